@@ -1,0 +1,1 @@
+"""A search engine that understands the numbers in plain text."""

@@ -1,0 +1,1 @@
+"""The study's datasets, BEIR folders and the demo corpus."""

@@ -1,0 +1,1 @@
+"""Query to hits: parser, planner, ranking and back ends."""

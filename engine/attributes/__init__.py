@@ -1,0 +1,1 @@
+"""Decides which of an index's attribute phrases answer a condition."""

@@ -1,0 +1,1 @@
+"""Where candidates come from: the embedded index or a cluster."""

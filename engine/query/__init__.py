@@ -1,0 +1,1 @@
+"""Reads a query into a plan."""

@@ -1,0 +1,1 @@
+"""Judges, scores and explains candidates, the same way for every back end."""

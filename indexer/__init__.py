@@ -1,0 +1,1 @@
+"""Text to index: sources, passages, quantities, NEKG, encoders and segments."""

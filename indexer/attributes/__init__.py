@@ -1,0 +1,1 @@
+"""Binds each quantity to the words that say what it measures."""

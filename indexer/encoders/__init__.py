@@ -1,0 +1,1 @@
+"""Turns passages and queries into dense vectors."""

@@ -1,0 +1,1 @@
+"""NEKG: number embeddings trained on an isLessThan graph."""

@@ -1,0 +1,1 @@
+"""Reads numbers and their units out of text."""

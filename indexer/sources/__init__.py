@@ -1,0 +1,1 @@
+"""Turns users' files and records into documents."""

@@ -1,0 +1,1 @@
+"""The embedded index on disk: immutable segments under one manifest."""
