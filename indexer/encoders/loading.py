@@ -1,0 +1,71 @@
+"""Picks an encoder, and holds any encoder to one standard of output."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from numseek.indexer.encoders import minilm
+from numseek.indexer.encoders.protocol import Encoder
+from numseek.indexer.encoders.transformer import Transformer
+from numseek.indexer.errors import NumseekError
+
+DEFAULT_MODEL = minilm.NAME
+
+
+class CheckedEncoder:
+    """An encoder whose output is known to be finite float32 rows of unit length.
+
+    Attributes:
+        name: What an index records, and compares when it is opened.
+        loadable: Whether `load_encoder(name)` gives this encoder again.
+    """
+
+    def __init__(self, encoder: Encoder, *, loadable: bool = False) -> None:
+        if not callable(getattr(encoder, "encode", None)):
+            raise NumseekError(f"an encoder is a model name, or has an encode(texts) method; got {encoder!r}")
+        self.name = str(getattr(encoder, "name", None) or type(encoder).__name__)
+        self.loadable = loadable or self.name == DEFAULT_MODEL
+        self._encoder = encoder
+
+    def encode(self, texts: Sequence[str], /) -> NDArray[np.float32]:
+        """One vector per passage."""
+        return self._checked(self._encoder.encode, texts)
+
+    def encode_queries(self, texts: Sequence[str], /) -> NDArray[np.float32]:
+        """One vector per query."""
+        return self._checked(getattr(self._encoder, "encode_queries", self._encoder.encode), texts)
+
+    def _checked(self, encode: Callable[[Sequence[str]], ArrayLike], texts: Sequence[str]) -> NDArray[np.float32]:
+        vectors = np.asarray(encode(list(texts)), dtype=np.float32)
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.shape[1]:
+            raise NumseekError(f"the encoder {self.name} gave shape {vectors.shape} for {len(texts)} texts")
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        if not np.isfinite(lengths).all():
+            raise NumseekError(f"the encoder {self.name} gave a vector that is not finite")
+        return np.ascontiguousarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
+
+
+def load_encoder(encoder: str | os.PathLike[str] | Encoder | None = None, device: str | None = None) -> CheckedEncoder:
+    """The encoder for a model name, a model folder or the caller's own object. None is the default model."""
+    if encoder is None or isinstance(encoder, str | os.PathLike):
+        return _named(_full_name(os.fspath(encoder or DEFAULT_MODEL)), device)
+    if device is not None:
+        raise NumseekError("device applies to a model given by name or folder, not to your own encoder")
+    return encoder if isinstance(encoder, CheckedEncoder) else CheckedEncoder(encoder)
+
+
+def _full_name(name: str) -> str:
+    """One spelling per model, which also holds from another working directory."""
+    if name != DEFAULT_MODEL and Path(name).is_dir():
+        return str(Path(name).resolve())
+    return name if "/" in name else f"sentence-transformers/{name}"
+
+
+@lru_cache(maxsize=4)
+def _named(name: str, device: str | None) -> CheckedEncoder:
+    on_onnx = name == DEFAULT_MODEL and device in (None, "cpu")
+    return CheckedEncoder(minilm.MiniLM() if on_onnx else Transformer(name, device), loadable=True)

@@ -1,0 +1,91 @@
+"""The default encoder: all-MiniLM-L6-v2 on onnxruntime, which starts faster and weighs less than torch."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numseek.indexer.encoders.hub import model_file
+
+NAME = "sentence-transformers/all-MiniLM-L6-v2"
+_ONNX_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_DIMENSIONS = 384
+_MAX_TOKENS = 256  # as in sentence-transformers
+_TOKENS_PER_BATCH = 512  # small enough for the activations to stay in cache
+
+
+class MiniLM:
+    """Gives the same vectors as sentence-transformers does with this model."""
+
+    name = NAME
+
+    def encode(self, texts: Sequence[str], /) -> NDArray[np.float32]:
+        """One vector per text, not yet of unit length."""
+        tokens = [self._tokenizer.encode(text).ids for text in texts]
+        batches = list(_batches_by_length(tokens))
+        session = self._session
+        vectors = np.empty((len(texts), _DIMENSIONS), np.float32)
+
+        def run(batch: list[int]) -> None:
+            vectors[batch] = _mean_pooled(session, [tokens[position] for position in batch])
+
+        if len(batches) == 1:
+            run(batches[0])
+        else:
+            # A batch to each core beats every core on one batch, and leaves no thread spinning between calls.
+            with ThreadPoolExecutor(_usable_cores()) as pool:
+                list(pool.map(run, batches))
+        return vectors
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(model_file(_ONNX_REPOSITORY, "tokenizer.json"))
+        # The file pads and truncates at 128.
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(_MAX_TOKENS)
+        return tokenizer
+
+    @cached_property
+    def _session(self) -> Any:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # a search library must not call home
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        path = model_file(_ONNX_REPOSITORY, "onnx/model.onnx")
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _batches_by_length(tokens: list[list[int]]) -> Iterator[list[int]]:
+    """Positions of texts of similar length, so that little is padding."""
+    batch: list[int] = []
+    for position in sorted(range(len(tokens)), key=lambda position: len(tokens[position])):
+        if batch and (len(batch) + 1) * len(tokens[position]) > _TOKENS_PER_BATCH:
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch
+
+
+def _mean_pooled(session: Any, tokens: list[list[int]]) -> NDArray[np.float32]:
+    ids = np.zeros((len(tokens), len(tokens[-1])), np.int64)
+    mask = np.zeros_like(ids)
+    for row, text in enumerate(tokens):
+        ids[row, : len(text)] = text
+        mask[row, : len(text)] = 1
+    states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)})[0]
+    weights = (mask / mask.sum(axis=1, keepdims=True)).astype(np.float32)
+    pooled: NDArray[np.float32] = np.einsum("bt,btd->bd", weights, states)
+    return pooled
