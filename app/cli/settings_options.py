@@ -1,0 +1,68 @@
+"""The flags that choose `Settings`, shared by every command that reads numbers."""
+
+import functools
+import json
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.settings import Settings
+
+_OPTIONS = (
+    click.option(
+        "--settings",
+        "settings_file",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="A TOML or JSON file of settings, such as your own units and currency rates.",
+    ),
+    click.option("--locale", metavar="TAG", help="Settles whether 1.234 is a decimal.  [default: en-US]"),
+    click.option(
+        "--extractor",
+        type=click.Choice(["numseek", "quantulum3"]),
+        help="What reads quantities in documents.  [default: numseek]",
+    ),
+    click.option("--inclusive", is_flag=True, help='Let "less than" and "more than" include their bound.'),
+)
+
+
+def settings_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the flags to a command, which gets `settings`: None if no flag was given. Flags override the file."""
+
+    @functools.wraps(command)
+    def with_settings(
+        *arguments: Any,
+        settings_file: Path | None,
+        locale: str | None,
+        extractor: str | None,
+        inclusive: bool,
+        **rest: Any,
+    ) -> Any:
+        flags = {"locale": locale, "extractor": extractor, "inclusive": inclusive or None}
+        given = {name: value for name, value in flags.items() if value is not None}
+        settings = None if settings_file is None else _read_settings(settings_file)
+        if given:
+            settings = Settings.from_dict((settings.to_dict() if settings else {}) | given)
+        return command(*arguments, settings=settings, **rest)
+
+    for option in reversed(_OPTIONS):
+        option(with_settings)
+    return with_settings
+
+
+def _read_settings(path: Path) -> Settings:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
+        values = json.loads(text) if is_json else tomllib.loads(text)
+        if not isinstance(values, dict):
+            raise NumseekError('expected an object, such as {"locale": "de-DE"}')
+        return Settings.from_dict(values)
+    except OSError as error:
+        raise NumseekError(f"cannot read the settings in {path}: {error.strerror}") from error
+    except (ValueError, RecursionError, NumseekError) as error:
+        raise NumseekError(f"{path}: {error}") from error
