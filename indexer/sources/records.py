@@ -1,0 +1,210 @@
+"""Records to documents: finding each one's id and text."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from numseek.indexer.document import Document
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.fieldnames import ID_NAMES, TEXT_NAMES, Role, field_key, role_of
+from numseek.indexer.limits import MAX_ID_CHARACTERS
+from numseek.indexer.sources.values import as_mapping, plain_record
+
+_PROSE_SPACES = 11
+_WORD = re.compile(r"[^\W\d_]{2}")
+_NOT_WORDS = re.compile(
+    r"""(?:https?://|www\.|data:)\S+ | [^\s@]+@[^\s@]+ | true | false | yes | no | n/?a | null | none
+    | \d{4}-\d\d-\d\d[T\d\s:.+Z-]* | [0-9a-f-]{24,}
+    | (?:[a-z]{0,3}\W{1,3})? \d[\d.,\s–-]* \D{0,10}  # a lone amount, which means little without its column""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Mapped(NamedTuple):
+    """A document, and the fields of its record that gave its id and its text."""
+
+    document: Document
+    id_field: str | None
+    text_fields: tuple[str, ...]
+
+
+def to_documents(records: Any) -> Iterator[Document]:
+    """Lazily turn strings, dicts, Documents or the rows of a DataFrame into documents.
+
+    A lone string, dict or Document is one record. An error names the position of its record, from 1.
+    """
+    for position, record in enumerate(_each(records), 1):
+        try:
+            document = _checked(record) if isinstance(record, Document) else map_record(record).document
+        except NumseekError as error:
+            raise NumseekError(f"record {position}: {error}") from None
+        yield document
+
+
+def map_record(record: Any, id_field: str | None = None, text_fields: Sequence[str] = ()) -> Mapped:
+    """Make a document of one record. Fields that are not named are found.
+
+    A field that is only the id or only the text leaves the record. All others stay, for `where` to filter on.
+    """
+    source = {"text": record} if isinstance(record, str) else as_mapping(record)
+    if source is None:
+        found = "null" if record is None else f"a value of type {type(record).__name__}"
+        raise NumseekError(f"expected a string or a record with named fields, but found {found}")
+    fields = plain_record(source)
+    if fields.keys() == {"id", "text", "fields"} and isinstance(fields["fields"], dict):
+        # What `Document.to_dict` wrote.
+        inner = fields["fields"]
+        if inner.keys().isdisjoint(("id", "text")):
+            fields = {"id": fields["id"], "text": fields["text"], **inner}
+    own_ids, own_texts = _conventional_names(tuple(fields))
+
+    if id_field is not None:
+        id_name = find_field(fields, id_field)
+        if id_name is None or fields[id_name] is None:
+            raise NumseekError(f"it has no {id_field!r} to serve as its id")
+    else:
+        id_name = next((name for name in own_ids if fields[name] is not None), None)
+
+    if text_fields:
+        names = [name for wanted in text_fields if (name := find_field(fields, wanted)) is not None]
+        if not names:
+            raise NumseekError(f"it has no {' or '.join(map(repr, text_fields))} to serve as its text")
+    else:
+        names = [name for name in own_texts if _as_text(fields[name]).strip()][:1] or _descriptive(fields, id_name)
+        if not names and not _may_lack_text(fields, id_name):
+            raise NumseekError(f"it has no text; its fields are {list_names(fields)}")
+    text = "\n".join(part for name in names if (part := _as_text(fields[name])))
+
+    document_id = _content_id(fields) if id_name is None else _as_id(fields[id_name])
+    if id_name in own_ids:
+        del fields[id_name]
+    if len(names) == 1 and names[0] in own_texts:
+        fields.pop(names[0], None)
+    elif own_texts and not fields.get(own_texts[0]):
+        fields.pop(own_texts[0], None)
+    return Mapped(Document(document_id, text, fields), id_name, tuple(names))
+
+
+def find_field(names: Iterable[str], wanted: str) -> str | None:
+    """The name that is `wanted`, exactly or else apart from case and spacing."""
+    matches = [name for name in names if field_key(name) == field_key(wanted)]
+    return wanted if wanted in matches else next(iter(matches), None)
+
+
+def list_names(names: Iterable[str]) -> str:
+    """Field names for a message."""
+    shown = [repr(name[:40]) for name in names]
+    return ", ".join(shown[:20]) + (", ..." if len(shown) > 20 else "") or "none"
+
+
+def _each(records: Any) -> Iterator[Any]:
+    if isinstance(records, str | Mapping | Document):
+        yield records
+    elif hasattr(records, "itertuples"):  # pandas
+        if any(name is not None and name not in records.columns for name in records.index.names):
+            records = records.reset_index(allow_duplicates=True)
+        if not records.columns.is_unique:
+            raise NumseekError("the DataFrame has two columns of one name; rename or drop one")
+        names = list(records.columns)
+        # Unlike itertuples, a column's array keeps each value's own type.
+        for row in zip(*(records[name].array for name in names), strict=True):
+            yield dict(zip(names, row, strict=True))
+    elif hasattr(records, "iter_rows"):  # polars
+        yield from records.iter_rows(named=True)
+    elif hasattr(records, "to_batches"):  # pyarrow
+        for batch in records.to_batches(1024):
+            yield from batch.to_pylist()
+    elif isinstance(records, Iterable) and not isinstance(records, bytes | bytearray):
+        yield from records
+    else:
+        raise NumseekError(f"expected strings, dicts or a DataFrame, but found a {type(records).__name__}")
+
+
+def _checked(document: Document) -> Document:
+    if not isinstance(document.text, str) or not isinstance(document.fields, Mapping):
+        raise NumseekError("a Document's text must be a string, and its fields a dict")
+    plain = plain_record({"id": document.id, "text": document.text})
+    return Document(_as_id(plain["id"]), plain["text"], plain_record(document.fields))
+
+
+@lru_cache(maxsize=256)
+def _conventional_names(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The names that mean "id" and those that mean "text", best first."""
+    ordered = sorted(names, reverse=True)  # "id" before "_id"
+    ids, texts = (
+        [name for key in keys for name in ordered if field_key(name) == key] for keys in (ID_NAMES, TEXT_NAMES)
+    )
+    return ids, texts
+
+
+def _descriptive(fields: Mapping[str, Any], id_name: str | None) -> list[str]:
+    """The fields that describe a record, in an order that doesn't depend on that of its columns."""
+    named, other = [], []
+    for name, value in fields.items():
+        role = role_of(name)
+        if name == id_name or role is Role.CODE or not (text := _as_text(value).strip()):
+            continue
+        if role is Role.TITLE or (role is not Role.OTHER and _is_words(text)):
+            named.append(name)
+        elif _is_words(text):
+            other.append(name)
+    if any(role_of(name) is Role.PROSE for name in named):
+        other = [name for name in other if _as_text(fields[name]).count(" ") >= _PROSE_SPACES]
+    return sorted(named + other, key=_joining_order)
+
+
+@lru_cache(maxsize=4096)
+def _joining_order(name: str) -> tuple[int, bool, str]:
+    return role_of(name).value, field_key(name) not in ("title", "name"), field_key(name)
+
+
+def _is_words(text: str) -> bool:
+    return bool(_WORD.search(text)) and not (len(text) < 2000 and _NOT_WORDS.fullmatch(text))
+
+
+def _may_lack_text(fields: Mapping[str, Any], id_name: str | None) -> bool:
+    """Whether the record has a place for text that was left empty, as opposed to no such place."""
+    others = {name: value for name, value in fields.items() if name != id_name}
+    return any(value is not None for value in others.values()) and any(
+        value in (None, "") or role_of(name) in (Role.TITLE, Role.PROSE) for name, value in others.items()
+    )
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return ", ".join(part for item in value if isinstance(item, str | dict) and (part := _as_text(item)))
+    if isinstance(value, dict):
+        return "\n".join(_as_text(value[name]) for name in _descriptive(value, None))
+    return "" if value is None or isinstance(value, bool) else str(value)
+
+
+def _as_id(value: Any) -> str:
+    if isinstance(value, dict) and value.keys() == {"$oid"}:  # a MongoDB export
+        value = value["$oid"]
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise NumseekError(f"its id must be a string or a number, not {json.dumps(value)[:40]}")
+    text = str(value)
+    if not text.strip():
+        raise NumseekError("its id is empty")
+    if len(text) > MAX_ID_CHARACTERS:
+        raise NumseekError(f"its id is over the limit of {MAX_ID_CHARACTERS} characters")
+    return text
+
+
+def _content_id(fields: Mapping[str, Any]) -> str:
+    """The same for the same content, however its columns are ordered, spelled or typed."""
+    content = sorted(
+        json.dumps(
+            [field_key(name), int(value) if isinstance(value, float) and value.is_integer() else value], sort_keys=True
+        )
+        for name, value in fields.items()
+        if value not in (None, "")
+    )
+    return hashlib.blake2b("".join(content).encode(), digest_size=10).hexdigest()
