@@ -1,0 +1,167 @@
+"""The words of attribute phrases, as arrays that one query can be compared with at once."""
+
+import re
+from collections.abc import Sequence
+from enum import IntFlag
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numseek.engine.attributes.vectors import vectors_of
+from numseek.indexer.attributes.lexicon import HINT, NAME, Concept, lexicon
+
+MOST_TERMS = 4
+# Two words mean the same at this similarity: a name and a hint of one concept do, and two hints don't.
+SAME = HINT
+# Cosines at which the vectors are trusted to have found a synonym, or a word on the same subject.
+SYNONYM_COSINE, RELATED_COSINE = 0.72, 0.5
+
+_WORD = re.compile(r"[^\W\d_][^\W_]*")
+
+
+class Trait(IntFlag):
+    """What a word is, for quantities of one kind."""
+
+    NONE = 0
+    MEASURE = 1  # a concept that the kind measures: "height", "revenue"
+    RESTATES = 2  # no more than the kind itself: "weight" for a mass
+    ASIDE = 4  # a part, an extra or a change: "seat", "shipping", "increase"
+    SIDE = 8  # one side of a contrast: "front"
+    WHOLE = 16  # "overall"
+    NOUN = 32  # unknown to the lexicon, like the next
+    VERB = 64
+    HINTED = 128  # it only hints at its concepts: "earned"
+
+
+class Term(NamedTuple):
+    """A word of a phrase, with the senses that fit the kind."""
+
+    text: str
+    stem: str
+    traits: int
+    senses: dict[Concept, float]
+    sides: dict[str, int]
+
+
+@lru_cache(maxsize=1 << 16)
+def term_of(word: str, kind: str) -> Term | None:
+    """None for a word that says nothing about what is measured."""
+    words = lexicon()
+    entry = words.entry(word)
+    senses = {concept: w for concept, w in entry.senses.items() if concept.measures(kind) or concept.is_aside(kind)}
+    named = [concept for concept, weight in senses.items() if weight > HINT]
+    is_empty = word in words.empty or word in words.periods
+    if word in words.grammatical or (is_empty and not named):
+        return None
+    traits = Trait.SIDE if entry.sides else Trait.NONE
+    if word in words.wholes:
+        traits |= Trait.WHOLE
+    if any(concept.is_aside(kind) for concept in named):
+        traits |= Trait.ASIDE
+    if any(kind in concept.restates for concept in named):
+        traits |= Trait.RESTATES
+    elif any(kind in concept.kinds for concept in named or senses):
+        traits |= Trait.MEASURE if named else Trait.MEASURE | Trait.HINTED
+    if not traits:
+        traits = Trait.VERB if words.is_verb(word) else Trait.NOUN
+        senses = {concept: weight for concept, weight in entry.senses.items() if not concept.distinct}
+    senses = {concept: weight for concept, weight in senses.items() if not concept.distinct}
+    return Term(word, words.stem(word), int(traits), senses, entry.sides)
+
+
+def words_of(phrase: str) -> list[str]:
+    return lexicon().paired(_WORD.findall(phrase))
+
+
+def terms_of(phrase: str, kind: str) -> list[Term]:
+    return [term for word in words_of(phrase) if (term := term_of(word, kind))]
+
+
+class Phrases:
+    """Phrases as columns of term numbers. Term 0 is the padding, which is like nothing.
+
+    Attributes:
+        slots: MOST_TERMS rows, and a column for each phrase.
+        heads: Each phrase's last term that names a measure: "tax" in "sales tax".
+        traits: The traits of each term.
+    """
+
+    def __init__(self, phrases: Sequence[str], kind: str) -> None:
+        split = [words_of(phrase) for phrase in phrases]
+        terms = [Term("", "", 0, {}, {})]
+        numbers: dict[str, int] = {}
+        for word in dict.fromkeys(word for words in split for word in words):
+            term = term_of(word, kind)
+            numbers[word] = len(terms) if term else 0
+            terms += [term] if term else []
+        padding = [0] * MOST_TERMS
+        rows = [(padding + [numbers[word] for word in words if numbers[word]])[-MOST_TERMS:] for words in split]
+        self.slots = np.array(rows, dtype=np.intp).reshape(-1, MOST_TERMS).T.copy()
+        self.traits = np.array([term.traits for term in terms], dtype=np.uint16)
+        self.heads = np.zeros(len(rows), dtype=np.intp)
+        names = self.traits & (Trait.MEASURE | Trait.HINTED) == Trait.MEASURE
+        for row in self.slots:
+            self.heads = np.where(names[row], row, self.heads)
+
+        self._vectors = vectors_of([term.stem for term in terms])
+        self._is_known = np.array([bool(term.senses or term.sides) for term in terms])
+        self._by_stem: dict[str, list[int]] = {}
+        self._by_sense: dict[Concept, dict[int, float]] = {}
+        self._by_contrast: dict[str, dict[int, int]] = {}
+        for number, term in enumerate(terms):
+            self._by_stem.setdefault(term.stem, []).append(number)
+            for concept, weight in term.senses.items():
+                self._by_sense.setdefault(concept, {})[number] = weight
+            for contrast, side in term.sides.items():
+                self._by_contrast.setdefault(contrast, {})[number] = side
+
+    def any_of(self, flags: NDArray[np.uint16]) -> NDArray[np.uint16]:
+        """For each phrase, the union of its terms' flags."""
+        united: NDArray[np.uint16] = np.bitwise_or.reduce(flags[self.slots], axis=0)
+        return united
+
+    def best_of(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
+        """For each phrase, the highest of its terms' values."""
+        best: NDArray[np.float32] = values[self.slots].max(axis=0)
+        return best
+
+    def cosines(self, terms: Sequence[Term]) -> NDArray[np.float32]:
+        """A row for each of these terms, with its cosine to every term here."""
+        return vectors_of([term.stem for term in terms]) @ self._vectors.T
+
+    def likeness(self, term: Term, cosines: NDArray[np.float32]) -> NDArray[np.float32]:
+        """How nearly each term means what this one does: at least SAME for a synonym, 1 for the word itself."""
+        # Vectors put "width" beside "height", so between two words of the lexicon only the lexicon counts.
+        trusted = cosines >= SYNONYM_COSINE
+        if term.senses or term.sides:
+            trusted &= ~self._is_known
+        likeness = np.where(trusted, np.float32(SAME), np.float32(0))
+        for concept, weight in term.senses.items():
+            for number, other in self._by_sense.get(concept, {}).items():
+                likeness[number] = max(likeness[number], min(weight * other, 0.95))
+        for contrast, side in term.sides.items():
+            # "storage" is like "ssd", but asking for an SSD is asking for more.
+            if not term.traits & Trait.HINTED:
+                np.minimum(likeness, np.float32(HINT * HINT), out=likeness)
+            likeness[[number for number, other in self._by_contrast.get(contrast, {}).items() if other == side]] = 0.95
+        likeness[self._by_stem.get(term.stem, [])] = NAME
+        return likeness
+
+    def opposites(self, term: Term) -> list[int]:
+        """The terms on another side of a contrast from this one."""
+        return [
+            number
+            for contrast, side in term.sides.items()
+            for number, other in self._by_contrast.get(contrast, {}).items()
+            if other != side
+        ]
+
+    def meaning(self, concepts: Sequence[Concept]) -> NDArray[np.float32]:
+        """How surely each term means one of these concepts."""
+        weights = np.zeros(len(self.traits), dtype=np.float32)
+        for concept in concepts:
+            for number, weight in self._by_sense.get(concept, {}).items():
+                weights[number] = max(weights[number], weight)
+        return weights

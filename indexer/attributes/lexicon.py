@@ -1,0 +1,140 @@
+"""A general lexicon of what numbers measure, shared by the binder and the agreement rules."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import Stemmer
+
+NAME, HINT = 1.0, 0.75
+ANY_KIND = "*"
+
+_DATA = Path(__file__).parent / "data"
+
+
+class Concept(NamedTuple):
+    """Something that numbers measure. data/concepts.toml explains the fields."""
+
+    name: str
+    kinds: frozenset[str]
+    restates: frozenset[str]
+    default: frozenset[str]
+    aside: frozenset[str]
+    intrinsic: bool
+    distinct: bool
+    people: bool
+
+    def measures(self, kind: str) -> bool:
+        return kind in self.kinds or ANY_KIND in self.kinds
+
+    def is_aside(self, kind: str) -> bool:
+        return kind in self.aside or ANY_KIND in self.aside
+
+
+@dataclass(slots=True)
+class Entry:
+    """What the lexicon knows of a word: its concepts with their weights, and its side in each contrast."""
+
+    senses: dict[Concept, float] = field(default_factory=dict)
+    sides: dict[str, int] = field(default_factory=dict)
+
+
+_UNKNOWN = Entry()
+
+
+class Lexicon:
+    """The words of data/concepts.toml and data/words.toml."""
+
+    def __init__(self, concepts: Mapping[str, Any], words: Mapping[str, Any]) -> None:
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self.concepts = {name: _concept(name, table) for name, table in concepts.items()}
+        self.links = frozenset(_listed(words["links"]))
+        self.fillers = frozenset(_listed(words["fillers"]))
+        self.joints = frozenset(_listed(words["joints"]))
+        self.stops = frozenset(_listed(words["stops"]))
+        self.empty = frozenset(_listed(words["empty"]))
+        self.wholes = frozenset(_listed(words["wholes"]))
+        self.irregular_verbs = frozenset(_listed(words["irregular_verbs"]))
+        self.periods = {word: period for period, listed in words["periods"].items() for word in _listed(listed)}
+        self.grammatical = self.links | self.fillers | self.joints | self.stops
+
+        self.entries: dict[str, Entry] = {}
+        for name, table in concepts.items():
+            for key, weight in (("hints", HINT), ("names", NAME)):
+                for word in _listed(table.get(key, "")):
+                    self.entries.setdefault(word, Entry()).senses[self.concepts[name]] = weight
+        for contrast, sides in words["contrasts"].items():
+            for side, listed in enumerate(sides.split("|")):
+                for word in _listed(listed):
+                    self.entries.setdefault(word, Entry()).sides[contrast] = side
+
+        known = [*self.entries, *self.grammatical, *self.empty]
+        self.pairs = frozenset(word for word in known if " " in word)
+        self.pair_openers = frozenset(pair.split()[0] for pair in self.pairs)
+
+    def stem(self, word: str) -> str:
+        return str(self._stemmer.stemWord(word))
+
+    def entry(self, word: str) -> Entry:
+        """A lower-case word's entry, or that of its uninflected form.
+
+        A stemmer would go too far here: it takes "rating" for "rate" and "university" for "universe".
+        """
+        if found := self.entries.get(word):
+            return found
+        for ending, restored in (
+            ("s", ""),
+            ("ies", "y"),
+            ("es", ""),
+            ("ed", ""),
+            ("ed", "e"),
+            ("ing", ""),
+            ("ing", "e"),
+        ):
+            base = word.removesuffix(ending)
+            if base != word and len(base) > 2 and (found := self.entries.get(base + restored)):
+                return found
+        return self.entries.get(word.rstrip("0123456789"), _UNKNOWN) if len(word) > 3 else _UNKNOWN
+
+    def is_verb(self, word: str) -> bool:
+        """Whether a word looks like a past tense or a participle."""
+        return word in self.irregular_verbs or (len(word) > 4 and word.endswith(("ed", "ing")) and word[-3:] != "eed")
+
+    def paired(self, words: list[str]) -> list[str]:
+        """The words, with each pair that has a meaning of its own ("box office") as one item."""
+        if self.pair_openers.isdisjoint(words):
+            return words
+        joined: list[str] = []
+        for word in words:
+            if joined and (pair := self.pair(joined[-1], word)):
+                joined[-1] = pair
+            else:
+                joined.append(word)
+        return joined
+
+    def pair(self, first: str, second: str) -> str | None:
+        pair = f"{first} {second}"
+        if pair in self.pairs:
+            return pair
+        return pair[:-1] if pair[-1] == "s" and pair[:-1] in self.pairs else None
+
+
+def _listed(words: str) -> Iterable[str]:
+    return (word.replace("_", " ") for word in words.split())
+
+
+def _concept(name: str, table: Mapping[str, Any]) -> Concept:
+    kinds, restates, default, aside = (
+        frozenset(_listed(table.get(key, ""))) for key in ("kinds", "restates", "default", "aside")
+    )
+    intrinsic, distinct, people = (table.get(key, False) for key in ("intrinsic", "distinct", "people"))
+    return Concept(name, kinds, restates, default, aside, intrinsic, distinct, people)
+
+
+@cache
+def lexicon() -> Lexicon:
+    concepts, words = (tomllib.loads((_DATA / name).read_text("utf-8")) for name in ("concepts.toml", "words.toml"))
+    return Lexicon(concepts, words)
