@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from numseek.indexer.column_headers import Header, read_header, unit_named
 from numseek.indexer.extraction import extract
 from numseek.indexer.fieldnames import Role, field_key, name_words, role_of
-from numseek.indexer.headers import Header, read_header, unit_named
 from numseek.indexer.quantities.quantity import Quantity
 from numseek.indexer.quantities.units import resolve
 from numseek.indexer.settings import Settings
@@ -43,10 +43,9 @@ def _walk(fields: Mapping[str, Any], prefix: str, settings: Settings, text: str)
         role = role_of(name)
         if role is Role.CODE:
             continue
-        if not isinstance(value, list):
-            items = [value]
-        else:
-            items = value if len(value) <= _LONGEST_LIST else []
+        items = value if isinstance(value, list) else [value]
+        if len(items) > _LONGEST_LIST:
+            continue
         for item in items:
             if isinstance(item, dict):
                 yield from _walk(item, f"{prefix}{name}.", settings, text)

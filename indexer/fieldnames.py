@@ -27,8 +27,8 @@ KEY_WORDS = _words("id uuid guid sku asin isbn ean upc gtin mpn vin")
 # A name that ends in one of these holds labels, even when they are written in digits.
 _CODE_ENDINGS = frozenset(KEY_WORDS) | frozenset(
     _words(
-        "ids uid pk key code codes zip zipcode zip5 postcode postalcode postal plz pincode pin fips phone telephone tel "
-        "telefon mobile fax contact issn ssn iban barcode serial ref reference no nr number index idx row version model "
+        "ids uid pk key code codes zip zipcode zip5 postcode postalcode postal plz pincode pin fips phone telephone "
+        "tel telefon mobile fax contact issn ssn iban barcode serial ref reference no nr number idx row version model "
         "account lat latitude lon lng longitude coordinates coords geo url uri link href email ip hash checksum path "
         "filename image address street date datetime timestamp at dob epoch ts docid docno"
     )
@@ -36,7 +36,7 @@ _CODE_ENDINGS = frozenset(KEY_WORDS) | frozenset(
 _CODE_ANYWHERE = frozenset(_words("zip zipcode postcode phone telephone fax sku isbn latitude longitude url date"))
 _CODE_RUN_TOGETHER = re.compile(
     r"(?:product|item|user|customer|order|listing|job|movie|company|record|row|post|object|imdb|tmdb)id$"
-    r"|(?:phone|zip|post|serial|part|account|order|model)(?:number|no|code)$|^unnamed\d*$|^column1$"
+    r"|(?:phone|zip|post|serial|part|account|order|model)(?:number|no|code)$|^unnamed\d*$|^column1$|^index$"
 )
 _MEASURES = frozenset(_words("price cost weight count total revenue sales size length per of to"))
 

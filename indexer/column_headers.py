@@ -15,8 +15,8 @@ def _set(words: str) -> frozenset[str]:
 
 
 MONEY_WORDS = _set(
-    "price prices cost costs salary salaries wage wages pay revenue revenues income profit profits budget fee fees rent "
-    "earnings turnover msrp mrp rrp compensation valuation funding fare tuition spend spending expenses expenditure "
+    "price prices cost costs salary salaries wage wages pay revenue revenues income profit profits budget fee fees "
+    "rent earnings turnover msrp mrp rrp compensation valuation funding fare tuition spend spending expenses expenditure "
     "ebitda deposit payment bonus subtotal preis prix precio prezzo umsatz gehalt"
 )
 # These make a plain number of a sum of money: "price_ratio", "revenue_rank".

@@ -1,0 +1,165 @@
+"""`numseek index`: add files and folders to an index."""
+
+import dataclasses
+import io
+import re
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from numseek.cli.settings_options import settings_options
+from numseek.cli.terminal import print_json, printable, progress_bar
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.settings import Settings
+
+if TYPE_CHECKING:
+    from numseek.indexer.sources.reader import FileReport, Reader
+
+_FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "text", "lines", "markdown", "html", "pdf")
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_MOST_LISTED = 10
+
+
+def _delimiter(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    delimiter = None if value is None else _DELIMITER_NAMES.get(value, value)
+    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+        raise click.BadParameter('give one character other than a quotation mark, or "tab"')
+    return delimiter
+
+
+def _encoding(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), "utf-8" if value is None else value)
+    except (LookupError, ValueError):
+        raise click.BadParameter(f"{value!r} is not an encoding, such as utf-8, cp1252 or shift_jis") from None
+    return value
+
+
+@click.command("index")
+@click.argument("paths", metavar="FILE_OR_FOLDER...", nargs=-1, required=True)
+@click.option("--index", "location", metavar="DIR", required=True, help="The index to create or add to.")
+@click.option("--id", "id_field", metavar="FIELD", help="The field that identifies a record.  [default: found]")
+@click.option(
+    "--text", "text_fields", metavar="FIELD", multiple=True, help="A field to search; repeat to join several."
+)
+@click.option("--model", metavar="NAME", help="A sentence-transformers model or folder, for a new index.")
+@click.option("--device", metavar="NAME", help="Where to run the model, such as cuda.")
+@click.option("--skip-bad", is_flag=True, help="Leave bad records out and list them, in place of stopping.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@click.option(
+    "--format",
+    type=click.Choice(_FORMATS),
+    metavar="NAME",
+    help=f"One of {', '.join(_FORMATS)}.  [default: by name and content]",
+)
+@click.option("--encoding", metavar="NAME", callback=_encoding, help="If not UTF-8, UTF-16 or Windows-1252.")
+@click.option("--delimiter", metavar="CHAR", callback=_delimiter, help='What separates cells, or "tab".')
+@click.option(
+    "--decimal", type=click.Choice([".", ","]), help="The decimal mark, where a cell such as 1.234 is unclear."
+)
+@click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="The order of a date such as 01/02/2024.")
+@click.option("--header-row", type=click.IntRange(min=0), metavar="N", help="The row of column names; 0 for none.")
+@click.option("--ragged", is_flag=True, help="Accept CSV rows that leave off their last cells.")
+@click.option("--sheet", "sheets", metavar="NAME", multiple=True, help="A worksheet to read; repeat for several.")
+@click.option("--records", metavar="KEY", help="The list to read in a JSON object, such as hits.items.")
+@settings_options
+def index_command(
+    paths: tuple[str, ...],
+    location: str,
+    model: str | None,
+    device: str | None,
+    as_json: bool,
+    settings: Settings | None,
+    **choices: Any,
+) -> None:
+    """Add files and folders to an index.
+
+    Reads CSV, TSV, xlsx, JSON, JSON Lines and Parquet as a document per record, and text, Markdown, HTML and PDF as a
+    document per file. Text formats may be gzipped, and "-" is standard input. A document replaces the one with its id.
+    The run is one commit: if it fails, the index is as it was.
+
+    \b
+      numseek index products.csv --index shop.idx
+      numseek index reports/ notes.md --index work.idx
+      numseek index jobs.jsonl.gz --id ref --text title --text summary --index jobs.idx
+    """
+    from numseek import Index
+    from numseek.indexer.sources.reader import Reader
+    from numseek.indexer.sources.source import ReadOptions
+
+    if choices["format"] == "tsv":
+        choices |= {"format": "csv", "delimiter": choices["delimiter"] or "\t"}
+    bar = progress_bar()
+
+    def tell(note: str) -> None:
+        bar.console.print(printable(note), soft_wrap=True)
+
+    folder = None if re.match("https?://", location) else Path(location).expanduser()
+    reader = Reader(paths, ReadOptions(**choices), index=folder, on_note=tell)
+    with Index(location, settings=settings, encoder=model, device=device) as index, bar:
+        reader.options = dataclasses.replace(reader.options, settings=index.settings)
+        task = bar.add_task("Indexing", total=None)
+        documents = iter(reader)
+        first = next(documents, None)
+        if first is None:
+            _list_skipped(reader)
+            raise NumseekError(f"no documents were found in {', '.join(paths)}")
+        bar.update(task, total=reader.estimate_total())
+        report = index.add(chain([first], documents), progress=lambda done: bar.update(task, completed=done))
+        size = len(index)
+
+    duplicates = reader.places(report.duplicates)
+    _list_skipped(reader)
+    _list_duplicates(duplicates)
+    counts = {"added": report.added, "replaced": report.replaced, "unchanged": report.unchanged}
+    if as_json:
+        files = [dataclasses.asdict(file) for file in reader.reports]
+        problems = {"skipped": reader.skipped_count, "bad_records": reader.skipped, "duplicates": duplicates}
+        print_json({"index": location, "documents": size, **counts, **problems, "files": files, "notes": reader.notes})
+        return
+    _list_files(reader.reports)
+    done = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "added")
+    skipped = f", {reader.skipped_count:,} skipped" if reader.skipped_count else ""
+    click.echo(printable(f"{done}{skipped}. {location} has {_counted(size, 'document')}."))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _print_some(lines: list[str], total: int, *, indent: str = "", err: bool = False) -> None:
+    for line in lines[:_MOST_LISTED]:
+        click.echo(indent + printable(line), err=err)
+    if total > _MOST_LISTED:
+        click.echo(f"{indent}... and {total - _MOST_LISTED:,} more (--json lists them)", err=err)
+
+
+def _list_files(reports: "list[FileReport]") -> None:
+    lines = []
+    for file in reports:
+        if file.documents and not file.is_one_document:
+            ids = " or ".join("its content" if name is None else f'"{name}"' for name in file.id_fields)
+            texts = ", ".join(f'"{name}"' for name in file.text_fields) or "no field"
+            lines.append(f"{file.file}: {_counted(file.documents, 'record')}; id from {ids}; text from {texts}")
+    _print_some(lines, len(lines))
+    if whole := sum(file.documents for file in reports if file.is_one_document):
+        click.echo(f"{_counted(whole, 'file')} read whole, each with its path as its id")
+
+
+def _list_skipped(reader: "Reader") -> None:
+    if reader.skipped_count:
+        click.echo(f"Skipped {_counted(reader.skipped_count, 'bad record')}:", err=True)
+        _print_some(reader.skipped, reader.skipped_count, indent="  ", err=True)
+
+
+def _list_duplicates(duplicates: dict[str, list[str]]) -> None:
+    if not duplicates:
+        return
+    click.echo(f"{_counted(len(duplicates), 'duplicate id')}; the last record of each was kept:", err=True)
+    lines = [
+        f"{document_id}: {'; '.join(places if len(places) <= 4 else [*places[:2], '...', places[-1]])}"
+        for document_id, places in duplicates.items()
+    ]
+    _print_some(lines, len(lines), indent="  ", err=True)

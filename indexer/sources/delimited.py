@@ -1,0 +1,117 @@
+"""CSV, TSV and their relatives."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import islice
+
+from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
+from numseek.indexer.settings import DEFAULT_SETTINGS
+from numseek.indexer.sources.numerals import decimal_mark
+from numseek.indexer.sources.source import Bad, Row, Source
+from numseek.indexer.sources.streams import has_undecoded, read_head, read_lines, undecoded_cause
+from numseek.indexer.sources.tables import find_header, is_familiar_header, read_table, tidy_rows
+
+_DELIMITERS = "\t;,|"  # A tie goes to the earlier, since commas are common inside cells.
+_ONE_COLUMN = "\x1f"
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
+_CODE_FENCE = re.compile(r"```\w*\s*")
+
+
+def read_delimited(source: Source, encoding: str) -> Iterator[Row]:
+    """The records of a text table."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARACTERS))
+    head = read_head(source, encoding)
+    delimiter = source.options.delimiter or find_delimiter(head)
+    locale = source.options.settings.locale
+    # Semicolons are what a spreadsheet writes where the comma is the decimal mark, so they leave "1.234" open.
+    usual_mark = None if delimiter == ";" and locale == DEFAULT_SETTINGS.locale else decimal_mark(locale)
+    if delimiter == ",":
+        usual_mark = "."
+    return read_table(
+        source, _rows(source, encoding, delimiter, _is_quoted(head, delimiter)), usual_mark=usual_mark, delimited=True
+    )
+
+
+def find_delimiter(head: str) -> str:
+    """The delimiter that gives the most rows of one length. `csv.Sniffer` is misled by titles and decimal commas."""
+    if hint := _EXCEL_HINT.match(head):
+        return hint[1]
+
+    def fit(delimiter: str) -> tuple[bool, float]:
+        rows = _first_rows(head, delimiter)
+        lengths = Counter(len(row) for row in rows if len(row) > 1)
+        familiar = any(len(row) > 1 and is_familiar_header(row) for row in rows[:10])
+        return familiar, max(lengths.values(), default=0) / max(len(rows), 1)
+
+    best = max(_DELIMITERS, key=fit)
+    familiar, share = fit(best)
+    first = _first_rows(head, best)[:1]
+    lone_name = first and len(first[0]) == 1 and is_familiar_header(first[0])
+    return best if familiar or (share > 0.3 and not lone_name) else _ONE_COLUMN
+
+
+def looks_like_table(head: str, delimiters: str = _DELIMITERS) -> bool:
+    """Whether text of unknown format is a table, as opposed to sentences with commas in them."""
+    delimiter = find_delimiter(head)
+    if delimiter not in delimiters:
+        return False
+    rows = list(tidy_rows(Row("line", number, row) for number, row in enumerate(_first_rows(head, delimiter), 1)))
+    header = find_header(rows)
+    if header is None:
+        return False
+    names = [name for name in header.value if name is not None]
+    body = [row for row in rows if row.number > header.number]
+    regular = 10 * sum(len(row.value) == len(header.value) for row in body) >= 8 * len(body) > 0
+    terse = all(len(name) < 40 and not re.search(r"(?<!\w)\d+(?!\w)|\w{4}[.!]$", name) for name in names)
+    return len(names) > 1 and (is_familiar_header(names) or (regular and terse and header is rows[0]))
+
+
+def _first_rows(head: str, delimiter: str) -> list[list[str]]:
+    reader = csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=True)
+    return list(islice((row for row in reader if "".join(row).strip()), 100))
+
+
+def _is_quoted(head: str, delimiter: str) -> bool:
+    """Many programs write TSV with no quoting, so that a quotation mark at the start of a cell is part of it."""
+    if delimiter != "\t":
+        return True
+    try:
+        deque(csv.reader(io.StringIO(head), delimiter=delimiter, strict=True), maxlen=0)
+    except csv.Error as error:
+        return "unexpected end" in str(error)
+    return True
+
+
+def _rows(source: Source, encoding: str, delimiter: str, quoted: bool) -> Iterator[Row]:
+    lines = read_lines(source, encoding)
+    again: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+
+    def feed() -> Iterator[str]:
+        while line := (again.popleft() if again else next(lines, None)):
+            if not taken and (_CODE_FENCE.fullmatch(line[1]) or (line[0] == 1 and _EXCEL_HINT.match(line[1]))):
+                continue
+            taken.append(line)
+            yield line[1]
+
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(), delimiter=delimiter, quoting=quoting, skipinitialspace=delimiter != " ", strict=True
+            ):
+                undecoded = any(has_undecoded(line) for _, line in taken)
+                yield Row("line", taken[0][0], Bad(undecoded_cause(encoding)) if undecoded else cells)
+                taken.clear()
+            return
+        except csv.Error as error:
+            cause = 'a quotation mark is not closed, or one inside a quoted cell is not doubled ("")'
+            if "field limit" in str(error):
+                cause = f"a cell is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters, or a quote is not closed"
+            yield Row("line", taken[0][0], Bad(cause))
+            # An open quote swallows the lines after it, which may be sound.
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()

@@ -1,0 +1,207 @@
+"""Files and folders to documents, with an account of what was chosen and skipped."""
+
+import shutil
+import sys
+import tempfile
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from numseek.indexer.document import Document
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.fieldnames import ID_NAMES, KEY_WORDS, field_key, name_words
+from numseek.indexer.sources.formats import STANDARD_INPUT, estimate_records, read_rows
+from numseek.indexer.sources.records import find_field, list_names, map_record
+from numseek.indexer.sources.source import Bad, ReadOptions, Row, Source
+from numseek.indexer.sources.walk import find_files
+
+_SAMPLE_RECORDS = 200
+_MOST_TEXT_FIELDS = 50
+_MOST_SKIPPED_KEPT = 1000
+
+
+@dataclass
+class FileReport:
+    """What was read from one file.
+
+    Attributes:
+        id_fields: The fields that gave ids. None stands for ids made from the content.
+        is_one_document: Whether the file as a whole was the document, with its path as the id.
+    """
+
+    file: str
+    documents: int = 0
+    id_fields: list[str | None] = field(default_factory=list)
+    text_fields: list[str] = field(default_factory=list)
+    is_one_document: bool = False
+
+
+class Reader:
+    """Iterates over the documents in files and folders, once. Making one checks that they all exist.
+
+    Args:
+        names: Files and folders, and "-" for standard input.
+        index: The index's folder. A walk leaves it out, and the ids of files are paths from the folder it is in,
+            so that they don't depend on where the command is run.
+        on_note: Is told of each choice that was made for the user, as it is made.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        options: ReadOptions | None = None,
+        *,
+        index: Path | None = None,
+        on_note: Callable[[str], None] = lambda note: None,
+    ) -> None:
+        self.options = options or ReadOptions()
+        self.reports: list[FileReport] = []
+        self.notes: list[str] = []
+        self.skipped: list[str] = []  # the first ones, each with its place and cause
+        self.skipped_count = 0
+        self._on_note = on_note
+        self._index = index.resolve() if index else None
+        self._files = find_files(names, self._index, self._note)
+        # Sixteen bytes a document, for finding where duplicates were.
+        self._id_hashes, self._numbers = array("q"), array("q")
+        self._runs: list[tuple[int, str, str]] = []  # from this document on: file and unit
+
+    def __iter__(self) -> Iterator[Document]:
+        for name in self._files:
+            with self._source(name) as source:
+                report = FileReport(source.name)
+                self.reports.append(report)
+                skipped_before = self.skipped_count
+                yield from self._documents(source, report)
+                if not report.documents and self.skipped_count == skipped_before:
+                    source.note("it has no records")
+
+    def estimate_total(self) -> int | None:
+        """About how many documents there are, if that is quick to tell."""
+        counts = [None if self.options.format else estimate_records(name) for name in self._files]
+        return None if None in counts else sum(filter(None, counts))
+
+    def places(self, ids: Sequence[str]) -> dict[str, list[str]]:
+        """Where the documents with each of these ids were read."""
+        by_hash = {hash(document_id): document_id for document_id in ids}
+        places: dict[str, list[str]] = {document_id: [] for document_id in ids}
+        for position, id_hash in enumerate(self._id_hashes if ids else ()):
+            if id_hash in by_hash:
+                _, name, unit = self._runs[bisect_right(self._runs, position, key=lambda run: run[0]) - 1]
+                places[by_hash[id_hash]].append(Row(unit, self._numbers[position], None).place(name))
+        return places
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes[-20:]:
+            self.notes.append(note)
+            self._on_note(note)
+
+    @contextmanager
+    def _source(self, name: str) -> Iterator[Source]:
+        shown, path = STANDARD_INPUT if name == "-" else name, Path(name)
+        with ExitStack() as stack:
+            if name == "-" or not path.is_file():
+                # A pipe can be read only once, and telling a format takes several looks.
+                stream = sys.stdin.buffer if name == "-" else stack.enter_context(path.open("rb"))
+                path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="numseek-")), "input")
+                with path.open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+            yield Source(shown, path, self.options, lambda note: self._note(f"{shown}: {note}"))
+
+    def _documents(self, source: Source, report: FileReport) -> Iterator[Document]:
+        rows = read_rows(source)
+        try:
+            sample = list(islice(rows, 1))
+        except NumseekError as error:
+            # One unreadable file among many is a bad record. Later, part of the file is already in the run.
+            if not self.options.skip_bad or len(self._files) == 1:
+                raise
+            self._skip(str(error))
+            return
+        if sample and not sample[0].number:
+            report.is_one_document = True
+            sample = [sample[0]._replace(value=self._with_path(source, sample[0].value))]
+            id_field, text_fields = None, ()
+        else:
+            sample += _take_records(rows)
+            records = [row.value for row in sample if isinstance(row.value, dict)]
+            self._check_chosen_fields(source, records)
+            id_field, text_fields = self.options.id_field, self.options.text_fields
+        key = None if id_field or report.is_one_document else _find_key(records)
+
+        for row in chain(sample, rows):
+            try:
+                if isinstance(row.value, Bad):
+                    raise NumseekError(row.value.cause)
+                has_key = key is not None and isinstance(row.value, dict) and row.value.get(key) is not None
+                mapped = map_record(row.value, key if has_key else id_field, text_fields)
+            except NumseekError as error:
+                message = f"{row.place(source.name)}: {error}"
+                if not self.options.skip_bad:
+                    hint = " (--text names the fields to use)" if str(error).startswith("it has no text") else ""
+                    raise NumseekError(
+                        f"{message}{hint}\nNothing was added. --skip-bad leaves bad records out."
+                    ) from None
+                self._skip(message)
+                continue
+            report.documents += 1
+            if mapped.id_field not in report.id_fields:
+                report.id_fields.append(mapped.id_field)
+            if len(report.text_fields) < _MOST_TEXT_FIELDS:
+                report.text_fields += [name for name in mapped.text_fields if name not in report.text_fields]
+            if not self._runs or self._runs[-1][1:] != (source.name, row.unit):
+                self._runs.append((len(self._numbers), source.name, row.unit))
+            self._id_hashes.append(hash(mapped.document.id))
+            self._numbers.append(row.number)
+            yield mapped.document
+
+    def _skip(self, message: str) -> None:
+        self.skipped_count += 1
+        if len(self.skipped) < _MOST_SKIPPED_KEPT:
+            self.skipped.append(message)
+
+    def _with_path(self, source: Source, record: dict[str, Any]) -> dict[str, Any]:
+        if source.path != Path(source.name):  # A pipe has no lasting name.
+            return record
+        path = source.path.parent.resolve() / source.path.name
+        if self._index and path.is_relative_to(self._index.parent):
+            path = path.relative_to(self._index.parent)
+        # Front matter may have an id of its own, which other files may share.
+        kept = {f"own {name}" if field_key(name) in ID_NAMES else name: value for name, value in record.items()}
+        return kept | {"id": path.as_posix().encode(errors="surrogateescape").decode(errors="backslashreplace")}
+
+    def _check_chosen_fields(self, source: Source, records: Sequence[dict[str, Any]]) -> None:
+        """A mistyped --id or --text is not a bad record to skip."""
+        names = dict.fromkeys(name for record in records for name in record)
+        for flag, wanted in [("--id", self.options.id_field), *(("--text", name) for name in self.options.text_fields)]:
+            if wanted is not None and records and find_field(names, wanted) is None:
+                raise NumseekError(f"{source.name}: {flag} names {wanted!r}, but the fields are {list_names(names)}")
+
+
+def _take_records(rows: Iterator[Row]) -> list[Row]:
+    """The next records, or fewer if they are large."""
+    sample, characters = [], 0
+    for row in islice(rows, _SAMPLE_RECORDS):
+        sample.append(row)
+        values = row.value.values() if isinstance(row.value, dict) else [row.value]
+        characters += sum(len(value) for value in values if isinstance(value, str))
+        if characters > 8_000_000:
+            break
+    return sample
+
+
+def _find_key(records: Sequence[dict[str, Any]]) -> str | None:
+    """Where no field is called "id", the first like `sku` or `job_id` that differs in every record seen."""
+    if not records or any(field_key(name) in ID_NAMES for name in records[0]):
+        return None
+    for name in records[0]:
+        if name_words(name)[-1:] and name_words(name)[-1] in KEY_WORDS:
+            values = [record.get(name) for record in records]
+            if all(type(value) in (str, int) and value != "" for value in values) and len(set(values)) == len(values):
+                return name
+    return None
