@@ -1,0 +1,1 @@
+"""The NumQ study's three experiments, from measuring to the report."""

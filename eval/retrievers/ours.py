@@ -1,0 +1,71 @@
+"""numseek as a retriever, in any of its ranking modes."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Literal
+
+from numseek import engine, indexer
+from numseek.eval.cache import CachedEncoder, digest
+from numseek.indexer.settings import Settings
+
+if TYPE_CHECKING:
+    from numseek.engine.index import Index
+
+Mode = Literal["full", "intervals", "nekg", "text"]
+
+
+@cache
+def code_version() -> str:
+    """Changes with any file of the indexer or the engine, so that scores of older code are never reused."""
+    folders = [Path(package.__path__[0]) for package in (indexer, engine)]
+    files = sorted(path for folder in folders for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return digest(path.read_bytes().hex() for path in files if path.is_file())
+
+
+class ScratchIndex:
+    """A temporary index of the latest corpus, which the ranking modes share."""
+
+    def __init__(self, encoder: CachedEncoder, settings: Settings) -> None:
+        self._encoder, self._settings = encoder, settings
+        self._built: tuple[Mapping[str, str], TemporaryDirectory[str], Index] | None = None
+
+    def of(self, documents: Mapping[str, str]) -> "Index":
+        """The index of these documents."""
+        from numseek.engine.index import Index
+
+        if self._built is None or self._built[0] is not documents:
+            self.close()
+            folder = TemporaryDirectory(prefix="numseek-eval-")
+            index = Index(Path(folder.name) / "index", settings=self._settings, encoder=self._encoder)
+            index.add({"id": key, "text": text} for key, text in documents.items() if text.strip())
+            self._built = documents, folder, index
+        return self._built[2]
+
+    def close(self) -> None:
+        """Delete the index."""
+        if self._built is not None:
+            _, folder, index = self._built
+            self._built = None
+            index.close()
+            folder.cleanup()
+
+
+class Numseek:
+    """Gives the engine the texts and the queries, as a user would, and nothing else."""
+
+    def __init__(self, scratch: ScratchIndex, mode: Mode) -> None:
+        self._scratch, self._mode = scratch, mode
+
+    def index(self, documents: Mapping[str, str], /) -> None:
+        """Take a new corpus."""
+        self._index = self._scratch.of(documents)
+
+    def search(self, queries: Sequence[str], k: int, /) -> list[list[str]]:
+        """The best ids for each query."""
+        return [[hit.id for hit in results] for results in self._index.search_many(queries, k=k, mode=self._mode)]
+
+    def close(self) -> None:
+        """Delete the index."""
+        self._scratch.close()
