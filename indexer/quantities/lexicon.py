@@ -1,0 +1,137 @@
+"""Finds the spelling of a unit or currency at a token."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from numseek.indexer.quantities import tables
+from numseek.indexer.quantities.tokens import Tokens
+from numseek.indexer.settings import Settings
+
+_TONS = {"short": "ton", "metric": "metric_ton", "long": "long_ton"}
+_POWER_BEFORE = {"square": 2, "sq": 2, "sqr": 2, "cubic": 3, "cu": 3}
+_POWER_AFTER = {"2": 2, "²": 2, "3": 3, "³": 3}
+# Spellings that several currencies share go to the one of the locale's country.
+_LOCAL_SPELLINGS = {
+    "CN": ("CNY", "¥"),
+    "NO": ("NOK", "kr,krone,kroner"),
+    "DK": ("DKK", "kr"),
+    "IS": ("ISK", "kr,krona"),
+    "PK": ("PKR", "rs,rupee"),
+    "LK": ("LKR", "rs,rupee"),
+    "NP": ("NPR", "rs,rupee"),
+    "PH": ("PHP", "peso"),
+    "AR": ("ARS", "peso"),
+    "CL": ("CLP", "peso"),
+    "CO": ("COP", "peso"),
+    "MA": ("MAD", "dirham"),
+    "QA": ("QAR", "riyal"),
+}
+LENGTHS = frozenset(row[0] for row in tables.rows("units.tsv", 8) if row[1] == "length")
+
+
+@dataclass(slots=True)
+class _Node:
+    """A place in a trie of lower-case tokens."""
+
+    any_case: str | None = None
+    exact: dict[str, str] = field(default_factory=dict)
+    following: dict[str, "_Node"] = field(default_factory=dict)
+
+
+class Lexicon:
+    """Every spelling of every unit, under one choice of settings."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._root = _Node()
+        self.own = frozenset(settings.units)
+        chosen = {"dollar": settings.dollar, "ton": _TONS[settings.ton]}
+        for code, _, any_case, exact in tables.rows("currencies.tsv", 4):
+            self._add(code, any_case, f"{exact},{code}" if code != "KGS" and code != "SHP" else exact)
+        for name, *_, any_case, exact in tables.rows("units.tsv", 8) + tables.rows("aliases.tsv", 3):
+            self._add(chosen.get(name, name), any_case, exact)
+        if local := _LOCAL_SPELLINGS.get(settings.locale.rpartition("-")[2].upper()):
+            self._override(*local)
+        for name in settings.units:
+            self._override(name, name.lower())
+
+    def _add(self, name: str, any_case: str, exact: str) -> None:
+        for spelling in filter(None, any_case.split(",")):
+            for variant in _variants(spelling):
+                self._node(variant).any_case = name
+        for spelling in filter(None, exact.split(",")):
+            self._node(spelling).exact[spelling.replace(" ", "")] = name
+
+    def _override(self, name: str, spellings: str) -> None:
+        for spelling in spellings.split(","):
+            for variant in (*_variants(spelling), spelling + "es"):
+                node = self._node(variant)
+                node.any_case, node.exact = name, {}
+
+    def _node(self, spelling: str) -> _Node:
+        node = self._root
+        plain = spelling.replace(" ", "").isalpha()
+        for token in spelling.split() if plain else Tokens(spelling).raw:
+            if token and token not in ".-":
+                key = token.lower()
+                node = node.following.get(key) or node.following.setdefault(key, _Node())
+        return node
+
+    def spelling(self, tokens: Tokens, at: int, any_case: bool = False) -> tuple[str, int] | None:
+        """The unit of the longest spelling that starts at a token, and the position after it."""
+        lower = tokens.lower
+        node = self._root.following.get(lower[at])
+        found = None
+        written = ""
+        while node:
+            written += tokens.raw[at]
+            at += 1
+            name = node.exact.get(written) or node.any_case
+            if not name and any_case and node.exact:
+                name = next((unit for unit in node.exact.values() if not unit.isupper()), None)
+            if name:
+                found = name, at
+            if not node.following:
+                break
+            if lower[at] in ("-", ".") and not (lower[at] == "." and len(lower[at - 1]) > 3):
+                at += 1
+            node = node.following.get(lower[at])
+        return found
+
+    def unit(self, tokens: Tokens, at: int, any_case: bool = False) -> tuple[str, int] | None:
+        """Like `spelling`, but also reads squares and cubes: "sq. ft", "m²", "cm^3"."""
+        lower, gaps = tokens.lower, tokens.gaps
+        if power := _POWER_BEFORE.get(lower[at]):
+            side = self.spelling(tokens, at + 1 + (lower[at + 1] in (".", "-")), True)
+            if side and side[0] in LENGTHS:
+                return f"{side[0]} ** {power}", side[1]
+        found = self.spelling(tokens, at, any_case)
+        if found and found[0] in LENGTHS and lower[at].isalpha():
+            name, after = found
+            mark = after + (lower[after] == "^")
+            if not gaps[mark] and (power := _POWER_AFTER.get(lower[mark])) and lower[mark + 1] not in ("in", '"'):
+                return f"{name} ** {power}", mark + 1
+            if lower[after] in ("squared", "sq") and lower[after + 1] not in ("ft", "m", "."):
+                return f"{name} ** 2", after + 1
+        return found
+
+
+def _variants(spelling: str) -> Iterator[str]:
+    """A spelling with its plural and its British form."""
+    if "(s)" in spelling:
+        forms = [spelling.replace("(s)", ""), spelling.replace("(s)", "s")]
+    else:
+        forms = [spelling]
+    last = spelling.rpartition(" ")[2]
+    if len(last) > 1 and last.isalpha() and not last.endswith("s"):
+        forms += [form + "s" for form in forms]
+    for form in forms:
+        yield form
+        if "ter" in form:
+            yield form.replace("meter", "metre").replace("liter", "litre")
+
+
+@lru_cache(maxsize=32)
+def lexicon_for(settings: Settings) -> Lexicon:
+    """The lexicon under these settings, built once."""
+    return Lexicon(settings)

@@ -1,0 +1,81 @@
+"""Numbers that are no quantities by their shape alone: dates, times, phone numbers, citations and the like."""
+
+import re
+
+from numseek.indexer.quantities.reading import Amount, Reading, cues
+
+_MONTHS = cues("months")
+_MONTH = f"(?i:{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
+_YEAR = r"(?:1[5-9]|20)\d\d"
+_CLOCK = r"(?:[01]?\d|2[0-4])(?:[:.][0-5]\d)?"
+_MERIDIEM = r"(?i:[ap]\.m\b\.?|[ap]m\b|o'?\ ?clock|noon)"
+
+# Each is matched where a numeral starts.
+SHAPES = {
+    "date": rf"{_YEAR}(?P<mark>[-/])[01]?\d(?P=mark)[0-3]?\d(?:T[\d:.]{{1,18}}Z?)?(?!\d)"
+    rf"|[0-3]?\d(?P<part>[-/.])[0-3]?\d(?P=part){_YEAR}(?!\d)|[0-3]?\d/[0-3]?\d/\d\d(?![\d/]|\ ?[A-Za-z]{{2}}\b(?<=[BbMm]))"
+    rf"|[01]?\d/{_YEAR}(?!\d)",
+    "day": rf"[0-3]?\d(?:\ ?(?:-|to|and)\ ?[0-3]?\d)?[ -](?=[A-Z]){_MONTH}\b",
+    "time": rf"{_CLOCK}(?:\ ?(?:-|to|and)\ ?{_CLOCK})?\ ?{_MERIDIEM}|\d{{3,4}}\ ?(?:[AP]M|UTC|GMT|[ECMP][SD]T)\b"
+    r"|\d{1,3}(?::\d{1,2}){1,3}(?!\d)(?:\.\d{1,3})?",
+    "phone": r"(?:1[-. ])?\d{3}(?:\)\ ?|[-.])\d{3}[-. ]\d{4}(?!\d)|(?<=\+)\d{1,3}(?:[-. ]\(?\d{1,5}\)?){2,5}(?<=\d\d)"
+    r"|\d{3}\ \d{3}\ \d{4}(?!\d)|0\d{1,4}(?:[- ]\d{2,8}){1,4}|1-8\d\d-[\w-]{1,12}|555-\d{4}",
+    "code": r"\d{1,9}(?:-\d{1,9}){2,9}(?![\d/])|\d{5}-\d{4}(?!\d)",
+    "ordinal": r"\d{1,9}(?:(?<=1)st|(?<=2)nd|(?<=3)rd|th|(?<=1)ST|(?<=2)ND|(?<=3)RD|TH)\b",
+    "citation": r"\d{1,4}\ (?:U\.?\ ?S\.?\ ?C\.?(?:A\.)?|C\.?F\.?R\.?|U\.\ ?S\.|F\.\ ?(?:\d[a-z]{1,2}|Supp\.(?:\ ?\dd)?)|S\.\ ?Ct\."
+    r"|Stat\.|Fed\.\ Reg\.|FR)\ ?§{0,2}\ ?\d[\d.]{0,9}|\d{1,4}(?:\([a-z]\)|\(\d\)(?=\())(?:\(\w{1,3}\)){0,4}|40[13]\ ?\([kb]\)"
+    r"|401[kK]\b(?!\ (?i:dollars|usd))|403b\b",
+    "idiom": r"24\ ?[/x]\ ?7(?:/365)?(?!\d)|9/11(?!\d)|\d{1,2}[- ]?(?i:in)[- ]?1(?![\d,.]\d|\d)|7-(?i:eleven)|50/50|20/20"
+    r"|(?:10-[KQ]|8-K)\b|4[xX]4(?![\d ]*(?:in|ft|cm|\"))\b|802\.11\w{0,3}|9-to-5",
+}
+_SHAPE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in SHAPES.items()))
+_YEAR_IN_DATE = re.compile(_YEAR)
+_LINK = re.compile(r"(?:https?://|www\.)\S{1,2000}+")
+_STREET = re.compile(
+    r"(?:-\d{1,5}|[A-Z])?,?\ (?:[NSEW]{1,2}\.?\ )?(?:(?:[A-Z][\w'.]{0,20}+|\d{1,3}(?:st|nd|rd|th)|first|second|third)\ ){0,3}"
+    rf"(?=[A-Z])(?i:{'|'.join(sorted(cues('streets')))})\b|\ [NSEW]{{1,2}}\.?\ (?:[A-Z][a-z]|\d{{1,3}}(?:st|nd|rd|th))"
+)
+
+
+def skip_lookalike(reading: Reading, at: int, found: list[Amount]) -> int:
+    """The position after the lookalike that starts at this numeral, or 0. A date leaves its year in `found`."""
+    before = reading.lower[at - 1]
+    if before in ("$", "£", "€"):
+        return 0
+    start = reading.start(at)
+    match = _SHAPE.match(reading.text, start)
+    if not match:
+        return _skip_day(reading, at) if before in _MONTHS or before == "." else 0
+    after = reading.after(at, match.end())
+    if match.lastgroup == "date" and _YEAR_IN_DATE.search(match[0]):
+        for place in range(at, after):
+            year = reading.raw[place][-4:]
+            if _YEAR_IN_DATE.fullmatch(year):
+                found.append(Amount(float(year), "integer", place, place, place + 1, 0, None, "year", "year"))
+                found[-1].attribute = "year"
+                break
+    return after
+
+
+def _skip_day(reading: Reading, at: int) -> int:
+    """The day of "March 5" and "Feb. 21-23"."""
+    month = at - 1 - (reading.lower[at - 1] == ".")
+    name, day = reading.raw[month], reading.raw[at]
+    if name.lower() not in _MONTHS or name in ("may", "march") or (month < at - 1 and len(name) > 4):
+        return 0
+    if len(day) > 2 or not day.isdecimal() or int(day) > 31 or reading.lower[at + 1] in ("%", "percent", "million"):
+        return 0
+    is_span = reading.raw[at + 1] == "-" and len(reading.raw[at + 2]) <= 2 and reading.raw[at + 2].isdecimal()
+    return at + (3 if is_span else 1)
+
+
+def is_street_number(reading: Reading, amount: Amount) -> bool:
+    """1508 S Lamar Blvd, 24 Coronado Court."""
+    return bool(_STREET.match(reading.text, reading.end(amount.at)))
+
+
+def without_links(text: str) -> str:
+    """The text with web addresses blanked, at the same length."""
+    if "://" in text or "www." in text:
+        return _LINK.sub(lambda link: "\n".ljust(len(link[0])), text)
+    return text

@@ -1,0 +1,110 @@
+"""What the scanner's rules share: the text being read, and the amounts found in it so far."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import IntEnum
+from functools import lru_cache
+
+from numseek.indexer.quantities import tables
+from numseek.indexer.quantities.lexicon import lexicon_for
+from numseek.indexer.quantities.tokens import Tokens
+from numseek.indexer.quantities.units import resolve
+from numseek.indexer.settings import Settings
+
+_SENTENCE_ENDS = frozenset(("", "\n", ";", "!", "?"))
+
+
+def cues(section: str) -> frozenset[str]:
+    """A list of words from context.txt."""
+    return tables.words("context.txt", section)
+
+
+class Doubt(IntEnum):
+    """How much a number looks like part of a name."""
+
+    NONE = 0
+    SOME = 1  # "Boeing 747": dropped, unless a range, a list or a size gives it a unit
+    LABEL = 2  # "chapter 7": dropped
+
+
+@dataclass(slots=True)
+class Amount:
+    """A number with what has been read around it. `first` and `after` are token positions.
+
+    Attributes:
+        digits: The number without its magnitude.
+        form: "integer" (plain digits), "decimal", "grouped", "fraction", "words", or "odd" for those that need a unit
+            to be believed ("007", "1,5").
+        at: The position of the number itself.
+        power: The power of ten of its magnitude.
+        high: The upper end, once it has become a range.
+    """
+
+    digits: float
+    form: str
+    at: int
+    first: int
+    after: int
+    power: int = 0
+    unit: str | None = None
+    kind: str = "count"
+    rule: str = "number"
+    high: float | None = None
+    attribute: str | None = None
+    doubt: Doubt = Doubt.NONE
+
+    @property
+    def value(self) -> float:
+        """The number with its magnitude multiplied out, in decimal so that 0.000123M is exactly 123."""
+        return float(Decimal(repr(self.digits)).scaleb(self.power)) if self.power else self.digits
+
+    @property
+    def is_plain_integer(self) -> bool:
+        """Whether it is digits alone, as labels and years are."""
+        return self.form == "integer" and not self.power
+
+
+class Reading(Tokens):
+    """One text under one choice of settings."""
+
+    __slots__ = ("decimal_comma", "lexicon", "query", "settings")
+
+    def __init__(self, text: str, settings: Settings, query: bool) -> None:
+        super().__init__(text)
+        self.settings = settings
+        self.query = query
+        self.lexicon = lexicon_for(settings)
+        self.decimal_comma = _has_decimal_comma(settings.locale)
+
+    def set_unit(self, amount: Amount, unit: str | None, after: int | None = None, rule: str | None = None) -> None:
+        """Gives an amount its unit and kind, and extends it."""
+        amount.unit, amount.kind = unit, resolve(unit, self.settings).kind
+        amount.after = after or amount.after
+        amount.rule = rule or amount.rule
+
+    def touches(self, at: int) -> bool:
+        """Whether a token is a word or numeral with no space before it."""
+        return not self.gaps[at] and self.raw[at][:1].isalnum()
+
+    def distance(self, amount: Amount, words: frozenset[str], before: int = 8, after: int = 0) -> int:
+        """How many tokens away the nearest of these words is, within the sentence. 0 if there is none in reach."""
+        lower, found = self.lower, 0
+        for step in range(1, before + 1):
+            at = amount.first - step
+            if lower[at] in words:
+                found = step
+                break
+            if lower[at] in _SENTENCE_ENDS or (lower[at] == "." and len(lower[at - 1]) > 4):
+                break
+        for step, word in enumerate(lower[amount.after : amount.after + min(after, found or after)], 1):
+            if word in words:
+                return step
+            if word in _SENTENCE_ENDS:
+                break
+        return found
+
+
+@lru_cache(maxsize=64)
+def _has_decimal_comma(locale: str) -> bool:
+    by_language = locale.partition("-")[0] in tables.words("locales.txt", "decimal comma")
+    return by_language != (locale in tables.words("locales.txt", "exceptions"))
