@@ -1,0 +1,165 @@
+"""Finds a clause's operator: before its value, inside it or after it, and whether it is negated."""
+
+import re
+
+from numseek.engine.query import vocabulary
+from numseek.engine.query.vocabulary import ANY_MEASURE, AUXILIARIES, HEDGES, LIGHT_VERBS, NEGATORS, WISHES
+from numseek.engine.query.words import VALUE, Clause, Words
+from numseek.indexer.quantities.operators import Operator, Operators, operators
+
+_INSIDE = re.compile(
+    r"(?P<at_least>\+(?![\d/-])|\bplus\b(?! or minus)|\b(?:or|and) (?:more|over|above|greater|higher|up)\b)"
+    r"|(?P<at_most>\b(?:or|and) (?:less|fewer|under|below|lower)\b)"
+    r"|(?P<around>(?<![a-z])ish\b|\bor so\b|\bodd\b)",
+    re.IGNORECASE,
+)
+# These are also words of other sorts, so they count only where the phrase ends.
+_WEAK_AFTER = (
+    "and more",
+    "and less",
+    "on",
+    "and on",
+    "cap",
+    "ceiling",
+    "limit",
+    "sharp",
+    "tops",
+    "forward",
+    "ballpark",
+)
+_RULES_OUT = ("exclude", "excluding", "avoid", "want")
+
+
+def read_before(words: Words, clause: Clause) -> None:
+    """Take the operator that ends where the clause starts: "under", "no more than about", "at least a"."""
+    end = clause.first
+    if words[end - 1] in ("a", "an", "the", ":") or (words[end - 1] in "-." and words.touches_previous(end - 1)):
+        end -= 1
+    found = _ending(words, clause, clause.first) or _ending(words, clause, end)
+    if not found:
+        return
+    if found[0].sense == "around":
+        found = _ending(words, clause, found[1]) or found
+    clause.operator, clause.first = found
+    clause.sense = clause.operator.sense
+    skip_hedges(words, clause)
+
+
+def read_inside(words: Words, clause: Clause) -> None:
+    """Take an operator that stands between the number and its unit: "3+ beds", "40 or more staff"."""
+    if found := _INSIDE.search(words.source(clause.at, clause.at + 1), 1):
+        clause.sense = "at_least" if found["at_least"] else "at_most" if found["at_most"] else "around"
+
+
+def read_after(words: Words, clause: Clause) -> None:
+    """Take the operator that starts where the clause ends: "or less", "+", "max", "-ish"."""
+    start = clause.last + (words[clause.last] in ("-", ",", "("))
+    found = _operators(clause).after.starting(words.lower, start)
+    if not found or not _closes_clause(words, clause, *found):
+        return
+    operator, clause.last = found
+    if clause.sense in (None, "around", "equal") and not (clause.sense and operator.sense == "equal"):
+        clause.operator, clause.sense = operator, operator.sense
+
+
+def read_range_words(words: Words, clause: Clause) -> None:
+    """Take the words that frame a range: "ranging from", "in the ... range"."""
+    after = vocabulary.RANGE_AFTER.starting(words.lower, clause.last)
+    before = vocabulary.RANGE_BEFORE.ending(words.lower, clause.first)
+    framed = after and before and before[0] == "in the"
+    if after and (framed or (clause.is_range and clause.value.kind != "length")):
+        clause.last = after[1]
+        if not clause.is_range and clause.sense is None:
+            clause.sense = "around"
+    if before and before[1] >= clause.floor and (framed or clause.is_range):
+        clause.first = before[1]
+    skip_hedges(words, clause)
+
+
+def read_negation(words: Words, clause: Clause) -> None:
+    """Look back for a negation, across verbs only: "no more than", "that doesn't cost over"."""
+    for at in range(clause.first - 1, max(clause.floor, clause.first - 7) - 1, -1):
+        word = words[at]
+        if word in NEGATORS:
+            if clause.sense or clause.is_range or word in ("not", "except", "excluding", "isn't", "aren't"):
+                clause.negated = True
+                clause.apart += range(at, clause.first)
+                if at == clause.first - 1:
+                    clause.first = at
+            return
+        if not (word in WISHES or word in AUXILIARIES or word in LIGHT_VERBS or word in ANY_MEASURE.verbs):
+            break
+    _read_exclusion(words, clause)
+
+
+def skip_hedges(words: Words, clause: Clause) -> None:
+    """Take words such as "just" and "ideally" into the clause."""
+    while (hedge := HEDGES.ending(words.lower, clause.first)) and hedge[1] >= clause.floor:
+        clause.first = hedge[1]
+
+
+def _read_exclusion(words: Words, clause: Clause) -> None:
+    """A negation before the thing sought: "exclude hotels over $200", "I don't want a tent over 3 kg"."""
+    at = clause.first - 1
+    while at >= max(clause.floor, clause.first - 3) and words.is_content(at) and words[at] not in _RULES_OUT:
+        at -= 1
+    at -= words[at] in vocabulary.ARTICLES
+    start = at - (words[at] == "want")
+    opens_sentence = not words.is_content(start - 1)
+    if (
+        clause.sense
+        and words[at] in _RULES_OUT
+        and words[start] in NEGATORS
+        and opens_sentence
+        and start >= clause.floor
+    ):
+        clause.negated = True
+        clause.apart += range(start, at + 1)
+
+
+def _operators(clause: Clause) -> Operators:
+    return operators("queries", "years") if clause.value.kind == "year" else operators("queries")
+
+
+def _ending(words: Words, clause: Clause, end: int) -> tuple[Operator, int] | None:
+    known = _operators(clause)
+    found = known.before.ending(words.lower, end)
+    if not found or found[1] < clause.floor:
+        return None
+    operator, start = found
+    if words[start - 1] in known.not_after.get(operator.phrase, ()) and not _is_operator_anyway(
+        words, clause, operator
+    ):
+        return None
+    if words.is_joiner(start - 1) or (operator.phrase == "ca" and words.source(start, end) == "CA"):
+        return None
+    return found
+
+
+def _is_operator_anyway(words: Words, clause: Clause, operator: Operator) -> bool:
+    """In a query, only a name or a subject makes an operator an ordinary word: "Pro Max 256GB", "books about 1984"."""
+    if operator.phrase == "max":
+        return clause.value.kind == "money" and words[clause.first - 2] in ("pro", "air", "c")
+    if operator.phrase == "about":
+        return clause.value.kind not in ("count", "year")
+    return True
+
+
+def _closes_clause(words: Words, clause: Clause, operator: Operator, end: int) -> bool:
+    """Whether an operator after a value belongs to it, and not to what comes next."""
+    following = end + (words[end] in (":", "of", ".", "to"))
+    if operator.phrase == "+":
+        return words.touches_previous(end - 1) or not (words[end] == VALUE or words.is_content(end))
+    if words[end] == "than" or (words[end] == "to" and operator.phrase.endswith("up")):
+        return False
+    if words[following] == VALUE:
+        # "$500 max 16GB min": where the next value has an operator after it too, each keeps its own.
+        alone = operator.phrase.split()[0] not in ("and", "or", "&")
+        if operator.phrase in ("or less", "or more", "or fewer", "or so", "ish", "give or take"):
+            return True
+        return alone and not clause.sense and bool(_operators(clause).after.starting(words.lower, following + 1))
+    if operator.phrase in ("max", "min", "maximum", "minimum") and ANY_MEASURE.has_noun(words[end]):
+        return VALUE not in (words[end + 1], words[end + 2]) and words[end] not in vocabulary.EXTREMES
+    if operator.phrase in _WEAK_AFTER or (operator.phrase == "plus" and clause.value.kind == "money"):
+        return not words.is_content(end) and words[end] not in vocabulary.ARTICLES
+    return True

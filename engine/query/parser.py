@@ -1,0 +1,144 @@
+"""Reads a query into a plan."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from numseek.engine.query import dates
+from numseek.engine.query.clauses import are_alternatives, read_clauses
+from numseek.engine.query.plan import Condition, Plan, around
+from numseek.engine.query.sorting import read_order
+from numseek.engine.query.topic import topic_of
+from numseek.engine.query.vocabulary import PARTS
+from numseek.engine.query.words import Clause, Words
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.limits import MAX_QUERY_CHARACTERS
+from numseek.indexer.quantities.operators import NEGATED, Sense, sense_for
+from numseek.indexer.quantities.quantity import Mention
+from numseek.indexer.quantities.scanner import scan
+from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
+
+_HUGE = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE]\+?\d{3,}+\b|\d{300,}+")
+# Sums and conversions of anything larger could overflow.
+_LARGEST = 1e300
+# 15% of a year's number would be three centuries.
+_YEARS_AROUND = 5.0
+
+
+def parse(query: str, settings: Settings = DEFAULT_SETTINGS) -> Plan:
+    """Read a query's topic, numeric conditions and sort order. It needs no model and no index.
+
+    Whatever cannot be read as a condition stays in the topic, and is searched as text.
+
+    Raises:
+        NumseekError: If the query is empty, too long or not a string.
+    """
+    _check(query, settings)
+    mentions, notes = _values(query, settings)
+    words = Words(query, mentions)
+    clauses = read_clauses(words, settings)
+    taken = {at for clause in clauses for at in (*range(clause.first, clause.last), *clause.apart)}
+    order = read_order(words, taken)
+    if not clauses and not order:
+        return Plan(topic=query, query=query, notes=notes)
+    taken.update(order.positions if order else ())
+    taken.difference_update(at for clause in clauses for at in clause.kept)
+    topic = topic_of(words, taken) or " ".join(words.source(at, at + 1) for at in sorted(taken) if words[at] in PARTS)
+    conditions = list(_conditions(words, clauses, settings))
+    notes += _contradictions(conditions)
+    return Plan(topic=topic, conditions=conditions, sort=order.sort if order else None, query=query, notes=notes)
+
+
+def _check(query: object, settings: object) -> None:
+    if not isinstance(query, str):
+        raise NumseekError(f"a query must be a string, not {type(query).__name__}")
+    if not isinstance(settings, Settings):
+        raise NumseekError(f"settings must be a numseek.Settings, not {type(settings).__name__}")
+    if not query.strip():
+        raise NumseekError("the query is empty; give some words or a condition, such as 'tent under 2 kg'")
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise NumseekError(f"the query has {len(query):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}")
+
+
+def _values(query: str, settings: Settings) -> tuple[list[Mention], list[str]]:
+    """The query's values, and a note if a number in it is too large to compare."""
+    huge = [found for found in _HUGE.finditer(query) if float(found[0]) > _LARGEST]
+    periods = list(dates.periods(query))
+    covered = {at for found in huge for at in range(*found.span())}
+    covered.update(at for period in periods for at in range(period.start, period.end))
+    mentions = [
+        mention
+        for mention in scan(query, settings, query=True)
+        if all(end is not None and abs(end) <= _LARGEST for end in (mention.low, mention.high))
+        and covered.isdisjoint(range(mention.start, mention.end))
+    ]
+    notes = [f"{huge[0][0][:20]} is too large to compare, so it is searched as text."] if huge else []
+    return mentions + periods, notes
+
+
+def _conditions(words: Words, clauses: list[Clause], settings: Settings) -> Iterator[Condition]:
+    # In "1, 2 or 3 bedrooms", the commas are "or" too.
+    joined = [False] * (len(clauses) + 1)
+    for at in reversed(range(1, len(clauses))):
+        left, right = clauses[at - 1], clauses[at]
+        in_list = joined[at + 1] and words.source(left.last, right.first) == "," and left.value.unit == right.value.unit
+        joined[at] = in_list or are_alternatives(words, left, right)
+    group = -1
+    for clause, is_alternative in zip(clauses, joined, strict=False):
+        start, end = words.spans[clause.first][0], words.spans[clause.last - 1][1]
+        for position, mention in enumerate(clause.mentions):
+            group += not (is_alternative and position == 0)
+            attribute = _attribute(clause, mention)
+            for interval in _intervals(clause, mention, settings):
+                yield Condition(**interval, unit=mention.unit, attribute=attribute, start=start, end=end, group=group)
+
+
+def _attribute(clause: Clause, mention: Mention) -> str | None:
+    """Where one phrase has several values, as "140/90" and '24"W x 36"L' do, each has its own attribute."""
+    if len(clause.mentions) > 1:
+        return mention.attribute
+    return clause.attribute or mention.attribute
+
+
+def _sense(clause: Clause) -> Sense | None:
+    sense = clause.sense
+    if clause.operator and clause.operator.sense == sense:
+        sense = sense_for(clause.operator, clause.value.kind)
+    return NEGATED[sense or "equal"] if clause.negated else sense
+
+
+def _intervals(clause: Clause, mention: Mention, settings: Settings) -> list[dict[str, Any]]:
+    """The operator and ends of a value's condition. "Not between" makes two alternatives."""
+    low, high = sorted((mention.low or 0.0, mention.high or 0.0))
+    sense = _sense(clause)
+    if clause.sense == "around" and low == high:
+        reach = _YEARS_AROUND if mention.kind == "year" and clause.reach is None else clause.reach
+        target = low
+        low, high = around(target, settings.around) if reach is None else (target - reach, target + reach)
+        if sense == "around" and math.isfinite(high - low):
+            return [{"op": "around", "low": low, "high": high, "target": target}]
+    # "Before the 1990s" is before they began, while "under $500-600" is under the larger.
+    is_period = mention.rule == "period"
+    match sense:
+        case "less":
+            return [{"op": "less", "high": low if is_period else high, "high_inclusive": settings.inclusive}]
+        case "at_most":
+            return [{"op": "less", "high": high, "high_inclusive": True}]
+        case "more":
+            return [{"op": "more", "low": high if is_period else low, "low_inclusive": settings.inclusive}]
+        case "at_least":
+            return [{"op": "more", "low": low, "low_inclusive": True}]
+        case "unequal":
+            return [{"op": "less", "high": low}, {"op": "more", "low": high}]
+    return [{"op": "equal" if low == high else "between", "low": low, "high": high}]
+
+
+def _contradictions(conditions: list[Condition]) -> list[str]:
+    """A note where neighbouring conditions must both hold, and no one value can meet them."""
+    for left, right in zip(conditions, conditions[1:], strict=False):
+        if left.group != right.group and (left.unit, left.attribute) == (right.unit, right.attribute):
+            less, more = (left, right) if left.op == "less" else (right, left)
+            if (less.op, more.op) == ("less", "more") and (less.target or 0.0) < (more.target or 0.0):
+                return [f'No one value is both {left} and {right}. Join them with "or" to accept either.']
+    return []

@@ -1,0 +1,242 @@
+"""Reads the order that a query asks for: "cheapest", "with the most bedrooms", "sorted by price descending"."""
+
+from typing import NamedTuple
+
+from numseek.engine.query import vocabulary
+from numseek.engine.query.attributes import known_start
+from numseek.engine.query.plan import Sort
+from numseek.engine.query.vocabulary import ANY_MEASURE, ARTICLES, MODIFIERS, SORT_DESCENDING, kind_named_by, singular
+from numseek.engine.query.words import Words
+from numseek.indexer.quantities.nouns import canonical_noun
+from numseek.indexer.quantities.operators import Adjective, adjectives
+
+_SUPERLATIVES = {adjective.superlative: adjective for adjective in adjectives() if adjective.superlative}
+_ADJECTIVES = {adjective.word: adjective for adjective in adjectives() if adjective.noun}
+# These only point, so any word after them may be the attribute: "highest revenue", "lowest ferritin".
+_POINTERS = ("high", "low", "big", "large", "small", "great", "tiny")
+_TIMED = ("movie", "film", "song", "flight", "war", "reign", "episode", "album", "game", "match", "course", "podcast")
+_LONGEST = 4
+
+
+class Order(NamedTuple):
+    """A sort, and the words that asked for it."""
+
+    sort: Sort
+    positions: list[int]
+
+
+def read_order(words: Words, taken: set[int]) -> Order | None:
+    """The first order among the words that no condition has taken. A command outranks a superlative."""
+    free = Words("", [])
+    free.text, free.spans = words.text, words.spans
+    free.lower = ["," if at in taken else word for at, word in enumerate(words.lower)]
+    for rule in (_command, _direction, _top_by, _superlative):
+        for at, word in enumerate(free.lower):
+            if word in _TRIGGERS[rule] and (order := rule(free, at)):
+                return order._replace(positions=order.positions + _count_of_results(free))
+    return None
+
+
+def _command(words: Words, at: int) -> Order | None:
+    """ "sorted by price", "order by year descending", "sort by cheapest"."""
+    if not (found := vocabulary.SORT_COMMANDS.starting(words.lower, at)):
+        return None
+    start = found[1] + (words[found[1]] in ARTICLES or words[found[1]] == ":")
+    if inner := _superlative(words, start, certain=True):
+        return Order(inner.sort, [*range(at, start), *inner.positions])
+    leading = SORT_DESCENDING.starting(words.lower, start)
+    start = leading[1] if leading else start
+    start += 2 * (words[start] == "number" and words[start + 1] == "of")
+    end = _phrase_end(words, start)
+    trailing = _direction_at(words, end)
+    direction = trailing or leading
+    if start == end or not (direction or _is_measure(words[end - 1])):
+        return None
+    by_default = words[at].startswith("rank") or words[end - 1] in vocabulary.BEST_WHEN_HIGH
+    sort = _sort(words.phrase(start, end), direction[0] if direction else by_default)
+    return Order(sort, [*range(at, trailing[1] if trailing else end)])
+
+
+def _direction(words: Words, at: int) -> Order | None:
+    """ "price low to high", "by weight ascending"."""
+    found = SORT_DESCENDING.starting(words.lower, at)
+    end = at - (words[at - 1] in (",", ":", "(", "-"))
+    end -= words[end - 1] == "from"
+    if not found or words.is_content(found[1]) or not _is_measure(words[end - 1]):
+        return None
+    if words[at] in ("increasing", "decreasing") and "by" not in (words[end - 2], words[end - 3]):
+        return None
+    start = known_start(words, ANY_MEASURE, 0, end)
+    return Order(_sort(words.phrase(start, end), found[0]), [*range(start, found[1])])
+
+
+def _top_by(words: Words, at: int) -> Order | None:
+    """ "top 10 banks by assets", "largest cities by population"."""
+    for by in range(at + 1, at + 8):
+        if words[by] == "by":
+            start = by + 1 + 2 * (words[by + 1] == "number" and words[by + 2] == "of")
+            end = _phrase_end(words, start)
+            if start < end and _is_measure(words[end - 1]):
+                descending = words[at] not in ("bottom", "smallest", "lowest")
+                return Order(_sort(words.phrase(start, end), descending), [at, *range(by, end)])
+    return None
+
+
+def _superlative(words: Words, at: int, *, certain: bool = False) -> Order | None:
+    """ "lightest", "most expensive", "highest paying", "longest battery life", "fewest calories"."""
+    word, following = words[at], at + 1 + (words[at + 1] == "-")
+    if words[following] in vocabulary.FIXED_AFTER_SUPERLATIVE or words[at - 1] == "at" or words.is_joiner(at - 1):
+        return None
+    noun = vocabulary.SORT_PARTICIPLES.get(words[following])
+    if noun and word in ("highest", "lowest", "best", "worst", "top", "most", "least", "cheapest"):
+        descending = word in ("highest", "best", "top", "most") and (word, noun) != ("best", "price")
+        return _order(words, _sort(noun, descending), at, following + 1)
+    if word in ("most", "least") and (adjective := _ADJECTIVES.get(words[following])):
+        return _order(
+            words, _implied(words, adjective, adjective.rises == (word == "most"), following), at, following + 1
+        )
+    if word in ("most", "least", "fewest"):
+        return _most_of(words, at, certain)
+    if not (adjective := _SUPERLATIVES.get(word)):
+        return None
+    if words[following] == "lasting" and adjective.word == "long":
+        return _order(words, Sort(attribute="duration", descending=True, kind="duration"), at, following + 1)
+    start = following + 2 * (words[following] in ("number", "amount", "level") and words[following + 1] == "of")
+    if end := _attribute_end(words, adjective, at, start, certain or start > following):
+        descending = adjective.rises != (adjective.noun == "speed" and words[end - 1] == "time")
+        return _order(words, _sort(words.phrase(start, end), descending), at, end)
+    if adjective.word in ("great", "strong", "weak", "close", "near", "far", "distant", "steep") and not certain:
+        return None
+    return _order(words, _implied(words, adjective, adjective.rises, at), at, at + 1)
+
+
+def _attribute_end(words: Words, adjective: Adjective, at: int, start: int, certain: bool) -> int | None:
+    """The end of the attribute that follows a superlative, if one does."""
+    end = _phrase_end(words, start)
+    described = (
+        certain or (words[at - 1] in ARTICLES and words[at - 2] in vocabulary.INTRODUCERS) or words[at - 1] == "with"
+    )
+    measures = vocabulary.measures_of(adjective.kind)
+    for last in range(end, start, -1):
+        head = words[last - 1]
+        fits = (
+            adjective.word in _POINTERS
+            or measures.has_noun(head)
+            or (adjective.noun in ("length", "speed") and vocabulary.measures_of("duration").has_noun(head))
+        )
+        known = all(word in MODIFIERS or ANY_MEASURE.has(word) for word in words.lower[start : last - 1])
+        if fits and ANY_MEASURE.has_noun(head) and (known or described or singular(head) in vocabulary.VAGUE):
+            return last
+    return (
+        end
+        if described and start < end and (adjective.word in _POINTERS or adjective.word in ("long", "short"))
+        else None
+    )
+
+
+def _most_of(words: Words, at: int, certain: bool) -> Order | None:
+    """ "with the most bedrooms", "least sugar". "Most people" and "most popular" ask for no order."""
+    end = _phrase_end(words, at + 1)
+    lead = words[at - 1 - (words[at - 1] == "the")]
+    after_verb = lead in vocabulary.INTRODUCERS or lead in vocabulary.LIGHT_VERBS or lead in ANY_MEASURE.verbs
+    head = words[end - 1]
+    known = all(word in MODIFIERS or ANY_MEASURE.has(word) for word in words.lower[at + 1 : end - 1])
+    is_amount = (known and _is_measure(head)) or (
+        singular(head) != head
+        and (known or words[at - 1] == "the")
+        and words[at + 1] not in ("popular", "common", "important")
+    )
+    if end == at + 1 or not is_amount or not (certain or after_verb or words[at] != "most"):
+        return None
+    return _order(words, _sort(words.phrase(at + 1, end), words[at] == "most"), at, end)
+
+
+def _implied(words: Words, adjective: Adjective, descending: bool, at: int) -> Sort:
+    if adjective.word in ("new", "recent", "early"):
+        return Sort(attribute="year", descending=not descending, kind="year")
+    if adjective.noun == "length" and any(singular(words[at + step]) in _TIMED for step in (1, 2, 3)):
+        return Sort(attribute="duration", descending=descending, kind="duration")
+    return Sort(attribute=adjective.noun or "size", descending=descending, kind=adjective.kind or None)
+
+
+def _sort(attribute: str, descending: bool) -> Sort:
+    head = attribute.split()[-1]
+    if head in ("year", "date"):
+        return Sort(attribute="year", descending=descending, kind="year")
+    noun = canonical_noun(head)
+    if noun != head and noun in vocabulary.COUNTED:
+        return Sort(attribute=attribute, descending=descending, unit=noun, kind="count")
+    return Sort(attribute=attribute, descending=descending, kind=kind_named_by(head))
+
+
+def _order(words: Words, sort: Sort, start: int, end: int) -> Order:
+    if words[end] == "to" and words[end + 1] in _SUPERLATIVES:
+        end += 2
+    elif words[end] == "to" and words[end + 1] in ("most", "least") and words[end + 2] in _ADJECTIVES:
+        end += 3
+    elif words[end] in ("first", "possible", "available"):
+        end += 1
+    return Order(sort, [*range(start - (words[start - 1] in ("sorted", "sort")), end)])
+
+
+def _phrase_end(words: Words, start: int) -> int:
+    end = start
+    while end < start + _LONGEST and not SORT_DESCENDING.starting(words.lower, end):
+        if (
+            not (words.is_content(end) or (words[end] == "per" and end > start and words.is_content(end + 1)))
+            or words[end] == "first"
+        ):
+            break
+        end += 1
+    return end
+
+
+def _direction_at(words: Words, at: int) -> tuple[bool, int] | None:
+    at += words[at] in (",", "(", ":", "-")
+    return SORT_DESCENDING.starting(words.lower, at + (words[at] == "from"))
+
+
+def _is_measure(word: str) -> bool:
+    return (
+        ANY_MEASURE.has_noun(word)
+        or word in ("year", "date", "capita", "mpg")
+        or (singular(word) != word and singular(word) in vocabulary.COUNTED)
+    )
+
+
+def _count_of_results(words: Words) -> list[int]:
+    """The positions of "top 5", or of the 5 in "the 5 tallest". The caller's k says how many hits there are."""
+    for at in range(len(words)):
+        is_number = words[at].isdigit() or (words[at] == " " and words.source(at, at + 1).replace("-", "").isalnum())
+        if is_number and words[at - 1] in ("top", "bottom"):
+            return [at - 1, at]
+        if (
+            is_number
+            and words[at - 1] in ("", "the", "me")
+            and (words[at + 1] in _SUPERLATIVES or words[at + 1] in ("most", "least"))
+        ):
+            return [at]
+    return []
+
+
+_TRIGGERS = {
+    _command: {"sorted", "sort", "ordered", "order", "ranked", "rank", "arranged", "sorting", "in"},
+    _direction: {
+        "asc",
+        "ascending",
+        "increasing",
+        "desc",
+        "descending",
+        "decreasing",
+        "low",
+        "high",
+        "lowest",
+        "highest",
+        "smallest",
+        "largest",
+        "biggest",
+        "in",
+    },
+    _top_by: {"top", "bottom", "largest", "biggest", "smallest", "highest", "lowest", "leading", "best"},
+    _superlative: {*_SUPERLATIVES, "most", "least", "fewest", "best", "worst", "top"},
+}

@@ -1,0 +1,98 @@
+"""What is left of a query, to be searched as text, once its conditions and order are taken out."""
+
+from collections.abc import Callable
+
+from numseek.engine.query import vocabulary
+from numseek.engine.query.vocabulary import CLOSINGS, COMPOUNDS, CONJUNCTIONS, FUNCTION_WORDS, LIGHT_VERBS, OPENINGS
+from numseek.engine.query.words import VALUE, Words
+
+_MARKS = frozenset(",;:.!?()[]{}|/-–—&=~\"'")
+
+
+def topic_of(words: Words, taken: set[int]) -> str:
+    """The words that are not taken, without the connectives and question words that this leaves dangling."""
+    gone = set(taken)
+    _drop_opening(words, gone)
+    if closing := CLOSINGS.ending(words.lower, _last_word(words) + 1):
+        gone.update(range(closing[1], len(words)))
+    for at in reversed(range(len(words))):
+        if at not in gone and (at + 1 in gone or at + 1 == len(words)) and _dangles(words, at, gone):
+            gone.add(at)
+    started = False
+    for at in range(len(words)):
+        if at not in gone and (at - 1 in gone or at == 0) and _strays(words, at, started, gone):
+            gone.add(at)
+        started = started or at not in gone
+    return _join(words, lambda at: at not in gone)
+
+
+def _last_word(words: Words) -> int:
+    at = len(words) - 1
+    while words[at] in _MARKS:
+        at -= 1
+    return at
+
+
+def _drop_opening(words: Words, gone: set[int]) -> None:
+    at = 0
+    while True:
+        if at in gone or words[at] in (",", "!"):
+            gone.add(at)
+            at += 1
+        elif (
+            (found := OPENINGS.starting(words.lower, at)) and not _is_name(words, at) and not words.is_joiner(found[1])
+        ):
+            gone.update(range(at, found[1]))
+            at = found[1]
+        else:
+            return
+
+
+def _is_name(words: Words, at: int) -> bool:
+    """ "IT", "US" and "WHO" are not small words, unless the whole query is in capitals."""
+    written = words.source(at, at + 1)
+    is_capital = written.isupper() and (len(written) > 1 or (at > 0 and written == "A"))
+    return is_capital and written not in ("AND", "OR", "NOT") and not words.text.isupper()
+
+
+def _dangles(words: Words, at: int, gone: set[int]) -> bool:
+    """Whether a word only led up to the words after it, which are gone."""
+    word = words[at]
+    if word in _MARKS:
+        return word not in ")\"'" or at - 1 in gone
+    if _is_name(words, at) or words.is_joiner(at - 1) or COMPOUNDS.ending(words.lower, at + 1):
+        return False
+    if word in FUNCTION_WORDS:
+        return True
+    # A light verb may be the noun sought ("gas range", "monitor stand"), so it goes only where it is plainly a verb.
+    before = words[at - 1]
+    plainly = before in vocabulary.RELATIVES or before in vocabulary.AUXILIARIES or before in vocabulary.PRONOUNS
+    return at + 1 in gone and word in LIGHT_VERBS and (plainly or word in _ONLY_VERBS or before in ("to", "and"))
+
+
+_ONLY_VERBS = frozenset(
+    form
+    for form in LIGHT_VERBS
+    if form.startswith(("tak", "took", "requir", "contain", "reach", "get", "need", "offering"))
+)
+
+
+def _strays(words: Words, at: int, started: bool, gone: set[int]) -> bool:
+    """Whether a word only followed on from the words before it, which are gone."""
+    word = words[at]
+    if word in _MARKS:
+        return word not in "(\"'" and (at > 0 or at + 1 in gone)
+    if at == 0 or word == VALUE or _is_name(words, at) or words.is_joiner(at + 1):
+        return False
+    return word in CONJUNCTIONS or word == "of" or (not started and word in FUNCTION_WORDS)
+
+
+def _join(words: Words, stays: Callable[[int], bool]) -> str:
+    pieces, start = [], None
+    for at in range(len(words) + 1):
+        if at < len(words) and stays(at):
+            start = at if start is None else start
+        elif start is not None:
+            pieces.append(words.source(start, at))
+            start = None
+    return " ".join(" ".join(pieces).split())
