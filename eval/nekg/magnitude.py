@@ -67,7 +67,7 @@ class MagnitudeTask:
             best, scores = -1.0, (0.0, 0.0)
             for _ in range(epochs):
                 model.train()
-                for rows in self.train[torch.randperm(len(self.train))].split(_BATCH):
+                for rows in torch.split(self.train[torch.randperm(len(self.train))], _BATCH):
                     optimizer.zero_grad()
                     logits = model(self._words[rows], self._value_ids[rows])
                     torch.autograd.backward(nn.functional.cross_entropy(logits, self._labels[rows]))
@@ -79,7 +79,7 @@ class MagnitudeTask:
     def _evaluate(self, model: nn.Module, rows: Tensor) -> tuple[float, float]:
         model.eval()
         with torch.no_grad():
-            logits = [model(self._words[batch], self._value_ids[batch]) for batch in rows.split(1024)]
+            logits = [model(self._words[batch], self._value_ids[batch]) for batch in torch.split(rows, 1024)]
         return self._f1(torch.cat(logits).argmax(dim=1), rows)
 
     def _f1(self, predicted: Tensor, rows: Tensor) -> tuple[float, float]:

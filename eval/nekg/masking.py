@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.sources.records import to_documents
+from numseek.indexer.sources.reader import Reader
 
 # The classes are [0, 1), [1, 10), [10, 100), [100, 1000) and everything above.
 _CLASS_STARTS = (1, 10, 100, 1000)
@@ -39,9 +39,13 @@ def tokenize(text: str) -> tuple[Token, ...]:
 
 
 def read_texts(paths: Iterable[Path]) -> list[str]:
-    """The text of each document in some JSON Lines files or BEIR folders."""
+    """The text of each document in BEIR folders, or in anything that `numseek index` reads."""
     files = [path / "corpus.jsonl" if (path / "corpus.jsonl").is_file() else path for path in paths]
-    return [document.text for file in files for document in to_documents(record for _, record in _records(file))]
+    try:
+        return [document.text for document in Reader([str(file) for file in files])]
+    except NumseekError as error:
+        # Any further line is advice about indexing.
+        raise NumseekError(str(error).partition("\n")[0]) from error
 
 
 def stand_in(texts: Iterable[str], limit: int, seed: int) -> list[Example]:

@@ -53,7 +53,8 @@ def _positions(kind: str, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.copysign(np.log1p(np.abs(values) / _SMALLEST), values)
     units = (values - _LINEAR_ORIGINS[kind]) / _LINEAR_UNIT
     near = np.minimum(np.abs(units), _LINEAR_REACH)
-    return np.copysign(near + np.log1p(np.abs(units) - near), units)
+    positions: NDArray[np.float64] = np.copysign(near + np.log1p(np.abs(units) - near), units)
+    return positions
 
 
 @cache

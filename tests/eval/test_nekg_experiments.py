@@ -169,3 +169,10 @@ def test_table_3_without_enough_text_fails_and_keeps_earlier_results(tmp_path):
 def test_options_that_would_do_nothing_are_refused(tmp_path):
     assert "needs --numeracy or --corpus" in invoke("--examples", 100).stderr
     assert "add --only table3" in invoke("--corpus", tmp_path, "--only", "tsne").stderr
+
+
+def test_a_broken_corpus_names_its_line(tmp_path):
+    (tmp_path / "corpus.jsonl").write_text('{"text": "from 1 to 2"}\n{broken\n')
+    with pytest.raises(NumseekError, match=r"corpus\.jsonl.*line 2") as caught:
+        invoke("--corpus", tmp_path, "--out", tmp_path)
+    assert "--skip-bad" not in str(caught.value)
