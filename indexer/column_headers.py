@@ -14,13 +14,15 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-MONEY_WORDS = _set(
+_MONEY_WORDS = _set(
     "price prices cost costs salary salaries wage wages pay revenue revenues income profit profits budget fee fees "
-    "rent earnings turnover msrp mrp rrp compensation valuation funding fare tuition spend spending expenses expenditure "
-    "ebitda deposit payment bonus subtotal preis prix precio prezzo umsatz gehalt"
+    "rent earnings turnover msrp mrp rrp compensation valuation funding fare tuition spend spending expenses "
+    "expenditure ebitda deposit payment bonus subtotal preis prix precio prezzo umsatz gehalt"
 )
+# These are money only at the end: "worldwide_gross", but not "gross_weight".
+_MONEY_ENDINGS = re.compile(r"\b(?:gross|sales|worth|amount|market cap|box office)$")
 # These make a plain number of a sum of money: "price_ratio", "revenue_rank".
-_ABOUT_MONEY = _set("rank ratio index score rating count level tier grade band growth change days months period year")
+_ABOUT_MONEY = _set("rank ratio index score rating count level tier grade band growth change margin center period year")
 _TIMED = _set("time runtime duration length wait delay prep cook elapsed commute life walk drive")
 _SIZED = _set(
     "height width depth length size diameter screen display thickness rain rainfall snow snowfall waist radius"
@@ -60,7 +62,7 @@ _NEEDS_CONTEXT = {
     "k": ("kelvin", _HEATED),
     "a": ("amperes", _set("current")),
 }
-_NEVER_UNITS = _set("b d e i n p q r u x y z all top try cup mark won sat sun second 1 2 3")
+_NEVER_UNITS = _set("b d e i n p q r u x y z of as at us am pm are all top try mark won real sat sun second")
 _LONGEST_UNIT_WORDS = 4
 _LONGEST_HEADER = 200
 
@@ -84,7 +86,8 @@ def read_header(name: str, settings: Settings) -> Header:
     words = name_words(label)
     all_words = name_words(text)
     names_year = not _YEAR_NAMES.isdisjoint(all_words) and _SPAN_WORDS.isdisjoint(all_words)
-    may_be_year = (names_year and not _is_money(all_words)) or (bool(all_words) and all_words[-1] in _YEAR_EVENTS)
+    names_money = _CURRENCY.search(text) or _is_money(words)
+    may_be_year = unit is None and not names_money and (names_year or not _YEAR_EVENTS.isdisjoint(all_words[-1:]))
     attribute = " ".join(words) or None
     if unit is None:
         return Header(attribute, None, "money" if _is_money(words) else "count", scale, may_be_year)
@@ -92,14 +95,12 @@ def read_header(name: str, settings: Settings) -> Header:
     return Header(attribute, unit, resolve(unit, settings).kind, scale, may_be_year)
 
 
+@lru_cache(maxsize=4096)
 def unit_named(text: str, settings: Settings) -> str | None:
     """The unit of measure or currency that a text spells, in any letter case. Count nouns are not included."""
     text = " ".join(_SPELLINGS.get(word.lower(), word) for word in text.split())
-    spellings = [text, text.lower(), text.upper()]
-    if text.isupper():  # A header in capitals says nothing of its unit's case.
-        spellings.reverse()
-        spellings.insert(0, spellings.pop(1))
-    for spelling in spellings:
+    # A lone capital is more likely from a header in capitals than a unit's own case, as in "HEIGHT_M".
+    for spelling in (text.lower(), text) if len(text) == 1 else (text, text.lower()):
         unit = read_unit(spelling, settings) if spelling else None
         if unit and not resolve(unit, settings).kind.startswith("count"):
             return unit
@@ -109,7 +110,7 @@ def unit_named(text: str, settings: Settings) -> str | None:
 def _is_money(words: tuple[str, ...]) -> bool:
     if "per" in words:
         words = words[: words.index("per")]
-    named = not MONEY_WORDS.isdisjoint(words) or words[-2:] in (("market", "cap"), ("box", "office"), ("gross",))
+    named = not _MONEY_WORDS.isdisjoint(words) or bool(_MONEY_ENDINGS.search(" ".join(words)))
     return named and words[-1] not in _ABOUT_MONEY
 
 
@@ -118,7 +119,9 @@ def _take_magnitude(text: str) -> tuple[str, float]:
         return text[: found.start()] + text[found.end() :], _SPELLED_MAGNITUDES[found[1].lower()]
     # "m" is a million only for money, and then not in "price per m".
     words = name_words(text)
-    is_sum = _CURRENCY.search(text) or not MONEY_WORDS.isdisjoint(words) or "population" in words
+    is_sum = (
+        _CURRENCY.search(text) or not _MONEY_WORDS.isdisjoint(words) or _is_money(words[:-1]) or "population" in words
+    )
     if (
         is_sum
         and (found := _SHORT_MAGNITUDE.search(text))
@@ -141,7 +144,7 @@ def _take_unit(text: str, settings: Settings) -> tuple[str, str | None]:
             inside = _NEEDS_CONTEXT[inside.lower()][0]
         if unit := unit_named(inside, settings):
             return label, unit
-    tokens = re.sub(r"[()\[\]{},:]|(?<=\w)[-.](?=\w)|(?<=[^\W\d]{4}) ?/ ?(?=\w+$)(?!$)", _separator, text).split()
+    tokens = re.sub(r"[()\[\]{},:]|(?<=\w)[-.](?=\w)|(?<=[^\W\d]{4}) ?/ ?(?=\w+$)", _separator, text).split()
     # The longest unit at the end, else one at the start ("usd_price", "sqft_living"), else one in between.
     spans = [(start, len(tokens)) for start in range(max(len(tokens) - _LONGEST_UNIT_WORDS, 0), len(tokens))]
     spans += [

@@ -25,6 +25,7 @@ _NOT_AMOUNTS = re.compile(
     | \+\d[\d\s().-]{7,} | \(?\d{3}\)?[\s.-]\d{3}[.-]\d{4} | \d{5}-\d{4}""",
     re.VERBOSE,
 )
+_RANGE_END = re.compile(r"\b(?:(?P<low>min|minimum|from)|max|maximum|to)\b")
 _CONTENTLESS = frozenset({"", "value", "amount", "min", "max", "low", "high", "from", "to", "total"})
 
 
@@ -33,7 +34,22 @@ def field_quantities(fields: Mapping[str, Any], settings: Settings, text: str = 
 
     Each has its field's dotted name as `field`, and its span in `str(value)`.
     """
-    return list(_walk(fields, "", settings, f"\n{text}\n"))
+    return _with_money_ranges(list(_walk(fields, "", settings, f"\n{text}\n")))
+
+
+def _with_money_ranges(quantities: list[Quantity]) -> list[Quantity]:
+    """Make one range of `min_salary` and `max_salary`. Other such pairs, like temperatures, are two measurements."""
+    ends: dict[tuple[str | None, str], dict[str, Quantity]] = {}
+    for quantity in quantities:
+        if quantity.kind == "money" and (end := _RANGE_END.search(quantity.attribute or "")):
+            attribute = " ".join(_RANGE_END.sub("", end.string).split())
+            ends.setdefault((quantity.unit, attribute), {})["low" if end["low"] else "high"] = quantity
+    for (_, attribute), pair in ends.items():
+        low, high = pair.get("low"), pair.get("high")
+        if low and high and low.low is not None and high.high is not None and low.low <= high.high:
+            quantities[quantities.index(low)] = replace(low, high=high.high, attribute=attribute or None)
+            quantities.remove(high)
+    return quantities
 
 
 def _walk(fields: Mapping[str, Any], prefix: str, settings: Settings, text: str) -> Iterator[Quantity]:
@@ -64,7 +80,7 @@ def _header(prefix: str, name: str, fields: Mapping[str, Any], settings: Setting
     header = _nested_header(prefix, name, settings)
     if header.unit is None:
         for sibling in _unit_fields(name, header.kind, tuple(fields)):
-            if isinstance(spelling := fields[sibling], str) and (unit := _unit_in_cell(spelling[:40], settings)):
+            if isinstance(spelling := fields[sibling], str) and (unit := unit_named(spelling[:40], settings)):
                 return header._replace(unit=unit, kind=resolve(unit, settings).kind)
     return header
 
@@ -93,9 +109,6 @@ def _unit_fields(name: str, kind: str, names: tuple[str, ...]) -> tuple[str, ...
     if key in _CONTENTLESS or kind == "money":
         wanted += ["currency", "currencycode", "pricecurrency", "salarycurrency"]
     return tuple(other for want in wanted for other in names if field_key(other) == want)
-
-
-_unit_in_cell = lru_cache(maxsize=1024)(unit_named)
 
 
 def _number(value: float, text: str, field: str, header: Header) -> Quantity:

@@ -36,7 +36,7 @@ _CODE_ENDINGS = frozenset(KEY_WORDS) | frozenset(
 _CODE_ANYWHERE = frozenset(_words("zip zipcode postcode phone telephone fax sku isbn latitude longitude url date"))
 _CODE_RUN_TOGETHER = re.compile(
     r"(?:product|item|user|customer|order|listing|job|movie|company|record|row|post|object|imdb|tmdb)id$"
-    r"|(?:phone|zip|post|serial|part|account|order|model)(?:number|no|code)$|^unnamed\d*$|^column1$|^index$"
+    r"|(?:phone|zip|post|serial|part|account|order|model)(?:number|no|code)$|^unnamed\d*$|^index$|^(?:isbn|ean|gtin)\d+$"
 )
 _MEASURES = frozenset(_words("price cost weight count total revenue sales size length per of to"))
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from numseek.indexer.column_headers import read_header, unit_named
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.fieldnames import TEXT_NAMES, Role, field_key, name_words, role_of
 from numseek.indexer.sources.numerals import decimal_mark, read_numeral
@@ -22,6 +23,8 @@ _AMOUNT = re.compile(r"(\D{0,5}?)(\d(?:[\d.,'’\s]*\d)?)(\D{0,12}[23]?)")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 
 _DATE = re.compile(r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})(?:[ T](\d\d?:\d\d(?::\d\d)?))?", re.ASCII)
+_DATE_WORDS = frozenset({"date", "datetime", "released", "published", "created", "updated"})
+_SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
 _WORDED_DATES = ("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 _WORDED_DATE = re.compile(r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4}")
 
@@ -65,17 +68,22 @@ class Column:
         role = role_of(name)
         chosen = [source.options.id_field or "", *source.options.text_fields]
         is_text = role is Role.TITLE or field_key(name) in (*TEXT_NAMES, *map(field_key, chosen))
+        is_label = role is Role.CATEGORY or (role is Role.CODE and _COORDINATES.isdisjoint(name_words(name)))
         strings = [cell for cell in sample if isinstance(cell, str) and not _MISSING.fullmatch(cell)]
         typed = sum(isinstance(cell, int | float) for cell in sample)
+        if (
+            not _DATE_WORDS.isdisjoint(name_words(name))
+            and sample
+            and all(_SERIAL.fullmatch(str(cell)) for cell in sample)
+        ):
+            source.note(f"column {name!r} seems to hold a spreadsheet's day numbers; format it as dates to get dates")
         if is_text:
             self.convert = self._as_label
         elif strings and all(cell.lower() in _BOOLEANS for cell in strings):
             self.convert = self._as_boolean
         elif strings and 2 * sum(map(_looks_like_date, strings)) > len(strings):
             self._choose_dates(source, strings)
-        elif (role is Role.CODE and _COORDINATES.isdisjoint(name_words(name))) or role is Role.CATEGORY:
-            self.convert = self._as_label
-        elif any(_PADDED.fullmatch(cell) for cell in strings):
+        elif is_label or any(_PADDED.fullmatch(cell) for cell in strings):
             self.convert = self._as_label
         else:
             numerals = [readings for cell in strings if (readings := _readings(_numeral_in(cell)))]
@@ -104,11 +112,17 @@ class Column:
         if _MISSING.fullmatch(cell):
             return None
         if (amount := _AMOUNT.fullmatch(cell)) and (readings := _readings(amount[2])):
-            # An amount stays text, to be read in the index's locale.
             mark = self._mark_of(cell, readings)
+            if self._repeats_header_unit(amount[1] + amount[3]):
+                return readings[mark]
+            # Any other amount stays text, to be read in the index's locale.
             if readings[mark] != readings.get(self._locale_mark):
                 return amount[1] + amount[2].translate(_SWAP_MARKS) + amount[3]
         return cell
+
+    def _repeats_header_unit(self, spelling: str) -> bool:
+        header = read_header(self.name, self._options.settings)
+        return header.unit is not None and header.unit == unit_named(spelling, self._options.settings)
 
     def _mark_of(self, cell: str, readings: dict[str, float]) -> str:
         if len(readings) == 1:

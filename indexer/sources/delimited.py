@@ -6,6 +6,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice
+from typing import Literal
 
 from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
 from numseek.indexer.settings import DEFAULT_SETTINGS
@@ -97,7 +98,7 @@ def _rows(source: Source, encoding: str, delimiter: str, quoted: bool) -> Iterat
             taken.append(line)
             yield line[1]
 
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     while True:
         try:
             for cells in csv.reader(

@@ -17,6 +17,7 @@ from numseek.indexer.sources.streams import CHUNK, has_undecoded, open_text, rea
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab inside a string has only one meaning.
 _SPACE = re.compile(r"[\s\ufeff]*")
 _NOT_DATA = re.compile(r"\s*(?://.*|```\w*)?\s*")
+_OPENS_DOCUMENT = re.compile(r'\[\s*[{"\]]|\{ *\n\s*"')
 _USUAL_LISTS = frozenset({"data", "items", "results", "records", "documents", "docs", "rows", "hits", "value"})
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_NESTING} levels"
 _DEEPEST_LIST = 3
@@ -28,8 +29,7 @@ def read_json(source: Source, encoding: str, *, lines: bool) -> Iterator[Row]:
     head = read_head(source, encoding).lstrip()
     first = [line for _, line in islice(_data_lines(source, encoding), 2)] if "\n" in head.rstrip() else []
     is_whole = len(first) > 1 and not isinstance(_parse_line(first[0], encoding), Bad)
-    opens_document = head[:1] == "[" or head.partition("\n")[0].strip() == "{"
-    if is_whole or (lines and not opens_document and source.options.records is None):
+    if is_whole or (lines and not _OPENS_DOCUMENT.match(head) and source.options.records is None):
         return (Row("line", number, _parse_line(line, encoding)) for number, line in _data_lines(source, encoding))
     return _read_document(source, encoding)
 

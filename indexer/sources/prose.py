@@ -39,7 +39,7 @@ def read_html(source: Source, encoding: str) -> dict[str, Any]:
 
 def read_markdown(source: Source, encoding: str) -> dict[str, Any]:
     """Markdown without its markup, which would part numbers from their units. Front matter gives the fields."""
-    import yaml
+    import yaml  # type: ignore[import-untyped, unused-ignore]
     from markdown_it import MarkdownIt
 
     text, fields = _whole_text(source, encoding, MAX_DOCUMENT_CHARACTERS), {}

@@ -5,12 +5,14 @@ import sys
 import tempfile
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
@@ -123,30 +125,27 @@ class Reader:
                 raise
             self._skip(str(error))
             return
+        text_fields: Sequence[str]
         if sample and not sample[0].number:
             report.is_one_document = True
             sample = [sample[0]._replace(value=self._with_path(source, sample[0].value))]
-            id_field, text_fields = None, ()
+            id_field, text_fields = None, ("text",)
         else:
             sample += _take_records(rows)
             records = [row.value for row in sample if isinstance(row.value, dict)]
             self._check_chosen_fields(source, records)
-            id_field, text_fields = self.options.id_field, self.options.text_fields
-        key = None if id_field or report.is_one_document else _find_key(records)
+            id_field, text_fields = self.options.id_field or _find_key(source, records), self.options.text_fields
 
         for row in chain(sample, rows):
             try:
                 if isinstance(row.value, Bad):
                     raise NumseekError(row.value.cause)
-                has_key = key is not None and isinstance(row.value, dict) and row.value.get(key) is not None
-                mapped = map_record(row.value, key if has_key else id_field, text_fields)
+                mapped = map_record(row.value, id_field, text_fields)
             except NumseekError as error:
                 message = f"{row.place(source.name)}: {error}"
                 if not self.options.skip_bad:
                     hint = " (--text names the fields to use)" if str(error).startswith("it has no text") else ""
-                    raise NumseekError(
-                        f"{message}{hint}\nNothing was added. --skip-bad leaves bad records out."
-                    ) from None
+                    raise NumseekError(f"{message}{hint}. Nothing was added; --skip-bad leaves it out") from None
                 self._skip(message)
                 continue
             report.documents += 1
@@ -195,13 +194,24 @@ def _take_records(rows: Iterator[Row]) -> list[Row]:
     return sample
 
 
-def _find_key(records: Sequence[dict[str, Any]]) -> str | None:
-    """Where no field is called "id", the first like `sku` or `job_id` that differs in every record seen."""
+def _find_key(source: Source, records: Sequence[dict[str, Any]]) -> str | None:
+    """Where no field is called "id", the first like `sku` or `job_id` that differs in every record of the file."""
     if not records or any(field_key(name) in ID_NAMES for name in records[0]):
         return None
-    for name in records[0]:
-        if name_words(name)[-1:] and name_words(name)[-1] in KEY_WORDS:
-            values = [record.get(name) for record in records]
-            if all(type(value) in (str, int) and value != "" for value in values) and len(set(values)) == len(values):
-                return name
-    return None
+    keys = [name for name in records[0] if not set(name_words(name)[-1:]).isdisjoint(KEY_WORDS)]
+    key = next((name for name in keys if _tells_apart(name, records)), None)
+    if key is None:
+        return None
+    # A repeat further down would lose a record, and reading twice costs little beside embedding.
+    rows = read_rows(replace(source, note=lambda note: None))
+    return key if _tells_apart(key, (row.value for row in rows if isinstance(row.value, dict))) else None
+
+
+def _tells_apart(name: str, records: Iterable[dict[str, Any]]) -> bool:
+    hashes = array("q")
+    for record in records:
+        value = record.get(name)
+        if type(value) not in (str, int) or not str(value).strip():
+            return False
+        hashes.append(hash(str(value)))
+    return len(np.unique(hashes)) == len(hashes)

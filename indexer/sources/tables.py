@@ -96,9 +96,13 @@ def read_table(source: Source, rows: Iterable[Row], *, usual_mark: str | None, d
     if not sample:
         return
     header, sample = _split_at_header(source, sample)
-    cells = [row.value for row in sample if not isinstance(row.value, Bad)]
+    cells = [
+        row.value for row in sample if not isinstance(row.value, Bad) and not (header and row.value == header.value)
+    ]
     given = header.value if header else [None] * len(cells[0] if cells else ())
     names = _column_names(given)
+    if header and given[0] is None and "index" not in names and all(str(row[0]).isdigit() for row in cells):
+        names[0] = "index"  # a DataFrame's row numbers
     if header and len(cells) > 1 and (merged := _with_units(source, names, cells)):
         names, sample, cells = merged, [row for row in sample if row.value is not cells[0]], cells[1:]
     if not delimited:
@@ -132,7 +136,7 @@ def read_table(source: Source, rows: Iterable[Row], *, usual_mark: str | None, d
             values += [None] * (len(columns) - len(values))
             record = {}
             for position, value in enumerate(values):
-                if type(value) in (int, float):
+                if isinstance(value, int | float):
                     sums[position] += value
                 if value is not None or position in named:
                     record[names[position]] = value

@@ -83,7 +83,7 @@ def _builtin(value: Any, name: object) -> Any:
         case Enum():
             return value.value
         case str() | UUID() | PurePath():
-            return "".join(str(value))
+            return str(value)
         case datetime.datetime() if value.tzinfo is None and value.time() == datetime.time():
             return value.date().isoformat()  # Spreadsheets and DataFrames hold a date as its midnight.
         case datetime.date() | datetime.time():
@@ -107,7 +107,7 @@ def _builtin(value: Any, name: object) -> Any:
                 raise NumseekError(f"its field {name!r} holds binary data") from None
     if (record := as_mapping(value)) is not None:
         return record
-    raise NumseekError(f"its field {name!r} holds a {type(value).__name__}, which is not a JSON value")
+    raise NumseekError(f"its field {name!r} holds a value of type {type(value).__name__}, which JSON cannot store")
 
 
 def as_mapping(value: Any) -> Mapping[Any, Any] | None:

@@ -1,0 +1,132 @@
+import pytest
+
+from numseek.indexer.columns import field_quantities
+from numseek.indexer.settings import Settings
+
+
+def read(fields, **settings):
+    return [(q.low, q.high, q.unit, q.kind, q.attribute) for q in field_quantities(fields, Settings(**settings))]
+
+
+@pytest.mark.parametrize("case", [str, str.upper, str.lower])
+@pytest.mark.parametrize(
+    ("header", "value", "unit", "attribute"),
+    [
+        ("weight_kg", 2, "kilogram", "weight"),
+        ("Weight (kg)", 2, "kilogram", "weight"),
+        ("Weight（kg）", 2, "kilogram", "weight"),
+        (" Weight in lbs ", 2, "pound", "weight"),
+        ("Price ($)", 2, "USD", "price"),
+        ("eur_price", 2, "EUR", "price"),
+        ("Revenue ($M)", 2e6, "USD", "revenue"),
+        ("Revenue (in thousands of GBP)", 2e3, "GBP", "revenue"),
+        ("revenue_millions", 2e6, None, "revenue"),
+        ("Salary (USD/year)", 2, "USD / year", "salary"),
+        ("monthly_rent_eur", 2, "EUR / month", "monthly rent"),
+        ("rate %", 2, "percent", "rate"),
+        ("area_m2", 2, "meter ** 2", "area"),
+        ("sqft", 2, "foot ** 2", None),
+        ("speed_km_h", 2, "kilometer / hour", "speed"),
+        ("battery_mAh", 2, "milliampere_hour", "battery"),
+        ("ram_gb", 2, "gigabyte", "ram"),
+        ("height_m", 2, "meter", "height"),
+        ("height_in", 2, "inch", "height"),
+        ("runtime_min", 2, "minute", "runtime"),
+        ("temp_c", 2, "degree_Celsius", "temp"),
+        ("years_experience", 2, "year", "experience"),
+        # Lookalikes of units.
+        ("price_min", 2, None, "price min"),
+        ("logged_in", 2, None, "logged in"),
+        ("vitamin_c", 2, None, "vitamin c"),
+        ("number_of_reviews", 2, None, "number of reviews"),
+        ("cases per million", 2, None, "cases per million"),
+        ("month", 2, None, "month"),
+        ("bedrooms", 2, None, "bedrooms"),
+    ],
+)
+def test_the_header_gives_attribute_unit_and_magnitude(header, value, unit, attribute, case):
+    ((low, high, found_unit, _, found_attribute),) = read({case(header): 2})
+    assert (low, high, found_unit, found_attribute) == (value, value, unit, attribute)
+
+
+def test_camel_case():
+    assert read({"listPriceUSD": 5, "netWeightKg": 2}) == [
+        (5, 5, "USD", "money", "list price"),
+        (2, 2, "kilogram", "mass", "net weight"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "kind"),
+    [
+        ("price", "money"),
+        ("phone_price", "money"),
+        ("worldwide_gross", "money"),
+        ("gross_weight", "count"),
+        ("price_rank", "count"),
+        ("employees", "count"),
+        ("year", "year"),
+        ("year_built", "year"),
+        ("founded", "year"),
+        ("visits_per_year", "count"),
+        ("Salary (USD/year)", "money"),
+    ],
+)
+def test_kinds(header, kind):
+    ((*_, found, attribute),) = read({header: 1998})
+    assert (found, attribute == "year") == (kind, kind == "year")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        *({name: 10001} for name in ["id", "userId", "zip", "Postal Code", "Phone Number", "SKU", "lat", "order_no"]),
+        *({name: 10001} for name in ["created_at", "Unnamed: 0", "Order #", "isbn13", "title"]),
+        *({"x": value} for value in [True, None, "2024-03-02", "02134", "+44 20 7946 0958", "(555) 010-4477"]),
+        {"address": "12 Mile Road"},
+        {"embedding": [0.5] * 384},
+    ],
+    ids=lambda fields: str(fields)[:30],
+)
+def test_labels_are_not_quantities(fields):
+    assert read(fields) == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"price": "$949"}, (949, 949, "USD", "money", "price")),
+        ({"price": "1,299.50"}, (1299.5, 1299.5, None, "money", "price")),
+        ({"weight": "1.3 kg"}, (1.3, 1.3, "kilogram", "mass", "weight")),
+        ({"weight_kg": "3 lb"}, (3, 3, "pound", "mass", "weight")),
+        ({"weight_kg": "2-3"}, (2, 3, "kilogram", "mass", "weight")),
+        ({"weight_kg": "about 2"}, (2, 2, "kilogram", "mass", "weight")),
+        ({"Revenue ($M)": "$4.35"}, (4_350_000, 4_350_000, "USD", "money", "revenue")),
+        ({"Revenue ($M)": "$2 billion"}, (2e9, 2e9, "USD", "money", "revenue")),
+        ({"price": 5, "currency": "EUR"}, (5, 5, "EUR", "money", "price")),
+        ({"weight": 5, "weight_unit": "oz"}, (5, 5, "ounce", "mass", "weight")),
+        ({"weight": {"value": 5, "unit": "kg"}}, (5, 5, "kilogram", "mass", "weight")),
+        ({"price": {"usd": 5}}, (5, 5, "USD", "money", "price")),
+        ({"size_cm": {"width": 5}}, (5, 5, "centimeter", "length", "width")),
+        ({"min_salary": 50, "max_salary": 80}, (50, 80, None, "money", "salary")),
+    ],
+    ids=str,
+)
+def test_cells(fields, expected):
+    assert read(fields) == [expected]
+
+
+def test_numeric_strings_follow_the_locale():
+    assert read({"seats": "1.250"}, locale="de-DE")[0][0] == 1250
+    assert read({"seats": "1.250"})[0][0] == 1.25
+
+
+def test_spans_refer_to_the_field():
+    fields = {"title": "Ridge tent, 1.3 kg, $249", "specs": {"poles": 3}}
+    found = field_quantities(fields, Settings())
+    assert [(q.field, q.text) for q in found] == [("title", "1.3 kg"), ("title", "$249"), ("specs.poles", "3")]
+    assert fields["title"][found[1].start : found[1].end] == "$249"
+
+
+def test_a_field_that_is_in_the_text_is_not_read_twice():
+    assert field_quantities({"title": "Tent, 2 kg"}, Settings(), "Tent, 2 kg\nSleeps two") == []
