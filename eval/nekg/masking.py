@@ -18,6 +18,8 @@ CLASSES = len(_CLASS_STARTS) + 1
 # As in Numeracy-600K, a number is its digits alone: in "$5 million", it is 5 and the rest is context.
 _TOKEN = re.compile(r"(?P<numeral>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)|[^\W\d_]\w*|\S")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z\"“])|\n|<br\s*/?>")
+# The reader's errors end with options of `numseek index`, which don't apply here.
+_INDEXING_ADVICE = re.compile(r"\s*(?:\(--text |Nothing was added).*", re.DOTALL)
 
 Token = str | float
 
@@ -44,8 +46,7 @@ def read_texts(paths: Iterable[Path]) -> list[str]:
     try:
         return [document.text for document in Reader([str(file) for file in files])]
     except NumseekError as error:
-        # Any further line is advice about indexing.
-        raise NumseekError(str(error).partition("\n")[0]) from error
+        raise NumseekError(_INDEXING_ADVICE.sub("", str(error))) from error
 
 
 def stand_in(texts: Iterable[str], limit: int, seed: int) -> list[Example]:
