@@ -126,10 +126,11 @@ def _specific(comparison: Comparison, asked: list[Term]) -> Agreement:
 def _generic(comparison: Comparison) -> Agreement:
     """For an attribute that only restates the kind: "weight", "speed"."""
     has = comparison.has
-    restates, narrower = has(_RESTATES), has(_NOUN | _MEASURE)
+    restates = has(_RESTATES)
     rules: list[Rule] = [
         (has(_ASIDE), OTHER, 0.05),
-        (restates & narrower & ~has(_TOPICAL), AGREES, 0.7),
+        (restates & has(_MEASURE) & ~has(_TOPICAL), UNLABELLED, 0.7),
+        (restates & has(_NOUN) & ~has(_TOPICAL), AGREES, 0.7),
         (restates, AGREES, 0.9),
         (has(_TOPICAL), UNLABELLED, 0.7),
         (has(_NOUN), UNLABELLED, 0.4),

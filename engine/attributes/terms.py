@@ -139,6 +139,8 @@ class Phrases:
             trusted &= ~self._is_known
         likeness = np.where(trusted, np.float32(SAME), np.float32(0))
         for concept, weight in term.senses.items():
+            # "memory" may mean storage, but is asked for as what it names.
+            weight *= HINT if weight < NAME and not term.traits & Trait.HINTED else 1
             for number, other in self._by_sense.get(concept, {}).items():
                 likeness[number] = max(likeness[number], min(weight * other, 0.95))
         for contrast, side in term.sides.items():

@@ -1,69 +1,62 @@
 """Cuts the text beside a number into classified words."""
 
 import re
-from enum import IntEnum
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
-from numseek.indexer.attributes.lexicon import ANY_KIND, HINT, lexicon
+from numseek.indexer.attributes.lexicon import HINT, lexicon
 
-
-class Part(IntEnum):
-    """What a token does in a phrase."""
-
-    CONTENT = 0
-    EMPTY = 1
-    FILLER = 2
-    LINK = 3
-    JOINT = 4
-    COLON = 5
-    DASH = 6
-    PAUSE = 7
-    OTHER = 8
-    STOP = 9
+# What a token does in a phrase. data/words.toml lists the words of each class.
+CONTENT, EMPTY, FILLER, LINK, JOINT, COLON, DASH, PAUSE, OTHER, STOP = range(10)
 
 
-class Token(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Token:
     """A word or mark.
 
     Attributes:
+        capital: It is capitalised, and no acronym.
         kinds: The kinds of quantity whose measure it names.
         hinted: Those, and the kinds whose measure it may name.
+        aside: The kinds for which it is a part or an extra, as "seat" is for lengths.
         qualifier: It tells one reading from another, as "front", "overall" and "monthly" do.
-        change: "increase", "decrease" or "change" if it tells of one.
+        change: "increase" or "decrease" if it tells of one.
     """
 
     text: str
-    part: Part
+    part: int
     capital: bool = False
     kinds: frozenset[str] = frozenset()
     hinted: frozenset[str] = frozenset()
+    aside: frozenset[str] = frozenset()
     qualifier: bool = False
     verb: bool = False
     change: str = ""
 
 
 _TOKEN = re.compile(
-    r"""
-      [a-z]+(?![a-z\d])                     # the commonest case first
-    | (?:Sp|Hb|LP|G)?[A-Za-z]+\d[A-Za-z\d]* # HbA1c, DDR4, i5
-    | [A-Z]+(?![a-z]{2})s?                  # the capitals of "WAMonthly", and "SSDs"
-    | [^\W\d_][^\W\d_A-Z]*
-    | \d[\d.,]*\d | \d
+    r"""[ ]*+(
+      [Ff]ront-to-[Bb]ack
+    | [A-Z]?[a-z]++(?![A-Z]?\d)
+    | [A-Za-z]{1,12}+\d[A-Za-z\d]*+         # HbA1c, DDR4, i5
+    | [A-Z]{1,12}(?=[A-Z][a-z]{2})          # the WA of "WAMonthly"
+    | [A-Z]++s?
+    | [^\W\d_][^\W\d_A-Z]*+
+    | \d(?:[.,]?\w)*+
     | </?[A-Za-z][^<>]{0,60}> | &\#?\w{2,8};
     | \n | \S
-    """,
+    )""",
     re.VERBOSE,
 )
-_BLOCK_TAG = re.compile(r"</?(?:br|p|li|ul|ol|div|tr|h\d|table|dt)\b")
+_BLOCK_TAG = re.compile(r"</?(?:br|p|li|ul|ol|div|tr|h\d|table)\b")
 _MARKS = {
-    **dict.fromkeys(":=", Part.COLON),
-    **dict.fromkeys("-–—~≈<>≤≥\"'’“”*_", Part.DASH),
-    **dict.fromkeys(",/()[]+&×", Part.PAUSE),
-    **dict.fromkeys(".;!?|\n•·", Part.STOP),
+    **dict.fromkeys(":=", COLON),
+    **dict.fromkeys("-–—~≈<>≤≥\"'’“”*_", DASH),
+    **dict.fromkeys(",/()[]+&×", PAUSE),
+    **dict.fromkeys(".;!?|\n•·", STOP),
 }
 _ABBREVIATIONS = frozenset({"approx", "max", "min", "avg", "est", "ca", "wt", "ht", "dia", "temp", "no", "vs", "cap"})
-_CHANGES = ("increase", "decrease", "change")
+_NOT_ADVERBS = frozenset({"supply", "family", "assembly", "belly", "jelly", "rally", "anomaly"})
 
 
 def tokenize(text: str) -> list[Token]:
@@ -73,7 +66,7 @@ def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     last = ""
     for token in map(_classify, _TOKEN.findall(text)):
-        if token is None or (token.text == "." and last in _ABBREVIATIONS):
+        if token is None or (last in _ABBREVIATIONS and token.text == "."):
             continue
         if last in openers and (pair := words.pair(last, token.text)):
             token = tokens[-1] = _word(pair, tokens[-1].capital)
@@ -89,30 +82,38 @@ def _classify(raw: str) -> Token | None:
     if raw[0].isalpha():
         return _word(text, raw[0].isupper() and (len(raw) == 1 or not raw.isupper()))
     if len(raw) > 1 and raw[0] in "<&":
-        return Token("\n", Part.STOP) if _BLOCK_TAG.match(text) else None
-    return Token(text, _MARKS.get(raw, Part.OTHER))
+        if text in ("</th>", "</td>", "</dt>"):
+            return Token(":", COLON)
+        return Token("\n", STOP) if _BLOCK_TAG.match(text) else None
+    return Token(text, _MARKS.get(raw, OTHER))
 
 
 @lru_cache(maxsize=1 << 12)
 def _word(text: str, capital: bool) -> Token:
     words = lexicon()
-    for part, members in (
-        (Part.LINK, words.links),
-        (Part.FILLER, words.fillers),
-        (Part.JOINT, words.joints),
-        (Part.STOP, words.stops),
-    ):
+    for part, members in ((LINK, words.links), (FILLER, words.fillers), (JOINT, words.joints), (STOP, words.stops)):
         if text in members:
-            return Token(text, part)
+            return Token(text, part, capital)
     entry = words.entry(text)
-    named = frozenset(kind for concept, weight in entry.senses.items() if weight > HINT for kind in concept.kinds)
-    hinted = frozenset(kind for concept in entry.senses for kind in concept.kinds)
-    change = next((name for name in _CHANGES if entry.senses.get(words.concepts[name], 0) > HINT), "")
-    qualifier = bool(entry.sides) or text in words.wholes or (text in words.periods and text != words.periods[text])
-    if text in words.empty and not named:
-        part = Part.EMPTY
-    elif not entry.senses and not text.isalpha() and " " not in text and sum(map(str.isdigit, text)) > 2:
-        part = Part.OTHER  # a model number
+    names = [concept for concept, weight in entry.senses.items() if weight > HINT]
+    period = words.periods.get(text)
+    qualifier = bool(entry.sides) or text in words.wholes or period not in (None, text)
+    if text in words.empty or period == text:
+        part = EMPTY
+    elif entry.senses or qualifier:
+        part = CONTENT
+    elif text.endswith("ly") and not capital and text not in _NOT_ADVERBS:
+        part = FILLER
     else:
-        part = Part.CONTENT
-    return Token(text, part, capital, named - {ANY_KIND}, hinted - {ANY_KIND}, qualifier, words.is_verb(text), change)
+        part = OTHER if sum(map(str.isdigit, text)) > 1 else CONTENT  # a model number is no word
+    return Token(
+        text,
+        part,
+        capital,
+        kinds=frozenset(kind for concept in names for kind in concept.kinds),
+        hinted=frozenset(kind for concept in entry.senses for kind in concept.kinds),
+        aside=frozenset(kind for concept in names for kind in concept.aside),
+        qualifier=qualifier,
+        verb=words.is_verb(text),
+        change=next((concept.name for concept in names if concept.name in ("increase", "decrease")), ""),
+    )

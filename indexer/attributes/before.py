@@ -1,0 +1,183 @@
+"""Reads the phrase that leads up to a number: "revenue of", "grossed", "Weight:", "the price of the new model is"."""
+
+from numseek.indexer.attributes.phrase import ARTICLES, LONGEST_RUN, NOTHING, Phrase, Tie, names_measure
+from numseek.indexer.attributes.tokens import COLON, CONTENT, DASH, EMPTY, FILLER, LINK, OTHER, PAUSE, STOP, Token
+
+_FARTHEST_MEASURE = 14
+_HAVING = frozenset({"has", "have", "had"})
+_PASSED_OVER = _HAVING | {"by", "("}
+_ENDS_SEARCH = frozenset({"/", "with", "plus", "including", "has", "have", "had"})
+
+
+def phrase_before(tokens: list[Token], kind: str) -> Phrase:
+    """The phrase that closes `tokens`."""
+    at, between = _skip_to_content(tokens, kind)
+    words, start = _run(tokens, at, kind)
+    if changed := _change(tokens, start, words, between, kind):
+        return changed
+    if words and (":" in between or "=" in between):
+        return Phrase(_field_name(tokens, start, words), Tie.FIELD)
+    if words and (kind in words[-1].hinted or (len(words) > 1 and _is_measure_then_verb(words, kind))):
+        # In "the seat height of the stool runs to", the name farther off says more than the hint.
+        named = () if names_measure(words, kind) else _measure(tokens, start, kind, 6, named_only=True)
+        surely = _HAVING.isdisjoint(between) and ("(" not in between or not words[-1].capital or start < 0)
+        return Phrase(named or _trimmed(words, kind), Tie.MEASURE if surely else Tie.LOOSE)
+    if distant := _measure(tokens, at, kind, _FARTHEST_MEASURE):
+        # "the height of the seat is" gives "seat height".
+        is_owner = words and not words[-1].capital and words[-1] not in distant and _follows_of(tokens, start)
+        return Phrase([words[-1], *distant] if is_owner and not words[-1].verb else distant, Tie.DISTANT)
+    return _ordinary(tokens, start, words, between, kind) if words else NOTHING
+
+
+def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
+    """The place of the last content word that only links and fillers part from the number, and those, nearest first."""
+    between: list[str] = []
+    at = len(tokens) - 1
+    while at >= 0:
+        token = tokens[at]
+        part, text = token.part, token.text
+        if part == EMPTY:
+            # "a range of 300 km" has a measure, but "depths range from 5 m" has a verb.
+            if kind in token.kinds and not (at and kind in tokens[at - 1].kinds):
+                break
+        elif text == ")" and (not between or between[-1] == ":"):
+            at = next((index for index in range(at, max(at - 10, -1), -1) if tokens[index].text == "("), at)
+        elif part not in (FILLER, LINK, DASH, COLON) and text not in _PASSED_OVER:
+            follows_colon = text == "\n" and at > 0 and tokens[at - 1].part == COLON
+            if not follows_colon and not (text == "in" and between[-1:] == ["at"]):
+                break
+        between.append(text)
+        at -= 1
+    return at, between
+
+
+def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
+    """The run of content words that ends at `at`, and the place before it."""
+    words: list[Token] = []
+    while at >= 0 and len(words) < LONGEST_RUN:
+        token = tokens[at]
+        if token.part == CONTENT or (token.part == EMPTY and kind in token.kinds):
+            words.append(token)
+        elif not (token.text == "-" and words and at and tokens[at - 1].part == CONTENT and not words[-1].capital):
+            break
+        at -= 1
+    words.reverse()
+    return words, at
+
+
+def _is_measure_then_verb(words: list[Token], kind: str) -> bool:
+    return kind in words[-2].kinds and (words[-1].verb or words[-1].qualifier)
+
+
+def _trimmed(words: list[Token], kind: str) -> list[Token]:
+    """Drops who or what the clause is about: "Ford" from "Ford earned", and "posted" from "posted annual sales"."""
+    last = words[-1]
+    if (last.verb or " " in last.text and last.text.endswith((" in", " for"))) and not names_measure(words[:-1], kind):
+        return [word for word in words[:-1] if word.qualifier or kind in word.aside] + [last]
+    for at in range(len(words) - 2, -1, -1):
+        word = words[at]
+        if kind in word.hinted or word.qualifier or kind in word.aside:
+            continue
+        is_name = word.capital and at > 0 and not last.capital
+        is_code = len(word.text) == 2 and words[at + 1].capital and not word.capital
+        if is_name or is_code or (word.verb and not word.text.endswith("ing")):
+            return words[at + 1 :]
+    return words
+
+
+def _field_name(tokens: list[Token], start: int, words: list[Token]) -> list[Token]:
+    """Turns "height of seat" into "seat height", and drops what runs into the name, as in "oak Seat height:"."""
+    if start > 0 and tokens[start].text in ("of", "per") and tokens[start - 1].part == CONTENT:
+        return [*words[-2:], tokens[start - 1]]
+    first = next((at for at in range(len(words) - 1, -1, -1) if words[at].capital), 0)
+    while first and words[first - 1].capital and words[-1].capital:
+        first -= 1
+    return words[first:]
+
+
+def _follows_of(tokens: list[Token], at: int) -> bool:
+    while at >= 0 and tokens[at].part in (FILLER, EMPTY):
+        at -= 1
+    return at >= 0 and tokens[at].text == "of"
+
+
+def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bool = False) -> list[Token]:
+    """The nearest measure word in the clause, with the words that qualify it."""
+    in_aside = verbs_only = False
+    for index in range(at, max(at - reach, -1), -1):
+        token = tokens[index]
+        if token.part == STOP or token.text in _ENDS_SEARCH:
+            break
+        if token.text == "and":
+            verbs_only = True  # "sued Acme and its owner for"
+            if index >= at - 1:
+                break
+        elif token.text == ",":
+            # One pair of commas may hold an aside: "revenue, adjusted for currency, was".
+            if not in_aside and (index != at or tokens[-1].part not in (LINK, FILLER)):
+                break
+            in_aside = not in_aside
+        elif kind in token.hinted and not in_aside and len(token.text) > 1:
+            in_a_name = token.capital and index > 0 and tokens[index - 1].part != STOP and not token.verb
+            is_named = kind in token.kinds and (token.verb or not verbs_only)
+            if not in_a_name and (is_named or (token.verb and not named_only and not verbs_only)):
+                return _trimmed(_run(tokens, index, kind)[0] or [token], kind)[-3:]
+    return []
+
+
+def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase:
+    """Words that the lexicon doesn't know as a measure count only where grammar marks them as a label."""
+    last = words[-1]
+    if "(" in between and not (last.qualifier or kind in last.aside) or not _PASSED_OVER.isdisjoint(between[-1:]):
+        return NOTHING
+    if last.verb:
+        return Phrase(_trimmed(words, kind), Tie.LOOSE)
+    if not ARTICLES.isdisjoint(between):
+        return NOTHING
+    if "of" in between and not last.capital:
+        return Phrase(_trimmed(words, kind), Tie.LINKED)
+    while start >= 0 and tokens[start].part in (FILLER, EMPTY):
+        start -= 1
+    opens_clause = start < 0 or tokens[start].text in ("and", "with") or PAUSE <= tokens[start].part != OTHER
+    is_name = len(words) > 1 and last.capital
+    if (opens_clause and not is_name) or last.qualifier or kind in last.aside:
+        return Phrase(_trimmed(words, kind), Tie.LINKED if {"is", "was", "were"} & set(between) else Tie.LOOSE)
+    return NOTHING
+
+
+def _change(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase | None:
+    """Reads a number that is the size of a change, or where one began or ended."""
+    told = next((word for word in reversed(words) if word.change), None)
+    direction = "increase" if "up" in between else "decrease" if "down" in between else ""
+    if told is None and not direction:
+        is_old_price = kind == "money" and between[:1] == ["was"] and len(between) == 1 and not words
+        is_old_price = is_old_price and (start < 0 or tokens[start].part == STOP or tokens[start].text == "(")
+        return Phrase((), Tie.NONE, change="previous") if is_old_price else None
+    if "from" in between:
+        change = "previous"
+    elif not {"to", "at", "below", "above", "under"}.isdisjoint(between):
+        change = ""
+    else:
+        change = told.change if told else direction
+    if told is None and (not change or (change != "previous" and kind not in ("percent", "money"))):
+        return None  # "up to 5 kg"
+    if kind == "length" and "by" not in between and change != "previous":
+        return None  # "rises 300 m" and "a drop of 50 m" are heights
+
+    subject = [word for word in words if not word.change and not word.verb]
+    if not any(word.kinds for word in subject):
+        subject = _subject(tokens, start, subject)
+    return Phrase(subject, Tie.MEASURE if subject else Tie.NONE, change=change)
+
+
+def _subject(tokens: list[Token], start: int, near: list[Token]) -> list[Token]:
+    """What has changed: "sales" in "sales for the quarter have risen". Failing a measure word, the nearest nouns."""
+    for at in range(start, max(start - _FARTHEST_MEASURE, -1), -1):
+        token = tokens[at]
+        if token.part == STOP or token.text in (",", "and", "as"):
+            break
+        if token.part == CONTENT and not token.change and not token.verb:
+            if token.kinds and len(token.text) > 1:
+                return [word for word in _run(tokens, at, "")[0] if not word.change and not word.verb][-3:]
+            near = near or [token]
+    return near
