@@ -24,7 +24,7 @@ DATASETS = (*_FROM_TABLES, *_GENERATED)
 def build_dataset(name: str, table: Path | None = None, seed: int = 0) -> list[Collection]:
     """A dataset's corpora. With no table, one that is built from records uses generated stand-ins."""
     if name in _FROM_TABLES:
-        return _FROM_TABLES[name](table, seed)
+        return _FROM_TABLES[name](table and _table_in(table, name), seed)
     if name not in _GENERATED:
         raise NumseekError(f"unknown dataset {name!r}; the datasets are {', '.join(DATASETS)}")
     if table is not None:
@@ -36,12 +36,7 @@ def find_tables(folders: Sequence[Path]) -> dict[str, Path]:
     """The table for each dataset that these folders have one for."""
     tables: dict[str, Path] = {}
     for folder in folders:
-        found = {
-            dataset: folder / name
-            for dataset, names in _TABLE_NAMES.items()
-            for name in reversed(names)
-            if (folder / name).is_file()
-        }
+        found = {name: path for name in TABLE_DATASETS if (path := _table_in(folder, name)).is_file()}
         if not found:
             known = ", ".join(name for names in _TABLE_NAMES.values() for name in names)
             raise NumseekError(f"{folder} holds none of {known}")
@@ -54,3 +49,9 @@ def share_queries(count: int, collections: Sequence[Collection]) -> list[int]:
     rounds = -(-count // len(CONDITIONS))
     each, extra = divmod(rounds, len(collections))
     return [len(CONDITIONS) * (each + (position < extra)) for position in range(len(collections))]
+
+
+def _table_in(path: Path, dataset: str) -> Path:
+    """A file as it is, or in a folder the dataset's file. If that is missing, the path that Kaggle's would have."""
+    candidates = [path / name for name in _TABLE_NAMES[dataset]] if path.is_dir() else [path]
+    return next((candidate for candidate in candidates if candidate.is_file()), candidates[0])

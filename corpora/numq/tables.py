@@ -12,8 +12,7 @@ from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
 
 
 def read_movies(path: Path) -> list[Movie]:
-    """From `movies_metadata.csv` or its folder, or a table of title, genres, companies and revenue."""
-    path = path / "movies_metadata.csv" if path.is_dir() else path
+    """From `movies_metadata.csv`, or a table of title, genres, companies and revenue."""
     if "production_companies" in _header(path):
         movies = [
             Movie(row["title"], _names(row["genres"]), _names(row["production_companies"]), _amount(row["revenue"]))
@@ -29,8 +28,7 @@ def read_movies(path: Path) -> list[Movie]:
 
 
 def read_jobs(path: Path) -> list[Job]:
-    """From the LinkedIn folder or its `postings.csv`, or a table of title, skills, industry and salary."""
-    path = path / "postings.csv" if path.is_dir() else path
+    """From LinkedIn's `postings.csv` and the files beside it, or a table of title, skills, industry and salary."""
     if "job_id" in _header(path):
         jobs = list(_linkedin_jobs(path))
     else:
@@ -42,9 +40,9 @@ def read_jobs(path: Path) -> list[Job]:
 
 
 def read_companies(path: Path) -> list[Company]:
-    """From the LinkedIn folder or a file in it, or a table of name, industry, city and employees."""
-    if path.is_dir() or "company_id" in _header(path):
-        folder = path if path.is_dir() else path.parent
+    """From any file of the LinkedIn folder, or a table of name, industry, city and employees."""
+    if "company_id" in _header(path):
+        folder = path.parent
         companies = list(_linkedin_companies(folder if (folder / "companies.csv").exists() else folder / "companies"))
     else:
         companies = [

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from numseek.engine.search import Mode
 from numseek.eval.cache import CachedEncoder, digest, model_version
 from numseek.eval.retrievers import baselines, colbert, custom, endpoint, lucene, ours
 from numseek.eval.retrievers.protocol import Retriever
@@ -13,7 +14,7 @@ from numseek.indexer.encoders.loading import load_encoder
 from numseek.indexer.errors import NumseekError, require
 from numseek.indexer.settings import Settings
 
-_MODES: dict[str, tuple[ours.Mode, str]] = {
+_MODES: dict[str, tuple[Mode, str]] = {
     "numseek": ("full", "exact verdicts, NEKG and hybrid text search"),
     "numseek-intervals": ("intervals", "numseek with exact verdicts and no NEKG score"),
     "numseek-nekg": ("nekg", "numseek with the NEKG score and no verdicts"),
@@ -60,7 +61,7 @@ def find_systems(
             require("quantulum3", "quantulum3")
         return ours.ScratchIndex(base, Settings(extractor=reader))
 
-    def numseek(name: str, about: str, mode: ours.Mode, reader: Literal["numseek", "quantulum3"]) -> System:
+    def numseek(name: str, about: str, mode: Mode, reader: Literal["numseek", "quantulum3"]) -> System:
         version = digest([ours.code_version(), model_version(base.name), mode, reader])
         return System(name, about, lambda: ours.Numseek(scratch(reader), mode), version, reader == "quantulum3")
 

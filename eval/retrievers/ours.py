@@ -4,16 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Literal
 
 from numseek import engine, indexer
+from numseek.engine.index import Index
+from numseek.engine.search import Mode
 from numseek.eval.cache import CachedEncoder, digest
 from numseek.indexer.settings import Settings
-
-if TYPE_CHECKING:
-    from numseek.engine.index import Index
-
-Mode = Literal["full", "intervals", "nekg", "text"]
 
 
 @cache
@@ -31,15 +27,13 @@ class ScratchIndex:
         self._encoder, self._settings = encoder, settings
         self._built: tuple[Mapping[str, str], TemporaryDirectory[str], Index] | None = None
 
-    def of(self, documents: Mapping[str, str]) -> "Index":
+    def of(self, documents: Mapping[str, str]) -> Index:
         """The index of these documents."""
-        from numseek.engine.index import Index
-
         if self._built is None or self._built[0] is not documents:
             self.close()
             folder = TemporaryDirectory(prefix="numseek-eval-")
             index = Index(Path(folder.name) / "index", settings=self._settings, encoder=self._encoder)
-            index.add({"id": key, "text": text} for key, text in documents.items() if text.strip())
+            index.add({"id": key, "text": text} for key, text in documents.items())
             self._built = documents, folder, index
         return self._built[2]
 
