@@ -17,7 +17,8 @@ _MISSING = re.compile(
 )
 _BOOLEANS = {"true": True, "false": False}
 _COORDINATES = frozenset({"lat", "latitude", "lon", "lng", "longitude"})
-_PADDED = re.compile(r"0\d+")
+# Beside "007", 12 is a code too; beside "1,2,3", "1,2" is a list.
+_CODE = re.compile(r"0\d+|\d+(?:[.,]\d+){2,}")
 # One number with a currency or a unit: "1.299,00 €", "$949", "1,3 kg".
 _AMOUNT = re.compile(r"(\D{0,5}?)(\d(?:[\d.,'’\s]*\d)?)(\D{0,12}[23]?)")
 _SWAP_MARKS = str.maketrans(".,", ",.")
@@ -32,6 +33,16 @@ _WORDED_DATE = re.compile(r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?,
 def is_value(cell: Any) -> bool:
     """Whether a cell is a number or a date, as opposed to words."""
     return not isinstance(cell, str) or bool(_readings(cell) or _DATE.fullmatch(cell))
+
+
+def is_number(cell: Any) -> bool:
+    """Whether a cell is a number, or spells one."""
+    return bool(_readings(cell)) if isinstance(cell, str) else isinstance(cell, int | float)
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell stands for no value, as "n/a" does."""
+    return _MISSING.fullmatch(cell) is not None
 
 
 def make_columns(
@@ -83,7 +94,7 @@ class Column:
             self.convert = self._as_boolean
         elif strings and 2 * sum(map(_looks_like_date, strings)) > len(strings):
             self._choose_dates(source, strings)
-        elif is_label or any(_PADDED.fullmatch(cell) for cell in strings):
+        elif is_label or any(map(_is_code, strings)):
             self.convert = self._as_label
         else:
             numerals = [readings for cell in strings if (readings := _readings(_numeral_in(cell)))]
@@ -186,6 +197,10 @@ class AmbiguityError(NumseekError):
 def _readings(text: str) -> dict[str, float]:
     """The value of a numeral under each decimal mark that can read it."""
     return {mark: value for mark in ".," if (value := read_numeral(text, mark)) is not None}
+
+
+def _is_code(cell: str) -> bool:
+    return _CODE.fullmatch(cell) is not None and not _readings(cell)
 
 
 def _numeral_in(cell: str) -> str:

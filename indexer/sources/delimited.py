@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal
 
+from numseek.indexer.fieldnames import Role, role_of
 from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
 from numseek.indexer.settings import DEFAULT_SETTINGS
+from numseek.indexer.sources.cells import is_number
 from numseek.indexer.sources.numerals import decimal_mark
 from numseek.indexer.sources.source import Bad, Row, Source
 from numseek.indexer.sources.streams import has_undecoded, read_head, read_lines, undecoded_cause
@@ -49,9 +51,14 @@ def find_delimiter(head: str) -> str:
 
     best = max(_DELIMITERS, key=fit)
     familiar, share = fit(best)
-    first = _first_rows(head, best)[:1]
-    lone_name = first and len(first[0]) == 1 and is_familiar_header(first[0])
-    return best if familiar or (share > 0.3 and not lone_name) else _ONE_COLUMN
+    return best if familiar or (share > 0.3 and not _is_sentences(_first_rows(head, best))) else _ONE_COLUMN
+
+
+def _is_sentences(rows: list[list[str]]) -> bool:
+    """Whether rows are one column under a name like "review", which only the commas in its sentences divide."""
+    if len(rows[0]) > 1 or " " in rows[0][0].strip() or role_of(rows[0][0]) not in (Role.TITLE, Role.PROSE):
+        return False
+    return is_familiar_header(rows[0]) or not any(is_number(cell) for row in rows for cell in row)
 
 
 def looks_like_table(head: str, delimiters: str = _DELIMITERS) -> bool:

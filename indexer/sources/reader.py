@@ -136,11 +136,12 @@ class Reader:
             self._check_chosen_fields(source, records)
             id_field, text_fields = self.options.id_field or _find_key(source, records), self.options.text_fields
 
+        has_blank = False
         for row in chain(sample, rows):
             try:
                 if isinstance(row.value, Bad):
                     raise NumseekError(row.value.cause)
-                mapped = map_record(row.value, id_field, text_fields)
+                mapped = map_record(row.value, id_field, text_fields, allow_blank=True)
             except NumseekError as error:
                 message = f"{row.place(source.name)}: {error}"
                 if not self.options.skip_bad:
@@ -149,6 +150,9 @@ class Reader:
                 self._skip(message)
                 continue
             report.documents += 1
+            if not mapped.document.text and not has_blank:
+                has_blank = True
+                source.note(f"some records have no text, the first at {row.unit} {row.number}; they were kept")
             if mapped.id_field not in report.id_fields:
                 report.id_fields.append(mapped.id_field)
             if len(report.text_fields) < _MOST_TEXT_FIELDS:

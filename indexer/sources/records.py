@@ -14,7 +14,7 @@ from numseek.indexer.limits import MAX_ID_CHARACTERS
 from numseek.indexer.sources.values import as_mapping, plain_record
 
 _PROSE_SPACES = 11
-_WORD = re.compile(r"[^\W\d_]{2}")
+_WORD = re.compile(r"[^\W\d_].|.[^\W\d_]")
 _NOT_WORDS = re.compile(
     r"""(?:https?://|www\.|data:)\S+ | [^\s@]+@[^\s@]+ | true | false | yes | no | n/?a | null | none
     | \d{4}-\d\d-\d\d[T\d\s:.+Z-]* | [0-9a-f-]{24,}
@@ -44,10 +44,13 @@ def to_documents(records: Any) -> Iterator[Document]:
         yield document
 
 
-def map_record(record: Any, id_field: str | None = None, text_fields: Sequence[str] = ()) -> Mapped:
+def map_record(
+    record: Any, id_field: str | None = None, text_fields: Sequence[str] = (), *, allow_blank: bool = False
+) -> Mapped:
     """Make a document of one record. Fields that are not named are found.
 
     A field that is only the id or only the text leaves the record. All others stay, for `where` to filter on.
+    `allow_blank` accepts a record whose fields are all null, as a table's row with nothing but an id is.
     """
     source = {"text": record} if isinstance(record, str) else as_mapping(record)
     if source is None:
@@ -74,13 +77,14 @@ def map_record(record: Any, id_field: str | None = None, text_fields: Sequence[s
             raise NumseekError(f"it has no {' or '.join(map(repr, text_fields))} to serve as its text")
     else:
         names = [name for name in own_texts if _as_text(fields[name]).strip()][:1] or _descriptive(fields, id_name)
-        if not names and not _may_lack_text(fields, id_name):
+        if not names and not _may_lack_text(fields, id_name, allow_blank):
             raise NumseekError(f"it has no text; its fields are {list_names(fields)}")
     text = "\n".join(part for name in names if (part := _as_text(fields[name])))
 
     document_id = _content_id(fields) if id_name is None else _as_id(fields[id_name])
-    if id_name in own_ids:
-        del fields[id_name]
+    for name in own_ids:
+        if name == id_name or fields[name] is None:
+            del fields[name]
     if len(names) == 1 and names[0] in own_texts:
         fields.pop(names[0], None)
     elif own_texts and not fields.get(own_texts[0]):
@@ -165,10 +169,10 @@ def _is_words(text: str) -> bool:
     return bool(_WORD.search(text)) and not (len(text) < 2000 and _NOT_WORDS.fullmatch(text))
 
 
-def _may_lack_text(fields: Mapping[str, Any], id_name: str | None) -> bool:
+def _may_lack_text(fields: Mapping[str, Any], id_name: str | None, allow_blank: bool) -> bool:
     """Whether the record has a place for text that was left empty, as opposed to no such place."""
     others = {name: value for name, value in fields.items() if name != id_name}
-    return any(value is not None for value in others.values()) and any(
+    return (allow_blank or any(value is not None for value in others.values())) and any(
         value in (None, "") or role_of(name) in (Role.TITLE, Role.PROSE) for name, value in others.items()
     )
 

@@ -11,13 +11,14 @@ from typing import Any
 from numseek.indexer.column_headers import read_header, unit_named
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.fieldnames import ID_NAMES, TEXT_NAMES, field_key
-from numseek.indexer.sources.cells import AmbiguityError, Column, is_value, make_columns
+from numseek.indexer.sources.cells import AmbiguityError, Column, is_missing, is_number, is_value, make_columns
 from numseek.indexer.sources.source import Bad, Row, Source
 
 SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 8_000_000
 _LAST_HEADER_ROW = 50
 _FAMILIAR = frozenset((*ID_NAMES, *TEXT_NAMES, "title", "name", "description"))
+_PREAMBLE = re.compile(r"# (?!of ).*|.*:")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt)\s*:?", re.IGNORECASE)
 _UNITS_LABEL = re.compile(r"[-–—]|[(\[]?(?:units?|text|date)[)\]]?:?", re.IGNORECASE)
@@ -55,24 +56,39 @@ def find_header(rows: Sequence[Row]) -> Row | None:
     if len(filled) > 1 and len(used) == 1 and any(_count(row) > 1 and is_familiar_header(row.value) for row in rows):
         used = sorted(filled)  # The lines above the table outnumber its rows.
     first = None
-    for row in rows[:_LAST_HEADER_ROW]:
+    for at, row in enumerate(rows[:_LAST_HEADER_ROW]):
         named = [position for position in used if position < len(row.value) and row.value[position] is not None]
-        # A DataFrame's index column has no name.
-        covers = named == used or (len(used) > 1 and named == used[1:])
+        follows_gap = at > 0 and rows[at - 1].number < row.number - 1
         familiar = is_familiar_header(row.value) and _could_be_names(row.value) and 2 * len(named) > len(used)
-        if familiar and (first is None or _follows_gap(row, rows) or _count(row) > _count(first)):
+        if familiar and (first is None or follows_gap or _count(row) > _count(first)):
             return row
-        if covers and first is None and not str(row.value[used[0]]).endswith(":"):
+        # A DataFrame's index column has no name.
+        if named != used and (len(used) == 1 or named != used[1:]):
+            continue
+        is_title = _count(row) == 1 and len(used) == 1 and any(_count(below) > 1 for below in rows[at + 1 : at + 2])
+        if first is None and not is_title and not _PREAMBLE.fullmatch(str(row.value[used[0]])):
             first = row
+        elif first is not None and follows_gap and _starts_the_numbers(rows, at, used):
+            return row
     return first if first is not None and _could_be_names(first.value) else None
+
+
+def _starts_the_numbers(rows: Sequence[Row], at: int, used: Sequence[int]) -> bool:
+    """Whether a row of words heads a column that is all numbers below it, and mostly not above."""
+
+    def numbers(part: Sequence[Row], position: int) -> int:
+        return sum(position < len(row.value) and is_number(row.value[position]) for row in part)
+
+    above, below = rows[:at], rows[at + 1 : at + 20]
+    return (
+        bool(below)
+        and not any(cell is not None and (is_value(cell) or is_missing(cell)) for cell in rows[at].value)
+        and any(numbers(below, place) == len(below) and 2 * numbers(above, place) < len(above) - 1 for place in used)
+    )
 
 
 def _count(row: Row) -> int:
     return int(len(row.value) - row.value.count(None))
-
-
-def _follows_gap(row: Row, rows: Sequence[Row]) -> bool:
-    return all(other.number != row.number - 1 for other in rows)
 
 
 def _could_be_names(cells: Sequence[Any]) -> bool:

@@ -139,6 +139,30 @@ def test_a_header_of_unfamiliar_names_below_a_title(reader):
     assert "the header is line 2" in found.notes[0]
 
 
+@pytest.mark.parametrize("above", ["Exported by,Shop\nDate,2024-01-01\n\n", "# stock, spring\n# draft\n", "Stock\n"])
+def test_what_is_above_a_narrow_table(reader, above):
+    assert values(reader(above + "product,cost\nTent,80\nMat,9\n"), "cost") == [80, 9]
+
+
+@pytest.mark.parametrize("cost", ["n/a", "on request"])
+def test_a_row_of_words_after_an_empty_one_is_data(reader, cost):
+    assert len(list(reader(f"product,cost\nTent,80\n\nYurt,{cost}\nMat,9\n"))) == 3
+
+
+def test_a_sparse_table_below_a_title(reader):
+    assert values(reader("Wines\nwine,cost\nAlto,5\nBrisa,\nCoa,\nDao,\nEla,\n"), "cost") == [5, *[None] * 4]
+
+
+def test_rows_with_no_id_or_no_text_are_kept(reader):
+    found = reader("id,text\n1,\n,Mat\n")
+    assert [(document.text, document.fields) for document in found] == [("", {}), ("Mat", {})]
+    assert "no text, the first at line 2" in found.notes[0]
+
+
+def test_lists_of_numbers_are_not_decimals(reader):
+    assert values(reader('text,sizes\nTent,"1,2"\nMat,"1,2,3"\nPeg,4\n'), "sizes") == ["1,2", "1,2,3", "4"]
+
+
 def test_an_unnamed_first_column(reader):
     assert values(reader(",name,kg\n0,Tent,2\n1,Mat,1\n"), "index") == ["0", "1"]
     assert [document.text for document in reader(",doors,seats\nCoupe,2,4\nVan,5,7\n")] == ["Coupe", "Van"]
