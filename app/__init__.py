@@ -1,1 +1,36 @@
-"""A search engine that understands the numbers in plain text."""
+"""A search engine that understands the numbers in plain text.
+
+Only the names in `__all__`, and the adapters in docs/integrations.md, are public.
+"""
+
+from numseek.engine.index import Index
+from numseek.engine.query.parser import parse
+from numseek.engine.query.plan import Condition, Plan, Sort
+from numseek.engine.results import Hit, Match, Results
+from numseek.indexer.document import Document
+from numseek.indexer.encoders.protocol import Encoder
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.extraction import extract
+from numseek.indexer.ingestion import AddReport
+from numseek.indexer.nekg.embedding import NEKG
+from numseek.indexer.quantities.quantity import Quantity
+from numseek.indexer.settings import Settings
+
+__all__ = [
+    "NEKG",
+    "AddReport",
+    "Condition",
+    "Document",
+    "Encoder",
+    "Hit",
+    "Index",
+    "Match",
+    "NumseekError",
+    "Plan",
+    "Quantity",
+    "Results",
+    "Settings",
+    "Sort",
+    "extract",
+    "parse",
+]

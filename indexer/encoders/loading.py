@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,13 @@ class CheckedEncoder:
     def encode_queries(self, texts: Sequence[str], /) -> NDArray[np.float32]:
         """One vector per query."""
         return self._checked(getattr(self._encoder, "encode_queries", self._encoder.encode), texts)
+
+    @cached_property
+    def background(self) -> NDArray[np.float32]:
+        """The mean vector of sentences about nothing in particular. It shows what cosine unrelated text gets."""
+        sentences = files("numseek.indexer.encoders").joinpath("data/background.txt").read_text("utf-8").splitlines()
+        mean: NDArray[np.float32] = self.encode(sentences).mean(axis=0)
+        return mean
 
     def _checked(self, encode: Callable[[Sequence[str]], ArrayLike], texts: Sequence[str]) -> NDArray[np.float32]:
         vectors = np.asarray(encode(list(texts)), dtype=np.float32)

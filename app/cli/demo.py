@@ -1,0 +1,55 @@
+"""`numseek demo`."""
+
+import tempfile
+from pathlib import Path
+
+import click
+from rich.table import Table
+from rich.text import Text
+
+from numseek.cli.hits import MARKS, excerpt
+from numseek.cli.terminal import console, printable, progress_bar
+from numseek.corpora import demo
+from numseek.engine.index import Index
+from numseek.engine.results import Hit
+
+_HITS = 3
+_EXCERPT_LENGTH = 150
+
+
+@click.command("demo")
+@click.argument("queries", nargs=-1)
+@click.option("--index", "location", metavar="DIR", help="Keep the demo's index here, to search it afterwards.")
+def demo_command(queries: tuple[str, ...], location: str | None) -> None:
+    """Search made-up documents, beside plain dense search.
+
+    Give QUERIES of your own, or see a few of ours. The first run downloads the encoder (90 MB).
+    """
+    documents = list(demo.documents())
+    output = console()
+    with tempfile.TemporaryDirectory() as scratch, Index(location or Path(scratch, "demo.idx")) as index:
+        with progress_bar() as bar:
+            task = bar.add_task("Indexing", total=len(documents))
+            index.add(documents, progress=lambda done: bar.update(task, completed=done))
+        output.print(f"Indexed {len(documents)} made-up documents: plain text, with no schema.")
+        for query in queries or demo.QUERIES:
+            output.print()
+            output.print(_comparison(index, query))
+    output.print("\n✓ meets the conditions   ✗ does not", style="dim")
+    output.print("Next: numseek demo 'YOUR QUERY', or numseek index YOUR_FILE --index my.idx")
+
+
+def _comparison(index: Index, query: str) -> Table:
+    ours, dense = index.search(query, _HITS), index.search(query, _HITS, mode="dense")
+    title = Text.assemble((printable(query), "bold"), "\n", (printable(str(ours.plan)), "cyan"))
+    table = Table("numseek", "plain dense search", title=title, title_justify="left", show_lines=True, expand=True)
+    for column in table.columns:
+        column.ratio = 1
+    for pair in zip(ours, dense, strict=True):
+        table.add_row(*map(_cell, pair))
+    return table
+
+
+def _cell(hit: Hit) -> Text:
+    mark, colour = MARKS["met" if hit.satisfied else "missed"]
+    return Text.assemble((f"{mark} ", colour) if hit.matches else "", excerpt(hit, _EXCERPT_LENGTH))

@@ -1,0 +1,101 @@
+"""Shows a plan and its hits in a terminal."""
+
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from numseek.cli.terminal import printable
+from numseek.engine.query.wording import describe_unit
+from numseek.engine.results import Hit, Match, Results
+
+MARKS = {
+    "met": ("✓", "green"),
+    "boundary": ("≈", "yellow"),
+    "weak": ("?", "yellow"),
+    "missed": ("✗", "red"),
+    "unstated": ("–", "dim"),
+}
+_REMARKS = {"boundary": "on the bound", "weak": "uncertain", "missed": "misses", "unstated": "not stated"}
+_EXCERPT_LENGTH = 260
+
+
+def show_results(console: Console, results: Results, *, offset: int = 0, explain: bool = False) -> None:
+    """The plan, then the hits under headings that set near misses and other topics apart."""
+    plan = results.plan
+    console.print(Text.assemble(("Plan  ", "bold"), (printable(str(plan)), "cyan")))
+    for note in plan.notes:
+        console.print(Text.assemble(("Note  ", "bold"), (printable(note), "yellow")))
+    if explain:
+        console.print(Text.assemble(("Scan  ", "bold"), "; ".join(results.strategies)))
+    if plan.conditions:
+        meet = "document meets" if results.total == 1 else "documents meet"
+        console.print(f"      {results.total:,} {meet} the conditions", style="dim")
+    if not results:
+        console.print("\nNo hits.")
+    section = ""
+    for rank, hit in enumerate(results, offset + 1):
+        console.print()
+        if section != (section := _section(hit)) and section:
+            console.print(section, style="bold yellow")
+        row = Table.grid(padding=(0, 1))
+        row.add_column(justify="right", width=4)
+        row.add_column(overflow="fold")
+        row.add_row(Text(f"{rank}.", "dim"), Text("\n").join(_lines(hit, explain)))
+        console.print(row)
+
+
+def excerpt(hit: Hit, length: int = _EXCERPT_LENGTH) -> Text:
+    """The passage, cut down to the part around the deciding quantities, which are highlighted."""
+    text = Text(printable(hit.passage))
+    marked = [(match.quantity, MARKS[match.verdict][1]) for match in hit.matches] + [(hit.sorted_by, "cyan")]
+    spans = [
+        (quantity.start - hit.passage_start, quantity.end - hit.passage_start, colour)
+        for quantity, colour in marked
+        if quantity and quantity.field is None and 0 <= quantity.start - hit.passage_start < len(text)
+    ]
+    for start, end, colour in spans:
+        text.stylize(f"bold underline {colour}", start, end)
+    if len(text) <= length:
+        return text
+    if not spans or spans[0][1] < length:
+        return text[:length] + "…"
+    opening = length // 3
+    start = max(min(spans[0][0] - opening, len(text) - length + opening), opening)
+    stop = start + length - opening
+    return text[:opening] + " … " + text[start:stop] + ("…" if stop < len(text) else "")
+
+
+def _section(hit: Hit) -> str:
+    return "Off the topic" if not hit.on_topic else "" if hit.satisfied else "Near misses"
+
+
+def _lines(hit: Hit, explain: bool) -> Iterator[Text]:
+    yield Text.assemble((printable(hit.id), "bold"), "  ", excerpt(hit))
+    for match in hit.matches:
+        mark, colour = MARKS[match.verdict]
+        yield Text(printable(f"{mark} {_describe(match)}"), colour)
+    if hit.sorted_by:
+        yield Text(printable(f"↕ {hit.sorted_by.text}"), "cyan")
+    if explain:
+        parts = ", ".join(f"{name} {value:.2f}" for name, value in hit.parts.items())
+        yield Text(f"score {hit.score:.4f}: {parts}", "dim")
+
+
+def _describe(match: Match) -> str:
+    quantity = match.quantity
+    if quantity is None:
+        return f"{match.condition}: not stated"
+    source = quantity.field or quantity.attribute
+    stated = f"{source}: {quantity.text}" if source and source not in quantity.text.lower() else quantity.text
+    if match.period:
+        stated += f", taken as per {match.period}"
+    if (match.low, match.high) != (quantity.low, quantity.high):
+        ends = dict.fromkeys(_rounded(end) for end in (match.low, match.high) if end is not None)
+        stated += f" = {' to '.join(ends)}{describe_unit(match.unit)}"
+    return stated if match.verdict == "met" else f"{stated} ({_REMARKS[match.verdict]}: {match.condition})"
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"

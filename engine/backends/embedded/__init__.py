@@ -1,0 +1,1 @@
+"""The back end for an index in a local folder."""

@@ -1,0 +1,103 @@
+"""One query across all the segments of a snapshot."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from numseek.engine.backends.embedded.scorer import SegmentScorer, least
+from numseek.engine.backends.embedded.view import SegmentView
+from numseek.engine.backends.filters import Filter, Order
+from numseek.engine.backends.protocol import Array, Candidates, Found, Fusion, TextQuery, Vectors
+from numseek.indexer.analysis import Record
+from numseek.indexer.nekg import scales
+from numseek.indexer.storage.arrays import rows_of
+
+
+class EmbeddedSearcher:
+    """A handle is a document's or vector's number when those of all segments are laid end to end."""
+
+    def __init__(self, views: Sequence[SegmentView], text: TextQuery) -> None:
+        self._scorers = [SegmentScorer(view, text.vector, list(text.terms)) for view in views]
+        self._document_starts = np.cumsum([0] + [view.size for view in views])
+        self._vector_starts = np.cumsum([0] + [view.segment.number_vectors.rows for view in views])
+        passages = sum(view.passages for view in views)
+        weights = {}
+        for term, weight in text.terms.items():
+            holding = sum(len(scorer.postings[term][0]) for scorer in self._scorers)
+            weights[term] = weight * math.log(1 + (passages - holding + 0.5) / (holding + 0.5))
+        for scorer in self._scorers:
+            scorer.weigh_terms(weights)
+
+    def top_bm25(self) -> float:
+        return max(scorer.top_bm25 for scorer in self._scorers)
+
+    def count(self, filter_: Filter) -> int:
+        return sum(int(np.count_nonzero(scorer.passing(filter_))) for scorer in self._scorers)
+
+    def best(self, filter_: Filter, fusion: Fusion, limit: int) -> Found:
+        found = [scorer.best(filter_, fusion, limit) for scorer in self._scorers]
+        if len(found) == 1:
+            return Found(*found[0])
+        return self._merged([(documents, relevance, -relevance) for documents, relevance in found], limit)
+
+    def first(self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int) -> Found:
+        return self._merged([scorer.first(filter_, orders, fusion, at_least, limit) for scorer in self._scorers], limit)
+
+    def _merged(self, parts: list[tuple[Array, Array, Array]], limit: int) -> Found:
+        documents, relevance, keys = zip(*parts, strict=True)
+        handles = np.concatenate([part + start for part, start in zip(documents, self._document_starts, strict=False)])
+        id_keys = [scorer.view.arrays["id_keys"][part] for scorer, part in zip(self._scorers, documents, strict=True)]
+        kept = least(np.concatenate(keys), np.concatenate(id_keys), np.arange(len(handles)), limit)
+        return Found(handles[kept], np.concatenate(relevance)[kept])
+
+    def candidates(self, handles: Array) -> Candidates:
+        parts = list(self._candidate_parts(handles))
+        return Candidates(*(parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))))
+
+    def _candidate_parts(self, handles: Array) -> Iterator[tuple[Array, ...]]:
+        edges = handles.searchsorted(self._document_starts).tolist()
+        for number, scorer in enumerate(self._scorers):
+            before = edges[number]
+            documents = handles[before : edges[number + 1]] - self._document_starts[number]
+            arrays = scorer.view.arrays
+            passages, passage_owners = scorer.view.passages_of(documents)
+            rows, fact_owners = rows_of(arrays["fact_offsets"], documents)
+            facts = arrays["facts"].take(rows)
+            facts["label"] = scorer.view.labels.take(facts["label"])
+            if number:
+                facts["first_vector"] += self._vector_starts[number]
+                facts["last_vector"] += self._vector_starts[number]
+            yield (
+                arrays["id_keys"].take(documents),
+                passage_owners + before,
+                passages - arrays["passage_offsets"].take(documents).take(passage_owners),
+                arrays["passage_starts"].take(passages),
+                arrays["passage_ends"].take(passages),
+                *scorer.scores(passages),
+                fact_owners + before,
+                facts,
+            )
+
+    def number_vectors(self, handles: Array) -> Vectors:
+        vectors = np.empty((len(handles), scales.DIMENSIONS), np.float32)
+        homes = self._vector_starts.searchsorted(handles, "right") - 1
+        for number, scorer in enumerate(self._scorers):
+            own = homes == number
+            vectors[own] = scorer.view.segment.number_vectors.take(handles[own] - self._vector_starts[number])
+        return vectors
+
+    def records(self, handles: Array) -> list[Record]:
+        homes = self._document_starts.searchsorted(handles, "right") - 1
+        documents = handles - self._document_starts[homes]
+        segments = [scorer.view.segment for scorer in self._scorers]
+        return [
+            segments[home].record(document) for home, document in zip(homes.tolist(), documents.tolist(), strict=True)
+        ]
+
+    def strategies(self) -> tuple[str, ...]:
+        return tuple(
+            f"{'approximate' if scorer.approximate else 'exact'}: "
+            f"{scorer.most_passing:,} of {scorer.view.passages:,} passages"
+            for scorer in self._scorers
+        )

@@ -1,0 +1,346 @@
+"""`Index`: the one object that adds to, searches and maintains an index, wherever it lives."""
+
+import operator
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Self, get_args
+
+import numpy as np
+
+from numseek.engine.backends.protocol import Backend, Snapshot, Vectors
+from numseek.engine.planning.catalog import Catalog
+from numseek.engine.planning.where import Where, where_filter
+from numseek.engine.query.parser import parse
+from numseek.engine.query.plan import Plan
+from numseek.engine.results import Results
+from numseek.engine.search import Mode, Request, search
+from numseek.indexer.document import Document
+from numseek.indexer.encoders.loading import CheckedEncoder, load_encoder
+from numseek.indexer.encoders.protocol import Encoder
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.extraction import EXTRACTOR_VERSION
+from numseek.indexer.header import Header
+from numseek.indexer.ingestion import AddReport, batches, ingest, require_dimensions, rewrite
+from numseek.indexer.limits import MAX_DEPTH
+from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
+from numseek.indexer.sources.records import to_documents
+
+Location = str | os.PathLike[str]
+Progress = Callable[[int], None]
+
+# These change how documents are read. The other settings act only on queries.
+_READING_SETTINGS = ("locale", "dollar", "ton", "units", "extractor")
+
+
+class Index:
+    """A searchable collection of documents. It is safe to share between threads, and sees other processes' commits.
+
+    Args:
+        path: A folder, or the http(s) URL of an OpenSearch index.
+        create: Whether the first `add` may create the index. If False, it must exist.
+        settings: By default the index's own. Those that act only on queries (rates, around, inclusive) may differ
+            from the stored ones, and are stored by the next change. For the others, see `reread`.
+        encoder: A sentence-transformers model name or folder, or your own `Encoder`. By default it is the one that
+            built the index, or all-MiniLM-L6-v2 for a new one.
+        device: Where a named model runs, such as "cuda".
+    """
+
+    def __init__(
+        self,
+        path: Location,
+        *,
+        create: bool = True,
+        settings: Settings | None = None,
+        encoder: Location | Encoder | None = None,
+        device: str | None = None,
+    ) -> None:
+        self._settings = _checked_settings(settings)
+        self._device = device
+        self._own_encoder = None if encoder is None else load_encoder(encoder, device)
+        self._backend = _open_backend(path)
+        self._catalog: tuple[Snapshot, Catalog] | None = None
+        if snapshot := self._backend.snapshot():
+            self._header(snapshot.header)
+        elif not create:
+            raise self._absent()
+
+    def add(
+        self, records: Iterable[str | Mapping[str, Any] | Document], *, progress: Progress | None = None
+    ) -> AddReport:
+        """Add documents in one atomic, durable commit. A known id is replaced.
+
+        Args:
+            records: Strings, dicts or a DataFrame. They are read as a stream.
+            progress: Called now and then with the number of records done.
+        """
+        stream = batches(to_documents(records))
+        opening = list(islice(stream, 1))  # input that is bad from the start should not even create a folder
+        with self._backend.writer(self._header) as writer:
+            report = ingest(chain(opening, stream), writer, self._encoder(writer.header), progress or _quiet)
+            writer.commit()
+        return report
+
+    def delete(self, ids: Iterable[str] | str) -> int:
+        """Remove documents in one atomic, durable commit, and say how many there were. Unknown ids are ignored."""
+        wanted = [
+            _checked_id(id_) for id_ in (ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids])
+        ]
+        if self._backend.snapshot() is None:
+            return 0
+        with self._backend.writer(self._header) as writer:
+            removed = writer.delete(wanted)
+            writer.commit()
+        return removed
+
+    def get(self, id: str) -> Document | None:
+        """The document with an id, or None."""
+        id, snapshot = _checked_id(id), self._backend.snapshot()
+        found = snapshot.lookup([id]).get(id) if snapshot else None
+        return found.document if found else None
+
+    def parse(self, query: str) -> Plan:
+        """Read a query with this index's settings."""
+        return parse(query, self.settings)
+
+    def search(
+        self,
+        query: str | Plan,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        strict: bool = False,
+        where: Where | None = None,
+        mode: Mode = "full",
+    ) -> Results:
+        """Rank documents by topic and by the query's numeric conditions.
+
+        Args:
+            query: Text, or a plan.
+            k: How many hits to return.
+            offset: How many better hits to skip.
+            strict: Return only documents that meet the conditions.
+            where: A hard filter. Each field must equal a value, be any of a list, or lie in a range such as
+                ``{"gte": 5, "lt": 9}``.
+            mode: For comparisons: "intervals" leaves out NEKG, "nekg" the verdicts and "text" both, and "dense" is
+                plain dense search for the whole query.
+        """
+        return self.search_many([query], k, offset=offset, strict=strict, where=where, mode=mode)[0]
+
+    def search_many(
+        self,
+        queries: Iterable[str | Plan],
+        k: int = 10,
+        *,
+        offset: int = 0,
+        strict: bool = False,
+        where: Where | None = None,
+        mode: Mode = "full",
+    ) -> list[Results]:
+        """`search` for each query, on one snapshot, with the queries encoded together."""
+        request = _request(k, offset, strict, where, mode)
+        if isinstance(queries, str) or not isinstance(queries, Iterable):
+            raise NumseekError("search_many takes a list of queries; for one query, use search")
+        snapshot = self._backend.snapshot()
+        header = self._header(snapshot.header if snapshot else None)
+        plans = [query if isinstance(query, Plan) else parse(query, header.settings) for query in queries]
+        if snapshot is None or not snapshot.size:
+            return [Results(hits=(), plan=plan, total=0) for plan in plans]
+        texts = [request.text_to_embed(plan) for plan in plans]
+        vectors, background = self._embed(list(dict.fromkeys(filter(None, texts))), header)
+        catalog = self._catalog_of(snapshot, header.settings)
+        return [
+            search(snapshot, catalog, plan, vectors.get(text or ""), background, request)
+            for plan, text in zip(plans, texts, strict=True)
+        ]
+
+    @property
+    def settings(self) -> Settings:
+        """The settings in use."""
+        snapshot = self._backend.snapshot()
+        return self._settings or (snapshot.header.settings if snapshot else DEFAULT_SETTINGS)
+
+    def info(self) -> dict[str, Any]:
+        """Counts, models and settings, and how often each kind, unit and attribute occurs, as JSON values."""
+        snapshot = self._existing()
+        tallies: dict[str, Counter[str]] = {"kinds": Counter(), "units": Counter(), "attributes": Counter()}
+        for label, count in zip(snapshot.labels, snapshot.label_counts.tolist(), strict=True):
+            for tally, name in zip(tallies.values(), label, strict=True):
+                if name and count:
+                    tally[name] += count
+        return {
+            "location": self._backend.location,
+            "documents": snapshot.size,
+            **snapshot.storage(),
+            "quantities": tallies["kinds"].total(),
+            "encoder": snapshot.header.encoder,
+            "dimensions": snapshot.header.dimensions,
+            "extractor_version": snapshot.header.extractor_version,
+            "settings": snapshot.header.settings.to_dict(),
+            **{name: dict(tally.most_common()) for name, tally in tallies.items()},
+        }
+
+    def check(self) -> None:
+        """Read the whole index, and raise NumseekError if any part is missing or altered."""
+        self._existing()
+        self._backend.check()
+
+    def compact(self) -> None:
+        """Merge all segments, and free the space of deleted documents and of interrupted runs."""
+        if self._backend.snapshot():
+            self._backend.compact()
+
+    def reread(self, settings: Settings | None = None, *, progress: Progress | None = None) -> int:
+        """Extract all quantities again, after an upgrade or with new settings, and embed nothing. Returns the count."""
+        chosen = _checked_settings(settings) or self._settings
+
+        def renewed(stored: Header | None) -> Header:
+            if stored is None:
+                raise self._absent()
+            return replace(stored, settings=chosen or stored.settings, extractor_version=EXTRACTOR_VERSION)
+
+        before = self._existing()
+        with self._backend.writer(renewed) as writer:
+            # Another process may have committed while this one waited for the lock.
+            count = rewrite((self._backend.snapshot() or before).scan(), writer, progress or _quiet)
+            writer.commit()
+        self._settings = chosen
+        return count
+
+    def copy(self, target: Location, *, progress: Progress | None = None) -> int:
+        """Add every document to another index, local or on a cluster, and embed nothing. Returns the count."""
+        source = self._existing()
+        fresh = replace(source.header, extractor_version=EXTRACTOR_VERSION)
+
+        def matching(stored: Header | None) -> Header:
+            if stored and stored.encoder != fresh.encoder:
+                raise NumseekError(f"the target was built with {stored.encoder}, and the source with {fresh.encoder}")
+            return stored or fresh
+
+        with Index(target) as other, other._backend.writer(matching) as writer:
+            count = rewrite(source.scan(), writer, progress or _quiet)
+            writer.commit()
+        return count
+
+    def close(self) -> None:
+        """Let go of files and connections. Every change is already committed."""
+        self._catalog = None
+        self._backend.close()
+
+    def __len__(self) -> int:
+        snapshot = self._backend.snapshot()
+        return snapshot.size if snapshot else 0
+
+    def __contains__(self, id: str) -> bool:
+        return self.get(id) is not None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Index({self._backend.location!r})"
+
+    def _existing(self) -> Snapshot:
+        if snapshot := self._backend.snapshot():
+            return snapshot
+        raise self._absent()
+
+    def _absent(self) -> NumseekError:
+        location = self._backend.location
+        return NumseekError(f"there is no index at {location}. Create one with: numseek index FILE --index {location}")
+
+    def _header(self, stored: Header | None) -> Header:
+        """The header to work with, given the stored one. Raises if the caller's encoder or settings don't fit it."""
+        encoder, settings = self._own_encoder, self._settings
+        if stored is None:
+            encoder = encoder or load_encoder(None, self._device)
+            return Header(
+                settings=settings or DEFAULT_SETTINGS,
+                encoder=encoder.name,
+                loadable=encoder.loadable,
+                dimensions=0,
+                extractor_version=EXTRACTOR_VERSION,
+            )
+        if encoder and encoder.name != stored.encoder:
+            raise NumseekError(
+                f"the index {self._backend.location} was built with the encoder {stored.encoder}, not {encoder.name}. "
+                "Open it with its own, or build a new index."
+            )
+        if settings is None or settings == stored.settings:
+            return stored
+        for name in _READING_SETTINGS:
+            if getattr(settings, name) != getattr(stored.settings, name):
+                raise NumseekError(
+                    f"the index {self._backend.location} was read with {name}={stored.settings.to_dict()[name]!r}. "
+                    "To change that, use Index.reread(settings) or `numseek reread`."
+                )
+        return replace(stored, settings=settings)
+
+    def _encoder(self, header: Header) -> CheckedEncoder:
+        if self._own_encoder is None and not header.loadable:
+            raise NumseekError(
+                f"the index {self._backend.location} was built with your own encoder, {header.encoder}. "
+                "Pass it: Index(path, encoder=...)."
+            )
+        return self._own_encoder or load_encoder(header.encoder, self._device)
+
+    def _embed(self, texts: list[str], header: Header) -> tuple[dict[str, Vectors], Vectors]:
+        """Each text's vector, and the background's. A query of conditions alone never loads the encoder."""
+        if not texts:
+            return {}, np.zeros(header.dimensions, np.float32)
+        encoder = self._encoder(header)
+        vectors = encoder.encode_queries(texts)
+        require_dimensions(header, vectors)
+        return dict(zip(texts, vectors, strict=True)), encoder.background
+
+    def _catalog_of(self, snapshot: Snapshot, settings: Settings) -> Catalog:
+        cached = self._catalog
+        if cached is None or cached[0] is not snapshot:
+            cached = self._catalog = snapshot, Catalog(snapshot.labels, snapshot.label_counts, settings)
+        return cached[1]
+
+
+def _open_backend(path: Location) -> Backend:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
+        raise NumseekError(f"an index is named by a folder's path or a cluster's URL, not {path!r}")
+    if isinstance(path, str) and path.lower().startswith(("http://", "https://")):
+        from numseek.engine.backends.opensearch.backend import OpenSearchBackend
+
+        return OpenSearchBackend(path)
+    from numseek.engine.backends.embedded.backend import EmbeddedBackend
+
+    return EmbeddedBackend(Path(path))
+
+
+def _request(k: int, offset: int, strict: bool, where: Where | None, mode: Mode) -> Request:
+    try:
+        k, offset = operator.index(k), operator.index(offset)
+    except TypeError:
+        raise NumseekError("k and offset must be whole numbers") from None
+    if k < 1 or offset < 0 or k + offset > MAX_DEPTH:
+        raise NumseekError(f"k must be at least 1, offset at least 0, and their sum at most {MAX_DEPTH:,}")
+    if mode not in get_args(Mode):
+        raise NumseekError(f"mode must be one of {', '.join(get_args(Mode))}")
+    return Request(k=k, offset=offset, strict=bool(strict), where=where_filter(where), mode=mode)
+
+
+def _checked_settings(settings: Settings | None) -> Settings | None:
+    if not isinstance(settings, Settings | None):
+        raise NumseekError(f"settings must be a numseek.Settings, not a {type(settings).__name__}")
+    return settings
+
+
+def _checked_id(id_: object) -> str:
+    if not isinstance(id_, str | int | np.integer) or isinstance(id_, bool):
+        raise NumseekError(f"an id is a string, not a {type(id_).__name__}")
+    return str(id_)
+
+
+def _quiet(done: int) -> None:
+    """The progress callback of a caller who gave none."""

@@ -1,0 +1,1 @@
+"""Fits a plan to an index: its kinds, units, attributes and fields."""

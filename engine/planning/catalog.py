@@ -1,0 +1,155 @@
+"""What a snapshot's vocabulary can answer: which labels bear on a question, and how each converts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from numseek.engine.attributes.agreement import Role, Vocabulary
+from numseek.engine.attributes.periods import is_pay, stated_period
+from numseek.engine.backends.filters import LabelSet
+from numseek.engine.backends.protocol import Array
+from numseek.engine.memo import Memo
+from numseek.engine.planning.conversion import Conversion, Side, conversions
+from numseek.indexer.quantities.label import Label
+from numseek.indexer.quantities.units import Unit, resolve
+from numseek.indexer.settings import Settings
+
+
+class Question(NamedTuple):
+    """A condition or a sort, without its numbers."""
+
+    side: Side
+    attribute: str | None
+    topic: str
+
+
+class Route(NamedTuple):
+    """A conversion, and the labels that take it in each role."""
+
+    conversion: Conversion
+    labels: dict[Role, LabelSet]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The answer to a question. The arrays have an entry for each label of the snapshot.
+
+    A label takes the route `first_routes[label]`, or one of the next two if its value reaches `edges[label]`.
+    """
+
+    roles: Array
+    strength: Array
+    first_routes: Array
+    edges: Array | None
+    routes: list[Route]
+    labels: dict[Role, LabelSet]
+
+    def routes_of(self, labels: Array, values: Array) -> Array:
+        """The route of each fact."""
+        routes: Array = self.first_routes.take(labels)
+        return routes if self.edges is None else routes + (values[:, None] >= self.edges[labels]).sum(axis=1)
+
+
+class Catalog:
+    """Built once per snapshot, and only for the kinds that are asked about."""
+
+    def __init__(self, labels: Sequence[Label], counts: Array, settings: Settings) -> None:
+        self.labels = labels
+        self.counts = counts
+        self.settings = settings
+        self._sides: Memo[str, dict[Side, Array]] = Memo(256)
+        self._comparisons: Memo[Question, Comparison] = Memo(max(8, 500_000 // (len(labels) + 500)))
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """Matches attribute phrases by their words and meaning."""
+        return Vocabulary(self.labels, self.counts)
+
+    @cached_property
+    def kinds(self) -> dict[str, list[int]]:
+        """The labels of each kind that live documents use."""
+        kinds = defaultdict(list)
+        for number in np.flatnonzero(self.counts).tolist():
+            kinds[self.labels[number].kind].append(number)
+        return dict(kinds)
+
+    def unit(self, kind: str, name: str | None) -> Unit:
+        """A unit as one of a kind. A year or a price column has a kind, but no unit to tell it by."""
+        unit = resolve(name or None, self.settings)
+        return unit if unit.kind == kind else replace(unit, kind=kind)
+
+    def compare(self, question: Question) -> Comparison:
+        """How every label stands to a question."""
+        return self._comparisons.get(question, lambda: self._compare(question))
+
+    def _compare(self, question: Question) -> Comparison:
+        size = len(self.labels)
+        roles, strength = np.zeros(size, np.int8), np.zeros(size, np.float32)
+        first_routes, edges = np.zeros(size, np.intp), np.full((size, 2), inf)
+        routes: list[Route] = []
+        for kind, ways in self._ways(question.side).items():
+            unit = question.side.unit.name if kind == question.side.unit.kind else None
+            agreement = self.vocabulary.agreement(kind, unit, question.attribute, question.topic)
+            for (found, best_role), members in ways.items():
+                members = members[agreement.roles[members] != Role.FOREIGN]
+                if len(members):
+                    roles[members] = np.minimum(agreement.roles[members], best_role)
+                    strength[members] = agreement.strength[members]
+                    first_routes[members] = len(routes)
+                    edges[members, : len(found) - 1] = [conversion.start for conversion in found[1:]]
+                    taking = np.zeros(size, np.int8)
+                    taking[members] = roles[members]
+                    routes += [Route(conversion, _by_role(taking)) for conversion in found]
+        by_size = edges if np.isfinite(edges).any() else None
+        return Comparison(roles, strength, first_routes, by_size, routes, _by_role(roles))
+
+    def _ways(self, asked: Side) -> dict[str, dict[tuple[tuple[Conversion, ...], Role], Array]]:
+        """For each kind that bears on a side: its labels, by their conversions and the best role they may have."""
+        ways: dict[str, dict[tuple[tuple[Conversion, ...], Role], Array]] = defaultdict(dict)
+        amount = self._amount(asked.unit)
+        for kind in self.kinds:
+            if kind != asked.unit.kind and (kind in ("money", "count") or amount.kind in ("money", "count")):
+                continue
+            for stored, members in self._sides.get(kind, lambda kind=kind: self._sides_of(kind)).items():  # type: ignore[misc]
+                if kind == asked.unit.kind:
+                    found, role = conversions(stored, asked, self.settings), Role.AGREES
+                elif self._amount(stored.unit).kind == amount.kind:
+                    # "100 tons a year" and "500 tons" are of different kinds, but one may be a loose way to say the other.
+                    plain = Side(self._amount(stored.unit), None, False), Side(amount, None, False)
+                    found = [way._replace(source=stored.unit) for way in conversions(*plain, self.settings)]
+                    role = Role.AGREES if stored.period == asked.period else Role.OTHER
+                else:
+                    continue
+                if found:
+                    key = tuple(found), role
+                    ways[kind][key] = np.concatenate([ways[kind].get(key, members[:0]), members])
+        return ways
+
+    def _amount(self, unit: Unit) -> Unit:
+        """The unit without its period: tons for tons a year."""
+        return resolve(unit.numerator, self.settings) if unit.per and unit.kind not in ("money", "count") else unit
+
+    def _sides_of(self, kind: str) -> dict[Side, Array]:
+        sides = defaultdict(list)
+        for number in self.kinds[kind]:
+            label = self.labels[number]
+            unit = self.unit(kind, label.unit)
+            if kind == "count":  # nouns never convert, so thousands of them can share a side
+                unit = Unit(name=None, kind=kind, factor=unit.factor, per=unit.per)
+            sides[side_of(unit, label.attribute)].append(number)
+        return {side: np.array(members) for side, members in sides.items()}
+
+
+def side_of(unit: Unit, attribute: str | None) -> Side:
+    """A label's or a condition's side, from its own words."""
+    period = unit.per or (stated_period(attribute) if attribute else None)
+    return Side(unit, period, unit.kind == "money" and is_pay(attribute or ""))
+
+
+def _by_role(roles: Array) -> dict[Role, LabelSet]:
+    return {role: LabelSet(roles == role.value) for role in (Role.AGREES, Role.UNLABELLED, Role.OTHER)}

@@ -1,0 +1,158 @@
+"""Turns a plan's conditions and sort into criteria for one index, finding any unit that the query left out."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from numseek.engine.attributes.agreement import Role
+from numseek.engine.attributes.periods import is_pay
+from numseek.engine.backends.filters import ByValue
+from numseek.engine.backends.protocol import Array
+from numseek.engine.planning.catalog import Catalog, Comparison, Question, side_of
+from numseek.engine.planning.conversion import Side, pay_period
+from numseek.engine.planning.criterion import Criterion, overlapping
+from numseek.engine.query.plan import Condition, Plan, Sort
+from numseek.indexer.quantities.units import Unit, resolve
+
+_NEARLY_AS_STRONG = 0.85
+_PRICES_FIRST = 2.0  # a bare number after a product's name is nearly always its price
+
+
+@dataclass(frozen=True)
+class Sorting:
+    """A sort fitted to an index. Keys are in `unit`, and negated for a descending sort."""
+
+    sort: Sort
+    unit: Unit
+    comparison: Comparison
+
+    def orders(self, role: Role) -> list[ByValue]:
+        """Orders the facts in a role."""
+        sign = -1.0 if self.sort.descending else 1.0
+        return [
+            ByValue(overlapping(labels[role], way, -math.inf, math.inf), sign * way.scale, sign * way.shift)
+            for way, labels in self.comparison.routes
+            if not labels[role].empty
+        ]
+
+
+@dataclass(frozen=True)
+class FittedPlan:
+    """`groups` leaves out any group that no document can answer, which must not upset the order of the rest."""
+
+    plan: Plan
+    criteria: list[Criterion]
+    groups: list[tuple[int, ...]]
+    sorting: Sorting | None
+
+    @property
+    def satisfiable(self) -> bool:
+        """Whether every group can be answered."""
+        return len(self.groups) == len(self.plan.groups)
+
+
+def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> FittedPlan:
+    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is missing."""
+    notes = list(plan.notes)
+    criteria = []
+    for condition in plan.conditions:
+        unit = _unit_of(condition, catalog, topic_facts)
+        side = _asked_side(unit, condition.attribute, plan.topic, _size(condition))
+        criteria.append(Criterion(condition, unit, catalog.compare(Question(side, condition.attribute, plan.topic))))
+        if not criteria[-1].answerable:
+            notes.append(_unanswerable(condition, unit, catalog))
+        elif condition.unit is None and unit.kind not in ("count", "year"):
+            notes.append(f'"{condition}" has no unit, and was taken as {unit.name or "an amount of money"}.')
+    sorting = plan.sort and _fit_sort(plan.sort, plan.topic, catalog, topic_facts)
+    if plan.sort and not sorting:
+        notes.append(f"No document states {plan.sort.attribute}, so the hits are not sorted by it.")
+    groups = [group for group in plan.groups if any(criteria[position].answerable for position in group)]
+    if len(notes) > len(plan.notes):
+        plan = replace(plan, notes=tuple(dict.fromkeys(notes)))
+    return FittedPlan(plan, criteria, groups, sorting)
+
+
+def _size(condition: Condition) -> float:
+    return next(number for number in (condition.target, condition.high, condition.low) if number is not None)
+
+
+def _asked_side(unit: Unit, attribute: str | None, topic: str, size: float) -> Side:
+    side = side_of(unit, attribute)
+    if unit.kind == "money" and (side.pay or (attribute is None and is_pay(topic))):
+        return Side(unit, side.period or pay_period(size, unit), pay=True)
+    return side
+
+
+def _unit_of(condition: Condition, catalog: Catalog, topic_facts: Callable[[], Array]) -> Unit:
+    if condition.unit is not None:
+        return resolve(condition.unit, catalog.settings)
+    if condition.attribute == "year":
+        return catalog.unit("year", None)
+    size = _size(condition)
+    named = _named_labels(condition.attribute, catalog)
+    facts = topic_facts()
+    # Among the units that the attribute names, or else among all, take the one whose values are of a like size.
+    likeness = np.exp(-np.abs(np.log((np.abs(facts["first"]) + 1e-9) / (abs(size) + 1e-9))) / 1.5)
+    weights = np.bincount(facts["label"], likeness, len(catalog.labels)) + 1e-6 * catalog.counts / catalog.counts.sum()
+    if named.any():
+        kind, name = _heaviest(weights * named, catalog)
+    elif condition.attribute is None:
+        kind, name = _heaviest(weights, catalog, skipping="year")
+    else:
+        kind, name = "count", None
+    return catalog.unit(kind, None if kind in ("count", "money") else name)
+
+
+def _named_labels(attribute: str | None, catalog: Catalog) -> Array:
+    if attribute is None:
+        return np.zeros(len(catalog.labels), bool)
+    strength = catalog.vocabulary.named(attribute) * (catalog.counts > 0)
+    named: Array = (strength > 0) & (strength >= _NEARLY_AS_STRONG * strength.max(initial=0))
+    return named
+
+
+def _heaviest(weights: Array, catalog: Catalog, skipping: str | None = None) -> tuple[str, str | None]:
+    """The kind whose labels weigh most, and its weightiest unit."""
+    kinds: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for number in np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), 200)].tolist():
+        kind, unit, _ = catalog.labels[number]
+        if kind != skipping:
+            kinds[kind][unit] += weights[number] * (_PRICES_FIRST if kind == "money" else 1.0)
+    if not kinds:
+        return "count", None
+    kind = max(kinds, key=lambda kind: sum(kinds[kind].values()))
+    return kind, max(kinds[kind], key=kinds[kind].__getitem__) or None
+
+
+def _fit_sort(sort: Sort, topic: str, catalog: Catalog, topic_facts: Callable[[], Array]) -> Sorting | None:
+    if sort.unit is not None:
+        unit = resolve(sort.unit, catalog.settings)
+    elif sort.attribute == "year":
+        unit = catalog.unit("year", None)
+    else:
+        wanted = _named_labels(sort.attribute, catalog)
+        if sort.kind in catalog.kinds:
+            wanted = np.isin(np.arange(len(wanted)), catalog.kinds[sort.kind])
+        near_topic = np.bincount(topic_facts()["label"], minlength=len(wanted))
+        kind, name = _heaviest(wanted * (near_topic + catalog.counts / (catalog.counts.sum() + 1)), catalog)
+        if not wanted.any():
+            return None
+        unit = catalog.unit(kind, name)
+    # Hourly and yearly pay must be put on one scale to be sorted.
+    side = _asked_side(unit, sort.attribute, topic, math.inf)
+    comparison = catalog.compare(Question(side, sort.attribute, topic))
+    return Sorting(sort, unit, comparison) if (comparison.roles >= Role.UNLABELLED).any() else None
+
+
+def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog) -> str:
+    note = f'No document states a quantity that "{condition}" can be compared with.'
+    labels = [catalog.labels[number] for number in catalog.kinds.get("money", ())] if unit.currency else []
+    currencies = {resolve(label.unit or None, catalog.settings).currency or "" for label in labels} - {""}
+    if currencies and unit.currency not in currencies:
+        note += (
+            f" Amounts here are in {', '.join(sorted(currencies)[:5])}; currencies convert only if settings give rates."
+        )
+    return note

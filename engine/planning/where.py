@@ -1,0 +1,56 @@
+"""Compiles `where` into a filter on fields."""
+
+import math
+from collections.abc import Collection, Mapping
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from numseek.engine.backends.filters import EVERYTHING, Filter, HasNumber, HasValue, all_of
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.fields import as_number, name_key, value_key
+
+Where = Mapping[str, Any]
+
+_LIMITS = ("gt", "gte", "lt", "lte")
+
+
+def where_filter(where: Where | None) -> Filter:
+    """Each field must equal a value, be any of several, or lie in a range such as {"gte": 5, "lt": 9}."""
+    if where is None:
+        return EVERYTHING
+    if not isinstance(where, Mapping) or not all(isinstance(name, str) for name in where):
+        raise NumseekError('where must map field names to values, as in {"brand": ["Aero", "Bolt"]}')
+    return all_of(*(_field_filter(name, wanted) for name, wanted in where.items()))
+
+
+def _field_filter(name: str, wanted: object) -> Filter:
+    if isinstance(wanted, range) and wanted.step == 1:
+        wanted = {"gte": wanted.start, "lt": wanted.stop}
+    if isinstance(wanted, Mapping):
+        return _range_filter(name, wanted)
+    values = wanted if isinstance(wanted, Collection) and not isinstance(wanted, str | bytes) else [wanted]
+    return HasValue(tuple(value_key(name, _scalar(name, value)) for value in values))
+
+
+def _range_filter(name: str, limits: Mapping[Any, object]) -> Filter:
+    if not limits or any(key not in _LIMITS for key in limits):
+        raise NumseekError(f"where {name!r}: a range has one or two of the keys {', '.join(_LIMITS)}")
+    low, high = -math.inf, math.inf
+    for key, limit in limits.items():
+        number = as_number(_scalar(name, limit))
+        if number is None:
+            raise NumseekError(f"where {name!r}: {key} must be a number or an ISO date, not {str(limit)[:40]!r}")
+        if key.startswith("g"):
+            low = max(low, number if key == "gte" else math.nextafter(number, math.inf))
+        else:
+            high = min(high, number if key == "lte" else math.nextafter(number, -math.inf))
+    return HasNumber(name_key(name), low, high)
+
+
+def _scalar(name: str, value: object) -> object:
+    value = value.item() if isinstance(value, np.generic) else value
+    if not isinstance(value, str | int | float | date):
+        raise NumseekError(f"where {name!r}: cannot compare a field with {type(value).__name__} values")
+    return value

@@ -1,0 +1,114 @@
+"""Gives every candidate its verdict on a condition, and finds the quantity that decided it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from numseek.engine.attributes.agreement import Role
+from numseek.engine.backends.protocol import Array, Candidates, Vectors
+from numseek.engine.planning.catalog import Comparison
+from numseek.engine.planning.criterion import Criterion, Level, Limits
+from numseek.indexer.nekg import scales
+
+NumberVectors = Callable[[Array], Vectors]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """The candidates' facts that bear on a question. `rows` are their places among all the candidates' facts."""
+
+    rows: Array
+    owners: Array
+    facts: Array
+    routes: Array
+    decides: Array
+    strength: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """One entry per candidate. `choices` index the evidence, and are -1 where the verdict is UNSTATED.
+
+    `gaps` are NEKG distances from what was asked. `confidence` is how surely the deciding quantity is the one meant.
+    """
+
+    levels: Array
+    choices: Array
+    gaps: Array
+    confidence: Array
+
+
+def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
+    """Quantities whose attribute agrees decide, else unlabelled ones. Others stay only where nothing decides."""
+    roles = comparison.roles.take(candidates.facts["label"])
+    best_roles = np.full(len(candidates.id_keys), Role.OTHER.value, np.int8)
+    for role in Role.UNLABELLED.value, Role.AGREES.value:
+        best_roles[candidates.fact_owners[roles == role]] = role
+    rows = (roles == best_roles.take(candidates.fact_owners)).nonzero()[0]
+    facts = candidates.facts.take(rows)
+    routes = comparison.routes_of(facts["label"], facts["first"])
+    decides = roles.take(rows) != Role.OTHER.value
+    return Evidence(
+        rows, candidates.fact_owners.take(rows), facts, routes, decides, comparison.strength[facts["label"]]
+    )
+
+
+def fact_levels(criterion: Criterion, evidence: Evidence) -> Array:
+    """The verdict that each piece of evidence gives."""
+    if not len(evidence.rows):
+        return np.empty(0, np.int8)
+    facts = evidence.facts
+    levels = criterion.levels(facts["first"], facts["last"], facts["open"], evidence.routes)
+    if not evidence.decides.all():
+        others = ~evidence.decides
+        levels[others] = np.where(levels[others] == Level.MET.value, Level.WEAK.value, Level.UNSTATED.value)
+    return levels
+
+
+def rule(
+    criterion: Criterion, evidence: Evidence, levels: Array, passages: Array, vectors: NumberVectors | None
+) -> Ruling:
+    """Take each candidate's best evidence. `passages` has the passage that each one is shown by."""
+    count = len(passages)
+    gaps = np.zeros(len(levels))
+    graded = levels == Level.MISSED.value if criterion.condition.op != "around" else levels != Level.UNSTATED.value
+    if vectors is not None and graded.any():
+        gaps[graded] = _gaps(criterion, evidence.facts[graded], evidence.routes[graded], vectors)
+
+    stated_in = evidence.facts["passage"]
+    elsewhere = (stated_in >= 0) & (stated_in != passages.take(evidence.owners))
+    order = np.lexsort((-evidence.strength, gaps, elsewhere & (levels != Level.MISSED.value), levels, evidence.owners))
+    chosen = order[firsts_of(evidence.owners)]
+    chosen = chosen[levels.take(chosen) != Level.UNSTATED.value]
+    owners = evidence.owners.take(chosen)
+
+    ruling = Ruling(np.full(count, Level.UNSTATED.value, np.int8), np.full(count, -1), np.zeros(count), np.zeros(count))
+    ruling.levels[owners], ruling.choices[owners], ruling.gaps[owners] = levels[chosen], chosen, gaps[chosen]
+    # A match counts for less if the document has a likelier quantity that fails.
+    strongest, supporting = np.zeros(count, np.float32), np.zeros(count, np.float32)
+    np.maximum.at(strongest, evidence.owners, evidence.strength)
+    np.maximum.at(supporting, evidence.owners, evidence.strength * (levels == ruling.levels.take(evidence.owners)))
+    ruling.confidence[:] = 2 * supporting - strongest
+    return ruling
+
+
+def firsts_of(owners: Array) -> Array:
+    """The position at which each run of equal owners starts."""
+    starts = np.ones(len(owners), bool)
+    starts[1:] = owners[1:] != owners[:-1]
+    return starts.nonzero()[0]
+
+
+def limits_of(criterion: Criterion, routes: Array) -> Limits:
+    """The limits for facts on these routes, with an array in each field."""
+    return Limits(*np.array(criterion.limits).T[:, routes])
+
+
+def _gaps(criterion: Criterion, facts: Array, routes: Array, vectors: NumberVectors) -> Array:
+    limits = limits_of(criterion, routes)
+    above, below = facts["first"] > limits.aim_high, facts["last"] < limits.aim_low
+    stored = vectors(np.where(above, facts["first_vector"], facts["last_vector"]))
+    aims = np.where(above, limits.aim_high, limits.aim_low) * limits.factor + limits.offset
+    distinct, which = np.unique(aims, return_inverse=True)
+    return scales.gap(stored, scales.embed(criterion.unit.kind, distinct)[which]) * (above | below)

@@ -1,0 +1,142 @@
+"""What a search returns: hits that explain themselves."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, overload
+
+from numseek.engine.query.plan import Condition, Plan
+from numseek.indexer.quantities.quantity import Quantity
+
+Verdict = Literal["met", "boundary", "weak", "missed", "unstated"]
+
+
+@dataclass(slots=True, kw_only=True)
+class Match:
+    """How a hit stands to one condition.
+
+    Attributes:
+        condition: The condition that was asked.
+        verdict: Only "met" satisfies it.
+        quantity: The quantity that decided, as the document wrote it. None if the verdict is "unstated".
+        low: The quantity's lower end, converted to `unit`.
+        high: Its upper end, converted likewise.
+        unit: The condition's unit, or the one that was found for it.
+        period: The period that was inferred for an amount that states none, such as "hour" for "pay: $25".
+    """
+
+    condition: Condition
+    verdict: Verdict
+    quantity: Quantity | None = None
+    low: float | None = None
+    high: float | None = None
+    unit: str | None = None
+    period: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """This match as JSON values."""
+        return {
+            "condition": self.condition.to_dict(),
+            "verdict": self.verdict,
+            "quantity": self.quantity and self.quantity.to_dict(),
+            "low": self.low,
+            "high": self.high,
+            "unit": self.unit,
+            "period": self.period,
+        }
+
+    def __str__(self) -> str:
+        stated = f": {self.quantity.text}" if self.quantity else ""
+        inferred = f" (per {self.period})" if self.period else ""
+        return f"{self.condition} {self.verdict}{stated}{inferred}"
+
+
+@dataclass(slots=True, kw_only=True)
+class Hit:
+    """One document in a ranking.
+
+    Attributes:
+        id: The document's id.
+        score: Higher is better. Scores compare only within one query.
+        text: The document's whole text, which quantities' offsets refer to.
+        fields: Its other fields.
+        passage: The part of the text that matched.
+        passage_start: Where in the text that starts.
+        on_topic: Whether the document is about the query's topic.
+        satisfied: Whether it meets the conditions.
+        matches: One for each of the plan's conditions.
+        sorted_by: The quantity that gave it its place, if the query asked for a sort.
+        parts: The "dense", "lexical" and "numeric" scores that went into `score`, each from about 0 to 1.
+    """
+
+    id: str
+    score: float
+    text: str
+    fields: Mapping[str, Any]
+    passage: str
+    passage_start: int
+    on_topic: bool
+    satisfied: bool
+    matches: tuple[Match, ...]
+    sorted_by: Quantity | None
+    parts: Mapping[str, float]
+
+    def to_dict(self) -> dict[str, Any]:
+        """This hit as JSON values."""
+        return {
+            "id": self.id,
+            "score": self.score,
+            "text": self.text,
+            "fields": dict(self.fields),
+            "passage": self.passage,
+            "passage_start": self.passage_start,
+            "on_topic": self.on_topic,
+            "satisfied": self.satisfied,
+            "matches": [match.to_dict() for match in self.matches],
+            "sorted_by": self.sorted_by and self.sorted_by.to_dict(),
+            "parts": dict(self.parts),
+        }
+
+    def __repr__(self) -> str:
+        passage = self.passage if len(self.passage) <= 70 else f"{self.passage[:69]}…"
+        remarks = [match.verdict for match in self.matches] + ([] if self.on_topic else ["off topic"])
+        return f"<Hit {self.id!r}{' ' if remarks else ''}{', '.join(remarks)}: {passage!r}>"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results(Sequence[Hit]):
+    """A sequence of hits, best first.
+
+    Attributes:
+        plan: What was understood, with notes on anything that could not be done as asked.
+        total: How many documents meet the conditions and `where`, on the topic or not.
+        strategies: How each segment was scored, exactly or approximately, and how many passages passed.
+    """
+
+    hits: tuple[Hit, ...]
+    plan: Plan
+    total: int
+    strategies: tuple[str, ...] = ()
+
+    @overload
+    def __getitem__(self, position: int) -> Hit: ...
+
+    @overload
+    def __getitem__(self, position: slice) -> list[Hit]: ...
+
+    def __getitem__(self, position: int | slice) -> Hit | list[Hit]:
+        return list(self.hits[position]) if isinstance(position, slice) else self.hits[position]
+
+    def __len__(self) -> int:
+        return len(self.hits)
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self.hits)
+
+    def to_dict(self) -> dict[str, Any]:
+        """These results as JSON values, as `numseek search --json` prints them."""
+        hits = [hit.to_dict() for hit in self.hits]
+        return {"plan": self.plan.to_dict(), "total": self.total, "strategies": list(self.strategies), "hits": hits}
+
+    def __repr__(self) -> str:
+        lines = [f"<Results for {self.plan}: {len(self)} shown, {self.total} satisfied>"]
+        return "\n".join(lines + [f"  {hit!r}" for hit in self.hits[:10]] + ["  …"] * (len(self) > 10))

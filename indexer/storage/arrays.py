@@ -1,0 +1,92 @@
+"""A segment's arrays: their names and types, and the one memory-mapped file that holds them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numseek.indexer.quantities.label import Label
+from numseek.indexer.storage.files import Chunk, map_file
+
+Array = NDArray[Any]
+
+# See analysis.Fact. The vectors are rows of the segment's NEKG file.
+FACT = np.dtype(
+    [("first", "<f8"), ("last", "<f8")]
+    + [(name, "<i4") for name in ("open", "label", "passage", "cell", "start", "end", "first_vector", "last_vector")]
+)
+
+# An array called x_offsets has one more entry than it has owners: owner i's rows run from offsets[i] to offsets[i + 1].
+SCHEMA: dict[str, np.dtype[Any]] = {
+    name: np.dtype(dtype)
+    for dtype, names in {
+        "<i8": "id_keys sorted_id_keys record_offsets passage_offsets fact_offsets column_offsets "
+        "term_keys term_offsets value_keys value_offsets number_keys number_offsets",
+        "<i4": "sorted_id_documents passage_documents passage_starts passage_ends passage_lengths label_columns "
+        "column_documents column_labels term_passages value_documents number_documents",
+        "<f8": "column_firsts column_lasts number_values",
+        "i1": "column_opens",
+        "u1": "term_counts labels",
+    }.items()
+    for name in names.split()
+} | {"facts": FACT}
+
+_ALIGNMENT = 64
+
+
+def pack(arrays: Iterable[tuple[str, Array]]) -> Iterator[Chunk]:
+    """The file's bytes. The table of contents comes last, so that only one array need be in memory at a time."""
+    contents = {}
+    position = 0
+    for name, array in arrays:
+        data = np.ascontiguousarray(array, SCHEMA[name]).view(np.uint8).data
+        padding = -len(data) % _ALIGNMENT
+        contents[name] = position, len(array)
+        position += len(data) + padding
+        # Copying small arrays saves a system call each, which is most of a small commit.
+        yield from [bytes(data) + bytes(padding)] if len(data) < 1 << 16 else [data, bytes(padding)]
+    table = json.dumps(contents).encode()
+    yield table + len(table).to_bytes(8, "little")
+
+
+def unpack(path: Path) -> dict[str, Array]:
+    """Read-only views of the file's arrays."""
+    data = map_file(path)
+    contents = json.loads(data[-8 - int.from_bytes(data[-8:], "little") : -8])
+    return {name: np.frombuffer(data, dtype, contents[name][1], contents[name][0]) for name, dtype in SCHEMA.items()}
+
+
+def pack_labels(labels: Iterable[Label]) -> Array:
+    """The attribute vocabulary as JSON bytes."""
+    return np.frombuffer(json.dumps(list(labels)).encode(), np.uint8)
+
+
+def unpack_labels(array: Array) -> list[Label]:
+    """The inverse of `pack_labels`."""
+    return [Label(*label) for label in json.loads(array.tobytes())]
+
+
+def offsets_of(sizes: Array | list[int]) -> Array:
+    """The offsets of runs with these sizes."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def rows_of(offsets: Array, owners: Array) -> tuple[Array, Array]:
+    """The rows that belong to some owners, and for each row its owner's position among them."""
+    starts = offsets[owners]
+    sizes = offsets[owners + 1] - starts
+    positions = np.repeat(np.arange(len(owners)), sizes)
+    return np.arange(len(positions)) + (starts - sizes.cumsum() + sizes)[positions], positions
+
+
+def run_of(keys: Array, offsets: Array, key: int) -> slice:
+    """The rows filed under a key, which are none if the key is absent."""
+    position = int(keys.searchsorted(key))
+    if position == len(keys) or keys[position] != key:
+        return slice(0, 0)
+    return slice(int(offsets[position]), int(offsets[position + 1]))

@@ -1,0 +1,63 @@
+"""Derives a segment's sorted quantity columns and NEKG vectors from its facts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from numseek.indexer.nekg import scales
+from numseek.indexer.quantities.label import Label
+from numseek.indexer.quantities.units import resolve
+from numseek.indexer.settings import Settings
+from numseek.indexer.storage.arrays import Array, offsets_of
+from numseek.indexer.storage.vectors import Vectors
+
+_VALUES_PER_BLOCK = 1 << 15
+
+
+def sorted_columns(facts: Array, labels: list[Label], documents: Array) -> Iterator[tuple[str, Array]]:
+    """The facts again, by column and then by value, so that an interval is found by binary search.
+
+    Each unit of each kind has an even column for single numbers and the next for two-ended ranges. Counts share one
+    pair, since their nouns never convert.
+    """
+    pairs: dict[tuple[str, str], int] = {}
+    keys = [(label.kind, "" if label.kind == "count" else label.unit) for label in labels]
+    label_columns = np.array([2 * pairs.setdefault(key, len(pairs)) for key in keys], np.int32)
+    columns = label_columns[facts["label"]] + (facts["first"] != facts["last"])
+    order = np.lexsort((facts["first"], columns))
+    yield "label_columns", label_columns
+    yield "column_offsets", offsets_of(np.bincount(columns, minlength=2 * len(pairs)))
+    yield "column_documents", documents[order]
+    for name in "first", "last", "label", "open":
+        yield f"column_{name}s", facts[name][order]
+
+
+class NumberVectors:
+    """One NEKG vector for each distinct value of each kind."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.rows = 0
+        self._settings = settings
+        self._values: list[tuple[str, Array]] = []
+
+    def assign(self, facts: Array, labels: list[Label]) -> None:
+        """Point each fact at the vectors of its two stated numbers."""
+        units = [resolve(label.unit or None, self._settings) for label in labels]
+        factors, offsets = np.array([unit.factor for unit in units]), np.array([unit.offset for unit in units])
+        kinds, label_kinds = np.unique(np.array([label.kind for label in labels], str), return_inverse=True)
+        fact_kinds = label_kinds[facts["label"]]
+        for number, kind in enumerate(kinds.tolist()):
+            rows = np.flatnonzero(fact_kinds == number)
+            own = facts["label"][rows]
+            with np.errstate(over="ignore"):  # the scales clamp what is out of their range
+                stated = np.stack([facts["first"][rows], facts["last"][rows]]) * factors[own] + offsets[own]
+            values = np.unique(stated)
+            facts["first_vector"][rows], facts["last_vector"][rows] = self.rows + values.searchsorted(stated)
+            self._values.append((kind, values))
+            self.rows += len(values)
+
+    def blocks(self) -> Iterator[Vectors]:
+        """The vectors, in the order that `assign` numbered them."""
+        for kind, values in self._values:
+            for start in range(0, len(values), _VALUES_PER_BLOCK):
+                yield scales.embed(kind, values[start : start + _VALUES_PER_BLOCK])

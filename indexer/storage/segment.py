@@ -1,0 +1,90 @@
+"""Reads one stored segment. Its files never change; deletions are marked in a file of their own."""
+
+import copy
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from numseek.indexer.analysis import Embedded, Record
+from numseek.indexer.storage.arrays import Array, rows_of, unpack, unpack_labels
+from numseek.indexer.storage.codes import CompressedVectors
+from numseek.indexer.storage.contents import Contents
+from numseek.indexer.storage.files import damaged, map_file, verify
+from numseek.indexer.storage.manifest import SegmentEntry
+from numseek.indexer.storage.vectors import FlatVectors, Vectors
+
+# Opening checks the whole of files up to this size. Larger ones would make it slow, and are left to `check`.
+CHECKED_WHOLE_UP_TO = 64 << 20
+
+
+class Segment(Contents):
+    """Every file is opened at once, so that the segment outlives a compaction that removes them."""
+
+    def __init__(self, directory: Path, entry: SegmentEntry, *, just_written: bool = False) -> None:
+        self.entry = entry
+        self._directory = directory
+        if not just_written:
+            for name, fingerprint in entry.files.items():
+                verify(directory / name, fingerprint, whole=fingerprint.size <= CHECKED_WHOLE_UP_TO)
+        try:
+            self.arrays = unpack(self._path("arrays"))
+            self.labels = unpack_labels(self.arrays["labels"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise damaged(self._path("arrays"), "cannot be read") from error
+        self._records = map_file(self._path("jsonl"))
+        self.passage_vectors = FlatVectors(self._path("passages.faiss"))
+        self.number_vectors = FlatVectors(self._path("numbers.faiss"))
+        has_codes = f"{entry.stem}.codes.faiss" in entry.files
+        self.codes = CompressedVectors(self._path("codes.faiss")) if has_codes else None
+        self.live = self._read_live()
+
+    def _path(self, suffix: str) -> Path:
+        name = f"{self.entry.stem}.{suffix}"
+        if name not in self.entry.files:
+            raise damaged(self._directory / name, "is not in the manifest")
+        return self._directory / name
+
+    def _read_live(self) -> Array:
+        size = len(self.arrays["id_keys"])
+        if self.entry.deleted is None:
+            return np.ones(size, bool)
+        marks = np.frombuffer((self._directory / self.entry.deleted).read_bytes(), np.uint8)
+        return np.unpackbits(marks, count=size, bitorder="little") == 0
+
+    def at(self, entry: SegmentEntry) -> "Segment":
+        """This segment with another commit's deletions. The open files are shared."""
+        if entry == self.entry:
+            return self
+        if entry.deleted is not None:
+            verify(self._directory / entry.deleted, entry.files[entry.deleted], whole=True)
+        segment = copy.copy(self)
+        segment.entry = entry
+        segment.live = segment._read_live()
+        return segment
+
+    def record(self, document: int) -> Record:
+        """One stored document."""
+        try:
+            return Record.from_json(self.record_bytes(document, document + 1).decode())
+        except (ValueError, KeyError) as error:
+            raise damaged(self._path("jsonl"), f"has a broken line {document + 1}") from error
+
+    def embedded(self, documents: Array) -> list[Embedded]:
+        """Some documents with their passages and vectors."""
+        passages, owners = rows_of(self.arrays["passage_offsets"], documents)
+        vectors = self.passage_vectors.take(passages)
+        starts, ends = self.arrays["passage_starts"][passages].tolist(), self.arrays["passage_ends"][passages].tolist()
+        spans = list(zip(starts, ends, strict=True))
+        edges = owners.searchsorted(np.arange(len(documents) + 1)).tolist()
+        return [
+            Embedded(self.record(document).document, spans[start:stop], vectors[start:stop])
+            for document, start, stop in zip(documents.tolist(), edges, edges[1:], strict=False)
+        ]
+
+    def vector_blocks(self) -> Iterator[Vectors]:
+        return self.passage_vectors.blocks()
+
+    def record_bytes(self, start: int, stop: int) -> bytes:
+        offsets = self.arrays["record_offsets"]
+        return self._records[offsets[start] : offsets[stop]]

@@ -1,0 +1,69 @@
+"""Exact vectors in a flat FAISS index, written as a stream and read through a memory map."""
+
+import struct
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from numseek.indexer.storage.arrays import Array
+from numseek.indexer.storage.files import Chunk, damaged
+
+Vectors = NDArray[np.float32]
+
+_HEADER_SIZE = 45
+_ROWS_PER_READ = 4096
+
+
+def flat_file(blocks: Iterable[Vectors], rows: int, dimensions: int, *, inner_product: bool) -> Iterator[Chunk]:
+    """The bytes that `faiss.write_index` gives, without holding every vector in memory as it would."""
+    yield _header(rows, dimensions, inner_product)
+    for block in blocks:
+        yield np.ascontiguousarray(block, "<f4").reshape(-1).view(np.uint8).data
+
+
+def _header(rows: int, dimensions: int, inner_product: bool) -> bytes:
+    tag, metric = (b"IxFI", 0) if inner_product else (b"IxF2", 1)
+    return struct.pack("<4siqqq?iQ", tag, dimensions, rows, 1 << 20, 1 << 20, True, metric, rows * dimensions)
+
+
+class FlatVectors:
+    """One stored flat index."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            header = file.read(_HEADER_SIZE)
+        tag, self.dimensions, self.rows = struct.unpack_from("<4siq", header)
+        # FAISS reads many kinds of index, and some name other files. Give it only the kind that numseek writes.
+        if header != _header(self.rows, self.dimensions, tag == b"IxFI"):
+            raise damaged(path, "is not a flat FAISS index")
+        try:
+            self._index = faiss.read_index(str(path), faiss.IO_FLAG_MMAP_IFC | faiss.IO_FLAG_READ_ONLY)
+        except RuntimeError as error:
+            raise damaged(path, "cannot be read by FAISS") from error
+        self._data = self._index.get_xb()
+
+    def take(self, rows: Array) -> Vectors:
+        """Copies of some vectors."""
+        vectors: Vectors = self._index.reconstruct_batch(rows)
+        return vectors
+
+    def dot(self, query: Vectors, rows: Array) -> Vectors:
+        """The inner products of some vectors with a query."""
+        rows = np.ascontiguousarray(rows, np.int64)
+        scores = np.empty(len(rows), np.float32)
+        pointer = faiss.swig_ptr
+        faiss.fvec_inner_products_by_idx(
+            pointer(scores), pointer(query), self._data, pointer(rows), self.dimensions, 1, len(rows)
+        )
+        return scores
+
+    def blocks(self) -> Iterator[Vectors]:
+        """All the vectors in order. Plain reads leave nothing resident, as a pass over the map would."""
+        with self._path.open("rb") as file:
+            file.seek(_HEADER_SIZE)
+            while data := file.read(_ROWS_PER_READ * self.dimensions * 4):
+                yield np.frombuffer(data, "<f4").reshape(-1, self.dimensions)

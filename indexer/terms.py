@@ -1,0 +1,39 @@
+"""The terms that BM25 counts. Stored postings depend on these rules, so a change here is a change of format."""
+
+import hashlib
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from importlib.resources import files
+
+import Stemmer
+
+WORD = re.compile(r"[^\W_]{1,64}")
+_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?:\s[^<>]{0,200}=[^<>]{0,200})?\s?/?>")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_STOPWORDS = frozenset(files("numseek.indexer").joinpath("data/stopwords.txt").read_text("utf-8").split())
+_stemmer = Stemmer.Stemmer("english")
+_stemmer_lock = threading.Lock()  # a Stemmer must not be called from two threads at once
+
+
+def terms(text: str) -> list[str]:
+    """Stems in lower case and without accents, in order. Stop words and HTML tags are left out."""
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    if not text.isascii():
+        text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return [_stem(word) for word in WORD.findall(text.casefold()) if word not in _STOPWORDS]
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(word: str) -> str:
+    with _stemmer_lock:
+        return str(_stemmer.stemWord(word))
+
+
+@lru_cache(maxsize=1 << 16)
+def key_of(text: str) -> int:
+    """A stable 63-bit key. Ids, terms and field values are stored by key, so no dictionary has to be loaded."""
+    digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little") >> 1
