@@ -9,123 +9,108 @@ from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
 from numseek.indexer.quantities.units import resolve
 
 _FUNCTION, _QUANTIFIERS, _MEASURES, _HOMES = map(cues, ("function", "quantifiers", "measures", "homes"))
-_LABELS, _WEAK_LABELS, _NAMES = map(cues, ("labels", "weak labels", "names"))
+_NAMES, _NUMEROUS = map(cues, ("names", "numerous"))
 _BEFORE_YEAR = cues("before a year") | cues("months")
 _MONTHS = cues("months")
 _MODIFIERS = tables.words("nouns.txt", "modifiers")
 _SENTENCE_STARTS = frozenset(("", ".", "!", "?", "\n", ":", "•", "*", "|"))
 _ROOMS = frozenset(("bedroom", "bathroom", "bed"))
+_BEFORE_CHRIST = ("bc", "bce")
 _LONGEST_PHRASE = 4
 
-
-def name_doubt(reading: Reading, amount: Amount) -> Doubt:
-    """How much the word before a number makes it look like part of a name."""
-    at = amount.first - 1
-    word = reading.lower[at]
-    if word == "." and reading.lower[at - 1] in _LABELS and len(reading.lower[at - 1]) <= 4:
-        at, word = at - 1, reading.lower[at - 1]
-        if word in _WEAK_LABELS:
-            return Doubt.NONE
-    elif word == "-" and not reading.gaps[at] and not reading.gaps[at + 1] and reading.raw[at - 1].isalpha():
-        word = reading.lower[at - 1]
-        return Doubt.NONE if word in _FUNCTION or word in _MEASURES or word in ("sub", "mid") else Doubt.LABEL
-    if amount.power or amount.form in ("grouped", "fraction"):
-        return Doubt.NONE
-    if word in _NAMES or (word in _LABELS and word not in _WEAK_LABELS):
-        return Doubt.LABEL if amount.form != "words" or word not in ("no", "top", *_NAMES) else Doubt.NONE
-    if word in _WEAK_LABELS:
-        return Doubt.SOME
-    raw = reading.raw[at]
-    if amount.form != "integer" or not raw[:1].isalpha() or raw.islower() or word in _FUNCTION or word in _MEASURES:
-        return Doubt.NONE
-    is_verb = word.endswith(("ed", "ly")) or word in _QUANTIFIERS or word in ("age", "ages")
-    return Doubt.NONE if is_verb else Doubt.SOME
+# A singular noun, the position after it, and whether it was written in the plural.
+_Noun = tuple[str, int, bool]
 
 
 def read_bare(reading: Reading, amount: Amount) -> None:
     """Gives a number without a unit its noun, marks it as a year, or leaves it in doubt."""
     at = skip_infix(reading, amount)
-    head = _head_noun(reading, amount, at)
-    noun, after, is_plural = head or (None, 0, False)
-    adjacent = after == at + 1
-    is_common = noun in COMMON_NOUNS and (adjacent or noun in _ROOMS)
-    if amount.is_plain_integer and _is_year(reading, amount, noun, is_common and is_plural):
+    noun, after, is_plural = _head_noun(reading, amount, at) or (None, 0, False)
+    is_common = noun in COMMON_NOUNS and (after == at + 1 or noun in _ROOMS)
+    if noun in _NAMES and not is_plural and (amount.doubt or reading.lower[after] == "i"):
+        noun, is_common = None, False  # "Aspire 5 Core i7"
+    if amount.form == "integer" and not amount.power and not is_common and is_street_number(reading, amount):
+        amount.doubt = Doubt.LABEL
+    elif amount.is_plain_integer and _is_year(
+        reading, amount, noun if after == at + 1 or noun in COMMON_NOUNS else None, is_common and is_plural
+    ):
         amount.kind = amount.rule = amount.attribute = "year"
-        is_label = amount.doubt is Doubt.LABEL and reading.lower[amount.first - 1] != "-"
-        amount.doubt = Doubt.LABEL if is_label or is_street_number(reading, amount) else Doubt.NONE
+        amount.doubt = Doubt.LABEL if amount.doubt is Doubt.LABEL else Doubt.NONE
+        if reading.lower[amount.after] in _BEFORE_CHRIST:
+            amount.digits, amount.after = -amount.digits, amount.after + 1
+    elif amount.doubt is Doubt.LABEL and not (is_common and (noun in _ROOMS or reading.raw[amount.first - 1] == "-")):
         return
-    if amount.doubt is Doubt.LABEL and not (is_common and (noun in _ROOMS or reading.raw[amount.first - 1] == "-")):
-        return
-    if amount.form == "integer" and not is_common and reading.raw[at][:1].isupper() and not amount.power:
-        if is_street_number(reading, amount):
-            amount.doubt = Doubt.LABEL
-            return
-    if noun and (not amount.doubt or is_common or (is_plural and _outweighs_name(reading, amount, after))):
+    elif noun and (not amount.doubt or is_common or (is_plural and _outweighs_name(reading, amount, after))):
         amount.doubt = Doubt.NONE
         _set_noun(reading, amount, noun, after)
+    elif amount.power in (5, 7) and not reading.distance(amount, _NUMEROUS, 4, 2):
+        reading.set_unit(amount, "INR", rule="money")  # lakhs and crores of nothing else are rupees
     elif not amount.doubt and _is_stray(reading, amount):
         amount.doubt = Doubt.SOME
 
 
 def _outweighs_name(reading: Reading, amount: Amount, after: int) -> bool:
-    """ "gave Apple 500 stores" and "Buy 3 tickets" count; "Boeing 737 Max Jets" does not."""
-    plain_words = all(word.islower() for word in reading.raw[amount.after : after] if word.isalpha())
-    return plain_words or after == amount.after + 1
+    """The nouns of "gave Apple 500 stores" and "Buy 3 tickets" count; that of "two Boeing 737 jets" does not."""
+    opens_sentence = reading.raw[amount.first - 2] in _SENTENCE_STARTS
+    if (
+        amount.digits >= 100
+        and amount.digits % 50
+        and not opens_sentence
+        and not reading.raw[amount.first - 1].islower()
+    ):
+        return False
+    return after == amount.after + 1 or all(
+        word.islower() for word in reading.raw[amount.after : after] if word.isalpha()
+    )
 
 
-def _head_noun(reading: Reading, amount: Amount, first: int) -> tuple[str, int, bool] | None:
-    """The noun that ends the phrase after a number, the position after it, and whether it is plural."""
-    lower, gaps = reading.lower, reading.gaps
+def _head_noun(reading: Reading, amount: Amount, first: int) -> _Noun | None:
+    """The noun that a number counts, if it is one that is known, joined by a hyphen, or plural."""
+    lower = reading.lower
     word = lower[first]
     if word in SHORT_NOUNS:
         return SHORT_NOUNS[word], first + 1, False
-    hyphenated = lower[first - 1] == "-" and not gaps[first - 1]
+    if word == "bed" and lower[first + 1] in ("room", "rooms"):
+        return "bedroom", first + 2, False
+    hyphenated = lower[first - 1] == "-" and not reading.gaps[first - 1]
     if word in COMMON_NOUNS and (hyphenated or word in _ROOMS or not _is_plural_phrase(reading, first + 1)):
-        if word == "bed" and lower[first + 1] in ("room", "rooms"):
-            return "bedroom", first + 2, False
         return word, first + 1, singular_of(word) is not None
-    if not gaps[first] and not hyphenated and lower[first - 1] != "+":
-        noun = singular_of(word)
-        return (noun, first + 1, True) if noun in COMMON_NOUNS else None
-    at, last = first, None
+    noun = singular_of(word)
+    if noun in COMMON_NOUNS:
+        return noun, first + 1, True
+    if hyphenated:
+        is_noun = len(word) > 2 and reading.raw[first].islower() and word.isalpha() and word not in _FUNCTION
+        return (noun or word, first + 1, bool(noun)) if is_noun and word not in SMALL else None
+    return _end_of_phrase(reading, amount, first) if reading.gaps[first] or lower[first - 1] == "+" else None
+
+
+def _end_of_phrase(reading: Reading, amount: Amount, at: int) -> _Noun | None:
+    """The head of "10 Olympic gold medals": the first plural. After "one", the last word that could be a noun."""
+    lower, gaps = reading.lower, reading.gaps
+    is_one = amount.digits == 1 and not amount.power
+    last = None
     for _ in range(_LONGEST_PHRASE):
         word = lower[at]
-        if (
-            not word.isalpha()
-            or word in _FUNCTION
-            or word in SMALL
-            or (reading.touches(at + 1)
-            and lower[at + 1].isdigit())
-        ):
+        if not word.isalpha() or word in _FUNCTION or word in SMALL or (not gaps[at + 1] and lower[at + 1].isdigit()):
             break
-        if (
-            lower[at + 1] == "-"
-            and not gaps[at + 1]
-            and lower[at + 2].isalpha()
-            and not gaps[at + 2]
-            and not hyphenated
-        ):
+        if lower[at + 1] == "-" and not gaps[at + 1] and not gaps[at + 2] and lower[at + 2].isalpha():
             at += 2
-            if not singular_of(lower[at]):
+            word = lower[at]
+            if not singular_of(word) and SHORT_NOUNS.get(word, word) not in _ROOMS:
                 at += 1
                 continue
-            word = lower[at]
         if SHORT_NOUNS.get(word, word) in _ROOMS:
             return SHORT_NOUNS.get(word, word), at + 1, False
         noun = singular_of(word)
-        if noun and amount.value != 1 and not (word in _MODIFIERS and _is_plural_phrase(reading, at + 1)):
-            return noun, at + 1, True
-        if hyphenated:
-            return (word, at + 1, False) if len(word) > 2 and reading.raw[at].islower() else None
-        if noun or (last and word.endswith(("ed", "ing", "ly"))):
-            if amount.value == 1:
-                break
-        elif len(word) > 2 and (last is None or last[0] not in COMMON_NOUNS):
-            last = word, at + 1, False
         at += 1
-    if last and amount.value == 1 and reading.raw[last[1] - 1].islower() and not last[0].endswith(("ed", "ly")):
-        return last
-    return None
+        if not is_one:
+            if noun and not (word in _MODIFIERS and _is_plural_phrase(reading, at)):
+                return noun, at, True
+        elif noun or (last and (last[0] in COMMON_NOUNS or word.endswith(("ed", "ing", "ly")))):
+            break
+        elif len(word) > 2 and reading.raw[at - 1].islower() and not word.endswith(("ed", "ly")):
+            last = word, at, False
+    return last
 
 
 def _is_plural_phrase(reading: Reading, at: int) -> bool:
@@ -144,7 +129,7 @@ def _set_noun(reading: Reading, amount: Amount, noun: str, after: int) -> None:
 
 
 def _means_bedroom(reading: Reading, amount: Amount, after: int) -> bool:
-    """ "3 bed flat" and "3 beds, 2 baths" count bedrooms, unless bedrooms are counted beside them."""
+    """Both "3 bed flat" and "3 beds, 2 baths" count bedrooms, unless bedrooms are counted beside them."""
     nearby = reading.lower[max(amount.first - 8, 0) : after + 6]
     if amount.digits > 12 or reading.lower[after - 2] in ("queen", "king", "twin", "single", "sofa", "bunk", "size"):
         return False
@@ -157,10 +142,14 @@ def _means_bedroom(reading: Reading, amount: Amount, after: int) -> bool:
 
 
 def _is_year(reading: Reading, amount: Amount, noun: str | None, counts: bool) -> bool:
+    before, following = reading.lower[amount.first - 1], reading.lower[amount.after]
+    if (following in ("ad", "ce", *_BEFORE_CHRIST) and reading.raw[amount.after].isupper()) or reading.raw[
+        amount.first - 1
+    ] == "AD":
+        return True
     if not 1000 <= amount.digits <= 2200:
         return False
-    before, following = reading.lower[amount.first - 1], reading.lower[amount.after]
-    if following in ("ad", "ce") or before in _MONTHS or (before == "," and reading.lower[amount.first - 3] in _MONTHS):
+    if before in _MONTHS or (before == "," and reading.lower[amount.first - 3] in _MONTHS):
         return True
     if before in _MEASURES and before not in _BEFORE_YEAR:
         return False
@@ -183,7 +172,7 @@ def _is_stray(reading: Reading, amount: Amount) -> bool:
     stated = before.lower() in _QUANTIFIERS or before.lower() in _MEASURES
     if amount.form == "words":
         return amount.value <= 1 and amount.rule != "fraction" and not (stated and reading.query)
-    if amount.form == "odd":
+    if amount.form == "odd" or (amount.form == "vague" and reading.lower[amount.after - 1] == "of"):
         return True
     if not amount.is_plain_integer or stated:
         return False
@@ -196,4 +185,7 @@ def _is_stray(reading: Reading, amount: Amount) -> bool:
         return True
     if before == "[" and following in ("]", ","):
         return True
-    return following.istitle() and following.lower() not in _FUNCTION and before != ":" and len(following) > 1
+    if following.lower() in ("zip", "postcode"):
+        return True
+    is_name = following[:1].isupper() and not following.isupper() and following.lower() not in _FUNCTION
+    return is_name and before != ":"

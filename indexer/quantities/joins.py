@@ -1,13 +1,14 @@
-"""Rules that join neighbouring amounts: compounds, sizes, pressures, scores, tolerances, ranges and lists."""
+"""Rules that join neighbouring amounts: compounds, scores, blood pressures and lists."""
 
 from collections.abc import Callable
 from itertools import pairwise
 
-from numseek.indexer.quantities.measures import SIDES
-from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
+from numseek.indexer.quantities.ranges import tolerance, two_ends
+from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues, tidy
+from numseek.indexer.quantities.sizes import name_sides, size
 from numseek.indexer.quantities.units import resolve
 
-_CHANGES, _QUANTIFIERS, _MEASURES = map(cues, ("changes", "quantifiers", "measures"))
+_QUANTIFIERS, _MEASURES = map(cues, ("quantifiers", "measures"))
 _SMALLER = {
     "foot": ("inch", 12),
     "pound": ("ounce", 16),
@@ -20,26 +21,27 @@ _SMALLER = {
     "meter": ("centimeter", 100),
     "kilogram": ("gram", 1000),
 }
-_RANGE_WORDS = frozenset(("to", "through", "thru", "till", "until", "up to", "~", "—", ". .", ". . .", "…", "upto"))
-_HEDGES = frozenset(("about", "around", "approximately", "nearly", "almost", "roughly", "over", "just"))
-_TIMES = frozenset(("x", "×", "*", "by"))
 _PRESSURE = frozenset(("bp", "pressure", "hypertension", "hypertensive", "hypotensive", "normotensive", "vitals"))
 _LONGEST_LINK = 4
 
 
 def join(reading: Reading, amounts: list[Amount]) -> list[Amount]:
     """The amounts after every rule has joined those that belong together."""
-    for rules in ((_compound, _score), (_tolerance, _range)):
+    for rules in ((_compound, _score), (tolerance, two_ends)):
         amounts = _merge(reading, amounts, rules)
     # From right to left, since a list's unit stands at its end.
     for right, left in pairwise(reversed(amounts)):
         if right.first - left.after <= _LONGEST_LINK:
-            link = _link(reading, left, right)
+            link = reading.link(left, right)
             _ = (
-                _size(reading, left, right, link)
+                size(reading, left, right, link)
                 or _blood_pressure(reading, left, right, link)
                 or _list(reading, left, right, link)
+                or _short_date(reading, left, right, link)
             )
+    for left, right in pairwise(amounts):
+        _elided_unit(reading, left, right)
+    name_sides(reading, amounts)
     return amounts
 
 
@@ -50,7 +52,7 @@ def _merge(
     for right in amounts[1:]:
         left = merged[-1]
         if right.first - left.after <= _LONGEST_LINK and left.high is None and left.doubt is not Doubt.LABEL:
-            link = _link(reading, left, right)
+            link = reading.link(left, right)
             if any(rule(reading, left, right, link) for rule in rules):
                 left.after, left.doubt = right.after, Doubt.NONE
                 continue
@@ -58,26 +60,10 @@ def _merge(
     return merged
 
 
-def _link(reading: Reading, left: Amount, right: Amount) -> str:
-    """The words between two amounts, without the full stop of an abbreviation."""
-    words = reading.lower[left.after : right.first]
-    if words and words[0] == "." and left.unit and len(reading.raw[left.after - 1]) <= 3:
-        del words[0]
-    return " ".join(words)
-
-
-def _is_bare(amount: Amount) -> bool:
-    return amount.unit is None
-
-
-def _tidy(value: float) -> float:
-    return float(f"{value:.12g}")
-
-
 def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     """5'10", 8 lb 8 oz, 1h30, "5 dollars and 20 cents": one amount, in the smaller unit."""
     if left.kind == "money" and right.unit in ("cent", "penny") and link in ("", "and") and right.digits < 100:
-        left.digits, left.power, left.rule = _tidy(left.value + right.digits / 100), 0, "compound"
+        left.digits, left.power, left.rule = tidy(left.value + right.digits / 100), 0, "compound"
         return True
     if left.unit not in _SMALLER or left.power or right.power or link not in ("", "-", "and", ","):
         return False
@@ -93,14 +79,14 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         if not implied or (unit and resolve(unit, reading.settings).kind != "count") or (unit and not touching):
             return False
         right.after = right.at + 1 if unit else right.after
-    left.digits = _tidy(left.digits * steps + (right.digits if left.digits >= 0 else -right.digits))
+    left.digits = tidy(left.digits * steps + (right.digits if left.digits >= 0 else -right.digits))
     left.attribute = right.attribute if right.attribute != "year" else None
     reading.set_unit(left, smaller, rule="compound")
     return True
 
 
 def _score(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
-    """ "4.5/5" and "8 out of 10" state their first number; "one in five" is a share."""
+    """Both "4.5/5" and "8 out of 10" state their first number; "one in five" is a share."""
     if link not in ("/", "out of", "of", "in") or left.unit not in (None, "star") or right.kind != "count":
         return False
     if not 0 <= left.value <= right.value or not right.value:
@@ -109,172 +95,13 @@ def _score(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         left.digits, left.rule = 1 / right.value, "fraction"
         return True
     is_scale = right.unit == "star" or (right.value in (4, 5, 10, 100) and right.unit in (None, "point", "rating"))
+    if link == "out of" and not is_scale and right.unit and not left.unit:
+        reading.set_unit(left, right.unit)  # "3 out of 12 patients"
+        left.doubt = Doubt.NONE
     if link == "in" or not is_scale or (link == "/" and reading.raw[right.after] == "/"):
         return False
     reading.set_unit(left, left.unit or right.unit, rule="score")
     return True
-
-
-def _tolerance(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
-    """5 ± 0.2 mm, 230 V +/-10%."""
-    if link.removeprefix("( ") not in ("±", "+ / -", "+ -", "plus or minus", "+ /"):
-        return False
-    margin = abs(right.value)
-    if right.unit == "percent" and left.unit not in (None, "percent"):
-        margin *= abs(left.value) / 100
-    elif _is_bare(left):
-        left.power = left.power or right.power
-        left.attribute = right.attribute
-        reading.set_unit(left, right.unit)
-    elif right.unit and right.unit != left.unit:
-        if right.kind != left.kind or left.kind in ("money", "count"):
-            return False
-        margin *= resolve(right.unit, reading.settings).factor / resolve(left.unit, reading.settings).factor
-    right.after += link[0] == "(" and reading.raw[right.after] == ")"
-    left.digits, left.high, left.power = _tidy(left.value - margin), _tidy(left.value + margin), 0
-    left.rule = "tolerance"
-    return True
-
-
-def _range(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
-    """5-10 kg, $55-70k, "between 500 g and 2 kg", "from 1955 to 1965"."""
-    lower = reading.lower
-    lead = left.first - 1 - (lower[left.first - 1] in _HEDGES or lower[left.first - 1] in ("ages", "age"))
-    opener = lower[lead] if lower[lead] in ("between", "from") else ""
-    if lower[left.first - 3 : left.first] in (["the", "ages", "of"], ["the", "years", "of"]):
-        opener, lead = "between" * (lower[left.first - 4] == "between"), left.first - 4
-    is_signed = not link and reading.raw[right.first] == "-"
-    words = " ".join(word for word in link.split() if word != "-" and word not in _HEDGES)
-    is_dash = is_signed or link in ("-", "- -")
-    if not (is_dash or words in _RANGE_WORDS or (words in ("and", "&") and opener == "between")):
-        return False
-    if not is_dash and not opener and lower[left.first - 1] in _CHANGES:
-        return False
-    if left.kind == "year" or right.kind == "year":
-        joined = _year_range(reading, left, right, is_dash)
-        if joined is not None:
-            left.first = lead if joined and opener else left.first
-            return joined
-    ends = _ends(reading, left, right, abs(right.digits) if is_signed else right.digits, bool(opener), is_dash)
-    if not ends:
-        return False
-    low, high, unit = ends
-    if low >= high and not opener and (is_dash or low == high or not unit):
-        if is_dash and not left.unit and not reading.gaps[right.first] and right.kind == "count":
-            left.doubt = right.doubt = Doubt.LABEL  # the score of "won 3-1"
-        if not (is_dash and low == high and left.unit):
-            return False
-    if left.doubt and not unit and left.form != "words":
-        right.doubt = left.doubt
-        return False
-    left.digits, left.high, left.power = min(low, high), max(low, high), 0
-    left.attribute = next((end.attribute for end in (right, left) if end.attribute not in (None, "year")), None)
-    left.first = lead if opener else left.first
-    reading.set_unit(left, unit, rule="range")
-    return True
-
-
-def _year_range(reading: Reading, left: Amount, right: Amount, is_dash: bool) -> bool | None:
-    """2019-2021 and 2019-20. None if the pair are no years after all, as in "1900-2100 sq ft"."""
-    if left.kind != "year":
-        return None if _is_bare(left) or left.kind == "money" or is_dash else False
-    if right.unit or right.power:
-        could_share = left.digits < right.value <= left.digits * 10 and not right.power
-        is_dated = reading.lower[left.first - 1] in ("in", "since", "of") and left.digits % 50
-        return None if could_share and not is_dated else False
-    high = right.digits
-    if is_dash and len(reading.raw[right.at]) == 2:
-        high += left.digits // 100 * 100
-    if not right.is_plain_integer and right.form != "odd":
-        return False
-    if high > 2200:
-        return None
-    if high < 1000 or (high <= left.digits and is_dash):
-        return False
-    left.digits, left.high, left.rule = min(left.digits, high), max(left.digits, high), "range"
-    return True
-
-
-def _ends(
-    reading: Reading, left: Amount, right: Amount, digits: float, announced: bool, is_dash: bool
-) -> tuple[float, float, str | None] | None:
-    """Both ends in one unit, each lending the other the unit or magnitude that it lacks."""
-    first, second = resolve(left.unit, reading.settings), resolve(right.unit, reading.settings)
-    low_power, high_power = left.power, right.power
-    if high_power and not low_power and 0 < abs(left.digits) <= digits and (not left.unit or left.kind == "money"):
-        low_power = 0 if left.form == "grouped" and right.form != "grouped" else high_power
-    elif low_power and not high_power and left.digits < digits < left.value and not announced:
-        high_power = low_power
-    low = Amount(left.digits, "", 0, 0, 0, low_power).value
-    high = Amount(digits, "", 0, 0, 0, high_power).value
-    if left.unit == right.unit or not left.unit:
-        return low, high, right.unit
-    if not right.unit:
-        if right.doubt is Doubt.LABEL or not (announced or left.kind == "money" or not reading.gaps[right.first]):
-            return None
-        return low, high, left.unit
-    if left.kind == "money" == right.kind:
-        if first.currency != second.currency or (first.per and second.per and first.per != second.per):
-            return None
-        per = first.per or second.per
-        return low, _tidy(high * second.factor / first.factor), f"{first.numerator} / {per}" if per else left.unit
-    if right.unit.startswith(f"{left.unit} / "):
-        return low, high, right.unit
-    if left.kind == "money" and right.unit.startswith("count / "):
-        return low, high, left.unit + right.unit.removeprefix("count")
-    if left.kind == "money" and right.rule == "count" and (announced or not reading.gaps[right.first]):
-        right.after = right.at + 1 + bool(right.power)  # "$5-10 tickets"
-        return low, high, left.unit
-    if left.unit == "degree" and right.kind == "temperature":
-        return low, high, right.unit
-    if left.kind != right.kind or left.kind == "count" or (is_dash and first.system != second.system):
-        return None
-    if is_dash and left.kind == "data size" and reading.gaps[right.first]:
-        return None  # the two parts of "8 GB - 1 TB SSD"
-    return low, _tidy((high * second.factor + second.offset - first.offset) / first.factor), left.unit
-
-
-def _size(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
-    """10 x 20 x 5 cm: the sides share a unit. A legend such as "(W x H x D)" is read by `name_sides`."""
-    if link.partition(" ")[0] not in _TIMES and not (not link and reading.lower[left.after - 1].endswith("x")):
-        return False
-    if link not in _TIMES and link and link.partition(" ")[2] not in SIDES:
-        return False
-    if right.kind in ("length", "resolution") and not left.unit and not left.power:
-        left.attribute = left.attribute if left.kind != "year" else None
-        left.doubt = Doubt.NONE
-        reading.set_unit(left, right.unit)
-    elif left.kind == "length" and not right.unit and link != "by":
-        right.attribute = right.attribute if right.kind != "year" else None
-        right.doubt = Doubt.NONE
-        reading.set_unit(right, left.unit)
-    elif not left.unit and not right.unit and link != "by":
-        for side in (left, right):
-            if side.kind == "year":
-                side.kind, side.attribute = "count", None
-    elif left.kind != "length" or right.kind != "length":
-        return False
-    left.rule = right.rule = "size"
-    return True
-
-
-def name_sides(reading: Reading, amounts: list[Amount]) -> None:
-    """Names the sides of a size from a legend before or after it: "W x H x D: 10 x 20 x 5 cm"."""
-    run: list[Amount] = []
-    for amount, following in zip(amounts, [*amounts[1:], None], strict=True):
-        if amount.rule != "size":
-            continue
-        run.append(amount)
-        if following and following.rule == "size" and following.first - amount.after <= 2:
-            continue
-        before = reading.lower[max(run[0].first - 10, 0) : run[0].first]
-        for window in (reading.lower[amount.after : amount.after + 7], before):
-            legend = [part for word in window if word.strip("whdlx") == "" for part in word.split("x") if part]
-            if len(legend) == len(run) == len(set(legend) & SIDES.keys()):
-                for side, letter in zip(run, legend, strict=True):
-                    side.attribute = side.attribute or SIDES[letter]
-                break
-        run = []
 
 
 def _blood_pressure(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
@@ -294,7 +121,7 @@ def _blood_pressure(reading: Reading, left: Amount, right: Amount, link: str) ->
 
 
 def _list(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
-    """ "2 and 10 kg", "8, 16 or 32 GB", "8/16 GB", "2 or 3 million": the last lends its unit and magnitude."""
+    """As in "2 and 10 kg", "8, 16 or 32 GB", "8/16 GB", "2 or 3 million": the last lends its unit and magnitude."""
     if left.unit or left.kind == "year" or left.doubt is Doubt.LABEL or not (right.unit or right.power):
         return False
     link = link.removeprefix("- ")
@@ -314,3 +141,31 @@ def _list(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     left.attribute, left.doubt = left.attribute or right.attribute, Doubt.NONE
     reading.set_unit(left, right.unit, rule="list")
     return True
+
+
+def _short_date(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
+    """3/13, once no other rule has claimed it."""
+    if link != "/" or left.unit or right.unit or not (left.is_plain_integer and right.is_plain_integer):
+        return False
+    if (
+        max(left.digits, right.digits) > 31
+        or min(left.digits, right.digits) > 12
+        or reading.distance(left, _MEASURES, 2)
+    ):
+        return False
+    left.doubt = right.doubt = Doubt.LABEL
+    return True
+
+
+def _elided_unit(reading: Reading, left: Amount, right: Amount) -> None:
+    """The unit that goes unsaid in "from 21 mpg last year to 23" and "2 million of the 5 million euros"."""
+    if right.first - left.after > 6 or left.doubt or right.doubt or "year" in (left.kind, right.kind):
+        return
+    link = reading.lower[left.after : right.first]
+    if link == ["of", "the"] and not left.unit and left.power and right.power and left.value < right.value:
+        reading.set_unit(left, right.unit)
+    elif left.kind != "count" and not right.unit and right.high is None and link and "." not in link:
+        changes = link[-1] == "to" and reading.lower[left.first - 1] == "from"
+        goes_on = link[-1] in ("gusting", "versus", "vs") or link in (["to"], ["from"], ["gusting", "to"])
+        if (changes or goes_on) and left.kind != "percent" and left.value / 5 < right.value < left.value * 5:
+            reading.set_unit(right, left.unit)

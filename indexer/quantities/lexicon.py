@@ -8,6 +8,7 @@ from numseek.indexer.quantities import tables
 from numseek.indexer.quantities.tokens import Tokens
 from numseek.indexer.settings import Settings
 
+_CODES_THAT_ARE_UNITS = ("KGS", "SHP", "CUP")
 _TONS = {"short": "ton", "metric": "metric_ton", "long": "long_ton"}
 _POWER_BEFORE = {"square": 2, "sq": 2, "sqr": 2, "cubic": 3, "cu": 3}
 _POWER_AFTER = {"2": 2, "²": 2, "3": 3, "³": 3}
@@ -47,7 +48,7 @@ class Lexicon:
         self.own = frozenset(settings.units)
         chosen = {"dollar": settings.dollar, "ton": _TONS[settings.ton]}
         for code, _, any_case, exact in tables.rows("currencies.tsv", 4):
-            self._add(code, any_case, f"{exact},{code}" if code != "KGS" and code != "SHP" else exact)
+            self._add(code, any_case, f"{exact},{code}" if code not in _CODES_THAT_ARE_UNITS else exact)
         for name, *_, any_case, exact in tables.rows("units.tsv", 8) + tables.rows("aliases.tsv", 3):
             self._add(chosen.get(name, name), any_case, exact)
         if local := _LOCAL_SPELLINGS.get(settings.locale.rpartition("-")[2].upper()):
@@ -118,10 +119,7 @@ class Lexicon:
 
 def _variants(spelling: str) -> Iterator[str]:
     """A spelling with its plural and its British form."""
-    if "(s)" in spelling:
-        forms = [spelling.replace("(s)", ""), spelling.replace("(s)", "s")]
-    else:
-        forms = [spelling]
+    forms = [spelling.replace("(s)", ending) for ending in ("", "s")] if "(s)" in spelling else [spelling]
     last = spelling.rpartition(" ")[2]
     if len(last) > 1 and last.isalpha() and not last.endswith("s"):
         forms += [form + "s" for form in forms]

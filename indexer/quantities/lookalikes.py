@@ -10,30 +10,57 @@ _YEAR = r"(?:1[5-9]|20)\d\d"
 _CLOCK = r"(?:[01]?\d|2[0-4])(?:[:.][0-5]\d)?"
 _MERIDIEM = r"(?i:[ap]\.m\b\.?|[ap]m\b|o'?\ ?clock|noon)"
 
-# Each is matched where a numeral starts.
+_STREET_WORD = f"(?=[A-Z])(?i:{'|'.join(sorted(cues('streets')))})"
+_ORDINAL = r"\d{1,3}(?:st|nd|rd|th)"
+
+# Each is tried where a numeral starts.
 SHAPES = {
-    "date": rf"{_YEAR}(?P<mark>[-/])[01]?\d(?P=mark)[0-3]?\d(?:T[\d:.]{{1,18}}Z?)?(?!\d)"
-    rf"|[0-3]?\d(?P<part>[-/.])[0-3]?\d(?P=part){_YEAR}(?!\d)|[0-3]?\d/[0-3]?\d/\d\d(?![\d/]|\ ?[A-Za-z]{{2}}\b(?<=[BbMm]))"
-    rf"|[01]?\d/{_YEAR}(?!\d)",
-    "day": rf"[0-3]?\d(?:\ ?(?:-|to|and)\ ?[0-3]?\d)?[ -](?=[A-Z]){_MONTH}\b",
-    "time": rf"{_CLOCK}(?:\ ?(?:-|to|and)\ ?{_CLOCK})?\ ?{_MERIDIEM}|\d{{3,4}}\ ?(?:[AP]M|UTC|GMT|[ECMP][SD]T)\b"
-    r"|\d{1,3}(?::\d{1,2}){1,3}(?!\d)(?:\.\d{1,3})?",
-    "phone": r"(?:1[-. ])?\d{3}(?:\)\ ?|[-.])\d{3}[-. ]\d{4}(?!\d)|(?<=\+)\d{1,3}(?:[-. ]\(?\d{1,5}\)?){2,5}(?<=\d\d)"
-    r"|\d{3}\ \d{3}\ \d{4}(?!\d)|0\d{1,4}(?:[- ]\d{2,8}){1,4}|1-8\d\d-[\w-]{1,12}|555-\d{4}",
-    "code": r"\d{1,9}(?:-\d{1,9}){2,9}(?![\d/])|\d{5}-\d{4}(?!\d)",
-    "ordinal": r"\d{1,9}(?:(?<=1)st|(?<=2)nd|(?<=3)rd|th|(?<=1)ST|(?<=2)ND|(?<=3)RD|TH)\b",
-    "citation": r"\d{1,4}\ (?:U\.?\ ?S\.?\ ?C\.?(?:A\.)?|C\.?F\.?R\.?|U\.\ ?S\.|F\.\ ?(?:\d[a-z]{1,2}|Supp\.(?:\ ?\dd)?)|S\.\ ?Ct\."
-    r"|Stat\.|Fed\.\ Reg\.|FR)\ ?§{0,2}\ ?\d[\d.]{0,9}|\d{1,4}(?:\([a-z]\)|\(\d\)(?=\())(?:\(\w{1,3}\)){0,4}|40[13]\ ?\([kb]\)"
-    r"|401[kK]\b(?!\ (?i:dollars|usd))|403b\b",
-    "idiom": r"24\ ?[/x]\ ?7(?:/365)?(?!\d)|9/11(?!\d)|\d{1,2}[- ]?(?i:in)[- ]?1(?![\d,.]\d|\d)|7-(?i:eleven)|50/50|20/20"
-    r"|(?:10-[KQ]|8-K)\b|4[xX]4(?![\d ]*(?:in|ft|cm|\"))\b|802\.11\w{0,3}|9-to-5",
+    "date": (
+        rf"{_YEAR}(?P<mark>[-/])[01]?\d(?P=mark)[0-3]?\d(?:T[\d:.]{{1,18}}Z?)?(?!\d)",
+        rf"[0-3]?\d(?P<part>[-/.])[0-3]?\d(?P=part){_YEAR}(?!\d)",
+        r"[0-3]?\d/[0-3]?\d/\d\d(?![\d/]|\ ?(?i:[gtm]b|[cm]m|in)\b)",
+        rf"[01]?\d/{_YEAR}(?!\d|\ [A-Z]{{3}}\b)",
+    ),
+    "day": (rf"[0-3]?\d(?:\ ?(?:-|to|and)\ ?[0-3]?\d)?[ -](?=[A-Z]){_MONTH}\b",),
+    "time": (
+        rf"{_CLOCK}(?:\ ?(?:-|to|and)\ ?{_CLOCK})?\ ?{_MERIDIEM}",
+        r"(?:[0-3]?\d/)?[012]?\d[0-5]\d\ ?(?:[AP]M|am|UTC|GMT|[ECMPA]K?[SD]T)\b",
+        r"1?\d[0-5][1-9]\ ?pm\b",
+        r"\d{1,3}(?::\d{1,2}){1,3}(?!\d)(?:\.\d{1,3})?",
+    ),
+    "phone": (
+        r"(?:1[-. ])?\d{3}(?:\)\ ?|[-.])\d{3}[-. ]\d{4}(?!\d)",
+        r"(?<=\+)\d{1,3}(?:[-. ]\(?\d{1,5}\)?){2,5}(?<=\d\d)",
+        r"\d{3}\ \d{3}\ \d{4}(?!\d)",
+        r"0\d{1,4}(?:[- ]\d{2,8}){1,4}",
+        r"1-8\d\d-[\w-]{1,12}|555-\d{4}",
+    ),
+    "code": (r"\d{1,9}(?:-\d{1,9}){2,9}(?![\d/])", r"\d{5}-\d{4}(?!\d)"),
+    "ordinal": (r"\d{1,9}(?i:(?<=1)st|(?<=2)nd|(?<=3)rd|th)\b",),
+    "citation": (
+        r"\d{1,4}\ (?:U\.?\ ?S\.?\ ?C\.?(?:A\.)?|C\.?F\.?R\.?|Stat\.|Fed\.\ Reg\.|FR)\ ?§{0,2}\ ?\d[\d.]{0,9}",
+        r"\d{1,4}\ (?:U\.\ ?S\.|F\.\ ?(?:\d[a-z]{1,2}|Supp\.(?:\ ?\dd)?)|S\.\ ?Ct\.)\ ?\d{1,5}",
+        r"\d{1,4}(?:\([a-z]\)|\(\d\)(?=\())(?:\(\w{1,3}\)){0,4}",
+        r"40[13]\ ?\([kKbB]\)|(?<![\d$])401[kK]\b(?!\ (?i:dollars|usd|miles))|403b\b",
+        r"(?:10-[KQ]|8-K)\b",
+    ),
+    "idiom": (
+        r"24\ ?[/x]\ ?7(?:/365)?(?!\d)|9/11(?!\d)|50/50|20/20|9-to-5|7-(?i:eleven)|802\.11\w{0,3}",
+        r"\d{1,2}[- ]?(?i:in)[- ]?1(?![,.]?\d)",
+        r"4[xX]4(?![\d ]{0,6}(?:in|ft|cm|\"|x))\b",
+    ),
+    "sprint": (r"0\ ?(?:-|to)\ ?(?:60|62|100)\ ?(?:mph|km/h|kph|kmph)?(?=\ in\ |:|\ times?\b|\ sprint|\ test)",),
 }
-_SHAPE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in SHAPES.items()))
+_SHAPE = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in SHAPES.items()))
 _YEAR_IN_DATE = re.compile(_YEAR)
 _LINK = re.compile(r"(?:https?://|www\.)\S{1,2000}+")
 _STREET = re.compile(
-    r"(?:-\d{1,5}|[A-Z])?,?\ (?:[NSEW]{1,2}\.?\ )?(?:(?:[A-Z][\w'.]{0,20}+|\d{1,3}(?:st|nd|rd|th)|first|second|third)\ ){0,3}"
-    rf"(?=[A-Z])(?i:{'|'.join(sorted(cues('streets')))})\b|\ [NSEW]{{1,2}}\.?\ (?:[A-Z][a-z]|\d{{1,3}}(?:st|nd|rd|th))"
+    rf"""(?:-\d{{1,5}}|[A-Z])?\ (?:
+        (?:[NSEW]{{1,2}}\.?\ )?(?:(?:[A-Z][\w'.]{{0,20}}+|{_ORDINAL}|first|second|third)\ ){{1,3}}{_STREET_WORD}\b
+      | [NSEW]{{1,2}}\.?\ (?:[A-Z][A-Za-z]|{_ORDINAL})
+      | Broadway | block\ of\ [A-Z]
+    )""",
+    re.VERBOSE,
 )
 
 
@@ -51,8 +78,9 @@ def skip_lookalike(reading: Reading, at: int, found: list[Amount]) -> int:
         for place in range(at, after):
             year = reading.raw[place][-4:]
             if _YEAR_IN_DATE.fullmatch(year):
-                found.append(Amount(float(year), "integer", place, place, place + 1, 0, None, "year", "year"))
-                found[-1].attribute = "year"
+                amount = Amount(float(year), "integer", place, place, place + 1)
+                amount.kind = amount.rule = amount.attribute = "year"
+                found.append(amount)
                 break
     return after
 

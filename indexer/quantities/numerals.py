@@ -19,7 +19,8 @@ _FRACTIONS = {mark: unicodedata.numeric(mark) for mark in VULGAR_FRACTIONS}
 _BEFORE_ARTICLE = cues("before an article")
 _NAMES = cues("names")
 _SPELLED_MAGNITUDES = frozenset(("hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "dozen"))
-STARTERS = frozenset((*SMALL, *_FRACTIONS, "a", "an", "half", "quarter", "dozen", "hundred"))
+_VAGUE = {word: int(value) for word, value in tables.pairs("numbers.txt", "vague").items()}
+STARTERS = frozenset((*SMALL, *_VAGUE, *_FRACTIONS, "a", "an", "half", "quarter", "dozen", "hundred"))
 
 _LONGEST_NUMERAL = 40
 _LARGEST_EXPONENT = 60
@@ -38,8 +39,11 @@ def read_number(reading: Reading, at: int) -> Amount | None:
     token = reading.lower[at]
     if token in _FRACTIONS:
         return Amount(_FRACTIONS[token], "fraction", at, at, at + 1, rule="fraction")
+    if token in _VAGUE:
+        return _vague(reading, at)
     if token in STARTERS:
-        return _spelled(reading, at)
+        spelled = _spelled(reading, at)
+        return spelled and _repeated_in_digits(reading, spelled)
     amount = _digits(reading, at)
     if not amount:
         return None
@@ -170,11 +174,13 @@ def _scientific(reading: Reading, amount: Amount) -> bool:
 
 
 def _spelled(reading: Reading, at: int) -> Amount | None:
-    """ "forty-two", "a million", "two thirds", "half an hour"."""
+    """As in "forty-two", "a million", "two thirds", "half an hour"."""
     lower = reading.lower
     word, following = lower[at], lower[at + 1]
     if word in ("half", "quarter"):
         return _part_of(reading, Amount(1 / _PARTS[word], "words", at, at, at + 1, rule="fraction"))
+    if word in ("dozen", "hundred") and lower[at - 1] in ("several", "few", "s", "couple", "the", "per", "many"):
+        return None
     if word in ("a", "an"):
         if following in ("half", "quarter", "third"):
             return _part_of(reading, Amount(1 / _PARTS[following], "words", at, at, at + 2, rule="fraction"))
@@ -273,3 +279,30 @@ def _starts_own_number(reading: Reading, at: int, first: int) -> bool:
         after += 1
     repeats = lower[after] in MAGNITUDES and lower[after] in (lower[at - 1], "hundred")
     return repeats or (lower[first - 1] == "between" and "and" not in lower[after : after + 4])
+
+
+def _vague(reading: Reading, first: int) -> Amount | None:
+    """As in "dozens of" and "tens of millions of": one order of magnitude."""
+    lower = reading.lower
+    if lower[first + 1] != "of" or lower[first - 1] in ("in", "the", "("):
+        return None  # a table's "in thousands of dollars" states no amount
+    low, after = _VAGUE[lower[first]], first + 2
+    if _VAGUE.get(lower[after], 0) > low:
+        low, after = low * _VAGUE[lower[after]], after + 1 + (lower[after + 1] == "of")
+    return Amount(float(low), "vague", first, first, after, rule="vague", high=low * 10.0)
+
+
+def _repeated_in_digits(reading: Reading, amount: Amount) -> Amount:
+    """As in "thirty (30) days", which is one number."""
+    at = amount.after
+    if reading.raw[at] == "(" and reading.raw[at + 1 : at + 3] == [f"{amount.digits:.0f}", ")"]:
+        amount.after += 3
+    return amount
+
+
+def european_thousands(reading: Reading, amount: Amount) -> None:
+    """€1.200 and "120.000 km" are thousands in any locale: nobody pads such amounts to three decimals."""
+    numeral = reading.raw[amount.at]
+    if amount.form == "decimal" and numeral[-4:-3] == "." and numeral[0] not in "0." and not amount.power:
+        if (amount.unit == "EUR" and numeral[-1] == "0") or (amount.unit == "kilometer" and numeral.endswith("000")):
+            amount.digits = float(round(amount.digits * 1000))

@@ -58,6 +58,11 @@ class Amount:
         """The number with its magnitude multiplied out, in decimal so that 0.000123M is exactly 123."""
         return float(Decimal(repr(self.digits)).scaleb(self.power)) if self.power else self.digits
 
+    def forget_year(self) -> None:
+        """Takes back the reading as a year, once a neighbour shows it to be a plain number."""
+        if self.kind == "year":
+            self.kind, self.attribute = "count", None
+
     @property
     def is_plain_integer(self) -> bool:
         """Whether it is digits alone, as labels and years are."""
@@ -86,6 +91,13 @@ class Reading(Tokens):
         """Whether a token is a word or numeral with no space before it."""
         return not self.gaps[at] and self.raw[at][:1].isalnum()
 
+    def link(self, left: Amount, right: Amount) -> str:
+        """The words between two amounts, without the full stop of an abbreviation."""
+        words = self.lower[left.after : right.first]
+        if words and words[0] == "." and left.unit and len(self.raw[left.after - 1]) <= 3:
+            del words[0]
+        return " ".join(words)
+
     def distance(self, amount: Amount, words: frozenset[str], before: int = 8, after: int = 0) -> int:
         """How many tokens away the nearest of these words is, within the sentence. 0 if there is none in reach."""
         lower, found = self.lower, 0
@@ -108,3 +120,8 @@ class Reading(Tokens):
 def _has_decimal_comma(locale: str) -> bool:
     by_language = locale.partition("-")[0] in tables.words("locales.txt", "decimal comma")
     return by_language != (locale in tables.words("locales.txt", "exceptions"))
+
+
+def tidy(value: float) -> float:
+    """A computed value without the noise in its last binary digits."""
+    return float(f"{value:.14g}")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from numseek.indexer.quantities import tables
 from numseek.indexer.quantities.nouns import COMMON_NOUNS, singular_of
+from numseek.indexer.quantities.numerals import MAGNITUDES
 from numseek.indexer.quantities.reading import Amount, Reading, cues
 from numseek.indexer.quantities.units import resolve
 
@@ -11,21 +12,21 @@ MAGNITUDE_LETTERS = {word: int(power) for word, power in tables.pairs("numbers.t
 _MONEY, _WEIGHT, _LENGTH, _HEAT, _ANGLE = map(cues, ("money", "weight", "length", "heat", "angle"))
 _SCREENS, _NETWORKS, _GOLD, _RACES = map(cues, ("screens", "networks", "gold", "races"))
 _FUNCTION, _IN_MILLIONS, _QUANTIFIERS = map(cues, ("function", "in millions", "quantifiers"))
+_CHANGES = cues("changes") | {"rise", "fall", "drop", "increase", "stake", "growth", "rate"}
 _LARGE = _MONEY | cues("numerous")
 _DOUBTFUL_CURRENCIES = cues("doubtful currencies")
-_SOLUTIONS = frozenset(("solution", "solutions", "aqueous", "buffer", "acid", "concentration", "sodium", "tris", "hcl"))
-_LINKS = frozenset(("baud", "modem", "serial", "bandwidth", "bitrate", "throughput", "data", "link"))
-_GENES = frozenset(("dna", "gene", "genome", "sequence", "fragment", "amplicon", "reads", "primer", "upstream"))
-_GEMS = frozenset(("diamond", "diamonds", "sapphire", "ruby", "emerald", "gemstone", "solitaire", "ring"))
-_PRESSURE = frozenset(("pressure", "barometer", "barometric", "hurricane", "cyclone", "trough"))
-_MEMORY = frozenset(("ram", "ssd", "hdd", "memory", "storage", "rom", "vram", "emmc", "ddr"))
+_SOLUTIONS = cues("solutions")
+_LINKS = cues("links")
+_GENES = cues("genes")
+_GEMS = cues("gems")
+_PRESSURE = cues("air pressure")
+_MEMORY = cues("memory")
 _TORQUE = frozenset(("torque",))
-_CAPACITORS = frozenset(("capacitor", "capacitance", "supercapacitor"))
-_MAGNETS = frozenset(("mri", "magnet", "magnetic", "field", "scanner"))
-_SHORT_TIMES = frozenset(
-    ("timeout", "delay", "wait", "latency", "interval", "duration", "every", "for", "took", "rest")
-)
-_FAHRENHEIT_COUNTRIES = ("en", "en-US", "es-US")
+_CAPACITORS = cues("capacitors")
+_MAGNETS = cues("magnets")
+_SHORT_TIMES = cues("short times")
+_HOT_OR_COLD = _HEAT | {"low", "high", "chills", "frost", "thermometer"}
+_FAHRENHEIT_LOCALES = ("en", "en-US", "es-US")
 
 
 def is_currency(reading: Reading, at: int) -> bool:
@@ -36,7 +37,9 @@ def is_currency(reading: Reading, at: int) -> bool:
 
 def looks_like_money(reading: Reading, amount: Amount) -> bool:
     """Whether a number is written as amounts are and as model numbers are not: 1,200, 9.99 or 5 million."""
-    return amount.form == "grouped" or amount.power > 0 or reading.raw[amount.at][-3:-2] == "."
+    following = reading.lower[amount.after]
+    has_magnitude = following in MAGNITUDES or (reading.raw[amount.after] == "m" and not reading.gaps[amount.after])
+    return amount.form == "grouped" or amount.power > 0 or has_magnitude or reading.raw[amount.at][-3:-2] == "."
 
 
 def letter_power(reading: Reading, amount: Amount, at: int) -> int:
@@ -49,7 +52,9 @@ def letter_power(reading: Reading, amount: Amount, at: int) -> int:
         return power if _is_thousand(reading, amount, at) else 0
     if letter == "grand":
         return power if raw.islower() and (following in _FUNCTION or not following.isalpha()) else 0
-    if letter == "t" or following in ("²", "³", "^", "/") or reading.touches(at + 1):
+    if letter == "t":
+        return power if raw == "T" and following in ("tokens", "parameters") else 0
+    if following in ("²", "³", "^", "/") or reading.touches(at + 1):
         return 0
     counts = following in _IN_MILLIONS
     large = reading.distance(amount, _LARGE, 6, 3)
@@ -81,7 +86,7 @@ def _is_thousand(reading: Reading, amount: Amount, at: int) -> bool:
         if screen or (amount.digits in (4, 8) and not stated and not reading.distance(amount, _LARGE, 4, 2)):
             return False
     heat = reading.distance(amount, _HEAT, 8, 3)
-    large = reading.distance(amount, _LARGE, 6, 2)
+    large = reading.distance(amount, _LARGE, 6 if touching else 2, 2 if touching else 1)
     if heat and (not large or heat < large) and (reading.raw[at] == "K" or reading.query):
         return False
     if reading.raw[at] == "k" or large:
@@ -99,7 +104,7 @@ Sense = Callable[[Reading, Amount, int, str], str | None]
 
 
 def _inch_word(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
-    """ "12 in wide" and "12in", but not "12 in the morning"."""
+    """As in "12 in wide" and "12in", but not "12 in the morning"."""
     following = reading.lower[at + 1]
     if following == "-":
         return None if reading.raw[at + 2][:1].isdecimal() and not reading.gaps[at + 1] else unit
@@ -142,15 +147,21 @@ def _pound(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
 
 def _degree(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     """Beside a word of heat, degrees are on the locale's scale."""
-    heat, angle = reading.distance(amount, _HEAT, 10, 4), reading.distance(amount, _ANGLE, 6, 4)
+    heat, angle = reading.distance(amount, _HOT_OR_COLD, 10, 4), reading.distance(amount, _ANGLE, 6, 4)
     if unit != "degree" or not heat or (angle and angle < heat):
         return unit
     is_celsius_fever = 35 <= amount.digits <= 43 and reading.distance(amount, frozenset(("fever",)), 6, 2)
-    is_fahrenheit = reading.settings.locale in _FAHRENHEIT_COUNTRIES and not is_celsius_fever
-    return "degree_Fahrenheit" if is_fahrenheit else "degree_Celsius"
+    return "degree_Celsius" if is_celsius_fever else local_degree(reading)
+
+
+def local_degree(reading: Reading) -> str:
+    """The temperature scale of the locale."""
+    return "degree_Fahrenheit" if reading.settings.locale in _FAHRENHEIT_LOCALES else "degree_Celsius"
 
 
 def _metre(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
+    if reading.lower[at + 1] in ("walk", "drive", "ride") and amount.digits <= 30:
+        return "minute"
     if reading.raw[at] != "M" or unit != "meter":
         return unit
     if _is_molar(reading, amount, at):
@@ -225,6 +236,10 @@ def _unless_before(*words: str) -> Sense:
     return lambda reading, amount, at, unit: None if reading.lower[at + 1] in words else unit
 
 
+def _celsius(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
+    return unit if reading.raw[at] == "C" or amount.digits > 8 or not reading.gaps[at] else None
+
+
 def _never(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     return None
 
@@ -246,6 +261,13 @@ _SENSES: dict[str, Sense] = {
     "a": _ampere,
     "p": _penny,
     "u": _spaced,
+    "w": lambda reading, amount, at, unit: (
+        None if reading.raw[at : at + 2] == ["w", "/"] and reading.gaps[at] else unit
+    ),
+    "bar": lambda reading, amount, at, unit: (
+        None if amount.form == "words" or reading.lower[at + 1].startswith("stool") else unit
+    ),
+    "c": _celsius,
     "h": _hour,
     "d": _day,
     "t": _ton,
@@ -277,9 +299,19 @@ def settle(reading: Reading, amount: Amount, at: int, after: int, unit: str) -> 
 
 
 def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
-    """A spelling that is a unit only beside certain words: "1.5 ct diamond", "3 T magnet"."""
+    """A spelling that is a unit only beside certain words: "1.5 ct diamond", "3 T magnet", "up 5pc"."""
+    following = reading.lower[at + 1 + (reading.lower[at + 1] == ".")]
+    precedes_noun = following.isalpha() and following not in _FUNCTION
+    if (
+        reading.raw[at] == "pc"
+        and not reading.gaps[at]
+        and (amount.form == "decimal" or not precedes_noun or reading.distance(amount, _CHANGES, 3, 1))
+    ):
+        return "percent"
     if reading.lower[at] in ("ct", "cts") and (amount.form != "integer" or reading.distance(amount, _GEMS, 4, 4)):
         return "carat"
     if reading.raw[at] == "T" and reading.distance(amount, _MAGNETS, 6, 3):
         return "tesla"
+    if reading.raw[at] in ("T", "c") and reading.gaps[at] and precedes_noun and amount.digits <= 8:
+        return "tablespoon" if reading.raw[at] == "T" else "cup"
     return None

@@ -1,0 +1,93 @@
+"""Tells the numbers in names, labels and codes from amounts, by the words that they stand with."""
+
+from numseek.indexer.quantities.lookalikes import is_street_number
+from numseek.indexer.quantities.nouns import SHORT_NOUNS
+from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
+
+_FUNCTION, _QUANTIFIERS, _MEASURES = map(cues, ("function", "quantifiers", "measures"))
+_LABELS, _WEAK_LABELS, _NAMES = map(cues, ("labels", "weak labels", "names"))
+_BEFORE_HYPHEN = _FUNCTION | _MEASURES | cues("months") | {"sub", "mid", "pre", "post", "early", "late", "age"}
+
+
+def name_doubt(reading: Reading, amount: Amount) -> Doubt:
+    """How much the word before a number makes it look like part of a name."""
+    at = amount.first - 1
+    at -= reading.raw[at] in ("™", "®")
+    word = reading.lower[at]
+    if word == "." and reading.lower[at - 1] in _LABELS and len(reading.lower[at - 1]) <= 4:
+        at, word = at - 1, reading.lower[at - 1]
+        if word in _WEAK_LABELS:
+            return Doubt.NONE
+    elif word == "-" and not reading.gaps[at] and not reading.gaps[at + 1] and reading.raw[at - 1].isalpha():
+        word = reading.lower[at - 1]
+        return Doubt.NONE if word in _BEFORE_HYPHEN and len(word) > 1 else Doubt.LABEL
+    if amount.power or amount.form in ("grouped", "fraction", "vague"):
+        return Doubt.NONE
+    if word in _NAMES or (word in _LABELS and word not in _WEAK_LABELS):
+        return Doubt.LABEL if amount.form != "words" or word not in ("no", "top", *_NAMES) else Doubt.NONE
+    raw = reading.raw[at]
+    if word in _WEAK_LABELS and word not in _MEASURES:
+        is_proper = raw.istitle() and reading.raw[at - 1].isalpha() and word in ("road", "room", "line", "unit", "exit")
+        return Doubt.LABEL if is_proper else Doubt.SOME if amount.form == "integer" or raw.istitle() else Doubt.NONE
+    if amount.form != "integer" or not raw[:1].isalpha() or raw.islower() or word in _FUNCTION or word in _MEASURES:
+        return Doubt.NONE
+    is_verb = word.endswith(("ed", "ly")) or word in _QUANTIFIERS or word in ("age", "ages")
+    return Doubt.NONE if is_verb else Doubt.SOME
+
+
+def is_letter_of_name(reading: Reading, amount: Amount, number_end: int) -> bool:
+    """Whether a unit's spelling is rather part of a name or an address: "Apt 4C", "451 Newton Place"."""
+    spelling = reading.raw[amount.after - 1]
+    if amount.after - number_end > 1 or not spelling.isalpha() or amount.form != "integer":
+        return False
+    if len(spelling) > 1:
+        if len(spelling) < 5 and not spelling.istitle():
+            return False
+        is_event = spelling == "Cup" and amount.digits > 1900
+        return is_event or (amount.digits >= 100 and spelling[-1] not in "sStT" and is_street_number(reading, amount))
+    if amount.doubt is Doubt.LABEL or (spelling.isupper() and is_street_number(reading, amount)):
+        return True
+    if not amount.doubt or reading.gaps[number_end]:
+        return False
+    is_labelled = reading.lower[amount.first - 1] in _LABELS and spelling in "ACFHN"
+    return is_labelled or (spelling in "CFHNMdst" and amount.digits < 20)
+
+
+def may_follow_letters(reading: Reading, amount: Amount) -> bool:
+    """Whether a number that touches the word before it is an amount: "weighs3.2kg" and "FY2024", not "RTX4070"."""
+    before = reading.raw[amount.at - 1]
+    if amount.kind == "year":
+        return before in ("FY", "CY")
+    is_word = len(before) > 3 and before[-1].islower()
+    return is_word and amount.unit is not None and len(reading.raw[amount.after - 1]) > 1
+
+
+def runs_on(reading: Reading, amount: Amount) -> bool:
+    """Whether more of a code follows without a space: 4602AD, 6B24G, 16-B0352, 11A-NA0002."""
+    at, raw, lower = amount.after, reading.raw, reading.lower
+    if reading.gaps[at]:
+        return False
+    if raw[at] == "-" and reading.touches(at + 1):
+        if raw[at + 1].isdecimal():
+            return raw[at + 1][0] == "0" and len(raw[at + 1]) > 2 and amount.unit is not None
+        has_digits = reading.touches(at + 2) and lower[at + 1] != "to" and lower[at - 1] not in SHORT_NOUNS
+        return has_digits or (amount.rule == "number" and raw[at + 1].isupper())
+    if raw[at] in ("_", "@") or (raw[at] == "'" and lower[at + 1] == "s"):
+        return not amount.unit
+    if not raw[at][0].isalnum() or not raw[at - 1][-1].isalnum() or lower[at] in ("x", "to", "xw", "xh", "xd", "xl"):
+        return False
+    if raw[at].isalpha():
+        starts_word = (raw[at].istitle() or lower[at - 1] in ("gb", "tb")) and len(raw[at]) > 2
+        return not (starts_word and (amount.unit or amount.kind == "year"))
+    is_compound = amount.kind in ("duration", "length", "mass") and raw[at - 1].islower() and len(raw[at]) <= 2
+    return not (is_compound or lower[at - 1] in SHORT_NOUNS or len(raw[at - 1]) > 2 or amount.attribute)
+
+
+def end_of_code(reading: Reading, at: int) -> int:
+    """The position after the run of letters, digits and hyphens that a refused numeral stands in."""
+    at += 1
+    while not reading.gaps[at] and (reading.raw[at][0].isalnum() or reading.raw[at] in "-_:"):
+        if reading.raw[at] in "-:" and len(reading.raw[at + 2]) > 1 and reading.lexicon.unit(reading, at + 2):
+            break
+        at += 1
+    return at

@@ -1,0 +1,96 @@
+"""Reads what an amount is per."""
+
+from numseek.indexer.quantities import tables
+from numseek.indexer.quantities.nouns import canonical_noun
+from numseek.indexer.quantities.reading import Amount, Reading, cues
+from numseek.indexer.quantities.units import resolve
+
+_FUNCTION, _RATE_NOUNS, _PERIOD_ADVERBS = map(cues, ("function", "rate nouns", "period adverbs"))
+_PERIODS = tables.pairs("context.txt", "rate periods")
+_RATE_MARKS = frozenset(("/", "per", "a", "an", "each", "every", "p", "-", "·", *_PERIOD_ADVERBS))
+_NEVER_RATES = frozenset(("percent", "year", "angle", "sound level", "frequency", "resolution"))
+_MONEY = cues("money")
+_DOLLAR_COUNTRIES = ("US", "CA", "AU", "NZ", "SG", "HK")
+
+
+def rate(reading: Reading, amount: Amount) -> None:
+    """/mo, per hour, a night, p.a., mg/kg/day."""
+    raw = reading.raw
+    for _ in range(3):
+        if reading.lower[amount.after] not in _RATE_MARKS or amount.kind in _NEVER_RATES:
+            return
+        found = _denominator(reading, amount)
+        if not found:
+            return
+        per, after = found
+        numerator = amount.unit or _unnamed_numerator(reading, amount, per)
+        if not numerator:
+            return
+        if per == "second" and raw[after] in ("2", "²", "^") and not reading.gaps[after]:
+            per, after = "second / second", after + 1 + (raw[after] == "^")
+        elif raw[after : after + 3] == ["/", "1.73", "m"]:
+            after += 3 + (raw[after + 3] in ("2", "²"))  # the standard body area that kidney function is stated for
+        reading.set_unit(amount, f"{numerator} / {per}", after, "rate")
+
+
+def _unnamed_numerator(reading: Reading, amount: Amount, per: str) -> str | None:
+    """Dollars in "rent 1200/month", and a count in "250,000/µL". A query's is left for the engine to find."""
+    if resolve(per, reading.settings).kind != "duration":
+        return "count"
+    if reading.settings.locale.endswith(_DOLLAR_COUNTRIES) and reading.distance(amount, _MONEY, 4, 3):
+        return reading.settings.dollar
+    return None if reading.query else "count"
+
+
+def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
+    lower, is_money = reading.lower, amount.kind == "money"
+    at = amount.after
+    if lower[at] == "-" and lower[at + 1] in ("a", "an", "per"):
+        at += 1
+    elif lower[at] == "/" and lower[at + 1] == "-" and is_money:
+        at += 2  # Rs 500/- per month
+    mark = lower[at]
+    if mark in _PERIOD_ADVERBS:
+        return (_PERIODS[mark], at + 1) if is_money and " / " not in (amount.unit or "") else None
+    if mark == "p":
+        if is_money and lower[at + 1] in (".", "/") and len(lower[at + 2]) <= 2 and lower[at + 2] in _PERIODS:
+            return _PERIODS[lower[at + 2]], at + 3
+        return None
+    if mark not in ("/", "per", "a", "an", "each", "every"):
+        return None
+    at += 1 + (lower[at + 1] == "-" or (mark == "/" and lower[at + 1] == "per"))
+    at += lower[at] == "calendar"
+    word, explicit = lower[at], mark in ("/", "per")
+    if not word.isalpha():
+        return None
+    found = reading.lexicon.unit(reading, at, any_case=amount.kind != "count" or len(word) == 1)
+    by_period = is_money and not (found and found[1] > at + 1)
+    if explicit and word in _PERIODS and (by_period or word in ("annum", "yr", "d", "y")):
+        return _PERIODS[word], at + 1
+    if found and (found[0] == "second" or not reading.touches(found[1])):
+        return found if _may_divide(reading, amount, found, explicit, word) else None
+    if word in _FUNCTION or (not explicit and not is_money and word not in ("game", "night")):
+        return None
+    noun = canonical_noun(word)
+    is_open = mark == "per" and (is_money or amount.kind == "count")
+    if amount.unit and (is_open or (noun in _RATE_NOUNS and (is_money or amount.kind == "count"))):
+        if lower[at + 1] == "share" and is_money:
+            return "share", at + 2  # per diluted share
+        return noun, at + 1
+    return None
+
+
+def _may_divide(reading: Reading, amount: Amount, found: tuple[str, int], explicit: bool, word: str) -> bool:
+    below = resolve(found[0], reading.settings)
+    if below.kind == "money" or found[0] == amount.unit:
+        return False
+    if not explicit:
+        # "$5 a pound" and "60 miles an hour", but not "$5 a year ago".
+        looks_back = reading.lower[found[1]] in ("ago", "earlier", "later", "before", "after", "prior")
+        return len(word) > 2 and not looks_back and (amount.kind == "money" or below.kind == "duration")
+    if word == "ac":
+        return amount.kind == "money"
+    if not amount.unit:
+        return below.kind in ("volume", "duration", "area")
+    # "5 kg/lb" offers another unit, unlike "5 mg/kg".
+    return below.kind != amount.kind or (below.kind in ("mass", "duration", "volume") and word not in ("lb", "lbs"))
