@@ -5,7 +5,7 @@ import re
 from numseek.engine.query import vocabulary
 from numseek.engine.query.vocabulary import ANY_MEASURE, AUXILIARIES, HEDGES, LIGHT_VERBS, NEGATORS, WISHES
 from numseek.engine.query.words import VALUE, Clause, Words
-from numseek.indexer.quantities.operators import Operator, Operators, operators
+from numseek.indexer.quantities.operators import Operator, Operators, Sense, operators
 
 _INSIDE = re.compile(
     r"(?P<at_least>\+(?![\d/-])|\bplus\b(?! or minus)|\b(?:or|and) (?:more|over|above|greater|higher|up)\b)"
@@ -27,6 +27,14 @@ _WEAK_AFTER = (
     "forward",
     "ballpark",
 )
+_CHAINED: dict[str, Sense] = {
+    "<": "more",
+    "<=": "at_least",
+    "≤": "at_least",
+    ">": "less",
+    ">=": "at_most",
+    "≥": "at_most",
+}
 _RULES_OUT = ("exclude", "excluding", "avoid", "want")
 
 
@@ -60,6 +68,15 @@ def read_after(words: Words, clause: Clause) -> None:
     operator, clause.last = found
     if clause.sense in (None, "around", "equal") and not (clause.sense and operator.sense == "equal"):
         clause.operator, clause.sense = operator, operator.sense
+
+
+def read_chain(words: Words, clause: Clause) -> None:
+    """Take the first sign of "10 < price < 20", which is read from right to left."""
+    sense = _CHAINED.get(words[clause.last])
+    if not sense or clause.sense or not words.is_content(clause.last + 1):
+        return
+    if any(words[clause.last + step] in _CHAINED and words[clause.last + step + 1] == VALUE for step in (2, 3, 4)):
+        clause.sense, clause.last = sense, clause.last + 1
 
 
 def read_range_words(words: Words, clause: Clause) -> None:
@@ -131,9 +148,17 @@ def _ending(words: Words, clause: Clause, end: int) -> tuple[Operator, int] | No
         words, clause, operator
     ):
         return None
-    if words.is_joiner(start - 1) or (operator.phrase == "ca" and words.source(start, end) == "CA"):
+    if words.is_joiner(start - 1) or words.source(start, end) == "CA":
         return None
-    return found
+    return found if _suits_value(words, clause, operator, start) else None
+
+
+def _suits_value(words: Words, clause: Clause, operator: Operator, start: int) -> bool:
+    """Some words compare only one sort of value: "from $79", "before 32 weeks"."""
+    if operator.phrase == "from":
+        is_price = clause.value.kind == "money" or (clause.is_bare and words[start - 1].startswith("pric"))
+        return is_price and not clause.is_range and words[clause.at + 1] != "to"
+    return operator.phrase != "before" or clause.value.kind in ("year", "duration")
 
 
 def _is_operator_anyway(words: Words, clause: Clause, operator: Operator) -> bool:

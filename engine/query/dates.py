@@ -14,37 +14,39 @@ _CENTURY = re.compile(_PART + r"(?<![\w.,])(?P<digits>1\d|2[01])(?:st|th)[ -]cen
 _IN_THEIR = re.compile(r"\bin (?:their|his|her|my|your|our) $", re.IGNORECASE)
 _DATE_FOLLOWS = re.compile(r"(?:\bthe |\bfrom |^)$", re.IGNORECASE)
 _OPERATOR = re.compile(r"(?:\b(?:over|under|than|within|least|most|max|in)|[<>=]) ?$", re.IGNORECASE)
-_FIGURES = re.compile(r"\b(?P<digits>[5-9]|five|six|seven|eight|nine)[ -]figures?\b", re.IGNORECASE)
+_FIGURES = re.compile(r"\b(?P<digits>[5-9]|five|six|seven|eight|nine)[ -]figures?\b", re.IGNORECASE | re.ASCII)
+_PREFIXED_YEAR = re.compile(r"\b(?:pre|post)[ -](1[5-9]\d\d|20\d\d)(?![\w.,'’-]\w|\w)", re.IGNORECASE)
+_MAY_HAVE_PERIOD = re.compile(r"0['’]?s|century|figure|pre|post", re.IGNORECASE)
 _DIGITS = {"five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
 _THIRDS = {"early": (0.0, 0.4), "mid": (0.3, 0.7), "late": (0.6, 1.0), "": (0.0, 1.0)}
 
 
 def periods(text: str) -> Iterator[Mention]:
-    """The ranges that a query names in one word: "the 1990s", "19th century", "in their 30s", "six figures"."""
+    """The values that only queries have: "the 1990s", "19th century", "in their 30s", "six figures", "pre-2000"."""
+    if not _MAY_HAVE_PERIOD.search(text):
+        return
     for found in _DECADE.finditer(text):
         before, first = text[max(found.start() - 12, 0) : found.start()], int(found["digits"])
+        is_date = found["part"] or _DATE_FOLLOWS.search(before) or (first >= 50 and not _OPERATOR.search(before))
         if first < 100 and _IN_THEIR.search(before):
             yield _period(found, first, 10, "year", "duration", "age")
         elif first >= 1000:
             yield _period(found, first, 100 if first % 100 == 0 and first < 2000 else 10, None, "year", "year")
-        elif found["part"] or _DATE_FOLLOWS.search(before) or (first >= 50 and not _OPERATOR.search(before)):
-            if first >= 20 or first == 0:
-                yield _period(found, first + (1900 if first else 2000), 10, None, "year", "year")
+        elif is_date and first != 10:
+            yield _period(found, first + (1900 if first else 2000), 10, None, "year", "year")
     for found in _CENTURY.finditer(text):
         yield _period(found, (int(found["digits"]) - 1) * 100, 100, None, "year", "year")
     for found in _FIGURES.finditer(text):
-        if (
-            not _OPERATOR.search(text[max(found.start() - 12, 0) : found.start()])
-            or "under" in text[: found.start()][-7:]
-        ):
-            digits = _DIGITS.get(found["digits"].lower()) or int(found["digits"])
-            yield Mention(10.0 ** (digits - 1), 10.0**digits - 1, None, "count", *found.span(), "period")
+        digits = _DIGITS.get(found["digits"].lower()) or int(found["digits"])
+        yield Mention(10.0 ** (digits - 1), 10.0**digits - 1, None, "count", *found.span(), "period")
+    for found in _PREFIXED_YEAR.finditer(text):
+        yield Mention(float(found[1]), float(found[1]), None, "year", *found.span(1), "period", "year")
 
 
 def settle_year(words: Words, clause: Clause) -> None:
     """Decide from the words before it whether a number is a year: "before 2000" is, and "under 2000" isn't."""
     value = clause.value
-    if value.rule == "period" or not (clause.is_bare or value.kind == "year"):
+    if value.rule == "period" or value.unit or not (clause.is_bare or value.kind == "year"):
         return
     written = words.source(clause.at, clause.at + 1)
     ends = (value.low or 0.0, value.high or 0.0)
@@ -60,9 +62,13 @@ def settle_year(words: Words, clause: Clause) -> None:
         head -= 1
     adjective = (general and general[0].adjective) or (after and after[0].adjective)
     plausible = all(1900 < end <= 2040 for end in ends) and any(end % 50 for end in ends)
-    if words[head] in DATED or (dated and dated != general) or (adjective and adjective.noun == "age"):
-        is_year = True
-    elif words[clause.at - 1] in ("in", "during") or (after and "onward" in after[0].phrase):
+    if (
+        words[head] in DATED
+        or (dated and dated != general)
+        or (adjective and adjective.noun == "age")
+        or words[clause.at - 1] in ("in", "during")
+        or (after and "onward" in after[0].phrase)
+    ):
         is_year = True
     elif ANY_MEASURE.has_noun(words[head]) and (general or not plausible or words[head + 1] in ("of", ":")):
         is_year = False

@@ -3,12 +3,14 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from numseek.engine.query import dates
-from numseek.engine.query.clauses import are_alternatives, read_clauses
+from numseek.engine.query.clauses import read_clauses
+from numseek.engine.query.pairs import are_alternatives
 from numseek.engine.query.plan import Condition, Plan, around
-from numseek.engine.query.sorting import read_order
+from numseek.engine.query.sorting import counts_results, read_order
 from numseek.engine.query.topic import topic_of
 from numseek.engine.query.vocabulary import PARTS
 from numseek.engine.query.words import Clause, Words
@@ -72,6 +74,7 @@ def _values(query: str, settings: Settings) -> tuple[list[Mention], list[str]]:
         for mention in scan(query, settings, query=True)
         if all(end is not None and abs(end) <= _LARGEST for end in (mention.low, mention.high))
         and covered.isdisjoint(range(mention.start, mention.end))
+        and not (mention.kind == "count" and counts_results(query[mention.start : mention.end]))
     ]
     notes = [f"{huge[0][0][:20]} is too large to compare, so it is searched as text."] if huge else []
     return mentions + periods, notes
@@ -126,7 +129,13 @@ def _intervals(clause: Clause, mention: Mention, settings: Settings) -> list[dic
         case "at_most":
             return [{"op": "less", "high": high, "high_inclusive": True}]
         case "more":
-            return [{"op": "more", "low": high if is_period else low, "low_inclusive": settings.inclusive}]
+            return [
+                {
+                    "op": "more",
+                    "low": high if is_period and mention.kind != "count" else low,
+                    "low_inclusive": settings.inclusive,
+                }
+            ]
         case "at_least":
             return [{"op": "more", "low": low, "low_inclusive": True}]
         case "unequal":
@@ -136,7 +145,7 @@ def _intervals(clause: Clause, mention: Mention, settings: Settings) -> list[dic
 
 def _contradictions(conditions: list[Condition]) -> list[str]:
     """A note where neighbouring conditions must both hold, and no one value can meet them."""
-    for left, right in zip(conditions, conditions[1:], strict=False):
+    for left, right in pairwise(conditions):
         if left.group != right.group and (left.unit, left.attribute) == (right.unit, right.attribute):
             less, more = (left, right) if left.op == "less" else (right, left)
             if (less.op, more.op) == ("less", "more") and (less.target or 0.0) < (more.target or 0.0):

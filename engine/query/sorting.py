@@ -27,9 +27,9 @@ class Order(NamedTuple):
 
 def read_order(words: Words, taken: set[int]) -> Order | None:
     """The first order among the words that no condition has taken. A command outranks a superlative."""
-    free = Words("", [])
-    free.text, free.spans = words.text, words.spans
-    free.lower = ["," if at in taken else word for at, word in enumerate(words.lower)]
+    if _ANY_TRIGGER.isdisjoint(words.lower):
+        return None
+    free = words.without(taken)
     for rule in (_command, _direction, _top_by, _superlative):
         for at, word in enumerate(free.lower):
             if word in _TRIGGERS[rule] and (order := rule(free, at)):
@@ -38,7 +38,7 @@ def read_order(words: Words, taken: set[int]) -> Order | None:
 
 
 def _command(words: Words, at: int) -> Order | None:
-    """ "sorted by price", "order by year descending", "sort by cheapest"."""
+    """As in "sorted by price", "order by year descending", "sort by cheapest"."""
     if not (found := vocabulary.SORT_COMMANDS.starting(words.lower, at)):
         return None
     start = found[1] + (words[found[1]] in ARTICLES or words[found[1]] == ":")
@@ -58,7 +58,7 @@ def _command(words: Words, at: int) -> Order | None:
 
 
 def _direction(words: Words, at: int) -> Order | None:
-    """ "price low to high", "by weight ascending"."""
+    """As in "price low to high", "by weight ascending"."""
     found = SORT_DESCENDING.starting(words.lower, at)
     end = at - (words[at - 1] in (",", ":", "(", "-"))
     end -= words[end - 1] == "from"
@@ -71,7 +71,7 @@ def _direction(words: Words, at: int) -> Order | None:
 
 
 def _top_by(words: Words, at: int) -> Order | None:
-    """ "top 10 banks by assets", "largest cities by population"."""
+    """As in "top 10 banks by assets", "largest cities by population"."""
     for by in range(at + 1, at + 8):
         if words[by] == "by":
             start = by + 1 + 2 * (words[by + 1] == "number" and words[by + 2] == "of")
@@ -83,7 +83,7 @@ def _top_by(words: Words, at: int) -> Order | None:
 
 
 def _superlative(words: Words, at: int, *, certain: bool = False) -> Order | None:
-    """ "lightest", "most expensive", "highest paying", "longest battery life", "fewest calories"."""
+    """As in "lightest", "most expensive", "highest paying", "longest battery life", "fewest calories"."""
     word, following = words[at], at + 1 + (words[at + 1] == "-")
     if words[following] in vocabulary.FIXED_AFTER_SUPERLATIVE or words[at - 1] == "at" or words.is_joiner(at - 1):
         return None
@@ -126,7 +126,7 @@ def _attribute_end(words: Words, adjective: Adjective, at: int, start: int, cert
         )
         known = all(word in MODIFIERS or ANY_MEASURE.has(word) for word in words.lower[start : last - 1])
         if fits and ANY_MEASURE.has_noun(head) and (known or described or singular(head) in vocabulary.VAGUE):
-            return last
+            return last + 2 * (words[last] == "per" and last + 2 <= end)
     return (
         end
         if described and start < end and (adjective.word in _POINTERS or adjective.word in ("long", "short"))
@@ -135,7 +135,7 @@ def _attribute_end(words: Words, adjective: Adjective, at: int, start: int, cert
 
 
 def _most_of(words: Words, at: int, certain: bool) -> Order | None:
-    """ "with the most bedrooms", "least sugar". "Most people" and "most popular" ask for no order."""
+    """As in "with the most bedrooms", "least sugar". "Most people" and "most popular" ask for no order."""
     end = _phrase_end(words, at + 1)
     lead = words[at - 1 - (words[at - 1] == "the")]
     after_verb = lead in vocabulary.INTRODUCERS or lead in vocabulary.LIGHT_VERBS or lead in ANY_MEASURE.verbs
@@ -154,6 +154,8 @@ def _most_of(words: Words, at: int, certain: bool) -> Order | None:
 def _implied(words: Words, adjective: Adjective, descending: bool, at: int) -> Sort:
     if adjective.word in ("new", "recent", "early"):
         return Sort(attribute="year", descending=not descending, kind="year")
+    if adjective.word == "short" and any(singular(words[at + step]) in vocabulary.PEOPLE for step in (1, 2)):
+        return Sort(attribute="height", descending=descending, kind="length")
     if adjective.noun == "length" and any(singular(words[at + step]) in _TIMED for step in (1, 2, 3)):
         return Sort(attribute="duration", descending=descending, kind="duration")
     return Sort(attribute=adjective.noun or "size", descending=descending, kind=adjective.kind or None)
@@ -204,6 +206,11 @@ def _is_measure(word: str) -> bool:
     )
 
 
+def counts_results(written: str) -> bool:
+    """Whether what looks like a count noun is the number of hits wanted: "5 tallest buildings"."""
+    return any(word in _SUPERLATIVES or word in ("most", "least", "best") for word in written.lower().split()[1:2])
+
+
 def _count_of_results(words: Words) -> list[int]:
     """The positions of "top 5", or of the 5 in "the 5 tallest". The caller's k says how many hits there are."""
     for at in range(len(words)):
@@ -240,3 +247,4 @@ _TRIGGERS = {
     _top_by: {"top", "bottom", "largest", "biggest", "smallest", "highest", "lowest", "leading", "best"},
     _superlative: {*_SUPERLATIVES, "most", "least", "fewest", "best", "worst", "top"},
 }
+_ANY_TRIGGER = frozenset[str]().union(*_TRIGGERS.values())

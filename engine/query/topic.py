@@ -49,7 +49,7 @@ def _drop_opening(words: Words, gone: set[int]) -> None:
 
 
 def _is_name(words: Words, at: int) -> bool:
-    """ "IT", "US" and "WHO" are not small words, unless the whole query is in capitals."""
+    """As in "IT", "US" and "WHO" are not small words, unless the whole query is in capitals."""
     written = words.source(at, at + 1)
     is_capital = written.isupper() and (len(written) > 1 or (at > 0 and written == "A"))
     return is_capital and written not in ("AND", "OR", "NOT") and not words.text.isupper()
@@ -67,7 +67,8 @@ def _dangles(words: Words, at: int, gone: set[int]) -> bool:
     # A light verb may be the noun sought ("gas range", "monitor stand"), so it goes only where it is plainly a verb.
     before = words[at - 1]
     plainly = before in vocabulary.RELATIVES or before in vocabulary.AUXILIARIES or before in vocabulary.PRONOUNS
-    return at + 1 in gone and word in LIGHT_VERBS and (plainly or word in _ONLY_VERBS or before in ("to", "and"))
+    is_verb = word in LIGHT_VERBS or word in vocabulary.ANY_MEASURE.verbs
+    return at + 1 in gone and ((is_verb and plainly) or word in _ONLY_VERBS)
 
 
 _ONLY_VERBS = frozenset(
@@ -84,7 +85,7 @@ def _strays(words: Words, at: int, started: bool, gone: set[int]) -> bool:
         return word not in "(\"'" and (at > 0 or at + 1 in gone)
     if at == 0 or word == VALUE or _is_name(words, at) or words.is_joiner(at + 1):
         return False
-    return word in CONJUNCTIONS or word == "of" or (not started and word in FUNCTION_WORDS)
+    return word in CONJUNCTIONS or word in ("of", "a", "an", "the") or (not started and word in FUNCTION_WORDS)
 
 
 def _join(words: Words, stays: Callable[[int], bool]) -> str:

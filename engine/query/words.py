@@ -1,6 +1,7 @@
 """A query as a row of words in which each value is one word, and the clauses that are read from it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 
 from numseek.engine.query.vocabulary import FUNCTION_WORDS
@@ -10,6 +11,7 @@ from numseek.indexer.quantities.quantity import Mention
 # Stands for a value. No real word is a space.
 VALUE = " "
 _JOINERS = ("-", "/", "&", ".")
+_LONGEST_COMPOUND = 8
 
 
 class Words:
@@ -40,6 +42,13 @@ class Words:
                 self.spans.append((mention.start, mention.end))
             done = max(done, mention.end)
         self._split(done, len(text))
+        self._joiners = {
+            at
+            for at, word in enumerate(self.lower)
+            if word in _JOINERS
+            and (self.touches_previous(at) and self[at - 1].isalnum())
+            and (self.touches_previous(at + 1) and self[at + 1].isalnum())
+        }
 
     def __len__(self) -> int:
         return len(self.lower)
@@ -61,15 +70,27 @@ class Words:
 
     def is_joiner(self, at: int) -> bool:
         """Whether this is the mark inside a word such as "p/e" or "follow-up"."""
-        tight = self[at] in _JOINERS and self.touches_previous(at) and self.touches_previous(at + 1)
-        return tight and self[at - 1].isalnum() and self[at + 1].isalnum()
+        return at in self._joiners
 
     def is_content(self, at: int) -> bool:
         """Whether this word can be part of a noun phrase."""
         word = self[at]
-        if word[:1].isalnum():
-            return word not in FUNCTION_WORDS or self.is_joiner(at - 1) or self.is_joiner(at + 1)
-        return self.is_joiner(at)
+        if word in FUNCTION_WORDS and word != "&":
+            return self.is_joiner(at - 1) or self.is_joiner(at + 1)
+        return word[:1].isalnum() or self.is_joiner(at)
+
+    def compound_start(self, at: int) -> int:
+        """The first position of the word, such as "debt-to-equity", that has a part at this one."""
+        first = at
+        while self.is_joiner(first - 1) and at - first < _LONGEST_COMPOUND:
+            first -= 2
+        return first
+
+    def without(self, positions: Collection[int]) -> "Words":
+        """A copy with a comma in each of these positions, which no phrase reaches across."""
+        other = copy(self)
+        other.lower = ["," if at in positions else word for at, word in enumerate(self.lower)]
+        return other
 
     def _split(self, start: int, end: int) -> None:
         for found in WORD.finditer(self.text, start, end):
@@ -112,13 +133,23 @@ class Clause:
 
     @property
     def is_bare(self) -> bool:
-        """Whether the value is a number with no unit."""
-        return self.value.unit is None and self.value.kind == "count"
+        """Whether the value is a number with no unit, though it may have a period: "1800 a month"."""
+        return self.value.kind == "count" and (self.value.unit or "count / ").startswith("count / ")
+
+    @property
+    def is_count_noun(self) -> bool:
+        """Whether the value counts something: "3 bedrooms"."""
+        return self.value.kind == "count" and not self.is_bare
 
     @property
     def is_range(self) -> bool:
         """Whether the value has two different ends."""
         return self.value.low != self.value.high
+
+    @property
+    def head(self) -> str:
+        """The attribute's last word, or "" if there is no attribute."""
+        return (self.attribute or "").replace("-", " ").rpartition(" ")[2]
 
     @property
     def number(self) -> float:

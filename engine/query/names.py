@@ -1,0 +1,68 @@
+"""Tells a number that asks for something from one that belongs to a name: "windows 11", "12 angry men"."""
+
+from numseek.engine.query import vocabulary
+from numseek.engine.query.attributes import (
+    implied,
+    modifiers,
+)
+from numseek.engine.query.vocabulary import (
+    ARTICLES,
+    COUNTED,
+    INTRODUCERS,
+    LIGHT_VERBS,
+    ROOMS,
+    singular,
+)
+from numseek.engine.query.words import Clause, Words
+from numseek.indexer.quantities.operators import operators
+
+
+def is_condition(words: Words, clause: Clause) -> bool:
+    """Whether a value is a condition. With no operator, a number may belong to a name."""
+    value, before = clause.value, words[clause.first - 1 - (words[clause.first - 1] in ARTICLES)]
+    is_loose = bool(clause.operator and clause.operator.phrase in ("about", "near", "around", "by"))
+    if clause.sense and not (is_loose and value.kind == "count" and clause.number < 10):
+        return not (clause.is_bare and _is_version(words, clause))
+    if words[clause.at - 1] in vocabulary.NOT_AMOUNT_AFTER and not clause.attribute:
+        return value.kind not in ("count", "duration") and words[clause.at - 1] not in ("no", "without")
+    if clause.is_bare and clause.attribute and not clause.is_range:
+        is_linked = not words.is_content(clause.at - 1) and clause.first < clause.at
+        return is_linked or clause.head in vocabulary.VALUED or value.rule == "period"
+    if value.kind != "count" or clause.attribute or value.rule == "period":
+        return True
+    if clause.is_range and not is_contrast(words, clause):
+        return not clause.is_bare or _says_between(words, clause) or clause.first < clause.at or clause.number >= 100
+    if clause.is_bare:
+        return value.unit is not None
+    return _counts(words, clause, before)
+
+
+def is_contrast(words: Words, clause: Clause) -> bool:
+    """As in "the difference between 2 and 3"."""
+    return words[clause.at - 1] in operators("queries").not_after["between"]
+
+
+def _counts(words: Words, clause: Clause, before: str) -> bool:
+    """Whether a count noun with no operator is a condition: "3 bedroom house" is, and "12 angry men" is a title."""
+    written, noun = words.phrase(clause.at, clause.at + 1), (clause.value.unit or "").partition(" / ")[0]
+    if noun in ROOMS:
+        return True
+    introduced = before in INTRODUCERS or before in LIGHT_VERBS or (before == "and" and clause.floor > 0)
+    if noun in COUNTED:
+        return introduced or not (modifiers(words, clause) or written.startswith("one "))
+    is_adjective = "-" in written and words.is_content(clause.at + 1)
+    return (introduced or clause.first < clause.at) and not is_adjective
+
+
+def _is_version(words: Words, clause: Clause) -> bool:
+    """As in "android 12 or higher", "python 3.9+": a small number straight after a name, with its operator after it."""
+    follows_name = clause.first == clause.at and words.is_content(clause.at - 1)
+    is_age = singular(words[clause.at - 1]) in vocabulary.PEOPLE or implied(clause) == "age"
+    is_newer = bool(
+        clause.operator and clause.operator.adjective and clause.operator.adjective.word in ("new", "late", "early")
+    )
+    return is_newer or (follows_name and clause.number < 30 and not clause.attribute and not is_age)
+
+
+def _says_between(words: Words, clause: Clause) -> bool:
+    return words.phrase(clause.at, clause.at + 1).startswith(("between", "from"))
