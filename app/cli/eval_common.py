@@ -1,6 +1,7 @@
 """Options and output that `numseek eval suite` and `numseek eval numq` share."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 import click
 
 from numseek.cli.terminal import console, printable, progress_bar
+
+_SECONDS_BETWEEN_LINES = 30
 
 SYSTEMS_HELP = """\b
 Systems:
@@ -34,10 +37,19 @@ def split_names(context: click.Context, parameter: click.Parameter, values: Sequ
 
 @contextmanager
 def showing_progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A progress bar. Meanwhile, what a model or the user's retriever prints stays out of standard output."""
+    """A bar, or in a log a line now and then. What a model or a retriever prints stays out of standard output."""
+    last_line = time.monotonic()
+
+    def show(doing: str, done: int, total: int) -> None:
+        nonlocal last_line
+        bar.update(task, description=printable(doing), completed=done, total=total)
+        if bar.disable and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            click.echo(printable(f"{doing} ({done:,} of {total:,})"), err=True)
+            last_line = time.monotonic()
+
     with progress_bar() as bar, redirect_stdout(sys.stderr):
         task = bar.add_task("Reading", total=None)
-        yield lambda doing, done, total: bar.update(task, description=printable(doing), completed=done, total=total)
+        yield show
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
