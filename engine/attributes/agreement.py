@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from numseek.engine.attributes import counts as counting
 from numseek.engine.attributes.measures import judge
 from numseek.engine.attributes.roles import Agreement, Role
-from numseek.engine.attributes.terms import Phrases, Trait, terms_of
-from numseek.indexer.attributes.lexicon import HINT
+from numseek.engine.attributes.terms import MEASURE, RESTATES, WHOLE, Phrases, terms_of
+from numseek.indexer.attributes.lexicon import HINT, plain_kind
 from numseek.indexer.quantities.label import Label
 
 __all__ = ["Agreement", "Role", "Vocabulary"]
@@ -22,8 +22,9 @@ class _Kind:
     """The labels of one kind."""
 
     def __init__(self, kind: str, labels: list[Label]) -> None:
-        self._kind = kind
-        self._attributes = Phrases([label.attribute for label in labels], kind)
+        self._kind = plain_kind(kind)
+
+        self._attributes = Phrases([label.attribute for label in labels], self._kind)
         self._counts = counting.Counts(labels, self._attributes) if kind == counting.KIND else None
 
     def judge(self, unit: str, attribute: str, topic: str) -> Agreement:
@@ -75,17 +76,18 @@ class Vocabulary:
         named = np.zeros(len(self.labels), np.float32)
         homes = _home_kinds(attribute, self._places)
         for kind, places in self._places.items():
-            terms = terms_of(attribute, kind)
+            terms = terms_of(attribute, plain_kind(kind))
+
             is_default = any(
                 kind in concept.default for term in terms for concept, weight in term.senses.items() if weight > HINT
             )
-            is_specific = any(not term.traits & (Trait.RESTATES | Trait.WHOLE) for term in terms)
-            if not is_specific and not any(term.traits & Trait.RESTATES for term in terms):
+            is_specific = any(not term.traits & (RESTATES | WHOLE) for term in terms)
+            if not is_specific and not any(term.traits & RESTATES for term in terms):
                 continue
             roles, strength = self._kind(kind).judge("", attribute, "")
             names = roles == Role.AGREES
             # Unlabelled amounts are named only by a word for what they usually are, and not by "shipping cost".
-            if is_default and all(term.traits & (Trait.MEASURE | Trait.RESTATES | Trait.WHOLE) for term in terms):
+            if is_default and all(term.traits & (MEASURE | RESTATES | WHOLE) for term in terms):
                 names |= (roles == Role.UNLABELLED) & (kind != counting.KIND)
             # "5% salary increase" has the word, but a salary is money.
             named[places] = strength * names * (1 if not homes or kind in homes or kind == counting.KIND else 0.3)
@@ -98,5 +100,5 @@ def _home_kinds(attribute: str, kinds: dict[str, NDArray[np.intp]]) -> set[str]:
     return {
         kind
         for kind in kinds
-        if (terms := terms_of(attribute, kind)) and terms[-1].traits & (Trait.MEASURE | Trait.RESTATES)
+        if (terms := terms_of(attribute, plain_kind(kind))) and terms[-1].traits & (MEASURE | RESTATES)
     }

@@ -7,12 +7,15 @@ from numpy.typing import NDArray
 
 from numseek.engine.attributes.measures import judge
 from numseek.engine.attributes.roles import Agreement, Role, Rule, first_that_holds
-from numseek.engine.attributes.terms import SAME, Phrases, Term, Trait, terms_of
+from numseek.engine.attributes.terms import ASIDE, RESTATES, SAME, WHOLE, Phrases, Term, terms_of
 from numseek.indexer.attributes.lexicon import HINT, lexicon
 from numseek.indexer.quantities.label import Label
 
 FOREIGN, OTHER, UNLABELLED, AGREES = Role
 KIND = "count"
+
+# "Scored 600 times" and "sold 5m units" leave it to the verb to say what is counted.
+_VAGUE_NOUNS = ("time", "unit", "item", "piece", "count")
 
 
 class Counts:
@@ -26,96 +29,89 @@ class Counts:
         self._nouns = Phrases([noun for noun, _ in split], KIND)
         self._spelled = np.array([noun for noun, _ in split], dtype=np.str_)
         self._per = np.array([per for _, per in split], dtype=np.str_)
-        self._bare = (self._spelled == "")[self._unit_of]
+        self._is_bare = (self._spelled == "").take(self._unit_of)
+        self._is_vague = np.isin(self._spelled, ("", *_VAGUE_NOUNS)).take(self._unit_of)
 
         concepts = lexicon().concepts
-        self._people = [concept for concept in concepts.values() if concept.people]
-        self._is_anyone = self._nouns.best_of(self._nouns.meaning([concepts["people"]]))[self._unit_of] > HINT
-        self._is_someone = self._nouns.best_of(self._nouns.meaning(self._people))[self._unit_of] > HINT
-        self._is_change = attributes.any_of(attributes.traits) & Trait.ASIDE != 0
+        roles = [concept for concept in concepts.values() if concept.people]
+        self._is_people = (self._nouns.meaning([concepts["people"]]) > HINT).take(self._unit_of)
+        self._is_some_people = (self._nouns.meaning(roles) > HINT).take(self._unit_of)
+        self._is_change = attributes.any_of(attributes.traits) & ASIDE != 0
 
     def judge(self, unit: str, attribute: str, topic: str) -> Agreement:
         noun, per = _split(unit)
         by_attribute = judge(self._attributes, KIND, attribute, topic)
-        asked = [term for term in terms_of(attribute, KIND) if not term.traits & (Trait.RESTATES | Trait.WHOLE)]
-        if noun:
-            roles, strength = self._with_noun(noun, asked, by_attribute)
-        elif asked:
-            roles, strength = self._without_noun(asked, by_attribute)
+        asked = [term for term in terms_of(attribute, KIND) if not term.traits & (RESTATES | WHOLE)]
+        if asked and noun in ("", *_VAGUE_NOUNS):
+            roles, strength = self._by_attribute(asked[-1], by_attribute)
+        elif noun:
+            roles, strength = self._by_noun(noun, asked[-1] if asked else None, by_attribute)
         else:
             return by_attribute
         # A rate is not its count, and one period is not another.
-        other_rate = (self._per != per)[self._unit_of] & ~self._bare
-        roles[other_rate] = np.minimum(roles[other_rate], OTHER if per else UNLABELLED)
+        other_rate = (self._per != per).take(self._unit_of) & ~self._is_bare
+        roles[other_rate & (roles > OTHER)] = OTHER if per else UNLABELLED
         strength[other_rate] *= 0.8
         return Agreement(roles, strength)
 
-    def _with_noun(self, noun: str, asked: list[Term], by_attribute: Agreement) -> Agreement:
-        nouns = terms_of(noun, KIND)[-1:]
-        as_noun = np.maximum(_likeness(self._nouns, nouns), self._spelled == noun)[self._unit_of]
+    def _by_noun(self, noun: str, asked: Term | None, by_attribute: Agreement) -> Agreement:
+        term = next(reversed(terms_of(noun, KIND)), None)
+        as_noun = (self._spelled == noun).astype(np.float32)
+        in_attribute: NDArray[np.bool_] = np.zeros(len(self._unit_of), dtype=np.bool_)
+        if term:
+            as_noun = np.maximum(as_noun, self._nouns.likeness(term))
+            in_attribute = self._attributes.likeness(term) >= SAME  # "a workforce of 300", "employs 300 people"
+        as_noun = as_noun.take(self._unit_of)
         same_noun = as_noun >= SAME
-        # "a workforce of 300" and "employs 300 people" count employees.
-        noun_in_attribute = _likeness(self._attributes, nouns) >= SAME
-        senses = [concept for term in nouns for concept in term.senses]
-        anyone = lexicon().concepts["people"] in senses
-        someone = any(concept.people for concept in senses)
-        may_be = self._bare | (self._is_anyone if someone else self._is_someone if anyone else False)
+        senses = term.senses if term else {}
+        people, some_people = lexicon().concepts["people"] in senses, any(concept.people for concept in senses)
+        # People may be passengers, and passengers are people.
+        wider = self._is_people if some_people else self._is_some_people & people
+        may_be = self._is_vague | wider
 
         if asked:
-            agrees = by_attribute.roles == AGREES
-            # "80,000 spectators" has the attribute "capacity" in its noun.
-            attribute_in_noun = _likeness(self._nouns, asked[-1:])[self._unit_of] >= SAME
-            compatible = same_noun | may_be
+            in_noun = (self._nouns.likeness(asked) >= SAME).take(self._unit_of)  # "80,000 seats" for a capacity
             rules: list[Rule] = [
-                (compatible & agrees, AGREES, 0.95),
-                (compatible & ~self._bare & (by_attribute.strength < 0.2) & self._is_change, OTHER, 0.1),
-                (attribute_in_noun & (compatible | anyone | someone), AGREES, 0.8),
-                (same_noun & (by_attribute.roles == OTHER), OTHER if anyone else UNLABELLED, 0.3),
+                ((same_noun | may_be) & (by_attribute.roles == AGREES), AGREES, 0.95),
+                ((same_noun | wider) & self._is_change, OTHER, 0.1),
+                (in_noun & (same_noun | people | some_people), AGREES, 0.8),
+                (same_noun & (by_attribute.strength < 0.05), OTHER, 0.1),
+                (same_noun & (by_attribute.roles == OTHER), OTHER if people else UNLABELLED, 0.3),
                 (same_noun, UNLABELLED, 0.6),
-                (may_be & noun_in_attribute, UNLABELLED, 0.5),
-                (may_be & ~self._bare, OTHER if anyone else UNLABELLED, 0.3),
+                (may_be & in_attribute, UNLABELLED, 0.5),
+                (wider, OTHER if people else UNLABELLED, 0.3),
             ]
         else:
             rules = [
-                (same_noun & self._is_change, AGREES, 0.3),
+                (same_noun & self._is_change, UNLABELLED, 0.3),
                 (as_noun > HINT, AGREES, 0.9),
-                (may_be & noun_in_attribute & ~self._is_change, AGREES, 0.85),
+                (may_be & in_attribute & ~self._is_change, AGREES, 0.85),
                 (same_noun, UNLABELLED, 0.65),
-                (may_be & ~self._bare & self._names_a_measure() & someone, OTHER, 0.1),
-                (may_be & ~self._bare, UNLABELLED, 0.4),
+                (wider & (self._attributes.heads != 0) & some_people, OTHER, 0.1),
+                (wider, UNLABELLED, 0.4),
             ]
         roles, strength = first_that_holds(rules, FOREIGN, 0.0)
         return Agreement(roles, strength * (0.9 + 0.1 * by_attribute.strength))
 
-    def _without_noun(self, asked: list[Term], by_attribute: Agreement) -> Agreement:
+    def _by_attribute(self, asked: Term, by_attribute: Agreement) -> Agreement:
         """For "population over 5000", which "5,200 inhabitants" answers as well as "a population of 5,200"."""
-        in_noun = _likeness(self._nouns, asked[-1:])[self._unit_of] >= SAME
+        in_noun = (self._nouns.likeness(asked) >= SAME).take(self._unit_of)
         agrees = by_attribute.roles == AGREES
-        of_people = any(concept.people for term in asked for concept in term.senses)
+        some_people = any(concept.people for concept in asked.senses)
         rules: list[Rule] = [
             (in_noun & self._is_change, OTHER, 0.1),
             (in_noun & agrees, AGREES, 0.95),
             (in_noun, AGREES, 0.85),
             (agrees, AGREES, 0.6),
-            (self._is_anyone & of_people & (by_attribute.roles == UNLABELLED), UNLABELLED, 0.4),
+            (self._is_people & some_people & (by_attribute.roles == UNLABELLED), UNLABELLED, 0.4),
         ]
         roles, strength = first_that_holds(rules, FOREIGN, 0.0)
+        as_bare = self._is_bare | (self._is_vague & agrees)
         return Agreement(
-            np.where(self._bare, by_attribute.roles, roles), np.where(self._bare, by_attribute.strength, strength)
+            np.where(as_bare, by_attribute.roles, roles), np.where(as_bare, by_attribute.strength, strength)
         )
-
-    def _names_a_measure(self) -> NDArray[np.bool_]:
-        named: NDArray[np.bool_] = self._attributes.heads != 0
-        return named
 
 
 def _split(unit: str) -> tuple[str, str]:
     noun, _, per = unit.partition(" / ")
     return noun.replace("_", " "), per
-
-
-def _likeness(phrases: Phrases, terms: list[Term]) -> NDArray[np.float32]:
-    """For each phrase, how nearly one of its words means the only term given."""
-    if not terms:
-        return np.zeros(phrases.slots.shape[1], dtype=np.float32)
-    return phrases.best_of(phrases.likeness(terms[0], phrases.cosines(terms)[0]))

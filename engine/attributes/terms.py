@@ -2,37 +2,35 @@
 
 import re
 from collections.abc import Sequence
-from enum import IntFlag
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.engine.attributes.vectors import vectors_of
+from numseek.engine.attributes.vectors import vector_of, vectors_of
 from numseek.indexer.attributes.lexicon import HINT, NAME, Concept, lexicon
 
 MOST_TERMS = 4
 # Two words mean the same at this similarity: a name and a hint of one concept do, and two hints don't.
 SAME = HINT
+RELATED = HINT * HINT
 # Cosines at which the vectors are trusted to have found a synonym, or a word on the same subject.
 SYNONYM_COSINE, RELATED_COSINE = 0.72, 0.5
 
+_SYNONYM = 0.95
 _WORD = re.compile(r"[^\W\d_][^\W_]*")
 
 
-class Trait(IntFlag):
-    """What a word is, for quantities of one kind."""
-
-    NONE = 0
-    MEASURE = 1  # a concept that the kind measures: "height", "revenue"
-    RESTATES = 2  # no more than the kind itself: "weight" for a mass
-    ASIDE = 4  # a part, an extra or a change: "seat", "shipping", "increase"
-    SIDE = 8  # one side of a contrast: "front"
-    WHOLE = 16  # "overall"
-    NOUN = 32  # unknown to the lexicon, like the next
-    VERB = 64
-    HINTED = 128  # it only hints at its concepts: "earned"
+# A word's traits, for quantities of one kind.
+MEASURE = 1  # a concept that the kind measures: "height", "revenue"
+HINTED = 2  # with MEASURE, that it only hints at one: "earned"
+RESTATES = 4  # no more than the kind itself: "weight" for a mass
+ASIDE = 8  # a part, an extra or a change: "seat", "shipping", "increase"
+SIDE = 16  # one side of a contrast: "front"
+WHOLE = 32  # "overall"
+VERB = 64  # none of these, and a verb by its form
+NOUN = 128  # anything else
 
 
 class Term(NamedTuple):
@@ -55,20 +53,23 @@ def term_of(word: str, kind: str) -> Term | None:
     is_empty = word in words.empty or word in words.periods
     if word in words.grammatical or (is_empty and not named):
         return None
-    traits = Trait.SIDE if entry.sides else Trait.NONE
+    traits = SIDE if entry.sides else 0
     if word in words.wholes:
-        traits |= Trait.WHOLE
+        traits |= WHOLE
     if any(concept.is_aside(kind) for concept in named):
-        traits |= Trait.ASIDE
+        traits |= ASIDE
     if any(kind in concept.restates for concept in named):
-        traits |= Trait.RESTATES
+        traits |= RESTATES
     elif any(kind in concept.kinds for concept in named or senses):
-        traits |= Trait.MEASURE if named else Trait.MEASURE | Trait.HINTED
+        traits |= MEASURE if named else MEASURE | HINTED
     if not traits:
-        traits = Trait.VERB if words.is_verb(word) else Trait.NOUN
+        traits = VERB if words.is_verb(word) else NOUN
         senses = {concept: weight for concept, weight in entry.senses.items() if not concept.distinct}
     senses = {concept: weight for concept, weight in senses.items() if not concept.distinct}
-    return Term(word, words.stem(word), int(traits), senses, entry.sides)
+    if named and kind != "count":
+        # "memory" may mean storage, but stands first for what it names.
+        senses = {concept: weight if weight > HINT else RELATED for concept, weight in senses.items()}
+    return Term(word, words.stem(word), traits, senses, entry.sides)
 
 
 def words_of(phrase: str) -> list[str]:
@@ -101,12 +102,13 @@ class Phrases:
         self.slots = np.array(rows, dtype=np.intp).reshape(-1, MOST_TERMS).T.copy()
         self.traits = np.array([term.traits for term in terms], dtype=np.uint16)
         self.heads = np.zeros(len(rows), dtype=np.intp)
-        names = self.traits & (Trait.MEASURE | Trait.HINTED) == Trait.MEASURE
+        is_vague = np.array([any(c.vague and w > HINT for c, w in term.senses.items()) for term in terms])
+        names = (self.traits & (MEASURE | HINTED) == MEASURE) & ~is_vague
         for row in self.slots:
             self.heads = np.where(names[row], row, self.heads)
 
         self._vectors = vectors_of([term.stem for term in terms])
-        self._is_known = np.array([bool(term.senses or term.sides) for term in terms])
+        self._is_known = [bool(term.senses or term.sides) for term in terms]
         self._by_stem: dict[str, list[int]] = {}
         self._by_sense: dict[Concept, dict[int, float]] = {}
         self._by_contrast: dict[str, dict[int, int]] = {}
@@ -119,37 +121,43 @@ class Phrases:
 
     def any_of(self, flags: NDArray[np.uint16]) -> NDArray[np.uint16]:
         """For each phrase, the union of its terms' flags."""
-        united: NDArray[np.uint16] = np.bitwise_or.reduce(flags[self.slots], axis=0)
+        united: NDArray[np.uint16] = np.bitwise_or.reduce(flags.take(self.slots), axis=0)
         return united
 
     def best_of(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
         """For each phrase, the highest of its terms' values."""
-        best: NDArray[np.float32] = values[self.slots].max(axis=0)
+        best: NDArray[np.float32] = values.take(self.slots).max(axis=0)
         return best
 
-    def cosines(self, terms: Sequence[Term]) -> NDArray[np.float32]:
-        """A row for each of these terms, with its cosine to every term here."""
-        return vectors_of([term.stem for term in terms]) @ self._vectors.T
+    def cosines(self, term: Term) -> NDArray[np.float32]:
+        """The term's cosine to every term here."""
+        return self._vectors @ vector_of(term.stem)
 
-    def likeness(self, term: Term, cosines: NDArray[np.float32]) -> NDArray[np.float32]:
-        """How nearly each term means what this one does: at least SAME for a synonym, 1 for the word itself."""
+    def alike(self, term: Term, cosines: NDArray[np.float32]) -> dict[int, float]:
+        """The terms that may mean what this one does: at least SAME for a synonym, and 1 for the word itself."""
         # Vectors put "width" beside "height", so between two words of the lexicon only the lexicon counts.
-        trusted = cosines >= SYNONYM_COSINE
-        if term.senses or term.sides:
-            trusted &= ~self._is_known
-        likeness = np.where(trusted, np.float32(SAME), np.float32(0))
+        is_known = bool(term.senses or term.sides)
+        near = (cosines >= SYNONYM_COSINE).nonzero()[0].tolist()
+        alike = {number: SAME for number in near if not (is_known and self._is_known[number])}
         for concept, weight in term.senses.items():
-            # "memory" may mean storage, but is asked for as what it names.
-            weight *= HINT if weight < NAME and not term.traits & Trait.HINTED else 1
+            weight = weight if weight > HINT or term.traits & HINTED else RELATED
             for number, other in self._by_sense.get(concept, {}).items():
-                likeness[number] = max(likeness[number], min(weight * other, 0.95))
-        for contrast, side in term.sides.items():
+                alike[number] = max(alike.get(number, 0), min(weight * other, _SYNONYM))
+        if term.sides and not term.traits & HINTED:
             # "storage" is like "ssd", but asking for an SSD is asking for more.
-            if not term.traits & Trait.HINTED:
-                np.minimum(likeness, np.float32(HINT * HINT), out=likeness)
-            likeness[[number for number, other in self._by_contrast.get(contrast, {}).items() if other == side]] = 0.95
-        likeness[self._by_stem.get(term.stem, [])] = NAME
-        return likeness
+            alike = dict.fromkeys(alike, RELATED)
+        for contrast, side in term.sides.items():
+            alike |= {
+                number: _SYNONYM for number, other in self._by_contrast.get(contrast, {}).items() if other == side
+            }
+        return alike | dict.fromkeys(self._by_stem.get(term.stem, ()), NAME)
+
+    def likeness(self, term: Term) -> NDArray[np.float32]:
+        """For each phrase, how nearly one of its terms means what this one does."""
+        alike = self.alike(term, self.cosines(term))
+        values = np.zeros(len(self.traits), dtype=np.float32)
+        values[list(alike)] = list(alike.values())
+        return self.best_of(values)
 
     def opposites(self, term: Term) -> list[int]:
         """The terms on another side of a contrast from this one."""
@@ -161,9 +169,9 @@ class Phrases:
         ]
 
     def meaning(self, concepts: Sequence[Concept]) -> NDArray[np.float32]:
-        """How surely each term means one of these concepts."""
+        """For each phrase, how surely one of its terms means one of these concepts."""
         weights = np.zeros(len(self.traits), dtype=np.float32)
         for concept in concepts:
             for number, weight in self._by_sense.get(concept, {}).items():
                 weights[number] = max(weights[number], weight)
-        return weights
+        return self.best_of(weights)

@@ -4,7 +4,7 @@ It ships with the package, so agreement needs no model and is the same whichever
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -28,3 +28,9 @@ def vectors_of(stems: Sequence[str]) -> NDArray[np.float32]:
     found = vectors[rows].astype(np.float32)
     found *= ((known[rows] == wanted) / np.sqrt(np.einsum("ij,ij->i", found, found)))[:, None]
     return found
+
+
+@lru_cache(maxsize=4096)
+def vector_of(stem: str) -> NDArray[np.float32]:
+    vector: NDArray[np.float32] = vectors_of([stem])[0]
+    return vector

@@ -5,6 +5,9 @@ from numseek.indexer.attributes.tokens import COLON, CONTENT, DASH, EMPTY, FILLE
 
 _FARTHEST_MEASURE = 14
 _HAVING = frozenset({"has", "have", "had"})
+_BEING = frozenset({"is", "are", "was", "were"})
+# Where a capitalised phrase before the number is likely a product's name, and not "Serum Sodium".
+_PRODUCT_KINDS = frozenset({"money", "length", "data size", "count", "frequency", "power"})
 _PASSED_OVER = _HAVING | {"by", "("}
 _ENDS_SEARCH = frozenset({"/", "with", "plus", "including", "has", "have", "had"})
 
@@ -15,6 +18,8 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
     words, start = _run(tokens, at, kind)
     if changed := _change(tokens, start, words, between, kind):
         return changed
+    if len(words) == 1 and (words[0].verb or words[0].text == "worth") and kind not in words[0].aside:
+        words, start = _with_subject(tokens, start, words[0], kind)
     if words and (":" in between or "=" in between):
         return Phrase(_field_name(tokens, start, words), Tie.FIELD)
     if words and (kind in words[-1].hinted or (len(words) > 1 and _is_measure_then_verb(words, kind))):
@@ -65,6 +70,16 @@ def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
     return words, at
 
 
+def _with_subject(tokens: list[Token], start: int, verb: Token, kind: str) -> tuple[list[Token], int]:
+    """Reads on past "was" in "ferritin was elevated at" and "exports were worth"."""
+    if start < 1 or tokens[start].text not in _BEING:
+        return [verb], start
+    subject, before = _run(tokens, _skip_to_content(tokens[:start], kind)[0], kind)
+    if not subject or (before >= 0 and tokens[before].text in ("of", "in", "for")):
+        return [verb], start
+    return ([*subject[-2:], verb] if kind in verb.hinted else subject), before
+
+
 def _is_measure_then_verb(words: list[Token], kind: str) -> bool:
     return kind in words[-2].kinds and (words[-1].verb or words[-1].qualifier)
 
@@ -80,7 +95,7 @@ def _trimmed(words: list[Token], kind: str) -> list[Token]:
             continue
         is_name = word.capital and at > 0 and not last.capital
         is_code = len(word.text) == 2 and words[at + 1].capital and not word.capital
-        if is_name or is_code or (word.verb and not word.text.endswith("ing")):
+        if is_name or is_code or (word.verb and not word.capital and not word.text.endswith("ing")):
             return words[at + 1 :]
     return words
 
@@ -106,6 +121,8 @@ def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bo
     in_aside = verbs_only = False
     for index in range(at, max(at - reach, -1), -1):
         token = tokens[index]
+        if in_aside and token.text.isalpha():
+            continue
         if token.part == STOP or token.text in _ENDS_SEARCH:
             break
         if token.text == "and":
@@ -117,8 +134,9 @@ def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bo
             if not in_aside and (index != at or tokens[-1].part not in (LINK, FILLER)):
                 break
             in_aside = not in_aside
-        elif kind in token.hinted and not in_aside and len(token.text) > 1:
+        elif kind in token.hinted and len(token.text) > 1:
             in_a_name = token.capital and index > 0 and tokens[index - 1].part != STOP and not token.verb
+            in_a_name &= kind not in token.aside or kind == "length"  # a GeForce's 8 GB are its own
             is_named = kind in token.kinds and (token.verb or not verbs_only)
             if not in_a_name and (is_named or (token.verb and not named_only and not verbs_only)):
                 return _trimmed(_run(tokens, index, kind)[0] or [token], kind)[-3:]
@@ -128,7 +146,8 @@ def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bo
 def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase:
     """Words that the lexicon doesn't know as a measure count only where grammar marks them as a label."""
     last = words[-1]
-    if "(" in between and not (last.qualifier or kind in last.aside) or not _PASSED_OVER.isdisjoint(between[-1:]):
+    is_label = (last.qualifier and not last.capital) or kind in last.aside
+    if ("(" in between and not is_label) or not _PASSED_OVER.isdisjoint(between[-1:]):
         return NOTHING
     if last.verb:
         return Phrase(_trimmed(words, kind), Tie.LOOSE)
@@ -139,9 +158,9 @@ def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list
     while start >= 0 and tokens[start].part in (FILLER, EMPTY):
         start -= 1
     opens_clause = start < 0 or tokens[start].text in ("and", "with") or PAUSE <= tokens[start].part != OTHER
-    is_name = len(words) > 1 and last.capital
+    is_name = len(words) > 1 and last.capital and kind in _PRODUCT_KINDS
     if (opens_clause and not is_name) or last.qualifier or kind in last.aside:
-        return Phrase(_trimmed(words, kind), Tie.LINKED if {"is", "was", "were"} & set(between) else Tie.LOOSE)
+        return Phrase(_trimmed(words, kind), Tie.LOOSE if _BEING.isdisjoint(between) else Tie.LINKED)
     return NOTHING
 
 

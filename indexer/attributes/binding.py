@@ -6,6 +6,7 @@ surely. Numbers that stand together, as in a conversion or a list, then share wh
 
 from numseek.indexer.attributes.after import phrase_after
 from numseek.indexer.attributes.before import phrase_before
+from numseek.indexer.attributes.lexicon import plain_kind
 from numseek.indexer.attributes.lists import AXES, share
 from numseek.indexer.attributes.phrase import ARTICLES, NOTHING, Phrase, Tie
 from numseek.indexer.attributes.reading import Reading
@@ -15,6 +16,7 @@ from numseek.indexer.quantities.quantity import Mention
 # Nothing farther from a number is read, which keeps the time linear.
 _REACH_BEFORE, _REACH_AFTER = 110, 50
 _MOST_WORDS = 4
+_LONGEST_TITLE = 200
 
 
 def bind(text: str, mentions: list[Mention]) -> None:
@@ -41,6 +43,8 @@ def bind(text: str, mentions: list[Mention]) -> None:
         share(text, readings)
     for reading in readings:
         reading.mention.attribute = _attribute(reading)
+    if len(readings) > 1:
+        _label_repeats(text, readings)
 
 
 def _tokens_before(text: str, floor: int, end: int) -> list[Token]:
@@ -57,7 +61,7 @@ def _tokens_after(text: str, mention: Mention) -> list[Token]:
 
 def _read(mention: Mention, gap: list[Token], following: list[Token], adjoins: bool) -> tuple[Reading, int]:
     """Chooses between a number's two phrases. Also says how many tokens after it are taken."""
-    kind = mention.kind
+    kind = plain_kind(mention.kind)
     # The phrase after "8 km (5 miles)" is after both.
     closed = int(bool(following) and following[0].text == ")" and any(token.text == "(" for token in gap[:2]))
     closed &= len(gap) <= 3
@@ -106,6 +110,8 @@ def _merged(chosen: Phrase, other: Phrase, kind: str) -> list[Token]:
         extra = list(other.words[-2:])
     elif other.tie == Tie.MEASURE and chosen.tie < Tie.MEASURE:
         extra = [word for word in other.words if not word.verb]
+    elif other.tie == chosen.tie == Tie.LOOSE and not other.words[-1].verb:
+        extra = list(other.words[-2:])  # "Metformin 500 mg tablets"
     else:
         extra = [word for word in other.words if word.qualifier or (kind in word.aside and kind == "length")]
     return [*extra, *chosen.words]
@@ -134,6 +140,29 @@ def _continue_change(reading: Reading, previous: Reading) -> None:
     elif not reading.change and not (last in ("to", "at") and previous.change):
         return
     reading.take(previous)
+
+
+def _label_repeats(text: str, readings: list[Reading]) -> None:
+    """A title's bare 72" is the 72" long of the description."""
+    named: dict[tuple[str | None, float | None, float | None], Mention] = {}
+    vague: list[Mention] = []
+    for reading in readings:
+        mention = reading.mention
+        if mention.kind == "count" or reading.change or any(mention.kind in word.aside for word in reading.words):
+            continue
+        if reading.tie >= Tie.MEASURE:
+            named.setdefault((mention.unit, mention.low, mention.high), mention)
+        elif reading.tie <= Tie.LOOSE:
+            vague.append(mention)
+    for mention in vague:
+        source = named.get((mention.unit, mention.low, mention.high))
+        if source and _on_other_lines(text, mention.start, source.start):
+            mention.attribute = source.attribute
+
+
+def _on_other_lines(text: str, one: int, other: int) -> bool:
+    start, end = min(one, other), max(one, other)
+    return text.find("\n", start, min(end, start + _LONGEST_TITLE)) >= 0
 
 
 def _attribute(reading: Reading) -> str | None:

@@ -1,5 +1,6 @@
 """A general lexicon of what numbers measure, shared by the binder and the agreement rules."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ import Stemmer
 NAME, HINT = 1.0, 0.75
 ANY_KIND = "*"
 
+_AMERICAN = {"our": "or", "tre": "ter", "bre": "ber", "aem": "em", "isation": "ization", "oestr": "estr"}
+_BRITISH = re.compile(r"(?<=[a-z]{3})our(?=s?$)|(?<=[a-z]{2})[tb]re(?=s?$)|aem|isation|^oestr")
 _DATA = Path(__file__).parent / "data"
 
 
@@ -26,6 +29,7 @@ class Concept(NamedTuple):
     intrinsic: bool
     distinct: bool
     people: bool
+    vague: bool
 
     def measures(self, kind: str) -> bool:
         return kind in self.kinds or ANY_KIND in self.kinds
@@ -76,7 +80,8 @@ class Lexicon:
         self.pair_openers = frozenset(pair.split()[0] for pair in self.pairs)
 
     def stem(self, word: str) -> str:
-        return str(self._stemmer.stemWord(word))
+        """The same for British and American spellings."""
+        return str(self._stemmer.stemWord(_BRITISH.sub(lambda found: _AMERICAN[found[0]], word)))
 
     def entry(self, word: str) -> Entry:
         """A lower-case word's entry, or that of its uninflected form.
@@ -130,8 +135,13 @@ def _concept(name: str, table: Mapping[str, Any]) -> Concept:
     kinds, restates, default, aside = (
         frozenset(_listed(table.get(key, ""))) for key in ("kinds", "restates", "default", "aside")
     )
-    intrinsic, distinct, people = (table.get(key, False) for key in ("intrinsic", "distinct", "people"))
-    return Concept(name, kinds, restates, default, aside, intrinsic, distinct, people)
+    flags = (table.get(key, False) for key in ("intrinsic", "distinct", "people", "vague"))
+    return Concept(name, kinds, restates, default, aside, *flags)
+
+
+def plain_kind(kind: str) -> str:
+    """The kind whose words a rate shares: emissions are spoken of alike in tonnes and in tonnes a year."""
+    return kind.partition(" per ")[0]
 
 
 @cache

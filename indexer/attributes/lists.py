@@ -39,13 +39,14 @@ def _share_in(text: str, group: list[Reading]) -> None:
         if left.mention.kind == right.mention.kind
         and (left.mention.kind != "count" or left.mention.unit == right.mention.unit)
     ]
+    is_list = any(token.text in ("and", "or") for token in group[-1].gap)
     for left, right, marks in pairs:
-        _forward(left, right, marks)
+        _forward(left, right, marks, is_list)
     for left, right, marks in reversed(pairs):
         _backward(left, right, marks)
 
 
-def _forward(left: Reading, right: Reading, marks: set[str]) -> None:
+def _forward(left: Reading, right: Reading, marks: set[str], is_list: bool) -> None:
     own = left.mention.attribute
     if not marks.isdisjoint(_TIMES):
         if left.from_before:
@@ -56,8 +57,8 @@ def _forward(left: Reading, right: Reading, marks: set[str]) -> None:
             right.mention.attribute, right.change = own, right.change or left.change
     elif left.from_before and left.tie > Tie.LOOSE and not own and not right.mention.attribute:
         # "prices of $5, $7 and $9" is a list; "weight 2 kg, 5 kg" may not be.
-        is_plural = bool(left.words) and left.words[-1].text.endswith("s")
-        if not right.words and ("," not in marks or is_plural):
+
+        if not right.words and ("," not in marks or is_list):
             right.take(left)
         elif right.words and all(word.qualifier for word in right.words):
             right.words = right.words + [word for word in left.words if not word.qualifier]

@@ -97,7 +97,8 @@ def _word(text: str, capital: bool) -> Token:
     entry = words.entry(text)
     names = [concept for concept, weight in entry.senses.items() if weight > HINT]
     period = words.periods.get(text)
-    qualifier = bool(entry.sides) or text in words.wholes or period not in (None, text)
+    is_lesser = any(concept.name == "lesser_reading" for concept in names)
+    qualifier = bool(entry.sides) or is_lesser or text in words.wholes or period not in (None, text)
     if text in words.empty or period == text:
         part = EMPTY
     elif entry.senses or qualifier:

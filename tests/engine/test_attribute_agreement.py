@@ -132,8 +132,8 @@ def test_stated_period(attribute, period):
 
 
 def test_is_pay():
-    assert all(map(is_pay, ["salary", "hourly wages", "pays", "earn", "Nursing Jobs"]))
-    assert not any(map(is_pay, ["price", "rent", "", "monthly rate", "net income"]))
+    assert all(map(is_pay, ["salary", "hourly wages", "pays", "Nursing Jobs"]))
+    assert not any(map(is_pay, ["price", "rent", "", "monthly rate", "earned", "pays for itself", "pays transfer fee"]))
 
 
 def test_the_lexicon_names_only_kinds_that_are_read():
