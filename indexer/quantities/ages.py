@@ -5,6 +5,7 @@ from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
 _QUANTIFIERS = cues("quantifiers")
 _AGE_WORDS = frozenset(("age", "aged", "ages"))
 _FILLERS = _QUANTIFIERS | {"of", ":", "between", "from", "at", "up", "to", "is", "was", "less", "more", "range", "="}
+_COMPARATIVES = ("older", "younger")
 _OLDEST = 125
 
 
@@ -14,23 +15,18 @@ def age_after(reading: Reading, amount: Amount) -> bool:
     at = amount.after + (lower[amount.after] == "-")
     if amount.kind == "duration":
         is_yo = lower[at - 1] == "y" and lower[at] in ("/", ".") and lower[at + 1] == "o"
-        if lower[at] in ("old", "olds"):
-            after = at + 1
-        elif is_yo or lower[at : at + 2] == ["of", "age"]:
-            after = at + 2
-        else:
-            return False
-    elif not amount.unit and lower[at] in ("yo", "yoa", "yom", "yof"):
-        after = at + 1
+        length = 1 if lower[at] in ("old", "olds") else 2 if is_yo or lower[at : at + 2] == ["of", "age"] else 0
     else:
-        return False
-    amount.attribute, amount.doubt = "age", Doubt.NONE
-    reading.set_unit(amount, amount.unit or "year", after, "age")
-    return True
+        is_group = lower[at] == "s" and not reading.gaps[at] and _is_age_group(reading, amount)
+        length = int(not amount.unit and (is_group or lower[at] in ("yo", "yoa", "yom", "yof")))
+    if length:
+        amount.attribute, amount.doubt = "age", Doubt.NONE
+        reading.set_unit(amount, amount.unit or "year", at + length, "age")
+    return length > 0
 
 
-def age_by_context(reading: Reading, amount: Amount) -> None:
-    """As in "aged 18 to 65", "over the age of 21", "Maddon, 66, said"."""
+def age_by_context(reading: Reading, amount: Amount, previous: Amount | None) -> None:
+    """As in "aged 18 to 65", "over the age of 21", "Okafor, 66, said"."""
     if amount.attribute or amount.doubt is Doubt.LABEL or amount.power:
         return
     if amount.kind != "duration" and (amount.kind != "count" or not 0 <= amount.digits <= _OLDEST):
@@ -39,11 +35,17 @@ def age_by_context(reading: Reading, amount: Amount) -> None:
     at = amount.first - 1
     while lower[at] in _FILLERS and at > amount.first - 5:
         at -= 1
-    if lower[at] in _AGE_WORDS:
-        if amount.rule == "count":
-            amount.after = amount.at + 1  # the verb of "aged 30 lives alone"
-    elif amount.unit or not (_is_apposition(reading, amount) or _is_said_of_person(reading, amount)):
-        return
+    is_named = lower[at] in _AGE_WORDS or not _AGE_WORDS.isdisjoint(lower[amount.first : amount.at])
+    if amount.kind == "count" and amount.unit:
+        if not is_named or amount.rule != "count":
+            return
+        amount.after = amount.at + 1  # the verb of "aged 30 lives alone"
+    elif not is_named and not _is_compared_in_age(reading, amount):
+        # The second bound of "aged over 18 and under 75".
+        goes_on = previous and previous.attribute == "age" and previous.after == at < amount.first - 1
+        is_personal = not amount.unit and (_is_apposition(reading, amount) or _is_said_of_person(reading, amount))
+        if not is_personal and not (goes_on and lower[at] in ("and", "but")):
+            return
     amount.attribute, amount.doubt = "age", Doubt.NONE
     reading.set_unit(amount, amount.unit if amount.kind == "duration" else "year", rule="age")
 
@@ -65,3 +67,19 @@ def _is_said_of_person(reading: Reading, amount: Amount) -> bool:
     if lower[at] in ("turned", "turns", "turning"):
         return True
     return lower[at] in ("is", "was", "be", "am") and bool({lower[at - 1], lower[at - 2]} & {"he", "she", "i"})
+
+
+def _is_compared_in_age(reading: Reading, amount: Amount) -> bool:
+    """As in "younger than 6 months" and "65 or older"."""
+    lower, after = reading.lower, amount.after
+    if lower[amount.first - 1] == "than" and lower[amount.first - 2] in _COMPARATIVES:
+        return True
+    return lower[after] in ("and", "or", "&") and lower[after + 1] in _COMPARATIVES
+
+
+def _is_age_group(reading: Reading, amount: Amount) -> bool:
+    """As in "under-18s" and "for over 65s"."""
+    lower, at = reading.lower, amount.first - 1
+    if lower[at] == "-":
+        return lower[at - 1] in ("over", "under")
+    return lower[at] in ("over", "under") and lower[at - 1] in ("the", "for", "among", "all")

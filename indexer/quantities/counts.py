@@ -3,13 +3,14 @@
 from numseek.indexer.quantities import tables
 from numseek.indexer.quantities.lookalikes import is_street_number
 from numseek.indexer.quantities.measures import skip_infix
-from numseek.indexer.quantities.nouns import COMMON_NOUNS, SHORT_NOUNS, singular_of
-from numseek.indexer.quantities.numerals import SMALL
+from numseek.indexer.quantities.nouns import COMMON_NOUNS, SHORT_NOUNS, canonical_noun, singular_of
+from numseek.indexer.quantities.number_words import SMALL
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
 from numseek.indexer.quantities.units import resolve
 
 _FUNCTION, _QUANTIFIERS, _MEASURES, _HOMES = map(cues, ("function", "quantifiers", "measures", "homes"))
-_NAMES, _NUMEROUS = map(cues, ("names", "numerous"))
+_NAMES, _NUMEROUS, _MONEY = map(cues, ("names", "numerous", "money"))
+_NOT_COUNTED = tables.words("nouns.txt", "not counted")
 _BEFORE_YEAR = cues("before a year") | cues("months")
 _MONTHS = cues("months")
 _MODIFIERS = tables.words("nouns.txt", "modifiers")
@@ -27,8 +28,9 @@ def read_bare(reading: Reading, amount: Amount) -> None:
     at = skip_infix(reading, amount)
     noun, after, is_plural = _head_noun(reading, amount, at) or (None, 0, False)
     is_common = noun in COMMON_NOUNS and (after == at + 1 or noun in _ROOMS)
-    if noun in _NAMES and not is_plural and (amount.doubt or reading.lower[after] == "i"):
-        noun, is_common = None, False  # "Aspire 5 Core i7"
+    is_model = noun in _NAMES and not is_plural and (amount.doubt or reading.lower[after] == "i")
+    if is_model or reading.lower[amount.first - 1] == "size":
+        noun, is_common = None, False  # "Aspire 5 Core i7", "size 10 shoes"
     if amount.form == "integer" and not amount.power and not is_common and is_street_number(reading, amount):
         amount.doubt = Doubt.LABEL
     elif amount.is_plain_integer and _is_year(
@@ -70,6 +72,8 @@ def _head_noun(reading: Reading, amount: Amount, first: int) -> _Noun | None:
     word = lower[first]
     if word in SHORT_NOUNS:
         return SHORT_NOUNS[word], first + 1, False
+    if word in _NOT_COUNTED and lower[amount.at] == "one" and lower[amount.first - 1] not in _QUANTIFIERS:
+        return None
     if word == "bed" and lower[first + 1] in ("room", "rooms"):
         return "bedroom", first + 2, False
     hyphenated = lower[first - 1] == "-" and not reading.gaps[first - 1]
@@ -99,6 +103,8 @@ def _end_of_phrase(reading: Reading, amount: Amount, at: int) -> _Noun | None:
             if not singular_of(word) and SHORT_NOUNS.get(word, word) not in _ROOMS:
                 at += 1
                 continue
+        if word == "half" and canonical_noun(lower[at + 1]) == "bathroom":
+            return "half bathroom", at + 2, False
         if SHORT_NOUNS.get(word, word) in _ROOMS:
             return SHORT_NOUNS.get(word, word), at + 1, False
         noun = singular_of(word)
@@ -108,7 +114,12 @@ def _end_of_phrase(reading: Reading, amount: Amount, at: int) -> _Noun | None:
                 return noun, at, True
         elif noun or (last and (last[0] in COMMON_NOUNS or word.endswith(("ed", "ing", "ly")))):
             break
-        elif len(word) > 2 and reading.raw[at - 1].islower() and not word.endswith(("ed", "ly")):
+        elif (
+            len(word) > 2
+            and reading.raw[at - 1].islower()
+            and not word.endswith(("ed", "ly"))
+            and word not in _NOT_COUNTED
+        ):
             last = word, at, False
     return last
 
@@ -138,7 +149,7 @@ def _means_bedroom(reading: Reading, amount: Amount, after: int) -> bool:
     if any(SHORT_NOUNS.get(word, word) in ("bedroom", "bedrooms") for word in nearby):
         return False
     is_attributive = reading.lower[after - 1] == "bed" and amount.digits > 1
-    return is_attributive or any(word in _HOMES for word in nearby)
+    return is_attributive or any(SHORT_NOUNS.get(word, word).startswith("bathroom") for word in nearby)
 
 
 def _is_year(reading: Reading, amount: Amount, noun: str | None, counts: bool) -> bool:
@@ -151,7 +162,9 @@ def _is_year(reading: Reading, amount: Amount, noun: str | None, counts: bool) -
         return False
     if before in _MONTHS or (before == "," and reading.lower[amount.first - 3] in _MONTHS):
         return True
-    if before in _MEASURES and before not in _BEFORE_YEAR:
+    if before == "." and reading.lower[amount.first - 2] in ("c", "ca", "est"):
+        return not counts
+    if (before in _MEASURES and before not in _BEFORE_YEAR) or (before in _MONEY and not amount.digits % 50):
         return False
     if counts:
         return before in ("in", "since", "during") and amount.digits >= 1900 and amount.digits % 100 != 0
@@ -172,7 +185,9 @@ def _is_stray(reading: Reading, amount: Amount) -> bool:
     stated = before.lower() in _QUANTIFIERS or before.lower() in _MEASURES
     if amount.form == "words":
         return amount.value <= 1 and amount.rule != "fraction" and not (stated and reading.query)
-    if amount.form == "odd" or (amount.form == "vague" and reading.lower[amount.after - 1] == "of"):
+    if (amount.form == "odd" and not amount.power) or (
+        amount.form == "vague" and reading.lower[amount.after - 1] == "of"
+    ):
         return True
     if not amount.is_plain_integer or stated:
         return False

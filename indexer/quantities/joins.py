@@ -70,12 +70,14 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     smaller, steps = _SMALLER[left.unit]
     if left.digits % 1 or not 0 <= right.digits < steps or left.attribute not in (None, "age"):
         return False
-    if link == "," and left.kind != "duration" and left.unit not in ("foot", "pound"):
+    if link == "," and left.kind != "duration" and reading.lower[left.after - 1] not in ("feet", "foot", "pounds"):
         return False
     unit = "minute" if left.unit == "hour" and reading.lower[right.after - 1] == "m" else right.unit
     if unit != smaller:
         touching = not reading.gaps[right.first]
-        implied = link in ("", "-") and (left.unit in ("foot", "stone") or (touching and left.unit == "hour"))
+        implied = link in ("", "-") and (
+            left.unit in ("foot", "stone") or (touching and left.unit in ("hour", "meter"))
+        )
         if not implied or (unit and resolve(unit, reading.settings).kind != "count") or (unit and not touching):
             return False
         right.after = right.at + 1 if unit else right.after
@@ -130,7 +132,9 @@ def _list(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     if right.first < right.at and right.kind == "money":
         return False
     before = reading.lower[left.first - 1]
-    if link not in ("or", "/") and (before in _QUANTIFIERS or (left.form == "words") != (right.form == "words")):
+    if link not in ("or", "/") and (
+        before in _QUANTIFIERS or before == "-" or (left.form == "words") != (right.form == "words")
+    ):
         return False  # "rated over 4 and 500 reviews"
     if link not in ("or", "/") and right.kind == "count" and (before in _MEASURES or left.digits > right.digits):
         return False

@@ -18,13 +18,14 @@ SHAPES = {
     "date": (
         rf"{_YEAR}(?P<mark>[-/])[01]?\d(?P=mark)[0-3]?\d(?:T[\d:.]{{1,18}}Z?)?(?!\d)",
         rf"[0-3]?\d(?P<part>[-/.])[0-3]?\d(?P=part){_YEAR}(?!\d)",
-        r"[0-3]?\d/[0-3]?\d/\d\d(?![\d/]|\ ?(?i:[gtm]b|[cm]m|in)\b)",
+        r"[0-3]?\d/[0-3]?\d/\d\d(?![\d/])",
         rf"[01]?\d/{_YEAR}(?!\d|\ [A-Z]{{3}}\b)",
     ),
     "day": (rf"[0-3]?\d(?:\ ?(?:-|to|and)\ ?[0-3]?\d)?[ -](?=[A-Z]){_MONTH}\b",),
     "time": (
         rf"{_CLOCK}(?:\ ?(?:-|to|and)\ ?{_CLOCK})?\ ?{_MERIDIEM}",
         r"(?:[0-3]?\d/)?[012]?\d[0-5]\d\ ?(?:[AP]M|am|UTC|GMT|[ECMPA]K?[SD]T)\b",
+        r"(?<=at\ )[012]\d[0-5]\d\ ?(?:hrs|hours)\b",
         r"1?\d[0-5][1-9]\ ?pm\b",
         r"\d{1,3}(?::\d{1,2}){1,3}(?!\d)(?:\.\d{1,3})?",
     ),
@@ -35,20 +36,23 @@ SHAPES = {
         r"0\d{1,4}(?:[- ]\d{2,8}){1,4}",
         r"1-8\d\d-[\w-]{1,12}|555-\d{4}",
     ),
-    "code": (r"\d{1,9}(?:-\d{1,9}){2,9}(?![\d/])", r"\d{5}-\d{4}(?!\d)"),
+    "code": (r"\d{1,9}(?:-\d{1,9}){2,9}(?![\d/])", r"\d{5}-\d{4}(?!\d)", r"0x[\dA-Fa-f]{1,64}"),
     "ordinal": (r"\d{1,9}(?i:(?<=1)st|(?<=2)nd|(?<=3)rd|th)\b",),
     "citation": (
         r"\d{1,4}\ (?:U\.?\ ?S\.?\ ?C\.?(?:A\.)?|C\.?F\.?R\.?|Stat\.|Fed\.\ Reg\.|FR)\ ?§{0,2}\ ?\d[\d.]{0,9}",
         r"\d{1,4}\ (?:U\.\ ?S\.|F\.\ ?(?:\d[a-z]{1,2}|Supp\.(?:\ ?\dd)?)|S\.\ ?Ct\.)\ ?\d{1,5}",
-        r"\d{1,4}(?:\([a-z]\)|\(\d\)(?=\())(?:\(\w{1,3}\)){0,4}",
+        r"\d{1,4}\((?:[a-z]|\d)\)(?:\(\w{1,3}\)){0,4}",
         r"40[13]\ ?\([kKbB]\)|(?<![\d$])401[kK]\b(?!\ (?i:dollars|usd|miles))|403b\b",
         r"(?:10-[KQ]|8-K)\b",
+        rf"{_YEAR}/\d{{3}}(?!\d)|(?<=Pub\.\ L\.\ )[\d-]{{1,9}}",
+        r"(?<=\[)\d{1,3}(?:[,-]\ ?\d{1,3}){0,9}\]",
     ),
     "idiom": (
         r"24\ ?[/x]\ ?7(?:/365)?(?!\d)|9/11(?!\d)|50/50|20/20|9-to-5|7-(?i:eleven)|802\.11\w{0,3}",
         r"\d{1,2}[- ]?(?i:in)[- ]?1(?![,.]?\d)",
         r"4[xX]4(?![\d ]{0,6}(?:in|ft|cm|\"|x))\b",
     ),
+    "coordinates": (r"\d{1,3}°\ ?\d\d?(?:\.\d{1,6})?'(?:\ ?[\d.]{1,8}\")?", r"\d{1,3}\.\d{2,8}°\ ?[NSEW]\b"),
     "sprint": (r"0\ ?(?:-|to)\ ?(?:60|62|100)\ ?(?:mph|km/h|kph|kmph)?(?=\ in\ |:|\ times?\b|\ sprint|\ test)",),
 }
 _SHAPE = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in SHAPES.items()))
@@ -74,7 +78,10 @@ def skip_lookalike(reading: Reading, at: int, found: list[Amount]) -> int:
     if not match:
         return _skip_day(reading, at) if before in _MONTHS or before == "." else 0
     after = reading.after(at, match.end())
-    if match.lastgroup == "date" and _YEAR_IN_DATE.search(match[0]):
+    if match.lastgroup == "date" and not _YEAR_IN_DATE.search(match[0]):
+        is_list = reading.lower[after] != "in" and reading.lexicon.unit(reading, after)  # 5/10/15 kg
+        return 0 if is_list else after
+    if match.lastgroup == "date":
         for place in range(at, after):
             year = reading.raw[place][-4:]
             if _YEAR_IN_DATE.fullmatch(year):

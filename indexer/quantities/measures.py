@@ -1,8 +1,9 @@
 """Reads what stands around a number: its sign, currency, magnitude and unit."""
 
 from numseek.indexer.quantities import senses
-from numseek.indexer.quantities.numerals import MAGNITUDES, spelled_part
+from numseek.indexer.quantities.number_words import MAGNITUDES, spelled_part
 from numseek.indexer.quantities.reading import Amount, Reading, cues
+from numseek.indexer.quantities.units import read_unit
 
 _DOUBTFUL_CURRENCIES = cues("doubtful currencies")
 _BEFORE_SIGN = frozenset("([:=~≈<>≤≥/,")
@@ -83,11 +84,17 @@ def magnitude(reading: Reading, amount: Amount) -> None:
     word = lower[at]
     if amount.form == "vague":
         return
+    if word == ")" and lower[amount.first - 1] == "(" and (lower[at + 1] in MAGNITUDES or lower[at + 1] == "%"):
+        # A loss, as accounts write it: "($4.5) million".
+        amount.digits, amount.first, amount.after = -amount.digits, amount.first - 1, at + 1
+        at, word = at + 1, lower[at + 1]
     if word == "dozen":
         amount.digits, amount.after, amount.form = amount.digits * 12, at + 1, "words"
     elif word in MAGNITUDES:
         amount.power, amount.after = MAGNITUDES[word], at + 1
-        if MAGNITUDES.get(lower[at + 1], 0) > amount.power:
+        if len(word) <= 3 and lower[at + 1] == "." and not amount.unit and lower[at + 2] in ("€", "eur", "euro", "chf"):
+            amount.after += 1  # 1,2 Mio. €
+        elif MAGNITUDES.get(lower[at + 1], 0) > amount.power:
             amount.power, amount.after = amount.power + MAGNITUDES[lower[at + 1]], at + 2
     elif word == "lpa" or (word == "l" and amount.unit in _RUPEES):
         amount.power = 5
@@ -95,7 +102,12 @@ def magnitude(reading: Reading, amount: Amount) -> None:
     elif len(word) == 4 and word[0] in "kmb" and reading.raw[at][1:] in _SCALED_CODES:
         amount.power = senses.MAGNITUDE_LETTERS[word[0]]
         reading.set_unit(amount, reading.raw[at][1:], at + 1, "money")  # 500 MEUR
-    elif word in senses.MAGNITUDE_LETTERS and at == amount.after and amount.form != "words":
+    elif (
+        word in senses.MAGNITUDE_LETTERS
+        and at == amount.after
+        and amount.rule != "scientific"
+        and amount.form != "words"
+    ):
         if amount.kind != "money":
             amount.power = senses.letter_power(reading, amount, at)
         elif not reading.gaps[at] or lower[at + 1] not in ("-", "&", "/", "'") or reading.gaps[at + 1]:
@@ -192,3 +204,18 @@ def below_zero(reading: Reading, amount: Amount) -> None:
     ):
         amount.digits, amount.high = (-amount.digits, None) if amount.high is None else (-amount.high, -amount.digits)
         reading.set_unit(amount, amount.unit if amount.kind == "temperature" else senses.local_degree(reading), at + 2)
+
+
+def unit_before(reading: Reading, amount: Amount) -> bool:
+    """The unit in a label: "Weight (kg): 70"."""
+    close = amount.first - 1 - (reading.raw[amount.first - 1] in (":", "="))
+    if reading.raw[close] not in (")", "]") or reading.touches(amount.after):
+        return False
+    for start in range(close - 1, max(close - 6, 1), -1):
+        if reading.raw[start - 1] in ("(", "["):
+            inside = reading.text[reading.start(start) : reading.end(close - 1)]
+            unit = read_unit(inside, reading.settings) if len(inside) > 1 or inside in "m%$£€" else None
+            if unit and reading.raw[start - 2].isalpha():
+                reading.set_unit(amount, unit, rule="measure")
+            break
+    return amount.unit is not None

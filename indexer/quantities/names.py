@@ -18,7 +18,7 @@ def name_doubt(reading: Reading, amount: Amount) -> Doubt:
         at, word = at - 1, reading.lower[at - 1]
         if word in _WEAK_LABELS:
             return Doubt.NONE
-    elif word == "-" and not reading.gaps[at] and not reading.gaps[at + 1] and reading.raw[at - 1].isalpha():
+    elif word == "-" and not reading.gaps[at] and not reading.gaps[at + 1] and reading.raw[at - 1].isalnum():
         word = reading.lower[at - 1]
         return Doubt.NONE if word in _BEFORE_HYPHEN and len(word) > 1 else Doubt.LABEL
     if amount.power or amount.form in ("grouped", "fraction", "vague"):
@@ -68,8 +68,8 @@ def runs_on(reading: Reading, amount: Amount) -> bool:
     if reading.gaps[at]:
         return False
     if raw[at] == "-" and reading.touches(at + 1):
-        if raw[at + 1].isdecimal():
-            return raw[at + 1][0] == "0" and len(raw[at + 1]) > 2 and amount.unit is not None
+        if raw[at + 1][0].isdecimal():
+            return raw[at + 1][0] == "0" and raw[at + 1][1:3].isdecimal() and amount.unit is not None
         has_digits = reading.touches(at + 2) and lower[at + 1] != "to" and lower[at - 1] not in SHORT_NOUNS
         return has_digits or (amount.rule == "number" and raw[at + 1].isupper())
     if raw[at] in ("_", "@") or (raw[at] == "'" and lower[at + 1] == "s"):

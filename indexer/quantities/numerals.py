@@ -5,22 +5,15 @@ import unicodedata
 from decimal import Decimal
 from math import gcd
 
-from numseek.indexer.quantities import tables
 from numseek.indexer.quantities.nouns import SHORT_NOUNS, singular_of
+from numseek.indexer.quantities.number_words import FIRST_WORDS, read_words, spelled_part
 from numseek.indexer.quantities.reading import Amount, Reading, cues
 from numseek.indexer.quantities.tokens import SUPERSCRIPTS, VULGAR_FRACTIONS
 from numseek.indexer.quantities.units import resolve
 
-SMALL = {word: int(value) for word, value in tables.pairs("numbers.txt", "small").items()}
-MAGNITUDES = {word: int(power) for word, power in tables.pairs("numbers.txt", "magnitudes").items()}
-_PARTS = {word: int(value) for word, value in tables.pairs("numbers.txt", "parts").items()}
-_ORDINALS = tables.words("numbers.txt", "ordinals")
 _FRACTIONS = {mark: unicodedata.numeric(mark) for mark in VULGAR_FRACTIONS}
-_BEFORE_ARTICLE = cues("before an article")
 _NAMES = cues("names")
-_SPELLED_MAGNITUDES = frozenset(("hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "dozen"))
-_VAGUE = {word: int(value) for word, value in tables.pairs("numbers.txt", "vague").items()}
-STARTERS = frozenset((*SMALL, *_VAGUE, *_FRACTIONS, "a", "an", "half", "quarter", "dozen", "hundred"))
+STARTERS = FIRST_WORDS | _FRACTIONS.keys()
 
 _LONGEST_NUMERAL = 40
 _LARGEST_EXPONENT = 60
@@ -39,11 +32,8 @@ def read_number(reading: Reading, at: int) -> Amount | None:
     token = reading.lower[at]
     if token in _FRACTIONS:
         return Amount(_FRACTIONS[token], "fraction", at, at, at + 1, rule="fraction")
-    if token in _VAGUE:
-        return _vague(reading, at)
-    if token in STARTERS:
-        spelled = _spelled(reading, at)
-        return spelled and _repeated_in_digits(reading, spelled)
+    if token in FIRST_WORDS:
+        return read_words(reading, at)
     amount = _digits(reading, at)
     if not amount:
         return None
@@ -145,18 +135,6 @@ def _mixed_fraction(reading: Reading, amount: Amount) -> bool:
     return True
 
 
-def spelled_part(reading: Reading, at: int) -> tuple[float, int] | None:
-    """The value and end of "and a half" or "-and-three-quarters"."""
-    lower = reading.lower
-    at += lower[at] == "-"
-    if lower[at] != "and":
-        return None
-    at += 1 + (lower[at + 1] == "-")
-    count = 1 if lower[at] == "a" else SMALL.get(lower[at], 0)
-    at += 1 + (lower[at + 1] == "-")
-    return (count / _PARTS[lower[at]], at + 1) if 0 < count < _PARTS.get(lower[at], 0) <= 4 else None
-
-
 def _scientific(reading: Reading, amount: Amount) -> bool:
     """1.5e-3, 3 × 10^8, 10⁶. False if the exponent is absurd."""
     end = reading.end(amount.after - 1)
@@ -173,136 +151,11 @@ def _scientific(reading: Reading, amount: Amount) -> bool:
     return True
 
 
-def _spelled(reading: Reading, at: int) -> Amount | None:
-    """As in "forty-two", "a million", "two thirds", "half an hour"."""
-    lower = reading.lower
-    word, following = lower[at], lower[at + 1]
-    if word in ("half", "quarter"):
-        return _part_of(reading, Amount(1 / _PARTS[word], "words", at, at, at + 1, rule="fraction"))
-    if word in ("dozen", "hundred") and lower[at - 1] in ("several", "few", "s", "couple", "the", "per", "many"):
-        return None
-    if word in ("a", "an"):
-        if following in ("half", "quarter", "third"):
-            return _part_of(reading, Amount(1 / _PARTS[following], "words", at, at, at + 2, rule="fraction"))
-        if following not in _SPELLED_MAGNITUDES:
-            return _article(reading, at)
-    amount = _cardinal(reading, at)
-    after = amount.after + (lower[amount.after] == "-")
-    parts = _PARTS.get(lower[after], 0)
-    if amount.digits < parts and (amount.digits == 1) != lower[after].endswith("s"):
-        counts_periods = lower[after].startswith("quarter") and after == amount.after and lower[after + 1] != "of"
-        if not counts_periods:
-            amount.digits, amount.rule, amount.after = amount.digits / parts, "fraction", after + 1
-            return _part_of(reading, amount) or amount
-    if amount.digits >= 20 and after > amount.after and lower[after] in _ORDINALS:
-        return None
-    if part := spelled_part(reading, amount.after):
-        amount.digits, amount.after = amount.digits + part[0], part[1]
-    elif lower[amount.after] == "point" and SMALL.get(lower[amount.after + 1], 10) < 10:
-        decimals = ""
-        while SMALL.get(lower[amount.after + 1 + len(decimals)], 10) < 10 and len(decimals) < 6:
-            decimals += str(SMALL[lower[amount.after + 1 + len(decimals)]])
-        amount.digits, amount.after = float(f"{amount.digits:.0f}.{decimals}"), amount.after + 1 + len(decimals)
-    return amount
-
-
-def _article(reading: Reading, at: int) -> Amount | None:
-    """The one of "under an hour" and "a mile and a half"."""
-    lower = reading.lower
-    halved = lower[at + 2] == "and" and lower[at + 4] == "half"
-    if not (halved or lower[at - 1] in _BEFORE_ARTICLE) or len(lower[at + 1]) < 3 or lower[at + 1] == "second":
-        return None
-    unit = reading.lexicon.unit(reading, at + 1)
-    if not unit or lower[unit[1]] == "-" or (lower[at - 1] == "for" and lower[at + 1] != "hour"):
-        return None
-    return Amount(1.0, "words", at, at, at + 1, rule="words")
-
-
-def _part_of(reading: Reading, amount: Amount) -> Amount | None:
-    """A spelled fraction of a unit, a magnitude or a whole: "half a mile", "a quarter of a million", "half of"."""
-    lower = reading.lower
-    if lower[amount.first - 1] in ("first", "second", "third", "fourth", "last", "the", "other", "latter", "fiscal"):
-        return None
-    at = amount.after + (lower[amount.after] in ("of", "-"))
-    at += lower[at] in ("a", "an")
-    at += lower[at] == "-"
-    if lower[at] in _SPELLED_MAGNITUDES or (len(lower[at]) > 2 and reading.lexicon.unit(reading, at)):
-        amount.after = at
-        return amount
-    if lower[amount.after] in ("bath", "baths", "bathroom"):
-        return None
-    return amount if lower[amount.after] == "of" and lower[amount.first] != "quarter" else None
-
-
-def _cardinal(reading: Reading, first: int) -> Amount:
-    """Whole numbers in words. A single closing magnitude is left unread, so that "two to three million" can share it."""
-    lower = reading.lower
-    total, group, largest = 0, 0, 16
-    at = after = first
-    if lower[first] not in SMALL:
-        group = 1
-        at = after = first + (lower[first] in ("a", "an"))
-    while True:
-        word = lower[at]
-        if word in SMALL and (at == first or _may_add(group, total, SMALL[word], lower[at - 1])):
-            group += SMALL[word]
-        elif word == "hundred" and 0 < group < 100:
-            group *= 100
-        elif word == "dozen" and 0 < group < 100:
-            group *= 12
-        elif word in _SPELLED_MAGNITUDES and group and 2 < MAGNITUDES.get(word, 0) < largest:
-            if not total and lower[at + 1 + (lower[at + 1] == "and")] not in SMALL:
-                break
-            largest = MAGNITUDES[word]
-            total, group = total + group * 10**largest, 0
-        else:
-            break
-        at = after = at + 1
-        if lower[at] == "-" or (
-            lower[at] == "and" and word in MAGNITUDES and not _starts_own_number(reading, at, first)
-        ):
-            at += 1
-    return Amount(float(total + group), "words", first, first, after, rule="words")
-
-
-def _may_add(group: int, total: int, value: int, before: str) -> bool:
-    if not group % 100:
-        return bool(group or total) and value > 0
-    return group % 100 >= 20 and not group % 10 and 0 < value < 10 and before != "dozen"
-
-
-def _starts_own_number(reading: Reading, at: int, first: int) -> bool:
-    """Whether the "and" at this position parts two numbers, as in "between two hundred and five hundred"."""
-    lower = reading.lower
-    after = at + 1
-    while after < at + 4 and (lower[after] in SMALL or lower[after] == "-"):
-        after += 1
-    repeats = lower[after] in MAGNITUDES and lower[after] in (lower[at - 1], "hundred")
-    return repeats or (lower[first - 1] == "between" and "and" not in lower[after : after + 4])
-
-
-def _vague(reading: Reading, first: int) -> Amount | None:
-    """As in "dozens of" and "tens of millions of": one order of magnitude."""
-    lower = reading.lower
-    if lower[first + 1] != "of" or lower[first - 1] in ("in", "the", "("):
-        return None  # a table's "in thousands of dollars" states no amount
-    low, after = _VAGUE[lower[first]], first + 2
-    if _VAGUE.get(lower[after], 0) > low:
-        low, after = low * _VAGUE[lower[after]], after + 1 + (lower[after + 1] == "of")
-    return Amount(float(low), "vague", first, first, after, rule="vague", high=low * 10.0)
-
-
-def _repeated_in_digits(reading: Reading, amount: Amount) -> Amount:
-    """As in "thirty (30) days", which is one number."""
-    at = amount.after
-    if reading.raw[at] == "(" and reading.raw[at + 1 : at + 3] == [f"{amount.digits:.0f}", ")"]:
-        amount.after += 3
-    return amount
-
-
 def european_thousands(reading: Reading, amount: Amount) -> None:
     """€1.200 and "120.000 km" are thousands in any locale: nobody pads such amounts to three decimals."""
     numeral = reading.raw[amount.at]
-    if amount.form == "decimal" and numeral[-4:-3] == "." and numeral[0] not in "0." and not amount.power:
-        if (amount.unit == "EUR" and numeral[-1] == "0") or (amount.unit == "kilometer" and numeral.endswith("000")):
-            amount.digits = float(round(amount.digits * 1000))
+    padding = {"EUR": "0", "kilometer": "000", "meter ** 2": "00"}.get(amount.unit or "")
+    if amount.form != "decimal" or not padding or amount.power:
+        return
+    if numeral[-4:-3] == "." and numeral[0] not in "0." and numeral.endswith(padding):
+        amount.digits = float(round(amount.digits * 1000))

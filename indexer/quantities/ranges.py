@@ -12,12 +12,13 @@ def tolerance(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     """5 ± 0.2 mm, 230 V +/-10%."""
     if link.removeprefix("( ") not in ("±", "+ / -", "+ -", "plus or minus", "+ /"):
         return False
+    left.forget_year()
     margin = abs(right.value)
     if right.unit == "percent" and left.unit not in (None, "percent"):
         margin *= abs(left.value) / 100
     elif not left.unit:
         left.power = left.power or right.power
-        left.attribute = right.attribute
+        left.attribute = right.attribute if right.kind != "year" else None
         reading.set_unit(left, right.unit)
     elif right.unit and right.unit != left.unit:
         if right.kind != left.kind or left.kind in ("money", "count"):

@@ -1,14 +1,17 @@
 """Reads what an amount is per."""
 
 from numseek.indexer.quantities import tables
+from numseek.indexer.quantities.lexicon import LENGTHS
 from numseek.indexer.quantities.nouns import canonical_noun
 from numseek.indexer.quantities.reading import Amount, Reading, cues
 from numseek.indexer.quantities.units import resolve
 
 _FUNCTION, _RATE_NOUNS, _PERIOD_ADVERBS = map(cues, ("function", "rate nouns", "period adverbs"))
 _PERIODS = tables.pairs("context.txt", "rate periods")
-_RATE_MARKS = frozenset(("/", "per", "a", "an", "each", "every", "p", "-", "·", *_PERIOD_ADVERBS))
+_RATE_MARKS = frozenset(("/", "per", "a", "an", "each", "every", "p", "-", "to", *_PERIOD_ADVERBS))
 _NEVER_RATES = frozenset(("percent", "year", "angle", "sound level", "frequency", "resolution"))
+_HEADS = ("year", "month", "week", "day", "hour", "share")
+_POWERS = {"1": 1, "¹": 1, "2": 2, "²": 2, "3": 3, "³": 3}
 _MONEY = cues("money")
 _DOLLAR_COUNTRIES = ("US", "CA", "AU", "NZ", "SG", "HK")
 
@@ -17,9 +20,10 @@ def rate(reading: Reading, amount: Amount) -> None:
     """/mo, per hour, a night, p.a., mg/kg/day."""
     raw = reading.raw
     for _ in range(3):
-        if reading.lower[amount.after] not in _RATE_MARKS or amount.kind in _NEVER_RATES:
+        if amount.kind in _NEVER_RATES:
             return
-        found = _denominator(reading, amount)
+        is_marked = reading.lower[amount.after] in _RATE_MARKS
+        found = (is_marked and _denominator(reading, amount)) or _negative_power(reading, amount)
         if not found:
             return
         per, after = found
@@ -56,10 +60,15 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
         if is_money and lower[at + 1] in (".", "/") and len(lower[at + 2]) <= 2 and lower[at + 2] in _PERIODS:
             return _PERIODS[lower[at + 2]], at + 3
         return None
+    if lower[at : at + 3] == ["to", "the", "gallon"]:
+        return "gallon", at + 3
+    if mark in ("/", "per") and lower[at + 1 : at + 3] == ["100", "km"]:
+        return "hectokilometer", at + 3
     if mark not in ("/", "per", "a", "an", "each", "every"):
         return None
     at += 1 + (lower[at + 1] == "-" or (mark == "/" and lower[at + 1] == "per"))
-    at += lower[at] == "calendar"
+    if mark == "per" and lower[at + 1] in _HEADS and lower[at].isalpha() and not reading.lexicon.unit(reading, at):
+        at += lower[at] not in _FUNCTION and lower[at] not in _RATE_NOUNS  # per academic year, per diluted share
     word, explicit = lower[at], mark in ("/", "per")
     if not word.isalpha():
         return None
@@ -72,10 +81,9 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
     if word in _FUNCTION or (not explicit and not is_money and word not in ("game", "night")):
         return None
     noun = canonical_noun(word)
-    is_open = mark == "per" and (is_money or amount.kind == "count")
+    is_slashed = mark == "/" and is_money and not reading.gaps[at] and reading.raw[at].islower() and len(word) > 3
+    is_open = is_slashed or (mark == "per" and (is_money or amount.kind == "count"))
     if amount.unit and (is_open or (noun in _RATE_NOUNS and (is_money or amount.kind == "count"))):
-        if lower[at + 1] == "share" and is_money:
-            return "share", at + 2  # per diluted share
         return noun, at + 1
     return None
 
@@ -94,3 +102,17 @@ def _may_divide(reading: Reading, amount: Amount, found: tuple[str, int], explic
         return below.kind in ("volume", "duration", "area")
     # "5 kg/lb" offers another unit, unlike "5 mg/kg".
     return below.kind != amount.kind or (below.kind in ("mass", "duration", "volume") and word not in ("lb", "lbs"))
+
+
+def _negative_power(reading: Reading, amount: Amount) -> tuple[str, int] | None:
+    """A denominator as journals write it: "m s-1", "kg·m⁻³"."""
+    at = amount.after + (reading.raw[amount.after] == "·")
+    mark = at + 1 + (reading.raw[at + 1] == "^")
+    if reading.raw[mark] not in ("-", "⁻") or reading.gaps[mark] or not amount.unit:
+        return None
+    found, power = reading.lexicon.spelling(reading, at), _POWERS.get(reading.raw[mark + 1])
+    if not found or found[1] != at + 1 or not power or reading.touches(mark + 2):
+        return None
+    if power == 1 or found[0] == "second":
+        return " / ".join([found[0]] * power), mark + 2
+    return (f"{found[0]} ** {power}", mark + 2) if found[0] in LENGTHS else None

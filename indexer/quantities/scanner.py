@@ -69,9 +69,12 @@ def _read_all(reading: Reading) -> list[Amount]:
             free = names.end_of_code(reading, at)
     if len(amounts) > 1:
         amounts = join(reading, amounts)
-    for amount in amounts:
-        age_by_context(reading, amount)
+    for previous, amount in zip([None, *amounts], amounts, strict=False):
+        age_by_context(reading, amount, previous)
+        sizes.side_in_label(reading, amount, previous)
         measures.below_zero(reading, amount)
+        if previous and previous.after > amount.first:
+            amount.doubt = Doubt.LABEL  # the "zero" of "5 below zero"
         _drop_bullet(reading, amount)
     return amounts
 
@@ -94,7 +97,7 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
     in_word = not reading.gaps[at] and reading.raw[at - 1][-1:].isalnum()
     if not previous:
         amount.doubt = names.name_doubt(reading, amount)
-    in_word = in_word and not sizes.side_before(reading, amount) and not previous
+    in_word = in_word and not (floor < at and sizes.side_before(reading, amount)) and not previous
     if sizes.side_without_unit(reading, amount, previous):
         return amount
     number_end = amount.after
@@ -109,6 +112,8 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
         age_after(reading, amount)
     else:
         read_bare(reading, amount)
+        if not amount.unit and not amount.doubt and measures.unit_before(reading, amount):
+            amount.attribute = None
     if (in_word and not names.may_follow_letters(reading, amount)) or names.runs_on(reading, amount):
         return None
     if amount.rule != "age":

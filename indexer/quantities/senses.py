@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from numseek.indexer.quantities import tables
 from numseek.indexer.quantities.nouns import COMMON_NOUNS, singular_of
-from numseek.indexer.quantities.numerals import MAGNITUDES
+from numseek.indexer.quantities.number_words import MAGNITUDES
 from numseek.indexer.quantities.reading import Amount, Reading, cues
-from numseek.indexer.quantities.units import resolve
+from numseek.indexer.quantities.units import SI_PREFIXES, resolve
 
 MAGNITUDE_LETTERS = {word: int(power) for word, power in tables.pairs("numbers.txt", "magnitude letters").items()}
 _MONEY, _WEIGHT, _LENGTH, _HEAT, _ANGLE = map(cues, ("money", "weight", "length", "heat", "angle"))
@@ -83,6 +83,7 @@ def _is_thousand(reading: Reading, amount: Amount, at: int) -> bool:
     if amount.digits in (2, 2.5, 2.7, 2.8, 3, 4, 5, 6, 8) and touching:
         screen = reading.distance(amount, _SCREENS, 3, 3) and reading.lower[amount.first - 1] not in _QUANTIFIERS
         stated = reading.lower[amount.first - 1] in _QUANTIFIERS or reading.raw[amount.first - 1] in ("-", "to", "and")
+        stated = stated or (following in ("-", "to", "and") and reading.raw[at + 2][:1].isdecimal())
         if screen or (amount.digits in (4, 8) and not stated and not reading.distance(amount, _LARGE, 4, 2)):
             return False
     heat = reading.distance(amount, _HEAT, 8, 3)
@@ -277,6 +278,7 @@ _SENSES: dict[str, Sense] = {
     "nm": _near(_TORQUE, "newton * meter"),
     "mb": _near(_PRESSURE, "millibar"),
     "pp": lambda reading, amount, at, unit: "page" if amount.digits > 20 else unit,
+    "pg": lambda reading, amount, at, unit: unit if reading.lower[at + 1] == "/" or amount.form == "decimal" else None,
     "kt": _unless_before(*_GOLD),
     "sterling": _unless_before("silver"),
     "hp": _unless_before("laptop", "laptops", "printer", "printers"),
@@ -299,7 +301,7 @@ def settle(reading: Reading, amount: Amount, at: int, after: int, unit: str) -> 
 
 
 def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
-    """A spelling that is a unit only beside certain words: "1.5 ct diamond", "3 T magnet", "up 5pc"."""
+    """A rare SI unit in words, or a spelling that is a unit only in context: "1.5 ct diamond", "up 5pc"."""
     following = reading.lower[at + 1 + (reading.lower[at + 1] == ".")]
     precedes_noun = following.isalpha() and following not in _FUNCTION
     if (
@@ -308,8 +310,19 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
         and (amount.form == "decimal" or not precedes_noun or reading.distance(amount, _CHANGES, 3, 1))
     ):
         return "percent"
+    if reading.lower[at].startswith(SI_PREFIXES):
+        prefixed = resolve(reading.lower[at].removesuffix("s").replace("metre", "meter"), reading.settings)
+        return prefixed.name if prefixed.kind != "count" else None
     if reading.lower[at] in ("ct", "cts") and (amount.form != "integer" or reading.distance(amount, _GEMS, 4, 4)):
         return "carat"
+    if reading.raw[at] == "c" and amount.is_plain_integer and not reading.gaps[at]:
+        return (
+            "cent"
+            if reading.distance(amount, _MONEY, 4, 2)
+            else "degree_Celsius"
+            if reading.distance(amount, _HOT_OR_COLD, 8, 3)
+            else None
+        )
     if reading.raw[at] == "T" and reading.distance(amount, _MAGNETS, 6, 3):
         return "tesla"
     if reading.raw[at] in ("T", "c") and reading.gaps[at] and precedes_noun and amount.digits <= 8:

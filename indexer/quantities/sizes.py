@@ -9,7 +9,7 @@ _LONGEST_SIDE_IN_INCHES = 240
 
 def side_after(reading: Reading, amount: Amount) -> None:
     """The letter that names a side: 24"W, 30 cm (H)."""
-    at = amount.after
+    at = amount.after + (reading.raw[amount.after] == "." and reading.lower[amount.after - 1] in ("in", "ft"))
     bracketed = reading.raw[at] == "(" and reading.raw[at + 2] == ")"
     word = reading.lower[at + bracketed]
     if word in ("wx", "hx", "dx", "lx"):
@@ -97,3 +97,11 @@ def _apply_legend(reading: Reading, run: list[Amount]) -> None:
             for side, letter in zip(run, legend, strict=True):
                 side.attribute = side.attribute or SIDES[letter]
             return
+
+
+def side_in_label(reading: Reading, amount: Amount, previous: Amount | None) -> None:
+    """As in "H: 75 cm" and "L 120 x W 60 cm"."""
+    if amount.kind == "length" and not amount.attribute:
+        at = amount.first - 1 - (reading.raw[amount.first - 1] in (":", "="))
+        if reading.raw[at].isupper() and at >= (previous.after if previous else 0) and not reading.touches(at):
+            amount.attribute = SIDES.get(reading.lower[at])

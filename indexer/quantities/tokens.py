@@ -13,7 +13,7 @@ _TOKEN = re.compile(
     | (?<!\d,)\d++(?:\.\d{{3}}){{0,8}},\d++(?![.,]\d)                 # 1.234,5
     | \d++(?:\.\d++)*+
     | (?<![\w.)])\.\d++
-    | (?<=\d)[GT]B(?=[A-Z]{{3}}\b)                # 16GBRAM
+    | (?<=\d)(?:[GT]B(?=[A-Z]{{3}}\b)|(?:[cm]?m|in|ft)(?=[xX]\d))   # 16GBRAM, 10cmx20cm
     | [A-Z]*+[a-z]{{2,}}+(?=[A-Z][a-z])           # the first of two run-together words
     | [^\W\d_{VULGAR_FRACTIONS}{SUPERSCRIPTS}]++
     | [^ \t]

@@ -52,6 +52,7 @@ _PREFIXES = {
     "atto": 1e-18, "femto": 1e-15, "pico": 1e-12, "nano": 1e-9, "micro": 1e-6, "milli": 1e-3, "centi": 1e-2,
     "deci": 0.1, "deca": 10.0, "hecto": 1e2, "kilo": 1e3, "mega": 1e6, "giga": 1e9, "tera": 1e12, "peta": 1e15,
 }  # fmt: skip
+SI_PREFIXES = tuple(_PREFIXES)
 _PREFIXED = re.compile(f"({'|'.join(_PREFIXES)})(.+)")
 # The quotients that are a kind with a name of its own.
 _QUOTIENTS = {
@@ -173,7 +174,8 @@ def _quotient(above: Unit, below: Unit) -> Unit:
     if name in _ROWS:
         return resolve(name)
     if above.kind in ("money", "count"):
-        per = f"{above.per} / {below.name}" if above.per else below.name
+        # Of two denominators, as in "$20/user/month", the period is the one that converts.
+        per = above.per if above.per and below.kind != "duration" else below.name
         return replace(above, name=name, symbol=symbol, per=per)
     if below.kind == "count":
         # "20 kg per person" is still a mass.
