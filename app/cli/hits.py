@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from numseek.cli.terminal import printable
-from numseek.engine.query.wording import describe_unit
+from numseek.engine.query.wording import describe_amount
 from numseek.engine.results import Hit, Match, Results
 
 MARKS = {
@@ -93,9 +93,9 @@ def _describe(match: Match) -> str:
         stated += f", taken as per {match.period}"
     if (match.low, match.high) != (quantity.low, quantity.high):
         ends = dict.fromkeys(_rounded(end) for end in (match.low, match.high) if end is not None)
-        stated += f" = {' to '.join(ends)}{describe_unit(match.unit)}"
+        stated += f" = {' to '.join(describe_amount(end, match.unit) for end in ends)}"
     return stated if match.verdict == "met" else f"{stated} ({_REMARKS[match.verdict]}: {match.condition})"
 
 
-def _rounded(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+def _rounded(value: float) -> float:
+    return round(value) if abs(value) >= 1000 else float(f"{value:.4g}")

@@ -19,6 +19,7 @@ Vectors = NDArray[np.float32]
 
 BM25_K1, BM25_B = 1.2, 0.75
 SAMPLE_SIZE = 256
+MIN_POOL = 200
 
 
 class TextQuery(NamedTuple):
@@ -73,6 +74,11 @@ class Searcher(Protocol):
 
     Where a limit falls among equals, the documents with the lower id keys are kept.
     """
+
+    @property
+    def pool(self) -> int:
+        """How many candidates to take from a stage at least. Taking every document makes the ranking exact."""
+        ...
 
     def top_bm25(self) -> float:
         """The best BM25 score of any passage in the index."""

@@ -14,7 +14,6 @@ from numseek.engine.planning.planner import FittedPlan
 from numseek.engine.ranking.topic import Topic
 
 # The engine adds to relevance after a back end has chosen by it, so the back end gives more than is asked for.
-_MIN_POOL = 200
 _POOL_FACTOR = 2
 _MAX_GROUPS_TRIED = 4
 
@@ -36,7 +35,7 @@ class Gatherer:
 
     def gather(self, depth: int, *, strict: bool) -> tuple[Array, Array]:
         """Ascending handles that include the best `depth` documents, and whether each has the topic's names."""
-        limit = max(_POOL_FACTOR * depth, _MIN_POOL)
+        limit = max(_POOL_FACTOR * depth, self._searcher.pool)
         topic, searcher = self._topic, self._searcher
         levels = list(Level) if not strict else [Level.MET] if self._fitted.satisfiable else []
         named = [np.empty(0, np.int64)]

@@ -20,10 +20,12 @@ from numseek.engine.ranking.verdicts import (
 
 # What each is worth beside relevance, which is about 1 for the index's best passage.
 IN_PASSAGE_WEIGHT = 0.15
-CONFIDENCE_WEIGHT = 0.3
+CONFIDENCE_WEIGHT = 0.5
 AROUND_WEIGHT = 0.2
+REMOTENESS_WEIGHT = 0.15
 
 _AROUND_REACH = 0.17  # the NEKG distance of Around's far end
+_PLAUSIBLE, _REMOTEST = 0.7, 4.0  # NEKG distances: a factor of 2, and of about 50
 _TIE_BREAK = 1e-9
 
 
@@ -66,6 +68,9 @@ def score(
         return Scored(text, passages, on_topic, satisfied, np.zeros(count), evidence, rulings)
 
     worst, total, gaps, extra = np.zeros(count, np.int8), np.zeros(count), np.zeros(count), np.zeros(count)
+    # Where the words leave the subject in doubt, a value of quite another size suggests another thing: for roads
+    # above 1,000 m, 2,400 m is likely an altitude and 334 km is not.
+    doubt = np.maximum(1 - topic.lexical(candidates.bm25.take(passages)), 0) * (topic.fusion.dense_weight > 0)
     for group in fitted.groups:
         ruling, around = _best_alternative(fitted, group, rulings)
         worst = np.maximum(worst, ruling.levels)
@@ -74,6 +79,7 @@ def score(
         extra += CONFIDENCE_WEIGHT * ruling.confidence - AROUND_WEIGHT * around * np.minimum(
             ruling.gaps / _AROUND_REACH, 1
         )
+        extra -= REMOTENESS_WEIGHT * doubt * (np.clip(ruling.remoteness, _PLAUSIBLE, _REMOTEST) - _PLAUSIBLE)
     if len(relevance) > count:
         # A long document that fails has no passage with a match, and must not fall behind a short one for that.
         text = text + IN_PASSAGE_WEIGHT * (worst != Level.MET.value)

@@ -7,12 +7,14 @@ from math import inf
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, Filter, HasTerm, all_of
+from numseek.engine.backends.filters import EVERYTHING, Filter
 from numseek.engine.backends.protocol import Array, Found, Fusion, Searcher, Snapshot, TextQuery, Vectors
 from numseek.engine.query.plan import Plan
-from numseek.indexer.terms import WORD, terms
+from numseek.engine.ranking.names import required_names
+from numseek.indexer.quantities.units import resolve
+from numseek.indexer.terms import terms
 
-DENSE_SHARE = 0.7
+DENSE_SHARE = 0.65
 ATTRIBUTE_TERM_WEIGHT = 0.5
 SURVEY_SIZE = 10
 
@@ -21,7 +23,7 @@ ON_TOPIC = 0.55
 _ON_TOPIC_WHEN_SORTING = 0.65  # a stray document would lead a sorted list, and not just join it
 _LEAST_SIMILARITY = 0.12
 _SMALLEST_COLLECTION = 50
-_PREPOSITIONS = frozenset(["in", "at", "near", "from", "by", "for", "with", "of", "on", "to", "that", "which", "who"])
+_SAY_NOTHING_OF_THE_SUBJECT = frozenset(terms("price cost year"))
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,10 @@ class Topic:
     names: Filter
     nearest: Found
 
+    def lexical(self, bm25: Array) -> Array:
+        """BM25 scores as a share of the index's best."""
+        return bm25 * (self.fusion.lexical_weight / (1 - DENSE_SHARE))
+
 
 @cache
 def _generic_terms() -> frozenset[str]:
@@ -40,19 +46,29 @@ def _generic_terms() -> frozenset[str]:
 
 
 def text_to_embed(plan: Plan) -> str | None:
-    """The topic, or None if it is empty or so generic that everything is on it."""
-    if (plan.conditions or plan.sort) and _generic_terms().issuperset(terms(plan.topic)):
+    """The topic and what is measured, or None if the topic is so generic that everything is on it."""
+    if not plan.conditions and not plan.sort:
+        return plan.topic.strip() or None
+    if _generic_terms().issuperset(terms(plan.topic)):
         return None
-    return plan.topic.strip() or None
+    return " ".join([plan.topic.strip(), *_measures(plan)])
 
 
 def text_query(plan: Plan, vector: Vectors | None) -> TextQuery:
-    """The topic's terms, and at less weight those that name what is measured, as a sign of a document's subject."""
-    named = [condition.attribute or "" for condition in plan.conditions] + [plan.sort.attribute if plan.sort else ""]
-    weights = dict.fromkeys(terms(" ".join(named)), ATTRIBUTE_TERM_WEIGHT)
+    """The topic's terms, and at less weight those of what is measured."""
+    weights = dict.fromkeys(terms(" ".join(_measures(plan))), ATTRIBUTE_TERM_WEIGHT)
     if vector is not None:
-        weights |= dict.fromkeys(terms(plan.topic), 1.0)
+        ignored = _generic_terms() if plan.conditions or plan.sort else frozenset()
+        weights |= {term: 1.0 for term in terms(plan.topic) if term not in ignored}
     return TextQuery(vector, weights)
+
+
+def _measures(plan: Plan) -> list[str]:
+    """Attributes and count nouns. They tell of a subject: a text on followers may never say "artist"."""
+    phrases = [condition.attribute for condition in plan.conditions] + [plan.sort and plan.sort.attribute]
+    phrases += [condition.unit for condition in plan.conditions if resolve(condition.unit).kind == "count"]
+    named = dict.fromkeys(phrase for phrase in phrases if phrase)
+    return [phrase for phrase in named if not _SAY_NOTHING_OF_THE_SUBJECT.issuperset(terms(phrase))]
 
 
 def survey(plan: Plan, text: TextQuery, background: Vectors, snapshot: Snapshot, searcher: Searcher) -> Topic:
@@ -67,7 +83,7 @@ def survey(plan: Plan, text: TextQuery, background: Vectors, snapshot: Snapshot,
     fusion = Fusion(DENSE_SHARE / reach, lexical_weight, -DENSE_SHARE * floor / reach)
     edge = max((_ON_TOPIC_WHEN_SORTING if plan.sort else ON_TOPIC) * reach, _LEAST_SIMILARITY * (1 - floor))
     edge = min(edge, _edge_of_collection(snapshot.sample, text.vector, floor))
-    names = _names(plan.topic, nearest, searcher) if plan.conditions or plan.sort else EVERYTHING
+    names = required_names(plan.topic, nearest, searcher) if plan.conditions or plan.sort else EVERYTHING
     return Topic(fusion, DENSE_SHARE * edge / reach, names, nearest)
 
 
@@ -83,38 +99,3 @@ def _edge_of_collection(sample: Vectors, vector: Vectors, floor: float) -> float
     if float(centre @ vector) / float(np.linalg.norm(centre)) - floor < 0.95 * top:
         return inf
     return min(median - 3 * (high - median), 0.4 * top)
-
-
-def _names(topic: str, nearest: Found, searcher: Searcher) -> Filter:
-    """Requires the topic's proper names. An encoder puts Dallas close to Austin, and one brand close to another."""
-    words = WORD.findall(topic)
-    # The head noun says what sort of thing is sought, and documents have other words for that.
-    head = next((at for at, word in enumerate(words) if at and word.lower() in _PREPOSITIONS), len(words)) - 1
-    modifiers = {term: word.lower() for at, word in enumerate(words) if at != head for term in terms(word)[:1]}
-    if not modifiers:
-        return EVERYTHING
-    texts = _nearest_texts(nearest, searcher)
-    return all_of(*(HasTerm(term) for term, word in modifiers.items() if _is_name(word, texts)))
-
-
-def _nearest_texts(nearest: Found, searcher: Searcher) -> list[str]:
-    order: Array = np.argsort(-nearest.relevance, kind="stable")
-    return [record.document.text[:5000] for record in searcher.records(nearest.handles[order])]
-
-
-def _is_name(word: str, texts: list[str]) -> bool:
-    """Whether the documents nearest the topic have the word, and never in lower case."""
-    holding = 0
-    for text in texts:
-        lowered = text.lower()
-        at = lowered.find(word)
-        found = False
-        while at >= 0 and len(lowered) == len(text):
-            end = at + len(word)
-            if not text[at - 1 : at].isalnum() and not text[end : end + 1].isalnum():
-                if text[at:end] == word:
-                    return False
-                found = True
-            at = lowered.find(word, end)
-        holding += found
-    return holding >= max(0.7 * len(texts), 3)

@@ -30,12 +30,14 @@ class Evidence:
 class Ruling:
     """One entry per candidate. `choices` index the evidence, and are -1 where the verdict is UNSTATED.
 
-    `gaps` are NEKG distances from what was asked. `confidence` is how surely the deciding quantity is the one meant.
+    `gaps` are NEKG distances from what was asked, and `remoteness` from the nearest number that the query states.
+    `confidence` is how surely the deciding quantity is the one meant.
     """
 
     levels: Array
     choices: Array
     gaps: Array
+    remoteness: Array
     confidence: Array
 
 
@@ -71,20 +73,24 @@ def rule(
 ) -> Ruling:
     """Take each candidate's best evidence. `passages` has the passage that each one is shown by."""
     count = len(passages)
-    gaps = np.zeros(len(levels))
-    graded = levels == Level.MISSED.value if criterion.condition.op != "around" else levels != Level.UNSTATED.value
-    if vectors is not None and graded.any():
-        gaps[graded] = _gaps(criterion, evidence.facts[graded], evidence.routes[graded], vectors)
+    gaps = remoteness = np.zeros(len(levels))
+    if vectors is not None and len(levels):
+        gaps, remoteness = _distances(criterion, evidence, vectors)
+        if criterion.condition.op != "around":
+            gaps *= levels == Level.MISSED.value
 
     stated_in = evidence.facts["passage"]
     elsewhere = (stated_in >= 0) & (stated_in != passages.take(evidence.owners))
-    order = np.lexsort((-evidence.strength, gaps, elsewhere & (levels != Level.MISSED.value), levels, evidence.owners))
+    order = np.lexsort(
+        (remoteness, -evidence.strength, gaps, elsewhere & (levels != Level.MISSED.value), levels, evidence.owners)
+    )
     chosen = order[firsts_of(evidence.owners)]
     chosen = chosen[levels.take(chosen) != Level.UNSTATED.value]
     owners = evidence.owners.take(chosen)
 
-    ruling = Ruling(np.full(count, Level.UNSTATED.value, np.int8), np.full(count, -1), np.zeros(count), np.zeros(count))
+    ruling = Ruling(np.full(count, Level.UNSTATED.value, np.int8), np.full(count, -1), *np.zeros((3, count)))
     ruling.levels[owners], ruling.choices[owners], ruling.gaps[owners] = levels[chosen], chosen, gaps[chosen]
+    ruling.remoteness[owners] = remoteness[chosen]
     # A match counts for less if the document has a likelier quantity that fails.
     strongest, supporting = np.zeros(count, np.float32), np.zeros(count, np.float32)
     np.maximum.at(strongest, evidence.owners, evidence.strength)
@@ -105,10 +111,15 @@ def limits_of(criterion: Criterion, routes: Array) -> Limits:
     return Limits(*np.array(criterion.limits).T[:, routes])
 
 
-def _gaps(criterion: Criterion, facts: Array, routes: Array, vectors: NumberVectors) -> Array:
-    limits = limits_of(criterion, routes)
-    above, below = facts["first"] > limits.aim_high, facts["last"] < limits.aim_low
+def _distances(criterion: Criterion, evidence: Evidence, vectors: NumberVectors) -> tuple[Array, Array]:
+    """Each fact's gap and remoteness. They differ only far inside an interval that is open at one end."""
+    table = Limits(*np.array(criterion.limits).T)
+    low = np.where(np.isfinite(table.aim_low), table.aim_low, table.aim_high)
+    high = np.where(np.isfinite(table.aim_high), table.aim_high, low)
+    aims = scales.embed(criterion.unit.kind, np.concatenate([end * table.factor + table.offset for end in (low, high)]))
+    facts, routes = evidence.facts, evidence.routes
+    above, below = facts["first"] > high.take(routes), facts["last"] < low.take(routes)
     stored = vectors(np.where(above, facts["first_vector"], facts["last_vector"]))
-    aims = np.where(above, limits.aim_high, limits.aim_low) * limits.factor + limits.offset
-    distinct, which = np.unique(aims, return_inverse=True)
-    return scales.gap(stored, scales.embed(criterion.unit.kind, distinct)[which]) * (above | below)
+    remoteness = scales.gap(stored, aims[routes + len(low) * above]) * (above | below)
+    outside = (above & (criterion.condition.high is not None)) | (below & (criterion.condition.low is not None))
+    return remoteness * outside, remoteness
