@@ -66,7 +66,7 @@ def parse_command(query: str, as_json: bool, settings: Settings | None) -> None:
     click.echo(f"Topic: {printable(plan.topic) or '(anything)'}")
     if plan.sort:
         click.echo(f"Sort:  {printable(str(plan.sort))}")
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for group in plan.groups:
         for position in group:
             condition = plan.conditions[position]

@@ -82,10 +82,14 @@ def _known_noun(words: Words, clause: Clause, start: int, end: int) -> bool:
 def _known_verb(words: Words, clause: Clause, start: int, end: int) -> bool:
     """As in "weighing", "that grossed", "priced at"."""
     verb = words[end - 1]
-    if verb not in measures_for(clause).verbs or words[end - 2] in ARTICLES:
-        return False
-    has_subject = words[end - 2] in _BEFORE_A_VERB or (singular(words[end - 2]) != words[end - 2] and verb[-1] != "s")
-    if verb in vocabulary.ALSO_NOUNS and not has_subject:
+    subject = words[end - 2]
+    has_subject = subject in _BEFORE_A_VERB or (singular(subject) != subject and verb[-1] != "s")
+    if verb in measures_for(clause).verbs:
+        is_verb = has_subject or verb not in vocabulary.ALSO_NOUNS or (verb.endswith("ing") and end - start > 1)
+    else:
+        # "Shoes for running under $100" is not about running.
+        is_verb = has_subject and verb in ANY_MEASURE.verbs and clause.value.kind not in ("money", "count")
+    if not is_verb or subject in ARTICLES:
         return False
     if clause.is_bare and not (
         words[end - 2] in RELATIVES or verb.endswith(("ed", "ing")) or verb in ("sleeps", "serves")

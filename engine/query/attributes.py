@@ -47,9 +47,11 @@ def settle(words: Words, clause: Clause, settings: Settings) -> None:
         clause.attribute = modifiers(words, clause) or clause.attribute
     if clause.is_bare and not clause.value.unit and (clause.sense or clause.is_range):
         _read_unit_before(words, clause, settings)
+    if clause.attribute == "off":
+        clause.attribute, clause.kept = "discount", []
     could_be_age = clause.number <= 110 and (clause.is_bare or clause.value.unit in ("year", "month"))
     follows_person = not clause.attribute and singular(words[clause.first - 1]) in vocabulary.PEOPLE
-    if clause.attribute == "aged" or (could_be_age and follows_person):
+    if clause.attribute in ("aged", "ages") or (could_be_age and follows_person):
         clause.attribute = "age"
 
 

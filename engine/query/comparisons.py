@@ -26,6 +26,7 @@ _WEAK_AFTER = (
     "tops",
     "forward",
     "ballpark",
+    "mark",
 )
 _CHAINED: dict[str, Sense] = {
     "<": "more",

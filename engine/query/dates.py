@@ -16,7 +16,14 @@ _DATE_FOLLOWS = re.compile(r"(?:\bthe |\bfrom |^)$", re.IGNORECASE)
 _OPERATOR = re.compile(r"(?:\b(?:over|under|than|within|least|most|max|in)|[<>=]) ?$", re.IGNORECASE)
 _FIGURES = re.compile(r"\b(?P<digits>[5-9]|five|six|seven|eight|nine)[ -]figures?\b", re.IGNORECASE | re.ASCII)
 _PREFIXED_YEAR = re.compile(r"\b(?:pre|post)[ -](1[5-9]\d\d|20\d\d)(?![\w.,'’-]\w|\w)", re.IGNORECASE)
-_MAY_HAVE_PERIOD = re.compile(r"0['’]?s|century|figure|pre|post", re.IGNORECASE)
+_MONTH = re.compile(
+    r"\b(?P<word>since|after|before|until) (?P<date>(?:\d\d?(?:st|nd|rd|th)? )?"
+    r"(?P<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,5}(?:ary|ber)|ch|il|[ety]|ust)?\.?"
+    r"(?: \d\d?(?:st|nd|rd|th)?)?,? (?P<year>1[5-9]\d\d|20\d\d))\b",
+    re.IGNORECASE,
+)
+_MAY_HAVE_PERIOD = re.compile(r"0['’]?s|century|figure|\d{4}", re.IGNORECASE)
+_NO_YEAR_IS_WRITTEN_SO = re.compile(r"\d[,.]\d|\d[kK]")
 _DIGITS = {"five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
 _THIRDS = {"early": (0.0, 0.4), "mid": (0.3, 0.7), "late": (0.6, 1.0), "": (0.0, 1.0)}
 
@@ -39,46 +46,58 @@ def periods(text: str) -> Iterator[Mention]:
     for found in _FIGURES.finditer(text):
         digits = _DIGITS.get(found["digits"].lower()) or int(found["digits"])
         yield Mention(10.0 ** (digits - 1), 10.0**digits - 1, None, "count", *found.span(), "period")
+    for found in _MONTH.finditer(text):
+        # Documents are dated to the year, so a year counts if any of it does.
+        edge = (found["word"] + found["month"]).lower() in ("beforejan", "afterdec")
+        year = float(found["year"])
+        yield Mention(year, year, None, "year", *found.span("date"), "period" if edge else "month", "year")
     for found in _PREFIXED_YEAR.finditer(text):
         yield Mention(float(found[1]), float(found[1]), None, "year", *found.span(1), "period", "year")
 
 
 def settle_year(words: Words, clause: Clause) -> None:
-    """Decide from the words before it whether a number is a year: "before 2000" is, and "under 2000" isn't."""
+    """Decide from the words around it whether a number is a year: "before 2000" is, and "under 2000" isn't."""
     value = clause.value
-    if value.rule == "period" or value.unit or not (clause.is_bare or value.kind == "year"):
+    if value.rule in ("period", "month") or value.unit or not (clause.is_bare or value.kind == "year"):
         return
-    written = words.source(clause.at, clause.at + 1)
     ends = (value.low or 0.0, value.high or 0.0)
-    if not all(1000 <= end <= 2100 and end.is_integer() for end in ends) or re.search(r"\d[,.]\d|\dk", written):
+    in_range = all(1000 <= end <= 2100 and end.is_integer() for end in ends)
+    if not in_range or _NO_YEAR_IS_WRITTEN_SO.search(words.source(clause.at, clause.at + 1)):
         return
-    general = operators("queries").before.ending(words.lower, clause.at)
-    dated = operators("queries", "years").before.ending(words.lower, clause.at)
-    after = operators("queries", "years").after.starting(words.lower, clause.at + 1)
-    head = (dated[1] if dated else clause.at) - 1
-    while head > clause.at - 6 and (
-        words[head] in AUXILIARIES or words[head] in ("of", "in", "from", ":", "not", "no")
-    ):
+    if _is_year(words, clause, ends):
+        value.kind = value.attribute = "year"
+        return
+    value.kind, value.attribute = "count", None
+    if words[clause.last] in ("a", "per", "/") and words[clause.last + 1] in ("week", "month", "year"):
+        value.unit, clause.last = f"count / {words[clause.last + 1]}", clause.last + 2
+
+
+def _is_year(words: Words, clause: Clause, ends: tuple[float, float]) -> bool:
+    known = operators("queries", "years")
+    before, start = known.before.ending(words.lower, clause.at) or (None, clause.at)
+    after, _ = known.after.starting(words.lower, clause.at + 1) or (None, 0)
+    head = start - 1
+    while head > clause.at - 6 and (words[head] in AUXILIARIES or words[head] in ("of", "in", ":", "not", "no")):
         head -= 1
-    adjective = (general and general[0].adjective) or (after and after[0].adjective)
-    plausible = all(1900 < end <= 2040 for end in ends) and any(end % 50 for end in ends)
-    if (
-        words[head] in DATED
-        or (dated and dated != general)
-        or (adjective and adjective.noun == "age")
-        or words[clause.at - 1] in ("in", "during")
-        or (after and "onward" in after[0].phrase)
-    ):
-        is_year = True
-    elif ANY_MEASURE.has_noun(words[head]) and (general or not plausible or words[head + 1] in ("of", ":")):
-        is_year = False
-    elif general and general[0].sense != "around":
-        is_year = plausible and not general[0].phrase[0].isalpha()
-    elif general or after or clause.is_range:
-        is_year = any(end % 100 for end in ends) and min(ends) > 1400 and (value.kind == "year" or plausible)
-    else:
-        is_year = value.kind == "year" or plausible
-    value.kind, value.attribute = ("year", "year") if is_year else ("count", None)
+    if words[head] in DATED or words[clause.at - 1] in ("in", "during", "before", "circa"):
+        return True
+    if any(operator and operator.adjective and operator.adjective.noun == "age" for operator in (before, after)):
+        return True
+    if before and not operators("queries").before.ending(words.lower, clause.at):
+        return True  # Only years take "since" and "until".
+    is_round = not any(end % 100 for end in ends)
+    is_recent = all(1900 < end <= 2040 for end in ends) and any(end % 50 for end in ends)
+    is_measured = ANY_MEASURE.has_noun(words[head]) or words[head] == "priced"
+    if before and before.phrase == "from":
+        return is_recent or not (is_measured or (is_round and ends[0] < 1800))
+    if is_measured and (before or not is_recent or words[head + 1] in ("of", ":")):
+        return False
+    if before and before.sense != "around":
+        return is_recent and not before.phrase[0].isalpha()
+    seems_year = clause.value.kind == "year" or is_recent
+    if before or after or clause.is_range:
+        return bool(after and "onward" in after.phrase) or (seems_year and not is_round and ends[0] > 1400)
+    return seems_year
 
 
 def read_date_words(words: Words, clause: Clause) -> bool:

@@ -26,7 +26,7 @@ def share(words: Words, left: Clause, right: Clause) -> bool:
     between = words.lower[left.last : min(right.first, left.last + 4)]
     if len(between) > 3 or not _CONNECTORS.issuperset(between):
         return False
-    in_list = between == [","] and not (left.sense or right.sense) and words[right.last] in ("or", ",")
+    in_list = between == [","] and not (left.sense or right.sense) and words[right.last] == "or"
     listed = in_list or "or" in between
     if not listed and {_is_upper(left), _is_upper(right)} != {True, False}:
         return False

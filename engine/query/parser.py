@@ -21,9 +21,9 @@ from numseek.indexer.quantities.quantity import Mention
 from numseek.indexer.quantities.scanner import scan
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
-_HUGE = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE]\+?\d{3,}+\b|\d{300,}+")
-# Sums and conversions of anything larger could overflow.
-_LARGEST = 1e300
+_HUGE = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE]\+?\d{2,}+\b|\d{81,}+")
+# The scanner reads nothing larger.
+_LARGEST = 1e80
 # 15% of a year's number would be three centuries.
 _YEARS_AROUND = 5.0
 
@@ -46,7 +46,7 @@ def parse(query: str, settings: Settings = DEFAULT_SETTINGS) -> Plan:
         return Plan(topic=query, query=query, notes=notes)
     taken.update(order.positions if order else ())
     taken.difference_update(at for clause in clauses for at in clause.kept)
-    topic = topic_of(words, taken) or " ".join(words.source(at, at + 1) for at in sorted(taken) if words[at] in PARTS)
+    topic = topic_of(words, taken) or _part_sought(clauses)
     conditions = list(_conditions(words, clauses, settings))
     notes += _contradictions(conditions)
     return Plan(topic=topic, conditions=conditions, sort=order.sort if order else None, query=query, notes=notes)
@@ -65,7 +65,7 @@ def _check(query: object, settings: object) -> None:
 
 def _values(query: str, settings: Settings) -> tuple[list[Mention], list[str]]:
     """The query's values, and a note if a number in it is too large to compare."""
-    huge = [found for found in _HUGE.finditer(query) if float(found[0]) > _LARGEST]
+    huge = [found for found in _HUGE.finditer(query) if float(found[0]) >= _LARGEST]
     periods = list(dates.periods(query))
     covered = {at for found in huge for at in range(*found.span())}
     covered.update(at for period in periods for at in range(period.start, period.end))
@@ -78,6 +78,12 @@ def _values(query: str, settings: Settings) -> tuple[list[Mention], list[str]]:
     ]
     notes = [f"{huge[0][0][:20]} is too large to compare, so it is searched as text."] if huge else []
     return mentions + periods, notes
+
+
+def _part_sought(clauses: list[Clause]) -> str:
+    """With no other words, "32GB RAM" asks for RAM."""
+    named = {clause.attribute for clause in clauses if clause.attribute}
+    return named.pop() if len(named) == 1 and named <= PARTS else ""
 
 
 def _conditions(words: Words, clauses: list[Clause], settings: Settings) -> Iterator[Condition]:
@@ -123,9 +129,10 @@ def _intervals(clause: Clause, mention: Mention, settings: Settings) -> list[dic
             return [{"op": "around", "low": low, "high": high, "target": target}]
     # "Before the 1990s" is before they began, while "under $500-600" is under the larger.
     is_period = mention.rule == "period"
+    inclusive = settings.inclusive or mention.rule == "month"
     match sense:
         case "less":
-            return [{"op": "less", "high": low if is_period else high, "high_inclusive": settings.inclusive}]
+            return [{"op": "less", "high": low if is_period else high, "high_inclusive": inclusive}]
         case "at_most":
             return [{"op": "less", "high": high, "high_inclusive": True}]
         case "more":
@@ -133,7 +140,7 @@ def _intervals(clause: Clause, mention: Mention, settings: Settings) -> list[dic
                 {
                     "op": "more",
                     "low": high if is_period and mention.kind != "count" else low,
-                    "low_inclusive": settings.inclusive,
+                    "low_inclusive": inclusive,
                 }
             ]
         case "at_least":

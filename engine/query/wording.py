@@ -24,7 +24,13 @@ def describe_unit(unit: str | None) -> str:
     symbol = (resolve(unit, DEFAULT_SETTINGS).symbol or unit).removeprefix("count/")
     if unit.startswith("count / "):
         return f"/{symbol}"
-    return symbol if symbol == "%" else f" {symbol}"
+    return symbol if symbol in ("%", "°") else f" {symbol}"
+
+
+def describe_amount(value: float, unit: str | None) -> str:
+    """A value as people write it: "$1,000", "$70/h", "3 bedrooms", "1.3 kg"."""
+    before, after = _affixes(unit, plural=value != 1)
+    return f"{'-' if value < 0 else ''}{before}{describe_number(abs(value))}{after}"
 
 
 def describe_interval(condition: "Condition") -> str:

@@ -16,7 +16,9 @@ _INNER = re.compile(
 )
 _TAG_OR_ARROW = re.compile(r"(?:<[a-z/!][^<>]*|[-=>\"'/]|\n\s*)>\s*$")
 _SUM = re.compile(r"\+(?:\s?[\d$€£]|\w)")
-_ENDS_PHRASE = re.compile(r"\s*(?:$|[,;)|/\n<]|\.(?!\s?\d))|\s+(?:per|for|in|on|at|and|with|to|is|required)\b")
+_ENDS_PHRASE = re.compile(
+    r"\s*(?:$|[,;)|/\n<]|\.(?!\s?\d|\s(?:dia|height|width|depth|length|load|weight)))|\s+(?:per|for|in|on|at|and|with|to|is|required)\b"
+)
 _ANOTHER_VALUE = re.compile(r"\s*(?:than\b|[$€£]?\d)")
 _SPAN_OF_TIME = re.compile(r"\s*(?:old|ago|of\b|['’]|experience|long\b|battery)")
 _CHANGE = re.compile(
@@ -29,6 +31,7 @@ _AMOUNT_FOLLOWS = re.compile(
     "|for|of|with|in|is|are|was|were|ha(?:s|ve|d)|took|takes?|last(?:s|ed|ing)?|aged?|just|well|after|and|or|:"
     "|patients|adults|children|people|those"
 )
+_ANOTHER_MENTION = "#"
 _BETWEEN_NEGATOR_AND_OPERATOR = ("be", "to", "go", "weigh", "cost", "take", "last", "have")
 
 
@@ -64,7 +67,7 @@ def _before(text: str, start: int, mention: Mention) -> Sense | None:
     if not (found := vocabulary.before.ending(words, len(words))):
         return None
     operator, first = found
-    previous = words[first - 1] if first else ""
+    previous = words[first - 1] if first else _ANOTHER_MENTION if start else ""
     if _is_ordinary_word(operator, previous, text, mention):
         return None
     if previous in _BETWEEN_NEGATOR_AND_OPERATOR and first > 1:
