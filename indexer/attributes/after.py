@@ -64,7 +64,11 @@ def _noun_phrase(tokens: list[Token], at: int, kind: str) -> Phrase:
     words = [word for word in words if not word.change]
     if words and words[-1].text == "worth" and (goods := _prepositional(tokens, end, kind)).words:
         return goods
-    if names_measure(words, kind):
+    if words and words[0].is_past and (words[-1].verb or kind not in words[-1].kinds):
+        # Likely the sentence's own verb, as in "winds of 80 mph moved east".
+        if kind in words[0].kinds:
+            return Phrase(words[:1], Tie.DISTANT, at + 1)
+    elif names_measure(words, kind):
         return Phrase(words, Tie.MEASURE, end)
     if all(word.qualifier or word.verb for word in words):
         further = _prepositional(tokens, end, kind)
@@ -118,8 +122,7 @@ def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
             continue
         if token.part > EMPTY or (token.part == EMPTY and words and not is_measure):
             break
-        is_past = token.verb and not token.text.endswith("ing")
-        if words and not is_measure and ((measured and not token.change) or (is_past and not words[-1].verb)):
+        if words and not is_measure and ((measured and not token.change) or (token.is_past and not words[-1].verb)):
             break
         if token.part == CONTENT or is_measure:
             words.append(token)

@@ -95,7 +95,7 @@ def _trimmed(words: list[Token], kind: str) -> list[Token]:
             continue
         is_name = word.capital and at > 0 and not last.capital
         is_code = len(word.text) == 2 and words[at + 1].capital and not word.capital
-        if is_name or is_code or (word.verb and not word.capital and not word.text.endswith("ing")):
+        if is_name or is_code or (word.is_past and not word.capital):
             return words[at + 1 :]
     return words
 
@@ -133,7 +133,7 @@ def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bo
             # One pair of commas may hold an aside: "revenue, adjusted for currency, was".
             if not in_aside and (index != at or tokens[-1].part not in (LINK, FILLER)):
                 break
-            in_aside = not in_aside
+            in_aside = not in_aside and any(other.text == "," for other in tokens[max(at - reach + 1, 0) : index])
         elif kind in token.hinted and len(token.text) > 1:
             in_a_name = token.capital and index > 0 and tokens[index - 1].part != STOP and not token.verb
             in_a_name &= kind not in token.aside or kind == "length"  # a GeForce's 8 GB are its own

@@ -72,13 +72,14 @@ def _read(mention: Mention, gap: list[Token], following: list[Token], adjoins: b
         return _qualified(mention, gap, before, after), after.used
     if kind == "count" and mention.unit:
         # The noun already says what is counted: only a measure or a verb adds to it.
-        after = after if after.tie >= Tie.MEASURE else NOTHING
+        after = after if after.tie in (Tie.DISTANT, Tie.MEASURE) else NOTHING
         if before.tie == Tie.LOOSE and not before.words[-1].verb:
             before = NOTHING
 
     # In "sold a $4bn stake", the article shows that the number belongs to the noun after it.
     attributive = bool(gap and after.words) and gap[-1].text in ARTICLES and following[0].part == CONTENT
-    if after.tie > before.tie or after.tie == before.tie > Tie.NONE or (attributive and before.tie < Tie.FIELD):
+    wins_tie = after.tie == before.tie and bool(after.words) and not after.words[0].is_past
+    if after.tie > before.tie or wins_tie or (attributive and before.tie < Tie.FIELD):
         chosen, other = after, before
     else:
         chosen, other = before, after

@@ -34,7 +34,7 @@ def _share_in(text: str, group: list[Reading]) -> None:
     if len(group) < 2 or _respectively(text, group) or _ordered_axes(text, group):
         return
     pairs = [
-        (left, right, {token.text for token in right.gap})
+        (left, right, {token.text for token in right.gap} or _unmarked(left, right))
         for left, right in pairwise(group)
         if left.mention.kind == right.mention.kind
         and (left.mention.kind != "count" or left.mention.unit == right.mention.unit)
@@ -44,6 +44,11 @@ def _share_in(text: str, group: list[Reading]) -> None:
         _forward(left, right, marks, is_list)
     for left, right, marks in reversed(pairs):
         _backward(left, right, marks)
+
+
+def _unmarked(left: Reading, right: Reading) -> set[str]:
+    """Sides that notation names need no x between them: 14"L 10"W."""
+    return {"x"} if left.mention.attribute and right.mention.attribute else set()
 
 
 def _forward(left: Reading, right: Reading, marks: set[str], is_list: bool) -> None:

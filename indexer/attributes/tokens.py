@@ -33,6 +33,10 @@ class Token:
     verb: bool = False
     change: str = ""
 
+    @property
+    def is_past(self) -> bool:
+        return self.verb and not self.text.endswith("ing")
+
 
 _TOKEN = re.compile(
     r"""[ ]*+(
