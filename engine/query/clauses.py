@@ -40,6 +40,8 @@ def read_clauses(words: Words, settings: Settings) -> list[Clause]:
     for (left, _), (right, _) in pairwise(read):
         if pairs.share(words, left, right) and wanted & {left.at, right.at}:
             wanted |= {left.at, right.at}
+        elif wanted >= {left.at, right.at}:
+            pairs.share_operator(words, left, right)
     return [clause for clause, _ in read if clause.at in wanted]
 
 

@@ -45,6 +45,21 @@ def share(words: Words, left: Clause, right: Clause) -> bool:
     return True
 
 
+def share_operator(words: Words, left: Clause, right: Clause) -> None:
+    """Carry an operator over "and": "at least 3 beds and 2 baths", "under 2 kg and $300".
+
+    People cap what a thing costs them and want more of the rest, so "under $900 and 16GB RAM" carries nothing over.
+    """
+    is_upper = _is_upper(left)
+    leads = left.first < left.at and right.first == right.at and words.lower[left.last : right.at] == ["and"]
+    if is_upper is None or not leads or right.sense or right.is_range or right.value.kind == "year":
+        return
+    is_cost = right.value.kind in ("money", "mass", "energy", "duration") and not right.attribute
+    is_alike = left.value.kind == right.value.kind
+    if left.operator and not left.operator.adjective and (is_cost == is_upper or is_alike):
+        right.sense, right.negated = left.sense, left.negated
+
+
 def _is_upper(clause: Clause) -> bool | None:
     """Whether a clause is a ceiling or a floor. None if it is neither."""
     is_upper = _IS_UPPER.get(clause.sense or "")

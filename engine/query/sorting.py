@@ -1,5 +1,6 @@
 """Reads the order that a query asks for: "cheapest", "with the most bedrooms", "sorted by price descending"."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from numseek.engine.query import vocabulary
@@ -104,7 +105,10 @@ def _superlative(words: Words, at: int, *, certain: bool = False) -> Order | Non
     start = following + 2 * (words[following] in ("number", "amount", "level") and words[following + 1] == "of")
     if end := _attribute_end(words, adjective, at, start, certain or start > following):
         descending = adjective.rises != (adjective.noun == "speed" and words[end - 1] == "time")
-        return _order(words, _sort(words.phrase(start, end), descending), at, end)
+        sort = _sort(words.phrase(start, end), descending)
+        if words[end - 1] == "range" and adjective.noun == "length":
+            sort = replace(sort, kind="length")
+        return _order(words, sort, at, end)
     if adjective.word in ("great", "strong", "weak", "close", "near", "far", "distant", "steep") and not certain:
         return None
     return _order(words, _implied(words, adjective, adjective.rises, at), at, at + 1)
