@@ -12,7 +12,7 @@ _FUNCTION, _QUANTIFIERS, _MEASURES, _HOMES = map(cues, ("function", "quantifiers
 _NAMES, _NUMEROUS, _MONEY = map(cues, ("names", "numerous", "money"))
 _NOT_COUNTED = tables.words("nouns.txt", "not counted")
 _BEFORE_YEAR = cues("before a year") | cues("months")
-_MONTHS = cues("months")
+_MONTHS, _NEVER_BEFORE_YEAR = map(cues, ("months", "never before a year"))
 _MODIFIERS = tables.words("nouns.txt", "modifiers")
 _SENTENCE_STARTS = frozenset(("", ".", "!", "?", "\n", ":", "•", "*", "|"))
 _ROOMS = frozenset(("bedroom", "bathroom", "bed"))
@@ -158,7 +158,7 @@ def _is_year(reading: Reading, amount: Amount, noun: str | None, counts: bool) -
         amount.first - 1
     ] == "AD":
         return True
-    if not 1000 <= amount.digits <= 2200:
+    if not 1000 <= amount.digits <= 2200 or before in _NEVER_BEFORE_YEAR:
         return False
     if before in _MONTHS or (before == "," and reading.lower[amount.first - 3] in _MONTHS):
         return True

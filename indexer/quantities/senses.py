@@ -304,6 +304,8 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
     """A rare SI unit in words, or a spelling that is a unit only in context: "1.5 ct diamond", "up 5pc"."""
     following = reading.lower[at + 1 + (reading.lower[at + 1] == ".")]
     precedes_noun = following.isalpha() and following not in _FUNCTION
+    if reading.raw[at] == "k" and following in _RACES:
+        return "kilometer"
     if (
         reading.raw[at] == "pc"
         and not reading.gaps[at]

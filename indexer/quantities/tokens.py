@@ -8,15 +8,16 @@ SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 _TOKEN = re.compile(
     rf"""(
-      [A-Za-z][a-z]*+(?![^\W\d_])                 # the usual word, tried first for speed
-    | \d{{1,3}}(?:,\d\d){{0,5}}(?:,\d{{3}}){{1,8}}(?:\.\d++)?(?!\d)     # 1,234.5 and 3,75,000
+      (?<=\d)(?:[GT]B(?=[A-Z]{{3}}\b)|(?:[cm]?m|in|ft)(?=[xX]\d))     # the unit in 16GBRAM and 10cmx20cm
+    | [A-Za-z][a-z]*+(?![^\W\d_])                                     # the usual word, early for speed
+    | \d{{1,3}}(?:,\d\d){{0,5}}(?:,\d{{3}}){{1,8}}(?:\.\d++)?(?!\d)   # 1,234.5 and 3,75,000
     | (?<!\d,)\d++(?:\.\d{{3}}){{0,8}},\d++(?![.,]\d)                 # 1.234,5
     | \d++(?:\.\d++)*+
     | (?<![\w.)])\.\d++
-    | (?<=\d)(?:[GT]B(?=[A-Z]{{3}}\b)|(?:[cm]?m|in|ft)(?=[xX]\d))   # 16GBRAM, 10cmx20cm
-    | [A-Z]*+[a-z]{{2,}}+(?=[A-Z][a-z])           # the first of two run-together words
+    | [A-Z]*+[a-z]{{2,}}+(?=[A-Z][a-z])                               # the first of two run-together words
     | [^\W\d_{VULGAR_FRACTIONS}{SUPERSCRIPTS}]++
-    | [^ \t]
+    | \S
+    | (?<!\ and)(?<!\ to)\n(?![ \t]{{0,16}}[a-z]++(?![ \t]?[:=)]))    # a line break, unless it wraps a sentence
     )""",
     re.VERBOSE,
 )
@@ -40,7 +41,7 @@ class Tokens:
     Attributes:
         text: The text, with look-alike characters made plain.
         written: The text as it came.
-        raw: Each token as written. A line break is a token.
+        raw: Each token as written. A line break is a token, unless the sentence goes on after it.
         lower: The same in lower case.
         gaps: The spaces before each token; empty if it touches the one before.
     """
