@@ -11,11 +11,13 @@ from typing import Any, Self, get_args
 
 import numpy as np
 
-from numseek.engine.backends.protocol import Backend, Snapshot, Vectors
+from numseek.engine.backends.protocol import Backend, Snapshot
+from numseek.engine.distribution import Distribution, distributions
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.where import Where, where_filter
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan
+from numseek.engine.ranking.wording import Wording, wordings
 from numseek.engine.results import Results
 from numseek.engine.search import Mode, Request, search
 from numseek.indexer.document import Document
@@ -149,13 +151,9 @@ class Index:
         plans = [query if isinstance(query, Plan) else parse(query, header.settings) for query in queries]
         if snapshot is None or not snapshot.size:
             return [Results(hits=(), plan=plan, total=0) for plan in plans]
-        texts = [request.text_to_embed(plan) for plan in plans]
-        vectors, background = self._embed(list(dict.fromkeys(filter(None, texts))), header)
+        worded = self._wordings(plans, header, whole_query=mode == "dense")
         catalog = self._catalog_of(snapshot, header.settings)
-        return [
-            search(snapshot, catalog, plan, vectors.get(text or ""), background, request)
-            for plan, text in zip(plans, texts, strict=True)
-        ]
+        return [search(snapshot, catalog, plan, wording, request) for plan, wording in zip(plans, worded, strict=True)]
 
     @property
     def settings(self) -> Settings:
@@ -246,6 +244,15 @@ class Index:
     def __repr__(self) -> str:
         return f"Index({self._backend.location!r})"
 
+    def _distributions(self, plan: Plan) -> list[Distribution | None]:
+        """For the search page: the values that the topic's documents have for each condition."""
+        snapshot = self._backend.snapshot()
+        if snapshot is None or not snapshot.size or not plan.conditions:
+            return [None] * len(plan.conditions)
+        header = self._header(snapshot.header)
+        (wording,) = self._wordings([plan], header, whole_query=False)
+        return distributions(snapshot, self._catalog_of(snapshot, header.settings), plan, wording)
+
     def _existing(self) -> Snapshot:
         if snapshot := self._backend.snapshot():
             return snapshot
@@ -290,14 +297,12 @@ class Index:
             )
         return self._own_encoder or load_encoder(header.encoder, self._device)
 
-    def _embed(self, texts: list[str], header: Header) -> tuple[dict[str, Vectors], Vectors]:
-        """Each text's vector, and the background's. A query of conditions alone never loads the encoder."""
-        if not texts:
-            return {}, np.zeros(header.dimensions, np.float32)
-        encoder = self._encoder(header)
-        vectors = encoder.encode_queries(texts)
-        require_dimensions(header, vectors)
-        return dict(zip(texts, vectors, strict=True)), encoder.background
+    def _wordings(self, plans: list[Plan], header: Header, *, whole_query: bool) -> list[Wording]:
+        worded = wordings(plans, lambda: self._encoder(header), whole_query=whole_query)
+        for wording in worded:
+            if wording.topic is not None:
+                require_dimensions(header, wording.topic)
+        return worded
 
     def _catalog_of(self, snapshot: Snapshot, settings: Settings) -> Catalog:
         cached = self._catalog

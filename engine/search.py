@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Filter
-from numseek.engine.backends.protocol import Array, Searcher, Snapshot, TextQuery, Vectors
+from numseek.engine.backends.protocol import Array, Searcher, Snapshot
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.planner import FittedPlan, fit
 from numseek.engine.query.plan import Plan
@@ -14,7 +14,8 @@ from numseek.engine.ranking.explanation import explain
 from numseek.engine.ranking.gathering import Gatherer
 from numseek.engine.ranking.nekg_only import graded_scores
 from numseek.engine.ranking.scoring import score
-from numseek.engine.ranking.topic import SURVEY_SIZE, Topic, survey, text_query, text_to_embed
+from numseek.engine.ranking.topic import SURVEY_SIZE, Topic, survey
+from numseek.engine.ranking.wording import Wording
 from numseek.engine.results import Results
 from numseek.indexer.limits import MAX_DEPTH
 
@@ -33,19 +34,12 @@ class Request:
     where: Filter
     mode: Mode
 
-    def text_to_embed(self, plan: Plan) -> str | None:
-        """The words whose vector the search needs."""
-        return (plan.query or plan.topic).strip() or None if self.mode == "dense" else text_to_embed(plan)
 
-
-def search(
-    snapshot: Snapshot, catalog: Catalog, plan: Plan, vector: Vectors | None, background: Vectors, request: Request
-) -> Results:
-    """`vector` embeds `request.text_to_embed(plan)`, and `background` is the mean vector of unrelated text."""
-    text = TextQuery(vector, {}) if request.mode == "dense" else text_query(plan, vector)
-    searcher = snapshot.searcher(text)
-    topic = survey(plan, text, background, snapshot, searcher)
-    fitted = fit(plan, catalog, lambda: _topic_facts(topic, searcher))
+def search(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording, request: Request) -> Results:
+    """Gather candidates, score them, and explain the page that was asked for."""
+    searcher = snapshot.searcher(wording.text)
+    topic = survey(plan, wording, snapshot, searcher)
+    fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))
     gatherer = Gatherer(fitted, topic, searcher, request.where, graded=request.mode == "full")
     depth = request.offset + request.k
     by_verdict = request.mode in ("full", "intervals")
@@ -74,7 +68,8 @@ def search(
     return Results(hits=hits, plan=fitted.plan, total=total, strategies=searcher.strategies())
 
 
-def _topic_facts(topic: Topic, searcher: Searcher) -> Array:
+def topic_facts(topic: Topic, searcher: Searcher) -> Array:
+    """The facts of the documents nearest the topic."""
     found = topic.nearest if len(topic.nearest.handles) else searcher.best(EVERYTHING, topic.fusion, 5 * SURVEY_SIZE)
     on_topic = found.relevance * topic.fusion.dense_weight + topic.fusion.bias >= topic.threshold
     return searcher.candidates(np.sort(found.handles[on_topic] if on_topic.any() else found.handles)).facts

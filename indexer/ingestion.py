@@ -141,9 +141,9 @@ def _embed(
 
 def require_dimensions(header: Header, vectors: Vectors) -> None:
     """Refuse vectors that cannot be the index's encoder's."""
-    if header.dimensions not in (0, vectors.shape[1]):
+    if header.dimensions not in (0, vectors.shape[-1]):
         raise NumseekError(
-            f"the encoder gave vectors of {vectors.shape[1]} dimensions, "
+            f"the encoder gave vectors of {vectors.shape[-1]} dimensions, "
             f"but the index was built with {header.dimensions} by {header.encoder}"
         )
 

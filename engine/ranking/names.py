@@ -41,7 +41,7 @@ def required_names(topic: str, nearest: Found, searcher: Searcher) -> Filter:
             continue
         if capitalised >= max(_USUALLY * len(texts), _FEWEST_WITNESSES):
             evident[stems[0]] = HasTerm(stems[0])
-        elif case_is_meant and not word.islower() and not (at == head - 1 and _NATIONALITY.fullmatch(word)):
+        elif case_is_meant and word.istitle() and not (at == head - 1 and _NATIONALITY.fullmatch(word)):
             typed[stems[0]] = HasTerm(stems[0])
     # Names that no one document has together would leave nothing on the topic.
     for names in ([evident | typed] if typed else []) + ([evident] if evident else []):

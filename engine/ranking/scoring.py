@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from numseek.engine.backends.protocol import Array, Candidates
-from numseek.engine.planning.criterion import Level
+from numseek.engine.planning.criterion import Criterion, Level
 from numseek.engine.planning.planner import FittedPlan, Sorting
 from numseek.engine.ranking.topic import Topic
 from numseek.engine.ranking.verdicts import (
@@ -22,9 +22,12 @@ from numseek.engine.ranking.verdicts import (
 IN_PASSAGE_WEIGHT = 0.15
 CONFIDENCE_WEIGHT = 0.5
 AROUND_WEIGHT = 0.2
-REMOTENESS_WEIGHT = 0.15
+EQUAL_WEIGHT = 0.4
+REMOTENESS_WEIGHT = 0.2
+GENERAL_TOPIC_WEIGHT = 0.25  # relevance itself, where every document is on the topic
 
-_AROUND_REACH = 0.17  # the NEKG distance of Around's far end
+# The weight of closeness, and the NEKG distance at which it is spent: Around's far end, and Equal's tolerance.
+_CLOSENESS = {"around": (AROUND_WEIGHT, 0.17), "equal": (EQUAL_WEIGHT, 0.005)}
 _PLAUSIBLE, _REMOTEST = 0.7, 4.0  # NEKG distances: a factor of 2, and of about 50
 _TIE_BREAK = 1e-9
 
@@ -70,15 +73,13 @@ def score(
     worst, total, gaps, extra = np.zeros(count, np.int8), np.zeros(count), np.zeros(count), np.zeros(count)
     # Where the words leave the subject in doubt, a value of quite another size suggests another thing: for roads
     # above 1,000 m, 2,400 m is likely an altitude and 334 km is not.
-    doubt = np.maximum(1 - topic.lexical(candidates.bm25.take(passages)), 0) * (topic.fusion.dense_weight > 0)
+    doubt = np.maximum(1 - topic.lexical(candidates.bm25.take(passages)), 0) * (not topic.general)
     for group in fitted.groups:
-        ruling, around = _best_alternative(fitted, group, rulings)
+        ruling = _best_alternative(group, rulings)
         worst = np.maximum(worst, ruling.levels)
         total += ruling.levels
         gaps += ruling.gaps
-        extra += CONFIDENCE_WEIGHT * ruling.confidence - AROUND_WEIGHT * around * np.minimum(
-            ruling.gaps / _AROUND_REACH, 1
-        )
+        extra += CONFIDENCE_WEIGHT * ruling.confidence - _inexactness(fitted.criteria[group[0]], ruling)
         extra -= REMOTENESS_WEIGHT * doubt * (np.clip(ruling.remoteness, _PLAUSIBLE, _REMOTEST) - _PLAUSIBLE)
     if len(relevance) > count:
         # A long document that fails has no passage with a match, and must not fall behind a short one for that.
@@ -86,7 +87,7 @@ def score(
 
     groups = max(len(fitted.groups), 1)
     numeric = np.where(worst == Level.UNSTATED.value, 0.0, 1 / (1 + gaps))
-    within = _squashed(text + extra / groups)
+    within = _squashed(text * (GENERAL_TOPIC_WEIGHT if topic.general else 1) + extra / groups)
     if vectors is not None:
         near_miss = on_topic & (worst == Level.MISSED.value)
         within = np.where(near_miss, numeric * (1 - _TIE_BREAK) + within * _TIE_BREAK, within)
@@ -125,15 +126,22 @@ def _share_met_in_passage(
     return np.where(alone, 1.0, shares / len(fitted.groups)) if fitted.groups else shares + 1
 
 
-def _best_alternative(fitted: FittedPlan, group: tuple[int, ...], rulings: list[Ruling]) -> tuple[Ruling, Array]:
-    """For each candidate, the ruling that speaks for a group, and whether its condition is an Around."""
-    best, around = rulings[group[0]], np.array(fitted.criteria[group[0]].condition.op == "around")
+def _best_alternative(group: tuple[int, ...], rulings: list[Ruling]) -> Ruling:
+    """For each candidate, the ruling that speaks for a group."""
+    best = rulings[group[0]]
     for position in group[1:]:
         other = rulings[position]
         wins = (other.levels < best.levels) | ((other.levels == best.levels) & (other.gaps < best.gaps))
         best = Ruling(*(np.where(wins, getattr(other, name), getattr(best, name)) for name in Ruling.__slots__))
-        around = np.where(wins, fitted.criteria[position].condition.op == "around", around)
-    return best, around
+    return best
+
+
+def _inexactness(criterion: Criterion, ruling: Ruling) -> Array | float:
+    """What a value loses for being off the target of an Around, or of an Equal across measuring systems."""
+    if criterion.condition.op not in _CLOSENESS:
+        return 0.0
+    weight, reach = _CLOSENESS[criterion.condition.op]
+    return weight * np.minimum(ruling.gaps / reach, 1)
 
 
 def sort_keys(sorting: Sorting, evidence: Evidence) -> Array:

@@ -13,6 +13,8 @@ from numseek.indexer.nekg import scales
 
 NumberVectors = Callable[[Array], Vectors]
 
+_DISSENT_WEIGHT = 0.25
+
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
@@ -76,7 +78,7 @@ def rule(
     gaps = remoteness = np.zeros(len(levels))
     if vectors is not None and len(levels):
         gaps, remoteness = _distances(criterion, evidence, vectors)
-        if criterion.condition.op != "around":
+        if criterion.condition.op not in ("around", "equal"):
             gaps *= levels == Level.MISSED.value
 
     stated_in = evidence.facts["passage"]
@@ -91,11 +93,16 @@ def rule(
     ruling = Ruling(np.full(count, Level.UNSTATED.value, np.int8), np.full(count, -1), *np.zeros((3, count)))
     ruling.levels[owners], ruling.choices[owners], ruling.gaps[owners] = levels[chosen], chosen, gaps[chosen]
     ruling.remoteness[owners] = remoteness[chosen]
-    # A match counts for less if the document has a likelier quantity that fails.
-    strongest, supporting = np.zeros(count, np.float32), np.zeros(count, np.float32)
-    np.maximum.at(strongest, evidence.owners, evidence.strength)
-    np.maximum.at(supporting, evidence.owners, evidence.strength * (levels == ruling.levels.take(evidence.owners)))
-    ruling.confidence[:] = 2 * supporting - strongest
+    # A match counts for less if the document has a likelier quantity that fails, or many as likely.
+    concurring = levels == ruling.levels.take(evidence.owners)
+    supporting, opposing = np.zeros((2, count), np.float32)
+    np.maximum.at(supporting, evidence.owners, evidence.strength * concurring)
+    np.maximum.at(opposing, evidence.owners, evidence.strength * ~concurring)
+    rivals = evidence.strength >= supporting.take(evidence.owners)
+    dissent = np.bincount(evidence.owners, rivals & ~concurring, count) / np.bincount(
+        evidence.owners, rivals, count
+    ).clip(1)
+    ruling.confidence[:] = supporting - np.maximum(opposing - supporting, 0) - _DISSENT_WEIGHT * dissent
     return ruling
 
 

@@ -1,0 +1,71 @@
+"""The words of a plan that are searched as text, as terms and as vectors."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from numseek.engine.backends.protocol import TextQuery, Vectors
+from numseek.engine.query.plan import Plan
+from numseek.indexer.encoders.loading import CheckedEncoder
+from numseek.indexer.quantities.units import resolve
+from numseek.indexer.terms import terms
+
+# What is measured counts for this much of the topic. A text on followers may never say "artist".
+MEASURE_WEIGHT = 0.6
+
+_SAY_NOTHING_OF_THE_SUBJECT = frozenset(terms("price cost year"))
+
+
+class Wording(NamedTuple):
+    """`topic` is the vector of the topic alone, and `background` that of unrelated text. All or none are None."""
+
+    text: TextQuery
+    topic: Vectors | None = None
+    background: Vectors | None = None
+
+
+def wordings(plans: Sequence[Plan], encoder: Callable[[], CheckedEncoder], *, whole_query: bool) -> list[Wording]:
+    """Encode the plans together. If none has a topic, the encoder is not even loaded."""
+    if whole_query:
+        phrases = [((plan.query or plan.topic).strip(), "") for plan in plans]
+    else:
+        phrases = [(_topic(plan), _measures(plan)) for plan in plans]
+    texts = list(dict.fromkeys(text for pair in phrases if pair[0] for text in pair if text))
+    vectors = dict(zip(texts, encoder().encode_queries(texts), strict=True)) if texts else {}
+    background = encoder().background if texts else None
+
+    def wording(plan: Plan, topic: str, measures: str) -> Wording:
+        ignored = _generic_terms() if plan.conditions or plan.sort else frozenset()
+        weights = dict.fromkeys(terms(measures), MEASURE_WEIGHT)
+        weights |= {term: 1.0 for term in terms(topic) if term not in ignored and not whole_query}
+        if not topic:
+            return Wording(TextQuery(None, weights))
+        vector = vectors[topic]
+        if measures:
+            vector = vector + np.float32(MEASURE_WEIGHT) * vectors[measures]
+            vector /= max(np.linalg.norm(vector), np.float32(1e-12))
+        return Wording(TextQuery(vector, weights), vectors[topic], background)
+
+    return [wording(plan, *pair) for plan, pair in zip(plans, phrases, strict=True)]
+
+
+def _topic(plan: Plan) -> str:
+    """The topic, or nothing if it is so generic that everything is on it."""
+    generic = (plan.conditions or plan.sort) and _generic_terms().issuperset(terms(plan.topic))
+    return "" if generic else plan.topic.strip()
+
+
+def _measures(plan: Plan) -> str:
+    """The attributes and count nouns."""
+    phrases = [condition.attribute for condition in plan.conditions] + [plan.sort.attribute if plan.sort else None]
+    phrases += [condition.unit for condition in plan.conditions if resolve(condition.unit).kind == "count"]
+    named = dict.fromkeys(phrase for phrase in phrases if phrase)
+    return " ".join(phrase for phrase in named if not _SAY_NOTHING_OF_THE_SUBJECT.issuperset(terms(phrase)))
+
+
+@cache
+def _generic_terms() -> frozenset[str]:
+    return frozenset(terms(files("numseek.engine.ranking").joinpath("data/generic.txt").read_text("utf-8")))
