@@ -16,21 +16,39 @@ from numseek.indexer.quantities.label import Label
 __all__ = ["Agreement", "Role", "Vocabulary"]
 
 _REMEMBERED = 64
+_PRIOR_USES = 1.0  # smooths the share of a rare unit
 
 
 class _Kind:
     """The labels of one kind."""
 
-    def __init__(self, kind: str, labels: list[Label]) -> None:
+    def __init__(self, kind: str, labels: list[Label], counts: NDArray[np.int64]) -> None:
         self._kind = plain_kind(kind)
 
         self._attributes = Phrases([label.attribute for label in labels], self._kind)
+        units: dict[str, int] = {}
+        self._unit_of = np.array([units.setdefault(label.unit, len(units)) for label in labels], dtype=np.intp)
+        self._uses = counts.astype(np.float64)
+        self._unit_uses = np.bincount(self._unit_of, self._uses)
         self._counts = counting.Counts(labels, self._attributes) if kind == counting.KIND else None
 
     def judge(self, unit: str, attribute: str, topic: str) -> Agreement:
         if self._counts:
             return self._counts.judge(unit, attribute, topic)
-        return judge(self._attributes, self._kind, attribute, topic)
+        agreement = judge(self._attributes, self._kind, attribute, topic)
+        return self._weighed_by_unit(agreement) if attribute and len(self._unit_uses) > 1 else agreement
+
+    def _weighed_by_unit(self, agreement: Agreement) -> Agreement:
+        """Prefers unlabelled quantities in the units that this index gives the attribute in: altitudes aren't in miles."""
+        roles, strength = agreement
+        agreeing = np.bincount(self._unit_of, self._uses * (roles == Role.AGREES.value))
+        if not (total := agreeing.sum()):
+            return agreement
+        usual = total / self._unit_uses.sum()
+        lift = (agreeing + _PRIOR_USES) / (self._unit_uses * usual + _PRIOR_USES)
+        factor = np.sqrt(lift).clip(0.3, 1.3).astype(np.float32).take(self._unit_of)
+        weighed = np.minimum(strength * factor, np.maximum(strength, np.float32(0.75)))
+        return Agreement(roles, np.where(roles == Role.UNLABELLED.value, weighed, strength))
 
 
 class Vocabulary:
@@ -62,7 +80,8 @@ class Vocabulary:
 
     def _kind(self, kind: str) -> _Kind:
         if kind not in self._kinds:
-            self._kinds[kind] = _Kind(kind, [self.labels[place] for place in self._places[kind].tolist()])
+            places = self._places[kind]
+            self._kinds[kind] = _Kind(kind, [self.labels[place] for place in places.tolist()], self.counts[places])
         return self._kinds[kind]
 
     def _agree(self, kind: str, unit: str, attribute: str, topic: str) -> Agreement:

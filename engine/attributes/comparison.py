@@ -21,8 +21,9 @@ from numseek.engine.attributes.terms import (
     Term,
 )
 
-# Flags beside a term's traits. MATCH shifted by n says that it matches the nth term asked for.
-TOPICAL, OPPOSITE, MATCH = 1 << 8, 1 << 9, 1 << 10
+# Flags beside a term's traits. OPPOSITE is the other side of a contrast from the attribute, and CONTRARY from the topic.
+# MATCH shifted by n says that it matches the nth term asked for.
+TOPICAL, OPPOSITE, CONTRARY, MATCH = 1 << 8, 1 << 9, 1 << 10, 1 << 11
 
 
 class Comparison:
@@ -39,6 +40,7 @@ class Comparison:
         flags = phrases.traits.copy()
         closeness = np.zeros(len(flags), dtype=np.float32)
         topical: list[int] = []
+        contrary = [number for term in topic for number in phrases.opposites(term)]
         for term in topic:
             cosines = phrases.cosines(term)
             np.maximum(closeness, cosines, out=closeness)
@@ -62,6 +64,7 @@ class Comparison:
 
         self._bonus = closeness * np.float32(0.04)
         self._bonus[list(best)] += np.array(list(best.values()), dtype=np.float32) * np.float32(0.16)
+        flags[contrary] |= CONTRARY
         self._phrases = phrases
         self._flags = phrases.any_of(flags)
         self.other_head: NDArray[np.bool_] = (flags & MEASURE != 0).take(phrases.heads)
@@ -77,4 +80,5 @@ class Comparison:
     def refined(self, agreement: Agreement) -> Agreement:
         """Breaks ties in strength: for the very word, for the whole, and for words near the query's."""
         strength = agreement.strength + self._phrases.best_of(self._bonus) + self.has(WHOLE) * np.float32(0.04)
+        np.multiply(strength, 0.5, out=strength, where=self.has(CONTRARY))
         return Agreement(agreement.roles, np.minimum(strength, np.float32(1)))

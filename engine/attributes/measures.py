@@ -50,7 +50,7 @@ def _specific(comparison: Comparison, asked: list[Term]) -> Agreement:
     has, has_all = comparison.has, comparison.has_all
     every, asides, sides, measures = matching(~0), matching(ASIDE), matching(SIDE), matching(MEASURE)
     other_noun, other_measure, off_topic = has(NOUN), has(MEASURE), ~has(TOPICAL)
-    whole_match, some_match, has_sides = has_all(every), has(every & ~sides | sides & measures), has_all(sides)
+    whole_match, some_match, has_sides = has_all(every), has(every), has_all(sides)
     # Any object has a height or a price, so the name of one is no sign that something else is measured.
     is_intrinsic = any(concept.intrinsic for term in asked for concept in term.senses)
     any_object = not asides and (is_intrinsic or not matching(NOUN | MEASURE))

@@ -1,7 +1,7 @@
 """Reads the phrase that follows a number: "SSD", "deep", "of snow", "in revenue", "increase in sales"."""
 
-from numseek.indexer.attributes.phrase import ARTICLES, LONGEST_RUN, NOTHING, Phrase, Tie, names_measure
-from numseek.indexer.attributes.tokens import COLON, CONTENT, EMPTY, FILLER, LINK, Token
+from numseek.indexer.attributes.phrase import ARTICLES, BEING, LONGEST_RUN, NOTHING, Phrase, Tie, names_measure
+from numseek.indexer.attributes.tokens import COLON, CONTENT, EMPTY, FILLER, Token
 
 _ADJECTIVES = frozenset({"wide", "deep", "high", "tall", "long", "thick", "old", "away", "ago", "off", "across"})
 _COMPARATIVES = {
@@ -69,6 +69,9 @@ def _noun_phrase(tokens: list[Token], at: int, kind: str) -> Phrase:
         if kind in words[0].kinds:
             return Phrase(words[:1], Tie.DISTANT, at + 1)
     elif names_measure(words, kind):
+        place = _prepositional(tokens, end, kind)  # "camera on the back"
+        if len(place.words) == 1 and place.words[0].qualifier:
+            return Phrase([*place.words, *words], Tie.MEASURE, place.used)
         return Phrase(words, Tie.MEASURE, end)
     if all(word.qualifier or word.verb for word in words):
         further = _prepositional(tokens, end, kind)
@@ -86,10 +89,10 @@ def _prepositional(tokens: list[Token], at: int, kind: str) -> Phrase:
         # "$3 a share in dividends" and "400 km a charge" go on after the noun.
         return _prepositional(tokens, at + 1, kind) if at + 1 < size and tokens[at + 1].text == "in" else NOTHING
     definite = at < size and tokens[at].text in ARTICLES
-    while at < size and tokens[at].part == FILLER:
+    while at < size and (tokens[at].part == FILLER or (len(tokens[at].text) == 4 and tokens[at].text.isdigit())):
         at += 1
     words, end = _run(tokens, at, kind)
-    if not words or (end < size and tokens[end].part == LINK and preposition != "of" and tokens[end].text != "of"):
+    if not words or (end < size and tokens[end].text in BEING and preposition != "of"):
         return NOTHING
     measured = names_measure(words, kind)
     if preposition == "of":
@@ -120,9 +123,14 @@ def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
         if token.text == "-" and words and at + 1 < limit and not tokens[at + 1].capital and not measured:
             at += 1
             continue
-        if token.part > EMPTY or (token.part == EMPTY and words and not is_measure):
+        hyphenated = at > 0 and tokens[at - 1].text == "-"
+        if token.part > EMPTY or (token.part == EMPTY and words and not is_measure and not hyphenated):
             break
-        if words and not is_measure and ((measured and not token.change) or (token.is_past and not words[-1].verb)):
+        if (
+            words
+            and not is_measure
+            and ((measured and not token.change) or (token.is_past and not words[-1].verb and not hyphenated))
+        ):
             break
         if token.part == CONTENT or is_measure:
             words.append(token)

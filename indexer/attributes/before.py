@@ -1,11 +1,11 @@
 """Reads the phrase that leads up to a number: "revenue of", "grossed", "Weight:", "the price of the new model is"."""
 
-from numseek.indexer.attributes.phrase import ARTICLES, LONGEST_RUN, NOTHING, Phrase, Tie, names_measure
+from numseek.indexer.attributes.phrase import ARTICLES, BEING, LONGEST_RUN, NOTHING, Phrase, Tie, names_measure
 from numseek.indexer.attributes.tokens import COLON, CONTENT, DASH, EMPTY, FILLER, LINK, OTHER, PAUSE, STOP, Token
 
 _FARTHEST_MEASURE = 14
+_NUMBER = Token("0", OTHER)
 _HAVING = frozenset({"has", "have", "had"})
-_BEING = frozenset({"is", "are", "was", "were"})
 # Where a capitalised phrase before the number is likely a product's name, and not "Serum Sodium".
 _PRODUCT_KINDS = frozenset({"money", "length", "data size", "count", "frequency", "power"})
 _PASSED_OVER = _HAVING | {"by", "("}
@@ -21,7 +21,10 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
     if len(words) == 1 and (words[0].verb or words[0].text == "worth") and kind not in words[0].aside:
         words, start = _with_subject(tokens, start, words[0], kind)
     if words and (":" in between or "=" in between):
-        return Phrase(_field_name(tokens, start, words), Tie.FIELD)
+        # "Salary at Acme:" is named by its start.
+        is_longer = start > 0 and tokens[start].text in ("at", "in", "for") and not names_measure(words, kind)
+        named = _measure(tokens, start, kind, 4, named_only=True) if is_longer else []
+        return Phrase(named or _field_name(tokens, start, words), Tie.FIELD)
     if words and (kind in words[-1].hinted or (len(words) > 1 and _is_measure_then_verb(words, kind))):
         # In "the seat height of the stool runs to", the name farther off says more than the hint.
         named = () if names_measure(words, kind) else _measure(tokens, start, kind, 6, named_only=True)
@@ -34,6 +37,13 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
     return _ordinary(tokens, start, words, between, kind) if words else NOTHING
 
 
+def measure_beyond(earlier: list[Token], gap: list[Token], kind: str) -> Phrase:
+    """Looks past a number of another kind: "charges to 80% in 30 minutes"."""
+    tokens = [*earlier[-_FARTHEST_MEASURE:], _NUMBER, *gap]
+    words = _measure(tokens, len(tokens) - 1, kind, _FARTHEST_MEASURE, named_only=True)
+    return Phrase(words, Tie.DISTANT) if words else NOTHING
+
+
 def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
     """The place of the last content word that only links and fillers part from the number, and those, nearest first."""
     between: list[str] = []
@@ -42,8 +52,7 @@ def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
         token = tokens[at]
         part, text = token.part, token.text
         if part == EMPTY:
-            # "a range of 300 km" has a measure, but "depths range from 5 m" has a verb.
-            if kind in token.kinds and not (at and kind in tokens[at - 1].kinds):
+            if _is_measure_noun(tokens, at, kind):
                 break
         elif text == ")" and (not between or between[-1] == ":"):
             at = next((index for index in range(at, max(at - 10, -1), -1) if tokens[index].text == "("), at)
@@ -56,12 +65,17 @@ def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
     return at, between
 
 
+def _is_measure_noun(tokens: list[Token], at: int, kind: str) -> bool:
+    """ "A range of 300 km" has a measure, but "depths range from 5 m" has a verb."""
+    return kind in tokens[at].kinds and not (at and kind in tokens[at - 1].kinds)
+
+
 def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
     """The run of content words that ends at `at`, and the place before it."""
     words: list[Token] = []
     while at >= 0 and len(words) < LONGEST_RUN:
         token = tokens[at]
-        if token.part == CONTENT or (token.part == EMPTY and kind in token.kinds):
+        if token.part == CONTENT or (token.part == EMPTY and _is_measure_noun(tokens, at, kind)):
             words.append(token)
         elif not (token.text == "-" and words and at and tokens[at - 1].part == CONTENT and not words[-1].capital):
             break
@@ -72,7 +86,7 @@ def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
 
 def _with_subject(tokens: list[Token], start: int, verb: Token, kind: str) -> tuple[list[Token], int]:
     """Reads on past "was" in "ferritin was elevated at" and "exports were worth"."""
-    if start < 1 or tokens[start].text not in _BEING:
+    if start < 1 or tokens[start].text not in BEING:
         return [verb], start
     subject, before = _run(tokens, _skip_to_content(tokens[:start], kind)[0], kind)
     if not subject or (before >= 0 and tokens[before].text in ("of", "in", "for")):
@@ -93,7 +107,7 @@ def _trimmed(words: list[Token], kind: str) -> list[Token]:
         word = words[at]
         if kind in word.hinted or word.qualifier or kind in word.aside:
             continue
-        is_name = word.capital and at > 0 and not last.capital
+        is_name = word.capital and not last.capital and (at > 0 or kind not in last.kinds and kind in last.hinted)
         is_code = len(word.text) == 2 and words[at + 1].capital and not word.capital
         if is_name or is_code or (word.is_past and not word.capital):
             return words[at + 1 :]
@@ -134,7 +148,11 @@ def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bo
             if not in_aside and (index != at or tokens[-1].part not in (LINK, FILLER)):
                 break
             in_aside = not in_aside and any(other.text == "," for other in tokens[max(at - reach + 1, 0) : index])
-        elif kind in token.hinted and len(token.text) > 1:
+        elif (
+            kind in token.hinted
+            and len(token.text) > 1
+            and (token.part == CONTENT or _is_measure_noun(tokens, index, kind))
+        ):
             in_a_name = token.capital and index > 0 and tokens[index - 1].part != STOP and not token.verb
             in_a_name &= kind not in token.aside or kind == "length"  # a GeForce's 8 GB are its own
             is_named = kind in token.kinds and (token.verb or not verbs_only)
@@ -160,7 +178,7 @@ def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list
     opens_clause = start < 0 or tokens[start].text in ("and", "with") or PAUSE <= tokens[start].part != OTHER
     is_name = len(words) > 1 and last.capital and kind in _PRODUCT_KINDS
     if (opens_clause and not is_name) or last.qualifier or kind in last.aside:
-        return Phrase(_trimmed(words, kind), Tie.LOOSE if _BEING.isdisjoint(between) else Tie.LINKED)
+        return Phrase(_trimmed(words, kind), Tie.LOOSE if BEING.isdisjoint(between) else Tie.LINKED)
     return NOTHING
 
 

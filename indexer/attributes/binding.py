@@ -5,12 +5,12 @@ surely. Numbers that stand together, as in a conversion or a list, then share wh
 """
 
 from numseek.indexer.attributes.after import phrase_after
-from numseek.indexer.attributes.before import phrase_before
+from numseek.indexer.attributes.before import measure_beyond, phrase_before
 from numseek.indexer.attributes.lexicon import plain_kind
 from numseek.indexer.attributes.lists import AXES, share
 from numseek.indexer.attributes.phrase import ARTICLES, NOTHING, Phrase, Tie
 from numseek.indexer.attributes.reading import Reading
-from numseek.indexer.attributes.tokens import CONTENT, FILLER, STOP, Token, tokenize
+from numseek.indexer.attributes.tokens import COLON, CONTENT, FILLER, JOINT, LINK, STOP, Token, tokenize
 from numseek.indexer.quantities.quantity import Mention
 
 # Nothing farther from a number is read, which keeps the time linear.
@@ -31,7 +31,7 @@ def bind(text: str, mentions: list[Mention]) -> None:
         following = (
             tokenize(text[mention.end : upcoming.start]) if upcoming and adjoins else _tokens_after(text, mention)
         )
-        reading, used = _read(mention, gap, following, adjoins)
+        reading, used = _read(mention, gap, following, adjoins, readings[-1] if readings else None)
         if mention.kind == "count" and mention.unit and not mention.attribute:
             reading.words = reading.words + _modifiers(text, mention)
         if readings:
@@ -59,13 +59,17 @@ def _tokens_after(text: str, mention: Mention) -> list[Token]:
     return tokens if limit >= len(text) else tokens[:-1]
 
 
-def _read(mention: Mention, gap: list[Token], following: list[Token], adjoins: bool) -> tuple[Reading, int]:
+def _read(
+    mention: Mention, gap: list[Token], following: list[Token], adjoins: bool, previous: Reading | None
+) -> tuple[Reading, int]:
     """Chooses between a number's two phrases. Also says how many tokens after it are taken."""
     kind = plain_kind(mention.kind)
     # The phrase after "8 km (5 miles)" is after both.
     closed = int(bool(following) and following[0].text == ")" and any(token.text == "(" for token in gap[:2]))
     closed &= len(gap) <= 3
     before, after = phrase_before(gap, kind), phrase_after(following[closed:], kind)
+    if not before.tie and previous and previous.mention.kind != mention.kind and _runs_on(gap):
+        before = measure_beyond(previous.gap, gap, kind)
     if adjoins and after.used == len(following) and _labels_lead(before, gap):
         after = NOTHING  # in "RAM 16GB SSD 512GB", SSD is the next number's
     if mention.attribute:
@@ -86,6 +90,11 @@ def _read(mention: Mention, gap: list[Token], following: list[Token], adjoins: b
     words = _merged(chosen, other, kind)
     reading = Reading(mention, gap, words, chosen.tie, chosen is before, before.change or after.change)
     return reading, after.used + closed if after.used and (chosen is after or after.change) else 0
+
+
+def _runs_on(gap: list[Token]) -> bool:
+    """Whether a few words lead from one number to the next, as in a sentence and not in a list."""
+    return 0 < len(gap) < 10 and gap[0].part < COLON and gap[-1].part in (FILLER, LINK, JOINT)
 
 
 def _labels_lead(before: Phrase, gap: list[Token]) -> bool:
@@ -111,6 +120,8 @@ def _merged(chosen: Phrase, other: Phrase, kind: str) -> list[Token]:
         extra = list(other.words[-2:])
     elif other.tie == Tie.MEASURE and chosen.tie < Tie.MEASURE:
         extra = [word for word in other.words if not word.verb]
+    elif other.tie == Tie.LOOSE and other.used > len(other.words) and chosen.words and chosen.words[-1].verb:
+        extra = list(other.words[-2:])  # "spent $4bn on research"
     elif other.tie == chosen.tie == Tie.LOOSE and not other.words[-1].verb:
         extra = list(other.words[-2:])  # "Metformin 500 mg tablets"
     else:
@@ -167,7 +178,7 @@ def _on_other_lines(text: str, one: int, other: int) -> bool:
 
 
 def _attribute(reading: Reading) -> str | None:
-    words = [word.text for word in reading.words]
+    words = [word.text for word in reading.words if not word.change or reading.mention.kind == "length"]
     if reading.mention.kind == "length":
         words = [AXES.get(word, word) for word in words]
     if own := reading.mention.attribute:

@@ -15,6 +15,7 @@ ANY_KIND = "*"
 
 _AMERICAN = {"our": "or", "tre": "ter", "bre": "ber", "aem": "em", "isation": "ization", "oestr": "estr"}
 _BRITISH = re.compile(r"(?<=[a-z]{3})our(?=s?$)|(?<=[a-z]{2})[tb]re(?=s?$)|aem|isation|^oestr")
+_PARTICIPLE = re.compile(r"\w*[aeiouy]\w*(?:(?<!e)ed|ing)")
 _DATA = Path(__file__).parent / "data"
 
 
@@ -61,7 +62,7 @@ class Lexicon:
         self.stops = frozenset(_listed(words["stops"]))
         self.empty = frozenset(_listed(words["empty"]))
         self.wholes = frozenset(_listed(words["wholes"]))
-        self.irregular_verbs = frozenset(_listed(words["irregular_verbs"]))
+        self.irregular_verbs = dict(pair.split("=") for pair in words["irregular_verbs"].split())
         self.periods = {word: period for period, listed in words["periods"].items() for word in _listed(listed)}
         self.grammatical = self.links | self.fillers | self.joints | self.stops
 
@@ -80,7 +81,8 @@ class Lexicon:
         self.pair_openers = frozenset(pair.split()[0] for pair in self.pairs)
 
     def stem(self, word: str) -> str:
-        """The same for British and American spellings."""
+        """The same for British and American spellings, and for the forms of an irregular verb."""
+        word = self.irregular_verbs.get(word, word)
         return str(self._stemmer.stemWord(_BRITISH.sub(lambda found: _AMERICAN[found[0]], word)))
 
     def entry(self, word: str) -> Entry:
@@ -106,7 +108,7 @@ class Lexicon:
 
     def is_verb(self, word: str) -> bool:
         """Whether a word looks like a past tense or a participle."""
-        return word in self.irregular_verbs or (len(word) > 4 and word.endswith(("ed", "ing")) and word[-3:] != "eed")
+        return word in self.irregular_verbs or _PARTICIPLE.fullmatch(word) is not None
 
     def paired(self, words: list[str]) -> list[str]:
         """The words, with each pair that has a meaning of its own ("box office") as one item."""

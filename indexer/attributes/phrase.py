@@ -7,6 +7,7 @@ from enum import IntEnum
 from numseek.indexer.attributes.tokens import Token
 
 LONGEST_RUN = 4
+BEING = frozenset({"is", "are", "was", "were"})
 ARTICLES = frozenset({"a", "an", "the", "its", "their", "his", "her", "this", "our", "your"})
 
 
