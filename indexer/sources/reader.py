@@ -17,6 +17,7 @@ import numpy as np
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.fieldnames import ID_NAMES, KEY_WORDS, field_key, name_words
+from numseek.indexer.sources.cells import AmbiguityError
 from numseek.indexer.sources.formats import STANDARD_INPUT, estimate_records, read_rows
 from numseek.indexer.sources.records import find_field, list_names, map_record
 from numseek.indexer.sources.source import Bad, ReadOptions, Row, Source
@@ -121,7 +122,7 @@ class Reader:
             sample = list(islice(rows, 1))
         except NumseekError as error:
             # One unreadable file among many is a bad record. Later, part of the file is already in the run.
-            if not self.options.skip_bad or len(self._files) == 1:
+            if not self.options.skip_bad or len(self._files) == 1 or isinstance(error, AmbiguityError):
                 raise
             self._skip(str(error))
             return

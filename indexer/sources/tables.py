@@ -143,7 +143,7 @@ def read_table(source: Source, rows: Iterable[Row], *, usual_mark: str | None, d
                 None if cell is None else column.convert(cell) for column, cell in zip(columns, row.value, strict=False)
             ]
         except AmbiguityError as error:
-            raise NumseekError(f"{row.place(source.name)}: {error}") from None
+            raise AmbiguityError(f"{row.place(source.name)}: {error}") from None
         if is_last and _is_total(values, sums):
             source.note(f"left out the totals in {row.unit} {row.number}")
         elif fault := _length_fault(row.value, shortest, len(columns)):

@@ -212,6 +212,11 @@ def test_an_unreadable_file_among_others_can_be_skipped():
     assert (list(found), found.skipped_count) == (EXPECTED, 1)
 
 
+def test_an_ambiguous_file_among_others_is_not_skipped():
+    with pytest.raises(NumseekError, match="--decimal"):
+        list(reader(write("a.csv", "text;price\nYurt;1.250\n"), write("b.jsonl", LINES), skip_bad=True))
+
+
 def test_compressed_files_may_not_expand_without_bound():
     megabytes = limits.EXPANSION_ALLOWANCE_BYTES // 10**6 + 1
     write("a.csv.gz", gzip.compress(b"\n" * 10**6) * megabytes)
