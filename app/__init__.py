@@ -6,6 +6,7 @@ Only the names in `__all__`, and the adapters in docs/integrations.md, are publi
 from numseek.engine.index import Index
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Condition, Plan, Sort
+from numseek.engine.rerank import rerank
 from numseek.engine.results import Hit, Match, Results
 from numseek.indexer.document import Document
 from numseek.indexer.encoders.protocol import Encoder
@@ -33,4 +34,5 @@ __all__ = [
     "Sort",
     "extract",
     "parse",
+    "rerank",
 ]

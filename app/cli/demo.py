@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from numseek.cli.hits import MARKS, excerpt
+from numseek.cli.serve import port_option, require_server, serve
 from numseek.cli.terminal import console, printable, progress_bar
 from numseek.corpora import demo
 from numseek.engine.index import Index
@@ -20,11 +21,15 @@ _EXCERPT_LENGTH = 150
 @click.command("demo")
 @click.argument("queries", nargs=-1)
 @click.option("--index", "location", metavar="DIR", help="Keep the demo's index here, to search it afterwards.")
-def demo_command(queries: tuple[str, ...], location: str | None) -> None:
+@click.option("--serve", "serving", is_flag=True, help="Open the search page on the demo's documents.")
+@port_option
+def demo_command(queries: tuple[str, ...], location: str | None, serving: bool, port: int) -> None:
     """Search made-up documents, beside plain dense search.
 
     Give QUERIES of your own, or see a few of ours. The first run downloads the encoder (90 MB).
     """
+    if serving:
+        require_server()
     documents = list(demo.documents())
     output = console()
     with tempfile.TemporaryDirectory() as scratch, Index(location or Path(scratch, "demo.idx")) as index:
@@ -32,11 +37,14 @@ def demo_command(queries: tuple[str, ...], location: str | None) -> None:
             task = bar.add_task("Indexing", total=len(documents))
             index.add(documents, progress=lambda done: bar.update(task, completed=done))
         output.print(f"Indexed {len(documents)} made-up documents: plain text, with no schema.")
+        if serving:
+            serve(index, port, examples=queries or demo.QUERIES, open_browser=True)
+            return
         for query in queries or demo.QUERIES:
             output.print()
             output.print(_comparison(index, query))
     output.print("\n✓ meets the conditions   ✗ does not", style="dim")
-    output.print("Next: numseek demo 'YOUR QUERY', or numseek index YOUR_FILE --index my.idx")
+    output.print("Next: numseek demo --serve, or numseek index YOUR_FILE --index my.idx")
 
 
 def _comparison(index: Index, query: str) -> Table:

@@ -1,0 +1,36 @@
+"""What the LangChain and LlamaIndex adapters share."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from numseek.engine.rerank import rerank
+from numseek.engine.results import Hit
+from numseek.indexer.document import Document
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.settings import Settings
+
+
+def hit_metadata(hit: Hit) -> dict[str, Any]:
+    """Why a hit is where it is, as JSON values."""
+    values = hit.to_dict()
+    return {name: values[name] for name in ("score", "on_topic", "satisfied", "matches")}
+
+
+def reranked(
+    query: str, candidates: Sequence[tuple[str, Mapping[Any, Any]]], top_n: int | None, strict: bool, settings: Settings
+) -> list[tuple[int, Hit]]:
+    """The positions and hits of the best candidates, which are given as text and metadata."""
+    if top_n is not None and top_n < 1:
+        raise NumseekError("top_n must be at least 1, or None for all")
+    documents = [Document("", text, _plain_fields(metadata)) for text, metadata in candidates]
+    return [(int(hit.id), hit) for hit in rerank(query, documents, strict=strict, settings=settings)[:top_n]]
+
+
+def _plain_fields(metadata: Mapping[Any, Any]) -> dict[str, Any]:
+    """Metadata may hold any object, and only strings and numbers can state a quantity."""
+    return {
+        str(name): value
+        for name, value in metadata.items()
+        if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+    }

@@ -1,0 +1,80 @@
+"""Writes an edited plan back as a query, so that the search box and the URL always say what is being searched."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from numseek.engine.query.plan import Condition, Plan
+from numseek.server.amounts import amount
+
+# The words that tie a condition to the rest of a query, and are left hanging without it.
+_TIE = r"(?:[,;]|\b(?:and|or|but|with|that|which|is|are|has|have|an?|of|for)\b)"
+_TIES_BEFORE = re.compile(rf"(?:\s|{_TIE}){{0,12}}$", re.IGNORECASE)
+_JOIN_AFTER = re.compile(r"^\s*(?:[,;]|(?:and|or|but)\b)\s*(?:and\b)?", re.IGNORECASE)
+
+
+class Phrasing(NamedTuple):
+    """`exact` says whether parsing `query` gives the plan again."""
+
+    query: str
+    exact: bool
+
+
+def rephrase(plan: Plan, parse: Callable[[str], Plan]) -> Phrasing:
+    """Keep the user's own words where they still say the right thing. The plan's spans tell what was edited."""
+    query = ""
+    for query in _wordings(plan, parse):
+        if query and _meaning(parse(query)) == _meaning(plan):
+            return Phrasing(query, True)
+    return Phrasing(query, not query)
+
+
+def condition_words(condition: Condition) -> str:
+    """A condition as someone would type it."""
+    year = condition.attribute == "year" and condition.unit is None
+    low, high, target = (
+        "" if value is None else amount(value, condition.unit, year=year)
+        for value in (condition.low, condition.high, condition.target)
+    )
+    above = f"{'at least' if condition.low_inclusive else 'over'} {low}"
+    below = f"{'at most' if condition.high_inclusive else 'under'} {high}"
+    closed = condition.low_inclusive and condition.high_inclusive
+    words = {
+        "less": below,
+        "more": above,
+        "equal": f"exactly {target}",
+        "around": f"around {target}",
+        "between": f"between {low} and {high}" if closed else f"{above} and {below}",
+    }[condition.op]
+    return f"{condition.attribute} {words}" if condition.attribute else words
+
+
+def _wordings(plan: Plan, parse: Callable[[str], Plan]) -> Iterator[str]:
+    if plan.query.strip():
+        original = parse(plan.query)
+        yield _spliced(plan, original, "")
+        yield _spliced(plan, original, ",")
+    groups = [" or ".join(condition_words(plan.conditions[position]) for position in group) for group in plan.groups]
+    order = plan.sort and f"{'highest' if plan.sort.descending else 'lowest'} {plan.sort.attribute} first"
+    yield ", ".join(filter(None, [plan.topic, *groups, order]))
+
+
+def _spliced(plan: Plan, original: Plan, separator: str) -> str:
+    edited = {(condition.start, condition.end): condition for condition in plan.conditions}
+    query = plan.query
+    for old in sorted(original.conditions, key=lambda condition: -condition.start):
+        before, after, new = query[: old.start], query[old.end :], edited.get((old.start, old.end))
+        if new is None and (joined := _JOIN_AFTER.match(after)):
+            query = f"{before.rstrip()} {after[joined.end() :].lstrip()}"
+        elif new is None:
+            query = f"{_TIES_BEFORE.sub('', before)} {after.lstrip()}"
+        elif new != old:
+            lead = f"{_TIES_BEFORE.sub('', before)}{separator} " if separator else before
+            query = f"{lead}{condition_words(new)}{after}"
+    return query.strip(" ,;")
+
+
+def _meaning(plan: Plan) -> object:
+    groups = [[replace(plan.conditions[at], start=0, end=0, group=None) for at in group] for group in plan.groups]
+    return plan.topic, groups, plan.sort

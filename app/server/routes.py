@@ -1,0 +1,81 @@
+"""The public routes. Each is one call of the Python API."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, HTTPException, Path, Query, Response, Security
+from fastapi.security import HTTPBearer
+
+from numseek.engine.index import Index
+from numseek.engine.query.plan import Plan
+from numseek.engine.results import Results
+from numseek.indexer.document import Document
+from numseek.indexer.extraction import extract
+from numseek.indexer.ingestion import AddReport
+from numseek.indexer.quantities.quantity import Quantity
+from numseek.server.responses import reply
+from numseek.server.schemas import Deleted, Failure, Health, QueryText, SearchBody, SearchParameters, Text
+from numseek.server.workers import Workers
+
+# The guard checks the token, before any of the body is read. This only documents it.
+_NEEDS_TOKEN = [Security(HTTPBearer(auto_error=False, description="The server's NUMSEEK_TOKEN."))]
+_RECORDS = [{"id": "a1", "text": "Aero 14, 16GB RAM, 1.3 kg, $949", "brand": "Aero"}]
+
+DocumentId = Annotated[str, Path(description="The document's id, percent-encoded.")]
+
+
+def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
+    """The docstrings of the routes are their text in the OpenAPI document."""
+    router = APIRouter(responses={"4XX": {"model": Failure, "description": "The request cannot be answered."}})
+
+    def answer(query: str | Plan, asked: SearchParameters | SearchBody) -> Response:
+        options = {name: getattr(asked, name) for name in ("offset", "strict", "where", "mode")}
+        return reply(index.search(query, asked.k, **options).to_dict())
+
+    @router.get("/search", response_model=Results)
+    async def search(asked: Annotated[SearchParameters, Query()]) -> Response:
+        """Rank documents by topic and by the query's numeric conditions. The JSON is that of numseek search --json."""
+        return await workers.read(lambda: answer(asked.q, asked))
+
+    @router.post("/search", response_model=Results)
+    async def search_with_a_plan(asked: SearchBody) -> Response:
+        """The same search from a JSON body, which can hold an edited plan."""
+        return await workers.read(lambda: answer(asked.query(), asked))
+
+    @router.get("/parse", response_model=Plan)
+    async def parse(asked: Annotated[QueryText, Query()]) -> Response:
+        """Read a query's topic, conditions and sort order, with the index's settings."""
+        return await workers.read(lambda: reply(index.parse(asked.q).to_dict()))
+
+    @router.post("/extract", response_model=list[Quantity])
+    async def extract_quantities(asked: Text) -> Response:
+        """Find the quantities in a text, with the index's settings. Offsets count Unicode code points."""
+        return await workers.read(lambda: reply([found.to_dict() for found in extract(asked.text, index.settings)]))
+
+    @router.get("/documents/{id:path}", response_model=Document)
+    async def get_document(id: DocumentId) -> Response:
+        """A stored document."""
+        if document := await workers.read(lambda: index.get(id)):
+            return reply(document.to_dict())
+        raise _unknown(id)
+
+    @router.post("/documents", response_model=AddReport, dependencies=_NEEDS_TOKEN)
+    async def add_documents(records: Annotated[list[Any], Body(examples=[_RECORDS])]) -> Response:
+        """Add a list of records or strings in one atomic commit. A known id is replaced."""
+        return reply(asdict(await workers.write(lambda: index.add(records))))
+
+    @router.delete("/documents/{id:path}", response_model=Deleted, dependencies=_NEEDS_TOKEN)
+    async def delete_document(id: DocumentId) -> Response:
+        """Remove a document. An unknown id is no error, so that a retry is safe: "deleted" is then 0."""
+        return reply({"deleted": await workers.write(lambda: index.delete([id]))})
+
+    @router.get("/health", response_model=Health)
+    async def health() -> Response:
+        """Whether the index can be read, and how many documents it has."""
+        return reply({"status": "ok", "documents": await workers.read(index.__len__), "writable": writable})
+
+    return router
+
+
+def _unknown(id_: str) -> HTTPException:
+    return HTTPException(404, f"there is no document with the id {id_[:100]!r}")

@@ -1,0 +1,82 @@
+"""The shapes of requests, and of responses as the OpenAPI document describes them."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, Json
+
+from numseek.engine.query.plan import Plan
+from numseek.engine.search import Mode
+from numseek.indexer.errors import NumseekError
+
+MAX_K = 10_000
+
+_EXAMPLE = "laptop under $1000 lighter than 3 lbs"
+_WHERE = 'A hard filter on fields: {"brand": ["Aero", "Bolt"], "year": {"gte": 2020}}.'
+
+
+class _Request(BaseModel):
+    # A misspelt "strict" must not pass unnoticed.
+    model_config = ConfigDict(extra="forbid")
+
+
+class QueryText(_Request):
+    q: str = Field(description="The query, in plain words.", examples=[_EXAMPLE])
+
+
+class _Options(_Request):
+    k: int = Field(10, ge=1, le=MAX_K, description="How many hits to return.")
+    offset: int = Field(0, ge=0, description="How many better hits to skip.")
+    strict: bool = Field(False, description="Return only documents that meet the conditions.")
+    mode: Mode = Field("full", description='For comparisons: "dense" is plain dense search.')
+
+
+class SearchParameters(_Options, QueryText):
+    where: Annotated[Json[Any] | None, Field(description=f"{_WHERE} As JSON.")] = None
+
+
+class QueryOrPlan(_Request):
+    model_config = ConfigDict(strict=True)
+
+    q: str | None = Field(None, description="The query, in plain words.")
+    plan: dict[str, Any] | None = Field(None, description="In place of q: a plan from /parse, edited or not.")
+
+    def query(self) -> str | Plan:
+        """What `Index.search` takes."""
+        if self.q is not None and self.plan is None:
+            return self.q
+        if self.plan is not None and self.q is None:
+            return Plan.from_dict(self.plan)
+        raise NumseekError("give either q or plan")
+
+
+class SearchBody(_Options, QueryOrPlan):
+    model_config = ConfigDict(
+        strict=True,
+        json_schema_extra={
+            "examples": [
+                {"plan": {"topic": "tent", "conditions": [{"op": "less", "high": 2, "unit": "kilogram"}]}, "k": 3}
+            ]
+        },
+    )
+
+    where: dict[str, Any] | None = Field(None, description=_WHERE)
+
+
+class Text(_Request):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "Aero 14, 16GB RAM, 1.3 kg, from $949"}]})
+
+    text: str = Field(description="Plain text.")
+
+
+class Health(BaseModel):
+    status: str
+    documents: int
+    writable: bool
+
+
+class Deleted(BaseModel):
+    deleted: int
+
+
+class Failure(BaseModel):
+    detail: str = Field(description="The cause.")

@@ -1,0 +1,25 @@
+// Builds elements. Strings only ever become text nodes, so no document or query can inject markup.
+
+export const byId = (id) => document.getElementById(id);
+
+/** `h("a.link", {href, onclick}, child, ...)`. Absent attributes and children are skipped. */
+export function h(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes.filter(Boolean));
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === null || value === undefined || value === false) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.assign(element.style, value); // the CSP forbids the attribute
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;

@@ -1,0 +1,122 @@
+"""Applies a query's numeric conditions to candidates that another retriever found."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from numseek.engine.backends.filters import EVERYTHING
+from numseek.engine.backends.protocol import Array, Candidates, Found, Fusion, Vectors
+from numseek.engine.planning.catalog import Catalog
+from numseek.engine.planning.planner import fit
+from numseek.engine.query.parser import parse
+from numseek.engine.query.plan import Plan
+from numseek.engine.ranking.explanation import explain
+from numseek.engine.ranking.scoring import score
+from numseek.engine.ranking.topic import Topic
+from numseek.engine.results import Results
+from numseek.indexer.analysis import Analysis, analyse
+from numseek.indexer.document import Document
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.nekg import scales
+from numseek.indexer.passages import split_passages
+from numseek.indexer.quantities.label import Label
+from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
+from numseek.indexer.sources.records import map_record
+from numseek.indexer.storage.arrays import FACT
+
+# Around's closeness must outweigh the caller's order, so for it the whole list spans only this much relevance.
+_SPREAD_FOR_AROUND = 0.02
+
+
+def rerank(
+    query: str | Plan,
+    texts: Iterable[str | Mapping[str, Any] | Document],
+    *,
+    strict: bool = False,
+    settings: Settings = DEFAULT_SETTINGS,
+) -> Results:
+    """Order candidates by a query's numeric conditions. Needs no model and no index.
+
+    Every candidate counts as on the topic, and those that meet the conditions keep the order they came in, unless the
+    query asks for a sort or for "around". A hit's id is its position in `texts`, as a string.
+
+    >>> [hit.id for hit in rerank("tent under 2 kg", ["Dome tent, 6 lb", "Solo tent, 900 g"])]
+    ['1', '0']
+
+    Args:
+        query: Text, or a plan.
+        texts: The candidates, most relevant first: strings, or records as `Index.add` takes them.
+        strict: Return only those that meet the conditions.
+        settings: How the query and the candidates are read.
+    """
+    if not isinstance(settings, Settings):
+        raise NumseekError(f"settings must be a numseek.Settings, not a {type(settings).__name__}")
+    if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
+        raise NumseekError(f"rerank takes a list of texts, not a {type(texts).__name__}")
+    plan = query if isinstance(query, Plan) else parse(query, settings)
+    documents = [_document(position, text) for position, text in enumerate(texts)]
+    if not documents:
+        return Results(hits=(), plan=plan, total=0)
+
+    analyses = [analyse(document, split_passages(document.text), settings) for document in documents]
+    labels = sorted({fact.label for analysis in analyses for fact in analysis.facts})
+    around = any(condition.op == "around" for condition in plan.conditions)
+    candidates = _candidates(analyses, labels, step=_SPREAD_FOR_AROUND / len(analyses) if around else 1.0)
+    catalog = Catalog(labels, np.bincount(candidates.facts["label"], minlength=len(labels)), settings)
+    fitted = fit(plan, catalog, lambda: candidates.facts)
+
+    everyone = np.ones(len(analyses), bool)
+    topic = Topic(Fusion(1.0, 0.0), -inf, EVERYTHING, Found(np.empty(0, np.int64), np.empty(0)))
+    vectors = _number_vectors(candidates.facts, catalog)
+    scored = score(fitted, topic, candidates, everyone, lambda handles: vectors[handles])
+    order = np.argsort(-scored.scores, kind="stable")
+    page = order[scored.satisfied[order]] if strict else order
+    records = [analyses[position].record for position in page.tolist()]
+    hits = explain(page, records, fitted, topic.fusion, candidates, scored, labels)
+    # There are no text scores to report.
+    hits = tuple(replace(hit, parts={"numeric": hit.parts["numeric"]}) for hit in hits)
+    return Results(hits=hits, plan=fitted.plan, total=int(scored.satisfied.sum()))
+
+
+def _document(position: int, candidate: object) -> Document:
+    if isinstance(candidate, str):
+        return Document(str(position), candidate)
+    try:
+        document = candidate if isinstance(candidate, Document) else map_record(candidate).document
+    except NumseekError as error:
+        raise NumseekError(f"texts[{position}]: {error}") from None
+    return replace(document, id=str(position))
+
+
+def _candidates(analyses: Sequence[Analysis], labels: Sequence[Label], step: float) -> Candidates:
+    """Relevance falls by `step` from each document to the next. Fact n has the NEKG vectors 2n and 2n + 1."""
+    numbering = {label: number for number, label in enumerate(labels)}
+    facts = [fact for analysis in analyses for fact in analysis.facts]
+    rows = [(*fact[:3], numbering[fact.label], *fact[4:], 2 * row, 2 * row + 1) for row, fact in enumerate(facts)]
+    spans = np.array([(number, *span) for analysis in analyses for number, span in enumerate(analysis.spans)], np.int32)
+    positions = np.arange(len(analyses))
+    passage_owners = positions.repeat([len(analysis.spans) for analysis in analyses])
+    return Candidates(
+        id_keys=positions,
+        passage_owners=passage_owners,
+        passage_numbers=spans[:, 0],
+        passage_starts=spans[:, 1],
+        passage_ends=spans[:, 2],
+        cosines=1 - step * passage_owners,
+        bm25=np.zeros(len(spans), np.float32),
+        fact_owners=positions.repeat([len(analysis.facts) for analysis in analyses]),
+        facts=np.array(rows, FACT),
+    )
+
+
+def _number_vectors(facts: Array, catalog: Catalog) -> Vectors:
+    vectors = np.zeros((len(facts), 2, scales.DIMENSIONS), np.float32)
+    ends = np.stack([facts["first"], facts["last"]], axis=1)
+    for number, label in enumerate(catalog.labels):
+        own, unit = facts["label"] == number, catalog.unit(label.kind, label.unit)
+        with np.errstate(over="ignore"):  # the scales clamp what is out of their range
+            vectors[own] = scales.embed(label.kind, ends[own] * unit.factor + unit.offset)
+    return vectors.reshape(-1, scales.DIMENSIONS)
