@@ -162,6 +162,8 @@ def _records(path: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
             raise NumseekError(f'{where}: expected an object with an "_id"')
         if (key := str(record["_id"])) in seen:
             raise NumseekError(f"{where}: the id {key!r} is used twice")
+        if not key or not key.isprintable():  # trec_eval crashes on some such ids
+            raise NumseekError(f"{where}: the id {key!r} is empty or has a character that cannot be printed")
         seen.add(key)
         yield where, key, record
 
@@ -170,7 +172,7 @@ def _text(where: str, record: Mapping[str, Any], name: str, default: str | None 
     value = default if record.get(name) is None else record[name]
     if not isinstance(value, str):
         raise NumseekError(f'{where}: "{name}" must be a string')
-    return value
+    return value.encode(errors="replace").decode()  # JSON allows half a character, which tokenizers refuse
 
 
 def _read_judgments(path: Path) -> dict[str, dict[str, int]]:

@@ -72,6 +72,7 @@ def _word(rng: random.Random, anchor: Entry) -> Wording:
         "numeral": expression.numeral,
         "commas": "commas" if expression.commas else "no commas",
         "currency": expression.currency,
+        "expression": expression.write(1_200_000_000),
         "facets": narrowed_by,
     }
     return Wording(f"{topic} {rng.choice(_QUERIES)}", topic, expression.write, expression.write, facets, labels)

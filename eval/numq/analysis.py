@@ -26,7 +26,7 @@ def analyse(measured: Measurement) -> dict[str, Any]:
     conditions = _groups(measured, "condition")
     by_condition = {name: measured.condition[rows] for name, rows in conditions.items()}
     rq2: dict[str, Any] = {"condition": {**_summary(measured, conditions), "tukey_hsd": tukey_hsd(by_condition)}}
-    for label in (*EXPRESSIONS, "facets", "unit"):
+    for label in (*EXPRESSIONS, "expression", "facets", "unit"):
         if groups := _groups(measured, label):
             anova = one_way_anova([measured.condition[rows] for rows in groups.values()])
             rq2[label] = {**_summary(measured, groups), "anova": anova}

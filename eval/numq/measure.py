@@ -1,6 +1,5 @@
 """Runs systems on a dataset and keeps each query's scores, so that an interrupted run resumes."""
 
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -135,7 +134,9 @@ class Experiment:
 
 def _sampled(dataset: Sequence[Collection], sample: Sample) -> list[tuple[Collection, list[Query]]]:
     if sample.documents is not None and len(dataset) > SAMPLED_UNITS:
-        dataset = random.Random(dataset[0].seed).sample(dataset, SAMPLED_UNITS)
+        # Neighbouring units are of one kind, so even steps give different kinds.
+        step = len(dataset) // SAMPLED_UNITS
+        dataset = dataset[dataset[0].seed % step :: step]
     counts = [None] * len(dataset) if sample.queries is None else share_queries(sample.queries, dataset)
     kept = [(whole.sample(sample.documents), count) for whole, count in zip(dataset, counts, strict=True) if count != 0]
     return [(collection, collection.queries(count)) for collection, count in kept]

@@ -79,7 +79,7 @@ def _page(report: Json, plots: Mapping[str, bytes]) -> Iterator[str]:
         yield _details(f"{name}, by condition", _conditions_table(dataset["results"]))
     yield _image(plots, "rq2-expressions", "Each system's score by expression")
     for name, dataset in datasets.items():
-        for label, values in {**EXPRESSIONS, "facets": FACETS, "unit": ()}.items():
+        for label, values in {**EXPRESSIONS, "expression": (), "facets": FACETS, "unit": ()}.items():
             if label in dataset["results"][0]["rq2"]:
                 yield _details(f"{name}, by {label}", _groups_table(dataset["results"], label, values))
 
@@ -132,7 +132,7 @@ def _conditions_table(results: Sequence[Json]) -> str:
 
 def _groups_table(results: Sequence[Json], label: str, values: Sequence[str]) -> str:
     found = {row_label(result): result["rq2"][label] for result in results}
-    values = values or list(dict.fromkeys(name for groups in found.values() for name in groups["means"]))
+    values = values or sorted({name for groups in found.values() for name in groups["means"]})
     rows = (
         [name, *(_score(groups["means"].get(value)) for value in values), _f(groups["anova"])]
         for name, groups in found.items()

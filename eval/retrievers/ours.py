@@ -7,8 +7,11 @@ from tempfile import TemporaryDirectory
 
 from numseek import engine, indexer
 from numseek.engine.index import Index
+from numseek.engine.query.plan import Plan
 from numseek.engine.search import Mode
 from numseek.eval.cache import CachedEncoder, digest
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.limits import MAX_QUERY_CHARACTERS
 from numseek.indexer.settings import Settings
 
 
@@ -58,8 +61,15 @@ class Numseek:
 
     def search(self, queries: Sequence[str], k: int, /) -> list[list[str]]:
         """The best ids for each query."""
-        return [[hit.id for hit in results] for results in self._index.search_many(queries, k=k, mode=self._mode)]
+        found = self._index.search_many(map(self._plan, queries), k=k, mode=self._mode)
+        return [[hit.id for hit in results] for results in found]
 
     def close(self) -> None:
         """Delete the index."""
         self._scratch.close()
+
+    def _plan(self, query: str) -> Plan:
+        try:
+            return self._index.parse(query[:MAX_QUERY_CHARACTERS])  # some suites ask with whole essays
+        except NumseekError as error:
+            raise NumseekError(f"cannot search for {query[:80]!r}: {error}") from error

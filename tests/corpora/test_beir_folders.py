@@ -69,6 +69,7 @@ def test_someone_elses_folder_is_not_overwritten(cli, table, tmp_path):
         ("corpus.jsonl", b'{"_id": "a", "text": "x"}\n{"_id": ', r"corpus\.jsonl, line 2: not JSON"),
         ("corpus.jsonl", b'{"text": "x"}', 'line 1: expected an object with an "_id"'),
         ("corpus.jsonl", b'{"_id": 1, "text": "x"}\n{"_id": "1", "text": "y"}', "line 2: the id '1' is used twice"),
+        ("corpus.jsonl", b'{"_id": "\\ud800", "text": "x"}', "line 1: the id .* cannot be printed"),
         ("corpus.jsonl", b"\n", "has no documents"),
         ("queries.jsonl", b'{"_id": "q0", "text": 5}', '"text" must be a string'),
         ("queries.jsonl", b"\xff", "line 1: not UTF-8"),
