@@ -1,0 +1,1 @@
+"""The back end for an index on an OpenSearch cluster."""

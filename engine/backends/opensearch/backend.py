@@ -1,0 +1,136 @@
+"""An index on an OpenSearch cluster, behind the back-end protocol."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from numseek.engine.backends.opensearch import reading, schema
+from numseek.engine.backends.opensearch.address import parse_address
+from numseek.engine.backends.opensearch.client import Client, IndexGoneError
+from numseek.engine.backends.opensearch.documents import PACKED_FIELDS, checksum, embedded_of, unpacked
+from numseek.engine.backends.opensearch.header import parse_header
+from numseek.engine.backends.opensearch.searcher import ClusterSearcher
+from numseek.engine.backends.opensearch.statistics import State, Statistics, read_state
+from numseek.engine.backends.opensearch.writer import ClusterWriter
+from numseek.engine.backends.protocol import Array, TextQuery, Vectors
+from numseek.indexer.analysis import Embedded
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.header import Header
+from numseek.indexer.quantities.label import Label
+
+_EAGER_SECONDS = 60  # how long hits bring their records, once a document has changed under a search
+_MERGE_TIMEOUT = 86_400
+
+
+class Caution:
+    """Remembers that documents are changing under searches."""
+
+    def __init__(self) -> None:
+        self._until = float("-inf")
+
+    def __bool__(self) -> bool:
+        return time.monotonic() < self._until
+
+    def renew(self) -> None:
+        """Start or prolong it."""
+        self._until = time.monotonic() + _EAGER_SECONDS
+
+
+class ClusterSnapshot:
+    """The statistics of one state of the index. Documents are always read as they are now."""
+
+    def __init__(self, client: Client, state: State, caution: Caution) -> None:
+        self.state = state
+        self.header = parse_header(state.header, client.address.location)
+        self.size = state.documents
+        self._client = client
+        self._statistics = Statistics(client, state)
+        self._caution = caution
+
+    @property
+    def labels(self) -> list[Label]:
+        return self._statistics.vocabulary.labels
+
+    @property
+    def label_counts(self) -> Array:
+        return self._statistics.vocabulary.counts
+
+    @cached_property
+    def sample(self) -> Vectors:
+        return self._statistics.sample(self.header.dimensions)
+
+    def searcher(self, text: TextQuery) -> ClusterSearcher:
+        eager, renew = bool(self._caution), self._caution.renew
+        return ClusterSearcher(
+            self._client, self._statistics, self.header.settings, text, eager=eager, on_outdated=renew
+        )
+
+    def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
+        return reading.lookup(self._client, ids)
+
+    def scan(self) -> Iterator[list[Embedded]]:
+        return (list(map(embedded_of, hits)) for hits in reading.scan(self._client, ["spans", "vectors"]))
+
+    def storage(self) -> dict[str, Any]:
+        primaries = self._client.on_all_shards("GET", "/{index}/_stats/store,segments")["_all"]["primaries"]
+        (index,) = self._client.request("GET", "/{index}/_settings")[1].values()
+        return {
+            "passages": self.state.passages,
+            "bytes": primaries["store"]["size_in_bytes"],
+            "segments": primaries["segments"]["count"],
+            "shards": int(index["settings"]["index"]["number_of_shards"]),
+            "replicas": int(index["settings"]["index"]["number_of_replicas"]),
+            "format": schema.FORMAT_VERSION,
+        }
+
+
+class OpenSearchBackend:
+    """Every call asks the shards for their state, and so sees what any process has committed."""
+
+    def __init__(self, url: str) -> None:
+        self._client = Client(parse_address(url))
+        self.location = self._client.address.location
+        self._snapshot: ClusterSnapshot | None = None
+        self._caution = Caution()
+
+    def snapshot(self) -> ClusterSnapshot | None:
+        known = self._snapshot
+        try:
+            state = read_state(self._client) if known or schema.exists(self._client) else None
+        except IndexGoneError:
+            state = None
+        if state is None:
+            self._snapshot = None
+            # The name may have passed to somebody else's index, which the mapping will tell.
+            return self.snapshot() if known else None
+        if known is None or known.state != state:
+            known = self._snapshot = ClusterSnapshot(self._client, state, self._caution)
+        return known
+
+    def writer(self, choose_header: Callable[[Header | None], Header]) -> ClusterWriter:
+        return ClusterWriter(self._client, choose_header)
+
+    def compact(self) -> None:
+        merge = {"max_num_segments": 1}
+        self._client.on_all_shards("POST", "/{index}/_forcemerge", params=merge, timeout=_MERGE_TIMEOUT)
+        self._client.on_all_shards("POST", "/{index}/_refresh")
+
+    def check(self) -> None:
+        """Every shard must answer, and every document must match its checksum."""
+        damaged = []
+        for hits in reading.scan(self._client, ["checksum", *PACKED_FIELDS]):
+            for hit in hits:
+                record = hit.get("_source", {}).get("record")
+                packed = (unpacked(hit, name) for name in PACKED_FIELDS)
+                if not isinstance(record, str) or [checksum(record, packed)] != hit["fields"].get("checksum"):
+                    damaged.append(hit["_id"])
+        if damaged:
+            raise NumseekError(
+                f"the index {self.location} is damaged: {len(damaged):,} of its documents fail their checksums, "
+                f"the first with _id {damaged[0]}. Restore a snapshot, or delete those and add them again."
+            )
+
+    def close(self) -> None:
+        self._snapshot = None
+        self._client.close()

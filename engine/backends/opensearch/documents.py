@@ -1,0 +1,149 @@
+"""A document as the cluster stores it, and the way back. data/scores.painless reads `codes` and `postings`."""
+
+import base64
+import hashlib
+import json
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from numseek.engine.backends.opensearch.client import Json
+from numseek.engine.backends.protocol import Array, Vectors
+from numseek.indexer.analysis import Analysis, Embedded, Fact, Record
+from numseek.indexer.quantities.label import Label
+from numseek.indexer.terms import key_of
+
+# As storage.arrays.FACT, but a label is known by its key, since writers share no numbering.
+STORED_FACT = np.dtype(
+    [("first", "<f8"), ("last", "<f8"), ("open", "<i4"), ("label", "<i8")]
+    + [(name, "<i4") for name in ("passage", "cell", "start", "end")]
+)
+PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors")
+CODE_BLOCK = 8  # the script multiplies this many dimensions at a time
+
+# The first word is 48 bits of the term's key and the passage's length, the second the passage and the term's count.
+_POSTING = np.dtype([("term", ">u8"), ("place", ">u4")])
+_MAX_TERM_COUNT, _MAX_LENGTH = 0xFF, 0xFFFF
+# The sum of these over 268 million documents is still exact in the double that an aggregation gives.
+_CHECKSUM_BITS = 25
+
+
+def stored_id(id_: str) -> str:
+    """OpenSearch limits an _id to 512 bytes, and a digest is also safe wherever it is put."""
+    return hashlib.blake2b(id_.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+
+
+def token(key: int) -> str:
+    """A key as a keyword."""
+    return f"{key:x}"
+
+
+def term_code(term: str) -> int:
+    """What stands for a term in `postings`."""
+    return key_of(term) >> 15
+
+
+@lru_cache(maxsize=1 << 16)
+def label_name(label: Label) -> tuple[str, int]:
+    """A label as one string, from which the vocabulary is gathered, and its key."""
+    name = json.dumps(label, ensure_ascii=False, separators=(",", ":"))
+    return name, key_of(name)
+
+
+def finite(number: float) -> float:
+    """JSON has no infinity, and Lucene takes -0.0 for less than 0.0."""
+    return min(max(number, -sys.float_info.max), sys.float_info.max) + 0.0
+
+
+def checksum(record: str, packed: Iterable[bytes] = ()) -> int:
+    """Tells one version of a document from another, and a damaged one from both."""
+    running = zlib.crc32(record.encode("utf-8", "surrogatepass"))
+    for part in packed:
+        running = zlib.crc32(part, running)
+    return running % (1 << _CHECKSUM_BITS)
+
+
+def to_source(analysis: Analysis, vectors: Vectors) -> Json:
+    """The JSON to index. `vectors` has a row for each passage."""
+    record = analysis.record.to_json()
+    facts = [(*fact[:3], label_name(fact.label)[1], *fact[4:]) for fact in analysis.facts]
+    packed = {
+        "spans": np.array(analysis.spans, "<i4").tobytes(),
+        "facts": np.array(facts, STORED_FACT).tobytes(),
+        "postings": _postings(analysis.term_counts),
+        "codes": _codes(vectors),
+        "vectors": vectors.astype("<f4").tobytes(),
+    }
+    return {
+        "key": key_of(analysis.record.document.id),
+        "record": record,
+        "checksum": checksum(record, (packed[name] for name in PACKED_FIELDS)),
+        "passages": len(analysis.spans),
+        "length": sum(counts.total() for counts in analysis.term_counts),
+        "terms": list(set().union(*analysis.term_counts)),
+        "values": list(map(token, analysis.field_keys)),
+        "numbers": [{"name": token(key), "value": finite(value)} for key, value in set(analysis.field_numbers)],
+        "quantities": list(map(_quantity, analysis.facts)),
+        **{name: base64.b64encode(data).decode() for name, data in packed.items() if data},
+    }
+
+
+def unpacked(hit: Json, name: str) -> bytes:
+    """One of a hit's packed fields."""
+    values = hit["fields"].get(name)
+    return base64.b64decode(values[0] + "==") if values else b""  # OpenSearch leaves out the padding
+
+
+def spans_of(hit: Json) -> Array:
+    """A row for each of a hit's passages: where it starts, and where it ends."""
+    return np.frombuffer(unpacked(hit, "spans"), "<i4").reshape(-1, 2)
+
+
+def record_of(hit: Json) -> Record:
+    """The record of a hit that was fetched with its source."""
+    return Record.from_json(hit["_source"]["record"])
+
+
+def embedded_of(hit: Json) -> Embedded:
+    """A hit that was fetched with its source, spans and vectors."""
+    spans = [(start, end) for start, end in spans_of(hit).tolist()]
+    vectors = np.frombuffer(unpacked(hit, "vectors"), "<f4").reshape(len(spans), -1)
+    return Embedded(record_of(hit).document, spans, vectors)
+
+
+def _quantity(fact: Fact) -> Json:
+    name, key = label_name(fact.label)
+    first, last = finite(fact.first), finite(fact.last)
+    quantity = {
+        "label": token(key),
+        "name": name,
+        "interval": {"gte": first, "lte": last},
+        "first": first,
+        "last": last,
+    }
+    return quantity | {"open": str(fact.open)} if fact.open else quantity
+
+
+def _postings(term_counts: list[Counter[str]]) -> bytes:
+    rows = []
+    for passage, counts in enumerate(term_counts):
+        length = min(counts.total(), _MAX_LENGTH)
+        rows += [
+            (term_code(term) << 16 | length, passage << 8 | min(count, _MAX_TERM_COUNT))
+            for term, count in counts.items()
+        ]
+    return np.array(sorted(rows), _POSTING).tobytes()
+
+
+def _codes(vectors: Vectors) -> bytes:
+    """For each passage, a float32 scale and then its vector in int8, padded to whole blocks."""
+    passages, dimensions = vectors.shape
+    scales = (np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-30) / 127).astype("<f4")
+    rows = np.zeros((passages, 4 + dimensions + -dimensions % CODE_BLOCK), np.int8)
+    rows[:, :4] = scales.view(np.int8)
+    rows[:, 4 : 4 + dimensions] = np.rint(vectors / scales)
+    return rows.tobytes()

@@ -1,0 +1,124 @@
+"""Turns filters and orders into OpenSearch's query language. Users' text appears only as JSON values."""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+
+from numseek.engine.backends.filters import (
+    AllOf,
+    AnyOf,
+    ByValue,
+    Filter,
+    HasNumber,
+    HasQuantity,
+    HasTerm,
+    HasValue,
+    Not,
+    Order,
+)
+from numseek.engine.backends.opensearch import scripts
+from numseek.engine.backends.opensearch.client import Json
+from numseek.engine.backends.opensearch.documents import finite, token
+from numseek.engine.backends.opensearch.schema import DOCUMENTS
+
+MAX_TERMS = 65_536  # the default of index.max_terms_count
+_NO_DOCUMENT: Json = {"match_none": {}}
+
+
+class Translator:
+    """`label_tokens` has the keyword of each label of the snapshot that the filters were made for."""
+
+    def __init__(self, label_tokens: Sequence[str]) -> None:
+        self._label_tokens = label_tokens
+
+    def documents(self, filter_: Filter) -> Json:
+        """The query for the documents that pass."""
+        return _all([DOCUMENTS, self._query(filter_)])
+
+    def having(self, facts: HasQuantity) -> Json:
+        """The query for the documents that have such facts."""
+        return _nested("quantities", self._facts(facts))
+
+    def sort(self, order: Order) -> Json:
+        """The sort that puts documents in the order of their foremost facts."""
+        nested = {"path": "quantities", "filter": self._facts(order.facts)}
+        if not isinstance(order, ByValue):
+            script = scripts.nearness(order)
+            return {"_script": {"type": "number", "script": script, "order": "asc", "mode": "min", "nested": nested}}
+        if order.scale > 0:
+            return {"quantities.first": {"order": "asc", "mode": "min", "nested": nested}}
+        return {"quantities.last": {"order": "desc", "mode": "max", "nested": nested}}
+
+    def _query(self, filter_: Filter) -> Json:
+        match filter_:
+            case AllOf(parts):
+                return _all([self._query(part) for part in parts])
+            case AnyOf():
+                return self._union(_alternatives(filter_))
+            case Not(part):
+                return {"bool": {"must_not": self._query(part)}}
+            case HasQuantity():
+                return self.having(filter_)
+            case HasTerm(term):
+                return {"term": {"terms": term}}
+            case HasValue(keys):
+                return among("values", list(map(token, keys)))
+            case HasNumber(key, low, high):
+                tests = [{"term": {"numbers.name": token(key)}}, _range("numbers.value", low, high)]
+                return _nested("numbers", _all(tests))
+
+    def _union(self, parts: list[Filter]) -> Json:
+        """Leaves of one sort share a clause, since a cluster limits the clauses of a query."""
+        queries = [self._query(part) for part in parts if not isinstance(part, HasQuantity | HasTerm)]
+        if facts := [self._facts(part) for part in parts if isinstance(part, HasQuantity)]:
+            queries.append(_nested("quantities", _any(facts)))
+        if terms := [part.term for part in parts if isinstance(part, HasTerm)]:
+            queries.append(among("terms", terms))
+        return _any(queries)
+
+    def _facts(self, leaf: HasQuantity) -> Json:
+        if leaf.first_min > leaf.first_max or leaf.first_max == -inf or leaf.last_min == inf:
+            return _NO_DOCUMENT
+        tests = [among("quantities.label", [self._label_tokens[n] for n in np.flatnonzero(leaf.labels.mask).tolist()])]
+        # A fact that starts by one limit and ends after another either reaches between them or spans them.
+        if leaf.last_min > leaf.first_max:
+            tests.append(_range("quantities.interval", leaf.first_max, leaf.last_min, relation="contains"))
+        elif (leaf.last_min, leaf.first_max) != (-inf, inf):
+            tests.append(_range("quantities.interval", leaf.last_min, leaf.first_max, relation="intersects"))
+        if leaf.first_min > -inf:
+            tests.append(_range("quantities.first", leaf.first_min, inf))
+        if leaf.open:
+            tests.append({"term": {"quantities.open": str(leaf.open)}})
+        return _all(tests)
+
+
+def among(field: str, values: Sequence[str | int]) -> Json:
+    """The query for any of some values, however many."""
+    return _any([{"terms": {field: values[start : start + MAX_TERMS]}} for start in range(0, len(values), MAX_TERMS)])
+
+
+def _alternatives(filter_: Filter) -> list[Filter]:
+    if isinstance(filter_, AnyOf):
+        return list(dict.fromkeys(leaf for part in filter_.parts for leaf in _alternatives(part)))
+    return [filter_]
+
+
+def _range(field: str, low: float, high: float, **options: str) -> Json:
+    if low > high or low == inf or high == -inf:
+        return _NO_DOCUMENT
+    return {"range": {field: {"gte": finite(low), "lte": finite(high), **options}}}
+
+
+def _nested(path: str, query: Json) -> Json:
+    return {"nested": {"path": path, "query": query, "score_mode": "none"}}
+
+
+def _all(queries: list[Json]) -> Json:
+    return queries[0] if len(queries) == 1 else {"bool": {"filter": queries}}
+
+
+def _any(queries: list[Json]) -> Json:
+    if len(queries) < 2:
+        return queries[0] if queries else _NO_DOCUMENT
+    return {"bool": {"should": queries, "minimum_should_match": 1}}

@@ -1,0 +1,115 @@
+"""What a query needs to know of the whole index.
+
+OpenSearch's own statistics count deleted documents and know nothing of passages. These are gathered by aggregations,
+which each shard caches until it changes.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from numseek.engine.backends.opensearch import scripts
+from numseek.engine.backends.opensearch.client import Client, Json
+from numseek.engine.backends.opensearch.documents import label_name, token, unpacked
+from numseek.engine.backends.opensearch.reading import BY_KEY, WITH_SOURCE, WITHOUT_SOURCE
+from numseek.engine.backends.opensearch.schema import DOCUMENTS, HEADER_KEY
+from numseek.engine.backends.protocol import SAMPLE_SIZE, Array, Vectors
+from numseek.engine.memo import Memo
+from numseek.indexer.quantities.label import Label
+
+LABELS_PER_PAGE = 20_000  # within the default search.max_buckets of 65,535
+_REMEMBERED_TERMS = 50_000
+_SUMS = ("checksum", "passages", "length")
+
+
+class State(NamedTuple):
+    """Changes with any document or the header, whoever wrote it and whether or not they lived to commit."""
+
+    header: str
+    documents: int
+    checksum: int
+    passages: int
+    length: int
+
+
+class Vocabulary(NamedTuple):
+    """The labels in use, in order. `by_key` has the positions that sort their keys."""
+
+    labels: list[Label]
+    counts: Array
+    tokens: list[str]
+    sorted_keys: Array
+    by_key: Array
+
+
+def read_state(client: Client) -> State | None:
+    """The index's present state, or None if it has no header yet."""
+    sums = {name: {"sum": {"field": name}} for name in _SUMS}
+    totals, header = client.search_many(
+        [
+            {"query": DOCUMENTS, "size": 0, "track_total_hits": True, "aggs": sums},
+            {"query": {"term": {"key": HEADER_KEY}}, "size": 1, **WITH_SOURCE},
+        ]
+    )
+    if not header["hits"]["hits"]:
+        return None
+    figures = (round(totals["aggregations"][name]["value"]) for name in _SUMS)
+    return State(header["hits"]["hits"][0]["_source"]["record"], totals["hits"]["total"]["value"], *figures)
+
+
+class Statistics:
+    """Each is fetched when it is first needed, and kept for as long as the state is the same."""
+
+    def __init__(self, client: Client, state: State) -> None:
+        self.mean_length = max(state.length, 1) / max(state.passages, 1)
+        self.top_scores: Memo[tuple[tuple[str, float], ...], float] = Memo(4096)
+        self._client = client
+        self._passages = state.passages
+        self._holding: dict[str, int] = {}
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """Every label of a live quantity, and how many have it."""
+        counts: dict[Label, int] = {}
+        page: Json = {"size": LABELS_PER_PAGE, "sources": [{"name": {"terms": {"field": "quantities.name"}}}]}
+        while True:
+            facts = {"nested": {"path": "quantities"}, "aggs": {"labels": {"composite": page}}}
+            found = self._client.search({"size": 0, "aggs": {"facts": facts}})["aggregations"]["facts"]["labels"]
+            counts |= {Label(*json.loads(bucket["key"]["name"])): bucket["doc_count"] for bucket in found["buckets"]}
+            if len(found["buckets"]) < LABELS_PER_PAGE:
+                break
+            page = page | {"after": found["after_key"]}
+        labels = sorted(counts)
+        keys = np.array([label_name(label)[1] for label in labels], np.int64)
+        tally = np.array([counts[label] for label in labels], np.int64)
+        return Vocabulary(labels, tally, list(map(token, keys.tolist())), np.sort(keys), np.argsort(keys))
+
+    def sample(self, dimensions: int) -> Vectors:
+        """The opening passages of the documents with the lowest keys."""
+        body = {"query": DOCUMENTS, "sort": [BY_KEY], "size": SAMPLE_SIZE, "track_total_hits": False, **WITHOUT_SOURCE}
+        hits = self._client.search(body | {"script_fields": {"opening": {"script": scripts.opening_vector()}}})
+        rows = [unpacked(hit, "opening") for hit in hits["hits"]["hits"]]
+        return np.frombuffer(b"".join(rows), "<f4").reshape(len(rows), dimensions)
+
+    def weigh(self, terms: Mapping[str, float]) -> dict[str, float]:
+        """Each term's weight times its rarity among passages."""
+        known = self._holding
+        if len(known) > _REMEMBERED_TERMS:
+            known = self._holding = {}
+        missing = [term for term in terms if term not in known]
+        for term, reply in zip(missing, self._client.search_many(list(map(_passages_with, missing))), strict=True):
+            known[term] = reply["hits"]["total"]["value"] + round(reply["aggregations"]["long"]["further"]["value"])
+        return {
+            term: weight * math.log(1 + (max(self._passages - known[term], 0) + 0.5) / (known[term] + 0.5))
+            for term, weight in terms.items()
+        }
+
+
+def _passages_with(term: str) -> Json:
+    further = {"further": {"sum": {"script": scripts.further_passages(term)}}}
+    long = {"filter": {"range": {"passages": {"gt": 1}}}, "aggs": further}
+    return {"query": {"term": {"terms": term}}, "size": 0, "track_total_hits": True, "aggs": {"long": long}}

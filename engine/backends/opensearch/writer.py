@@ -1,0 +1,143 @@
+"""One change to an index on a cluster. Each document is atomic and durable by itself, and writers take no lock."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from numseek.engine.backends.opensearch import bulk, reading, schema
+from numseek.engine.backends.opensearch.client import Client
+from numseek.engine.backends.opensearch.documents import to_source
+from numseek.engine.backends.opensearch.header import read_header, swap_header
+from numseek.engine.backends.protocol import Vectors
+from numseek.indexer.analysis import Analysis, Embedded
+from numseek.indexer.encoders.loading import CheckedEncoder
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.header import Header
+from numseek.indexer.ingestion import require_dimensions
+
+_MAX_REJECTED = 100  # beyond this the fault is the cluster's, and going on would only make the list longer
+
+
+class ClusterWriter:
+    """The index is created by the first write, so input that is bad from the start leaves nothing behind."""
+
+    def __init__(self, client: Client, choose_header: Callable[[Header | None], Header]) -> None:
+        self._client = client
+        self._bulk = bulk.Bulk(client)
+        stored = read_header(client) if schema.exists(client) else None
+        self._base = stored.header if stored else None
+        self.header = choose_header(self._base)
+        if stored:
+            # A writer that died may have left documents unrefreshed, and `lookup` must not call those unchanged.
+            self._refresh()
+        # The cluster indexes one batch while this process reads the next.
+        self._sender = ThreadPoolExecutor(1)
+        self._sending: Future[None] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._sender.shutdown()
+
+    def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
+        """Those of the documents that the index holds."""
+        return reading.lookup(self._client, ids) if self._base else {}
+
+    def encode(self, texts: Sequence[str], encoder: CheckedEncoder) -> Vectors:
+        """The passages' vectors. An interrupted run resumes from the documents that it stored."""
+        return encoder.encode(texts)
+
+    def write(self, analyses: Sequence[Analysis], vectors: Vectors) -> None:
+        """Add or replace documents."""
+        require_dimensions(self.header, vectors)
+        self.header = replace(self.header, dimensions=vectors.shape[1])
+        if self._base is None or not self._base.dimensions:
+            self._store_header()
+        parts = np.split(vectors, np.cumsum([len(analysis.spans) for analysis in analyses])[:-1])
+        actions = [
+            bulk.indexing(analysis.record.document.id, to_source(analysis, own))
+            for analysis, own in zip(analyses, parts, strict=True)
+        ]
+        self._finish_sending()
+        if len(self._bulk.rejected) >= _MAX_REJECTED:
+            raise self._rejections("The run stopped there, and what it had stored is kept.")
+        self._sending = self._sender.submit(self._send, actions)
+
+    def delete(self, ids: Sequence[str]) -> int:
+        """Remove documents, and say how many of them were there."""
+        self._finish_sending()
+        before = self._bulk.deleted
+        self._send(map(bulk.deleting, dict.fromkeys(ids)))
+        return self._bulk.deleted - before
+
+    def commit(self) -> None:
+        """Make the change visible, and then report any documents that were rejected."""
+        self._finish_sending()
+        # A bulk request re-creates an index that was deleted under it, with a mapping of OpenSearch's own.
+        if self._base and not schema.exists(self._client):
+            raise NumseekError(f"the index {self._client.address.location} was deleted during this change")
+        if self.header != self._base and not self._bulk.rejected:
+            self._store_header()
+        self._refresh()
+        if self._bulk.rejected:
+            raise self._rejections("The rest of the change is stored.")
+
+    def _send(self, actions: Iterable[bulk.Action]) -> None:
+        try:
+            self._bulk.send(actions)
+        except NumseekError as error:
+            rejected = f"\n{self._rejections('')}" if self._bulk.rejected else ""
+            raise NumseekError(
+                f"{error}\nPart of this change may be stored. It is safe to run it again.{rejected}"
+            ) from None
+
+    def _finish_sending(self) -> None:
+        sending, self._sending = self._sending, None
+        if sending:
+            sending.result()
+
+    def _refresh(self) -> None:
+        self._client.on_all_shards("POST", "/{index}/_refresh")
+
+    def _store_header(self) -> None:
+        if self._base is None:
+            self._create_index()
+        while True:
+            stored = read_header(self._client)
+            if stored and stored.header != self._base:
+                self._join(stored.header)
+            if (stored and stored.header == self.header) or swap_header(self._client, stored, self.header):
+                self._base = self.header
+                return
+
+    def _create_index(self) -> None:
+        client = self._client
+        status, reply = client.request("PUT", "/{index}", schema.definition(client.address), accept=[400])
+        # Another writer may have been first, which is fine if the index is numseek's.
+        if status == 400 and not schema.exists(client):
+            raise client.refusal(status, reply)
+        # Creation waits for the shards to start only for the writer that won, and searches fail until they have.
+        client.search({"size": 0})
+
+    def _join(self, theirs: Header) -> None:
+        """Go on only if another writer's new header is the one that this writer's documents were made for."""
+        dimensions = self.header.dimensions or theirs.dimensions
+        self.header = replace(self.header, dimensions=dimensions)
+        if replace(theirs, dimensions=theirs.dimensions or dimensions) != self.header:
+            raise NumseekError(
+                f"another process gave {self._client.address.location} a different encoder or different settings "
+                "during this change. Run it again."
+            )
+
+    def _rejections(self, outcome: str) -> NumseekError:
+        ids: dict[str, list[str]] = defaultdict(list)
+        for id_, reason in self._bulk.rejected.items():
+            ids[reason].append(repr(id_))
+        count, location = len(self._bulk.rejected), self._client.address.location
+        summary = f"the cluster at {location} rejected {count:,} document{'s' * (count != 1)}. {outcome}".strip()
+        return NumseekError("\n".join([summary, *(f"  {', '.join(own)}: {reason}" for reason, own in ids.items())]))
