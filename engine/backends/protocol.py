@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from numseek.engine.backends.filters import Filter, Order
 from numseek.indexer.analysis import Embedded, Record
+from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 from numseek.indexer.ingestion import Writer
 from numseek.indexer.quantities.label import Label
@@ -20,6 +21,10 @@ Vectors = NDArray[np.float32]
 BM25_K1, BM25_B = 1.2, 0.75
 SAMPLE_SIZE = 256
 MIN_POOL = 200
+
+
+class OutdatedError(NumseekError):
+    """A document changed while a search was using it. The back end makes sure that a second try is not upset so."""
 
 
 class TextQuery(NamedTuple):
@@ -41,6 +46,10 @@ class Fusion(NamedTuple):
         relevance: Array = cosines.astype(np.float64) * self.dense_weight + self.bias
         relevance += bm25 * np.float64(self.lexical_weight)
         return relevance
+
+
+# Asks for the passages nearest a topic, to set the scale of its scores. A rough answer will do.
+COSINE = Fusion(1.0, 0.0)
 
 
 class Found(NamedTuple):

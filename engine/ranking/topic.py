@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Filter
-from numseek.engine.backends.protocol import Array, Found, Fusion, Searcher, Snapshot, Vectors
+from numseek.engine.backends.protocol import COSINE, Array, Found, Fusion, Searcher, Snapshot, Vectors
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.names import required_names
 from numseek.engine.ranking.wording import Wording
@@ -16,9 +16,11 @@ SURVEY_SIZE = 10
 
 # Shares of the way from unrelated text to the index's best passage.
 ON_TOPIC = 0.45
+_ON_TOPIC_AMONG_FEW = 0.55  # the best of a few passages is usually a weaker one
 _ON_TOPIC_WHEN_SORTING = 0.7  # a stray document would lead a sorted list, and not just join it
 
 _LEAST_SIMILARITY = 0.12
+_FEW = 500
 _SMALLEST_COLLECTION = 50
 
 
@@ -48,17 +50,18 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
     if vector is None or background is None or wording.topic is None:
         nobody = Found(np.empty(0, np.int64), np.empty(0))
         return Topic(Fusion(0.0, lexical_weight), -inf, EVERYTHING, nobody, general=True)
-    nearest = searcher.best(EVERYTHING, Fusion(1.0, 0.0), SURVEY_SIZE)
+    nearest = searcher.best(EVERYTHING, COSINE, SURVEY_SIZE)
     floor = float(background @ vector)
     least = _LEAST_SIMILARITY * (1 - floor)
     reach = max(float(nearest.relevance.max()) - floor, least, 1e-6)
     fusion = Fusion(DENSE_SHARE / reach, lexical_weight, -DENSE_SHARE * floor / reach)
-    edge = max((_ON_TOPIC_WHEN_SORTING if plan.sort else ON_TOPIC) * reach, least)
+    share = _ON_TOPIC_AMONG_FEW if snapshot.size < _FEW else ON_TOPIC
+    edge = max((_ON_TOPIC_WHEN_SORTING if plan.sort else share) * reach, least)
     names = required_names(plan.topic, nearest, searcher) if plan.conditions or plan.sort else EVERYTHING
     general = _describes_collection(snapshot.sample, wording.topic, background)
     if general:  # only outliers are off it
         median, high, top = _quantiles(snapshot.sample, vector, floor)
-        edge = min(edge, median - 3 * (high - median), 0.4 * top)
+        edge = min(edge, median - 3 * (high - median), 0.3 * top)
     return Topic(fusion, DENSE_SHARE * edge / reach, names, nearest, general)
 
 

@@ -37,12 +37,12 @@ SCHEMA: dict[str, np.dtype[Any]] = {
 _ALIGNMENT = 64
 
 
-def pack(arrays: Iterable[tuple[str, Array]]) -> Iterator[Chunk]:
+def pack(arrays: Iterable[tuple[str, Array]], schema: dict[str, np.dtype[Any]] = SCHEMA) -> Iterator[Chunk]:
     """The file's bytes. The table of contents comes last, so that only one array need be in memory at a time."""
     contents = {}
     position = 0
     for name, array in arrays:
-        data = np.ascontiguousarray(array, SCHEMA[name]).view(np.uint8).data
+        data = np.ascontiguousarray(array, schema[name]).view(np.uint8).data
         padding = -len(data) % _ALIGNMENT
         contents[name] = position, len(array)
         position += len(data) + padding
@@ -52,11 +52,11 @@ def pack(arrays: Iterable[tuple[str, Array]]) -> Iterator[Chunk]:
     yield table + len(table).to_bytes(8, "little")
 
 
-def unpack(path: Path) -> dict[str, Array]:
+def unpack(path: Path, schema: dict[str, np.dtype[Any]] = SCHEMA) -> dict[str, Array]:
     """Read-only views of the file's arrays."""
     data = map_file(path)
     contents = json.loads(data[-8 - int.from_bytes(data[-8:], "little") : -8])
-    return {name: np.frombuffer(data, dtype, contents[name][1], contents[name][0]) for name, dtype in SCHEMA.items()}
+    return {name: np.frombuffer(data, dtype, contents[name][1], contents[name][0]) for name, dtype in schema.items()}
 
 
 def pack_labels(labels: Iterable[Label]) -> Array:

@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 MANIFEST = "numseek.json"
 LOCK = "numseek.lock"
 # Nothing with another name is ever opened or removed.
-SEGMENT_FILE = re.compile(r"numseek-[0-9a-f]{16}\.(arrays|jsonl|passages\.faiss|numbers\.faiss|codes\.faiss|deleted)")
+SEGMENT_FILE = re.compile(r"numseek-[0-9a-f]{16}\.(arrays|jsonl|passages\.faiss|numbers\.faiss|codes|deleted)")
 SCRATCH_FILE = re.compile(r"numseek-[0-9a-f]{16}\.(pending|resume)")
 
 

@@ -36,7 +36,7 @@ def write_segment(directory: Path, sources: Sequence[Contents], header: Header, 
     chunks = flat_file(_vectors(sources), passages, header.dimensions, inner_product=True)
     files["passages.faiss"] = write_file(vectors_path, chunks)
     if final and passages >= codes.MIN_PASSAGES:
-        files["codes.faiss"] = write_file(directory / f"{stem}.codes.faiss", [codes.build(FlatVectors(vectors_path))])
+        files["codes"] = write_file(directory / f"{stem}.codes", codes.build(FlatVectors(vectors_path)))
 
     entry = SegmentEntry(stem, {f"{stem}.{suffix}": file for suffix, file in files.items()}, scales.TABLE_VERSION)
     return Segment(directory, entry, just_written=True)

@@ -35,8 +35,8 @@ class Segment(Contents):
         self._records = map_file(self._path("jsonl"))
         self.passage_vectors = FlatVectors(self._path("passages.faiss"))
         self.number_vectors = FlatVectors(self._path("numbers.faiss"))
-        has_codes = f"{entry.stem}.codes.faiss" in entry.files
-        self.codes = CompressedVectors(self._path("codes.faiss")) if has_codes else None
+        has_codes = f"{entry.stem}.codes" in entry.files
+        self.codes = CompressedVectors(self._path("codes"), self.passage_vectors) if has_codes else None
         self.live = self._read_live()
 
     def _path(self, suffix: str) -> Path:

@@ -29,6 +29,17 @@ def _header(rows: int, dimensions: int, inner_product: bool) -> bytes:
     return struct.pack("<4siqqq?iQ", tag, dimensions, rows, 1 << 20, 1 << 20, True, metric, rows * dimensions)
 
 
+class OneThread:
+    """Keeps this thread's FAISS calls to itself. On busy cores, waiting for OpenMP's team takes milliseconds."""
+
+    def __enter__(self) -> None:
+        self._threads = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(1)
+
+    def __exit__(self, *_: object) -> None:
+        faiss.omp_set_num_threads(self._threads)
+
+
 class FlatVectors:
     """One stored flat index."""
 
@@ -48,7 +59,8 @@ class FlatVectors:
 
     def take(self, rows: Array) -> Vectors:
         """Copies of some vectors."""
-        vectors: Vectors = self._index.reconstruct_batch(rows)
+        with OneThread():
+            vectors: Vectors = self._index.reconstruct_batch(rows)
         return vectors
 
     def dot(self, query: Vectors, rows: Array) -> Vectors:
@@ -56,9 +68,10 @@ class FlatVectors:
         rows = np.ascontiguousarray(rows, np.int64)
         scores = np.empty(len(rows), np.float32)
         pointer = faiss.swig_ptr
-        faiss.fvec_inner_products_by_idx(
-            pointer(scores), pointer(query), self._data, pointer(rows), self.dimensions, 1, len(rows)
-        )
+        with OneThread():
+            faiss.fvec_inner_products_by_idx(
+                pointer(scores), pointer(query), self._data, pointer(rows), self.dimensions, 1, len(rows)
+            )
         return scores
 
     def blocks(self) -> Iterator[Vectors]:

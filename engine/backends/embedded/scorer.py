@@ -1,19 +1,22 @@
-"""One query's work in one segment: filters, text scores, and the choice between exact and approximate search."""
+"""One query's work in one segment: filters, text scores, and the best or first documents that pass."""
 
-from collections.abc import Mapping, Sequence
-from functools import reduce
+from collections.abc import Sequence
+from functools import cached_property, reduce
+from math import inf
 
 import numpy as np
 
+from numseek.engine.backends.embedded import strategy
+from numseek.engine.backends.embedded.lexical import LexicalScores
+from numseek.engine.backends.embedded.shortlist import Neighbourhood, Shortlist
 from numseek.engine.backends.embedded.view import SegmentView
 from numseek.engine.backends.filters import EVERYTHING, AllOf, AnyOf, Filter, Not, Order
-from numseek.engine.backends.protocol import BM25_K1, Array, Fusion, Vectors
+from numseek.engine.backends.protocol import COSINE, Array, Fusion, Vectors
 
-# Exact scoring reads every passing vector. Beyond this many, a segment's codes pick the ones to read.
-EXACT_UP_TO = 8_000
 _SCORED_WHOLE_UP_TO = 4_096  # smaller segments are scored once, for all of a query's filters
-_SHORTLIST_FACTOR = 3
-_MIN_SHORTLIST = 100
+_MOST_PASSAGES_PER_HIT = 4  # a long document may fill several places of a shortlist
+_FIRST_REACH = 4
+_REACH_GROWTH = 4
 
 
 class SegmentScorer:
@@ -21,26 +24,14 @@ class SegmentScorer:
 
     def __init__(self, view: SegmentView, vector: Vectors | None, terms: Sequence[str]) -> None:
         self.view = view
-        self.postings = {term: view.postings(term) for term in terms}
+        self.lexical = LexicalScores(view, terms)
         self.approximate = False
         self.most_passing = 0
-        self.top_bm25 = 0.0
         self._vector = vector
-        self._masks: dict[int, tuple[Filter, Array]] = {}
-        self._bm25 = np.zeros(view.stored_passages, np.float32)
+        self._masks: dict[int, tuple[Filter, Array]] = {id(EVERYTHING): (EVERYTHING, view.everything)}
         self._cosines: Array | None = None
         if vector is not None and view.stored_passages <= _SCORED_WHOLE_UP_TO:
             self._cosines = view.segment.passage_vectors.dot(vector, np.arange(view.stored_passages))
-
-    def weigh_terms(self, weights: Mapping[str, float]) -> None:
-        """Compute BM25, given each term's weight in the whole index."""
-        for term, (passages, counts) in self.postings.items():
-            if len(passages):
-                frequencies = counts.astype(np.float32)
-                saturated = frequencies / (frequencies + self.view.length_norms.take(passages))
-                scores = self._bm25.take(passages) + saturated * np.float32(weights[term] * (BM25_K1 + 1))
-                self._bm25[passages] = scores
-                self.top_bm25 = max(self.top_bm25, float(scores.max()))
 
     def scores(self, passages: Array) -> tuple[Array, Array]:
         """The cosine and the BM25 score of each passage."""
@@ -50,7 +41,7 @@ class SegmentScorer:
             cosines = self.view.segment.passage_vectors.dot(self._vector, passages)
         else:
             cosines = np.zeros(len(passages), np.float32)
-        return cosines, self._bm25.take(passages)
+        return cosines, self.lexical.of(passages)
 
     def passing(self, filter_: Filter) -> Array:
         """A mask of the live documents that pass."""
@@ -59,67 +50,81 @@ class SegmentScorer:
 
     def best(self, filter_: Filter, fusion: Fusion, limit: int) -> tuple[Array, Array]:
         """The most relevant documents that pass, and their relevance."""
+        view = self.view
         mask = self.passing(filter_)
-        passages = mask if self.view.one_passage_each else mask.take(self.view.arrays["passage_documents"])
-        passing = int(np.count_nonzero(passages))
-        shortlist = max(_SHORTLIST_FACTOR * limit, _MIN_SHORTLIST)
-        documents = self._shortlisted(passages, passing, fusion, shortlist)
-        exact = documents is None or len(documents) < limit
-        if filter_ is not EVERYTHING or fusion.lexical_weight:  # the topic's survey is not what a reader asks about
-            self.approximate |= not exact
+        passages = mask if view.one_passage_each else mask.take(view.arrays["passage_documents"])
+        passing = view.passages if filter_ is EVERYTHING else int(np.count_nonzero(passages))
+        found = self._shortlisted(passages, passing, fusion, limit)
+        if fusion != COSINE:  # the topic's survey is not what a reader asks about
+            self.approximate |= found is not None
             self.most_passing = max(self.most_passing, passing)
-        if documents is None or exact:
-            documents = mask.nonzero()[0]
-        relevance = self._relevance(documents, fusion)
-        kept = least(-relevance, self.view.arrays["id_keys"], documents, limit)
+        if found is None:
+            equals = self._vector is None and not self.lexical.top
+            documents = view.with_lowest_id_keys(mask, limit) if equals else mask.nonzero()[0]
+            found = documents, self._relevance(documents, fusion)
+        documents, relevance = found
+        kept = least(-relevance, view.arrays["id_keys"], documents, limit)
         return documents[kept], relevance[kept]
 
     def first(
         self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int
     ) -> tuple[Array, Array, Array]:
         """The documents that come first in the orders and are relevant enough, with their relevance and keys."""
-        documents, keys = self._keyed(self.passing(filter_), orders)
-        id_keys = self.view.arrays["id_keys"]
-        reach = 4 * limit
-        while True:
-            # Score only as far along the order as it takes to find enough that are on the topic.
-            tried = least(keys, id_keys, documents, reach)
-            relevance = self._relevance(documents[tried], fusion)
-            relevant = relevance >= at_least
-            if len(np.unique(documents[tried][relevant])) >= limit or reach >= len(keys):
+        mask = self.passing(filter_)
+        parts = []
+        reach, tried_below, below = _FIRST_REACH * limit, -inf, -inf
+        # Score only as far along the order as it takes to find enough that are on the topic.
+        while below < inf:
+            documents, keys, below = self.view.columns.leading(orders, reach)
+            untried = (mask.take(documents) & (keys >= tried_below) & ((keys < below) | (below == inf))).nonzero()[0]
+            documents, keys = documents[untried], keys[untried]
+            enough = False
+            while len(keys) and not enough:  # a common value may have far more documents than are needed
+                chosen = least(keys, self.view.arrays["id_keys"], documents, 2 * reach)
+                relevance = self._relevance(documents[chosen], fusion)
+                relevant = chosen[relevance >= at_least]
+                parts.append((documents[relevant], relevance[relevance >= at_least], keys[relevant]))
+                enough = len(np.unique(np.concatenate([part[0] for part in parts]))) >= limit
+                documents, keys = np.delete(documents, chosen), np.delete(keys, chosen)
+                reach *= 2 if len(keys) else 1
+            if enough:
                 break
-            reach *= 6
-        order = np.argsort(keys[tried][relevant], kind="stable")
-        rows, relevance = tried[relevant][order], relevance[relevant][order]
-        _, leading = np.unique(documents[rows], return_index=True)
-        return documents[rows[leading]], relevance[leading], keys[rows[leading]]
+            reach, tried_below = reach * _REACH_GROWTH, below
+        if not parts:
+            return np.empty(0, np.int64), np.empty(0), np.empty(0)
+        documents, relevance, keys = map(np.concatenate, zip(*parts, strict=True))
+        order = np.argsort(keys, kind="stable")
+        leading = order[np.unique(documents[order], return_index=True)[1]]
+        return documents[leading], relevance[leading], keys[leading]
 
-    def _keyed(self, mask: Array, orders: Sequence[Order]) -> tuple[Array, Array]:
-        """The document and sort key of each fact that an order covers, in the documents that pass."""
-        arrays = self.view.arrays
-        documents, keys = [np.empty(0, np.int64)], [np.empty(0)]
-        for order in orders:
-            for rows, passing in self.view.column_rows(order.facts):
-                owners = arrays["column_documents"][rows]
-                wanted = (mask.take(owners) if passing is None else mask.take(owners) & passing).nonzero()[0]
-                documents.append(owners[wanted])
-                keys.append(order.keys(arrays["column_firsts"][rows][wanted], arrays["column_lasts"][rows][wanted]))
-        return np.concatenate(documents), np.concatenate(keys)
-
-    def _shortlisted(self, passages: Array, passing: int, fusion: Fusion, size: int) -> Array | None:
-        """The documents worth scoring exactly, or None if all should be."""
+    @cached_property
+    def _neighbourhood(self) -> Neighbourhood | None:
         codes = self.view.segment.codes
-        if codes is None or self._vector is None or passing <= max(EXACT_UP_TO, 2 * size):
+        return (
+            None
+            if codes is None or self._vector is None
+            else Neighbourhood(self.view, codes, self._vector, self.lexical)
+        )
+
+    def _shortlisted(self, mask: Array, passing: int, fusion: Fusion, limit: int) -> tuple[Array, Array] | None:
+        """At least `limit` likely documents and their relevance, or None if every one should be scored."""
+        view = self.view
+        if self._neighbourhood is None:
             return None
-        found = [codes.search(self._vector, passages, passing, size)]
-        if fusion.lexical_weight and self.top_bm25:
-            matching = (passages & (self._bm25 > 0)).nonzero()[0]
-            if len(matching) > size:
-                matching = matching[np.argpartition(self._bm25.take(matching), -size)[-size:]]
-            found.append(matching)
-        return np.unique(self.view.documents_of(np.concatenate(found))).astype(np.int64)
+        wanted = round(limit * min(view.stored_passages / view.size, _MOST_PASSAGES_PER_HIT))
+        while (chosen := strategy.choose(passing, view.stored_passages, wanted)) != "exact":
+            shortlist = Shortlist(self._neighbourhood, mask, passing, fusion, wanted)
+            passages, relevance = shortlist.pruned() if chosen == "pruned" else shortlist.scanned()
+            if view.one_passage_each and len(passages) >= limit:
+                return passages, relevance
+            if len(documents := np.unique(view.documents_of(passages)).astype(np.int64)) >= limit:
+                return documents, self._relevance(documents, fusion)
+            wanted *= _REACH_GROWTH
+        return None
 
     def _relevance(self, documents: Array, fusion: Fusion) -> Array:
+        if self.view.one_passage_each:
+            return fusion.relevance(*self.scores(documents))
         passages, owners = self.view.passages_of(documents)
         relevance = fusion.relevance(*self.scores(passages))
         if len(passages) == len(documents):
@@ -151,7 +156,8 @@ def least(keys: Array, id_keys: Array, documents: Array, limit: int) -> Array:
     if len(keys) <= limit:
         return np.arange(len(keys))
     cut = np.partition(keys, limit - 1)[limit - 1]
-    better, equal = (keys < cut).nonzero()[0], (keys == cut).nonzero()[0]
-    if (wanted := limit - len(better)) < len(equal):
-        equal = equal[np.argpartition(id_keys.take(documents[equal]), wanted - 1)[:wanted]]
-    return np.concatenate([better, equal])
+    if len(kept := (keys <= cut).nonzero()[0]) == limit:
+        return kept
+    better, equal = kept[keys[kept] < cut], kept[keys[kept] == cut]
+    wanted = limit - len(better)
+    return np.concatenate([better, equal[np.argpartition(id_keys.take(documents[equal]), wanted - 1)[:wanted]]])

@@ -27,13 +27,13 @@ class EmbeddedSearcher:
         self.pool = passages + 1 if passages <= _RANKED_WHOLE_UP_TO else MIN_POOL
         weights = {}
         for term, weight in text.terms.items():
-            holding = sum(len(scorer.postings[term][0]) for scorer in self._scorers)
+            holding = sum(len(scorer.lexical.postings[term][0]) for scorer in self._scorers)
             weights[term] = weight * math.log(1 + (passages - holding + 0.5) / (holding + 0.5))
         for scorer in self._scorers:
-            scorer.weigh_terms(weights)
+            scorer.lexical.weigh(weights)
 
     def top_bm25(self) -> float:
-        return max(scorer.top_bm25 for scorer in self._scorers)
+        return max(scorer.lexical.top for scorer in self._scorers)
 
     def count(self, filter_: Filter) -> int:
         return sum(int(np.count_nonzero(scorer.passing(filter_))) for scorer in self._scorers)

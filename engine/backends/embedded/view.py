@@ -1,12 +1,10 @@
 """One segment as a part of a snapshot: turns the leaves of a filter into masks over its documents."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from math import inf
-from typing import NamedTuple
 
 import numpy as np
 
+from numseek.engine.backends.embedded.columns import QuantityColumns
 from numseek.engine.backends.filters import HasNumber, HasQuantity, HasTerm, HasValue, LabelSet
 from numseek.engine.backends.protocol import BM25_B, BM25_K1, Array
 from numseek.engine.memo import Memo
@@ -15,14 +13,8 @@ from numseek.indexer.storage.arrays import rows_of, run_of
 from numseek.indexer.storage.segment import Segment
 from numseek.indexer.terms import key_of
 
-
-class _Column(NamedTuple):
-    """Rows of the sorted columns. `allowed` is a mask over the segment's labels, or None if all in the column are."""
-
-    start: int
-    stop: int
-    ranges: bool
-    allowed: Array | None
+_COMMON_SHARE = 1 / 12
+_COMMON_BEYOND = 8_192
 
 
 class SegmentView:
@@ -39,7 +31,10 @@ class SegmentView:
         self.passages = self.stored_passages if self.live_passages is None else int(self.live_passages.sum())
         self.one_passage_each = self.stored_passages == self.size
         self._mean_length = mean_length
-        self._columns: Memo[LabelSet, list[_Column]] = Memo(256)
+        self.everything = np.ones(self.size, bool)
+        self.columns = QuantityColumns(self.arrays, self.labels, self.size)
+        self.common_beyond = max(_COMMON_SHARE * self.stored_passages, _COMMON_BEYOND)
+        self._common_terms: Memo[str, tuple[Array, np.float32]] = Memo(16)
         self._presence: Memo[LabelSet, Array] = Memo(32)
 
     def label_counts(self) -> Array:
@@ -50,7 +45,7 @@ class SegmentView:
         return np.bincount(labels, minlength=len(self.labels))
 
     @cached_property
-    def length_norms(self) -> Array:
+    def _length_norms(self) -> Array:
         """The part of BM25's denominator that depends on a passage's length."""
         lengths = self.arrays["passage_lengths"].astype(np.float32)
         norms: Array = lengths * np.float32(BM25_K1 * BM25_B / self._mean_length) + np.float32(BM25_K1 * (1 - BM25_B))
@@ -65,6 +60,31 @@ class SegmentView:
         live = self.live_passages[passages]
         return passages[live], counts[live]
 
+    def saturations(self, passages: Array, counts: Array) -> Array:
+        """The part of a term's BM25 score that depends on the passage."""
+        frequencies = counts.astype(np.float32)
+        saturations: Array = frequencies / (frequencies + self._length_norms.take(passages))
+        return saturations
+
+    def common_term(self, term: str) -> tuple[Array, np.float32]:
+        """A term's saturation in every passage, and the highest. These are kept for the next query."""
+
+        def spread_out() -> tuple[Array, np.float32]:
+            passages, counts = self.postings(term)
+            saturations = np.zeros(self.stored_passages, np.float32)
+            saturations[passages] = self.saturations(passages, counts)
+            return saturations, saturations.max()
+
+        return self._common_terms.get(term, spread_out)
+
+    def with_lowest_id_keys(self, mask: Array, limit: int) -> Array:
+        """Up to `limit` of the documents in a mask."""
+        by_key, reach = self.arrays["sorted_id_documents"], 4 * limit
+        while len(found := by_key[:reach][mask.take(by_key[:reach])]) < limit and reach < self.size:
+            reach *= 8
+        lowest: Array = found[:limit].astype(np.int64)
+        return lowest
+
     def documents_of(self, passages: Array) -> Array:
         """Each passage's document."""
         return passages if self.one_passage_each else self.arrays["passage_documents"].take(passages)
@@ -77,18 +97,13 @@ class SegmentView:
 
     def mask(self, leaf: HasQuantity | HasTerm | HasValue | HasNumber) -> Array:
         """The documents for which a leaf holds, deleted ones included."""
-        if isinstance(leaf, HasQuantity) and leaf == HasQuantity(leaf.labels):
-            return self._presence.get(leaf.labels, lambda: self._marked(leaf))
-        return self._marked(leaf)
-
-    def _marked(self, leaf: HasQuantity | HasTerm | HasValue | HasNumber) -> Array:
+        if isinstance(leaf, HasQuantity):
+            if leaf == HasQuantity(leaf.labels):
+                return self._presence.get(leaf.labels, lambda: self.columns.mask(leaf))
+            return self.columns.mask(leaf)
         arrays = self.arrays
         mask = np.zeros(self.size, bool)
         match leaf:
-            case HasQuantity():
-                for rows, passing in self.column_rows(leaf):
-                    documents = arrays["column_documents"][rows]
-                    mask[documents if passing is None else documents[passing]] = True
             case HasTerm():
                 mask[self.documents_of(self.postings(leaf.term)[0])] = True
             case HasValue():
@@ -99,33 +114,3 @@ class SegmentView:
                 values = arrays["number_values"][run]
                 mask[arrays["number_documents"][run][(values >= leaf.low) & (values <= leaf.high)]] = True
         return mask
-
-    def column_rows(self, leaf: HasQuantity) -> Iterator[tuple[slice, Array | None]]:
-        """Stretches of the columns, found by binary search, each with a mask of its rows that pass, or None for all."""
-        arrays = self.arrays
-        for column in self._columns.get(leaf.labels, lambda: self._columns_with(leaf.labels)):
-            firsts = arrays["column_firsts"][column.start : column.stop]
-            lowest = leaf.first_min if column.ranges else max(leaf.first_min, leaf.last_min)
-            start = column.start + int(firsts.searchsorted(lowest))
-            rows = slice(start, column.start + int(firsts.searchsorted(leaf.first_max, "right")))
-            if rows.start >= rows.stop:
-                continue
-            tests = []
-            if column.allowed is not None:
-                tests.append(column.allowed.take(arrays["column_labels"][rows]))
-            if column.ranges and leaf.last_min > -inf:
-                tests.append(arrays["column_lasts"][rows] >= leaf.last_min)
-            if leaf.open:
-                tests.append(arrays["column_opens"][rows] == leaf.open)
-            yield rows, np.logical_and.reduce(tests) if len(tests) > 1 else tests[0] if tests else None
-
-    def _columns_with(self, labels: LabelSet) -> list[_Column]:
-        allowed = labels.mask[self.labels]
-        homes, offsets = self.arrays["label_columns"], self.arrays["column_offsets"].tolist()
-        mixed = set(homes[~allowed].tolist())
-        return [
-            _Column(offsets[column], offsets[column + 1], column > home, allowed if home in mixed else None)
-            for home in set(homes[allowed].tolist())
-            for column in (home, home + 1)
-            if offsets[column] < offsets[column + 1]
-        ]

@@ -1,0 +1,154 @@
+"""Approximate search in a large segment: finds the passages that are worth scoring exactly.
+
+Each list of the segment's codes gets a ceiling, a cosine that hardly any of its passages will exceed. The most
+promising passages are scored first, and set a bar. What cannot reach the bar from its ceiling is never read. So a
+query far from every cluster, or a filter that removes the nearest ones, reads more of the segment by itself.
+"""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from numseek.engine.backends.embedded.lexical import LexicalScores
+from numseek.engine.backends.embedded.view import SegmentView
+from numseek.engine.backends.protocol import COSINE, Array, Fusion, Vectors
+from numseek.indexer.storage.codes import CompressedVectors
+
+# These were set on real embeddings. Sizes are multiples of the number of passages wanted.
+_LEAST_HEADROOM = 3.5  # spreads above a list's centre
+_OPENING = 2  # scored to set the bar
+_FIRST_SCAN = 25  # passing passages in the lists that are scanned first
+_ESTIMATES = 6  # kept from a scan
+_WORD_MATCHES = 8  # scored for their words alone
+_ERROR_MARGIN = 2.5  # standard deviations of the codes' error
+_SURVEYED_SHARE = 0.04
+_SURVEYED_AT_LEAST = 20_000
+_LEAST_WANTED = 32
+
+
+class Neighbourhood:
+    """Where one query lies among a segment's lists."""
+
+    def __init__(self, view: SegmentView, codes: CompressedVectors, vector: Vectors, lexical: LexicalScores) -> None:
+        self.view, self.codes, self.vector, self.lexical = view, codes, vector, lexical
+        self.centres, self._spreads = codes.expected(vector)
+
+    @cached_property
+    def _nearest_first(self) -> tuple[Array, Array]:
+        order = np.argsort(-(self.centres + _LEAST_HEADROOM * self._spreads))
+        return order, self.codes.list_sizes.take(order).cumsum()
+
+    def nearest(self, passages: float) -> Array:
+        """The nearest lists that hold this many passages between them."""
+        order, sizes = self._nearest_first
+        nearest: Array = order[: sizes.searchsorted(int(passages)) + 1]
+        return nearest
+
+    def ceilings(self, passing: int, wanted: int) -> Array:
+        """Cosines have a long upper tail: the smaller the share that is wanted, the higher the ceilings."""
+        ceilings: Array = self.centres + max(math.log(passing / wanted), _LEAST_HEADROOM) * self._spreads
+        return ceilings
+
+
+class Shortlist:
+    """The passages that one search has scored. `mask` has those that pass, of which there are `passing`."""
+
+    def __init__(self, around: Neighbourhood, mask: Array, passing: int, fusion: Fusion, wanted: int) -> None:
+        self._passages: Array = np.empty(0, np.int64)
+        self._relevance: Array = np.empty(0)
+        self._around, self._mask, self._passing, self._fusion = around, mask, passing, fusion
+        self._wanted = max(wanted, _LEAST_WANTED)
+        self._bar = -math.inf
+        self._ceilings = around.ceilings(passing, self._wanted)
+
+    def pruned(self) -> tuple[Array, Array]:
+        """Consider each passing passage by its ceiling. This suits a filter that passes few."""
+        passages = self._mask.nonzero()[0]
+        self._score_promising(passages, self._ceilings_of(passages), len(passages))
+        return self._best()
+
+    def scanned(self) -> tuple[Array, Array]:
+        """Estimate cosines from the codes, in the nearest lists and then in any others that might reach the bar."""
+        around, fusion = self._around, self._fusion
+        stored = len(self._mask)
+        bitmap = None if self._passing == stored else np.packbits(self._mask, bitorder="little")
+        size = _ESTIMATES * self._wanted
+        if fusion == COSINE:  # the survey only sets a scale, and need not pay for the last of the recall
+            lists = around.nearest(max(_SURVEYED_SHARE * stored, _SURVEYED_AT_LEAST) * stored / self._passing)
+            self._score(around.codes.scan(around.vector, lists, around.centres, bitmap, size)[0])
+            return self._best()
+
+        lists = around.nearest(_FIRST_SCAN * self._wanted * stored / self._passing)
+        passages, estimates = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
+        opening = _highest(fusion.relevance(estimates, around.lexical.of(passages)), _OPENING * self._wanted)
+        errors = self._score(passages[opening]) - estimates[opening]
+        margin = float(errors.mean() + _ERROR_MARGIN * errors.std()) if len(errors) >= _LEAST_WANTED else 2.0
+        if len(passages) == size:
+            self._ceilings[lists] = np.minimum(self._ceilings[lists], estimates[-1] + margin)
+
+        promise = fusion.relevance(self._ceilings, self._score_word_matches())
+        promise[lists] = np.nan
+        if len(lists := (promise >= self._bar).nonzero()[0]):
+            further = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
+            passages, estimates = np.concatenate([passages, further[0]]), np.concatenate([estimates, further[1]])
+        fresh = self._unscored(passages)
+        self._score_promising(passages[fresh], estimates[fresh] + margin, len(passages))
+        return self._best()
+
+    def _best(self) -> tuple[Array, Array]:
+        """The passages that reach the bar, and their relevance."""
+        kept = (self._relevance >= self._bar).nonzero()[0]
+        return self._passages[kept], self._relevance[kept]
+
+    def _score_word_matches(self) -> Array:
+        """Score passages that their words may lift over the bar. Returns each list's highest BM25 among the rest."""
+        lexical = self._around.lexical
+        highest = np.full(len(self._ceilings), lexical.elsewhere, np.float32)
+        if self._fusion.lexical_weight and len(passages := lexical.matching):
+            if self._passing < len(self._mask):
+                passages = passages[self._mask.take(passages)]
+            left = self._score_promising(passages, self._ceilings_of(passages), _WORD_MATCHES * self._wanted)
+            np.maximum.at(highest, self._around.codes.passage_lists.take(left), lexical.of(left))
+        return highest
+
+    def _score_promising(self, passages: Array, ceilings: Array, at_most: int) -> Array:
+        """Score those that could reach the bar, raising it on the way. Returns any for which there was no room."""
+        promise = self._fusion.relevance(ceilings, self._around.lexical.of(passages))
+        for room in _OPENING * self._wanted, at_most:
+            chosen = _highest(promise, room, self._bar)
+            promise[chosen] = np.nan
+            self._score(passages[chosen][self._unscored(passages[chosen])])
+            if len(chosen) < room:
+                return passages[:0]
+        left: Array = passages[promise >= self._bar]
+        return left
+
+    def _ceilings_of(self, passages: Array) -> Array:
+        return self._ceilings.take(self._around.codes.passage_lists.take(passages))
+
+    def _unscored(self, passages: Array) -> Array:
+        return ~self._scored.take(passages)
+
+    @cached_property
+    def _scored(self) -> Array:
+        return np.zeros(len(self._mask), bool)
+
+    def _score(self, passages: Array) -> Vectors:
+        """Add passages with their exact relevance, and return their cosines."""
+        around = self._around
+        cosines = around.view.segment.passage_vectors.dot(around.vector, passages)
+        self._scored[passages] = True
+        self._passages = np.concatenate([self._passages, passages])
+        self._relevance = np.concatenate(
+            [self._relevance, self._fusion.relevance(cosines, around.lexical.of(passages))]
+        )
+        if len(passages) and len(self._relevance) >= self._wanted:
+            self._bar = float(np.partition(self._relevance, -self._wanted)[-self._wanted])
+        return cosines
+
+
+def _highest(values: Array, count: int, at_least: float = -math.inf) -> Array:
+    """The positions of up to `count` of the highest values. One that is not a number is never chosen."""
+    positions: Array = (values >= at_least).nonzero()[0]
+    return positions if len(positions) <= count else positions[np.argpartition(values[positions], -count)[-count:]]
