@@ -15,3 +15,18 @@ def cli():
         return CliRunner().invoke(main, [str(argument) for argument in arguments], input=input, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def indexed(tmp_path_factory):
+    """Builds an index from {id: text} or a list of records."""
+    import numseek
+
+    def build(documents, **options):
+        index = numseek.Index(tmp_path_factory.mktemp("index"), **options)
+        index.add(
+            [{"id": id_, "text": text} for id_, text in documents.items()] if isinstance(documents, dict) else documents
+        )
+        return index
+
+    return build

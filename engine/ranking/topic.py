@@ -16,10 +16,10 @@ SURVEY_SIZE = 10
 
 # Shares of the way from unrelated text to the index's best passage.
 ON_TOPIC = 0.45
-_ON_TOPIC_AMONG_FEW = 0.55  # the best of a few passages is usually a weaker one
+_ON_TOPIC_AMONG_FEW = 0.57  # the best of a few passages is usually a weaker one
 _ON_TOPIC_WHEN_SORTING = 0.7  # a stray document would lead a sorted list, and not just join it
 
-_LEAST_SIMILARITY = 0.12
+_LEAST_SIMILARITY = 0.14
 _FEW = 500
 _SMALLEST_COLLECTION = 50
 

@@ -16,7 +16,10 @@ from numseek.indexer.terms import terms
 # What is measured counts for this much of the topic. A text on followers may never say "artist".
 MEASURE_WEIGHT = 0.6
 
-_SAY_NOTHING_OF_THE_SUBJECT = frozenset(terms("price cost year"))
+# Nearly anything has these, so they would only make a sandwich look like a laptop.
+_SAY_NOTHING_OF_THE_SUBJECT = frozenset(
+    terms("price cost year weight weigh size length long width wide height high tall depth deep volume area time")
+)
 
 
 class Wording(NamedTuple):
@@ -33,6 +36,8 @@ def wordings(plans: Sequence[Plan], encoder: Callable[[], CheckedEncoder], *, wh
         phrases = [((plan.query or plan.topic).strip(), "") for plan in plans]
     else:
         phrases = [(_topic(plan), _measures(plan)) for plan in plans]
+    # Half a surrogate pair, which a shell makes of bytes that are not UTF-8, stops a tokenizer.
+    phrases = [(_well_formed(topic), _well_formed(measures)) for topic, measures in phrases]
     texts = list(dict.fromkeys(text for pair in phrases if pair[0] for text in pair if text))
     vectors = dict(zip(texts, encoder().encode_queries(texts), strict=True)) if texts else {}
     background = encoder().background if texts else None
@@ -50,6 +55,10 @@ def wordings(plans: Sequence[Plan], encoder: Callable[[], CheckedEncoder], *, wh
         return Wording(TextQuery(vector, weights), vectors[topic], background)
 
     return [wording(plan, *pair) for plan, pair in zip(plans, phrases, strict=True)]
+
+
+def _well_formed(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _topic(plan: Plan) -> str:
