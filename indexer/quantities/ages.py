@@ -55,7 +55,13 @@ def _is_apposition(reading: Reading, amount: Amount) -> bool:
     if raw[amount.first - 1] != "," or raw[amount.after] != "," or not amount.is_plain_integer:
         return False
     name = raw[amount.first - 2]
-    return name.istitle() and len(name) > 2 and amount.high is None and raw[amount.after + 1].islower()
+    return (
+        name[:1].isupper()
+        and not name.isupper()
+        and len(name) > 2
+        and amount.high is None
+        and raw[amount.after + 1].islower()
+    )
 
 
 def _is_said_of_person(reading: Reading, amount: Amount) -> bool:

@@ -84,7 +84,11 @@ def _head_noun(reading: Reading, amount: Amount, first: int) -> _Noun | None:
         return noun, first + 1, True
     if hyphenated:
         is_noun = len(word) > 2 and reading.raw[first].islower() and word.isalpha() and word not in _FUNCTION
-        return (noun or word, first + 1, bool(noun)) if is_noun and word not in SMALL else None
+        return (
+            (noun or word, first + 1, bool(noun))
+            if is_noun and word not in SMALL and not word.endswith(("ional", "ed", "ous"))
+            else None
+        )
     return _end_of_phrase(reading, amount, first) if reading.gaps[first] or lower[first - 1] == "+" else None
 
 
@@ -107,6 +111,8 @@ def _end_of_phrase(reading: Reading, amount: Amount, at: int) -> _Noun | None:
             return "half bathroom", at + 2, False
         if SHORT_NOUNS.get(word, word) in _ROOMS:
             return SHORT_NOUNS.get(word, word), at + 1, False
+        if amount.form == "decimal" and not amount.power and word.endswith("ed"):
+            break
         noun = singular_of(word)
         at += 1
         if not is_one:

@@ -22,27 +22,31 @@ _SMALLER = {
     "kilogram": ("gram", 1000),
 }
 _PRESSURE = frozenset(("bp", "pressure", "hypertension", "hypertensive", "hypotensive", "normotensive", "vitals"))
+_BEFORE_HALF_BATHS = frozenset(("and", ",", "&", "+", "/", "", "full and", "full ,", "full &", "full +", "full"))
+_LINK_WORDS = cues("links between amounts") | cues("hedges")
 _LONGEST_LINK = 4
 
 
 def join(reading: Reading, amounts: list[Amount]) -> list[Amount]:
     """The amounts after every rule has joined those that belong together."""
+    if not any(_may_link(reading, left, right) for left, right in pairwise(amounts)):
+        return amounts
     for rules in ((_compound, _score), (tolerance, two_ends)):
         amounts = _merge(reading, amounts, rules)
     # From right to left, since a list's unit stands at its end.
     for right, left in pairwise(reversed(amounts)):
-        if right.first - left.after <= _LONGEST_LINK:
+        if _may_link(reading, left, right):
             link = reading.link(left, right)
-            _ = (
-                size(reading, left, right, link)
-                or _blood_pressure(reading, left, right, link)
-                or _list(reading, left, right, link)
-                or _short_date(reading, left, right, link)
-            )
-    for left, right in pairwise(amounts):
-        _elided_unit(reading, left, right)
+            any(rule(reading, left, right, link) for rule in (size, _blood_pressure, _list, _short_date))
     name_sides(reading, amounts)
     return amounts
+
+
+def _may_link(reading: Reading, left: Amount, right: Amount) -> bool:
+    """Whether two amounts are near, with nothing between them but marks and short words. Saves most of the time."""
+    if right.first - left.after > _LONGEST_LINK:
+        return False
+    return all(word in _LINK_WORDS or not word.isalpha() for word in reading.lower[left.after : right.first])
 
 
 def _merge(
@@ -51,7 +55,7 @@ def _merge(
     merged = amounts[:1]
     for right in amounts[1:]:
         left = merged[-1]
-        if right.first - left.after <= _LONGEST_LINK and left.high is None and left.doubt is not Doubt.LABEL:
+        if left.high is None and left.doubt is not Doubt.LABEL and _may_link(reading, left, right):
             link = reading.link(left, right)
             if any(rule(reading, left, right, link) for rule in rules):
                 left.after, left.doubt = right.after, Doubt.NONE
@@ -64,6 +68,10 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     """5'10", 8 lb 8 oz, 1h30, "5 dollars and 20 cents": one amount, in the smaller unit."""
     if left.kind == "money" and right.unit in ("cent", "penny") and link in ("", "and") and right.digits < 100:
         left.digits, left.power, left.rule = tidy(left.value + right.digits / 100), 0, "compound"
+        return True
+    if right.unit == "half bathroom" and left.unit in (None, "bathroom") and link in _BEFORE_HALF_BATHS:
+        left.digits, left.rule = left.digits + right.digits / 2, "compound"
+        reading.set_unit(left, "bathroom")
         return True
     if left.unit not in _SMALLER or left.power or right.power or link not in ("", "-", "and", ","):
         return False
@@ -161,9 +169,15 @@ def _short_date(reading: Reading, left: Amount, right: Amount, link: str) -> boo
     return True
 
 
-def _elided_unit(reading: Reading, left: Amount, right: Amount) -> None:
+def elided_unit(reading: Reading, left: Amount, right: Amount) -> None:
     """The unit that goes unsaid in "from 21 mpg last year to 23" and "2 million of the 5 million euros"."""
-    if right.first - left.after > 6 or left.doubt or right.doubt or "year" in (left.kind, right.kind):
+    if (
+        (left.unit and right.unit)
+        or right.first - left.after > 6
+        or left.doubt
+        or right.doubt
+        or "year" in (left.kind, right.kind)
+    ):
         return
     link = reading.lower[left.after : right.first]
     if link == ["of", "the"] and not left.unit and left.power and right.power and left.value < right.value:

@@ -56,12 +56,14 @@ SHAPES = {
     "sprint": (r"0\ ?(?:-|to)\ ?(?:60|62|100)\ ?(?:mph|km/h|kph|kmph)?(?=\ in\ |:|\ times?\b|\ sprint|\ test)",),
 }
 _SHAPE = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in SHAPES.items()))
+# The only lower-case words that follow a numeral and a space in any shape. Other words skip the slow match.
+_SHAPE_WORDS = frozenset(("a", "p", "am", "pm", "o", "oclock", "noon", "to", "and", "in", "x", "hrs", "hours"))
 _YEAR_IN_DATE = re.compile(_YEAR)
 _LINK = re.compile(r"(?:https?://|www\.)\S{1,2000}+")
 _STREET = re.compile(
     rf"""(?:-\d{{1,5}}|[A-Z])?\ (?:
         (?:[NSEW]{{1,2}}\.?\ )?(?:(?:[A-Z][\w'.]{{0,20}}+|{_ORDINAL}|first|second|third)\ ){{1,3}}{_STREET_WORD}\b
-      | [NSEW]{{1,2}}\.?\ (?:[A-Z][A-Za-z]|{_ORDINAL})
+      | [NSEW]{{1,2}}\.?\ {_ORDINAL} | (?:[SE]|[NS][EW])\.?\ [A-Z]
       | Broadway | block\ of\ [A-Z]
     )""",
     re.VERBOSE,
@@ -73,8 +75,13 @@ def skip_lookalike(reading: Reading, at: int, found: list[Amount]) -> int:
     before = reading.lower[at - 1]
     if before in ("$", "£", "€"):
         return 0
-    start = reading.start(at)
-    match = _SHAPE.match(reading.text, start)
+    following = reading.raw[at + 1]
+    is_plain = following == "%" or (following.islower() and reading.gaps[at + 1] and following not in _SHAPE_WORDS)
+    match = (
+        None
+        if is_plain and reading.raw[at].count(".") < 2 and reading.raw[at] != "802.11"
+        else _SHAPE.match(reading.text, reading.start(at))
+    )
     if not match:
         return _skip_day(reading, at) if before in _MONTHS or before == "." else 0
     after = reading.after(at, match.end())

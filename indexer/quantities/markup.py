@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from html import unescape
 
 _MARKUP = re.compile(
     r"""</?(?P<tag>[A-Za-z][A-Za-z\d]{0,11})(?:\s+[\w:-]+=[^<>]{0,2000}+)?\s?/?>
@@ -41,6 +40,8 @@ class Plain:
 
 def _replacement(match: re.Match[str]) -> str:
     if not match["tag"]:
+        from html import unescape  # its table of entities is slow to load, and queries seldom need it
+
         return unescape(unescape(match[0]))
     tag = match["tag"].lower()
     if tag == "sup":

@@ -1,6 +1,6 @@
 """Reads what stands around a number: its sign, currency, magnitude and unit."""
 
-from numseek.indexer.quantities import senses
+from numseek.indexer.quantities import senses, tables
 from numseek.indexer.quantities.number_words import MAGNITUDES, spelled_part
 from numseek.indexer.quantities.reading import Amount, Reading, cues
 from numseek.indexer.quantities.units import read_unit
@@ -8,6 +8,13 @@ from numseek.indexer.quantities.units import read_unit
 _DOUBTFUL_CURRENCIES = cues("doubtful currencies")
 _BEFORE_SIGN = frozenset("([:=~≈<>≤≥/,")
 _AFTER_OR = frozenset(("more", "greater", "higher", "above", "over", "less", "fewer", "lower", "below", "under", "so"))
+# The last token of every currency's spelling: most numbers follow none of them.
+_CURRENCY_ENDS = frozenset(
+    spelling.rpartition(" ")[2]
+    for code, _, any_case, exact in tables.rows("currencies.tsv", 4)
+    for spelling in f"{code},{any_case},{exact},rupees,euros,ps,=".lower().split(",")
+    if spelling
+)
 _SCALED_CODES = frozenset(("EUR", "USD", "SEK", "NOK", "DKK", "CHF", "GBP"))
 # What £ and ¥ become when text is folded to ASCII.
 _TRANSLITERATED = {("PS", ""): "GBP", ("Y", "="): "JPY"}
@@ -20,7 +27,11 @@ def currency_before(reading: Reading, amount: Amount, floor: int) -> bool:
     raw = reading.raw
     if raw[end - 1] in ("-", "(", ".") and (raw[end - 1] == "." or not reading.gaps[end]):
         end -= 1
-    if (raw[end - 1].islower() and len(raw[end - 1]) > 3) or amount.form == "vague":
+    if (
+        reading.lower[end - 1] not in _CURRENCY_ENDS
+        or (raw[end - 1].islower() and len(raw[end - 1]) > 3)
+        or amount.form == "vague"
+    ):
         return False
     for start in range(max(end - 2, floor), end):
         code = _TRANSLITERATED.get((raw[start], raw[start + 1] if start + 1 < end else ""))

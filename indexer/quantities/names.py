@@ -6,6 +6,8 @@ from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
 
 _FUNCTION, _QUANTIFIERS, _MEASURES = map(cues, ("function", "quantifiers", "measures"))
 _LABELS, _WEAK_LABELS, _NAMES = map(cues, ("labels", "weak labels", "names"))
+_STREET_UNITS = cues("units in street names")
+_COMPOUND_HEADS = frozenset(("year", "week", "day", "hour", "minute", "foot", "meter", "stone", "pound", "kilogram"))
 _BEFORE_HYPHEN = _FUNCTION | _MEASURES | cues("months") | {"sub", "mid", "pre", "post", "early", "late", "age"}
 
 
@@ -38,13 +40,14 @@ def name_doubt(reading: Reading, amount: Amount) -> Doubt:
 def is_letter_of_name(reading: Reading, amount: Amount, number_end: int) -> bool:
     """Whether a unit's spelling is rather part of a name or an address: "Apt 4C", "451 Newton Place"."""
     spelling = reading.raw[amount.after - 1]
-    if amount.after - number_end > 1 or not spelling.isalpha() or amount.form != "integer":
+    if amount.after - number_end > 1 or not spelling.isalpha() or amount.form not in ("integer", "odd"):
         return False
     if len(spelling) > 1:
-        if len(spelling) < 5 and not spelling.istitle():
+        if _ends_code(reading, amount):
+            return True
+        if amount.digits < 100 or spelling.lower() not in _STREET_UNITS:
             return False
-        is_event = spelling == "Cup" and amount.digits > 1900
-        return is_event or (amount.digits >= 100 and spelling[-1] not in "sStT" and is_street_number(reading, amount))
+        return (spelling == "Cup" and amount.digits > 1900) or is_street_number(reading, amount)
     if amount.doubt is Doubt.LABEL or (spelling.isupper() and is_street_number(reading, amount)):
         return True
     if not amount.doubt or reading.gaps[number_end]:
@@ -79,7 +82,7 @@ def runs_on(reading: Reading, amount: Amount) -> bool:
     if raw[at].isalpha():
         starts_word = (raw[at].istitle() or lower[at - 1] in ("gb", "tb")) and len(raw[at]) > 2
         return not (starts_word and (amount.unit or amount.kind == "year"))
-    is_compound = amount.kind in ("duration", "length", "mass") and raw[at - 1].islower() and len(raw[at]) <= 2
+    is_compound = amount.unit in _COMPOUND_HEADS and raw[at - 1].islower() and len(raw[at]) <= 2
     return not (is_compound or lower[at - 1] in SHORT_NOUNS or len(raw[at - 1]) > 2 or amount.attribute)
 
 
@@ -91,3 +94,11 @@ def end_of_code(reading: Reading, at: int) -> int:
             break
         at += 1
     return at
+
+
+def _ends_code(reading: Reading, amount: Amount) -> bool:
+    """Whether a number hangs by a hyphen on a mix of capitals and digits, with its letters on it: B11SBU-496IN."""
+    at = amount.first - 1
+    if reading.raw[at] != "-" or reading.gaps[at] or reading.gaps[at + 1] or reading.gaps[at + 2] or not amount.doubt:
+        return False
+    return reading.touches(at - 1) and reading.lower[at + 2] not in ("gb", "tb", "kg", "ml", "mm", "cm")

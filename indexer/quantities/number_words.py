@@ -13,12 +13,17 @@ _BEFORE_ARTICLE = cues("before an article")
 _SPELLED_MAGNITUDES = frozenset(("hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "dozen"))
 _VAGUE = {word: int(value) for word, value in tables.pairs("numbers.txt", "vague").items()}
 _SOME = frozenset(("several", "few"))
+_AFTER_ARTICLE = _SPELLED_MAGNITUDES | {"half", "quarter", "third"}
 FIRST_WORDS = frozenset((*SMALL, *_VAGUE, *_SOME, "a", "an", "couple", "half", "quarter", "dozen", "hundred"))
 
 
 def read_words(reading: Reading, at: int) -> Amount | None:
     """The number that starts at one of FIRST_WORDS, if one does."""
-    if reading.lower[at] in _VAGUE or reading.lower[at] in _SOME:
+    lower = reading.lower
+    is_article = lower[at] in ("a", "an") and lower[at + 1] not in _AFTER_ARTICLE and lower[at + 2] != "and"
+    if is_article and lower[at - 1] not in _BEFORE_ARTICLE:
+        return None
+    if lower[at] in _VAGUE or lower[at] in _SOME:
         return _vague(reading, at)
     amount = _spelled(reading, at)
     return amount and _repeated_in_digits(reading, amount)

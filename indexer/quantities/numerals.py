@@ -37,7 +37,8 @@ def read_number(reading: Reading, at: int) -> Amount | None:
     amount = _digits(reading, at)
     if not amount:
         return None
-    if amount.form == "integer":
+    following = reading.lower[at + 1]
+    if amount.form == "integer" and (not following.isalpha() or following == "and"):
         _ = _spaced_groups(reading, amount) or _fraction(reading, amount) or _mixed_fraction(reading, amount)
     if reading.lower[amount.after] in _AFTER_MANTISSA and not _scientific(reading, amount):
         return None
@@ -85,7 +86,8 @@ def _spaced_groups(reading: Reading, amount: Amount) -> bool:
         before = reading.raw[at - 1]
         unit = reading.lexicon.unit(reading, after)
         kind = resolve(unit[0], reading.settings).kind if unit else None
-        if before.lower() in _NAMES or kind == "data size":
+        is_in_name = not reading.gaps[at] and (before.isalpha() or (before == "-" and reading.raw[at - 2].isalpha()))
+        if before.lower() in _NAMES or kind == "data size" or (is_in_name and unit):
             return False
         if unit and kind != "money" and (before in ("$", "£", "€") or singular_of(reading.lower[unit[1]])):
             return False

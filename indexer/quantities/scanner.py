@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from numseek.indexer.quantities import measures, names, sizes
 from numseek.indexer.quantities.ages import age_after, age_by_context
 from numseek.indexer.quantities.counts import read_bare
-from numseek.indexer.quantities.joins import join
+from numseek.indexer.quantities.joins import elided_unit, join
 from numseek.indexer.quantities.lookalikes import skip_lookalike, without_links
 from numseek.indexer.quantities.markup import Plain
 from numseek.indexer.quantities.numerals import STARTERS, european_thousands, read_number
@@ -19,7 +19,7 @@ from numseek.indexer.quantities.reading import Amount, Doubt, Reading
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 _BLOCK = 50_000
-_BREAKS = (re.compile(r"(?s).*\n"), re.compile(r"(?s).*[a-z]{4}\. "), re.compile(r"(?s).* "))
+_BREAKS = (re.compile(r"(?s).*\n"), re.compile(r"(?s).*[a-z]{2}\. (?=[A-Z][a-z])"), re.compile(r"(?s).* "))
 _NEVER_NEGATIVE = frozenset(("area", "volume", "data size", "duration"))
 _LARGEST = 1e80
 
@@ -56,8 +56,9 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
 def _read_all(reading: Reading) -> list[Amount]:
     amounts: list[Amount] = []
     free = 0
-    for at in [at for at, token in enumerate(reading.lower) if token in STARTERS or token[-1:].isdecimal()]:
-        if at < free:
+    # Only numerals and "/" sort between "." and ":", and comparing is the quickest test.
+    for at in [at for at, token in enumerate(reading.lower) if (token < ":" and token > ".") or token in STARTERS]:
+        if at < free or reading.raw[at] == "/":
             continue
         is_numeral = reading.lower[at] not in STARTERS
         if is_numeral and (after := skip_lookalike(reading, at, amounts)):
@@ -70,12 +71,17 @@ def _read_all(reading: Reading) -> list[Amount]:
     if len(amounts) > 1:
         amounts = join(reading, amounts)
     for previous, amount in zip([None, *amounts], amounts, strict=False):
-        age_by_context(reading, amount, previous)
-        sizes.side_in_label(reading, amount, previous)
-        measures.below_zero(reading, amount)
+        if previous:
+            elided_unit(reading, previous, amount)
+        if amount.kind == "length":
+            sizes.side_in_label(reading, amount, previous)
+        elif amount.kind != "money":
+            measures.below_zero(reading, amount)
+            age_by_context(reading, amount, previous)
         if previous and previous.after > amount.first:
             amount.doubt = Doubt.LABEL  # the "zero" of "5 below zero"
-        _drop_bullet(reading, amount)
+        if amount.digits < 0:
+            _drop_bullet(reading, amount)
     return amounts
 
 
@@ -132,7 +138,7 @@ def _continues(reading: Reading, previous: Amount, amount: Amount) -> bool:
 
 def _drop_bullet(reading: Reading, amount: Amount) -> None:
     """The dash of "-2 bedrooms" or "Flat -850 sq ft" is no sign."""
-    if amount.digits < 0 and reading.raw[amount.first] == "-":
+    if reading.raw[amount.first] == "-":
         starts_item = reading.raw[amount.first - 1] == "\n" and amount.kind in ("length", "mass", "money")
         counts = amount.rule == "count" and amount.unit != "point"
         if starts_item or counts or amount.kind in _NEVER_NEGATIVE or amount.kind == "year":

@@ -226,7 +226,8 @@ def _hour(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
 
 
 def _day(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
-    return unit if reading.raw[at] == "d" and (reading.gaps[at] or 4 < amount.digits < 100) else None
+    timed = reading.lower[amount.first - 1] in _QUANTIFIERS or reading.distance(amount, _SHORT_TIMES, 2, 1)
+    return unit if reading.raw[at] == "d" and (reading.gaps[at] or 7 <= amount.digits < 100 or timed) else None
 
 
 def _ton(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
@@ -327,6 +328,12 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
         )
     if reading.raw[at] == "T" and reading.distance(amount, _MAGNETS, 6, 3):
         return "tesla"
-    if reading.raw[at] in ("T", "c") and reading.gaps[at] and precedes_noun and amount.digits <= 8:
+    if (
+        reading.raw[at] in ("T", "c")
+        and reading.gaps[at]
+        and precedes_noun
+        and amount.digits <= 8
+        and amount.form != "words"
+    ):
         return "tablespoon" if reading.raw[at] == "T" else "cup"
     return None

@@ -101,7 +101,7 @@ def _apply_legend(reading: Reading, run: list[Amount]) -> None:
 
 def side_in_label(reading: Reading, amount: Amount, previous: Amount | None) -> None:
     """As in "H: 75 cm" and "L 120 x W 60 cm"."""
-    if amount.kind == "length" and not amount.attribute:
+    if not amount.attribute:
         at = amount.first - 1 - (reading.raw[amount.first - 1] in (":", "="))
         if reading.raw[at].isupper() and at >= (previous.after if previous else 0) and not reading.touches(at):
             amount.attribute = SIDES.get(reading.lower[at])

@@ -7,7 +7,7 @@ VULGAR_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 _TOKEN = re.compile(
-    rf"""(
+    rf"""(?!\ )(
       (?<=\d)(?:[GT]B(?=[A-Z]{{3}}\b)|(?:[cm]?m|in|ft)(?=[xX]\d))     # the unit in 16GBRAM and 10cmx20cm
     | [A-Za-z][a-z]*+(?![^\W\d_])                                     # the usual word, early for speed
     | \d{{1,3}}(?:,\d\d){{0,5}}(?:,\d{{3}}){{1,8}}(?:\.\d++)?(?!\d)   # 1,234.5 and 3,75,000
@@ -29,6 +29,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("′‘’´", "'")
     | dict.fromkeys("º˚", "°")
     | dict.fromkeys("⁄∕／", "/")
+    | {chr(ord(zero) + digit): str(digit) for zero in "０٠۰०০๐" for digit in range(10)}
     | dict(zip("μ\u2126\u212a\u212b⋅✕％＄￥￡～〜", "µΩKÅ·×%$¥£~~", strict=True))
 )
 _UNUSUAL = re.compile(f"[{re.escape(''.join(map(chr, _PLAIN)))}]")

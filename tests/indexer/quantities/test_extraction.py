@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 
 import pytest
@@ -6,9 +7,25 @@ import pytest
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.extraction import extract
 from numseek.indexer.settings import Settings
-from support import shared
+from support import ROOT, shared
 
 QUANTULUM = Settings(extractor="quantulum3")
+DOCUMENTED = re.findall(
+    r"\| `([^`]+)` \| `([^`]+)` \|$", (ROOT / "docs/quantities.md").read_text("utf-8"), re.MULTILINE
+)
+
+
+@pytest.mark.parametrize(("text", "expected"), DOCUMENTED)
+def test_the_tables_in_the_docs(text, expected):
+    def show(quantity):
+        ends = ["" if end is None else f"{end:.12g}" for end in (quantity.low, quantity.high)]
+        return f"{'..'.join(dict.fromkeys(ends))} {quantity.unit or ''}".strip()
+
+    assert ("; ".join(map(show, extract(text))) or "nothing") == expected
+
+
+def test_the_tables_in_the_docs_are_found():
+    assert len(DOCUMENTED) > 40
 
 
 def test_extract_gives_bounds_attributes_and_spans():
