@@ -26,6 +26,7 @@ from numseek.indexer.encoders.protocol import Encoder
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.extraction import EXTRACTOR_VERSION
 from numseek.indexer.header import Header
+from numseek.indexer.identity import confirm, is_ambiguous, is_folder, require_loadable
 from numseek.indexer.ingestion import AddReport, batches, ingest, require_dimensions, rewrite
 from numseek.indexer.limits import MAX_DEPTH
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
@@ -65,6 +66,7 @@ class Index:
         self._own_encoder = None if encoder is None else load_encoder(encoder, device)
         self._backend = _open_backend(path)
         self._catalog: tuple[Snapshot, Catalog] | None = None
+        self._confirmed: CheckedEncoder | None = None
         if snapshot := self._backend.snapshot():
             self._header(snapshot.header)
         elif not create:
@@ -82,14 +84,16 @@ class Index:
         stream = batches(to_documents(records))
         opening = list(islice(stream, 1))  # input that is bad from the start should not even create a folder
         with self._backend.writer(self._header) as writer:
-            report = ingest(chain(opening, stream), writer, self._encoder(writer.header), progress or _quiet)
+            encoder = self._encoder(writer.header)
+            report = ingest(chain(opening, stream), writer, encoder, progress or _quiet, lambda: self._confirm(encoder))
             writer.commit()
         return report
 
     def delete(self, ids: Iterable[str] | str) -> int:
         """Remove documents in one atomic, durable commit, and say how many there were. Unknown ids are ignored."""
         wanted = [
-            _checked_id(id_) for id_ in (ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids])
+            _checked_id(id_)
+            for id_ in (ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes | Mapping) else [ids])
         ]
         if self._backend.snapshot() is None:
             return 0
@@ -189,6 +193,7 @@ class Index:
     def compact(self) -> None:
         """Merge all segments, and free the space of deleted documents and of interrupted runs."""
         if self._backend.snapshot():
+            self._catalog = None  # it would keep the old files mapped
             self._backend.compact()
 
     def reread(self, settings: Settings | None = None, *, progress: Progress | None = None) -> int:
@@ -274,6 +279,9 @@ class Index:
                 dimensions=0,
                 extractor_version=EXTRACTOR_VERSION,
             )
+        if encoder and encoder.name != stored.encoder and is_folder(encoder.name) and is_folder(stored.encoder):
+            self._confirm(encoder)  # the model has moved, and the next change records where to
+            stored = replace(stored, encoder=encoder.name)
         if encoder and encoder.name != stored.encoder:
             raise NumseekError(
                 f"the index {self._backend.location} was built with the encoder {stored.encoder}, not {encoder.name}. "
@@ -295,10 +303,20 @@ class Index:
                 f"the index {self._backend.location} was built with your own encoder, {header.encoder}. "
                 "Pass it: Index(path, encoder=...)."
             )
+        if self._own_encoder is None:
+            require_loadable(header.encoder, self._backend.location)
         return self._own_encoder or load_encoder(header.encoder, self._device)
 
+    def _confirm(self, encoder: CheckedEncoder) -> CheckedEncoder:
+        """The encoder, once it is known to give the stored vectors. Most names leave no doubt of that."""
+        if encoder is not self._confirmed and is_ambiguous(encoder.name):
+            if (snapshot := self._backend.snapshot()) and snapshot.size:
+                confirm(encoder, snapshot.scan(), self._backend.location)
+            self._confirmed = encoder
+        return encoder
+
     def _wordings(self, plans: list[Plan], header: Header, *, whole_query: bool) -> list[Wording]:
-        worded = wordings(plans, lambda: self._encoder(header), whole_query=whole_query)
+        worded = wordings(plans, lambda: self._confirm(self._encoder(header)), whole_query=whole_query)
         for wording in worded:
             if wording.topic is not None:
                 require_dimensions(header, wording.topic)

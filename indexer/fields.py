@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from numseek.indexer.terms import key_of
@@ -39,6 +39,8 @@ def value_key(name: str, value: object) -> int:
         value = str(value).lower()
     elif isinstance(value, float) and value.is_integer():
         value = int(value)
+    elif isinstance(value, datetime) and value.tzinfo is None and value.time() == time():
+        value = value.date().isoformat()  # as a record's is stored
     elif isinstance(value, date):
         value = value.isoformat()
     return key_of(f"{name_key(name)}={value}")

@@ -85,11 +85,26 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield batch
 
 
-def ingest(source: Iterable[list[Document]], writer: Writer, encoder: CheckedEncoder, progress: Progress) -> AddReport:
-    """Write batches of documents, embedding only the passages that the index does not hold."""
+def ingest(
+    source: Iterable[list[Document]],
+    writer: Writer,
+    encoder: CheckedEncoder,
+    progress: Progress,
+    confirm_encoder: Callable[[], None] = lambda: None,
+) -> AddReport:
+    """Write batches of documents, embedding only the passages that the index does not hold.
+
+    `confirm_encoder` is called before anything is embedded, and may refuse.
+    """
     changes = _Changes(writer)
     finish_previous: Callable[[], None] = lambda: None  # noqa: E731
     pool = ThreadPoolExecutor(1)
+
+    def encode(texts: list[str]) -> Vectors:
+        confirm_encoder()
+        vectors = writer.encode(texts, encoder)
+        require_dimensions(writer.header, vectors)
+        return vectors
 
     def finish(analyses: list[Analysis], embed: Callable[[], Vectors], done: int) -> None:
         if analyses:
@@ -100,7 +115,7 @@ def ingest(source: Iterable[list[Document]], writer: Writer, encoder: CheckedEnc
         for batch in source:
             documents, known = changes.sift(batch)
             spans = [split_passages(document.text) for document in documents]
-            embed: Callable[[], Vectors] = partial(_embed, documents, spans, known, writer, encoder)
+            embed: Callable[[], Vectors] = partial(_embed, documents, spans, known, encode)
             # The caller's own encoder may not be safe in another thread; ours runs beside reading and analysis.
             if encoder.loadable and documents:
                 embed = pool.submit(embed).result
@@ -128,14 +143,11 @@ def _embed(
     documents: list[Document],
     spans: list[list[Span]],
     known: dict[str, Vectors],
-    writer: Writer,
-    encoder: CheckedEncoder,
+    encode: Callable[[list[str]], Vectors],
 ) -> Vectors:
     texts = list(chain.from_iterable(map(passage_texts, documents, spans)))
     if missing := list(dict.fromkeys(text for text in texts if text not in known)):
-        vectors = writer.encode(missing, encoder)
-        require_dimensions(writer.header, vectors)
-        known = known | dict(zip(missing, vectors, strict=True))
+        known = known | dict(zip(missing, encode(missing), strict=True))
     return np.stack([known[text] for text in texts])
 
 

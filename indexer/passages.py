@@ -1,18 +1,22 @@
 """Splits long text into passages that fit an encoder's window."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 
 Span = tuple[int, int]
 
-# Roughly WordPiece tokens: digits and punctuation cost far more than letters do.
-_PIECE = re.compile(r"[A-Za-z]{1,9}|\d{1,2}|\S")
+# Roughly WordPiece tokens. An ordinary word is one; digits, punctuation, acronyms and very long words cost far more.
+_PIECE = re.compile(r"(?<![A-Za-z])[A-Za-z][a-z]{0,8}|[A-Za-z]{1,2}|\d{1,2}|\S")
 _MAX_PIECES = 220
 # The best place to cut comes first.
 _BREAKS = (
     re.compile(r"\n[ \t\r]{0,20}\n"),
-    re.compile(r"[.!?。][\"')\]]?\s(?=\D)|\n"),
-    re.compile(r"(?<=[^\W\d])[,;:]?\s(?=[^\W\d])"),
+    re.compile(r"[.!?][\"')\]]?\s+(?=[\"'(\[]?[^\W\da-z])|[。\n]"),  # not "5 sq. ft" or "approx. $5"
+    re.compile(r"\s[.!?;]\s|[;!?]\s"),
+    re.compile(r"(?<=\D{20}[^\W\d])[.,:]?\s(?=[^\W\d]\D{8})"),  # clear of any number and its unit
+    re.compile(r"[,:]\s"),
+    re.compile(r"(?<=[^\W\d])\s(?=[^\W\d])"),
     re.compile(r"\s"),
 )
 
@@ -21,7 +25,7 @@ def split_passages(text: str) -> list[Span]:
     """Spans that cover the whole text, in order and without overlap. There is always at least one."""
     if len(text) <= _MAX_PIECES:
         return [(0, len(text))]
-    pieces = [piece.start() for piece in _PIECE.finditer(text)]
+    pieces = array("l", (piece.start() for piece in _PIECE.finditer(text)))
     spans = []
     start = first = 0
     while (left := len(pieces) - first) > _MAX_PIECES:

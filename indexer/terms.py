@@ -11,6 +11,7 @@ import Stemmer
 
 WORD = re.compile(r"[^\W_]{1,64}")
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?:\s[^<>]{0,200}=[^<>]{0,200})?\s?/?>")
+_TRADE_MARK = re.compile("[™℠]")  # normalising would make these letters of the word before
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STOPWORDS = frozenset(files("numseek.indexer").joinpath("data/stopwords.txt").read_text("utf-8").split())
 _stemmer = Stemmer.Stemmer("english")
@@ -22,7 +23,7 @@ def terms(text: str) -> list[str]:
     if "<" in text:
         text = _TAG.sub(" ", text)
     if not text.isascii():
-        text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+        text = _ACCENT.sub("", unicodedata.normalize("NFKD", _TRADE_MARK.sub(" ", text)))
     return [_stem(word) for word in WORD.findall(text.casefold()) if word not in _STOPWORDS]
 
 

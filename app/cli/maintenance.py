@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 
 import click
@@ -80,9 +81,14 @@ def compact_command(location: str, as_json: bool) -> None:
 def reread_command(location: str, settings: Settings | None, as_json: bool) -> None:
     """Read an index's quantities again, without re-embedding.
 
-    Use it after an upgrade, or to change settings. Any settings flag replaces all of the stored settings.
+    Use it after an upgrade, or to change settings. A flag changes its one setting, and --settings replaces them all.
     """
+    flags = click.get_current_context().params
     with Index(location, create=False) as index, _progress("Reading", len(index)) as progress:
+        if settings and not flags["settings_file"]:
+            settings = replace(
+                index.settings, **{name: value for name, value in vars(settings).items() if flags.get(name)}
+            )
         count = index.reread(settings, progress=progress)
     _report(as_json, f"Read {_documents(count)} again.", documents=count)
 

@@ -59,6 +59,21 @@ def unpack(path: Path, schema: dict[str, np.dtype[Any]] = SCHEMA) -> dict[str, A
     return {name: np.frombuffer(data, dtype, contents[name][1], contents[name][0]) for name, dtype in schema.items()}
 
 
+def fit_together(arrays: dict[str, Array], passages: int, record_bytes: int) -> bool:
+    """Whether a segment's documents lead to passages, records and facts that are there. It is cheap at any size."""
+    documents = len(arrays["id_keys"])
+    totals = {"passage_offsets": passages, "record_offsets": record_bytes, "fact_offsets": len(arrays["facts"])}
+    return (
+        documents > 0
+        and all(len(arrays[f"passage_{name}"]) == passages for name in ("documents", "starts", "ends", "lengths"))
+        and all(
+            len(arrays[name]) == documents + 1 and arrays[name][0] == 0 and arrays[name][-1] == total
+            for name, total in totals.items()
+        )
+        and bool((arrays["passage_offsets"][1:] > arrays["passage_offsets"][:-1]).all())
+    )
+
+
 def pack_labels(labels: Iterable[Label]) -> Array:
     """The attribute vocabulary as JSON bytes."""
     return np.frombuffer(json.dumps(list(labels)).encode(), np.uint8)

@@ -1,6 +1,7 @@
 """One commit of an embedded index, open for reading."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,12 @@ import numpy as np
 from numseek.indexer.analysis import Embedded
 from numseek.indexer.ingestion import BATCH_DOCUMENTS
 from numseek.indexer.storage.arrays import Array
+from numseek.indexer.storage.files import reporting
 from numseek.indexer.storage.manifest import Manifest
 from numseek.indexer.storage.segment import Segment
 from numseek.indexer.terms import key_of
+
+_BATCH_PASSAGES = 2048
 
 
 def id_keys_of(ids: Sequence[str]) -> Array:
@@ -35,8 +39,13 @@ class Commit:
         return found
 
     def scan(self) -> Iterator[list[Embedded]]:
-        """Every document, in batches."""
+        """Every document, in batches. A scan that reaches its end has read nothing damaged."""
         for segment in self.segments:
             documents = np.flatnonzero(segment.live)
-            for start in range(0, len(documents), BATCH_DOCUMENTS):
-                yield segment.embedded(documents[start : start + BATCH_DOCUMENTS])
+            stretches = segment.arrays["passage_offsets"][documents] // _BATCH_PASSAGES
+            for stretch in np.split(documents, np.flatnonzero(np.diff(stretches)) + 1):
+                for start in range(0, len(stretch), BATCH_DOCUMENTS):
+                    yield segment.embedded(stretch[start : start + BATCH_DOCUMENTS])
+            # If the files have gone, a later commit verified them as it merged them.
+            with reporting(segment.directory, "read"), suppress(FileNotFoundError):
+                segment.verify()

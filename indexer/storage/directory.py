@@ -1,5 +1,6 @@
 """An embedded index's folder: one writer at a time, and any number of readers that never wait for it."""
 
+import stat
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,13 +9,15 @@ from pathlib import Path
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 from numseek.indexer.storage.commit import Commit
-from numseek.indexer.storage.files import damaged, sync_directory, verify
+from numseek.indexer.storage.files import damaged, reporting, sync_directory, verify
+from numseek.indexer.storage.lock import locked
 from numseek.indexer.storage.manifest import (
     LOCK,
     MANIFEST,
     SCRATCH_FILE,
     SEGMENT_FILE,
     Manifest,
+    names_in,
     parse_manifest,
     publish,
     read_manifest_bytes,
@@ -22,7 +25,6 @@ from numseek.indexer.storage.manifest import (
 from numseek.indexer.storage.segment import Segment
 from numseek.indexer.storage.writer import SegmentWriter
 
-LOCK_TIMEOUT = 30.0  # seconds
 _LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep"}
 
 
@@ -36,10 +38,13 @@ class IndexDirectory:
 
     def latest(self) -> Commit | None:
         """The newest commit, or None if there has been none."""
-        with self._reporting("read"):
+        with reporting(self.path, "read"):
             stored, commit = self._opened
-            if read_manifest_bytes(self.path) != stored:
-                with self._opening:
+            if read_manifest_bytes(self.path) == stored:
+                return commit
+            with self._opening:
+                stored, commit = self._opened
+                if read_manifest_bytes(self.path) != stored:  # or another thread has just opened it
                     _, commit = self._opened = self._open()
             return commit
 
@@ -54,8 +59,9 @@ class IndexDirectory:
             for name, fingerprint in manifest.files.items():
                 verify(self.path / name, fingerprint, whole=True)
 
-        with self._reporting("read"):
-            self._on_newest(verify_all)
+        with reporting(self.path, "read"):
+            if self._on_newest(verify_all) is None:
+                raise damaged(self.path / MANIFEST, "is missing")
 
     def _open(self) -> tuple[bytes | None, Commit | None]:
         _, previous = self._opened
@@ -63,7 +69,10 @@ class IndexDirectory:
         commits = []
 
         def open_segments(manifest: Manifest) -> None:
-            segments = [known[e.stem].at(e) if e.stem in known else Segment(self.path, e) for e in manifest.segments]
+            segments = [
+                known[entry.stem].at(entry) if entry.stem in known else Segment(self.path, entry, manifest.header)
+                for entry in manifest.segments
+            ]
             commits.append(Commit(manifest, tuple(segments)))
 
         stored = self._on_newest(open_segments)
@@ -86,15 +95,14 @@ class IndexDirectory:
     @contextmanager
     def writer(self, choose_header: Callable[[Header | None], Header]) -> Iterator[SegmentWriter]:
         """Take the write lock. `choose_header` sees the stored header, if any, and gives the one to write."""
-        with self._reporting("write"), self._locked():
+        self.require_usable()
+        with locked(self.path) as made:
             base = self.latest()
             header = choose_header(base.manifest.header if base else None)
             try:
-                if base is None:
-                    # From here on, segments without a manifest mean damage, and not a first commit that crashed.
-                    base = Commit(Manifest(0, header))
-                    publish(self.path, base.manifest)
-                self._sweep()
+                with reporting(self.path, "write"):
+                    base = base or self._claim(header, made)
+                    self._sweep()
                 yield SegmentWriter(self.path, base, header)
             finally:
                 with suppress(OSError, NumseekError):  # the next writer sweeps what is left
@@ -103,72 +111,63 @@ class IndexDirectory:
 
     def discard_journals(self) -> None:
         """Remove the embeddings that interrupted runs left. The caller holds the write lock."""
-        for path in self.path.iterdir():
-            if SCRATCH_FILE.fullmatch(path.name):
-                path.unlink()
+        with reporting(self.path, "write"):
+            for name in filter(SCRATCH_FILE.fullmatch, names_in(self.path)):
+                (self.path / name).unlink()
 
     def require_usable(self) -> None:
         """Refuse a folder of other things, so that numseek's files are never mixed with the user's."""
-        with self._reporting("read"):
-            names = [path.name for path in self.path.iterdir()] if self.path.is_dir() else []
-            if read_manifest_bytes(self.path) is not None:
+        with reporting(self.path, "read"):
+            names = names_in(self.path)
+            if (stored := read_manifest_bytes(self.path)) is not None:
+                parse_manifest(self.path, stored)
                 return
-        others = [name for name in names if not (_is_ours(name) or name in _LEFT_BY_FILE_MANAGERS)]
+            others = [
+                name for name in names if name not in _LEFT_BY_FILE_MANAGERS and not _is_leftover(self.path / name)
+            ]
         if others:
             raise NumseekError(
                 f"{self.path} is not a numseek index, and it holds other files, such as {min(others)}. "
                 "Name a new or empty folder."
             )
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        from filelock import FileLock, Timeout
-
-        self.require_usable()
-        missing = [folder for folder in (self.path, *self.path.parents) if not folder.exists()]
-        self.path.mkdir(parents=True, exist_ok=True)
-        for folder in missing:
-            sync_directory(folder.parent)
-        # The operating system holds this lock, and drops it when its process dies.
-        lock = FileLock(self.path / LOCK)
-        try:
-            lock.acquire(timeout=LOCK_TIMEOUT, poll_interval=0.01)
-        except Timeout:
-            raise NumseekError(
-                f"another writer has held the index {self.path} for {LOCK_TIMEOUT:g} seconds; try again when it is done"
-            ) from None
-        try:
-            yield
-        finally:
-            lock.release()
+    def _claim(self, header: Header, made: list[Path]) -> Commit:
+        """Start an index. From here on, segments without a manifest mean damage, not a first commit that crashed."""
+        for folder in {self.path, *made}:  # a writer that died may have made the folder
+            with suppress(PermissionError):  # a parent need not be readable
+                sync_directory(folder.parent)
+        claim = Commit(Manifest(0, header))
+        publish(self.path, claim.manifest)
+        return claim
 
     def _sweep(self) -> None:
         """Remove our files that the stored manifest does not name. Only that tells if a failed swap took effect."""
         stored = read_manifest_bytes(self.path)
         needed = parse_manifest(self.path, stored).files if stored else {}
-        unneeded = [
-            path
-            for path in self.path.iterdir()
-            if _is_ours(path.name) and path.name not in (*needed, MANIFEST, LOCK) and path.suffix != ".resume"
-        ]
+        unneeded = [name for name in names_in(self.path) if _is_swept(name) and name not in needed]
         if unneeded:
             sync_directory(self.path)  # the old manifest must not come back after its files have gone
-        for path in unneeded:
-            with suppress(PermissionError):  # Windows keeps a file that a reader has mapped
-                path.unlink()
+        for name in unneeded:
+            with suppress(OSError):  # Windows keeps a file that a reader has mapped
+                (self.path / name).unlink()
 
     def _withdraw_if_unused(self) -> None:
         stored = read_manifest_bytes(self.path)
-        if stored and parse_manifest(self.path, stored).generation == 0:
+        if stored and not parse_manifest(self.path, stored).generation and not any(map(_is_swept, names_in(self.path))):
+            sync_directory(self.path)  # nor must the files come back after the manifest has gone
             (self.path / MANIFEST).unlink()
 
-    @contextmanager
-    def _reporting(self, verb: str) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise NumseekError(f"cannot {verb} the index {self.path}: {error}") from error
+
+def _is_swept(name: str) -> bool:
+    return bool(SEGMENT_FILE.fullmatch(name) or (SCRATCH_FILE.fullmatch(name) and name.endswith(".pending")))
 
 
-def _is_ours(name: str) -> bool:
-    return name in (MANIFEST, LOCK) or bool(SEGMENT_FILE.fullmatch(name) or SCRATCH_FILE.fullmatch(name))
+def _is_leftover(path: Path) -> bool:
+    """Whether a first add may have made this, and then died or withdrawn. It makes no links, and an empty lock."""
+    if path.name not in (MANIFEST, LOCK) and not SCRATCH_FILE.fullmatch(path.name):
+        return _is_swept(path.name)
+    try:
+        status = path.lstat()
+    except FileNotFoundError:
+        return True
+    return stat.S_ISREG(status.st_mode) and not (path.name == LOCK and status.st_size)

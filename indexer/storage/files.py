@@ -1,9 +1,12 @@
 """Every write, sync and rename of an index goes through here, and so does every check of a stored file."""
 
+import errno
 import hashlib
 import mmap
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +15,7 @@ from numseek.indexer.errors import NumseekError
 Chunk = bytes | memoryview
 
 _HEAD = 1 << 16
+_CREATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
 class Fingerprint(NamedTuple):
@@ -29,40 +33,73 @@ def damaged(path: Path, cause: str) -> NumseekError:
     )
 
 
+@contextmanager
+def reporting(directory: Path, verb: str) -> Iterator[None]:
+    """Turn the system's errors into ours. Keep the caller's code outside it, so that its own errors stay its own."""
+    try:
+        yield
+    except OSError as error:
+        raise NumseekError(f"cannot {verb} the index {directory}: {error}") from error
+
+
 def write_file(path: Path, chunks: Iterable[Chunk]) -> Fingerprint:
     """Create a file, never over another, and sync it."""
     digest, head, size = hashlib.sha256(), hashlib.sha256(), 0
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), 0o666)
+    descriptor = os.open(path, _CREATE | os.O_EXCL, 0o666)
     try:
         for chunk in chunks:
             view = memoryview(chunk)
             digest.update(view)
             head.update(view[: max(_HEAD - size, 0)])
             size += len(view)
-            while view:
-                view = view[os.write(descriptor, view) :]
-        os.fsync(descriptor)
+            _write_all(descriptor, view)
+        _sync(descriptor)
     finally:
         os.close(descriptor)
     return Fingerprint(size, digest.hexdigest(), head.hexdigest())
 
 
+def append(path: Path, data: bytes) -> None:
+    """Add to a scratch file, without syncing it."""
+    descriptor = os.open(path, _CREATE | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0), 0o666)
+    try:
+        _write_all(descriptor, memoryview(data))
+    finally:
+        os.close(descriptor)
+
+
+def _write_all(descriptor: int, view: memoryview) -> None:
+    while view:
+        view = view[os.write(descriptor, view) :]
+
+
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # there, fsync leaves the data in the drive's cache
+        import fcntl
+
+        with suppress(OSError):  # not every file system offers this
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
 def sync_directory(path: Path) -> None:
-    """Make the names in a folder durable. Windows has no such step."""
+    """Make the names in a folder durable. Windows has no such step, and nor do some network file systems."""
     if os.name == "posix":
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+                raise
         finally:
             os.close(descriptor)
 
 
 def verify(path: Path, expected: Fingerprint, *, whole: bool) -> None:
     """Check a file's size, and its whole content or just its head."""
+    if (size := path.stat().st_size) != expected.size:
+        raise damaged(path, f"has {size:,} bytes and should have {expected.size:,}")
     with path.open("rb") as file:
-        size = os.fstat(file.fileno()).st_size
-        if size != expected.size:
-            raise damaged(path, f"has {size:,} bytes and should have {expected.size:,}")
         digest = hashlib.file_digest(file, "sha256") if whole else hashlib.sha256(file.read(_HEAD))
     if digest.hexdigest() != (expected.sha256 if whole else expected.head_sha256):
         raise damaged(path, "does not match its checksum")

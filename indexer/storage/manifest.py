@@ -49,16 +49,24 @@ class Manifest:
         return {name: fingerprint for segment in self.segments for name, fingerprint in segment.files.items()}
 
 
+def names_in(directory: Path) -> list[str]:
+    """What a folder holds, which is nothing if it does not exist."""
+    try:
+        return [path.name for path in directory.iterdir()]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
 def read_manifest_bytes(directory: Path) -> bytes | None:
     """The manifest as stored, or None where no index has been started."""
     for _ in range(2):  # a first writer may start between the read and the listing
         try:
             return (directory / MANIFEST).read_bytes()
         except FileNotFoundError:
-            if not directory.is_dir() or not any(SEGMENT_FILE.fullmatch(path.name) for path in directory.iterdir()):
+            if not any(map(SEGMENT_FILE.fullmatch, names_in(directory))):
                 return None
         except NotADirectoryError:
-            raise NumseekError(f"{directory} is a file, and an index is a folder") from None
+            raise NumseekError(f"{directory} is a file, or is under one, and an index is a folder") from None
     raise damaged(directory / MANIFEST, "is missing")
 
 
@@ -66,23 +74,45 @@ def parse_manifest(directory: Path, stored: bytes) -> Manifest:
     """Check a manifest's version and checksum, and read it."""
     try:
         values = json.loads(stored)
-        if values["format"] > FORMAT_VERSION:
+        if "sha256" in values and values["format"] > FORMAT_VERSION:
             raise NumseekError(
                 f"the index {directory} has format {values['format']}, and this numseek reads up to format "
                 f"{FORMAT_VERSION}. Upgrade numseek to open it."
             )
         del values["sha256"]
-        if _serialised(values) != stored:
-            raise damaged(directory / MANIFEST, "does not match its checksum")
-        segments = tuple(
-            SegmentEntry(**entry | {"files": {name: Fingerprint(**file) for name, file in entry["files"].items()}})
-            for entry in values["segments"]
-        )
-        manifest = Manifest(values["generation"], Header.from_dict(values["header"]), segments)
-        if not all(map(SEGMENT_FILE.fullmatch, manifest.files)):
-            raise damaged(directory / MANIFEST, "names a file that is not the index's own")
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise damaged(directory / MANIFEST, "cannot be read as a manifest") from error
+        whole = _serialised(values) == stored
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        if any(map(SEGMENT_FILE.fullmatch, names_in(directory))):
+            raise damaged(directory / MANIFEST, "cannot be read as a manifest") from error
+        raise NumseekError(
+            f"{directory} is not a numseek index: its {MANIFEST} is some other file, or is damaged. "
+            "Name a new or empty folder."
+        ) from error
+    if not whole:
+        raise damaged(directory / MANIFEST, "does not match its checksum")
+    try:
+        return _manifest_of(values)
+    except (ValueError, KeyError, TypeError, AttributeError, NumseekError) as error:
+        raise NumseekError(
+            f"the index {directory} has a {MANIFEST} that this numseek does not understand ({error}). "
+            "If a newer numseek wrote it, upgrade."
+        ) from error
+
+
+def _manifest_of(values: dict[str, Any]) -> Manifest:
+    segments = tuple(
+        SegmentEntry(**entry | {"files": {name: Fingerprint(**file) for name, file in entry["files"].items()}})
+        for entry in values["segments"]
+    )
+    manifest = Manifest(values["generation"], Header.from_dict(values["header"]), segments)
+    if not all(map(SEGMENT_FILE.fullmatch, manifest.files)) or any(
+        segment.deleted not in (None, *segment.files) or f"{segment.stem}.arrays" not in segment.files
+        for segment in segments
+    ):
+        raise ValueError("it names a file that is not the index's own")
+    counts = manifest.generation, *(file.size for file in manifest.files.values())
+    if values["format"] != FORMAT_VERSION or any(type(count) is not int or count < 0 for count in counts):
+        raise ValueError("its format, its generation or a size is wrong")
     return manifest
 
 
@@ -102,7 +132,14 @@ def publish(directory: Path, manifest: Manifest) -> None:
     write_file(pending, [_serialised(values)])
     sync_directory(directory)
     pending.replace(directory / MANIFEST)
-    sync_directory(directory)
+    try:
+        sync_directory(directory)
+    except OSError as error:
+        if not manifest.generation:
+            raise
+        raise NumseekError(
+            f"the change to the index {directory} is visible, but may not survive a power cut: {error}"
+        ) from error
 
 
 def _serialised(values: dict[str, Any]) -> bytes:

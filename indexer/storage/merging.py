@@ -39,7 +39,7 @@ def write_segment(directory: Path, sources: Sequence[Contents], header: Header, 
         files["codes"] = write_file(directory / f"{stem}.codes", codes.build(FlatVectors(vectors_path)))
 
     entry = SegmentEntry(stem, {f"{stem}.{suffix}": file for suffix, file in files.items()}, scales.TABLE_VERSION)
-    return Segment(directory, entry, just_written=True)
+    return Segment(directory, entry, header, just_written=True)
 
 
 def _arrays(sources: Sequence[Contents], numbers: NumberVectors) -> Iterator[tuple[str, Array]]:

@@ -61,3 +61,19 @@ class NumberVectors:
         for kind, values in self._values:
             for start in range(0, len(values), _VALUES_PER_BLOCK):
                 yield scales.embed(kind, values[start : start + _VALUES_PER_BLOCK])
+
+
+class RebuiltVectors:
+    """Stands in for a segment's NEKG file. It points the facts at vectors that this version's table makes."""
+
+    dimensions = scales.DIMENSIONS
+
+    def __init__(self, facts: Array, labels: list[Label], settings: Settings) -> None:
+        numbers = NumberVectors(settings)
+        numbers.assign(facts, labels)
+        self.rows = numbers.rows
+        self._vectors = np.concatenate([np.empty((0, self.dimensions), np.float32), *numbers.blocks()])
+
+    def take(self, rows: Array) -> Vectors:
+        """Copies of some vectors."""
+        return self._vectors.take(rows, axis=0)

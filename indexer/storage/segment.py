@@ -1,17 +1,21 @@
 """Reads one stored segment. Its files never change; deletions are marked in a file of their own."""
 
 import copy
+import struct
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from numseek.indexer.analysis import Embedded, Record
-from numseek.indexer.storage.arrays import Array, rows_of, unpack, unpack_labels
+from numseek.indexer.header import Header
+from numseek.indexer.nekg import scales
+from numseek.indexer.storage.arrays import Array, fit_together, rows_of, unpack, unpack_labels
 from numseek.indexer.storage.codes import CompressedVectors
 from numseek.indexer.storage.contents import Contents
 from numseek.indexer.storage.files import damaged, map_file, verify
 from numseek.indexer.storage.manifest import SegmentEntry
+from numseek.indexer.storage.quantity_columns import RebuiltVectors
 from numseek.indexer.storage.vectors import FlatVectors, Vectors
 
 # Opening checks the whole of files up to this size. Larger ones would make it slow, and are left to `check`.
@@ -21,35 +25,54 @@ CHECKED_WHOLE_UP_TO = 64 << 20
 class Segment(Contents):
     """Every file is opened at once, so that the segment outlives a compaction that removes them."""
 
-    def __init__(self, directory: Path, entry: SegmentEntry, *, just_written: bool = False) -> None:
+    def __init__(self, directory: Path, entry: SegmentEntry, header: Header, *, just_written: bool = False) -> None:
         self.entry = entry
-        self._directory = directory
+        self.directory = directory
         if not just_written:
             for name, fingerprint in entry.files.items():
                 verify(directory / name, fingerprint, whole=fingerprint.size <= CHECKED_WHOLE_UP_TO)
         try:
             self.arrays = unpack(self._path("arrays"))
             self.labels = unpack_labels(self.arrays["labels"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise damaged(self._path("arrays"), "cannot be read") from error
-        self._records = map_file(self._path("jsonl"))
-        self.passage_vectors = FlatVectors(self._path("passages.faiss"))
-        self.number_vectors = FlatVectors(self._path("numbers.faiss"))
+            self._records = map_file(self._path("jsonl"))
+            self.passage_vectors = FlatVectors(self._path("passages.faiss"))
+            self.number_vectors: FlatVectors | RebuiltVectors = FlatVectors(self._path("numbers.faiss"))
+        except (ValueError, LookupError, TypeError, OverflowError, RecursionError, struct.error) as error:
+            raise damaged(directory / entry.stem, "cannot be read as a segment") from error
+        if self.has_other_nekg:
+            self.arrays["facts"] = self.arrays["facts"].copy()
+            self.number_vectors = RebuiltVectors(self.arrays["facts"], self.labels, header.settings)
+        # FAISS is handed row numbers and pointers, and checks neither.
+        lengths = self.passage_vectors.dimensions, self.number_vectors.dimensions
+        if lengths != (header.dimensions, scales.DIMENSIONS) or not (
+            just_written or fit_together(self.arrays, self.passage_vectors.rows, len(self._records))
+        ):
+            raise damaged(directory / entry.stem, "has files that do not fit together")
         has_codes = f"{entry.stem}.codes" in entry.files
         self.codes = CompressedVectors(self._path("codes"), self.passage_vectors) if has_codes else None
         self.live = self._read_live()
 
+    @property
+    def has_other_nekg(self) -> bool:
+        """Whether another table made the stored NEKG vectors. They are then made again, until a merge stores them."""
+        return self.entry.nekg_version != scales.TABLE_VERSION
+
+    def verify(self) -> None:
+        """Check every byte. Whatever copies from a segment must, or it would give damage a fresh checksum."""
+        for name, fingerprint in self.entry.files.items():
+            verify(self.directory / name, fingerprint, whole=True)
+
     def _path(self, suffix: str) -> Path:
         name = f"{self.entry.stem}.{suffix}"
         if name not in self.entry.files:
-            raise damaged(self._directory / name, "is not in the manifest")
-        return self._directory / name
+            raise damaged(self.directory / name, "is not in the manifest")
+        return self.directory / name
 
     def _read_live(self) -> Array:
         size = len(self.arrays["id_keys"])
         if self.entry.deleted is None:
             return np.ones(size, bool)
-        marks = np.frombuffer((self._directory / self.entry.deleted).read_bytes(), np.uint8)
+        marks = np.frombuffer((self.directory / self.entry.deleted).read_bytes(), np.uint8)
         return np.unpackbits(marks, count=size, bitorder="little") == 0
 
     def at(self, entry: SegmentEntry) -> "Segment":
@@ -57,7 +80,7 @@ class Segment(Contents):
         if entry == self.entry:
             return self
         if entry.deleted is not None:
-            verify(self._directory / entry.deleted, entry.files[entry.deleted], whole=True)
+            verify(self.directory / entry.deleted, entry.files[entry.deleted], whole=True)
         segment = copy.copy(self)
         segment.entry = entry
         segment.live = segment._read_live()
@@ -67,7 +90,7 @@ class Segment(Contents):
         """One stored document."""
         try:
             return Record.from_json(self.record_bytes(document, document + 1).decode())
-        except (ValueError, KeyError) as error:
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise damaged(self._path("jsonl"), f"has a broken line {document + 1}") from error
 
     def embedded(self, documents: Array) -> list[Embedded]:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,12 +10,13 @@ import numpy as np
 
 from numseek.indexer.analysis import Analysis, Embedded
 from numseek.indexer.encoders.loading import CheckedEncoder
+from numseek.indexer.extraction import EXTRACTOR_VERSION
 from numseek.indexer.header import Header
 from numseek.indexer.ingestion import require_dimensions
 from numseek.indexer.storage.arrays import Array
 from numseek.indexer.storage.commit import Commit, id_keys_of
 from numseek.indexer.storage.contents import Contents, Draft
-from numseek.indexer.storage.files import verify, write_file
+from numseek.indexer.storage.files import reporting, sync_directory, write_file
 from numseek.indexer.storage.journal import Journal
 from numseek.indexer.storage.manifest import Manifest, SegmentEntry, new_stem, publish
 from numseek.indexer.storage.merging import write_segment
@@ -23,6 +25,7 @@ from numseek.indexer.storage.vectors import Vectors
 
 # Sizes are in passages.
 SPILL_SIZE = 16_384  # drafts beyond this go to disk, which keeps memory flat
+SPILLS_PER_MERGE = 32  # each holds open files, of which a process may have as few as 256
 ALWAYS_MERGED = 128
 GROWTH = 8  # each segment is this many times the size of all later ones, so there are few
 _NEVER_MERGED = 4_000_000
@@ -38,6 +41,7 @@ class SegmentWriter:
         self._base = base
         self._old = [copy.copy(segment) for segment in base.segments]
         self._spilled: list[Segment] = []
+        self._spills = 0
         self._drafts: list[Draft] = []
         self._journal = Journal(directory, header.encoder)
         self._changed = base.manifest.generation == 0 or header != base.manifest.header
@@ -53,14 +57,15 @@ class SegmentWriter:
     def write(self, analyses: Sequence[Analysis], vectors: Vectors) -> None:
         """Add or replace documents."""
         require_dimensions(self.header, vectors)
-        self.header = replace(self.header, dimensions=vectors.shape[1])
+        oldest = min(self.header.extractor_version, EXTRACTOR_VERSION)
+        self.header = replace(self.header, dimensions=vectors.shape[1], extractor_version=oldest)
         draft = Draft(analyses, vectors)
         self._remove(draft.arrays["id_keys"])
         self._drafts.append(draft)
         self._changed = True
         if sum(map(_size, self._drafts)) >= SPILL_SIZE:
-            self._spilled.append(write_segment(self._directory, self._drafts, self.header, final=False))
-            self._drafts = []
+            with reporting(self._directory, "write"):
+                self._spill()
 
     def delete(self, ids: Sequence[str]) -> int:
         """Remove documents, and say how many of them were there."""
@@ -70,29 +75,43 @@ class SegmentWriter:
 
     def commit(self, *, compact: bool = False) -> None:
         """Merge what is new with the segments that are small beside it, or with all of them, and publish."""
+        with reporting(self._directory, "write"):
+            self._commit(compact)
+        self._journal.retire()
+
+    def _commit(self, compact: bool) -> None:
         kept = [segment for segment in self._old if segment.live.any()]
         merging: list[Contents] = [part for part in (*self._spilled, *self._drafts) if part.live.any()]
-        compact &= len(kept) + len(merging) > 1 or not all(segment.live.all() for segment in kept)
+        compact &= len(kept) + len(merging) > 1 or any(part.has_other_nekg or not part.live.all() for part in kept)
         if self._changed or compact:
             for segment in sorted(kept, key=_size):
                 if compact or _should_merge(segment, sum(map(_size, merging))):
-                    self._verify(segment)
+                    segment.verify()
                     kept.remove(segment)
                     merging.insert(0, segment)
             entries = [self._with_deletions(segment) for segment in kept]
             if merging:
                 entries.append(write_segment(self._directory, merging, self.header, final=True).entry)
             publish(self._directory, Manifest(self._base.manifest.generation + 1, self.header, tuple(entries)))
-        if self._journal.used:
-            self._journal.path.unlink(missing_ok=True)
+        else:
+            sync_directory(self._directory)  # the writer that made this very change may have died before it synced
+
+    def _spill(self) -> None:
+        """Write the drafts out. Like a carry in counting, every so many spills of one size become one."""
+        self._spills += 1
+        count, carried = self._spills, 0
+        while count % SPILLS_PER_MERGE == 0:
+            count, carried = count // SPILLS_PER_MERGE, carried + SPILLS_PER_MERGE - 1
+        merged = self._spilled[len(self._spilled) - carried :]
+        segment = write_segment(self._directory, [*merged, *self._drafts], self.header, final=False)
+        self._spilled[len(self._spilled) - carried :] = [segment]
+        self._drafts = []
+        for name in (name for part in merged for name in part.entry.files):
+            with suppress(OSError):  # swept after the commit
+                (self._directory / name).unlink()
 
     def _remove(self, id_keys: Array) -> int:
         return sum(part.remove(id_keys) for part in (*self._old, *self._spilled, *self._drafts))
-
-    def _verify(self, segment: Segment) -> None:
-        """A merge must not give damage a fresh checksum."""
-        for name, fingerprint in segment.entry.files.items():
-            verify(self._directory / name, fingerprint, whole=True)
 
     def _with_deletions(self, segment: Segment) -> SegmentEntry:
         entry = segment.entry

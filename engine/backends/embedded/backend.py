@@ -82,13 +82,17 @@ class EmbeddedBackend:
     def __init__(self, path: Path) -> None:
         self.location = str(path)
         # Absolute, since the working directory may change while the index is open.
-        self._directory = IndexDirectory(path.expanduser().absolute())
+        try:
+            self._directory = IndexDirectory(path.expanduser().absolute())
+        except (RuntimeError, OSError) as error:  # an unknown ~user, or a working directory that has gone
+            raise NumseekError(f"cannot find the folder {path}: {error}") from error
         self._directory.require_usable()
         self._snapshot: EmbeddedSnapshot | None = None
 
     def snapshot(self) -> EmbeddedSnapshot | None:
         commit, snapshot = self._directory.latest(), self._snapshot
         if commit is None:
+            self._snapshot = None
             return None
         if snapshot is None or snapshot.commit is not commit:
             snapshot = self._snapshot = EmbeddedSnapshot(commit)
@@ -106,6 +110,7 @@ class EmbeddedBackend:
         with self._directory.writer(keep) as writer:
             writer.commit(compact=True)
             self._directory.discard_journals()
+        self.snapshot()  # the old files take up disk for as long as they are mapped
 
     def check(self) -> None:
         self._directory.check()
