@@ -74,6 +74,10 @@ def _head_noun(reading: Reading, amount: Amount, first: int) -> _Noun | None:
         return SHORT_NOUNS[word], first + 1, False
     if word in _NOT_COUNTED and lower[amount.at] == "one" and lower[amount.first - 1] not in _QUANTIFIERS:
         return None
+    if word in ("★", "⭐") or (
+        word == "*" and amount.digits <= 5 and lower[first + 1] in ("hotel", "hotels", "resort")
+    ):
+        return "star", first + 1, False
     if word == "bed" and lower[first + 1] in ("room", "rooms"):
         return "bedroom", first + 2, False
     hyphenated = lower[first - 1] == "-" and not reading.gaps[first - 1]

@@ -39,7 +39,7 @@ def two_ends(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         opener, lead = "between" * (lower[left.first - 4] == "between"), left.first - 4
     is_signed = not link and reading.raw[right.first] == "-"
     words = " ".join(word for word in link.split() if word not in ("-", "+") and word not in _HEDGES)
-    is_dash = is_signed or link in ("-", "- -", "- +")
+    is_dash = is_signed or link in ("-", "- -", "- +") or (link == "/" and left.kind == "year" and not right.unit)
     is_next = words == "or" and not left.unit and right.digits == left.digits + 1 and right.kind != "year"
     if not (is_dash or is_next or words in _RANGE_WORDS or (words in ("and", "&") and opener == "between")):
         return False

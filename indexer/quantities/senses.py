@@ -92,6 +92,8 @@ def _is_thousand(reading: Reading, amount: Amount, at: int) -> bool:
         return False
     if reading.raw[at] == "k" or large:
         return True
+    if reading.raw[amount.at].endswith(".15"):
+        return False  # a round temperature in Celsius, as in 298.15K
     return touching and not (amount.form == "integer" and 1800 <= amount.digits <= 6500)
 
 
