@@ -22,7 +22,8 @@ _NAMES = {
 
 
 @cache
-def _parser() -> ModuleType:
+def quantulum_parser() -> ModuleType:
+    """quantulum3's own parser module."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # Its classifier is a pickle that current scikit-learn cannot run.
@@ -32,7 +33,7 @@ def _parser() -> ModuleType:
 
 def scan_with_quantulum(text: str, settings: Settings) -> list[Mention]:
     """What quantulum3 finds, in numseek's units. Its midpoint and uncertainty become a range."""
-    parser = _parser()
+    parser = quantulum_parser()
     try:
         found = parser.parse(text)
     except Exception:  # It raises errors of many types on ordinary text, which must not stop an index being built.
