@@ -21,6 +21,7 @@ Vectors = NDArray[np.float32]
 BM25_K1, BM25_B = 1.2, 0.75
 SAMPLE_SIZE = 256
 MIN_POOL = 200
+RANKED_WHOLE_UP_TO = 3000  # passages
 
 
 class OutdatedError(NumseekError):

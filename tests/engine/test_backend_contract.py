@@ -406,6 +406,20 @@ def test_both_back_ends_give_the_same_scores_and_explanations(twins, mode):
             assert hit.parts == pytest.approx(other.parts, abs=1e-4)
 
 
+def test_a_filter_means_the_same_as_a_script_and_with_labels_in_pages(twins, monkeypatch):
+    from numseek.engine.backends.opensearch import queries, statistics
+
+    embedded, cluster = twins
+    monkeypatch.setattr(statistics, "LABELS_PER_PAGE", 100)
+    monkeypatch.setattr(queries, "MAX_TERMS", 5)
+    cluster.close()  # forgets the vocabulary
+    for leaves in 0, queries.MAX_QUANTITY_LEAVES:
+        monkeypatch.setattr(queries, "MAX_QUANTITY_LEAVES", leaves)
+        for query in demo.QUERIES[:4]:
+            ours, theirs = embedded.search(query, 30), cluster.search(query, 30)
+            assert (ids(ours), ours.total) == (ids(theirs), theirs.total)
+
+
 def test_both_back_ends_count_alike(twins):
     ours, theirs = (index.info() for index in twins)
     for name in "documents", "passages", "quantities", "kinds", "units", "attributes", "settings":

@@ -8,12 +8,19 @@ import numpy as np
 from numseek.engine.backends.embedded.scorer import SegmentScorer, least
 from numseek.engine.backends.embedded.view import SegmentView
 from numseek.engine.backends.filters import Filter, Order
-from numseek.engine.backends.protocol import MIN_POOL, Array, Candidates, Found, Fusion, TextQuery, Vectors
+from numseek.engine.backends.protocol import (
+    MIN_POOL,
+    RANKED_WHOLE_UP_TO,
+    Array,
+    Candidates,
+    Found,
+    Fusion,
+    TextQuery,
+    Vectors,
+)
 from numseek.indexer.analysis import Record
 from numseek.indexer.nekg import scales
 from numseek.indexer.storage.arrays import rows_of
-
-_RANKED_WHOLE_UP_TO = 3000  # passages
 
 
 class EmbeddedSearcher:
@@ -24,7 +31,7 @@ class EmbeddedSearcher:
         self._document_starts = np.cumsum([0] + [view.size for view in views])
         self._vector_starts = np.cumsum([0] + [view.segment.number_vectors.rows for view in views])
         passages = sum(view.passages for view in views)
-        self.pool = passages + 1 if passages <= _RANKED_WHOLE_UP_TO else MIN_POOL
+        self.pool = passages + 1 if passages <= RANKED_WHOLE_UP_TO else MIN_POOL
         weights = {}
         for term, weight in text.terms.items():
             holding = sum(len(scorer.lexical.postings[term][0]) for scorer in self._scorers)

@@ -20,9 +20,13 @@ from numseek.engine.backends.filters import (
 from numseek.engine.backends.opensearch import scripts
 from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.opensearch.documents import finite, token
+from numseek.engine.backends.opensearch.formula import as_script, leaves_of
 from numseek.engine.backends.opensearch.schema import DOCUMENTS
 
 MAX_TERMS = 65_536  # the default of index.max_terms_count
+# A leaf takes up to seven of a query's 1,024 clauses, and repeats its labels. Beyond these, a script takes over.
+MAX_QUANTITY_LEAVES = 100
+_MAX_LABELS_SENT = 100_000
 _NO_DOCUMENT: Json = {"match_none": {}}
 
 
@@ -34,7 +38,10 @@ class Translator:
 
     def documents(self, filter_: Filter) -> Json:
         """The query for the documents that pass."""
-        return _all([DOCUMENTS, self._query(filter_)])
+        leaves = [leaf for leaf in leaves_of(filter_) if isinstance(leaf, HasQuantity)]
+        labels = sum(np.count_nonzero(leaf.labels.mask) for leaf in leaves)
+        heavy = len(leaves) > MAX_QUANTITY_LEAVES or labels > _MAX_LABELS_SENT
+        return _all([DOCUMENTS, self._scripted(filter_) if heavy else self._query(filter_)])
 
     def having(self, facts: HasQuantity) -> Json:
         """The query for the documents that have such facts."""
@@ -49,6 +56,11 @@ class Translator:
         if order.scale > 0:
             return {"quantities.first": {"order": "asc", "mode": "min", "nested": nested}}
         return {"quantities.last": {"order": "desc", "mode": "max", "nested": nested}}
+
+    def _scripted(self, filter_: Filter) -> Json:
+        if script := as_script(filter_, self._label_tokens):
+            return script
+        return _all(list(map(self._scripted, filter_.parts))) if isinstance(filter_, AllOf) else self._query(filter_)
 
     def _query(self, filter_: Filter) -> Json:
         match filter_:

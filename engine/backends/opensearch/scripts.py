@@ -62,6 +62,11 @@ def nearness(order: ByNearness) -> Json:
     return _script("nearness", low=finite(order.low), high=finite(order.high), relative=order.step is None)
 
 
+def formula(**params: object) -> Json:
+    """Tests a document's facts against a whole filter."""
+    return _script("formula", **params)
+
+
 def _script(name: str, **params: object) -> Json:
     return {"lang": "painless", "source": _source(name), "params": params}
 

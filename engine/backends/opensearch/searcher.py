@@ -14,6 +14,7 @@ from numseek.engine.backends.opensearch.scripts import TextScripts
 from numseek.engine.backends.opensearch.statistics import Statistics
 from numseek.engine.backends.protocol import (
     MIN_POOL,
+    RANKED_WHOLE_UP_TO,
     Array,
     Candidates,
     Found,
@@ -47,8 +48,6 @@ class ClusterSearcher:
     With `eager`, hits bring their records too, and nothing can change between two requests about one document.
     """
 
-    pool = MIN_POOL
-
     def __init__(
         self,
         client: Client,
@@ -59,6 +58,7 @@ class ClusterSearcher:
         eager: bool,
         on_outdated: Callable[[], None],
     ) -> None:
+        self.pool = statistics.passages + 1 if statistics.passages <= RANKED_WHOLE_UP_TO else MIN_POOL
         self._client = client
         self._statistics = statistics
         self._settings = settings

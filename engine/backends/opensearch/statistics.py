@@ -68,7 +68,7 @@ class Statistics:
         self.mean_length = max(state.length, 1) / max(state.passages, 1)
         self.top_scores: Memo[tuple[tuple[str, float], ...], float] = Memo(4096)
         self._client = client
-        self._passages = state.passages
+        self.passages = state.passages
         self._holding: dict[str, int] = {}
 
     @cached_property
@@ -104,7 +104,7 @@ class Statistics:
         for term, reply in zip(missing, self._client.search_many(list(map(_passages_with, missing))), strict=True):
             known[term] = reply["hits"]["total"]["value"] + round(reply["aggregations"]["long"]["further"]["value"])
         return {
-            term: weight * math.log(1 + (max(self._passages - known[term], 0) + 0.5) / (known[term] + 0.5))
+            term: weight * math.log(1 + (max(self.passages - known[term], 0) + 0.5) / (known[term] + 0.5))
             for term, weight in terms.items()
         }
 
