@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numseek.indexer.storage.arrays import Array
-from numseek.indexer.storage.files import Chunk, damaged
+from numseek.indexer.storage.files import Chunk, damaged, map_file
 
 Vectors = NDArray[np.float32]
 
@@ -45,14 +45,17 @@ class FlatVectors:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        with path.open("rb") as file:
-            header = file.read(_HEADER_SIZE)
+        # FAISS is given the mapped bytes, since it cannot open every path that Python can.
+        self._mapped = np.frombuffer(map_file(path), np.uint8)
+        header = self._mapped[:_HEADER_SIZE].tobytes().ljust(_HEADER_SIZE)
         tag, self.dimensions, self.rows = struct.unpack_from("<4siq", header)
         # FAISS reads many kinds of index, and some name other files. Give it only the kind that numseek writes.
         if header != _header(self.rows, self.dimensions, tag == b"IxFI"):
             raise damaged(path, "is not a flat FAISS index")
+        if len(self._mapped) != _HEADER_SIZE + 4 * self.rows * self.dimensions:
+            raise damaged(path, "does not hold as many vectors as it says")
         try:
-            self._index = faiss.read_index(str(path), faiss.IO_FLAG_MMAP_IFC | faiss.IO_FLAG_READ_ONLY)
+            self._index = faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(self._mapped), len(self._mapped)))
         except RuntimeError as error:
             raise damaged(path, "cannot be read by FAISS") from error
         self._data = self._index.get_xb()
