@@ -39,7 +39,7 @@ class _Kind:
         return self._weighed_by_unit(agreement) if attribute and len(self._unit_uses) > 1 else agreement
 
     def _weighed_by_unit(self, agreement: Agreement) -> Agreement:
-        """Prefers unlabelled quantities in the units that this index gives the attribute in: altitudes aren't in miles."""
+        """Prefers unlabelled quantities in the attribute's usual units here: altitudes are seldom in miles."""
         roles, strength = agreement
         agreeing = np.bincount(self._unit_of, self._uses * (roles == Role.AGREES.value))
         if not (total := agreeing.sum()):

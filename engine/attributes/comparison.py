@@ -21,7 +21,7 @@ from numseek.engine.attributes.terms import (
     Term,
 )
 
-# Flags beside a term's traits. OPPOSITE is the other side of a contrast from the attribute, and CONTRARY from the topic.
+# Flags beside a term's traits. OPPOSITE is across a contrast from the attribute, and CONTRARY from the topic.
 # MATCH shifted by n says that it matches the nth term asked for.
 TOPICAL, OPPOSITE, CONTRARY, MATCH = 1 << 8, 1 << 9, 1 << 10, 1 << 11
 

@@ -1,5 +1,6 @@
 """Judges counts, where the noun says what is measured as much as the attribute does."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +17,7 @@ KIND = "count"
 
 # "Scored 600 times" and "sold 5m units" leave it to the verb to say what is counted.
 _VAGUE_NOUNS = ("time", "unit", "item", "piece", "count")
+_TALLY = re.compile(r"\b(?:count|num|number|no|n|total)\b")
 
 
 class Counts:
@@ -36,6 +38,8 @@ class Counts:
         roles = [concept for concept in concepts.values() if concept.people]
         self._is_people = (self._nouns.meaning([concepts["people"]]) > HINT).take(self._unit_of)
         self._is_some_people = (self._nouns.meaning(roles) > HINT).take(self._unit_of)
+        self._rating = concepts["rating"]
+        self._is_tally = np.array([_is_tally(label.unit, label.attribute) for label in labels])
         self._is_change = attributes.any_of(attributes.traits) & ASIDE != 0
 
     def judge(self, unit: str, attribute: str, topic: str) -> Agreement:
@@ -48,6 +52,9 @@ class Counts:
             roles, strength = self._by_noun(noun, asked[-1] if asked else None, by_attribute)
         else:
             return by_attribute
+        if any(term.senses.get(self._rating, 0) > HINT for term in [*asked, *terms_of(noun, KIND)]):
+            wrong = self._is_tally != _is_tally(noun, attribute)
+            roles[wrong], strength[wrong] = FOREIGN, 0
         # A rate is not its count, and one period is not another.
         other_rate = (self._per != per).take(self._unit_of) & ~self._is_bare
         roles[other_rate & (roles > OTHER)] = OTHER if per else UNLABELLED
@@ -110,6 +117,11 @@ class Counts:
         return Agreement(
             np.where(as_bare, by_attribute.roles, roles), np.where(as_bare, by_attribute.strength, strength)
         )
+
+
+def _is_tally(unit: str, attribute: str) -> bool:
+    """A rating of 4.5 is a level, while "1,200 ratings" and a "rating count" tell how many gave one."""
+    return unit == "rating" or ("rating" in attribute and _TALLY.search(attribute) is not None)
 
 
 def _split(unit: str) -> tuple[str, str]:

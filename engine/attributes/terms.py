@@ -19,7 +19,8 @@ RELATED = HINT * HINT
 SYNONYM_COSINE, RELATED_COSINE = 0.72, 0.5
 
 _SYNONYM = 0.95
-_WORD = re.compile(r"[^\W\d_][^\W_]*")
+_WORD = re.compile(r"(?:per )?[^\W\d_][^\W_]*")
+_WHOLE_SHARES = frozenset({"person", "adult", "unit", "item", "piece", "serving", "cent"})
 
 
 # A word's traits, for quantities of one kind.
@@ -47,11 +48,17 @@ class Term(NamedTuple):
 def term_of(word: str, kind: str) -> Term | None:
     """None for a word that says nothing about what is measured."""
     words = lexicon()
+    if word.startswith("per "):
+        # A price per square foot is not the price, but one per night is.
+        is_whole = word[4:] in words.periods or word[4:] in _WHOLE_SHARES
+        return None if is_whole else Term(word, words.stem(word), ASIDE, {}, {})
     entry = words.entry(word)
+    if kind == "count" and not entry.senses:
+        entry = words.entry(word[:-1] + "ies" if word.endswith("y") else word + "s")  # units are singular
     senses = {concept: w for concept, w in entry.senses.items() if concept.measures(kind) or concept.is_aside(kind)}
     named = [concept for concept, weight in senses.items() if weight > HINT]
     is_empty = word in words.empty or word in words.periods
-    if word in words.grammatical or (is_empty and not named):
+    if word in words.grammatical or (is_empty and not (senses if kind == "count" else named)):
         return None
     traits = SIDE if entry.sides else 0
     if word in words.wholes:

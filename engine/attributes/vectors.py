@@ -25,7 +25,7 @@ def vectors_of(stems: Sequence[str]) -> NDArray[np.float32]:
     known, vectors = _table()
     wanted = np.array([stem.encode()[: LONGEST_STEM + 1] for stem in stems], dtype=f"S{LONGEST_STEM + 1}")
     rows = np.searchsorted(known, wanted.astype(known.dtype)).clip(max=len(known) - 1)
-    found = vectors[rows].astype(np.float32)
+    found: NDArray[np.float32] = vectors[rows].astype(np.float32)
     found *= ((known[rows] == wanted) / np.sqrt(np.einsum("ij,ij->i", found, found)))[:, None]
     return found
 

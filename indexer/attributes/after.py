@@ -57,6 +57,8 @@ def _adjective(tokens: list[Token], at: int, kind: str) -> Phrase:
 
 def _noun_phrase(tokens: list[Token], at: int, kind: str) -> Phrase:
     words, end = _run(tokens, at, kind)
+    if kind == "money" and words and (words[0].text == "free" or _is_included(tokens, end)):
+        return NOTHING  # "$90 free shipping" is no shipping cost
     if words and words[-1].change and not words[-1].verb:
         subject = _prepositional(tokens, end, "money")
         named = subject.words or words[:-1]
@@ -80,6 +82,10 @@ def _noun_phrase(tokens: list[Token], at: int, kind: str) -> Phrase:
     return Phrase(words, Tie.LOOSE, end) if words else NOTHING
 
 
+def _is_included(tokens: list[Token], at: int) -> bool:
+    return at < len(tokens) and tokens[at].text in ("included", "incl", "inclusive")
+
+
 def _prepositional(tokens: list[Token], at: int, kind: str) -> Phrase:
     size = len(tokens)
     if at >= size or (preposition := tokens[at].text) not in _PREPOSITIONS:
@@ -94,6 +100,13 @@ def _prepositional(tokens: list[Token], at: int, kind: str) -> Phrase:
     words, end = _run(tokens, at, kind)
     if not words or (end < size and tokens[end].text in BEING and preposition != "of"):
         return NOTHING
+    if (
+        preposition != "of"
+        and end < size
+        and tokens[end].text == "of"
+        and all(token.part == FILLER for token in tokens[end + 1 :])
+    ):
+        return NOTHING  # "on a salary of" leads to the next number
     measured = names_measure(words, kind)
     if preposition == "of":
         # "20% of revenue" is a share of revenue, and yields to what the clause is about.

@@ -18,6 +18,9 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
     words, start = _run(tokens, at, kind)
     if changed := _change(tokens, start, words, between, kind):
         return changed
+    if start > 0 and tokens[start].text == "per" and kind in tokens[start - 1].hinted:
+        head = _trimmed(_run(tokens, start - 1, kind)[0] or [tokens[start - 1]], kind)
+        return Phrase([*head[-2:], tokens[start], *(words or tokens[start + 1 : start + 2])], Tie.MEASURE)
     if len(words) == 1 and (words[0].verb or words[0].text == "worth") and kind not in words[0].aside:
         words, start = _with_subject(tokens, start, words[0], kind)
     if words and (":" in between or "=" in between):
@@ -26,11 +29,13 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
         named = _measure(tokens, start, kind, 4, named_only=True) if is_longer else []
         return Phrase(named or _field_name(tokens, start, words), Tie.FIELD)
     if words and (kind in words[-1].hinted or (len(words) > 1 and _is_measure_then_verb(words, kind))):
-        # In "the seat height of the stool runs to", the name farther off says more than the hint.
-        named = () if names_measure(words, kind) else _measure(tokens, start, kind, 6, named_only=True)
+        # In "the height of the stool stands", the name farther off says more than the hint.
+        named = [] if names_measure(words, kind) else _measure(tokens, start, kind, 6, named_only=True)
         surely = _HAVING.isdisjoint(between) and ("(" not in between or not words[-1].capital or start < 0)
         return Phrase(named or _trimmed(words, kind), Tie.MEASURE if surely else Tie.LOOSE)
     if distant := _measure(tokens, at, kind, _FARTHEST_MEASURE):
+        if kind == "money" and not between and distant[-1] in words and kind in distant[-1].aside:
+            return Phrase(words[-1:], Tie.LOOSE)  # a "parking sensor" is a thing for sale
         # "the height of the seat is" gives "seat height".
         is_owner = words and not words[-1].capital and words[-1] not in distant and _follows_of(tokens, start)
         return Phrase([words[-1], *distant] if is_owner and not words[-1].verb else distant, Tie.DISTANT)
@@ -66,7 +71,7 @@ def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
 
 
 def _is_measure_noun(tokens: list[Token], at: int, kind: str) -> bool:
-    """ "A range of 300 km" has a measure, but "depths range from 5 m" has a verb."""
+    """For a word such as "range": "a range of 300 km" has a measure, but "depths range from 5 m" has a verb."""
     return kind in tokens[at].kinds and not (at and kind in tokens[at - 1].kinds)
 
 
@@ -91,7 +96,7 @@ def _with_subject(tokens: list[Token], start: int, verb: Token, kind: str) -> tu
     subject, before = _run(tokens, _skip_to_content(tokens[:start], kind)[0], kind)
     if not subject or (before >= 0 and tokens[before].text in ("of", "in", "for")):
         return [verb], start
-    return ([*subject[-2:], verb] if kind in verb.hinted else subject), before
+    return ([*subject[-2:], verb] if kind in verb.hinted else [verb, *subject[-2:]]), before
 
 
 def _is_measure_then_verb(words: list[Token], kind: str) -> bool:
@@ -99,24 +104,24 @@ def _is_measure_then_verb(words: list[Token], kind: str) -> bool:
 
 
 def _trimmed(words: list[Token], kind: str) -> list[Token]:
-    """Drops who or what the clause is about: "Ford" from "Ford earned", and "posted" from "posted annual sales"."""
+    """Drops who or what the clause is about: "Ford" from "Ford earned"."""
     last = words[-1]
-    if (last.verb or " " in last.text and last.text.endswith((" in", " for"))) and not names_measure(words[:-1], kind):
+    if (last.verb or last.text.endswith((" in", " for"))) and not names_measure(words[:-1], kind):
         return [word for word in words[:-1] if word.qualifier or kind in word.aside] + [last]
     for at in range(len(words) - 2, -1, -1):
         word = words[at]
         if kind in word.hinted or word.qualifier or kind in word.aside:
             continue
-        is_name = word.capital and not last.capital and (at > 0 or kind not in last.kinds and kind in last.hinted)
-        is_code = len(word.text) == 2 and words[at + 1].capital and not word.capital
-        if is_name or is_code or (word.is_past and not word.capital):
+        is_name = word.capital and not last.capital and (at > 0 or (kind not in last.kinds and kind in last.hinted))
+        is_code = len(word.text) == 2 and words[at + 1].capital and not word.capital  # "WAMonthly rent"
+        if is_name or is_code or (word.is_past and not word.capital and at > 0):
             return words[at + 1 :]
     return words
 
 
 def _field_name(tokens: list[Token], start: int, words: list[Token]) -> list[Token]:
     """Turns "height of seat" into "seat height", and drops what runs into the name, as in "oak Seat height:"."""
-    if start > 0 and tokens[start].text in ("of", "per") and tokens[start - 1].part == CONTENT:
+    if start > 0 and tokens[start].text == "of" and tokens[start - 1].part == CONTENT:
         return [*words[-2:], tokens[start - 1]]
     first = next((at for at in range(len(words) - 1, -1, -1) if words[at].capital), 0)
     while first and words[first - 1].capital and words[-1].capital:
@@ -184,10 +189,12 @@ def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list
 
 def _change(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase | None:
     """Reads a number that is the size of a change, or where one began or ended."""
-    told = next((word for word in reversed(words) if word.change), None)
+    # "cut prices by $5" tells of a change, and "drop earrings $40" doesn't.
+    telling = words[-1:] if {"by", "to", "from"}.isdisjoint(between) else words
+    told = next((word for word in reversed(telling) if word.change), None)
     direction = "increase" if "up" in between else "decrease" if "down" in between else ""
     if told is None and not direction:
-        is_old_price = kind == "money" and between[:1] == ["was"] and len(between) == 1 and not words
+        is_old_price = kind == "money" and between == ["was"] and not words
         is_old_price = is_old_price and (start < 0 or tokens[start].part == STOP or tokens[start].text == "(")
         return Phrase((), Tie.NONE, change="previous") if is_old_price else None
     if "from" in between:
@@ -198,7 +205,7 @@ def _change(tokens: list[Token], start: int, words: list[Token], between: list[s
         change = told.change if told else direction
     if told is None and (not change or (change != "previous" and kind not in ("percent", "money"))):
         return None  # "up to 5 kg"
-    if kind == "length" and "by" not in between and change != "previous":
+    if kind == "length" and "by" not in between and change in ("increase", "decrease"):
         return None  # "rises 300 m" and "a drop of 50 m" are heights
 
     subject = [word for word in words if not word.change and not word.verb]

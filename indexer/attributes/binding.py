@@ -34,6 +34,8 @@ def bind(text: str, mentions: list[Mention]) -> None:
         reading, used = _read(mention, gap, following, adjoins, readings[-1] if readings else None)
         if mention.kind == "count" and mention.unit and not mention.attribute:
             reading.words = reading.words + _modifiers(text, mention)
+        if reading.change and text.startswith(("from", "From"), mention.start):
+            reading.change = ""  # "cut from $12 to $9", read as one range, is the two levels
         if readings:
             _continue_change(reading, readings[-1])
         readings.append(reading)
@@ -72,6 +74,8 @@ def _read(
         before = measure_beyond(previous.gap, gap, kind)
     if adjoins and after.used == len(following) and _labels_lead(before, gap):
         after = NOTHING  # in "RAM 16GB SSD 512GB", SSD is the next number's
+    if before.tie == Tie.FIELD and after.tie == Tie.MEASURE and not any(kind in word.hinted for word in before.words):
+        before = Phrase(before.words, Tie.LINKED)  # a heading, as in "City bike: 250 W motor"
     if mention.attribute:
         return _qualified(mention, gap, before, after), after.used
     if kind == "count" and mention.unit:
@@ -144,8 +148,8 @@ def _continue_change(reading: Reading, previous: Reading) -> None:
         return
     told = [token.text for token in reading.gap if token.part != FILLER]
     last = told[-1] if told else ""
-    same_kind = reading.mention.kind == previous.mention.kind
-    if (last == "from" or "compared" in told) and same_kind and reading.mention.kind != "length":
+    same_unit = reading.mention.unit == previous.mention.unit and reading.mention.kind != "length"
+    if same_unit and ("compared" in told or told in (["from"], [",", "from"], ["(", "from"])):
         reading.change = "previous"
     elif last == "or" and previous.change:
         reading.change = previous.change

@@ -1,13 +1,12 @@
-"""Scores binding and agreement together on the labelled cases: `python tests/engine/attribute_cases.py [-v]`."""
+"""Scores binding and agreement together on the labelled cases in data/."""
 
 import re
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-import numseek.indexer.extraction as extraction
+from numseek import extract
 from numseek.engine.attributes.agreement import Role, Vocabulary
 from numseek.indexer.quantities.label import Label
 
@@ -40,7 +39,7 @@ def roles_by_agreement(labels, kind, case):
 
 def is_right(case, roles_of=roles_by_agreement):
     """Whether exactly the right quantities decide. A number that isn't read at all counts as wrong."""
-    quantities = extraction.extract(case.text)
+    quantities = extract(case.text)
     marked = set()
     for number in case.numbers:
         at = re.search(rf"(?<![\w.]){re.escape(number)}(?!\d)", case.text).start() + (number[0] in "$£€")
@@ -56,11 +55,3 @@ def is_right(case, roles_of=roles_by_agreement):
 def score(name, roles_of=roles_by_agreement):
     outcomes = [is_right(case, roles_of) for case in read_cases(name)]
     return sum(outcomes), len(outcomes)
-
-
-if __name__ == "__main__":
-    if "-v" in sys.argv:
-        for case in read_cases("tuning"):
-            if not is_right(case):
-                print(case, [(q.text, q.unit, q.attribute) for q in extraction.extract(case.text)], sep="\n    ")
-    print(score("tuning"), score("held_out"))

@@ -1,7 +1,10 @@
 """Which labels may answer a condition."""
 
+import random
+
 import numpy as np
 import pytest
+from engine.attribute_cases import score
 
 from numseek.engine.attributes.agreement import Role, Vocabulary
 from numseek.engine.attributes.periods import is_pay, stated_period
@@ -23,6 +26,9 @@ def vocabulary(labels):
         ("money", "revenue", ["grossed", "annual sales", "earned"], ["", "reported"], ["cost", "sales tax", "profit"]),
         ("money", "earned revenue", ["turnover"], ["total"], ["profit", "revenue increase", "revenue previous"]),
         ("money", "price", ["costs", "msrp", "rent"], ["", "kettle"], ["shipping cost", "save", "deposit"]),
+        ("money", "price", ["price per night"], ["fee"], ["price per sqft", "original price", "cleaning fee"]),
+        ("mass per time", "co2", ["carbon emissions"], [""], ["cement"]),
+        ("length", "tumor size", ["tumour"], [""], ["margin"]),
         ("money", "shipping cost", ["shipping", "delivery fee"], [""], ["price"]),
         ("data size", "ram", ["memory", "ddr5"], ["", "capacity"], ["ssd", "graphics", "graphics memory"]),
         ("data size", "ssd storage", ["ssd", "nvme"], ["", "storage"], ["hdd", "ram"]),
@@ -66,6 +72,12 @@ def test_roles(kind, asked, agrees, unlabelled, other):
         (None, "population", ("inhabitant", ""), AGREES),
         (None, "rating", ("star", ""), AGREES),
         (None, "rating", ("review", ""), FOREIGN),
+        (None, "rating", ("rating", ""), FOREIGN),
+        (None, "rating", ("", "rating count"), FOREIGN),
+        (None, "rated", ("", "vote average"), AGREES),
+        ("rating", None, ("", "num ratings"), AGREES),
+        ("rating", None, ("", "rating"), FOREIGN),
+        ("time", "scored", ("goal", "scored"), AGREES),
     ],
 )
 def test_counts(noun, asked, label, role):
@@ -85,6 +97,14 @@ def test_without_an_attribute_all_agree_but_the_likely_reading_is_stronger(kind,
     roles, strength = vocabulary(labels).agreement(kind, None, None, topic)
     assert (roles == AGREES).all()
     assert 0 <= strength[len(likely) :].max() < strength[: len(likely)].min() <= 1
+
+
+def test_unlabelled_quantities_are_likelier_in_the_units_of_the_attribute():
+    labels = [("length", "meter", "altitude"), ("length", "meter", ""), ("length", "mile", "")]
+    index = Vocabulary([Label(*label) for label in labels], np.array([30, 30, 30]))
+    roles, strength = index.agreement("length", None, "altitude", "")
+    assert roles.tolist() == [AGREES, UNLABELLED, UNLABELLED]
+    assert strength[0] > strength[1] > strength[2]
 
 
 def test_the_topic_is_no_rival_label():
@@ -149,3 +169,27 @@ def test_vectors_know_synonyms_and_give_zeros_for_other_words():
     assert doctor @ physician > 0.8 > 0.4 > doctor @ tractor
     assert not unknown.any()
     assert not too_long.any()
+
+
+@pytest.mark.parametrize(("name", "least"), [("tuning", 0.96), ("held_out", 0.9)])
+def test_the_right_quantities_decide_in_the_labelled_cases(name, least):
+    right, total = score(name)
+    assert right / total >= least
+
+
+def test_any_words_give_valid_roles_and_strengths():
+    generator = random.Random(3)
+    words = [*sorted(lexicon().entries), *["per", "total", "of", "é", "\ud800", "9", "-", "x" * 99] * 40]
+
+    def phrase():
+        return " ".join(generator.choices(words, k=generator.choice([0, 1, 1, 2, 3, 9])))
+
+    kinds = ["money", "count", "length", "mass per time", "gloop"]
+    index = vocabulary([(generator.choice(kinds), phrase(), phrase()) for _ in range(500)])
+    for _ in range(500):
+        kind = generator.choice(kinds)
+        roles, strength = index.agreement(kind, phrase(), phrase(), phrase())
+        assert (roles.dtype, strength.dtype) == (np.int8, np.float32)
+        assert not roles[[label.kind != kind for label in index.labels]].any()
+        for values in strength, index.named(phrase()):
+            assert 0 <= values.min() <= values.max() <= 1

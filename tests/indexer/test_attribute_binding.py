@@ -30,6 +30,8 @@ RULES = {
         "512 GB SSD, 8 GB": ["ssd", None],
         "The weight is fine. It is 3 kg.": [None],
         "$500 with free shipping": [None],
+        "$500 free shipping": [None],
+        "$500 delivery included": [None],
     },
     "labels lead or follow": {
         "RAM 16GB SSD 512GB": ["ram", "ssd"],
@@ -42,11 +44,18 @@ RULES = {
         "Sales were $9m, up from $7m.": ["sales", "sales previous"],
         "a 7% increase in exports": ["exports increase"],
         "Prices range from $70.": ["prices"],
+        "Doubles $120, singles from $70": ["doubles", "singles"],
+        "Drop earrings $40": ["earrings"],
+        "It cut fares by $5.": ["fares decrease"],
+        "Was $60, now $45.": ["previous", None],
     },
     "qualifiers": {
         "backsplash height 4 inches, overall height 36 inches": ["backsplash height", "overall height"],
         'overall dimensions 55" L x 29" W': ["overall length", "overall width"],
         "a 12 MP front camera": ["front camera"],
+        "Earnings per share of $2 on revenue of $4bn": ["earnings per share", "revenue"],
+        "Pay per hour: $25": ["pay per hour"],
+        "Parking sensor $25": ["sensor"],
         "Hourly rate: $30": ["hourly rate"],
     },
     "lists": {
@@ -61,6 +70,13 @@ RULES = {
         "Tacoma, WAMonthly rent is $900We allow cats": ["monthly rent"],
         "<p>Low price</p><p>$5</p>": [None],
     },
+    "the sentence's verb is no label": {"Winds of 90 mph moved east.": ["winds"]},
+    "past other numbers": {"It charges to 80% in 25 minutes.": ["charges", "charges"]},
+    "repeats": {
+        'Oak table 72"\nIt is 72" long.': ["long", "long"],
+        "8 GB/8 GB graphics": [None, "graphics"],
+    },
+    "counts": {"2 gold medals": ["gold"], "Cozy 2 bedrooms": [None]},
     "years": {"Revenue in 2019 was $4m.": ["year", "revenue"]},
 }
 
