@@ -145,8 +145,8 @@ class ByNearness:
         aim = np.clip(nearest, self.low, self.high)
         difference = np.abs(nearest - aim)
         if self.step is not None:
-            return difference * self.step
-        return difference / np.maximum(np.abs(nearest) + np.abs(aim), 1e-300)
+            return np.asarray(difference * self.step)
+        return np.asarray(difference / np.maximum(np.abs(nearest) + np.abs(aim), 1e-300))
 
 
 Order = ByValue | ByNearness

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf
 from typing import NamedTuple
 
@@ -115,11 +115,11 @@ class Catalog:
         for kind in self.kinds:
             if kind != asked.unit.kind and (kind in ("money", "count") or amount.kind in ("money", "count")):
                 continue
-            for stored, members in self._sides.get(kind, lambda kind=kind: self._sides_of(kind)).items():  # type: ignore[misc]
+            for stored, members in self._sides.get(kind, partial(self._sides_of, kind)).items():
                 if kind == asked.unit.kind:
                     found, role = conversions(stored, asked, self.settings), Role.AGREES
                 elif self._amount(stored.unit).kind == amount.kind:
-                    # "100 tons a year" and "500 tons" are of different kinds, but one may be a loose way to say the other.
+                    # "100 tons a year" and "500 tons" differ in kind, but one may be a loose way to say the other.
                     plain = Side(self._amount(stored.unit), None, False), Side(amount, None, False)
                     found = [way._replace(source=stored.unit) for way in conversions(*plain, self.settings)]
                     role = Role.AGREES if stored.period == asked.period else Role.OTHER

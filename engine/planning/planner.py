@@ -66,7 +66,7 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
             notes.append(_unanswerable(condition, unit, catalog))
         elif condition.unit is None and unit.kind not in ("count", "year"):
             notes.append(f'"{condition}" has no unit, and was taken as {unit.name or "an amount of money"}.')
-    sorting = plan.sort and _fit_sort(plan.sort, plan.topic, catalog, topic_facts)
+    sorting = _fit_sort(plan.sort, plan.topic, catalog, topic_facts) if plan.sort else None
     if plan.sort and not sorting:
         notes.append(f"No document states {plan.sort.attribute}, so the hits are not sorted by it.")
     groups = [group for group in plan.groups if any(criteria[position].answerable for position in group)]

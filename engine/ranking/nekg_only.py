@@ -28,7 +28,7 @@ def _fact_scores(criterion: Criterion, evidence: Evidence, vectors: NumberVector
     """Order comes from the projection on isLessThan, and closeness from distance."""
     limits = limits_of(criterion, np.arange(len(criterion.limits)))
     low, high = (
-        scales.embed(criterion.unit.kind, aim * limits.factor + limits.offset)[evidence.routes]
+        scales.embed(criterion.unit.kind, np.asarray(aim * limits.factor + limits.offset))[evidence.routes]
         for aim in (limits.aim_low, limits.aim_high)
     )
     first, last = vectors(evidence.facts["first_vector"]), vectors(evidence.facts["last_vector"])
