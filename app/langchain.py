@@ -1,11 +1,13 @@
 """numseek in LangChain: a retriever over an index, and a reranker for any other. Needs the `langchain` extra."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from numseek.adapters import hit_metadata, reranked
 from numseek.engine.index import Index
+from numseek.indexer.document import Document as StoredDocument
 from numseek.indexer.errors import require
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
@@ -42,7 +44,7 @@ class NumseekRetriever(BaseRetriever):
 
     def add_documents(self, documents: Sequence[Document]) -> None:
         """Index LangChain documents in one commit. Their metadata become fields."""
-        self.index.add({**item.metadata, "id": item.id, "text": item.page_content} for item in documents)
+        self.index.add(StoredDocument(_id_of(item), item.page_content, item.metadata) for item in documents)
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
@@ -81,3 +83,9 @@ class NumseekReranker(BaseDocumentCompressor):
             documents[at].model_copy(update={"metadata": {**documents[at].metadata, "numseek": hit_metadata(hit)}})
             for at, hit in reranked(query, candidates, self.top_n, self.strict, self.settings)
         ]
+
+
+def _id_of(document: Document) -> str:
+    """An id in the metadata won't do, since the chunks of one source share it."""
+    content = ascii((document.page_content, document.metadata)).encode()
+    return document.id or hashlib.blake2b(content, digest_size=12).hexdigest()

@@ -8,6 +8,7 @@ from numseek.adapters import hit_metadata, reranked
 from numseek.engine.index import Index, Location
 from numseek.engine.planning.where import Where
 from numseek.engine.results import Hit
+from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError, require
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
@@ -53,7 +54,7 @@ class NumseekRetriever(BaseRetriever):
 
     def add_nodes(self, nodes: Sequence[BaseNode]) -> None:
         """Index LlamaIndex nodes or documents in one commit. Their metadata become fields."""
-        self.index.add({**node.metadata, "id": node.node_id, "text": node.get_content()} for node in nodes)
+        self.index.add(Document(node.node_id, node.get_content(), node.metadata) for node in nodes)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         hits = self.index.search(query_bundle.query_str, self.similarity_top_k, strict=self.strict, where=self.where)

@@ -7,7 +7,7 @@ import numpy as np
 
 from numseek.engine.attributes.agreement import Role
 from numseek.engine.backends.filters import all_of, any_of
-from numseek.engine.backends.protocol import Array, Searcher, Snapshot
+from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.criterion import Criterion, Level, stating
 from numseek.engine.planning.planner import fit
@@ -48,6 +48,13 @@ class Distribution:
 
 def distributions(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording) -> list[Distribution | None]:
     """One for each condition, or None where no document on the topic has a value. The other conditions play no part."""
+    try:
+        return _distributions(snapshot, catalog, plan, wording)
+    except OutdatedError:
+        return _distributions(snapshot, catalog, plan, wording)
+
+
+def _distributions(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording) -> list[Distribution | None]:
     searcher = snapshot.searcher(wording.text)
     topic = survey(plan, wording, snapshot, searcher)
     fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))
@@ -65,9 +72,8 @@ def _distribution(criterion: Criterion, topic: Topic, searcher: Searcher) -> Dis
     values, met = _deciding_values(criterion, searcher, handles)
     condition = criterion.condition
     bounds = np.clip([end for end in (condition.low, condition.high) if end is not None], -_LARGEST, _LARGEST)
-    edges, discrete = _edges(
-        np.concatenate([values, bounds]), len(values), whole=criterion.unit.kind in ("count", "year")
-    )
+    whole = criterion.unit.kind in ("count", "year")
+    edges, discrete = _edges(np.concatenate([values, bounds]), len(values), whole=whole)
     # A value on a bound goes to the side that its verdict puts it on.
     closed_above = np.where(met, values == condition.high, values == condition.low)
     bins = np.where(closed_above, edges.searchsorted(values, "left"), edges.searchsorted(values, "right")) - 1

@@ -56,7 +56,7 @@ def _wordings(plan: Plan, parse: Callable[[str], Plan]) -> Iterator[str]:
         yield _spliced(plan, original, "")
         yield _spliced(plan, original, ",")
     groups = [" or ".join(condition_words(plan.conditions[position]) for position in group) for group in plan.groups]
-    order = plan.sort and f"{'highest' if plan.sort.descending else 'lowest'} {plan.sort.attribute} first"
+    order = f"{'highest' if plan.sort.descending else 'lowest'} {plan.sort.attribute} first" if plan.sort else ""
     yield ", ".join(filter(None, [plan.topic, *groups, order]))
 
 

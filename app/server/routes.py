@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException, Path, Query, Response, Security
 from fastapi.security import HTTPBearer
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
@@ -22,6 +23,14 @@ _NEEDS_TOKEN = [Security(HTTPBearer(auto_error=False, description="The server's 
 _RECORDS = [{"id": "a1", "text": "Aero 14, 16GB RAM, 1.3 kg, $949", "brand": "Aero"}]
 
 DocumentId = Annotated[str, Path(description="The document's id, percent-encoded.")]
+
+
+class _AnyText(PathConvertor):
+    # Starlette's own pattern drops a final line feed, and so would name another document.
+    regex = r"[\s\S]*"
+
+
+register_url_convertor("any_text", _AnyText())
 
 
 def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
@@ -52,19 +61,19 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
         """Find the quantities in a text, with the index's settings. Offsets count Unicode code points."""
         return await workers.read(lambda: reply([found.to_dict() for found in extract(asked.text, index.settings)]))
 
-    @router.get("/documents/{id:path}", response_model=Document)
+    @router.get("/documents/{id:any_text}", response_model=Document)
     async def get_document(id: DocumentId) -> Response:
         """A stored document."""
         if document := await workers.read(lambda: index.get(id)):
             return reply(document.to_dict())
-        raise _unknown(id)
+        raise HTTPException(404, f"there is no document with the id {id[:100]!r}")
 
     @router.post("/documents", response_model=AddReport, dependencies=_NEEDS_TOKEN)
     async def add_documents(records: Annotated[list[Any], Body(examples=[_RECORDS])]) -> Response:
         """Add a list of records or strings in one atomic commit. A known id is replaced."""
         return reply(asdict(await workers.write(lambda: index.add(records))))
 
-    @router.delete("/documents/{id:path}", response_model=Deleted, dependencies=_NEEDS_TOKEN)
+    @router.delete("/documents/{id:any_text}", response_model=Deleted, dependencies=_NEEDS_TOKEN)
     async def delete_document(id: DocumentId) -> Response:
         """Remove a document. An unknown id is no error, so that a retry is safe: "deleted" is then 0."""
         return reply({"deleted": await workers.write(lambda: index.delete([id]))})
@@ -75,7 +84,3 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
         return reply({"status": "ok", "documents": await workers.read(index.__len__), "writable": writable})
 
     return router
-
-
-def _unknown(id_: str) -> HTTPException:
-    return HTTPException(404, f"there is no document with the id {id_[:100]!r}")

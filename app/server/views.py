@@ -61,7 +61,7 @@ def histogram(condition: Condition, found: Distribution) -> dict[str, Any]:
         shifted = bound + outwards * found.discrete
         return float(np.interp(shifted, edges, np.linspace(0, 1, len(edges))))
 
-    bins = []
+    bins: list[dict[str, Any]] = []
     for start, stop, count, met in zip(edges, edges[1:], found.counts, found.met, strict=False):
         ends = [(start + stop) / 2] if found.discrete else [start, stop]
         label = " to ".join(amount(end, found.unit, year=year) for end in ends)
@@ -149,8 +149,9 @@ def _sort_value(hit: Hit) -> list[dict[str, str]]:
 def _pieces(hit: Hit) -> tuple[list[dict[str, str | None]], bool]:
     """The passage's opening and the surroundings of each deciding quantity, and whether that is the whole text."""
     text = hit.text
-    marked = [(match.quantity, match.verdict, _converted(match)) for match in hit.matches if match.verdict == "met"]
-    marked += [(match.quantity, match.verdict, _converted(match)) for match in hit.matches]
+    # A quantity that decides two alternatives is marked by the one that it meets.
+    matches = sorted(hit.matches, key=lambda match: match.verdict != "met")
+    marked = [(match.quantity, match.verdict, _converted(match)) for match in matches]
     marks: dict[tuple[int, int], dict[str, str | None]] = {}
     for quantity, verdict, converted in [*marked, (hit.sorted_by, "sorted", None)]:
         if quantity and quantity.field is None:

@@ -20,7 +20,7 @@ let typing = false; // a spell of typing is one step in the history
 
 function change(changes, { typed = false } = {}) {
   state = { ...state, ...changes };
-  writeState(state, { replace: typing && ("q" in changes) && !changes.plan && changes.q === box.value });
+  writeState(state, { replace: typing && typed });
   typing = typed;
   shown = PAGE;
   if (!typed) showState();
@@ -57,7 +57,7 @@ function stop() {
 function refresh() {
   stop();
   const idle = !state.q.trim() && !state.plan;
-  document.body.classList.toggle("idle", idle);
+  document.body.className = idle ? "idle" : "";
   document.title = idle ? "numseek" : `${state.q} – numseek`;
   if (idle) {
     clearScreen();

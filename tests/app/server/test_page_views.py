@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import pytest
+
+import numseek
+from numseek.server.examples import example_queries
+from numseek.server.phrasing import rephrase
+from numseek.server.views import card
+
+
+def edited(query, position, **changes):
+    plan = numseek.parse(query)
+    conditions = list(plan.conditions)
+    old = conditions.pop(position)
+    if changes:
+        kept = {name: getattr(old, name) for name in ("unit", "attribute", "start", "end", "group")}
+        conditions.insert(position, numseek.Condition(**kept | changes))
+    return replace(plan, conditions=conditions)
+
+
+@pytest.mark.parametrize(
+    ("query", "position", "changes", "expected"),
+    [
+        ("kayak under $900 lighter than 40 lbs", 0, {}, "kayak lighter than 40 lbs"),
+        ("kayak under $900 and lighter than 40 lbs", 1, {}, "kayak under $900"),
+        ("kayak under $900, lighter than 40 lbs", 0, {}, "kayak lighter than 40 lbs"),
+        ("cheapest van with at least 7 seats", 0, {}, "cheapest van"),
+        ("🛶 kayak under $900", 0, {"op": "more", "low": 1500}, "🛶 kayak over $1,500"),
+        ("kayak lighter than 40 lbs", 0, {"op": "around", "target": 35}, "kayak weight around 35 lb"),
+        ("kayak under 4 m", 0, {"op": "between", "low": 3, "high": 3.5}, "kayak between 3 m and 3.5 m"),
+        ("under $5", 0, {}, ""),
+    ],
+)
+def test_an_edit_rewrites_only_its_own_words(query, position, changes, expected):
+    assert rephrase(edited(query, position, **changes), numseek.parse) == (expected, True)
+
+
+def test_a_reversed_sort_is_written_out():
+    plan = numseek.parse("cheapest kayak under 4 m")
+    query, exact = rephrase(replace(plan, sort=replace(plan.sort, descending=True)), numseek.parse)
+    assert (query, exact) == ("kayak, under 4 m, highest price first", True)
+
+
+def test_a_plan_that_no_query_gives_is_not_called_exact():
+    assert not rephrase(edited("kayak under 4 m", 0, op="around", low=1, high=9, target=4), numseek.parse).exact
+
+
+def test_a_long_text_is_cut_down_to_its_opening_and_its_deciding_quantities():
+    filler = "The crew 🚣 paddled on through the reeds. " * 200
+    (hit,) = numseek.rerank("under 20 kg over $500", [f"Kayak, priced at $640. {filler}It weighs 42 lb. {filler}"])
+    shown = card(hit)
+    marks = [(piece["text"], piece["converted"]) for piece in shown["pieces"] if "verdict" in piece]
+    assert marks == [("$640", None), ("42 lb", "19.1 kg")]
+    assert not shown["whole"]
+    assert sum(len(piece.get("text", "")) for piece in shown["pieces"]) < 1000
+
+
+@pytest.mark.parametrize(
+    ("query", "record", "remark"),
+    [
+        ("under $500", "Costs $520.", "$20 over"),
+        ("at least 4 bedrooms", "Has 3 bedrooms.", "1 bedroom short"),
+        ("more than 3 bedrooms", "Has 3 bedrooms.", "exactly on the limit"),
+        ("built after 2010", "Built in 2004.", "6 years earlier"),
+        ("under 2 kg", "It is green.", "not stated"),
+        ("under 2 kg", {"text": "A tent.", "weight_g": 1500}, "weight_g: 1500 = 1.5 kg"),
+    ],
+)
+def test_a_verdict_says_by_how_much_and_from_which_field(query, record, remark):
+    assert card(numseek.rerank(query, [record])[0])["verdicts"][0]["remark"] == remark
+
+
+def test_examples_are_made_from_the_index_and_find_something(shop_path):
+    index = numseek.Index(shop_path)
+    examples = example_queries(index)
+    assert {index.parse(query).conditions[0].unit for query in examples} >= {"USD"}
+    assert all(index.search(query)[0].satisfied for query in examples)
