@@ -94,12 +94,13 @@ def speed(server: str, documents: int, queries: int) -> None:
             started, busy = time.perf_counter(), _cpu_seconds(server)
             index.add({"id": str(number), "text": text} for number, text in enumerate(texts))
             elapsed, busy = time.perf_counter() - started, _cpu_seconds(server) - busy
-            index.compact()
             click.echo(
                 f"{name}: {len(index):,} documents at {len(texts) / elapsed:,.0f}/s "
                 f"(CPU: {busy[0]:.0f} s here, {busy[1]:.0f} s on the nodes), {index.info()['bytes'] / 1e6:,.0f} MB"
             )
             answers.append([ids for shape, own in asked.items() for ids in _time_queries(server, index, shape, own)])
+            index.compact()
+            click.echo(f"  compacted: {index.info()['bytes'] / 1e6:,.0f} MB")
         shared = np.mean([len(ours & theirs) / max(len(ours), 1) for ours, theirs in zip(*answers, strict=True)])
         click.echo(f"the back ends share {shared:.1%} of their first 10 hits")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from numseek.engine.backends.opensearch import reading, schema
 from numseek.engine.backends.opensearch.address import parse_address
-from numseek.engine.backends.opensearch.client import Client, IndexGoneError
+from numseek.engine.backends.opensearch.client import Client, RefusalError
 from numseek.engine.backends.opensearch.documents import PACKED_FIELDS, checksum, embedded_of, unpacked
 from numseek.engine.backends.opensearch.header import parse_header
 from numseek.engine.backends.opensearch.searcher import ClusterSearcher
@@ -96,14 +96,10 @@ class OpenSearchBackend:
 
     def snapshot(self) -> ClusterSnapshot | None:
         known = self._snapshot
-        try:
-            state = read_state(self._client) if known or schema.exists(self._client) else None
-        except IndexGoneError:
-            state = None
+        state = self._state(mapping_checked=known is not None)
         if state is None:
             self._snapshot = None
-            # The name may have passed to somebody else's index, which the mapping will tell.
-            return self.snapshot() if known else None
+            return None
         if known is None or known.state != state:
             known = self._snapshot = ClusterSnapshot(self._client, state, self._caution)
         return known
@@ -112,6 +108,8 @@ class OpenSearchBackend:
         return ClusterWriter(self._client, choose_header)
 
     def compact(self) -> None:
+        # Only after a flush can a merge drop the copies of the requests that were kept for recovering replicas.
+        self._client.on_all_shards("POST", "/{index}/_flush", timeout=_MERGE_TIMEOUT)
         merge = {"max_num_segments": 1}
         self._client.on_all_shards("POST", "/{index}/_forcemerge", params=merge, timeout=_MERGE_TIMEOUT)
         self._client.on_all_shards("POST", "/{index}/_refresh")
@@ -134,3 +132,17 @@ class OpenSearchBackend:
     def close(self) -> None:
         self._snapshot = None
         self._client.close()
+
+    def _state(self, *, mapping_checked: bool) -> State | None:
+        if not mapping_checked and not schema.exists(self._client):
+            return None
+        # Since the mapping was checked, the index may have been deleted, or its name have passed to somebody else's.
+        try:
+            state = read_state(self._client)
+        except RefusalError:
+            if schema.exists(self._client):
+                raise
+            return None
+        if state is None:
+            schema.exists(self._client)
+        return state

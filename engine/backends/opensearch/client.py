@@ -5,6 +5,7 @@ import ipaddress
 import json
 import os
 import random
+import re
 import secrets
 import ssl
 import time
@@ -25,6 +26,11 @@ _RECONNECTIONS = 2
 _SHARD_PATIENCE = 10.0
 _POOL_SIZE = 32
 _LONGEST_REASON = 300
+_CLAUSE_LIMIT = re.compile("too_many_(?:nested_)?clauses")
+
+
+class RefusalError(NumseekError):
+    """The cluster answered, with an error."""
 
 
 class Client:
@@ -96,9 +102,7 @@ class Client:
             bad = next((reply for reply in replies if not _is_whole(reply)), None)
             if bad is None:
                 return replies
-            if bad.get("timed_out") or (bad.get("status") in range(400, 500) and bad["status"] != 429):
-                break
-            if "too_many_" in json.dumps(bad):
+            if _is_final(bad):
                 break
         raise self._incomplete(bad or {})
 
@@ -108,32 +112,30 @@ class Client:
         if opened:
             opened[1].close()
 
-    def refusal(self, status: int, reply: Json) -> NumseekError:
+    def refusal(self, status: int, reply: Json) -> RefusalError:
         """The error for a reply that reports one."""
         location, reason = self.address.location, self.reason(reply.get("error"))
         if status == 401 or "security_exception" in reason:  # that reason names the user
-            return NumseekError(
+            return RefusalError(
                 f"the cluster denied access to {location} (HTTP {status}). "
                 f"Check {USER_VARIABLE}, {PASSWORD_VARIABLE} and that user's permissions."
             )
         if "index_not_found" in reason:
-            return IndexGoneError(f"there is no index at {location} any more")
-        if "too_many_" in reason and "clauses" in reason:
-            return NumseekError(
-                f"the query has too many conditions for the cluster at {location}. "
+            return RefusalError(f"there is no index at {location} any more")
+        if _CLAUSE_LIMIT.search(reason):
+            return RefusalError(
+                f"the search has too many terms and filters for the cluster at {location}. "
                 "Use fewer, or raise its indices.query.bool.max_clause_count."
             )
         busy = "is still too busy" if status == 429 else "refused a request"
-        return NumseekError(f"the cluster at {location} {busy} (HTTP {status}){': ' if reason else ''}{reason}")
+        return RefusalError(f"the cluster at {location} {busy} (HTTP {status}){': ' if reason else ''}{reason}")
 
     def reason(self, error: object) -> str:
         """The innermost cause in one of OpenSearch's error objects, on one line."""
         while isinstance(error, dict):
-            inner = error.get("caused_by") or next(iter(error.get("failed_shards") or error.get("root_cause") or ()), 0)
-            if not inner and not isinstance(inner := error.get("reason"), dict):
-                error = f"{error.get('type')}: {error.get('reason')}"
-            else:
-                error = inner
+            inner = error.get("caused_by"), *error.get("failed_shards", ()), error.get("reason")
+            cause = next((each for each in inner if isinstance(each, dict)), None)
+            error = cause or f"{error.get('type')}: {error.get('reason')}"
         text = str(error or "")
         for secret in self._secrets:
             text = text.replace(secret, "***")
@@ -184,6 +186,8 @@ class Client:
                 f"the cluster at {location} timed out after {timeout:g} s. To wait longer, add ?timeout=SECONDS."
             )
         cause = error.info
+        if isinstance(cause, UnicodeDecodeError):
+            return self._not_opensearch()
         while cause.__cause__ or cause.__context__:
             cause = cause.__cause__ or cause.__context__
         reason = self.reason(getattr(cause, "verify_message", None) or getattr(cause, "strerror", None) or str(cause))
@@ -203,17 +207,13 @@ class Client:
         if not shards:
             return self._not_opensearch()
         failure = next(iter(shards.get("failures", ())), None)
-        if "too_many_" in (reason := self.reason(failure) or "no copy is available"):
+        if _CLAUSE_LIMIT.search(reason := self.reason(failure) or "no copy is available"):
             return self.refusal(400, {"error": failure})
         missing = shards["failed"] or shards["total"] - shards["successful"]
         return NumseekError(f"{missing} of {shards['total']} shards failed at {location}: {reason}")
 
     def _not_opensearch(self) -> NumseekError:
         return NumseekError(f"the server at {self.address.location} does not answer as OpenSearch does")
-
-
-class IndexGoneError(NumseekError):
-    """The index was deleted after it was opened."""
 
 
 def attempts(patience: float) -> Iterator[None]:
@@ -236,6 +236,12 @@ def _is_whole(reply: Json) -> bool:
     if not shards or reply.get("timed_out"):
         return False
     return not shards["failed"] and shards["successful"] == shards["total"]
+
+
+def _is_final(reply: Json) -> bool:
+    """Whether a search that failed so would only fail again."""
+    refused = 400 <= reply.get("status", 200) < 500 and reply["status"] not in PASSING_STATUSES
+    return refused or bool(reply.get("timed_out")) or _CLAUSE_LIMIT.search(json.dumps(reply)) is not None
 
 
 def _credentials(address: Address) -> tuple[dict[str, str], list[str]]:

@@ -24,23 +24,24 @@ from numseek.engine.backends.opensearch.formula import as_script, leaves_of
 from numseek.engine.backends.opensearch.schema import DOCUMENTS
 
 MAX_TERMS = 65_536  # the default of index.max_terms_count
-# A leaf takes up to seven of a query's 1,024 clauses, and repeats its labels. Beyond these, a script takes over.
-MAX_QUANTITY_LEAVES = 100
-_MAX_LABELS_SENT = 100_000
+MAX_QUANTITY_LEAVES = 100  # each takes up to seven of a query's 1,024 clauses
+_FEW_LABELS = 20_000
 _NO_DOCUMENT: Json = {"match_none": {}}
 
 
 class Translator:
     """`label_tokens` has the keyword of each label of the snapshot that the filters were made for."""
 
-    def __init__(self, label_tokens: Sequence[str]) -> None:
+    def __init__(self, label_tokens: Sequence[str], passages: int) -> None:
         self._label_tokens = label_tokens
+        # Looking up a label costs a shard about as much as running a script on a document.
+        self._most_labels = max(_FEW_LABELS, passages)
 
     def documents(self, filter_: Filter) -> Json:
         """The query for the documents that pass."""
         leaves = [leaf for leaf in leaves_of(filter_) if isinstance(leaf, HasQuantity)]
         labels = sum(np.count_nonzero(leaf.labels.mask) for leaf in leaves)
-        heavy = len(leaves) > MAX_QUANTITY_LEAVES or labels > _MAX_LABELS_SENT
+        heavy = len(leaves) > MAX_QUANTITY_LEAVES or labels > self._most_labels
         return _all([DOCUMENTS, self._scripted(filter_) if heavy else self._query(filter_)])
 
     def having(self, facts: HasQuantity) -> Json:

@@ -66,7 +66,7 @@ class ClusterSearcher:
         self._on_outdated = on_outdated
         self._terms = text.terms
         self._vocabulary = statistics.vocabulary
-        self._translator = Translator(self._vocabulary.tokens)
+        self._translator = Translator(self._vocabulary.tokens, statistics.passages)
         self._scripts = TextScripts(text.vector, statistics.weigh(text.terms), statistics.mean_length)
         self._seen: dict[int, _Seen] = {}
         self._counts: dict[Filter, int] = {NOTHING: 0}
@@ -130,7 +130,8 @@ class ClusterSearcher:
         owners = np.repeat(np.arange(len(seen)), np.diff(offsets))
         spans = np.concatenate([np.empty((0, 2), np.int32), *(spans_of(item.hit) for item in seen)])
         numbers = np.arange(len(owners)) - offsets[owners]
-        return Candidates(handles, owners, numbers, *spans.T, *scores.T, *self._facts_of(seen))
+        (starts, ends), (cosines, bm25) = spans.T, scores.T
+        return Candidates(handles, owners, numbers, starts, ends, cosines, bm25, *self._facts_of(seen))
 
     def number_vectors(self, handles: Array) -> Vectors:
         # The table is shipped with numseek, so these are cheaper to make than to fetch.
