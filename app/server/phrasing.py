@@ -12,6 +12,8 @@ from numseek.server.amounts import amount
 _TIE = r"(?:[,;]|\b(?:and|or|but|with|that|which|is|are|has|have|an?|of|for)\b)"
 _TIES_BEFORE = re.compile(rf"(?:\s|{_TIE}){{0,12}}$", re.IGNORECASE)
 _JOIN_AFTER = re.compile(r"^\s*(?:[,;]|(?:and|or|but)\b)\s*(?:and\b)?", re.IGNORECASE)
+_FOR_AMOUNTS = "over", "at least", "under", "at most", "exactly"
+_FOR_YEARS = "after", "since", "before", "no later than", "in"
 
 
 class Phrasing(NamedTuple):
@@ -37,17 +39,18 @@ def condition_words(condition: Condition) -> str:
         "" if value is None else amount(value, condition.unit, year=year)
         for value in (condition.low, condition.high, condition.target)
     )
-    above = f"{'at least' if condition.low_inclusive else 'over'} {low}"
-    below = f"{'at most' if condition.high_inclusive else 'under'} {high}"
+    over, at_least, under, at_most, exactly = _FOR_YEARS if year else _FOR_AMOUNTS
+    above = f"{at_least if condition.low_inclusive else over} {low}"
+    below = f"{at_most if condition.high_inclusive else under} {high}"
     closed = condition.low_inclusive and condition.high_inclusive
     words = {
         "less": below,
         "more": above,
-        "equal": f"exactly {target}",
+        "equal": f"{exactly} {target}",
         "around": f"around {target}",
         "between": f"between {low} and {high}" if closed else f"{above} and {below}",
     }[condition.op]
-    return f"{condition.attribute} {words}" if condition.attribute else words
+    return f"{condition.attribute} {words}" if condition.attribute and not year else words
 
 
 def _wordings(plan: Plan, parse: Callable[[str], Plan]) -> Iterator[str]:

@@ -48,11 +48,16 @@ class _Run:
     adds_done: int = 0
     finished: bool = False
     seconds: float = 0.0
+    cpu_seconds: float = 0.0
     answers: list[_Answer] = field(default_factory=list)
 
     @property
     def rate(self) -> float:
         return len(self.answers) / self.seconds
+
+    @property
+    def cpu_ms(self) -> float:
+        return 1000 * self.cpu_seconds / max(len(self.answers), 1)
 
 
 def measure_serving(
@@ -61,7 +66,8 @@ def measure_serving(
     """Three runs on copies of an index: one thread, `clients` threads, and `clients` connections to `numseek serve`.
 
     During each, `additions` arrive in ten commits and the index is compacted. The server's throughput is compared with
-    the better of the other two. Its memory is in MB, read before each commit and at the end.
+    the better of the other two. Its memory is read before each commit and at the end. CPU time includes the changes,
+    and for HTTP both the server and its clients; unlike throughput, it hardly depends on what else a machine is doing.
     """
     batches = [additions[start::_ADDS] for start in range(_ADDS)]
     with tempfile.TemporaryDirectory() as scratch:
@@ -77,6 +83,7 @@ def measure_serving(
         "wrong_results": wrong,
         "queries_per_second": {"one_thread": direct[0].rate, "threads": direct[1].rate, "http": run.rate},
         "share_of_in_process": run.rate / max(other.rate for other in direct),
+        "cpu_ms_per_query": {"one_thread": direct[0].cpu_ms, "threads": direct[1].cpu_ms, "http": run.cpu_ms},
         "latency_ms": {"p50": median, "p99": slow},
         "memory_mb": memory,
     }
@@ -89,6 +96,8 @@ def _in_process(path: Path, queries: Sequence[str], batches: list[Batch], client
             index.search(query, _K)
             return b""
 
+        for query in queries:
+            search(query)
         return _load([search] * clients, queries, batches, index.add, index.compact, seconds)
 
 
@@ -108,7 +117,12 @@ def _over_http(
                     raise NumseekError(f"the server refused an add: {response.read().decode()}")
 
         connections = [HTTPConnection("127.0.0.1", port, timeout=120) for _ in range(clients)]
-        run = _load([_client(connection) for connection in connections], queries, batches, add, index.compact, seconds)
+        searches = [_client(connection) for connection in connections]
+        for query in queries:
+            searches[0](query)
+        warm = _cpu_seconds(pid)
+        run = _load(searches, queries, batches, add, index.compact, seconds)
+        run.cpu_seconds += _cpu_seconds(pid) - warm
         memory.extend(_resident_mb(pid))
         for connection in connections:
             connection.close()
@@ -148,10 +162,8 @@ def _load(
             run.answers.append(_Answer(query, range(oldest, run.adds_begun + 1), body, time.perf_counter() - asked))
             position += 1
 
-    for query in queries:
-        clients[0](query)
     with ThreadPoolExecutor(len(clients)) as pool:
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), time.process_time()
         searching = pool.map(keep_searching, range(len(clients)))
         try:
             for number, batch in enumerate(batches, 1):
@@ -165,7 +177,7 @@ def _load(
         finally:
             run.finished = True
         list(searching)
-    run.seconds = time.perf_counter() - start
+    run.seconds, run.cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
     return run
 
 
@@ -223,3 +235,11 @@ def _resident_mb(pid: int) -> list[float]:
     """One reading, or none on a system without /proc."""
     status = Path(f"/proc/{pid}/status")
     return [int(size) / 1024 for size in re.findall(r"VmRSS:\s*(\d+)", status.read_text() if status.exists() else "")]
+
+
+def _cpu_seconds(pid: int) -> float:
+    """User and system time so far, or 0 on a system without /proc."""
+    stat = Path(f"/proc/{pid}/stat")
+    if not stat.exists():
+        return 0.0
+    return sum(map(int, stat.read_text().rpartition(")")[2].split()[11:13])) / os.sysconf("SC_CLK_TCK")

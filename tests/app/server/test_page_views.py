@@ -28,6 +28,9 @@ def edited(query, position, **changes):
         ("🛶 kayak under $900", 0, {"op": "more", "low": 1500}, "🛶 kayak over $1,500"),
         ("kayak lighter than 40 lbs", 0, {"op": "around", "target": 35}, "kayak weight around 35 lb"),
         ("kayak under 4 m", 0, {"op": "between", "low": 3, "high": 3.5}, "kayak between 3 m and 3.5 m"),
+        ("films from the 1990s", 0, {"op": "more", "low": 2004}, "films after 2004"),
+        ("films from the 1990s", 0, {"op": "between", "low": 1985, "high": 1995}, "films between 1985 and 1995"),
+        ("films from the 1990s", 0, {"op": "less", "high": 1985, "high_inclusive": True}, "films no later than 1985"),
         ("under $5", 0, {}, ""),
     ],
 )

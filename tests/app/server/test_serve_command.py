@@ -12,6 +12,7 @@ import pytest
 
 import numseek
 from numseek.corpora import demo
+from support import ROOT
 
 PROGRAM = shutil.which("numseek", path=sysconfig.get_path("scripts"))
 
@@ -86,3 +87,20 @@ def test_bash_completes_commands_and_flags(words, expected):
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     done = subprocess.run(["bash", "-c", script], env=os.environ | {"PATH": path}, capture_output=True, text=True)
     assert done.stdout.split() == expected
+
+
+@pytest.mark.parametrize("shell", ["zsh", "fish"])
+def test_other_shells_get_a_completion_script(shell):
+    environment = os.environ | {"_NUMSEEK_COMPLETE": f"{shell}_source"}
+    script = subprocess.run([PROGRAM], env=environment, capture_output=True, text=True, check=True).stdout
+    assert f"_NUMSEEK_COMPLETE={shell}_complete" in script
+
+
+@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("bash")), reason="needs curl and bash")
+def test_the_manuals_requests_succeed(start, shop_copy):
+    address = start(shop_copy, token="sesame").base_url.netloc.decode()
+    blocks = re.findall(r"```sh\n(curl .*?)```", (ROOT / "docs/server.md").read_text("utf-8"), re.DOTALL)
+    script = "".join(blocks).replace("localhost:8000", address).replace("curl ", "curl --fail --noproxy '*' ")
+    environment = os.environ | {"NUMSEEK_TOKEN": "sesame"}
+    done = subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True, check=True)
+    assert '"id":"solo"' in done.stdout and done.stdout.endswith('{"deleted":1}')
