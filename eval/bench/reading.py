@@ -1,0 +1,56 @@
+"""Reading quantities beside quantulum3, and parsing a query beside encoding it."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from statistics import median
+
+from numseek.engine.query.parser import parse
+from numseek.eval.bench.report import Report, Target
+from numseek.eval.bench.setup import Setup
+from numseek.indexer.encoders.loading import load_encoder
+from numseek.indexer.extraction import extract
+from numseek.indexer.quantities.quantulum import quantulum_parser
+
+_SENTENCES_PER_DOCUMENT = 0.2
+_QUERIES_PER_RUN = 16
+
+
+def extraction(setup: Setup) -> Report:
+    """Extraction, attributes included, beside quantulum3."""
+    sentences, source = setup.sentences(max(int(_SENTENCES_PER_DOCUMENT * setup.documents), 8))
+    parser = quantulum_parser()
+
+    def quantulum(sentence: str) -> None:
+        with suppress(Exception):  # it raises errors of many types on ordinary text
+            parser.parse(sentence)
+
+    ours, theirs = _seconds(extract, sentences), _seconds(quantulum, sentences)
+    rows = [
+        {"reader": name, "sentences per s": len(each) / sum(each)}
+        for name, each in (("numseek", ours), ("quantulum3", theirs))
+    ]
+    target = Target("times as fast as quantulum3", sum(theirs) / sum(ours), "at least", 30)
+    return Report(f"{len(ours):,} sentences with a digit from {source}, each read once, on one core.", rows, [target])
+
+
+def parsing(setup: Setup) -> Report:
+    """Parsing a query beside encoding it."""
+    queries, source = setup.query_texts(_QUERIES_PER_RUN * setup.queries)
+    # Choosing the queries may have parsed them, but nothing remembers a whole query.
+    encoder = load_encoder()
+    ours = median(_seconds(parse, queries))
+    theirs = median(_seconds(lambda query: encoder.encode_queries([query]), queries))
+    rows = [{"step": "parsing", "median ms": ours * 1e3}, {"step": "encoding", "median ms": theirs * 1e3}]
+    target = Target("parsing as a share of encoding", ours / theirs, "at most", 0.1)
+    return Report(f"{len(queries) - len(queries) // 2:,} of {source} queries.", rows, [target])
+
+
+def _seconds(read: Callable[[str], object], texts: Sequence[str]) -> list[float]:
+    """The processor time for each text in the second half. The first half loads tables and fills caches."""
+    seconds = []
+    for text in texts:
+        start = time.thread_time()
+        read(text)
+        seconds.append(time.thread_time() - start)
+    return seconds[len(texts) // 2 :]
