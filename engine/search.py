@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Filter
-from numseek.engine.backends.protocol import Array, Searcher, Snapshot
+from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.planner import FittedPlan, fit
 from numseek.engine.query.plan import Plan
@@ -37,6 +37,13 @@ class Request:
 
 def search(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording, request: Request) -> Results:
     """Gather candidates, score them, and explain the page that was asked for."""
+    try:
+        return _search(snapshot, catalog, plan, wording, request)
+    except OutdatedError:
+        return _search(snapshot, catalog, plan, wording, request)
+
+
+def _search(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording, request: Request) -> Results:
     searcher = snapshot.searcher(wording.text)
     topic = survey(plan, wording, snapshot, searcher)
     fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))

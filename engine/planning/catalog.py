@@ -1,9 +1,10 @@
 """What a snapshot's vocabulary can answer: which labels bear on a question, and how each converts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -19,13 +20,18 @@ from numseek.indexer.quantities.label import Label
 from numseek.indexer.quantities.units import Unit, resolve
 from numseek.indexer.settings import Settings
 
+# A number with no unit says little in these, since each has several units in daily use.
+_KINDS_OF_MANY_UNITS = frozenset({"mass", "length", "area", "volume", "duration", "speed", "temperature", "data size"})
+_SURELY_NAMED = 0.7
+
 
 class Question(NamedTuple):
-    """A condition or a sort, without its numbers."""
+    """A condition or a sort, without its numbers. `unit_stated` is False if the unit was found for it."""
 
     side: Side
     attribute: str | None
     topic: str
+    unit_stated: bool = True
 
 
 class Route(NamedTuple):
@@ -55,6 +61,10 @@ class Comparison:
         return routes if self.edges is None else routes + (values[:, None] >= self.edges[labels]).sum(axis=1)
 
 
+# Labels that convert alike: their conversions, numbers, roles and strengths.
+_Group = tuple[tuple[Conversion, ...], Array, Array, Array]
+
+
 class Catalog:
     """Built once per snapshot, and only for the kinds that are asked about."""
 
@@ -78,6 +88,11 @@ class Catalog:
             kinds[self.labels[number].kind].append(number)
         return dict(kinds)
 
+    @cached_property
+    def has_unit(self) -> Array:
+        """Whether each label is a measure or an amount, and not a count."""
+        return np.array([label.kind != "count" for label in self.labels], bool)
+
     def unit(self, kind: str, name: str | None) -> Unit:
         """A unit as one of a kind. A year or a price column has a kind, but no unit to tell it by."""
         unit = resolve(name or None, self.settings)
@@ -92,21 +107,39 @@ class Catalog:
         roles, strength = np.zeros(size, np.int8), np.zeros(size, np.float32)
         first_routes, edges = np.zeros(size, np.intp), np.full((size, 2), inf)
         routes: list[Route] = []
+        for found, members, own_roles, own_strength in chain(self._measured(question), self._bare(question)):
+            if len(members):
+                roles[members], strength[members], first_routes[members] = own_roles, own_strength, len(routes)
+                edges[members, : len(found) - 1] = [conversion.start for conversion in found[1:]]
+                taking = np.zeros(size, np.int8)
+                taking[members] = own_roles
+                routes += [Route(conversion, _by_role(taking)) for conversion in found]
+        by_size = edges if np.isfinite(edges).any() else None
+        return Comparison(roles, strength, first_routes, by_size, routes, _by_role(roles))
+
+    def _measured(self, question: Question) -> Iterator[_Group]:
+        """The labels whose units convert to the question's."""
         for kind, ways in self._ways(question.side).items():
             unit = question.side.unit.name if kind == question.side.unit.kind else None
             agreement = self.vocabulary.agreement(kind, unit, question.attribute, question.topic)
             for (found, best_role), members in ways.items():
                 members = members[agreement.roles[members] != Role.FOREIGN]
-                if len(members):
-                    roles[members] = np.minimum(agreement.roles[members], best_role)
-                    strength[members] = agreement.strength[members]
-                    first_routes[members] = len(routes)
-                    edges[members, : len(found) - 1] = [conversion.start for conversion in found[1:]]
-                    taking = np.zeros(size, np.int8)
-                    taking[members] = roles[members]
-                    routes += [Route(conversion, _by_role(taking)) for conversion in found]
-        by_size = edges if np.isfinite(edges).any() else None
-        return Comparison(roles, strength, first_routes, by_size, routes, _by_role(roles))
+                yield found, members, np.minimum(agreement.roles[members], best_role), agreement.strength[members]
+
+    def _bare(self, question: Question) -> Iterator[_Group]:
+        """The labels that name the attribute but no unit, as in "HR 112". They count at face value."""
+        kind = question.side.unit.kind
+        if question.attribute is None or kind in ("count", "year") or not len(self._unitless):
+            return
+        agreement = self.vocabulary.agreement("count", None, question.attribute, question.topic)
+        named = (agreement.roles == Role.AGREES) & (agreement.strength >= _SURELY_NAMED)
+        members = self._unitless[named[self._unitless]]
+        role = Role.OTHER if question.unit_stated and kind in _KINDS_OF_MANY_UNITS else Role.AGREES
+        yield (Conversion(resolve(None), 1.0),), members, np.full(len(members), role), agreement.strength[members]
+
+    @cached_property
+    def _unitless(self) -> Array:
+        return np.array([number for number in self.kinds.get("count", ()) if not self.labels[number].unit], np.intp)
 
     def _ways(self, asked: Side) -> dict[str, dict[tuple[tuple[Conversion, ...], Role], Array]]:
         """For each kind that bears on a side: its labels, by their conversions and the best role they may have."""

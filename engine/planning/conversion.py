@@ -92,7 +92,7 @@ def _amount_conversions(stored: Side, asked: Side, settings: Settings) -> list[C
     hourly, yearly = _pay_bands(source)
     # Sums in between are taken as monthly only beside an hourly rate; anything else they may well be themselves.
     between = "month" if wanted == "hour" else wanted
-    lowest = "day" if wanted == "day" else "hour"
+    lowest = "hour" if stored.pay and wanted != "day" else wanted
     return [*per(lowest, stop=hourly), *per(between, hourly, yearly), *per("year", start=yearly)]
 
 

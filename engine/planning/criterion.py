@@ -34,7 +34,7 @@ class Limits(NamedTuple):
 
     `low` to `high` is the interval, and `outer_low` to `outer_high` adds any bound that the wording excludes.
     `also_low` to `also_high` is Equal's other reading of a data size. `aim_low` to `aim_high` is what closeness is
-    measured from: Around's target, or else the interval. `factor` and `offset` take a value to its kind's base unit.
+    measured from: Around's target, or else the interval.
     """
 
     low: float
@@ -45,8 +45,6 @@ class Limits(NamedTuple):
     also_high: float
     aim_low: float
     aim_high: float
-    factor: float
-    offset: float
 
 
 class Criterion:
@@ -113,7 +111,7 @@ class Criterion:
         for route, limits in zip(self.comparison.routes, self.limits, strict=True):
             if not route.labels[role].empty:
                 facts = overlapping(route.labels[role], route.conversion, *(limits[:2] if inside else (-inf, inf)))
-                step = limits.factor if self.unit.kind in _LINEAR_KINDS else None
+                step = route.conversion.source.factor if self.unit.kind in _LINEAR_KINDS else None
                 orders.append(ByNearness(facts, limits.aim_low, limits.aim_high, step))
         return orders
 
@@ -163,5 +161,4 @@ def _limits(condition: Condition, conversion: Conversion) -> Limits:
             binary = (condition.target or 0.0) / conversion.binary_scale
             also = nudged(binary, -1), nudged(binary, 1)
     inner = nudged(low, -1 if condition.low_inclusive else 1), nudged(high, 1 if condition.high_inclusive else -1)
-    source = conversion.source
-    return Limits(*inner, nudged(low, -1), nudged(high, 1), *also, *aim, source.factor, source.offset)
+    return Limits(*inner, nudged(low, -1), nudged(high, 1), *also, *aim)

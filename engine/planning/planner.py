@@ -18,6 +18,7 @@ from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.indexer.quantities.units import Unit, resolve
 
 _NEARLY_AS_STRONG = 0.85
+_NEGLIGIBLE = 0.02
 _PRICES_FIRST = 2.0  # a bare number after a product's name is nearly always its price
 
 
@@ -61,11 +62,14 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
     for condition in plan.conditions:
         unit = _unit_of(condition, catalog, topic_facts)
         side = _asked_side(unit, condition.attribute, plan.topic, _size(condition))
-        criteria.append(Criterion(condition, unit, catalog.compare(Question(side, condition.attribute, plan.topic))))
+        question = Question(side, condition.attribute, plan.topic, unit_stated=condition.unit is not None)
+        criteria.append(Criterion(condition, unit, catalog.compare(question)))
         if not criteria[-1].answerable:
             notes.append(_unanswerable(condition, unit, catalog))
         elif condition.unit is None and unit.kind not in ("count", "year"):
-            notes.append(f'"{condition}" has no unit, and was taken as {unit.name or "an amount of money"}.')
+            notes.append(
+                f'"{condition}" has no unit, and was taken as {"money" if unit.kind == "money" else unit.symbol}.'
+            )
     sorting = _fit_sort(plan.sort, plan.topic, catalog, topic_facts) if plan.sort else None
     if plan.sort and not sorting:
         notes.append(f"No document states {plan.sort.attribute}, so the hits are not sorted by it.")
@@ -98,7 +102,9 @@ def _unit_of(condition: Condition, catalog: Catalog, topic_facts: Callable[[], A
     likeness = np.exp(-np.abs(np.log((np.abs(facts["first"]) + 1e-9) / (abs(size) + 1e-9))) / 1.5)
     weights = np.bincount(facts["label"], likeness, len(catalog.labels)) + 1e-6 * catalog.counts / catalog.counts.sum()
     if named.any():
-        kind, name = _heaviest(weights * named, catalog)
+        # Plain numbers are compared whichever unit is taken, so any unit is better than none.
+        measured = named & catalog.has_unit & (weights >= _NEGLIGIBLE * (weights * named).max())
+        kind, name = _heaviest(weights * (measured if measured.any() else named), catalog)
     elif condition.attribute is None:
         kind, name = _heaviest(weights, catalog, skipping="year")
     else:
@@ -143,7 +149,7 @@ def _fit_sort(sort: Sort, topic: str, catalog: Catalog, topic_facts: Callable[[]
         unit = catalog.unit(kind, name)
     # Hourly and yearly pay must be put on one scale to be sorted.
     side = _asked_side(unit, sort.attribute, topic, math.inf)
-    comparison = catalog.compare(Question(side, sort.attribute, topic))
+    comparison = catalog.compare(Question(side, sort.attribute, topic, unit_stated=sort.unit is not None))
     return Sorting(sort, unit, comparison) if (comparison.roles >= Role.UNLABELLED).any() else None
 
 

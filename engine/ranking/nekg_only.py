@@ -5,7 +5,7 @@ import numpy as np
 from numseek.engine.backends.protocol import Array
 from numseek.engine.planning.criterion import Criterion
 from numseek.engine.planning.planner import FittedPlan
-from numseek.engine.ranking.verdicts import Evidence, NumberVectors, limits_of
+from numseek.engine.ranking.verdicts import Evidence, NumberVectors, aims_of
 from numseek.indexer.nekg import scales
 
 _SOFTNESS = 0.05  # in NEKG distance: about 5% of a value
@@ -26,15 +26,13 @@ def graded_scores(fitted: FittedPlan, evidence: list[Evidence], count: int, vect
 
 def _fact_scores(criterion: Criterion, evidence: Evidence, vectors: NumberVectors) -> Array:
     """Order comes from the projection on isLessThan, and closeness from distance."""
-    limits = limits_of(criterion, np.arange(len(criterion.limits)))
-    low, high = (
-        scales.embed(criterion.unit.kind, np.asarray(aim * limits.factor + limits.offset))[evidence.routes]
-        for aim in (limits.aim_low, limits.aim_high)
-    )
+    low, high = aims_of(criterion)[1][evidence.routes].swapaxes(0, 1)
     first, last = vectors(evidence.facts["first_vector"]), vectors(evidence.facts["last_vector"])
     if criterion.condition.op in ("equal", "around"):
         closeness: Array = 1 / (1 + np.minimum(scales.gap(first, low), scales.gap(last, low)) / _SOFTNESS)
         return closeness
-    inside = np.minimum(scales.ahead(last, low), -scales.ahead(first, high))
+    past_low = np.inf if criterion.condition.low is None else scales.ahead(last, low)
+    short_of_high = np.inf if criterion.condition.high is None else -scales.ahead(first, high)
+    inside = np.minimum(past_low, short_of_high)
     order: Array = 0.5 + 0.5 * np.tanh(inside / _SOFTNESS)
     return order

@@ -10,17 +10,18 @@ from numseek.engine.backends.protocol import COSINE, Array, Found, Fusion, Searc
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.names import required_names
 from numseek.engine.ranking.wording import Wording
+from numseek.indexer.terms import terms
 
 DENSE_SHARE = 0.65
 SURVEY_SIZE = 10
 
-# Shares of the way from unrelated text to the index's best passage.
-ON_TOPIC = 0.45
-_ON_TOPIC_AMONG_FEW = 0.57  # the best of a few passages is usually a weaker one
-_ON_TOPIC_WHEN_SORTING = 0.7  # a stray document would lead a sorted list, and not just join it
-
-_LEAST_SIMILARITY = 0.14
-_FEW = 500
+# Similarities here run from 0, for unrelated text, to 1. The topic's edge is a share of its best documents'. The
+# encoder is sure of concrete things ("laptop") and vague about abstract ones ("patients"), so the share follows theirs.
+_SHARES = ((0.25, 0.5), (0.45, 0.62))
+_SHARE_WHEN_SORTING = 0.7  # a stray document would lead a sorted list, and not just join it
+_HIGHEST_EDGE = 0.33
+_LEAST_SIMILARITY = 0.18  # if even the best document is below this, the index lacks the topic
+_DOCUMENTS_PER_WITNESS = 50
 _SMALLEST_COLLECTION = 50
 
 
@@ -28,7 +29,7 @@ _SMALLEST_COLLECTION = 50
 class Topic:
     """A document is on the topic if it passes `names` and its relevance is at least `threshold`.
 
-    `general` says that the topic is empty or describes the whole index, so that relevance tells little.
+    `general` says that the topic is empty, or one word that describes the whole index, so that relevance tells little.
     """
 
     fusion: Fusion
@@ -52,17 +53,30 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
         return Topic(Fusion(0.0, lexical_weight), -inf, EVERYTHING, nobody, general=True)
     nearest = searcher.best(EVERYTHING, COSINE, SURVEY_SIZE)
     floor = float(background @ vector)
-    least = _LEAST_SIMILARITY * (1 - floor)
-    reach = max(float(nearest.relevance.max()) - floor, least, 1e-6)
+    span = max(1 - floor, 1e-6)
+    similarities = (np.sort(nearest.relevance)[::-1] - floor) / span
+    reach = span * max(float(similarities[0]), _LEAST_SIMILARITY)
     fusion = Fusion(DENSE_SHARE / reach, lexical_weight, -DENSE_SHARE * floor / reach)
-    share = _ON_TOPIC_AMONG_FEW if snapshot.size < _FEW else ON_TOPIC
-    edge = max((_ON_TOPIC_WHEN_SORTING if plan.sort else share) * reach, least)
+    edge = span * _edge(similarities, snapshot.size, sorting=plan.sort is not None)
     names = required_names(plan.topic, nearest, searcher) if plan.conditions or plan.sort else EVERYTHING
     general = _describes_collection(snapshot.sample, wording.topic, background)
     if general:  # only outliers are off it
-        median, high, top = _quantiles(snapshot.sample, vector, floor)
+        median, high, top = _quantiles(snapshot.sample @ vector - floor, 0.5, 0.9, 0.99)
         edge = min(edge, median - 3 * (high - median), 0.3 * top)
-    return Topic(fusion, DENSE_SHARE * edge / reach, names, nearest, general)
+    return Topic(fusion, DENSE_SHARE * edge / reach, names, nearest, general and len(terms(plan.topic)) == 1)
+
+
+def _edge(similarities: Array, documents: int, *, sorting: bool) -> float:
+    """The least similarity that is on the topic, given the best few in descending order."""
+    if similarities[0] < _LEAST_SIMILARITY:
+        return _LEAST_SIMILARITY
+    # In a larger index the very best is an outlier, often one that echoes the query.
+    typical = float(similarities[min(documents // _DOCUMENTS_PER_WITNESS, len(similarities) - 1)])
+    # A topic of only a few documents must not be judged by those that follow them.
+    typical = max(typical, 0.7 * float(similarities[0]))
+    if sorting:
+        return _SHARE_WHEN_SORTING * min(typical, _SHARES[0][1])
+    return min(typical * float(np.interp(typical, *_SHARES)), _HIGHEST_EDGE)
 
 
 def _describes_collection(sample: Vectors, topic: Vectors, background: Vectors) -> bool:
@@ -70,14 +84,15 @@ def _describes_collection(sample: Vectors, topic: Vectors, background: Vectors) 
     if len(sample) < _SMALLEST_COLLECTION:
         return False
     floor = float(background @ topic)
-    median, _, top = _quantiles(sample, topic, floor)
-    if median < max(0.5 * top, _LEAST_SIMILARITY * (1 - floor)):
-        return False
+    similarities = sample @ topic - floor
+    low, median, high, top = _quantiles(similarities, 0.1, 0.5, 0.9, 0.99)
     centre = sample.sum(axis=0)
-    return float(centre @ topic) / float(np.linalg.norm(centre)) - floor >= 0.92 * top
+    if median < 0.1 * (1 - floor) or float(centre @ topic) / float(np.linalg.norm(centre)) - floor < 0.92 * top:
+        return False
+    # Two subjects side by side leave the middle of the range empty. A bell curve has a third of its values there.
+    return bool(np.mean(np.abs(similarities - (low + high) / 2) <= (high - low) / 6) >= 0.17)
 
 
-def _quantiles(sample: Vectors, vector: Vectors, floor: float) -> tuple[float, ...]:
-    """The median similarity above the floor, and the 90th and 99th percentiles."""
-    similarities = np.sort(sample @ vector)
-    return tuple(float(similarities[int(share * (len(sample) - 1))]) - floor for share in (0.5, 0.9, 0.99))
+def _quantiles(values: Array, *shares: float) -> list[float]:
+    ordered = np.sort(values)
+    return [float(ordered[int(share * (len(ordered) - 1))]) for share in shares]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import isfinite
 
 import numpy as np
 
 from numseek.engine.attributes.agreement import Role
 from numseek.engine.backends.protocol import Array, Candidates, Vectors
 from numseek.engine.planning.catalog import Comparison
-from numseek.engine.planning.criterion import Criterion, Level, Limits
+from numseek.engine.planning.criterion import Criterion, Level
 from numseek.indexer.nekg import scales
 
 NumberVectors = Callable[[Array], Vectors]
@@ -53,9 +54,12 @@ def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
     facts = candidates.facts.take(rows)
     routes = comparison.routes_of(facts["label"], facts["first"])
     decides = roles.take(rows) != Role.OTHER.value
-    return Evidence(
-        rows, candidates.fact_owners.take(rows), facts, routes, decides, comparison.strength[facts["label"]]
-    )
+    strength = comparison.strength.take(facts["label"])
+    if comparison.edges is not None:
+        # A period guessed from an amount's size is weaker evidence than a figure that needs no converting.
+        guessed = np.array([isfinite(way.stop) and way.scale != 1 for way, _ in comparison.routes])
+        strength[guessed[routes]] = 0
+    return Evidence(rows, candidates.fact_owners.take(rows), facts, routes, decides, strength)
 
 
 def fact_levels(criterion: Criterion, evidence: Evidence) -> Array:
@@ -99,9 +103,8 @@ def rule(
     np.maximum.at(supporting, evidence.owners, evidence.strength * concurring)
     np.maximum.at(opposing, evidence.owners, evidence.strength * ~concurring)
     rivals = evidence.strength >= supporting.take(evidence.owners)
-    dissent = np.bincount(evidence.owners, rivals & ~concurring, count) / np.bincount(
-        evidence.owners, rivals, count
-    ).clip(1)
+    dissenting, all_rivals = (np.bincount(evidence.owners, mask, count) for mask in (rivals & ~concurring, rivals))
+    dissent = dissenting / np.maximum(all_rivals, 1)
     ruling.confidence[:] = supporting - np.maximum(opposing - supporting, 0) - _DISSENT_WEIGHT * dissent
     return ruling
 
@@ -113,20 +116,22 @@ def firsts_of(owners: Array) -> Array:
     return starts.nonzero()[0]
 
 
-def limits_of(criterion: Criterion, routes: Array) -> Limits:
-    """The limits for facts on these routes, with an array in each field."""
-    return Limits(*np.array(criterion.limits).T[:, routes])
+def aims_of(criterion: Criterion) -> tuple[Array, Vectors]:
+    """For each route, the lowest and highest number that the query states, in the stored unit and as NEKG vectors."""
+    ends = [[end for end in (limits.aim_low, limits.aim_high) if isfinite(end)] or [0.0] for limits in criterion.limits]
+    aims = np.array([(stated[0], stated[-1]) for stated in ends])
+    sources = [route.conversion.source for route in criterion.comparison.routes]
+    pairs = zip(sources, aims, strict=True)
+    return aims, np.array([scales.embed(source.kind, aim * source.factor + source.offset) for source, aim in pairs])
 
 
 def _distances(criterion: Criterion, evidence: Evidence, vectors: NumberVectors) -> tuple[Array, Array]:
     """Each fact's gap and remoteness. They differ only far inside an interval that is open at one end."""
-    table = Limits(*np.array(criterion.limits).T)
-    low = np.where(np.isfinite(table.aim_low), table.aim_low, table.aim_high)
-    high = np.where(np.isfinite(table.aim_high), table.aim_high, low)
-    aims = scales.embed(criterion.unit.kind, np.concatenate([end * table.factor + table.offset for end in (low, high)]))
+    aims, aim_vectors = aims_of(criterion)
+    low, high = aims.T
     facts, routes = evidence.facts, evidence.routes
     above, below = facts["first"] > high.take(routes), facts["last"] < low.take(routes)
     stored = vectors(np.where(above, facts["first_vector"], facts["last_vector"]))
-    remoteness = scales.gap(stored, aims[routes + len(low) * above]) * (above | below)
+    remoteness = scales.gap(stored, aim_vectors[routes, above.view(np.int8)]) * (above | below)
     outside = (above & (criterion.condition.high is not None)) | (below & (criterion.condition.low is not None))
     return remoteness * outside, remoteness

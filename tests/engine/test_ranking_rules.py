@@ -234,3 +234,8 @@ def test_a_query_without_conditions_is_hybrid_search_with_the_reference_bm25(spl
 def test_search_many_gives_what_search_gives(split_demo):
     _, whole, _ = split_demo
     assert list(map(ids, whole.search_many(demo.QUERIES))) == [ids(whole.search(query)) for query in demo.QUERIES]
+
+
+def test_a_stated_figure_leads_one_whose_period_was_guessed(indexed):
+    index = indexed({"guessed": "Cook job, salary $30.", "stated": "Cook wanted for a busy hotel, salary $61,000."})
+    assert ids(index.search("cook job with a salary over $60,000", strict=True)) == ["stated", "guessed"]

@@ -74,6 +74,10 @@ def test_verdict_table(match, text, query, verdict, deciding):
         ("Stamp, 60 cents.", "stamp under $1", "met"),
         ("Flat, rent £300 a week.", "flat under £1,250 a month", "missed"),
         ("Flat, £1,200 per month.", "flat under £1,250", "met"),
+        ("Patient with heart rate 112.", "heart rate over 100 bpm", "met"),
+        ("Patient with heart rate 112 bpm.", "heart rate over 100", "met"),
+        ("Parcel, weight: 3.", "parcel with weight under 5 kg", "weak"),
+        ("Cordless drill, $129.", "salary over $150,000", "missed"),
         ("The plant emits 500 tons.", "plant that emits over 100 tons per year", "weak"),
     ],
 )
