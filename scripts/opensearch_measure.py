@@ -91,7 +91,7 @@ def speed(server: str, documents: int, queries: int) -> None:
         }
         answers = []
         for name, index in zip(("embedded", "cluster"), indexes, strict=True):
-            started, busy = time.perf_counter(), _cpu_seconds(server)
+            busy, started = _cpu_seconds(server), time.perf_counter()
             index.add({"id": str(number), "text": text} for number, text in enumerate(texts))
             elapsed, busy = time.perf_counter() - started, _cpu_seconds(server) - busy
             click.echo(
@@ -123,6 +123,7 @@ def _time_queries(server: str, index: Index, name: str, queries: list[str]) -> l
 
 def _cpu_seconds(server: str) -> NDArray[np.float64]:
     """So far, of this process and of all the nodes. Other work on the machine disturbs these less than wall times."""
+    time.sleep(1.1)  # a node keeps these figures for a second
     with urllib.request.urlopen(f"{server}/_nodes/stats/process") as reply:
         nodes = json.load(reply)["nodes"].values()
     return np.array([time.process_time(), sum(node["process"]["cpu"]["total_in_millis"] for node in nodes) / 1000])

@@ -6,8 +6,8 @@ which each shard caches until it changes.
 
 import json
 import math
+import threading
 from collections.abc import Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -70,10 +70,17 @@ class Statistics:
         self._client = client
         self.passages = state.passages
         self._holding: dict[str, int] = {}
+        self._vocabulary: Vocabulary | None = None
+        self._lock = threading.Lock()
 
-    @cached_property
+    @property
     def vocabulary(self) -> Vocabulary:
         """Every label of a live quantity, and how many have it."""
+        with self._lock:  # two fetches could differ, and all threads must number the labels alike
+            self._vocabulary = self._vocabulary or self._fetch_vocabulary()
+            return self._vocabulary
+
+    def _fetch_vocabulary(self) -> Vocabulary:
         counts: dict[Label, int] = {}
         page: Json = {"size": LABELS_PER_PAGE, "sources": [{"name": {"terms": {"field": "quantities.name"}}}]}
         while True:
