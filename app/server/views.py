@@ -1,6 +1,7 @@
 """What the page shows of a plan, a hit and a distribution, as JSON values."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numseek.engine.distribution import Distribution
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.wording import describe_interval, describe_unit
 from numseek.engine.results import Hit, Match
-from numseek.server.amounts import amount, rounded, short
+from numseek.server.amounts import amount, approximate, short
 
 _OPENING = 320  # characters of the passage that are always shown
 _CONTEXT = 70  # and on each side of a deciding quantity
@@ -35,12 +36,9 @@ def card(hit: Hit) -> dict[str, Any]:
     """The text comes already cut at its quantities, since JavaScript counts offsets otherwise than Python does."""
     title = next((value for name, value in hit.fields.items() if name.casefold() == "title"), None)
     title = title if isinstance(title, str) and title not in hit.passage else None
+    if hit.satisfied:  # any match that is not met is an alternative that wasn't needed
+        hit = replace(hit, matches=tuple(match for match in hit.matches if match.verdict == "met"))
     pieces, whole = _pieces(hit)
-    fields = [
-        [name[:_FIELD_LENGTH], _cut(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))]
-        for name, value in hit.fields.items()
-        if value not in (None, "", title) and not (isinstance(value, str) and len(value) > 20 and value in hit.text)
-    ]
     return {
         "id": hit.id,
         "title": title and _cut(title, 200),
@@ -49,7 +47,7 @@ def card(hit: Hit) -> dict[str, Any]:
         "pieces": pieces,
         "whole": whole,
         "verdicts": [_verdict(match) for match in hit.matches] + _sort_value(hit),
-        "fields": fields[:_FIELDS],
+        "fields": _other_fields(hit, title),
     }
 
 
@@ -91,6 +89,21 @@ def _cut(text: str, length: int = _FIELD_LENGTH) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
+def _other_fields(hit: Hit, title: str | None) -> list[tuple[str, str]]:
+    """The first few fields that the card does not already show, as a line of the text or in a verdict."""
+    quantities = [*(match.quantity for match in hit.matches), hit.sorted_by]
+    deciding = {quantity.field for quantity in quantities if quantity}
+    repeats = {title, "", *hit.text.splitlines()}
+    written = ((name, _written(value)) for name, value in hit.fields.items() if name not in deciding)
+    return [(_cut(name), _cut(text)) for name, text in written if text not in repeats][:_FIELDS]
+
+
+def _written(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_written, value))
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
 def _standing(hit: Hit) -> str:
     if not hit.on_topic:
         return "off"
@@ -104,8 +117,9 @@ def _converted(match: Match) -> str | None:
     quantity = match.quantity
     if quantity is None or (match.low, match.high) == (quantity.low, quantity.high):
         return None
-    ends = dict.fromkeys(rounded(end) for end in (match.low, match.high) if end is not None)
-    return " to ".join(amount(end, match.unit) for end in ends)
+    limits = match.condition.low, match.condition.high
+    ends = (approximate(end, match.unit, limits) for end in (match.low, match.high) if end is not None)
+    return " to ".join(dict.fromkeys(ends))
 
 
 def _verdict(match: Match) -> dict[str, str]:
@@ -132,10 +146,10 @@ def _shortfall(match: Match) -> str:
         gap, side = (condition.target if condition.target is not None else condition.low) - max(ends), 1
     else:
         return "outside"
-    gap = rounded(min(gap, 1e300))
+    gap = min(gap, 1e300)
     if _is_year(condition):
-        return f"{amount(gap, 'year')} {('later', 'earlier')[side]}"
-    return f"{amount(gap, match.unit)} {('over', 'short')[side]}"
+        return f"{approximate(gap, 'year')} {('later', 'earlier')[side]}"
+    return f"{approximate(gap, match.unit)} {('over', 'short')[side]}"
 
 
 def _sort_value(hit: Hit) -> list[dict[str, str]]:

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# A search holds the GIL for much of its time, so more threads would only take it from one another.
-_READERS = 4
+# Enough to overlap waits for a cluster. A local search mostly holds the GIL, and gains nothing from more.
+_READERS = 8
 
 
 class Workers:

@@ -62,6 +62,8 @@ def test_a_long_text_is_cut_down_to_its_opening_and_its_deciding_quantities():
     ("query", "record", "remark"),
     [
         ("under $500", "Costs $520.", "$20 over"),
+        ("under $500", "Costs $507.50.", "$7.50 over"),
+        ("under 3 lb", {"text": "A tent.", "weight_g": 1360}, "weight_g: 1360 = 2.998 lb"),
         ("at least 4 bedrooms", "Has 3 bedrooms.", "1 bedroom short"),
         ("more than 3 bedrooms", "Has 3 bedrooms.", "exactly on the limit"),
         ("built after 2010", "Built in 2004.", "6 years earlier"),
@@ -71,6 +73,13 @@ def test_a_long_text_is_cut_down_to_its_opening_and_its_deciding_quantities():
 )
 def test_a_verdict_says_by_how_much_and_from_which_field(query, record, remark):
     assert card(numseek.rerank(query, [record])[0])["verdicts"][0]["remark"] == remark
+
+
+def test_a_card_says_nothing_twice_and_leaves_out_alternatives_that_were_not_needed():
+    record = {"name": "Roadster bicycle", "weight_kg": 8, "gears": 22, "sizes": [52, 56], "note": None}
+    shown = card(numseek.rerank("under 9 kg or under $500", [record])[0])
+    assert [verdict["label"] for verdict in shown["verdicts"]] == ["< 9 kg"]
+    assert shown["fields"] == [("gears", "22"), ("sizes", "52, 56")]
 
 
 def test_examples_are_made_from_the_index_and_find_something(shop_path):
