@@ -54,7 +54,7 @@ _SYSTEMS = (
     "--documents",
     type=click.IntRange(1),
     metavar="N",
-    help="Documents per corpus, for every system.  [default: 2000; 500 for slow systems]",
+    help="Documents per corpus, for every system.  [default: 2000; 300 for slow systems]",
 )
 @click.option(
     "--queries",

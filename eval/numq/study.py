@@ -17,7 +17,7 @@ from numseek.eval.retrievers.roster import Progress, Roster, silent
 from numseek.indexer.errors import NumseekError, require
 
 MAIN_SAMPLE = Sample(documents=2_000, queries=250)
-SMALL_SAMPLE = Sample(documents=500, queries=100)
+SMALL_SAMPLE = Sample(documents=300, queries=100)
 
 
 def choose_samples(
