@@ -72,7 +72,7 @@ def _specific(comparison: Comparison, asked: list[Term], whole: bool) -> Agreeme
         (some_match & other_noun, UNLABELLED if measures else OTHER, 0.3),
         (some_match & (~has_sides | has(WHOLE)), UNLABELLED, 0.45),
         (some_match, AGREES, 0.6),
-        (other_measure & off_topic, OTHER, 0.1),
+        (other_measure, OTHER, 0.1),
         (other_noun & off_topic, UNLABELLED if any_object else OTHER, 0.15),
         (has(RESTATES | sides), UNLABELLED, 0.45),
         (has(SIDE | VERB) & off_topic, UNLABELLED, 0.2),

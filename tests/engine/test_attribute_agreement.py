@@ -107,6 +107,10 @@ def test_unlabelled_quantities_are_likelier_in_the_units_of_the_attribute():
     assert strength[0] > strength[1] > strength[2]
 
 
+def test_a_word_of_the_topic_does_not_excuse_another_measure():
+    assert vocabulary([("money", "USD", "film cost")]).agreement("money", "USD", "revenue", "film").roles[0] == OTHER
+
+
 def test_the_topic_is_no_rival_label():
     labels = vocabulary([("money", "USD", "thriller")])
     assert labels.agreement("money", "USD", "revenue", "").roles[0] == OTHER
