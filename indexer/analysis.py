@@ -54,7 +54,11 @@ class Record(NamedTuple):
     @classmethod
     def from_json(cls, line: str) -> "Record":
         """The inverse of `to_json`."""
-        values: dict[str, Any] = json.loads(line)
+        return cls.from_dict(json.loads(line))
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Record":
+        """The record that a parsed line holds."""
         return cls(Document(values["id"], values["text"], values["fields"]), values["cells"])
 
 
@@ -108,6 +112,6 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
         if quantity.field is not None:
             cells.append((quantity.field, quantity.text))
 
-    keys = {value_key(name, value) for name, value in values}
+    keys = {value_key(name, value) for name, value in [("id", document.id), *values]}
     numbers = [(name_key(name), number) for name, value in values if (number := as_number(value)) is not None]
     return Analysis(Record(document, cells), spans, term_counts, facts, keys, numbers)

@@ -1,7 +1,7 @@
 """What a snapshot's vocabulary can answer: which labels bear on a question, and how each converts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
@@ -63,6 +63,7 @@ class Comparison:
 
 # Labels that convert alike: their conversions, numbers, roles and strengths.
 _Group = tuple[tuple[Conversion, ...], Array, Array, Array]
+_Ways = dict[str, dict[tuple[tuple[Conversion, ...], Role], Array]]
 
 
 class Catalog:
@@ -73,7 +74,10 @@ class Catalog:
         self.counts = counts
         self.settings = settings
         self._sides: Memo[str, dict[Side, Array]] = Memo(256)
-        self._comparisons: Memo[Question, Comparison] = Memo(max(8, 500_000 // (len(labels) + 500)))
+        self._known_ways: Memo[Side, _Ways] = Memo(64)
+        capacity = max(8, 500_000 // (len(labels) + 500))
+        self._comparisons: Memo[Question, Comparison] = Memo(capacity)
+        self._assembled: Memo[Hashable, Comparison] = Memo(capacity)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -103,11 +107,17 @@ class Catalog:
         return self._comparisons.get(question, lambda: self._compare(question))
 
     def _compare(self, question: Question) -> Comparison:
+        groups = list(chain(self._measured(question), self._bare(question)))
+        # A new topic seldom changes any label's role, and then shares the comparison of an earlier one.
+        key = tuple((found, *(array.tobytes() for array in arrays)) for found, *arrays in groups)
+        return self._assembled.get(key, lambda: self._assemble(groups))
+
+    def _assemble(self, groups: list[_Group]) -> Comparison:
         size = len(self.labels)
         roles, strength = np.zeros(size, np.int8), np.zeros(size, np.float32)
         first_routes, edges = np.zeros(size, np.intp), np.full((size, 2), inf)
         routes: list[Route] = []
-        for found, members, own_roles, own_strength in chain(self._measured(question), self._bare(question)):
+        for found, members, own_roles, own_strength in groups:
             if len(members):
                 roles[members], strength[members], first_routes[members] = own_roles, own_strength, len(routes)
                 edges[members, : len(found) - 1] = [conversion.start for conversion in found[1:]]
@@ -119,7 +129,7 @@ class Catalog:
 
     def _measured(self, question: Question) -> Iterator[_Group]:
         """The labels whose units convert to the question's."""
-        for kind, ways in self._ways(question.side).items():
+        for kind, ways in self._known_ways.get(question.side, lambda: self._ways(question.side)).items():
             unit = question.side.unit.name if kind == question.side.unit.kind else None
             agreement = self.vocabulary.agreement(kind, unit, question.attribute, question.topic)
             for (found, best_role), members in ways.items():
@@ -141,9 +151,9 @@ class Catalog:
     def _unitless(self) -> Array:
         return np.array([number for number in self.kinds.get("count", ()) if not self.labels[number].unit], np.intp)
 
-    def _ways(self, asked: Side) -> dict[str, dict[tuple[tuple[Conversion, ...], Role], Array]]:
+    def _ways(self, asked: Side) -> _Ways:
         """For each kind that bears on a side: its labels, by their conversions and the best role they may have."""
-        ways: dict[str, dict[tuple[tuple[Conversion, ...], Role], Array]] = defaultdict(dict)
+        ways: _Ways = defaultdict(dict)
         amount = self._amount(asked.unit)
         for kind in self.kinds:
             if kind != asked.unit.kind and (kind in ("money", "count") or amount.kind in ("money", "count")):

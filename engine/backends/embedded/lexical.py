@@ -1,7 +1,6 @@
 """One query's BM25 scores in one segment."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -16,24 +15,23 @@ class LexicalScores:
     """
 
     def __init__(self, view: SegmentView, terms: Sequence[str]) -> None:
-        self.postings = {term: view.postings(term) for term in terms}
+        self.terms = {term: view.term(term) for term in terms}
         self.top = self.elsewhere = 0.0
         self._view = view
         self._rare: Array | None = None
         self._common: list[tuple[Array, np.float32]] = []
-        self._matching = [np.empty(0, np.int64)]
+        self._matching: list[tuple[Array, Array | None]] = [(np.empty(0, np.int64), None)]
 
     def weigh(self, weights: Mapping[str, float]) -> None:
         """Compute the scores, given each term's weight in the whole index."""
-        view = self._view
-        for term, (passages, counts) in self.postings.items():
-            weight = np.float32(weights[term] * (BM25_K1 + 1))
-            if len(passages) > view.common_beyond:
-                saturations, highest = view.common_term(term)
-                self._common.append((saturations, weight))
-                self.elsewhere += float(highest * weight)
-            elif len(passages):
-                self._add(passages.astype(np.int64), counts, weight)
+        # The longest list goes first, where there are no earlier scores to read.
+        for name, term in sorted(self.terms.items(), key=lambda item: -item[1].holding):
+            weight = np.float32(weights[name] * (BM25_K1 + 1))
+            if term.passages is None:
+                self._common.append((term.saturations, weight))
+                self.elsewhere += float(term.highest * weight)
+            elif term.holding:
+                self._add(term.passages.astype(np.int64), term.saturations * weight)
         if self._common:
             self.top = self._top_with_common_terms()
 
@@ -44,26 +42,31 @@ class LexicalScores:
             scores += saturations.take(passages) * weight
         return scores
 
-    @cached_property
-    def matching(self) -> Array:
-        """The passages that have one of the rarer terms."""
-        return np.concatenate(self._matching)
+    def matching(self, mask: Array | None = None) -> Array:
+        """The passages that have one of the rarer terms, each once, and are in a mask if one is given."""
+        parts = []
+        for passages, earlier in self._matching:
+            kept = None if mask is None else mask.take(passages)
+            if earlier is not None:
+                kept = earlier == 0 if kept is None else kept & (earlier == 0)
+            parts.append(passages if kept is None else passages.compress(kept))
+        return np.concatenate(parts)
 
-    def _add(self, passages: Array, counts: Array, weight: np.float32) -> None:
-        scores = self._view.saturations(passages, counts) * weight
+    def _add(self, passages: Array, scores: Array) -> None:
         if self._rare is None:
             self._rare = np.zeros(self._view.stored_passages, np.float32)
-            self._matching.append(passages)
+            self._matching.append((passages, None))
         else:
             earlier = self._rare.take(passages)
             scores += earlier
-            self._matching.append(passages[earlier == 0])
+            self._matching.append((passages, earlier))
         self._rare[passages] = scores
         self.top = max(self.top, float(scores.max()))
 
     def _top_with_common_terms(self) -> float:
         if self._rare is not None and self.top >= self.elsewhere:
-            contenders = self.matching[self._rare.take(self.matching) >= self.top - self.elsewhere]
+            matching = self.matching()
+            contenders = matching[self._rare.take(matching) >= self.top - self.elsewhere]
             return float(self.of(contenders).max())
         if self._rare is None and len(self._common) == 1:
             return self.elsewhere

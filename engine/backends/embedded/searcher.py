@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -28,13 +29,13 @@ class EmbeddedSearcher:
 
     def __init__(self, views: Sequence[SegmentView], text: TextQuery) -> None:
         self._scorers = [SegmentScorer(view, text.vector, list(text.terms)) for view in views]
-        self._document_starts = np.cumsum([0] + [view.size for view in views])
-        self._vector_starts = np.cumsum([0] + [view.segment.number_vectors.rows for view in views])
+        self._document_starts = np.array([0, *accumulate(view.size for view in views)])
+        self._vector_starts = np.array([0, *accumulate(view.segment.number_vectors.rows for view in views)])
         passages = sum(view.passages for view in views)
         self.pool = passages + 1 if passages <= RANKED_WHOLE_UP_TO else MIN_POOL
         weights = {}
         for term, weight in text.terms.items():
-            holding = sum(len(scorer.lexical.postings[term][0]) for scorer in self._scorers)
+            holding = sum(scorer.lexical.terms[term].holding for scorer in self._scorers)
             weights[term] = weight * math.log(1 + (passages - holding + 0.5) / (holding + 0.5))
         for scorer in self._scorers:
             scorer.lexical.weigh(weights)
@@ -90,6 +91,8 @@ class EmbeddedSearcher:
             )
 
     def number_vectors(self, handles: Array) -> Vectors:
+        if len(self._scorers) == 1:
+            return self._scorers[0].view.segment.number_vectors.take(handles)
         vectors = np.empty((len(handles), scales.DIMENSIONS), np.float32)
         homes = self._vector_starts.searchsorted(handles, "right") - 1
         for number, scorer in enumerate(self._scorers):
@@ -98,12 +101,14 @@ class EmbeddedSearcher:
         return vectors
 
     def records(self, handles: Array) -> list[Record]:
+        if len(self._scorers) == 1:
+            return self._scorers[0].view.segment.records(handles)
         homes = self._document_starts.searchsorted(handles, "right") - 1
-        documents = handles - self._document_starts[homes]
-        segments = [scorer.view.segment for scorer in self._scorers]
-        return [
-            segments[home].record(document) for home, document in zip(homes.tolist(), documents.tolist(), strict=True)
+        found = [
+            iter(scorer.view.segment.records(handles[homes == number] - self._document_starts[number]))
+            for number, scorer in enumerate(self._scorers)
         ]
+        return [next(found[home]) for home in homes.tolist()]
 
     def strategies(self) -> tuple[str, ...]:
         return tuple(

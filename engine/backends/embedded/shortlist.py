@@ -105,9 +105,8 @@ class Shortlist:
         """Score passages that their words may lift over the bar. Returns each list's highest BM25 among the rest."""
         lexical = self._around.lexical
         highest = np.full(len(self._ceilings), lexical.elsewhere, np.float32)
-        if self._fusion.lexical_weight and len(passages := lexical.matching):
-            if self._passing < len(self._mask):
-                passages = passages[self._mask.take(passages)]
+        passages = lexical.matching(self._mask if self._passing < len(self._mask) else None)
+        if self._fusion.lexical_weight and len(passages):
             left = self._score_promising(passages, self._ceilings_of(passages), _WORD_MATCHES * self._wanted)
             np.maximum.at(highest, self._around.codes.passage_lists.take(left), lexical.of(left))
         return highest

@@ -1,6 +1,7 @@
 """One segment as a part of a snapshot: turns the leaves of a filter into masks over its documents."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,18 @@ from numseek.indexer.terms import key_of
 
 _COMMON_SHARE = 1 / 12
 _COMMON_BEYOND = 8_192
+
+
+class Term(NamedTuple):
+    """`saturations` are the part of BM25 that depends on the passage, and `holding` counts the live ones with the term.
+
+    A common term has no `passages`, and a saturation for every passage of the segment.
+    """
+
+    holding: int
+    passages: Array | None
+    saturations: Array
+    highest: float
 
 
 class SegmentView:
@@ -33,8 +46,8 @@ class SegmentView:
         self._mean_length = mean_length
         self.everything = np.ones(self.size, bool)
         self.columns = QuantityColumns(self.arrays, self.labels, self.size)
-        self.common_beyond = max(_COMMON_SHARE * self.stored_passages, _COMMON_BEYOND)
-        self._common_terms: Memo[str, tuple[Array, np.float32]] = Memo(16)
+        self._common_terms: Memo[str, Term] = Memo(16)
+        self._terms: Memo[str, Term] = Memo(256)
         self._presence: Memo[LabelSet, Array] = Memo(32)
 
     def label_counts(self) -> Array:
@@ -51,7 +64,7 @@ class SegmentView:
         norms: Array = lengths * np.float32(BM25_K1 * BM25_B / self._mean_length) + np.float32(BM25_K1 * (1 - BM25_B))
         return norms
 
-    def postings(self, term: str) -> tuple[Array, Array]:
+    def _postings(self, term: str) -> tuple[Array, Array]:
         """The live passages with a term, and its count in each."""
         run = run_of(self.arrays["term_keys"], self.arrays["term_offsets"], key_of(term))
         passages, counts = self.arrays["term_passages"][run], self.arrays["term_counts"][run]
@@ -60,22 +73,22 @@ class SegmentView:
         live = self.live_passages[passages]
         return passages[live], counts[live]
 
-    def saturations(self, passages: Array, counts: Array) -> Array:
-        """The part of a term's BM25 score that depends on the passage."""
+    def term(self, term: str) -> Term:
+        """A term's passages, ready to be weighed. Recent ones are kept for the next query."""
+        run = run_of(self.arrays["term_keys"], self.arrays["term_offsets"], key_of(term))
+        common = run.stop - run.start > max(_COMMON_SHARE * self.stored_passages, _COMMON_BEYOND)
+        return (self._common_terms if common else self._terms).get(term, lambda: self._term(term, common=common))
+
+    def _term(self, term: str, *, common: bool) -> Term:
+        passages, counts = self._postings(term)
         frequencies = counts.astype(np.float32)
-        saturations: Array = frequencies / (frequencies + self._length_norms.take(passages))
-        return saturations
-
-    def common_term(self, term: str) -> tuple[Array, np.float32]:
-        """A term's saturation in every passage, and the highest. These are kept for the next query."""
-
-        def spread_out() -> tuple[Array, np.float32]:
-            passages, counts = self.postings(term)
-            saturations = np.zeros(self.stored_passages, np.float32)
-            saturations[passages] = self.saturations(passages, counts)
-            return saturations, saturations.max()
-
-        return self._common_terms.get(term, spread_out)
+        saturations = frequencies / (frequencies + self._length_norms.take(passages))
+        highest = float(saturations.max(initial=0))
+        if not common:
+            return Term(len(passages), passages, saturations, highest)
+        spread_out = np.zeros(self.stored_passages, np.float32)
+        spread_out[passages] = saturations
+        return Term(len(passages), None, spread_out, highest)
 
     def with_lowest_id_keys(self, mask: Array, limit: int) -> Array:
         """Up to `limit` of the documents in a mask."""
@@ -105,7 +118,7 @@ class SegmentView:
         mask = np.zeros(self.size, bool)
         match leaf:
             case HasTerm():
-                mask[self.documents_of(self.postings(leaf.term)[0])] = True
+                mask[self.documents_of(self._postings(leaf.term)[0])] = True
             case HasValue():
                 for key in leaf.keys:
                     mask[arrays["value_documents"][run_of(arrays["value_keys"], arrays["value_offsets"], key)]] = True
