@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import numseek
-from numseek.indexer.storage import directory
+from numseek.indexer.storage import directory, lock
 from numseek.server.guard import MAX_DOCUMENTS_BYTES, MAX_QUERY_BYTES
 
 QUERY = "tent under 2 kg"
@@ -217,7 +217,7 @@ def test_a_damaged_index_is_503_until_it_is_mended(start, shop_copy, shop_path):
 
 
 def test_a_held_lock_is_503(start, shop_copy, monkeypatch):
-    monkeypatch.setattr(directory, "LOCK_TIMEOUT", 0.05)
+    monkeypatch.setattr(lock, "LOCK_TIMEOUT", 0.05)
     client = start(shop_copy, token="sesame")
     with directory.IndexDirectory(shop_copy).writer(lambda header: header):
         assert client.delete("/documents/solo", headers=BEARER).status_code == 503
