@@ -156,8 +156,12 @@ class Index:
         if snapshot is None or not snapshot.size:
             return [Results(hits=(), plan=plan, total=0) for plan in plans]
         worded = self._wordings(plans, header, whole_query=mode == "dense")
-        catalog = self._catalog_of(snapshot, header.settings)
-        return [search(snapshot, catalog, plan, wording, request) for plan, wording in zip(plans, worded, strict=True)]
+        try:
+            catalog = self._catalog_of(snapshot, header.settings)
+            return [search(snapshot, catalog, *pair, request) for pair in zip(plans, worded, strict=True)]
+        except (IndexError, ValueError, RuntimeError, MemoryError):
+            self._backend.check()  # opening does not read all of a large file, so the cause may be damage
+            raise
 
     @property
     def settings(self) -> Settings:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from numseek.indexer.columns import field_quantities
 from numseek.indexer.document import Document
-from numseek.indexer.extraction import extract
+from numseek.indexer.extraction import stated_values
 from numseek.indexer.fields import as_number, leaves, name_key, value_key
 from numseek.indexer.passages import Span, passage_at
 from numseek.indexer.quantities.label import Label
@@ -101,7 +101,7 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     facts: list[Fact] = []
     cells: list[tuple[str, str]] = []
     for quantity in (
-        *extract(document.text, settings),
+        *stated_values(document.text, settings),
         *field_quantities(document.fields, settings, text=document.text),
     ):
         stated = [end for end in (quantity.low, quantity.high) if end is not None]

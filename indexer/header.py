@@ -27,7 +27,8 @@ class Header:
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """The inverse of `to_dict`."""
-        header = cls(**values | {"settings": Settings.from_dict(values["settings"])})
+        values = values | {"settings": Settings.from_dict(values["settings"])}
+        header = cls(**values)
         for item in fields(header):
             if type(getattr(header, item.name)) is not item.type:
                 raise TypeError(f"{item.name} has the wrong type")

@@ -90,7 +90,7 @@ def ingest(
     writer: Writer,
     encoder: CheckedEncoder,
     progress: Progress,
-    confirm_encoder: Callable[[], None] = lambda: None,
+    confirm_encoder: Callable[[], object] = lambda: None,
 ) -> AddReport:
     """Write batches of documents, embedding only the passages that the index does not hold.
 

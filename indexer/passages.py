@@ -13,9 +13,9 @@ _MAX_PIECES = 220
 _BREAKS = (
     re.compile(r"\n[ \t\r]{0,20}\n"),
     re.compile(r"[.!?][\"')\]]?\s+(?=[\"'(\[]?[^\W\da-z])|[。\n]"),  # not "5 sq. ft" or "approx. $5"
-    re.compile(r"\s[.!?;]\s|[;!?]\s"),
-    re.compile(r"(?<=\D{20}[^\W\d])[.,:]?\s(?=[^\W\d]\D{8})"),  # clear of any number and its unit
-    re.compile(r"[,:]\s"),
+    re.compile(r"\s\.\s|[;!?]\s"),
+    re.compile(r",\s"),
+    re.compile(r"(?<=\D{20}[^\W\d])[.:]?\s(?=[^\W\d]\D{8})"),  # clear of any number and its unit
     re.compile(r"(?<=[^\W\d])\s(?=[^\W\d])"),
     re.compile(r"\s"),
 )

@@ -26,7 +26,9 @@ def delete_command(ids: tuple[str, ...], location: str, as_json: bool) -> None:
     with Index(location, create=False) as index:
         deleted = index.delete(ids)
     unknown = len(set(ids)) - deleted
-    message = f"Deleted {_documents(deleted)}." + (f" {unknown:,} of the ids were not in the index." if unknown else "")
+    message = f"Deleted {_documents(deleted)}."
+    if unknown:
+        message += f" {unknown:,} of the ids {'was' if unknown == 1 else 'were'} not in the index."
     _report(as_json, message, deleted=deleted, unknown=unknown)
 
 

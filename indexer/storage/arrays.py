@@ -47,7 +47,11 @@ def pack(arrays: Iterable[tuple[str, Array]], schema: dict[str, np.dtype[Any]] =
         contents[name] = position, len(array)
         position += len(data) + padding
         # Copying small arrays saves a system call each, which is most of a small commit.
-        yield from [bytes(data) + bytes(padding)] if len(data) < 1 << 16 else [data, bytes(padding)]
+        if len(data) < 1 << 16:
+            yield bytes(data) + bytes(padding)
+        else:
+            yield data
+            yield bytes(padding)
     table = json.dumps(contents).encode()
     yield table + len(table).to_bytes(8, "little")
 

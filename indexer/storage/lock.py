@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 LOCK_TIMEOUT = 30.0  # seconds
-_ATTEMPTS = 5
+_ATTEMPTS = 100
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from numseek.indexer.storage.vectors import Vectors
 
 # Sizes are in passages.
 SPILL_SIZE = 16_384  # drafts beyond this go to disk, which keeps memory flat
-SPILLS_PER_MERGE = 32  # each holds open files, of which a process may have as few as 256
+SPILLS_PER_MERGE = 16  # each holds four open files, of which a process may have as few as 256
 ALWAYS_MERGED = 128
 GROWTH = 8  # each segment is this many times the size of all later ones, so there are few
 _NEVER_MERGED = 4_000_000

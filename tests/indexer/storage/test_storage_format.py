@@ -1,0 +1,144 @@
+"""Indexes of every format stay usable, and their files are what docs/index-format.md says."""
+
+import hashlib
+import json
+import shutil
+
+import faiss
+import numpy as np
+import pytest
+from fixtures.build_index import GUIDE, LATER, SHELF
+from index_support import manifest_of, opened, strays
+
+from numseek import AddReport, Index
+from numseek.indexer.encoders.loading import load_encoder
+from numseek.indexer.storage import arrays, codes
+from numseek.indexer.storage.manifest import FORMAT_VERSION
+from numseek.indexer.storage.vectors import flat_file
+from support import ROOT
+
+HELD = {item["id"]: item for item in SHELF + LATER if item["id"] not in ("g0", "g17")}
+
+
+def fixture(version):
+    return ROOT / "tests" / "fixtures" / f"format-{version}.idx"
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def path(request, tmp_path):
+    return shutil.copytree(fixture(request.param), tmp_path / "old.idx")
+
+
+def ids(index, query, **options):
+    return {hit.id for hit in index.search(query, 100, strict=True, **options)}
+
+
+def assert_answers(index):
+    index.check()
+    assert {id_: index.get(id_).text for id_ in HELD} == {id_: item["text"] for id_, item in HELD.items()}
+    assert index.get("g0") is index.get("g17") is None
+    assert index.search("tent under 7 kg")[0].id == "g5"
+    assert ids(index, "under $90") == ids(index, "under 60 euros") == {"g1", "g2"}
+    assert ids(index, "over 1.5 crates", where={"brand": "Tarn"}) == {"g19"}
+    assert ids(index, "60 litres") == {"g3"}
+    assert ids(index, "capacity under 2 litres") == {"café/1"}
+    for where in {"maker.tags": "steel"}, {"in_stock": True}, {"listed": {"gte": "2021-01-01"}}, {"id": "café/1"}:
+        assert ids(index, "kettle", where=where) == {"café/1"}
+    assert index.search("cafe trail", mode="text")[0].parts["lexical"] > 0
+    assert index.search("around 9 kg", mode="nekg")[0].id == "g8"
+    hit = index.search("ferry crossing under an hour")[0]
+    assert (hit.id, hit.satisfied, hit.text) == ("guide", True, GUIDE)
+    assert hit.passage.startswith("The ferry")
+
+
+def test_an_old_index_is_checked_searched_and_changed(path):
+    with Index(path, create=False) as index:
+        assert (len(index), index.info()["segments"], index.settings.dollar) == (len(HELD), 2, "CAD")
+        assert_answers(index)
+        report = index.add([*HELD.values(), {"id": "new", "text": "A hammock that is 3 m long"}])
+        assert report == AddReport(added=1, unchanged=len(HELD))
+        assert ids(index, "over 9 feet") == {"new"}
+        for change in (lambda: None), index.compact, index.reread:
+            change()
+            assert_answers(index)
+    assert not strays(path)
+
+
+def test_old_vectors_are_those_of_todays_encoder_and_old_codes_find_them(path):
+    segment = Index(path)._backend.snapshot().commit.segments[0]
+    vectors = load_encoder().encode([item["text"] for item in SHELF])
+    np.testing.assert_allclose(segment.passage_vectors.take(np.arange(len(SHELF))), vectors, atol=1e-4)
+    for number, vector in enumerate(vectors):
+        centres, _ = segment.codes.expected(vector)
+        passages, estimates = segment.codes.scan(vector, np.arange(len(centres)), centres, None, len(SHELF))
+        assert passages[0] == number
+        np.testing.assert_allclose(estimates, vectors[passages] @ vector, atol=0.1)
+
+
+def test_terms_and_field_values_still_get_the_keys_that_are_stored(tmp_path):
+    """If this fails, old indexes would silently miss words or values. That change needs a new format."""
+    path = shutil.copytree(fixture(FORMAT_VERSION), tmp_path / "old.idx")
+    keys = []
+    for change in "compact", "reread":
+        getattr(opened(path), change)()
+        (file,) = path.glob("*.arrays")
+        keys.append({name: array.tolist() for name, array in arrays.unpack(file).items() if name.endswith("_keys")})
+    assert keys[0] == keys[1]
+
+
+def key(text):
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "little") >> 1
+
+
+def test_a_reader_written_from_the_documentation(path):
+    """It uses nothing of numseek's, and reads both an old segment and one that was just written."""
+    opened(path).add([{"id": "new", "text": "Two hammocks of 3 m", "In Stock": 5.0}])
+    manifest = manifest_of(path)
+    checksum = manifest.pop("sha256")
+    assert checksum == hashlib.sha256(json.dumps(manifest).encode()).hexdigest()
+    fact = np.dtype([("first", "<f8"), ("last", "<f8"), ("open", "<i4"), ("label", "<i4"), ("rest", "<i4", 6)])
+    texts, quantities, filed = {}, set(), {}
+    for segment in manifest["segments"]:
+        files = {name: (path / name).read_bytes() for name in segment["files"]}
+        assert all(hashlib.sha256(files[name]).hexdigest() == file["sha256"] for name, file in segment["files"].items())
+        data = files[segment["stem"] + ".arrays"]
+        table = json.loads(data[-8 - int.from_bytes(data[-8:], "little") : -8])
+
+        def array(name, dtype, data=data, table=table):
+            return np.frombuffer(data, dtype, table[name][1], table[name][0])
+
+        marks = int.from_bytes(files.get(segment["deleted"], b""), "little")
+        lines = [json.loads(line) for line in files[segment["stem"] + ".jsonl"].split(b"\n")[:-1]]
+        assert array("id_keys", "<i8").tolist() == [key(line["id"]) for line in lines]
+        vectors = faiss.read_index(str(path / f"{segment['stem']}.passages.faiss"))
+        assert (vectors.ntotal, vectors.d) == (array("passage_offsets", "<i8")[-1], manifest["header"]["dimensions"])
+        labels, edges = json.loads(array("labels", "u1").tobytes()), array("fact_offsets", "<i8")
+        for number, line in enumerate(lines):
+            if not marks >> number & 1:
+                texts[line["id"]] = line["text"]
+                for first, last, open_, label, _ in array("facts", fact)[edges[number] : edges[number + 1]]:
+                    quantities.add((line["id"], first, last, open_, labels[label][1]))
+        for kind, rows in ("term", "passages"), ("value", "documents"):
+            owners = np.split(array(f"{kind}_{rows}", "<i4"), array(f"{kind}_offsets", "<i8")[1:-1])
+            for stored, own in zip(array(f"{kind}_keys", "<i8").tolist(), owners, strict=True):
+                documents = array("passage_documents", "<i4")[own] if kind == "term" else own
+                filed.setdefault(stored, set()).update(lines[number]["id"] for number in documents)
+    assert texts == {id_: item["text"] for id_, item in HELD.items()} | {"new": "Two hammocks of 3 m"}
+    assert quantities >= {("g3", 55, 65, 0, "liter"), ("café/1", 4, 4, 1, "person"), ("new", 3, 3, 0, "meter")}
+    assert filed[key("hammock")] == filed[key(f"{key('instock')}=5")] == {"new"}
+    assert filed[key("kettl")] == filed[key(f"{key('instock')}=true")] == {"café/1"}
+
+
+def test_the_documentation_names_every_array():
+    page = (ROOT / "docs" / "index-format.md").read_text("utf-8")
+    assert not [name for name in (*arrays.SCHEMA, *arrays.FACT.names, *codes._SCHEMA) if f"`{name}`" not in page]
+
+
+@pytest.mark.parametrize("rows", [0, 1, 37])
+@pytest.mark.parametrize("kind", [faiss.IndexFlatIP, faiss.IndexFlatL2])
+def test_a_streamed_vector_file_is_what_faiss_writes(kind, rows):
+    vectors = np.random.default_rng(0).random((rows, 6), np.float32)
+    index = kind(6)
+    index.add(vectors)
+    streamed = flat_file(np.array_split(vectors, 3), rows, 6, inner_product=kind is faiss.IndexFlatIP)
+    assert b"".join(streamed) == faiss.serialize_index(index).tobytes()
