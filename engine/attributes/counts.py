@@ -114,9 +114,10 @@ class Counts:
         ]
         roles, strength = first_that_holds(rules, FOREIGN, 0.0)
         as_bare = self._is_bare | (self._is_vague & agrees)
-        return Agreement(
-            np.where(as_bare, by_attribute.roles, roles), np.where(as_bare, by_attribute.strength, strength)
-        )
+        roles = np.where(as_bare, by_attribute.roles, roles)
+        # With neither a unit nor a word to go by, a number could be anything.
+        roles[self._is_bare & (roles == UNLABELLED) & (self._attributes.likeness(asked) == 0)] = OTHER
+        return Agreement(roles, np.where(as_bare, by_attribute.strength, strength))
 
 
 def _is_tally(unit: str, attribute: str) -> bool:

@@ -126,7 +126,9 @@ class Lexicon:
         pair = f"{first} {second}"
         if pair in self.pairs:
             return pair
-        return pair[:-1] if pair[-1] == "s" and pair[:-1] in self.pairs else None
+        # "cleaning fees" is a plural, but "on sales" is not "on sale".
+        is_plural = pair[-1] == "s" and pair[:-1] in self.pairs and first not in self.grammatical
+        return pair[:-1] if is_plural else None
 
 
 def _listed(words: str) -> Iterable[str]:

@@ -69,6 +69,8 @@ def test_roles(kind, asked, agrees, unlabelled, other):
         ("doctor", None, ("physician", ""), UNLABELLED),
         ("zorblat", None, ("zorblat", ""), AGREES),
         ("unit", None, ("unit", ""), AGREES),
+        (None, "heart rate", ("", ""), OTHER),
+        (None, "heart rate", ("", "hr"), AGREES),
         (None, "population", ("inhabitant", ""), AGREES),
         (None, "rating", ("star", ""), AGREES),
         (None, "rating", ("review", ""), FOREIGN),

@@ -54,6 +54,7 @@ RULES = {
         'overall dimensions 55" L x 29" W': ["overall length", "overall width"],
         "a 12 MP front camera": ["front camera"],
         "Earnings per share of $2 on revenue of $4bn": ["earnings per share", "revenue"],
+        "a net loss of $4m on sales of $80m": ["net loss", "sales"],
         "Pay per hour: $25": ["pay per hour"],
         "Parking sensor $25": ["sensor"],
         "Hourly rate: $30": ["hourly rate"],
