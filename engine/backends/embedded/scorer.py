@@ -52,8 +52,11 @@ class SegmentScorer:
         """The most relevant documents that pass, and their relevance."""
         view = self.view
         mask = self.passing(filter_)
-        passages = mask if view.one_passage_each else mask.take(view.arrays["passage_documents"])
-        passing = view.passages if filter_ is EVERYTHING else int(np.count_nonzero(passages))
+        if filter_ is EVERYTHING:
+            passages, passing = view.searchable, view.passages
+        else:
+            passages = mask if view.one_passage_each else mask.take(view.passage_documents)
+            passing = int(np.count_nonzero(passages))
         found = self._shortlisted(passages, passing, fusion, limit)
         if fusion != COSINE:  # the topic's survey is not what a reader asks about
             self.approximate |= found is not None
@@ -112,9 +115,13 @@ class SegmentScorer:
         if self._neighbourhood is None:
             return None
         wanted = round(limit * min(view.stored_passages / view.size, _MOST_PASSAGES_PER_HIT))
+        surveying = fusion == COSINE and passing == view.passages
         while (chosen := strategy.choose(passing, view.stored_passages, wanted)) != "exact":
-            shortlist = Shortlist(self._neighbourhood, mask, passing, fusion, wanted)
-            passages, relevance = shortlist.pruned() if chosen == "pruned" else shortlist.scanned()
+            if surveying:
+                passages, relevance = self._neighbourhood.survey(view.live_passages, wanted)
+            else:
+                shortlist = Shortlist(self._neighbourhood, mask, passing, fusion, wanted)
+                passages, relevance = shortlist.pruned() if chosen == "pruned" else shortlist.scanned()
             if view.one_passage_each and len(passages) >= limit:
                 return passages, relevance
             if len(documents := np.unique(view.documents_of(passages)).astype(np.int64)) >= limit:

@@ -12,11 +12,11 @@ import numpy as np
 
 from numseek.engine.backends.embedded.lexical import LexicalScores
 from numseek.engine.backends.embedded.view import SegmentView
-from numseek.engine.backends.protocol import COSINE, Array, Fusion, Vectors
+from numseek.engine.backends.protocol import Array, Fusion, Vectors
 from numseek.indexer.storage.codes import CompressedVectors
 
 # These were set on real embeddings. Sizes are multiples of the number of passages wanted.
-_LEAST_HEADROOM = 3.5  # spreads above a list's centre
+_LEAST_HEADROOM = 3.0  # spreads above a list's centre
 _OPENING = 2  # scored to set the bar
 _FIRST_SCAN = 25  # passing passages in the lists that are scanned first
 _ESTIMATES = 6  # kept from a scan
@@ -24,6 +24,7 @@ _WORD_MATCHES = 8  # scored for their words alone
 _ERROR_MARGIN = 2.5  # standard deviations of the codes' error
 _SURVEYED_SHARE = 0.04
 _SURVEYED_AT_LEAST = 20_000
+_SURVEY_ESTIMATES = 10
 _LEAST_WANTED = 32
 
 
@@ -45,9 +46,15 @@ class Neighbourhood:
         nearest: Array = order[: sizes.searchsorted(int(passages)) + 1]
         return nearest
 
+    def survey(self, mask: Array | None, limit: int) -> tuple[Array, Array]:
+        """Passages near the query and their cosines. This only sets a scale, and need not pay for full recall."""
+        lists = self.nearest(max(_SURVEYED_SHARE * self.view.stored_passages, _SURVEYED_AT_LEAST))
+        passages, _ = self.codes.scan(self.vector, lists, self.centres, _bitmap(mask), _SURVEY_ESTIMATES * limit)
+        return passages, self.view.segment.passage_vectors.dot(self.vector, passages)
+
     def ceilings(self, passing: int, wanted: int) -> Array:
         """Cosines have a long upper tail: the smaller the share that is wanted, the higher the ceilings."""
-        ceilings: Array = self.centres + max(math.log(passing / wanted), _LEAST_HEADROOM) * self._spreads
+        ceilings: Array = self.centres + max(math.log(passing / (2 * wanted)), _LEAST_HEADROOM) * self._spreads
         return ceilings
 
 
@@ -72,13 +79,9 @@ class Shortlist:
         """Estimate cosines from the codes, in the nearest lists and then in any others that might reach the bar."""
         around, fusion = self._around, self._fusion
         stored = len(self._mask)
-        bitmap = None if self._passing == stored else np.packbits(self._mask, bitorder="little")
+        mask = self._mask if self._passing < stored else None
+        bitmap = _bitmap(mask)
         size = _ESTIMATES * self._wanted
-        if fusion == COSINE:  # the survey only sets a scale, and need not pay for the last of the recall
-            lists = around.nearest(max(_SURVEYED_SHARE * stored, _SURVEYED_AT_LEAST) * stored / self._passing)
-            self._score(around.codes.scan(around.vector, lists, around.centres, bitmap, size)[0])
-            return self._best()
-
         lists = around.nearest(_FIRST_SCAN * self._wanted * stored / self._passing)
         passages, estimates = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
         opening = _highest(fusion.relevance(estimates, around.lexical.of(passages)), _OPENING * self._wanted)
@@ -87,7 +90,7 @@ class Shortlist:
         if len(passages) == size:
             self._ceilings[lists] = np.minimum(self._ceilings[lists], estimates[-1] + margin)
 
-        promise = fusion.relevance(self._ceilings, self._score_word_matches())
+        promise = fusion.relevance(self._ceilings, self._score_word_matches(mask))
         promise[lists] = np.nan
         if len(lists := (promise >= self._bar).nonzero()[0]):
             further = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
@@ -101,11 +104,11 @@ class Shortlist:
         kept = (self._relevance >= self._bar).nonzero()[0]
         return self._passages[kept], self._relevance[kept]
 
-    def _score_word_matches(self) -> Array:
+    def _score_word_matches(self, mask: Array | None) -> Array:
         """Score passages that their words may lift over the bar. Returns each list's highest BM25 among the rest."""
         lexical = self._around.lexical
         highest = np.full(len(self._ceilings), lexical.elsewhere, np.float32)
-        passages = lexical.matching(self._mask if self._passing < len(self._mask) else None)
+        passages = lexical.matching(mask)
         if self._fusion.lexical_weight and len(passages):
             left = self._score_promising(passages, self._ceilings_of(passages), _WORD_MATCHES * self._wanted)
             np.maximum.at(highest, self._around.codes.passage_lists.take(left), lexical.of(left))
@@ -145,6 +148,10 @@ class Shortlist:
         if len(passages) and len(self._relevance) >= self._wanted:
             self._bar = float(np.partition(self._relevance, -self._wanted)[-self._wanted])
         return cosines
+
+
+def _bitmap(mask: Array | None) -> Array | None:
+    return None if mask is None else np.packbits(mask, bitorder="little")
 
 
 def _highest(values: Array, count: int, at_least: float = -math.inf) -> Array:

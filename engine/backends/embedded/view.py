@@ -58,6 +58,16 @@ class SegmentView:
         return np.bincount(labels, minlength=len(self.labels))
 
     @cached_property
+    def searchable(self) -> Array:
+        """A mask of the live passages."""
+        return np.ones(self.stored_passages, bool) if self.live_passages is None else self.live_passages
+
+    @cached_property
+    def passage_documents(self) -> Array:
+        """Each passage's document, in the type that numpy indexes with."""
+        return self.arrays["passage_documents"].astype(np.intp)
+
+    @cached_property
     def _length_norms(self) -> Array:
         """The part of BM25's denominator that depends on a passage's length."""
         lengths = self.arrays["passage_lengths"].astype(np.float32)
