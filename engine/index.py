@@ -72,13 +72,11 @@ class Index:
         elif not create:
             raise self._absent()
 
-    def add(
-        self, records: Iterable[str | Mapping[str, Any] | Document], *, progress: Progress | None = None
-    ) -> AddReport:
+    def add(self, records: Iterable[Any], *, progress: Progress | None = None) -> AddReport:
         """Add documents in one atomic, durable commit. A known id is replaced.
 
         Args:
-            records: Strings, dicts or a DataFrame. They are read as a stream.
+            records: Strings, dicts, documents or a DataFrame. They are read as a stream.
             progress: Called now and then with the number of records done.
         """
         stream = batches(to_documents(records))

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
@@ -30,3 +32,12 @@ def indexed(tmp_path_factory):
         return index
 
     return build
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every program that a test needs. There, only the evaluation data may be missing."""
+    report = yield
+    if os.environ.get("NUMSEEK_TEST_NO_SKIPS") and report.skipped and "../shared" not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report

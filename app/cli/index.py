@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from numseek.cli.settings_options import settings_options
+from numseek.cli.options import index_option
+from numseek.cli.settings_options import laid_over, settings_options
 from numseek.cli.terminal import print_json, printable, progress_bar
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.settings import Settings
@@ -39,7 +40,7 @@ def _encoding(context: click.Context, parameter: click.Parameter, value: str | N
 
 @click.command("index")
 @click.argument("paths", metavar="FILE_OR_FOLDER...", nargs=-1, required=True)
-@click.option("--index", "location", metavar="DIR", required=True, help="The index to create or add to.")
+@index_option
 @click.option("--id", "id_field", metavar="FIELD", help="The field that identifies a record.  [default: found]")
 @click.option(
     "--text", "text_fields", metavar="FIELD", multiple=True, help="A field to search; repeat to join several."
@@ -98,6 +99,9 @@ def index_command(
 
     folder = None if re.match("https?://", location) else Path(location).expanduser()
     reader = Reader(paths, ReadOptions(**choices), index=folder, on_note=tell)
+    if settings:
+        with Index(location) as index:
+            settings = laid_over(index.settings, settings)
     with Index(location, settings=settings, encoder=model, device=device) as index, bar:
         reader.options = dataclasses.replace(reader.options, settings=index.settings)
         task = bar.add_task("Indexing", total=None)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import islice
 
 import click
 
 from numseek.cli.options import index_option, json_option
-from numseek.cli.settings_options import settings_options
+from numseek.cli.settings_options import laid_over, settings_options
 from numseek.cli.terminal import print_json, printable, progress_bar
 from numseek.engine.index import Index
 from numseek.indexer.extraction import EXTRACTOR_VERSION
@@ -85,13 +84,8 @@ def reread_command(location: str, settings: Settings | None, as_json: bool) -> N
 
     Use it after an upgrade, or to change settings. A flag changes its one setting, and --settings replaces them all.
     """
-    flags = click.get_current_context().params
     with Index(location, create=False) as index, _progress("Reading", len(index)) as progress:
-        if settings and not flags["settings_file"]:
-            settings = replace(
-                index.settings, **{name: value for name, value in vars(settings).items() if flags.get(name)}
-            )
-        count = index.reread(settings, progress=progress)
+        count = index.reread(settings and laid_over(index.settings, settings), progress=progress)
     _report(as_json, f"Read {_documents(count)} again.", documents=count)
 
 

@@ -4,6 +4,7 @@ import functools
 import json
 import tomllib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import click
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.settings import Settings
 
+_FLAGS = ("locale", "extractor", "inclusive")
 _OPTIONS = (
     click.option(
         "--settings",
@@ -52,6 +54,14 @@ def settings_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_OPTIONS):
         option(with_settings)
     return with_settings
+
+
+def laid_over(stored: Settings, given: Settings) -> Settings:
+    """The settings for an existing index. A flag changes its one setting, and a settings file replaces them all."""
+    flags = click.get_current_context().params
+    if flags["settings_file"]:
+        return given
+    return replace(stored, **{name: getattr(given, name) for name in _FLAGS if flags[name]})
 
 
 def _read_settings(path: Path) -> Settings:

@@ -102,3 +102,12 @@ def test_mistakes_leave_no_index(cli, arguments, cause):
     assert result.exit_code != 0
     assert cause in result.stderr
     assert not Path("shop.idx").exists()
+
+
+def test_a_settings_flag_keeps_the_other_stored_settings(cli, tmp_path):
+    from numseek import Index, Settings
+
+    Index(tmp_path / "shop.idx", settings=Settings(around=0.3)).add(["Tent, 2 kg"])
+    (tmp_path / "more.txt").write_text("Stove, 400 g")
+    assert cli("index", tmp_path / "more.txt", "--index", tmp_path / "shop.idx", "--inclusive").exit_code == 0
+    assert Index(tmp_path / "shop.idx").settings == Settings(around=0.3, inclusive=True)
