@@ -21,8 +21,10 @@ _MONEY_WORDS = _set(
 )
 # These are money only at the end: "worldwide_gross", but not "gross_weight".
 _MONEY_ENDINGS = re.compile(r"\b(?:gross|sales|worth|amount|market cap|box office)$")
-# These make a plain number of a sum of money: "price_ratio", "revenue_rank".
-_ABOUT_MONEY = _set("rank ratio index score rating count level tier grade band growth change margin center period year")
+# These make a plain number of a sum of money or an age: "price_ratio", "revenue_rank", "age_group".
+_ABOUT_A_MEASURE = _set(
+    "rank ratio index score rating count level tier grade band group growth change margin center period year"
+)
 _TIMED = _set("time runtime duration length wait delay prep cook elapsed commute life walk drive")
 _SIZED = _set(
     "height width depth length size diameter screen display thickness rain rainfall snow snowfall waist radius"
@@ -89,6 +91,8 @@ def read_header(name: str, settings: Settings) -> Header:
     names_money = _CURRENCY.search(text) or _is_money(words)
     may_be_year = unit is None and not names_money and (names_year or not _YEAR_EVENTS.isdisjoint(all_words[-1:]))
     attribute = " ".join(words) or None
+    if unit is None and "age" in (*words[:1], *words[-1:]) and _ABOUT_A_MEASURE.isdisjoint(words):
+        unit = "year"
     if unit is None:
         return Header(attribute, None, "money" if _is_money(words) else "count", scale, may_be_year)
     unit = _with_period(unit, words, settings)
@@ -111,7 +115,7 @@ def _is_money(words: tuple[str, ...]) -> bool:
     if "per" in words:
         words = words[: words.index("per")]
     named = not _MONEY_WORDS.isdisjoint(words) or bool(_MONEY_ENDINGS.search(" ".join(words)))
-    return named and words[-1] not in _ABOUT_MONEY
+    return named and words[-1] not in _ABOUT_A_MEASURE
 
 
 def _take_magnitude(text: str) -> tuple[str, float]:

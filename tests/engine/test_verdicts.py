@@ -171,3 +171,10 @@ def test_a_condition_that_nothing_can_answer_is_reported_and_leaves_the_rest_in_
 def test_one_alternative_is_enough_for_a_group(indexed):
     index = indexed({"small": "Parcel, 1 kg.", "middling": "Parcel, 5 kg.", "large": "Parcel, 20 kg."})
     assert {hit.id for hit in index.search("parcel under 3 kg or over 12 kg", strict=True)} == {"small", "large"}
+
+
+def test_an_age_column_is_in_years(indexed):
+    index = indexed(
+        [{"id": "old", "text": "Patient", "age": 71}, {"id": "young", "text": "Patient", "age": 9, "age_group": 70}]
+    )
+    assert [hit.id for hit in index.search("patients older than 65", strict=True)] == ["old"]
