@@ -112,7 +112,7 @@ def test_a_search_that_trips_over_unchecked_damage_names_it(path, monkeypatch):
     stored["column_documents"][:] = 1 << 30
     large(path, "arrays").write_bytes(b"".join(arrays.pack(stored.items())))
     monkeypatch.setattr(segment, "verify", lambda *_, **__: None)  # as if it lay deep in a large file
-    with pytest.raises(NumseekError, match=r"arrays does not match its checksum"):
+    with pytest.raises(NumseekError, match=r"is damaged: \S+arrays"):
         opened(path).search(QUERY)
 
 

@@ -4,6 +4,7 @@ import gc
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -201,7 +202,10 @@ def held_under(path):
     """The files that this process has open or mapped, and how many of them are open."""
     if not Path("/proc/self/maps").exists():
         pytest.skip("needs /proc to list open files")
-    links = [str(link.readlink()) for link in Path("/proc/self/fd").iterdir() if link.is_symlink()]
+    links = []
+    for link in Path("/proc/self/fd").iterdir():
+        with suppress(FileNotFoundError):  # closed since the listing
+            links.append(str(link.readlink()))
     opens = [link for link in links if str(path) in link]
     return opens + [line for line in Path("/proc/self/maps").read_text().splitlines() if str(path) in line], len(opens)
 

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import stat
+import threading
 from contextlib import contextmanager
 
 import pytest
@@ -30,9 +31,14 @@ def small_and_quick(monkeypatch):
 @contextmanager
 def watching(hook):
     """Calls `hook(name, arguments)` before each step. It may raise, or give other arguments."""
+    one_at_a_time = threading.RLock()  # the journal is written from the encoder's thread
 
     def watched(name, real):
-        return lambda *arguments, **options: real(*(hook(name, arguments) or arguments), **options)
+        def step(*arguments, **options):
+            with one_at_a_time:
+                return real(*(hook(name, arguments) or arguments), **options)
+
+        return step
 
     with pytest.MonkeyPatch.context() as patch:
         for name in STEPS:
