@@ -21,7 +21,6 @@ home=${NUMSEEK_OPENSEARCH_HOME:-/var/tmp/numseek-opensearch-$EUID}
 [[ $home = /* ]] || home=$PWD/$home
 program=$home/$VERSION
 state=$home/port-$port
-url=http://127.0.0.1:$port
 
 fail() {
     echo "$0: $*" >&2
@@ -80,6 +79,15 @@ launch() {
     set +m
 }
 
+# Every node is asked, since one joins the cluster before it takes requests.
+ready() {
+    local node health="_cluster/health?wait_for_status=yellow&wait_for_nodes=$1&timeout=5s"
+    for node in $(seq "$1"); do
+        [[ $(curl --silent --fail --noproxy '*' --max-time 10 "http://127.0.0.1:$((port + node - 1))/$health") = \
+            *"\"numseek-$port\""* ]] || return 1
+    done
+}
+
 start() {
     local nodes=$1 node deadline
     [[ $nodes = [13] ]] || usage
@@ -98,8 +106,7 @@ start() {
         launch "$node"
     done
     deadline=$((SECONDS + 400))
-    until curl --silent --fail --noproxy '*' --max-time 10 \
-        "$url/_cluster/health?wait_for_status=yellow&wait_for_nodes=$nodes&timeout=5s" | grep -q "\"numseek-$port\""; do
+    until ready "$nodes"; do
         sleep 1
         for node in $(seq "$nodes"); do
             pid_of "$node" >/dev/null && continue
@@ -108,7 +115,7 @@ start() {
         done
         ((SECONDS < deadline)) || fail "the cluster did not form; see $state/node1.log"
     done
-    echo "$url"
+    echo "http://127.0.0.1:$port"
 }
 
 end() {

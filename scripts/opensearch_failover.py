@@ -122,16 +122,18 @@ def run() -> bool:
     short = sum(total < BATCH * (1 + sum(end < start for _, _, end in batches)) for start, _, total in answers)
     later = sum(start > killed for _, start, _ in batches), sum(start > killed for start, _, _ in answers)
     lost = missing_from(url, names)
-    servers("start", "3")
-    ask(victim, f"/_cluster/health/{NAME}?wait_for_status=green&timeout=180s")
-    lost_later = missing_from(f"{node_url(victim)}/{NAME}", names)
 
     print(f"killed the cluster manager, which held {held.count('p')} primary and {held.count('r')} replica shards")
     print(f"acknowledged: {BATCH * len(names):,} documents, {BATCH * later[0]:,} of them after the kill")
-    print(f"lost: {lost} with two nodes, {lost_later} once the third was back")
+    print(f"lost: {lost}")
     print(f"adds: {len(write_errors)} failed, the slowest took {max(end - start for _, start, end in batches):.1f} s")
     print(f"searches: {len(answers)} answered ({later[1]} after the kill), {len(search_errors)} failed, {short} short")
     print(*dict.fromkeys(write_errors + search_errors), sep="\n")
+
+    servers("start", "3")
+    ask(victim, f"/_cluster/health/{NAME}?wait_for_status=green&timeout=180s")
+    lost_later = missing_from(f"{node_url(victim)}/{NAME}", names)
+    print(f"lost, as the killed node tells it once it is back: {lost_later}")
     return not (lost or lost_later or short) and all(later)
 
 
