@@ -31,6 +31,8 @@ def read(words: Words, clause: Clause) -> None:
     end = start
     while end < start + LONGEST and words.is_content(end) and not _starts_operator(words, end):
         end += 1
+    if clause.is_bare and not link and start < end and _leads_next_value(words, clause, end):
+        return  # "p/e below 15 dividend yield above 4%"
     if link == "to":
         _purpose(words, clause, start, end)
     elif start < end and not _known_noun_after(words, clause, start, end):
@@ -79,7 +81,7 @@ def _known_noun_after(words: Words, clause: Clause, start: int, end: int) -> boo
             if measures.has_thing(head) and not (follows_topic and clause.value.kind == "data size"):
                 return False
             # In "100W power adapter", the word is part of the thing's name too.
-            if measures.has_thing(head) or (not follows_topic and words.is_content(last)):
+            if (measures.has_thing(head) and not clause.floor) or (not follows_topic and words.is_content(last)):
                 clause.kept += range(start, last)
         clause.attribute, clause.last = words.phrase(start, last), last
         return True

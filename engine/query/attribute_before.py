@@ -27,7 +27,10 @@ _WHOLE_THING = ("money", "mass", "length", "area", "volume", "duration", "freque
 _FINE_UNITS = ("gram", "milligram", "microgram", "nanometer", "micrometer", "millisecond", "electron_volt")
 _ABSTRACT_ENDINGS = ("tion", "sion", "ity", "ness", "ance", "ence", "ancy", "ency")
 _AMOUNTS = ("number", "amount", "level", "quantity", "count", "total", "percentage")
+# "Highest rated under $20" sorts by rating, and caps the price.
+_SORTING = ("highest", "lowest", "best", "top", "most")
 _LINKS = ("of", ":", "=", "-")
+_HOVERING = ("running", "standing", "sitting", "hovering", "staying")
 _BEFORE_A_VERB = RELATIVES | AUXILIARIES | NEGATORS | vocabulary.PRONOUNS | {"of"}
 
 
@@ -89,7 +92,7 @@ def _known_verb(words: Words, clause: Clause, start: int, end: int) -> bool:
     else:
         # "Shoes for running under $100" is not about running.
         is_verb = has_subject and verb in ANY_MEASURE.verbs and clause.value.kind not in ("money", "count")
-    if not is_verb or subject in ARTICLES:
+    if not is_verb or subject in ARTICLES or subject in _SORTING:
         return False
     if clause.is_bare and not (
         words[end - 2] in RELATIVES or verb.endswith(("ed", "ing")) or verb in ("sleeps", "serves")
@@ -135,7 +138,8 @@ def _unknown_noun(words: Words, clause: Clause, start: int, end: int) -> bool:
     if not is_introduced(words, start):
         # What a concentration measures is named last: "sepsis lactate over 4 mmol/L".
         is_abstract = words[end - 1].endswith(_ABSTRACT_ENDINGS) and not _is_of_whole_thing(clause)
-        if is_abstract or "concentration" in kind or kind.endswith(" per volume") or kind == "trace share":
+        is_ratio = clause.is_bare and words[end - 2] == "/" and len(words[end - 1]) == len(words[end - 3]) == 1
+        if is_abstract or is_ratio or "concentration" in kind or kind.endswith(" per volume") or kind == "trace share":
             first = known_start(words, ANY_MEASURE, start, end)
             clause.kept += range(first, end) if first == start else []
             return bool(clause.sense or clause.is_range or link in _LINKS) and _take(words, clause, first, end)
@@ -171,6 +175,7 @@ def _skip_links(words: Words, clause: Clause) -> int:
             word in _LINKS or word in AUXILIARIES or word in NEGATORS or word in ("at", "to", "(", "that", "which")
         )
         follows_verb = word in ("for", "in", "by") and words[end - 2] in measures_for(clause).verbs
+        is_link = is_link or (word in _HOVERING and words[end - 2] in AUXILIARIES and end - 2 > clause.floor)
         if not (is_link or follows_verb or word in ("ranging", "reaching", "totaling", "totalling", "amounting")):
             break
         end -= 1

@@ -21,6 +21,7 @@ from numseek.engine.query.vocabulary import (
 from numseek.engine.query.words import VALUE, Clause, Words
 from numseek.indexer.quantities.nouns import canonical_noun
 from numseek.indexer.quantities.operators import Adjective
+from numseek.indexer.quantities.reading import cues
 from numseek.indexer.quantities.units import read_unit, resolve
 from numseek.indexer.settings import Settings
 
@@ -33,6 +34,7 @@ _NUMBER_WORD = re.compile(
     r"|hundred|thousand|[mbt]r?illion|dozen|half|quarter|lakh|crore|k|m|mm|mn|bn|b|cr|between|fewer|ish|odd)s?(?:-.*)?"
 )
 # People write these units in place of an attribute: "mpg over 30", "calories under 500".
+_DRIVING = cues("before a unit")
 _NAMED_BY_UNIT = ("fuel economy", "energy", "area", "power", "rotation speed")
 
 
@@ -65,9 +67,8 @@ def known_start(words: Words, measures: Measures, start: int, end: int) -> int:
     first = max(words.compound_start(end - 1), start)
     for _ in range(LONGEST - 1):
         word = words[first - 1]
-        if first <= start or not (
-            word in MODIFIERS or measures.has_noun(word) or (first - 1 > start and measures.has_thing(word))
-        ):
+        is_part = measures.has_thing(word) and singular(word) == word
+        if first <= start or not (word in MODIFIERS or measures.has_noun(word) or (first - 1 > start and is_part)):
             break
         first = max(words.compound_start(first - 1), start)
     return first
@@ -132,6 +133,9 @@ def _is_about_stature(words: Words, clause: Clause) -> bool:
 
 def _read_unit_before(words: Words, clause: Clause, settings: Settings) -> None:
     """Find a bare number's unit in the words before it: "mpg over 30", "number of employees above 50"."""
+    if words[clause.first - 1] in ("most", "least", "highest", "lowest", "best"):
+        clause.attribute, clause.first = None, clause.first + len((clause.attribute or "").split())
+        return  # the word is the sort's: "most horsepower under 40k"
     is_named = clause.attribute is not None
     name = clause.attribute or (words[clause.first - 1] if clause.first > clause.floor else "")
     says_count = name.endswith(" count") or "number of" in words.phrase(clause.first, clause.at)
@@ -148,3 +152,6 @@ def _read_unit_before(words: Words, clause: Clause, settings: Settings) -> None:
         return
     clause.value.unit, clause.value.kind, clause.attribute = unit.name, unit.kind, rest or None
     clause.first -= not is_named
+    if unit.kind == "fuel economy" and words[clause.first - 1] in _DRIVING:
+        clause.first -= 1
+        clause.attribute = words[clause.first]

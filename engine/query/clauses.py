@@ -12,9 +12,7 @@ from numseek.engine.query import (
     pairs,
     vocabulary,
 )
-from numseek.engine.query.vocabulary import (
-    singular,
-)
+from numseek.engine.query.vocabulary import singular
 from numseek.engine.query.words import Clause, Words
 from numseek.indexer.quantities.units import resolve
 from numseek.indexer.settings import Settings
@@ -62,7 +60,10 @@ def _read(words: Words, clause: Clause, settings: Settings) -> bool:
     attribute_before.read(words, clause)
     _read_operator_beyond_attribute(words, clause)
     attribute_after.read(words, clause)
+    if clause.attribute and words[clause.last] == "per" and words.is_content(clause.last + 1):
+        clause.last += 2  # "5 g of sugar per serving"
     comparisons.read_after(words, clause)
+    comparisons.read_after_thing(words, clause)
     _read_budget(words, clause)
     asks = names.is_condition(words, clause)
     attributes.settle(words, clause, settings)
@@ -125,7 +126,11 @@ def _read_budget(words: Words, clause: Clause) -> None:
         is_its_own = is_stated or clause.number >= _LARGEST_SHOPPING_BUDGET or "production" in clause.attribute
         if is_its_own and not lead & {"my", "our"}:
             return
-    elif clause.attribute not in ("spend", "pay") or not lead & {"i", "we", "to"}:
+    elif words[clause.first - 1] == "afford":
+        clause.first -= 1
+        while words[clause.first - 1] in ("only", "can", "could", "just") and clause.first > clause.floor:
+            clause.first -= 1
+    elif clause.attribute not in ("spend", "pay") or not lead & {"i", "we", "to", "wanna"}:
         return
     clause.attribute = None
     if clause.sense is None and not clause.is_range:

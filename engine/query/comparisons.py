@@ -5,29 +5,16 @@ import re
 from numseek.engine.query import vocabulary
 from numseek.engine.query.vocabulary import ANY_MEASURE, AUXILIARIES, HEDGES, LIGHT_VERBS, NEGATORS, WISHES
 from numseek.engine.query.words import VALUE, Clause, Words
-from numseek.indexer.quantities.operators import Operator, Operators, Sense, operators
+from numseek.indexer.quantities.operators import Operator, Operators, Sense, listed, operators
 
 _INSIDE = re.compile(
     r"(?P<at_least>\+(?![\d/-])|\bplus\b(?! or minus)|\b(?:or|and) (?:more|over|above|greater|higher|up)\b)"
     r"|(?P<at_most>\b(?:or|and) (?:less|fewer|under|below|lower)\b)"
-    r"|(?P<around>(?<![a-z])ish\b|\bor so\b|\bodd\b)",
+    r"|(?P<around>(?<![a-z])ish\b|\bor so\b|\bodd\b|\bcouple\b)",
     re.IGNORECASE,
 )
 # These are also words of other sorts, so they count only where the phrase ends.
-_WEAK_AFTER = (
-    "and more",
-    "and less",
-    "on",
-    "and on",
-    "cap",
-    "ceiling",
-    "limit",
-    "sharp",
-    "tops",
-    "forward",
-    "ballpark",
-    "mark",
-)
+_WEAK_AFTER = listed("and more, and less, on, and on, cap, ceiling, limit, sharp, tops, forward, ballpark, mark")
 _CHAINED: dict[str, Sense] = {
     "<": "more",
     "<=": "at_least",
@@ -71,6 +58,22 @@ def read_after(words: Words, clause: Clause) -> None:
         clause.operator, clause.sense = operator, operator.sense
 
 
+def read_after_thing(words: Words, clause: Clause) -> None:
+    """Take an operator that the thing sought parts from its value: "55 inch tv or larger"."""
+    if clause.sense or clause.is_range or clause.is_bare:
+        return
+    at = clause.last
+    while at < clause.last + 2 and words.is_content(at):
+        at += 1
+    found = _operators(clause).after.starting(words.lower, at) if at > clause.last and words[at] == "or" else None
+    if not found or found[0].phrase == "or better" or words.is_content(found[1]) or words[found[1]] in ("than", VALUE):
+        return
+    adjective = found[0].adjective
+    if not adjective or adjective.kind in ("", clause.value.kind):
+        clause.operator, clause.sense = found[0], found[0].sense
+        clause.apart += range(at, found[1])
+
+
 def read_chain(words: Words, clause: Clause) -> None:
     """Take the first sign of "10 < price < 20", which is read from right to left."""
     sense = _CHAINED.get(words[clause.last])
@@ -85,7 +88,8 @@ def read_range_words(words: Words, clause: Clause) -> None:
     after = vocabulary.RANGE_AFTER.starting(words.lower, clause.last)
     before = vocabulary.RANGE_BEFORE.ending(words.lower, clause.first)
     framed = after and before and before[0] == "in the"
-    if after and (framed or (clause.is_range and clause.value.kind != "length")):
+    is_price_range = after and clause.value.kind == "money" and words[clause.last] in ("range", "price", "ballpark")
+    if after and (framed or is_price_range or (clause.is_range and clause.value.kind != "length")):
         clause.last = after[1]
         if not clause.is_range and clause.sense is None:
             clause.sense = "around"

@@ -22,8 +22,10 @@ _MONTH = re.compile(
     r"(?: \d\d?(?:st|nd|rd|th)?)?,? (?P<year>1[5-9]\d\d|20\d\d))\b",
     re.IGNORECASE,
 )
-_MAY_HAVE_PERIOD = re.compile(r"0['’]?s|century|figure|\d{4}", re.IGNORECASE)
+_MAY_HAVE_PERIOD = re.compile(r"0['’]?s|century|figure|freezing|zero|\d{4}", re.IGNORECASE)
 _NO_YEAR_IS_WRITTEN_SO = re.compile(r"\d[,.]\d|\d[kK]")
+_FREEZING = re.compile(r"\b(?:below|under|above|sub)[ -]?(freezing|zero(?= temp| weather))\b", re.IGNORECASE)
+_PERIODS = {"week": "week", "pw": "week", "month": "month", "mo": "month", "pcm": "month", "year": "year", "yr": "year"}
 _DIGITS = {"five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
 _THIRDS = {"early": (0.0, 0.4), "mid": (0.3, 0.7), "late": (0.6, 1.0), "": (0.0, 1.0)}
 
@@ -46,6 +48,8 @@ def periods(text: str) -> Iterator[Mention]:
     for found in _FIGURES.finditer(text):
         digits = _DIGITS.get(found["digits"].lower()) or int(found["digits"])
         yield Mention(10.0 ** (digits - 1), 10.0**digits - 1, None, "count", *found.span(), "period")
+    for found in _FREEZING.finditer(text):
+        yield Mention(0.0, 0.0, "degree_Celsius", "temperature", *found.span(1), "measure")
     for found in _MONTH.finditer(text):
         # Documents are dated to the year, so a year counts if any of it does.
         edge = (found["word"] + found["month"]).lower() in ("beforejan", "afterdec")
@@ -68,8 +72,11 @@ def settle_year(words: Words, clause: Clause) -> None:
         value.kind = value.attribute = "year"
         return
     value.kind, value.attribute = "count", None
-    if words[clause.last] in ("a", "per", "/") and words[clause.last + 1] in ("week", "month", "year"):
-        value.unit, clause.last = f"count / {words[clause.last + 1]}", clause.last + 2
+    # The scanner reads no period after what it takes for a year.
+    length = 1 + (words[clause.last] in ("a", "per", "/"))
+    period = _PERIODS.get(words[clause.last + length - 1])
+    if period and (length == 2 or words[clause.last] in ("pcm", "pw")):
+        value.unit, clause.last = f"count / {period}", clause.last + length
 
 
 def _is_year(words: Words, clause: Clause, ends: tuple[float, float]) -> bool:

@@ -1,10 +1,7 @@
 """Tells a number that asks for something from one that belongs to a name: "windows 11", "12 angry men"."""
 
 from numseek.engine.query import vocabulary
-from numseek.engine.query.attributes import (
-    implied,
-    modifiers,
-)
+from numseek.engine.query.attributes import implied, modifiers
 from numseek.engine.query.vocabulary import (
     ARTICLES,
     COUNTED,
@@ -25,13 +22,22 @@ def is_condition(words: Words, clause: Clause) -> bool:
         return not (clause.is_bare and _is_version(words, clause))
     if words[clause.at - 1] in vocabulary.NOT_AMOUNT_AFTER and not clause.attribute:
         return value.kind not in ("count", "duration") and words[clause.at - 1] not in ("no", "without")
+    if _is_round_the_clock(words, clause):
+        return False
     if clause.is_bare and clause.attribute and not clause.is_range:
         is_linked = not words.is_content(clause.at - 1) and clause.first < clause.at
         return is_linked or clause.head in vocabulary.VALUED or value.rule == "period"
     if value.kind != "count" or clause.attribute or value.rule == "period":
         return True
     if clause.is_range and not is_contrast(words, clause):
-        return not clause.is_bare or _says_between(words, clause) or clause.first < clause.at or clause.number >= 100
+        follows_people = singular(words[clause.at - 1]) in vocabulary.PEOPLE
+        return (
+            not clause.is_bare
+            or follows_people
+            or _says_between(words, clause)
+            or clause.first < clause.at
+            or clause.number >= 100
+        )
     if clause.is_bare:
         return value.unit is not None
     return _counts(words, clause, before)
@@ -54,6 +60,14 @@ def _counts(words: Words, clause: Clause, before: str) -> bool:
     return (introduced or clause.first < clause.at) and not is_adjective
 
 
+def _is_round_the_clock(words: Words, clause: Clause) -> bool:
+    """As in "24 hour pharmacy" and "gym open 24 hours". A "24 hour battery" names what it measures."""
+    if (clause.value.unit, clause.number) != ("hour", 24) or clause.is_range or clause.attribute:
+        return False
+    is_adjective = words.is_content(clause.at + 1) and not words.phrase(clause.at, clause.at + 1).endswith("s")
+    return is_adjective or words[clause.at - 1] == "open"
+
+
 def _is_version(words: Words, clause: Clause) -> bool:
     """As in "android 12 or higher", "python 3.9+": a small number straight after a name, with its operator after it."""
     follows_name = clause.first == clause.at and words.is_content(clause.at - 1)
@@ -65,4 +79,5 @@ def _is_version(words: Words, clause: Clause) -> bool:
 
 
 def _says_between(words: Words, clause: Clause) -> bool:
-    return words.phrase(clause.at, clause.at + 1).startswith(("between", "from"))
+    written = words.phrase(clause.at, clause.at + 1)
+    return written.startswith(("between", "from")) or (" to " in written and clause.number >= 10)

@@ -26,6 +26,7 @@ _HUGE = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE]\+?\d{2,}+\b|\d{81,}+")
 _LARGEST = 1e80
 # 15% of a year's number would be three centuries.
 _YEARS_AROUND = 5.0
+_BARE_RATES = frozenset(f"count / {period}" for period in ("hour", "day", "night", "week", "month", "year"))
 
 
 def parse(query: str, settings: Settings = DEFAULT_SETTINGS) -> Plan:
@@ -99,8 +100,10 @@ def _conditions(words: Words, clauses: list[Clause], settings: Settings) -> Iter
         for position, mention in enumerate(clause.mentions):
             group += not (is_alternative and position == 0)
             attribute = _attribute(clause, mention)
+            # "1800 a month" is of nothing named, so the engine finds its kind as it does any bare number's.
+            unit = None if mention.unit in _BARE_RATES else mention.unit
             for interval in _intervals(clause, mention, settings):
-                yield Condition(**interval, unit=mention.unit, attribute=attribute, start=start, end=end, group=group)
+                yield Condition(**interval, unit=unit, attribute=attribute, start=start, end=end, group=group)
 
 
 def _attribute(clause: Clause, mention: Mention) -> str | None:

@@ -16,6 +16,9 @@ _ADJECTIVES = {adjective.word: adjective for adjective in adjectives() if adject
 # These only point, so any word after them may be the attribute: "highest revenue", "lowest ferritin".
 _POINTERS = ("high", "low", "big", "large", "small", "great", "tiny")
 _TIMED = ("movie", "film", "song", "flight", "war", "reign", "episode", "album", "game", "match", "course", "podcast")
+_EFFICIENCIES = {"fuel": "fuel economy", "energy": "energy efficiency", "power": "power efficiency"}
+# The best of these is the most.
+_MORE_IS_BETTER = ("life", "mpg", "mileage", "economy", "range", "rating", "yield", "return", "pay", "salary")
 _LONGEST = 4
 
 
@@ -59,8 +62,10 @@ def _command(words: Words, at: int) -> Order | None:
 
 
 def _direction(words: Words, at: int) -> Order | None:
-    """As in "price low to high", "by weight ascending"."""
+    """As in "price low to high", "low to high price", "by weight ascending"."""
     found = SORT_DESCENDING.starting(words.lower, at)
+    if found and words[at + 1] == "to" and _is_measure(words[found[1]]) and not words.is_content(found[1] + 1):
+        return Order(_sort(words[found[1]], found[0]), [*range(at, found[1] + 1)])
     end = at - (words[at - 1] in (",", ":", "(", "-"))
     end -= words[end - 1] == "from"
     if not found or words.is_content(found[1]) or not _is_measure(words[end - 1]):
@@ -88,6 +93,11 @@ def _superlative(words: Words, at: int, *, certain: bool = False) -> Order | Non
     word, following = words[at], at + 1 + (words[at + 1] == "-")
     if words[following] in vocabulary.FIXED_AFTER_SUPERLATIVE or words[at - 1] == "at" or words.is_joiner(at - 1):
         return None
+    efficient = following + 1 + (words[following + 1] == "-")
+    if word in ("most", "least") and words[following] in _EFFICIENCIES and words[efficient] == "efficient":
+        return _order(words, _sort(_EFFICIENCIES[words[following]], word == "most"), at, efficient + 1)
+    if word in ("best", "worst") and (order := _best(words, at)):
+        return order
     noun = vocabulary.SORT_PARTICIPLES.get(words[following])
     if noun and word in ("highest", "lowest", "best", "worst", "top", "most", "least", "cheapest"):
         descending = word in ("highest", "best", "top", "most") and (word, noun) != ("best", "price")
@@ -112,6 +122,15 @@ def _superlative(words: Words, at: int, *, certain: bool = False) -> Order | Non
     if adjective.word in ("great", "strong", "weak", "close", "near", "far", "distant", "steep") and not certain:
         return None
     return _order(words, _implied(words, adjective, adjective.rises, at), at, at + 1)
+
+
+def _best(words: Words, at: int) -> Order | None:
+    """As in "with the best battery life". Before the thing sought, "best" is only praise."""
+    end = _phrase_end(words, at + 1)
+    lead = words[at - 1 - (words[at - 1] == "the")]
+    if lead not in vocabulary.INTRODUCERS or end == at + 1 or singular(words[end - 1]) not in _MORE_IS_BETTER:
+        return None
+    return _order(words, _sort(words.phrase(at + 1, end), words[at] == "best"), at, end)
 
 
 def _attribute_end(words: Words, adjective: Adjective, at: int, start: int, certain: bool) -> int | None:
@@ -143,6 +162,8 @@ def _most_of(words: Words, at: int, certain: bool) -> Order | None:
     end = _phrase_end(words, at + 1)
     lead = words[at - 1 - (words[at - 1] == "the")]
     after_verb = lead in vocabulary.INTRODUCERS or lead in vocabulary.LIGHT_VERBS or lead in ANY_MEASURE.verbs
+    if end == at + 3 and ANY_MEASURE.has_noun(words[at + 1]) and not ANY_MEASURE.has(words[at + 2]) and at == 0:
+        end -= words[at] != "most"  # "least sugar cereal"
     head = words[end - 1]
     known = all(word in MODIFIERS or ANY_MEASURE.has(word) for word in words.lower[at + 1 : end - 1])
     is_amount = (known and _is_measure(head)) or (
@@ -150,7 +171,8 @@ def _most_of(words: Words, at: int, certain: bool) -> Order | None:
         and (known or words[at - 1] == "the")
         and words[at + 1] not in ("popular", "common", "important")
     )
-    if end == at + 1 or not is_amount or not (certain or after_verb or words[at] != "most"):
+    is_measure_alone = at == 0 and ANY_MEASURE.has_noun(head) and words[end] == ","
+    if end == at + 1 or not is_amount or not (certain or after_verb or is_measure_alone or words[at] != "most"):
         return None
     return _order(words, _sort(words.phrase(at + 1, end), words[at] == "most"), at, end)
 
@@ -180,6 +202,8 @@ def _order(words: Words, sort: Sort, start: int, end: int) -> Order:
         end += 2
     elif words[end] == "to" and words[end + 1] in ("most", "least") and words[end + 2] in _ADJECTIVES:
         end += 3
+    elif words[end] == "per" and words.is_content(end + 1):
+        end += 2
     elif words[end] in ("first", "possible", "available"):
         end += 1
     return Order(sort, [*range(start - (words[start - 1] in ("sorted", "sort")), end)])
@@ -205,7 +229,7 @@ def _direction_at(words: Words, at: int) -> tuple[bool, int] | None:
 def _is_measure(word: str) -> bool:
     return (
         ANY_MEASURE.has_noun(word)
-        or word in ("year", "date", "capita", "mpg")
+        or word in ("year", "date", "capita")
         or (singular(word) != word and singular(word) in vocabulary.COUNTED)
     )
 

@@ -2,9 +2,11 @@
 
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
 
-_QUANTIFIERS = cues("quantifiers")
+_QUANTIFIERS, _CASE_NOTES = map(cues, ("quantifiers", "case notes"))
+_LIFE_SPAN = frozenset(("expectancy",))
 _AGE_WORDS = frozenset(("age", "aged", "ages"))
 _FILLERS = _QUANTIFIERS | {"of", ":", "between", "from", "at", "up", "to", "is", "was", "less", "more", "range", "="}
+_YEARS_OLD = ("yo", "yoa", "yom", "yof")
 _COMPARATIVES = ("older", "younger")
 _OLDEST = 125
 
@@ -18,11 +20,19 @@ def age_after(reading: Reading, amount: Amount) -> bool:
         length = 1 if lower[at] in ("old", "olds") else 2 if is_yo or lower[at : at + 2] == ["of", "age"] else 0
     else:
         is_group = lower[at] == "s" and not reading.gaps[at] and _is_age_group(reading, amount)
-        length = int(not amount.unit and (is_group or lower[at] in ("yo", "yoa", "yom", "yof")))
+        length = int(not amount.unit and (is_group or lower[at] in _YEARS_OLD or is_patient(reading, amount)))
     if length:
         amount.attribute, amount.doubt = "age", Doubt.NONE
         reading.set_unit(amount, amount.unit or "year", at + length, "age")
     return length > 0
+
+
+def is_patient(reading: Reading, amount: Amount) -> bool:
+    """As in "72M presenting with", where the letter is the patient's sex."""
+    if reading.raw[amount.after] not in ("M", "F") or not amount.is_plain_integer or amount.digits > _OLDEST:
+        return False
+    opens = reading.lower[amount.first - 1] in ("", "a", "an", ".", ":", "\n")
+    return opens and reading.distance(amount, _CASE_NOTES, 0, 10) > 0
 
 
 def age_by_context(reading: Reading, amount: Amount, previous: Amount | None) -> None:
@@ -65,12 +75,12 @@ def _is_apposition(reading: Reading, amount: Amount) -> bool:
 
 
 def _is_said_of_person(reading: Reading, amount: Amount) -> bool:
-    """As in "she was 35" and "he turns 40"."""
+    """As in "she was 35", "he turns 40" and "life expectancy is 81"."""
     lower, at = reading.lower, amount.first - 1
     at -= lower[at] in ("just", "only", "now")
     if amount.digits % 1 or lower[amount.after] in ("of", "for", "-", "/"):
         return False
-    if lower[at] in ("turned", "turns", "turning"):
+    if lower[at] in ("turned", "turns", "turning") or reading.distance(amount, _LIFE_SPAN, 8):
         return True
     return lower[at] in ("is", "was", "be", "am") and bool({lower[at - 1], lower[at - 2]} & {"he", "she", "i"})
 

@@ -14,9 +14,11 @@ _NOT_COUNTED = tables.words("nouns.txt", "not counted")
 _BEFORE_YEAR = cues("before a year") | cues("months")
 _MONTHS, _NEVER_BEFORE_YEAR = map(cues, ("months", "never before a year"))
 _MODIFIERS = tables.words("nouns.txt", "modifiers")
+_DESCRIBING = tables.words("nouns.txt", "describing")
 _SENTENCE_STARTS = frozenset(("", ".", "!", "?", "\n", ":", "•", "*", "|"))
 _ROOMS = frozenset(("bedroom", "bathroom", "bed"))
 _BEFORE_CHRIST = ("bc", "bce")
+_ERAS = ("AD", "CE", "BC", "BCE")
 _LONGEST_PHRASE = 4
 
 # A singular noun, the position after it, and whether it was written in the plural.
@@ -81,7 +83,8 @@ def _head_noun(reading: Reading, amount: Amount, first: int) -> _Noun | None:
     if word == "bed" and lower[first + 1] in ("room", "rooms"):
         return "bedroom", first + 2, False
     hyphenated = lower[first - 1] == "-" and not reading.gaps[first - 1]
-    if word in COMMON_NOUNS and (hyphenated or word in _ROOMS or not _is_plural_phrase(reading, first + 1)):
+    describes = word in _ROOMS or (word in _DESCRIBING and amount.digits <= 64 and amount.is_plain_integer)
+    if word in COMMON_NOUNS and (hyphenated or describes or not _is_plural_phrase(reading, first + 1)):
         return word, first + 1, singular_of(word) is not None
     noun = singular_of(word)
     if noun in COMMON_NOUNS:
@@ -164,9 +167,7 @@ def _means_bedroom(reading: Reading, amount: Amount, after: int) -> bool:
 
 def _is_year(reading: Reading, amount: Amount, noun: str | None, counts: bool) -> bool:
     before, following = reading.lower[amount.first - 1], reading.lower[amount.after]
-    if (following in ("ad", "ce", *_BEFORE_CHRIST) and reading.raw[amount.after].isupper()) or reading.raw[
-        amount.first - 1
-    ] == "AD":
+    if reading.raw[amount.after] in _ERAS or reading.raw[amount.first - 1] == "AD":
         return True
     if not 1000 <= amount.digits <= 2200 or before in _NEVER_BEFORE_YEAR:
         return False

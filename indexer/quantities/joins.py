@@ -8,7 +8,7 @@ from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues, tid
 from numseek.indexer.quantities.sizes import name_sides, size
 from numseek.indexer.quantities.units import resolve
 
-_QUANTIFIERS, _MEASURES = map(cues, ("quantifiers", "measures"))
+_QUANTIFIERS, _MEASURES, _BEFORE_UNIT = map(cues, ("quantifiers", "measures", "before a unit"))
 _SMALLER = {
     "foot": ("inch", 12),
     "pound": ("ounce", 16),
@@ -24,6 +24,7 @@ _SMALLER = {
 _PRESSURE = frozenset(("bp", "pressure", "hypertension", "hypertensive", "hypotensive", "normotensive", "vitals"))
 _BEFORE_HALF_BATHS = frozenset(("and", ",", "&", "+", "/", "", "full and", "full ,", "full &", "full +", "full"))
 _LINK_WORDS = cues("links between amounts") | cues("hedges")
+_GUSTING = (["gusting", "to"], ["gusts", "to"], ["gusts", "of"])
 _LONGEST_LINK = 4
 
 
@@ -69,6 +70,9 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     if left.kind == "money" and right.unit in ("cent", "penny") and link in ("", "and") and right.digits < 100:
         left.digits, left.power, left.rule = tidy(left.value + right.digits / 100), 0, "compound"
         return True
+    if left.kind == "money" and not link and _is_bare_cents(reading, left, right):
+        left.digits, left.rule = tidy(left.digits + right.digits / 100), "compound"
+        return True
     if right.unit == "half bathroom" and left.unit in (None, "bathroom") and link in _BEFORE_HALF_BATHS:
         left.digits, left.rule = left.digits + right.digits / 2, "compound"
         reading.set_unit(left, "bathroom")
@@ -93,6 +97,12 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     left.attribute = right.attribute if right.attribute != "year" else None
     reading.set_unit(left, smaller, rule="compound")
     return True
+
+
+def _is_bare_cents(reading: Reading, left: Amount, right: Amount) -> bool:
+    """The end of "12€50" and of "five dollars fifty"."""
+    is_joined = left.form == right.form == "words" or (left.form == "integer" and not reading.gaps[right.first])
+    return is_joined and not (right.unit or right.power or left.power) and right.digits < 100
 
 
 def _score(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
@@ -135,6 +145,9 @@ def _list(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     if left.unit or left.kind == "year" or left.doubt is Doubt.LABEL or not (right.unit or right.power):
         return False
     link = link.removeprefix("- ")
+    reading_of, _, rest = link.partition(" ")
+    if reading_of in _BEFORE_UNIT and right.kind == "fuel economy":
+        left.attribute, link = reading_of, "/" if rest == "," else rest  # "22 city / 30 highway mpg"
     if link not in ("and", "or", "/", "&", ", and", ", or") and not (link == "," and right.rule == "list"):
         return False
     if right.first < right.at and right.kind == "money":
@@ -144,7 +157,8 @@ def _list(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         before in _QUANTIFIERS or before == "-" or (left.form == "words") != (right.form == "words")
     ):
         return False  # "rated over 4 and 500 reviews"
-    if link not in ("or", "/") and right.kind == "count" and (before in _MEASURES or left.digits > right.digits):
+    descends = left.digits > right.digits and not (left.power and right.power)
+    if link not in ("or", "/") and right.kind == "count" and (before in _MEASURES or descends):
         return False
     if left.doubt and link != "/" and left.form != "words" and right.kind != "count":
         return False
@@ -184,6 +198,6 @@ def elided_unit(reading: Reading, left: Amount, right: Amount) -> None:
         reading.set_unit(left, right.unit)
     elif left.kind != "count" and not right.unit and right.high is None and link and "." not in link:
         changes = link[-1] == "to" and reading.lower[left.first - 1] == "from"
-        goes_on = link[-1] in ("gusting", "versus", "vs") or link in (["to"], ["from"], ["gusting", "to"])
+        goes_on = link[-1] in ("gusting", "versus", "vs") or link in (["to"], ["from"]) or link[-2:] in _GUSTING
         if (changes or goes_on) and left.kind != "percent" and left.value / 5 < right.value < left.value * 5:
             reading.set_unit(right, left.unit)

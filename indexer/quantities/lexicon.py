@@ -110,7 +110,8 @@ class Lexicon:
         if found and found[0] in LENGTHS and lower[at].isalpha():
             name, after = found
             mark = after + (lower[after] == "^")
-            if not gaps[mark] and (power := _POWER_AFTER.get(lower[mark])) and lower[mark + 1] not in ("in", '"'):
+            is_height = name == "foot" and lower[mark].isdecimal() and lower[mark + 1] in ("in", '"')  # 5ft2 in
+            if not gaps[mark] and (power := _POWER_AFTER.get(lower[mark])) and not is_height:
                 return f"{name} ** {power}", mark + 1
             if lower[after] in ("squared", "sq") and lower[after + 1] not in ("ft", "m", "."):
                 return f"{name} ** 2", after + 1

@@ -30,14 +30,19 @@ SHAPES = {
         r"\d{1,3}(?::\d{1,2}){1,3}(?!\d)(?:\.\d{1,3})?",
     ),
     "phone": (
-        r"(?:1[-. ])?\d{3}(?:\)\ ?|[-.])\d{3}[-. ]\d{4}(?!\d)",
+        r"(?:1[-. ])?\d{3}(?:\ ?\)\ ?|[-.])\d{3}[-. ]\d{4}(?!\d)",
         r"(?<=\+)\d{1,3}(?:[-. ]\(?\d{1,5}\)?){2,5}(?<=\d\d)",
         r"\d{3}\ \d{3}\ \d{4}(?!\d)",
         r"0\d{1,4}(?:[- ]\d{2,8}){1,4}",
         r"1-8\d\d-[\w-]{1,12}|555-\d{4}",
     ),
     "code": (r"\d{1,9}(?:-\d{1,9}){2,9}(?![\d/])", r"\d{5}-\d{4}(?!\d)", r"0x[\dA-Fa-f]{1,64}"),
-    "ordinal": (r"\d{1,9}(?i:(?<=1)st|(?<=2)nd|(?<=3)rd|th)\b",),
+    "ordinal": (
+        r"\d{1,9}(?i:(?<=1)(?<!11)st|(?<=2)nd|(?<=3)rd|th)\b(?!\ \d\d?\ ?lb)",
+        r"\d{1,3}\ (?:(?<=1\ )(?<!11\ )st|(?<=2\ )nd|(?<=3\ )rd|th)\b(?!\ \d\d?\ ?lb)",
+    ),
+    "sets": (r"(?=.{0,12}[67]-[0-6]\b)[0-7]-[0-7](?:\ ?\(\d\d?\))?(?:\ ?,?\ [0-7]-[0-7](?:\ ?\(\d\d?\))?(?!\d)){1,4}",),
+    "grade": (r"(?:[05]|1[05]|20)[Ww]-?[2-6]0\b(?!\ ?[Ww])", r"[1-3]\d5/[2-8][05]\ ?Z?R\ ?\d\d"),  # oil and tyres
     "citation": (
         r"\d{1,4}\ (?:U\.?\ ?S\.?\ ?C\.?(?:A\.)?|C\.?F\.?R\.?|Stat\.|Fed\.\ Reg\.|FR)\ ?§{0,2}\ ?\d[\d.]{0,9}",
         r"\d{1,4}\ (?:U\.\ ?S\.|F\.\ ?(?:\d[a-z]{1,2}|Supp\.(?:\ ?\dd)?)|S\.\ ?Ct\.)\ ?\d{1,5}",
@@ -58,7 +63,7 @@ SHAPES = {
 }
 _SHAPE = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in SHAPES.items()))
 # The only lower-case words that follow a numeral and a space in any shape. Other words skip the slow match.
-_SHAPE_WORDS = frozenset(("a", "p", "am", "pm", "o", "oclock", "noon", "to", "and", "in", "x", "hrs", "hours"))
+_SHAPE_WORDS = cues("in lookalikes")
 _YEAR_IN_DATE = re.compile(_YEAR)
 _LINK = re.compile(r"(?:https?://|www\.)\S{1,2000}+")
 _STREET = re.compile(

@@ -2,7 +2,7 @@
 
 from numseek.indexer.quantities import senses, tables
 from numseek.indexer.quantities.number_words import MAGNITUDES, spelled_part
-from numseek.indexer.quantities.reading import Amount, Reading, cues
+from numseek.indexer.quantities.reading import Amount, Reading, cues, tidy
 from numseek.indexer.quantities.units import read_unit
 
 _DOUBTFUL_CURRENCIES = cues("doubtful currencies")
@@ -18,6 +18,10 @@ _CURRENCY_ENDS = frozenset(
 _SCALED_CODES = frozenset(("EUR", "USD", "SEK", "NOK", "DKK", "CHF", "GBP"))
 # What £ and ¥ become when text is folded to ASCII.
 _TRANSLITERATED = {("PS", ""): "GBP", ("Y", "="): "JPY"}
+# Letters that are a currency only before a large sum: "N5 billion".
+_INITIALS = {"N": "NGN", "P": "PHP", "Sh": "KES", "Y": "JPY"}
+_SMALL_PARTS = {word: int(power) for word, power in tables.pairs("numbers.txt", "small parts").items()}
+_BEFORE_UNIT = cues("before a unit")
 _RUPEES = ("INR", "PKR", "NPR", "LKR", "BDT")
 
 
@@ -25,6 +29,10 @@ def currency_before(reading: Reading, amount: Amount, floor: int) -> bool:
     """$5, US$ 5, Rs. 5, EUR5, $-5, $(5). `floor` is the first token that no earlier amount has taken."""
     end = amount.first
     raw = reading.raw
+    if raw[end - 1] in _INITIALS and _is_large_sum(reading, amount, floor):
+        amount.first -= 1
+        reading.set_unit(amount, _INITIALS[raw[end - 1]], rule="money")
+        return True
     if raw[end - 1] in ("-", "(", ".") and (raw[end - 1] == "." or not reading.gaps[end]):
         end -= 1
     if (
@@ -54,6 +62,11 @@ def currency_before(reading: Reading, amount: Amount, floor: int) -> bool:
     return False
 
 
+def _is_large_sum(reading: Reading, amount: Amount, floor: int) -> bool:
+    stands_alone = amount.first > floor and reading.touches(amount.first) and not reading.touches(amount.first - 1)
+    return stands_alone and (amount.form == "grouped" or reading.lower[amount.after] in MAGNITUDES)
+
+
 def _is_prefix(reading: Reading, amount: Amount, start: int, end: int, unit: str) -> bool:
     word = reading.raw[start]
     if not unit.isupper() or unit in reading.lexicon.own:
@@ -61,7 +74,8 @@ def _is_prefix(reading: Reading, amount: Amount, start: int, end: int, unit: str
     if end - start == 2:
         # "a $5 note" is not in Australian dollars, nor "gave us $5" in American ones.
         touching = not reading.gaps[start + 1] and not reading.touches(start) and reading.raw[start - 1] != "'"
-        return touching or (word.isupper() and len(word) > 1) or word == "$"
+        follows_word = reading.raw[start - 1].islower() or reading.raw[start - 1] == "("  # not "Series A $5M"
+        return touching or (word.isupper() and (len(word) > 1 or follows_word)) or word == "$"
     if not word.isalpha():
         return True
     if reading.touches(start) or amount.form == "words":
@@ -107,6 +121,10 @@ def magnitude(reading: Reading, amount: Amount) -> None:
             amount.after += 1  # 1,2 Mio. €
         elif MAGNITUDES.get(lower[at + 1], 0) > amount.power:
             amount.power, amount.after = amount.power + MAGNITUDES[lower[at + 1]], at + 2
+        elif amount.form == "words" and (part := spelled_part(reading, amount.after)):
+            amount.digits, amount.after = amount.digits + part[0], part[1]  # "a million and a half"
+    elif word in _SMALL_PARTS and lower[at + 1] == "of":
+        amount.digits, amount.after = tidy(amount.digits / 10 ** _SMALL_PARTS[word]), at + 1
     elif word == "lpa" or (word == "l" and amount.unit in _RUPEES):
         amount.power = 5
         reading.set_unit(amount, f"{amount.unit or 'INR'} / year" if word == "lpa" else amount.unit, at + 1, "money")
@@ -132,6 +150,8 @@ def skip_infix(reading: Reading, amount: Amount) -> int:
     """Where the unit would start, past a hyphen, "+", "-plus", "-odd" or "or more"."""
     lower = reading.lower
     at = amount.after
+    if lower[at] in (",", ".") and lower[at + 1] == "-" and not reading.gaps[at + 1] and lower[at + 2] == "€":
+        return at + 2  # 49,- €
     at += lower[at] == "-" and (not reading.gaps[at] or bool(reading.gaps[at + 1]))
     if lower[at] == ")" and lower[amount.first - 1] == "(" and amount.is_plain_integer and amount.digits < 1000:
         return at + (amount.digits > 1 and lower[at + 1] not in ("in", "a"))  # "(4) burners"
@@ -150,6 +170,8 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
     lexicon, lower = reading.lexicon, reading.lower
     if lower[at] == "of" and amount.digits < 1 and lower[at + 1] in ("a", "an") and len(lower[at + 2]) > 1:
         at += 2
+    elif lower[at] in _BEFORE_UNIT and lower[at + 1] == "mpg":
+        amount.attribute, at = lower[at], at + 1
     found = lexicon.unit(reading, at, reading.query)
     if not found:
         if unit := senses.unlisted_unit(reading, amount, at):
@@ -157,7 +179,7 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
         return bool(unit)
     spelled, after = found
     is_letter = after == at + 1 and len(lower[at]) == 1 and lower[at].isalpha()
-    if is_letter and (amount.form in ("words", "vague") or lower[at - 1] == ")"):
+    if is_letter and (amount.form in ("words", "vague") or lower[at - 1] == ")" or _is_aperture(reading, amount)):
         return False
     if (
         is_letter
@@ -171,6 +193,8 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
         return False
     if unit.isupper() and reading.raw[after][:1].isdecimal() and _belongs_to_next(reading, amount, at, after):
         return False
+    if reading.gaps[at] and _is_inverse(reading, after) and unit in ("second", "minute", "hour", "centimeter"):
+        unit, after = f"count / {unit}", after + 2
     reading.set_unit(amount, unit, after)
     amount.rule = "money" if amount.kind == "money" else "measure"
     part = spelled_part(reading, after) if lower[after] in ("and", "-") else None
@@ -179,9 +203,21 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
     return True
 
 
+def _is_aperture(reading: Reading, amount: Amount) -> bool:
+    """The letter of "f/2.8L" names a lens."""
+    return reading.lower[amount.first - 1] == "/" and reading.lower[amount.first - 2] == "f"
+
+
+def _is_inverse(reading: Reading, at: int) -> bool:
+    """The power in "40 s-1", but not the range "30 s-1 min"."""
+    is_power = reading.raw[at] in ("-", "⁻") and reading.raw[at + 1] in ("1", "¹") and not reading.gaps[at]
+    return is_power and not reading.gaps[at + 1] and not reading.lexicon.unit(reading, at + 2)
+
+
 def _belongs_to_next(reading: Reading, amount: Amount, at: int, after: int) -> bool:
     """Whether a currency between two numbers goes with the second: "three $ 40 vouchers", but not "900 € 3 rooms"."""
-    if not reading.gaps[at] and reading.gaps[after]:
+    has_cents = reading.raw[at] == "€" and len(reading.raw[after]) == 2  # 12€50
+    if not reading.gaps[at] and (reading.gaps[after] or has_cents):
         return False
     if not reading.gaps[after] or amount.form == "words":
         return not reading.raw[at].islower()

@@ -6,7 +6,11 @@ from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
 
 _FUNCTION, _QUANTIFIERS, _MEASURES = map(cues, ("function", "quantifiers", "measures"))
 _LABELS, _WEAK_LABELS, _NAMES = map(cues, ("labels", "weak labels", "names"))
-_STREET_UNITS = cues("units in street names")
+_MONEY, _STREET_UNITS = map(cues, ("money", "units in street names"))
+# In capitals after a name, these are a model's letters ("Leopard 11UG") and not a rare unit.
+_CAPITALS_IN_CODES = ("UG", "NG", "UF", "SF", "CL", "DL", "HL", "LM", "KT", "MO", "BP", "PP", "GM")
+_INTERVALS = ("h", "hr", "hrs", "min", "d", "wk")
+_SERIES_LINKS = (",", "/", "and", "or", ", and", ", or")
 _COMPOUND_HEADS = frozenset(("year", "week", "day", "hour", "minute", "foot", "meter", "stone", "pound", "kilogram"))
 _BEFORE_HYPHEN = _FUNCTION | _MEASURES | cues("months") | {"sub", "mid", "pre", "post", "early", "late", "age"}
 
@@ -25,6 +29,8 @@ def name_doubt(reading: Reading, amount: Amount) -> Doubt:
         return Doubt.NONE if word in _BEFORE_HYPHEN and len(word) > 1 else Doubt.LABEL
     if amount.power or amount.form in ("grouped", "fraction", "vague"):
         return Doubt.NONE
+    if word == "-" and len(reading.raw[at - 1]) == 1 and reading.raw[at - 1].isupper() and amount.form == "integer":
+        return Doubt.SOME  # "F - 35", as tokenised text has it
     if word in _NAMES or (word in _LABELS and word not in _WEAK_LABELS):
         return Doubt.LABEL if amount.form != "words" or word not in ("no", "top", *_NAMES) else Doubt.NONE
     raw = reading.raw[at]
@@ -34,7 +40,30 @@ def name_doubt(reading: Reading, amount: Amount) -> Doubt:
     if amount.form != "integer" or not raw[:1].isalpha() or raw.islower() or word in _FUNCTION or word in _MEASURES:
         return Doubt.NONE
     is_verb = word.endswith(("ed", "ly")) or word in _QUANTIFIERS or word in ("age", "ages")
-    return Doubt.NONE if is_verb else Doubt.SOME
+    return Doubt.NONE if is_verb or (word in _MONEY and word != "fortune") else Doubt.SOME
+
+
+def next_in_series(reading: Reading, previous: Amount, amount: Amount) -> None:
+    """A bare number that carries on from a model's is a model too: "Ryzen 7 7800", "Lumia 830, 730 and 530"."""
+    if not previous.doubt or amount.unit or amount.doubt or amount.kind == "year" or not amount.is_plain_integer:
+        return
+    if amount.first - previous.after <= 2 and previous.is_plain_integer:
+        link = reading.link(previous, amount)
+        is_alike = len(reading.raw[previous.at]) == len(reading.raw[amount.at]) > 1
+        if not link or (link in _SERIES_LINKS and (is_alike or (link == "and" and previous.digits < amount.digits))):
+            amount.doubt = Doubt.SOME
+
+
+def is_code_like_money(reading: Reading, amount: Amount) -> bool:
+    """Whether the letters of a currency only open a model's code: RM850x."""
+    is_lettered = reading.raw[amount.first].isalpha() and reading.touches(amount.first + 1)
+    return is_lettered and reading.touches(amount.after) and len(reading.raw[amount.after]) <= 2
+
+
+def is_dosing_interval(reading: Reading, amount: Amount) -> bool:
+    """As in "q8h" and "q4-6h"."""
+    unit = amount.after + 2 * (reading.raw[amount.after] == "-")
+    return reading.raw[amount.at - 1] == "q" and reading.lower[unit] in _INTERVALS
 
 
 def is_letter_of_name(reading: Reading, amount: Amount, number_end: int) -> bool:
@@ -43,14 +72,18 @@ def is_letter_of_name(reading: Reading, amount: Amount, number_end: int) -> bool
     if amount.after - number_end > 1 or not spelling.isalpha() or amount.form not in ("integer", "odd"):
         return False
     if len(spelling) > 1:
-        if _ends_code(reading, amount):
+        if _ends_code(reading, amount) or (amount.doubt and spelling in _CAPITALS_IN_CODES):
             return True
         if amount.digits < 100 or spelling.lower() not in _STREET_UNITS:
             return False
         return (spelling == "Cup" and amount.digits > 1900) or is_street_number(reading, amount)
     if amount.doubt is Doubt.LABEL or (spelling.isupper() and is_street_number(reading, amount)):
         return True
-    if not amount.doubt or reading.gaps[number_end]:
+    if reading.gaps[number_end]:
+        return bool(amount.doubt) and spelling == "d" and amount.digits >= 100  # Mercedes C 220 d
+    if spelling in "FG" and amount.digits > 3000:
+        return True  # processors: 12400F, 5600G
+    if not amount.doubt:
         return False
     is_labelled = reading.lower[amount.first - 1] in _LABELS and spelling in "ACFHN"
     return is_labelled or (spelling in "CFHNMdst" and amount.digits < 20)
@@ -61,6 +94,8 @@ def may_follow_letters(reading: Reading, amount: Amount) -> bool:
     before = reading.raw[amount.at - 1]
     if amount.kind == "year":
         return before in ("FY", "CY")
+    if before in _QUANTIFIERS and len(before) > 3:
+        return True  # "under100"
     is_word = len(before) > 3 and before[-1].islower()
     return is_word and amount.unit is not None and len(reading.raw[amount.after - 1]) > 1
 

@@ -9,7 +9,7 @@ SMALL = {word: int(value) for word, value in tables.pairs("numbers.txt", "small"
 MAGNITUDES = {word: int(power) for word, power in tables.pairs("numbers.txt", "magnitudes").items()}
 _PARTS = {word: int(value) for word, value in tables.pairs("numbers.txt", "parts").items()}
 _ORDINALS = tables.words("numbers.txt", "ordinals")
-_BEFORE_ARTICLE = cues("before an article")
+_BEFORE_ARTICLE, _BEFORE_YEAR = map(cues, ("before an article", "before a year"))
 _SPELLED_MAGNITUDES = frozenset(("hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "dozen"))
 _VAGUE = {word: int(value) for word, value in tables.pairs("numbers.txt", "vague").items()}
 _SOME = frozenset(("several", "few"))
@@ -56,16 +56,19 @@ def _spelled(reading: Reading, at: int) -> Amount | None:
         )
         return Amount(2.0, "words", at, at - (lower[at - 1] == "a"), after, rule="words") if is_amount else None
     if word == "a" and following == "grand":
-        return (
-            Amount(1.0, "words", at, at, at + 1, rule="words")
-            if lower[at - 1] in _BEFORE_ARTICLE and not reading.raw[at + 2].isalpha()
-            else None
-        )
+        is_sum = lower[at - 1] in _BEFORE_ARTICLE and not reading.raw[at + 2].isalpha()
+        return Amount(1.0, "words", at, at, at + 1, rule="words") if is_sum else None
+    if word == "one" and lower[at - 1] in ("no", "any", "every", "some", "which") and following != "-":
+        return None
     if word in ("a", "an"):
         if following in ("half", "quarter", "third"):
             return _part_of(reading, Amount(1 / _PARTS[following], "words", at, at, at + 2, rule="fraction"))
         if following not in _SPELLED_MAGNITUDES:
             return _article(reading, at)
+    if word in ("eighteen", "nineteen", "twenty") and SMALL.get(following, 0) >= 10 and lower[at - 1] in _BEFORE_YEAR:
+        year = _cardinal(reading, at + 1)  # "in nineteen eighty-four"
+        if year.digits < 100 and lower[year.after] != "-":
+            return Amount(SMALL[word] * 100 + year.digits, "integer", at, at, year.after)
     amount = _cardinal(reading, at)
     after = amount.after + (lower[amount.after] == "-")
     parts = _PARTS.get(lower[after], 0)
@@ -106,7 +109,8 @@ def _part_of(reading: Reading, amount: Amount) -> Amount | None:
     at = amount.after + (lower[amount.after] in ("of", "-"))
     at += lower[at] in ("a", "an")
     at += lower[at] == "-"
-    if lower[at] in _SPELLED_MAGNITUDES or (len(lower[at]) > 2 and reading.lexicon.unit(reading, at)):
+    is_unit = lower[at] == "point" or (len(lower[at]) > 2 and reading.lexicon.unit(reading, at))
+    if is_unit or lower[at] in _SPELLED_MAGNITUDES:
         amount.after = at
         return amount
     if lower[amount.after] in ("bath", "baths", "bathroom"):

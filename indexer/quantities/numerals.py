@@ -24,6 +24,12 @@ _POWER = rf"(?:\ ?(?:\^|\*\*)\ ?[({{]?(?P<power>[-+]?\d{{1,3}})(?!\d)[)}}]?|(?P<
 _SCIENTIFIC = re.compile(rf"[eE](?P<e>[-+]?\d++)|\ ?[x×X*·]\ ?10(?:{_POWER}|(?P<flat>-\d\d?|[eE]\d\d?)(?!\d))")
 _POWER_OF_TEN = re.compile(_POWER)
 _LOWERED = str.maketrans(SUPERSCRIPTS + "⁻⁺", "0123456789-+", "eE")
+# How a number with three decimals must end to be thousands. Some currencies have no decimals, and dinars have three.
+_THOUSANDS_PADDING = (
+    {"EUR": "0", "BRL": "0", "kilometer": "000", "meter ** 2": "00"}
+    | dict.fromkeys(("IDR", "VND", "CLP", "COP", "ISK", "HUF"), "")
+    | dict.fromkeys(("KWD", "BHD", "JOD", "OMR", "TND", "BTC"))
+)
 _AFTER_MANTISSA = frozenset(("e", "x", "×", "*", "·", "^", "⁻", *SUPERSCRIPTS))
 
 
@@ -156,8 +162,8 @@ def _scientific(reading: Reading, amount: Amount) -> bool:
 def european_thousands(reading: Reading, amount: Amount) -> None:
     """€1.200 and "120.000 km" are thousands in any locale: nobody pads such amounts to three decimals."""
     numeral = reading.raw[amount.at]
-    padding = {"EUR": "0", "kilometer": "000", "meter ** 2": "00"}.get(amount.unit or "")
-    if amount.form != "decimal" or not padding or amount.power:
+    if amount.form != "decimal" or amount.power or numeral[-4:-3] != "." or numeral[0] in "0.":
         return
-    if numeral[-4:-3] == "." and numeral[0] not in "0." and numeral.endswith(padding):
+    padding = _THOUSANDS_PADDING.get(amount.unit or "", "000" if amount.kind == "money" else None)
+    if padding is not None and numeral.endswith(padding):
         amount.digits = float(round(amount.digits * 1000))

@@ -1,6 +1,6 @@
 """A quantity found in text, while it is being read and once it has been."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 
@@ -44,4 +44,4 @@ class Quantity:
 
     def to_dict(self) -> dict[str, Any]:
         """This quantity as JSON values."""
-        return asdict(self)
+        return {name: getattr(self, name) for name in self.__slots__}

@@ -4,7 +4,9 @@ from numseek.indexer.quantities.lookalikes import is_street_number
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues, tidy
 from numseek.indexer.quantities.units import resolve
 
-_CHANGES, _HEDGES = map(cues, ("changes", "hedges"))
+_CHANGES, _HEDGES, _PACKS = map(cues, ("changes", "hedges", "packs"))
+_MOVES = (_CHANGES | cues("moves")) - {"by", "added"}
+_SPREADS = frozenset(("range", "ranges", "ranged", "ranging", "vary", "varies", "varied", "varying", "anywhere"))
 _RANGE_WORDS = frozenset(("to", "through", "thru", "till", "until", "up to", "~", "—", ". .", ". . .", "…", "upto"))
 
 
@@ -45,6 +47,8 @@ def two_ends(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         return False
     if not is_dash and not opener and left.unit and lower[left.first - 1] in _CHANGES:
         return False
+    if is_dash and _is_no_range(reading, left, right):
+        return False
     if right.doubt is Doubt.LABEL and not left.unit and is_street_number(reading, right):
         left.doubt = Doubt.LABEL
         return False
@@ -57,6 +61,9 @@ def two_ends(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     if not ends:
         return False
     low, high, unit = ends
+    if opener == "from" and words == "to" and _is_change(reading, left, right):
+        _share_unit(reading, left, right, low, high, unit)
+        return False
     if low >= high and not opener and (is_dash or low == high or not unit):
         if is_dash and not left.unit and not reading.gaps[right.first] and right.kind == "count":
             left.doubt = right.doubt = Doubt.LABEL  # the score of "won 3-1"
@@ -70,6 +77,34 @@ def two_ends(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     left.first = lead if opener else left.first
     reading.set_unit(left, unit, rule="range")
     return True
+
+
+def _is_no_range(reading: Reading, left: Amount, right: Amount) -> bool:
+    """The dash of "pack of 6 - 500 ml" parts a count from a size, and those of 18V-55 and 1/4"-20 are in names."""
+    lower = reading.lower
+    is_thread = left.form == "fraction" and right.digits > 10
+    if left.unit and not right.unit and (is_thread or reading.raw[left.after - 1] in ("V", "W", "A", "L")):
+        right.doubt = max(right.doubt, Doubt.SOME)
+        return True
+    is_pack = lower[left.first - 1] == "of" and lower[left.first - 2] in _PACKS and not left.unit
+    return is_pack and right.kind != "count" and bool(reading.gaps[right.first])
+
+
+def _is_change(reading: Reading, left: Amount, right: Amount) -> bool:
+    """Whether "from ... to" tells of a value that moved, as in "rose from 5% to 7%", and not of a spread."""
+    if reading.query or (reading.lower[right.after] in ("to", "-") and reading.raw[right.after + 1][:1].isdecimal()):
+        return False
+    moves, spreads = reading.distance(left, _MOVES, 7), reading.distance(left, _SPREADS, 3)
+    return bool(moves) and (not spreads or moves < spreads)
+
+
+def _share_unit(reading: Reading, left: Amount, right: Amount, old: float, new: float, unit: str | None) -> None:
+    """Gives the two values of a change the unit and magnitude that either states."""
+    for amount, value in ((left, old), (right, new)):
+        amount.digits, amount.power, amount.doubt = value, 0, Doubt.NONE
+        amount.forget_year()
+        reading.set_unit(amount, unit)
+    left.attribute, right.rule = left.attribute or right.attribute, "change"
 
 
 def _year_range(reading: Reading, left: Amount, right: Amount, is_dash: bool) -> bool | None:

@@ -7,12 +7,14 @@ from numseek.indexer.quantities.reading import Amount, Reading, cues
 from numseek.indexer.quantities.units import resolve
 
 _FUNCTION, _RATE_NOUNS, _PERIOD_ADVERBS = map(cues, ("function", "rate nouns", "period adverbs"))
+_BEFORE_PERIOD = cues("before a period")
 _PERIODS = tables.pairs("context.txt", "rate periods")
-_RATE_MARKS = frozenset(("/", "per", "a", "an", "each", "every", "p", "-", "to", *_PERIOD_ADVERBS))
+_RATE_MARKS = frozenset(("/", "per", "a", "an", "each", "every", "p", "-", "to", *_PERIOD_ADVERBS, *_BEFORE_PERIOD))
 _NEVER_RATES = frozenset(("percent", "year", "angle", "sound level", "frequency", "resolution"))
 _HEADS = ("year", "month", "week", "day", "hour", "share")
 _POWERS = {"1": 1, "¹": 1, "2": 2, "²": 2, "3": 3, "³": 3}
 _MONEY = cues("money")
+_BRITISH_PERIODS = ("pcm", "pw")
 _DOLLAR_COUNTRIES = ("US", "CA", "AU", "NZ", "SG", "HK")
 
 
@@ -28,8 +30,6 @@ def rate(reading: Reading, amount: Amount) -> None:
             return
         per, after = found
         numerator = amount.unit or _unnamed_numerator(reading, amount, per)
-        if not numerator:
-            return
         if per == "second" and raw[after] in ("2", "²", "^") and not reading.gaps[after]:
             per, after = "second / second", after + 1 + (raw[after] == "^")
         elif raw[after : after + 3] == ["/", "1.73", "m"]:
@@ -37,25 +37,28 @@ def rate(reading: Reading, amount: Amount) -> None:
         reading.set_unit(amount, f"{numerator} / {per}", after, "rate")
 
 
-def _unnamed_numerator(reading: Reading, amount: Amount, per: str) -> str | None:
-    """Dollars in "rent 1200/month", and a count in "250,000/µL". A query's is left for the engine to find."""
-    if resolve(per, reading.settings).kind != "duration":
-        return "count"
-    if reading.settings.locale.endswith(_DOLLAR_COUNTRIES) and reading.distance(amount, _MONEY, 4, 3):
+def _unnamed_numerator(reading: Reading, amount: Amount, per: str) -> str:
+    """Dollars in "rent 1200/month", and a count in "250,000/µL"."""
+    is_period = per == "night" or resolve(per, reading.settings).kind == "duration"
+    in_dollars = (
+        reading.settings.locale.endswith(_DOLLAR_COUNTRIES) and reading.lower[amount.after] not in _BRITISH_PERIODS
+    )
+    if is_period and in_dollars and reading.distance(amount, _MONEY, 4, 3):
         return reading.settings.dollar
-    return None if reading.query else "count"
+    return "count"
 
 
 def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
     lower, is_money = reading.lower, amount.kind == "money"
-    at = amount.after
+    at = amount.after + (is_money and lower[amount.after] in _BEFORE_PERIOD)
     if lower[at] == "-" and lower[at + 1] in ("a", "an", "per"):
         at += 1
     elif lower[at] == "/" and lower[at + 1] == "-" and is_money:
         at += 2  # Rs 500/- per month
     mark = lower[at]
     if mark in _PERIOD_ADVERBS:
-        return (_PERIODS[mark], at + 1) if is_money and " / " not in (amount.unit or "") else None
+        is_sum = is_money or (reading.query and not amount.unit and mark in _BRITISH_PERIODS)
+        return (_PERIODS[mark], at + 1) if is_sum and " / " not in (amount.unit or "") else None
     if mark == "p":
         if is_money and lower[at + 1] in (".", "/") and len(lower[at + 2]) <= 2 and lower[at + 2] in _PERIODS:
             return _PERIODS[lower[at + 2]], at + 3
@@ -83,7 +86,7 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
     noun = canonical_noun(word)
     is_slashed = mark == "/" and is_money and not reading.gaps[at] and reading.raw[at].islower() and len(word) > 3
     is_open = is_slashed or (mark == "per" and (is_money or amount.kind == "count"))
-    if amount.unit and (is_open or (noun in _RATE_NOUNS and (is_money or amount.kind == "count"))):
+    if (amount.unit or noun == "night") and (is_open or (noun in _RATE_NOUNS and (is_money or amount.kind == "count"))):
         return noun, at + 1
     return None
 

@@ -16,6 +16,7 @@ from numseek.indexer.quantities.numerals import STARTERS, european_thousands, re
 from numseek.indexer.quantities.quantity import Mention
 from numseek.indexer.quantities.rates import rate
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading
+from numseek.indexer.quantities.stopwatch import elapsed_time
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 _BLOCK = 50_000
@@ -61,7 +62,10 @@ def _read_all(reading: Reading) -> list[Amount]:
         if at < free or reading.raw[at] == "/":
             continue
         is_numeral = reading.lower[at] not in STARTERS
-        if is_numeral and (after := skip_lookalike(reading, at, amounts)):
+        if reading.raw[at + 1] == ":" and (amount := elapsed_time(reading, at)):
+            amounts.append(amount)
+            free = amount.after
+        elif is_numeral and (after := skip_lookalike(reading, at, amounts)):
             free = after
         elif amount := _read_one(reading, at, free, amounts[-1] if amounts else None):
             amounts.append(amount)
@@ -73,6 +77,7 @@ def _read_all(reading: Reading) -> list[Amount]:
     for previous, amount in zip([None, *amounts], amounts, strict=False):
         if previous:
             elided_unit(reading, previous, amount)
+            names.next_in_series(reading, previous, amount)
         if amount.kind == "length":
             sizes.side_in_label(reading, amount, previous)
         elif amount.kind != "money":
@@ -94,6 +99,8 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
     measures.sign_before(reading, amount, floor)
     measures.magnitude(reading, amount)
     if has_currency:
+        if names.is_code_like_money(reading, amount):
+            return None
         measures.currency_after(reading, amount)
         european_thousands(reading, amount)
         rate(reading, amount)
@@ -104,6 +111,7 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
     if not previous:
         amount.doubt = names.name_doubt(reading, amount)
     in_word = in_word and not (floor < at and sizes.side_before(reading, amount)) and not previous
+    in_word = in_word and not names.is_dosing_interval(reading, amount)
     if sizes.side_without_unit(reading, amount, previous):
         return amount
     number_end = amount.after

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from numseek.indexer.quantities import tables
+from numseek.indexer.quantities.ages import is_patient
 from numseek.indexer.quantities.nouns import COMMON_NOUNS, singular_of
 from numseek.indexer.quantities.number_words import MAGNITUDES
 from numseek.indexer.quantities.reading import Amount, Reading, cues
@@ -21,7 +22,7 @@ _GENES = cues("genes")
 _GEMS = cues("gems")
 _PRESSURE = cues("air pressure")
 _MEMORY = cues("memory")
-_TORQUE = frozenset(("torque",))
+_ENGINES, _LIQUIDS, _BEFORE_TEMPERATURE = map(cues, ("engines", "liquids", "before a temperature"))
 _CAPACITORS = cues("capacitors")
 _MAGNETS = cues("magnets")
 _SHORT_TIMES = cues("short times")
@@ -46,6 +47,8 @@ def letter_power(reading: Reading, amount: Amount, at: int) -> int:
     """The power of ten that a letter after a number without a currency stands for, or 0."""
     letter, raw, following = reading.lower[at], reading.raw[at], reading.lower[at + 1]
     power, touching = MAGNITUDE_LETTERS[letter], not reading.gaps[at]
+    if is_patient(reading, amount):
+        return 0
     if is_currency(reading, at + 1) and not reading.raw[at + 2][:1].isdecimal():
         return power
     if letter == "k":
@@ -56,7 +59,7 @@ def letter_power(reading: Reading, amount: Amount, at: int) -> int:
         return power if raw == "T" and following in ("tokens", "parameters") else 0
     if following in ("²", "³", "^", "/") or reading.touches(at + 1):
         return 0
-    counts = following in _IN_MILLIONS
+    counts = (reading.lower[at + 2] if following == "+" else following) in _IN_MILLIONS
     large = reading.distance(amount, _LARGE, 6, 3)
     long = reading.distance(amount, _LENGTH, 4, 3)
     if raw == "M" and not counts and not large:
@@ -151,6 +154,8 @@ def _pound(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
 def _degree(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     """Beside a word of heat, degrees are on the locale's scale."""
     heat, angle = reading.distance(amount, _HOT_OR_COLD, 10, 4), reading.distance(amount, _ANGLE, 6, 4)
+    if not heat and not angle and amount.digits % 45:
+        heat = reading.lower[amount.first - 1] in _BEFORE_TEMPERATURE or reading.lower[amount.first] == "minus"
     if unit != "degree" or not heat or (angle and angle < heat):
         return unit
     is_celsius_fever = 35 <= amount.digits <= 43 and reading.distance(amount, frozenset(("fever",)), 6, 2)
@@ -182,7 +187,7 @@ def _kelvin(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
 
 def _gram(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     """Not the networks 2G to 6G."""
-    if reading.lower[at + 1] in _MEMORY:
+    if reading.lower[at + 1] in _MEMORY or (reading.raw[at] == "G" and reading.distance(amount, _MEMORY, 2)):
         return "gigabyte"
     is_network = amount.digits in (2, 2.4, 3, 4, 5, 6) and not reading.gaps[at] and reading.lower[at + 1] != "of"
     if is_network and (reading.raw[at] == "G" or reading.distance(amount, _NETWORKS, 2, 2)):
@@ -241,7 +246,14 @@ def _unless_before(*words: str) -> Sense:
 
 
 def _celsius(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
-    return unit if reading.raw[at] == "C" or amount.digits > 8 or not reading.gaps[at] else None
+    if reading.lower[at + 1] in ("cpu", "gpu") and amount.digits < 30:
+        return None  # cores
+    return unit if reading.raw[at] == "C" or not 0 <= amount.digits <= 8 or not reading.gaps[at] else None
+
+
+def _only_one(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
+    """In the singular, these follow an ordinal or start a name."""
+    return unit if amount.digits <= 1 else None
 
 
 def _never(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
@@ -278,7 +290,7 @@ _SENSES: dict[str, Sense] = {
     "f": _near(_CAPACITORS, "farad"),
     "bps": _near(_LINKS, "bit / second"),
     "bp": _near(_GENES, "base pair"),
-    "nm": _near(_TORQUE, "newton * meter"),
+    "nm": _near(_ENGINES, "newton * meter"),
     "mb": _near(_PRESSURE, "millibar"),
     "pp": lambda reading, amount, at, unit: "page" if amount.digits > 20 else unit,
     "pg": lambda reading, amount, at, unit: unit if reading.lower[at + 1] == "/" or amount.form == "decimal" else None,
@@ -288,7 +300,8 @@ _SENSES: dict[str, Sense] = {
     "ac": lambda reading, amount, at, unit: unit if amount.form == "decimal" else None,
     "stone": _unless_before("steps", "walls", "houses", "buildings", "tools", "ring"),
     "stones": _never,
-    "century": lambda reading, amount, at, unit: unit if amount.digits <= 1 else None,
+    "century": _only_one,
+    "millennium": _only_one,
 }
 
 
@@ -309,25 +322,24 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
     precedes_noun = following.isalpha() and following not in _FUNCTION
     if reading.raw[at] == "k" and following in _RACES:
         return "kilometer"
-    if (
-        reading.raw[at] == "pc"
-        and not reading.gaps[at]
-        and (amount.form == "decimal" or not precedes_noun or reading.distance(amount, _CHANGES, 3, 1))
-    ):
-        return "percent"
+    if reading.raw[at] == "pc":
+        is_share = amount.form == "decimal" or reading.distance(amount, _CHANGES, 3, 1)
+        return "percent" if is_share or not (precedes_noun or reading.gaps[at]) else None
     if reading.lower[at].startswith(SI_PREFIXES):
         prefixed = resolve(reading.lower[at].removesuffix("s").replace("metre", "meter"), reading.settings)
         return prefixed.name if prefixed.kind != "count" else None
     if reading.lower[at] in ("ct", "cts") and (amount.form != "integer" or reading.distance(amount, _GEMS, 4, 4)):
         return "carat"
     if reading.raw[at] == "c" and amount.is_plain_integer and not reading.gaps[at]:
-        return (
-            "cent"
-            if reading.distance(amount, _MONEY, 4, 2)
-            else "degree_Celsius"
-            if reading.distance(amount, _HOT_OR_COLD, 8, 3)
-            else None
-        )
+        if reading.distance(amount, _MONEY, 4, 2):
+            return "cent"
+        return "degree_Celsius" if reading.distance(amount, _HOT_OR_COLD, 8, 3) else None
+    if reading.lower[at] == "st" and (reading.raw[at + 1].isdecimal() or reading.distance(amount, _WEIGHT, 4, 2)):
+        return "stone" if reading.raw[at] == "st" and amount.digits < 80 else None
+    if reading.lower[at] in ("pt", "pts") and reading.distance(amount, _LIQUIDS, 0, 4):
+        return "pint"
+    if reading.raw[at] == "T" and following in _MEMORY:
+        return "terabyte"
     if reading.raw[at] == "T" and reading.distance(amount, _MAGNETS, 6, 3):
         return "tesla"
     if (

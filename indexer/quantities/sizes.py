@@ -1,5 +1,7 @@
 """Reads the sides of a thing: 24"W x 36"L, 10 x 20 x 5 cm."""
 
+from itertools import pairwise
+
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading
 
 SIDES = {"w": "width", "h": "height", "d": "depth", "l": "length", "dia": "diameter", "diam": "diameter"}
@@ -50,7 +52,7 @@ def side_without_unit(reading: Reading, amount: Amount, previous: Amount | None)
 
 def size(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     """10 x 20 x 5 cm: the sides share a unit."""
-    mark, _, letter = link.partition(" ")
+    mark, _, letter = link.replace("- by -", "by").partition(" ")
     is_lettered = mark.removeprefix("x") in SIDES or (not link and reading.lower[left.after - 1].endswith("x"))
     if not is_lettered and (mark not in _TIMES or (letter and letter not in SIDES)):
         return False
@@ -66,6 +68,8 @@ def size(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         left.forget_year()
         right.forget_year()
     elif left.kind != "length" or right.kind != "length":
+        if not left.unit and right.unit and left.doubt is Doubt.SOME and link in ("x", "×"):
+            left.doubt = Doubt.NONE  # the count of "Cola 24 x 330ml"
         return False
     left.rule = right.rule = "size"
     return True
@@ -82,6 +86,9 @@ def name_sides(reading: Reading, amounts: list[Amount]) -> None:
             continue
         _apply_legend(reading, run)
         in_inches = reading.settings.locale == "en-US" and all(side.digits <= _LONGEST_SIDE_IN_INCHES for side in run)
+        for previous, side in pairwise(run):
+            if previous.kind == "length" and not side.unit:
+                reading.set_unit(side, previous.unit)
         for side in run:
             if in_inches and side.attribute and not side.unit:
                 reading.set_unit(side, "inch")

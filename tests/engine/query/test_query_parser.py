@@ -13,7 +13,8 @@ from numseek import NumseekError, Plan, Settings, parse
 from numseek.indexer.limits import MAX_CONDITIONS, MAX_QUERY_CHARACTERS
 from support import ROOT, shared
 
-LINES = (Path(__file__).parent / "data" / "queries.txt").read_text(encoding="utf-8").splitlines()
+FILES = sorted((Path(__file__).parent / "data").glob("*queries.txt"))
+LINES = "".join(file.read_text(encoding="utf-8") for file in FILES).splitlines()
 EXAMPLES = [line.split("  ->  ") for line in LINES if "  ->  " in line]
 
 

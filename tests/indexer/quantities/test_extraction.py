@@ -5,7 +5,7 @@ import runpy
 import pytest
 
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.extraction import extract
+from numseek.indexer.extraction import extract, stated_values
 from numseek.indexer.settings import Settings
 from support import ROOT, shared
 
@@ -65,3 +65,10 @@ def test_labelled_sentences(name, values, measures):
     scores = score_texts([json.loads(line) for line in lines], extract)
     assert scores["value F1"] >= values
     assert scores["measures"] >= measures
+
+
+def test_a_change_is_one_quantity_to_extract_and_two_values_to_an_index():
+    text = "The price was cut from $1,299 to $999."
+    assert [(q.low, q.high, q.attribute, q.text) for q in extract(text)] == [(999, 1299, "price", "$1,299 to $999")]
+    stored = [(q.low, q.high, q.attribute) for q in stated_values(text, Settings())]
+    assert stored == [(1299, 1299, "price previous"), (999, 999, "price")]

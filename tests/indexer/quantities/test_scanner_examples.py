@@ -8,7 +8,8 @@ from numseek.indexer.settings import Settings
 
 def examples():
     rule = None
-    for line in (Path(__file__).parent / "scanner_examples.txt").read_text(encoding="utf-8").splitlines():
+    files = (Path(__file__).parent / name for name in ("scanner_examples.txt", "scanner_sentences.txt"))
+    for line in "".join(file.read_text(encoding="utf-8") for file in files).splitlines():
         if line.startswith("["):
             rule = line.strip("[]")
         elif line and not line.startswith("# "):
