@@ -46,7 +46,8 @@ class Gatherer:
             named.append(found.handles)
             on_topic = int(np.count_nonzero(found.relevance >= topic.threshold))
             if on_topic == limit:  # there are more, and relevance is not all that orders them
-                named += self._leaders(level, stage, limit)
+                # Nearness alone orders misses, so few are needed beyond those that will be shown.
+                named += self._leaders(level, stage, max(wanted, limit // 4) if level == Level.MISSED else limit)
             if (wanted := wanted - on_topic) <= 0:
                 break
         unnamed = [np.empty(0, np.int64)]

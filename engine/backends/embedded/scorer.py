@@ -1,6 +1,6 @@
 """One query's work in one segment: filters, text scores, and the best or first documents that pass."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 from math import inf
 
@@ -16,7 +16,8 @@ from numseek.engine.backends.protocol import COSINE, Array, Fusion, Vectors
 _SCORED_WHOLE_UP_TO = 4_096  # smaller segments are scored once, for all of a query's filters
 _MOST_PASSAGES_PER_HIT = 4  # a long document may fill several places of a shortlist
 _FIRST_REACH = 4
-_REACH_GROWTH = 4
+_REACH_GROWTH = 3
+_ON_TOPIC_ONE_IN = 100  # sets the ceilings for a walk along an order
 
 
 class SegmentScorer:
@@ -73,32 +74,47 @@ class SegmentScorer:
         self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int
     ) -> tuple[Array, Array, Array]:
         """The documents that come first in the orders and are relevant enough, with their relevance and keys."""
-        mask = self.passing(filter_)
-        parts = []
-        reach, tried_below, below = _FIRST_REACH * limit, -inf, -inf
+        found = [np.empty(0, np.int64), np.empty(0), np.empty(0)]
         # Score only as far along the order as it takes to find enough that are on the topic.
-        while below < inf:
-            documents, keys, below = self.view.columns.leading(orders, reach)
-            untried = (mask.take(documents) & (keys >= tried_below) & ((keys < below) | (below == inf))).nonzero()[0]
-            documents, keys = documents[untried], keys[untried]
-            enough = False
-            while len(keys) and not enough:  # a common value may have far more documents than are needed
-                chosen = least(keys, self.view.arrays["id_keys"], documents, 2 * reach)
-                relevance = self._relevance(documents[chosen], fusion)
-                relevant = chosen[relevance >= at_least]
-                parts.append((documents[relevant], relevance[relevance >= at_least], keys[relevant]))
-                enough = len(np.unique(np.concatenate([part[0] for part in parts]))) >= limit
-                documents, keys = np.delete(documents, chosen), np.delete(keys, chosen)
-                reach *= 2 if len(keys) else 1
-            if enough:
+        for documents, keys in self._in_order(self.passing(filter_), orders, _FIRST_REACH * limit):
+            hopeful = self._hopeful(documents, fusion, at_least)
+            documents, keys = documents[hopeful], keys[hopeful]
+            relevance = self._relevance(documents, fusion)
+            new = (column[relevance >= at_least] for column in (documents, relevance, keys))
+            found = [np.append(*pair) for pair in zip(found, new, strict=True)]
+            if len(found[0]) >= limit and len(np.unique(found[0])) >= limit:
                 break
-            reach, tried_below = reach * _REACH_GROWTH, below
-        if not parts:
-            return np.empty(0, np.int64), np.empty(0), np.empty(0)
-        documents, relevance, keys = map(np.concatenate, zip(*parts, strict=True))
+        documents, relevance, keys = found
         order = np.argsort(keys, kind="stable")
         leading = order[np.unique(documents[order], return_index=True)[1]]
         return documents[leading], relevance[leading], keys[leading]
+
+    def _in_order(self, mask: Array, orders: Sequence[Order], reach: int) -> Iterator[tuple[Array, Array]]:
+        """The documents and keys of the facts that pass, in growing batches. No later batch has a lesser key."""
+        given_below = below = -inf
+        while below < inf:
+            documents, keys, below = self.view.columns.leading(orders, reach)
+            fresh = (mask.take(documents) & (keys >= given_below) & ((keys < below) | (below == inf))).nonzero()[0]
+            documents, keys = documents[fresh], keys[fresh]
+            while len(keys) > 2 * reach:  # a common value may have far more documents than are needed
+                chosen = least(keys, self.view.arrays["id_keys"], documents, 2 * reach)
+                yield documents[chosen], keys[chosen]
+                documents, keys = np.delete(documents, chosen), np.delete(keys, chosen)
+                reach *= 2
+            yield documents, keys
+            reach, given_below = reach * _REACH_GROWTH, below
+
+    def _hopeful(self, documents: Array, fusion: Fusion, at_least: float) -> Array | slice:
+        """Picks the documents that might be relevant enough, where that is quicker than scoring them all."""
+        around = self._neighbourhood
+        if around is None or strategy.choose(len(documents), self.view.stored_passages, 1) == "exact":
+            return slice(None)
+        self.approximate = True
+        passages, owners = self.view.passages_of(documents)
+        ceilings = around.ceilings(_ON_TOPIC_ONE_IN, 1).take(around.codes.passage_lists.take(passages))
+        hopeful = np.zeros(len(documents), bool)
+        hopeful[owners[fusion.relevance(ceilings, self.lexical.of(passages)) >= at_least]] = True
+        return hopeful.nonzero()[0]
 
     @cached_property
     def _neighbourhood(self) -> Neighbourhood | None:

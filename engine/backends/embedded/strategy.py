@@ -8,7 +8,7 @@ from typing import Literal
 # "exact" scores every passing passage. The others are approximate, and described in shortlist.py.
 Strategy = Literal["exact", "pruned", "scanned"]
 
-_EXACT_UP_TO = 3_000
+_EXACT_UP_TO = 2_000
 _EXACT_PER_WANTED = 8
 # A scan's cost follows the size of the segment, and pruning's the number that pass. They meet about here.
 _PRUNED_UP_TO = 8_000
