@@ -9,6 +9,7 @@ _HAVING = frozenset({"has", "have", "had"})
 # Where a capitalised phrase before the number is likely a product's name, and not "Serum Sodium".
 _PRODUCT_KINDS = frozenset({"money", "length", "data size", "count", "frequency", "power"})
 _PASSED_OVER = _HAVING | {"by", "("}
+_BEFORE_A_LEVEL = frozenset({"by", "to", "from"})
 _ENDS_SEARCH = frozenset({"/", "with", "plus", "including", "has", "have", "had"})
 
 
@@ -190,8 +191,9 @@ def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list
 def _change(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase | None:
     """Reads a number that is the size of a change, or where one began or ended."""
     # "cut prices by $5" tells of a change, and "drop earrings $40" doesn't.
-    telling = words[-1:] if {"by", "to", "from"}.isdisjoint(between) else words
-    told = next((word for word in reversed(telling) if word.change), None)
+    told = None
+    for word in words[-1:] if _BEFORE_A_LEVEL.isdisjoint(between) else words:
+        told = word if word.change else told
     direction = "increase" if "up" in between else "decrease" if "down" in between else ""
     if told is None and not direction:
         is_old_price = kind == "money" and between == ["was"] and not words

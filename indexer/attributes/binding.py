@@ -182,6 +182,8 @@ def _on_other_lines(text: str, one: int, other: int) -> bool:
 
 
 def _attribute(reading: Reading) -> str | None:
+    if not reading.words and not reading.change:
+        return reading.mention.attribute
     words = [word.text for word in reading.words if not word.change or reading.mention.kind == "length"]
     if reading.mention.kind == "length":
         words = [AXES.get(word, word) for word in words]

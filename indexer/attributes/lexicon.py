@@ -16,6 +16,12 @@ ANY_KIND = "*"
 _AMERICAN = {"our": "or", "tre": "ter", "bre": "ber", "aem": "em", "isation": "ization", "oestr": "estr"}
 _BRITISH = re.compile(r"(?<=[a-z]{3})our(?=s?$)|(?<=[a-z]{2})[tb]re(?=s?$)|aem|isation|^oestr")
 _PARTICIPLE = re.compile(r"\w*[aeiouy]\w*(?:(?<!e)ed|ing)")
+# By its last letter, the endings that a word may have, each with the letters that it replaced.
+_ENDINGS = {
+    "s": (("s", ""), ("ies", "y"), ("es", "")),
+    "d": (("ed", ""), ("ed", "e")),
+    "g": (("ing", ""), ("ing", "e")),
+}
 _DATA = Path(__file__).parent / "data"
 
 
@@ -92,15 +98,7 @@ class Lexicon:
         """
         if found := self.entries.get(word):
             return found
-        for ending, restored in (
-            ("s", ""),
-            ("ies", "y"),
-            ("es", ""),
-            ("ed", ""),
-            ("ed", "e"),
-            ("ing", ""),
-            ("ing", "e"),
-        ):
+        for ending, restored in _ENDINGS.get(word[-1:], ()):
             base = word.removesuffix(ending)
             if base != word and len(base) > 2 and (found := self.entries.get(base + restored)):
                 return found

@@ -95,25 +95,19 @@ def _classify(raw: str) -> Token | None:
 @lru_cache(maxsize=1 << 12)
 def _word(text: str, capital: bool) -> Token:
     words = lexicon()
-    for part, members in ((LINK, words.links), (FILLER, words.fillers), (JOINT, words.joints), (STOP, words.stops)):
-        if text in members:
-            return Token(text, part, capital)
+    if text in words.grammatical:
+        classes = ((LINK, words.links), (FILLER, words.fillers), (JOINT, words.joints), (STOP, words.stops))
+        return Token(text, next(part for part, members in classes if text in members), capital)
     entry = words.entry(text)
+    if not (entry.senses or entry.sides or text in words.periods or text in words.wholes or text in words.empty):
+        return Token(text, _unknown_part(text, capital), capital, verb=words.is_verb(text))
     names = [concept for concept, weight in entry.senses.items() if weight > HINT]
     period = words.periods.get(text)
     is_lesser = any(concept.name == "lesser_reading" for concept in names)
     qualifier = bool(entry.sides) or is_lesser or text in words.wholes or period not in (None, text)
-    if text in words.empty or period == text:
-        part = EMPTY
-    elif entry.senses or qualifier:
-        part = CONTENT
-    elif text.endswith("ly") and not capital and text not in _NOT_ADVERBS:
-        part = FILLER
-    else:
-        part = OTHER if sum(map(str.isdigit, text)) > 1 else CONTENT  # a model number is no word
     return Token(
         text,
-        part,
+        EMPTY if text in words.empty or period == text else CONTENT,
         capital,
         kinds=frozenset(kind for concept in names for kind in concept.kinds),
         hinted=frozenset(kind for concept in entry.senses for kind in concept.kinds),
@@ -122,3 +116,9 @@ def _word(text: str, capital: bool) -> Token:
         verb=words.is_verb(text),
         change=next((concept.name for concept in names if concept.name in ("increase", "decrease")), ""),
     )
+
+
+def _unknown_part(text: str, capital: bool) -> int:
+    if text.endswith("ly") and not capital and text not in _NOT_ADVERBS:
+        return FILLER
+    return OTHER if not text.isalpha() and sum(map(str.isdigit, text)) > 1 else CONTENT  # a model number is no word
