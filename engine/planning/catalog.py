@@ -108,18 +108,21 @@ class Catalog:
 
     def _compare(self, question: Question) -> Comparison:
         groups = list(chain(self._measured(question), self._bare(question)))
-        # A new topic seldom changes any label's role, and then shares the comparison of an earlier one.
-        key = tuple((found, *(array.tobytes() for array in arrays)) for found, *arrays in groups)
-        return self._assembled.get(key, lambda: self._assemble(groups))
+        strength = np.zeros(len(self.labels), np.float32)
+        for _, members, _, own_strength in groups:
+            strength[members] = own_strength
+        # A new topic seldom changes any label's role, and then shares the routes of an earlier one.
+        key = tuple((found, members.tobytes(), roles.tobytes()) for found, members, roles, _ in groups)
+        return replace(self._assembled.get(key, lambda: self._assemble(groups, strength)), strength=strength)
 
-    def _assemble(self, groups: list[_Group]) -> Comparison:
+    def _assemble(self, groups: list[_Group], strength: Array) -> Comparison:
         size = len(self.labels)
-        roles, strength = np.zeros(size, np.int8), np.zeros(size, np.float32)
+        roles = np.zeros(size, np.int8)
         first_routes, edges = np.zeros(size, np.intp), np.full((size, 2), inf)
         routes: list[Route] = []
-        for found, members, own_roles, own_strength in groups:
+        for found, members, own_roles, _ in groups:
             if len(members):
-                roles[members], strength[members], first_routes[members] = own_roles, own_strength, len(routes)
+                roles[members], first_routes[members] = own_roles, len(routes)
                 edges[members, : len(found) - 1] = [conversion.start for conversion in found[1:]]
                 taking = np.zeros(size, np.int8)
                 taking[members] = own_roles

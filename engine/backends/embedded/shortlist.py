@@ -106,12 +106,14 @@ class Shortlist:
 
     def _score_word_matches(self, mask: Array | None) -> Array:
         """Score passages that their words may lift over the bar. Returns each list's highest BM25 among the rest."""
-        lexical = self._around.lexical
+        lexical, lists = self._around.lexical, self._around.codes.passage_lists
         highest = np.full(len(self._ceilings), lexical.elsewhere, np.float32)
-        passages = lexical.matching(mask)
-        if self._fusion.lexical_weight and len(passages):
+        if self._fusion.lexical_weight > 0 and len(passages := lexical.matching(mask)):
+            shortfalls = self._bar - self._fusion.relevance(self._ceilings, np.zeros(1))
+            needed = (shortfalls / self._fusion.lexical_weight).astype(np.float32)
+            passages = passages.compress(lexical.of(passages) >= needed.take(lists.take(passages)))
             left = self._score_promising(passages, self._ceilings_of(passages), _WORD_MATCHES * self._wanted)
-            np.maximum.at(highest, self._around.codes.passage_lists.take(left), lexical.of(left))
+            np.maximum.at(highest, lists.take(left), lexical.of(left))
         return highest
 
     def _score_promising(self, passages: Array, ceilings: Array, at_most: int) -> Array:
