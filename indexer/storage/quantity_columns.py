@@ -45,14 +45,21 @@ class NumberVectors:
         units = [resolve(label.unit or None, self._settings) for label in labels]
         factors, offsets = np.array([unit.factor for unit in units]), np.array([unit.offset for unit in units])
         kinds, label_kinds = np.unique(np.array([label.kind for label in labels], str), return_inverse=True)
-        fact_kinds = label_kinds[facts["label"]]
-        for number, kind in enumerate(kinds.tolist()):
-            rows = np.flatnonzero(fact_kinds == number)
+        fact_kinds = label_kinds.astype(np.int32)[facts["label"]]
+
+        def stated(rows: Array) -> Array:
             own = facts["label"][rows]
             with np.errstate(over="ignore"):  # the scales clamp what is out of their range
-                stated = np.stack([facts["first"][rows], facts["last"][rows]]) * factors[own] + offsets[own]
-            values = np.unique(stated)
-            facts["first_vector"][rows], facts["last_vector"][rows] = self.rows + values.searchsorted(stated)
+                ends: Array = np.stack([facts["first"][rows], facts["last"][rows]]) * factors[own] + offsets[own]
+            return ends
+
+        for number, kind in enumerate(kinds.tolist()):
+            # In blocks, so that temporaries stay small beside the facts.
+            every = np.flatnonzero(fact_kinds == number)
+            blocks = np.split(every, range(_VALUES_PER_BLOCK, len(every), _VALUES_PER_BLOCK))
+            values = np.unique(np.concatenate([np.unique(stated(rows)) for rows in blocks]))
+            for rows in blocks:
+                facts["first_vector"][rows], facts["last_vector"][rows] = self.rows + values.searchsorted(stated(rows))
             self._values.append((kind, values))
             self.rows += len(values)
 
