@@ -2,9 +2,10 @@
 
 import json
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -15,11 +16,12 @@ from numseek.cli.terminal import print_json, printable
 if TYPE_CHECKING:
     from numseek.eval.bench.report import Report
 
+_Command = TypeVar("_Command", bound=Callable[..., None])
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
-def _count_option(name: str, default: int, least: int, about: str) -> Any:
+def _count_option(name: str, default: int, least: int, about: str) -> Callable[[_Command], _Command]:
     return click.option(
         name, type=click.IntRange(min=least), default=default, show_default=True, metavar="N", help=about
     )

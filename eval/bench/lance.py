@@ -28,16 +28,16 @@ _TIE = 1e-6
 
 
 class Tuning(NamedTuple):
-    """How to search. With no index, every row that passes is scored."""
+    """How to search. With no kind of index, every row that passes is scored."""
 
-    index: str | None
+    kind: str | None
     refine_factor: int | None = None
     nprobes: int | None = None
     search_effort: float | None = None
 
     def __str__(self) -> str:
-        knobs = [f"{name}={value}" for name, value in self._asdict().items() if value and name != "index"]
-        return " ".join([self.index or "no vector index", *knobs])
+        knobs = [f"{name}={value}" for name, value in self._asdict().items() if value and name != "kind"]
+        return " ".join([self.kind or "no vector index", *knobs])
 
 
 class Timing(NamedTuple):
@@ -102,16 +102,16 @@ class LancePeer:
                     yield [Tuning(index, refine_factor, search_effort=effort) for effort in _EFFORTS]
 
     def _timing(self, tuning: Tuning, questions: Sequence[Question], vectors: Vectors, truth: list[set[int]]) -> Timing:
-        table = self._tables[tuning.index or next(iter(_INDEXES))]
+        table = self._tables[tuning.kind or next(iter(_INDEXES))]
         seconds, recalls = [], []
         for question, vector, nearest in zip(questions, vectors, truth, strict=True):
             start = time.perf_counter()
             query = table.search(vector).where(f"{question.column} < {question.below}", prefilter=True)
             query = query.select(["id", "text", "_distance"]).limit(self._k)
             for name, value in tuning._asdict().items():
-                if value and name != "index":
+                if value and name != "kind":
                     query = getattr(query, name)(value)
-            rows = (query if tuning.index else query.bypass_vector_index()).to_arrow()
+            rows = (query if tuning.kind else query.bypass_vector_index()).to_arrow()
             seconds.append(time.perf_counter() - start)
             found = len(nearest.intersection(rows["id"].to_pylist()))
             recalls.append(found / min(len(nearest), self._k) if nearest else 1.0)

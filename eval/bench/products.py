@@ -47,7 +47,7 @@ _SHARED_PART_REMOVED = 0.6  # single words are more alike than sentences are
 
 @cache
 def _words() -> dict[str, list[str]]:
-    words = defaultdict(list)
+    words: dict[str, list[str]] = defaultdict(list)
     for line in files("numseek.eval.bench").joinpath("data/words.txt").read_text("utf-8").splitlines():
         role, members = line.split(":")
         words[role] += members.split()

@@ -179,7 +179,8 @@ def least(keys: Array, id_keys: Array, documents: Array, limit: int) -> Array:
     if len(keys) <= limit:
         return np.arange(len(keys))
     cut = np.partition(keys, limit - 1)[limit - 1]
-    if len(kept := (keys <= cut).nonzero()[0]) == limit:
+    kept: Array = (keys <= cut).nonzero()[0]
+    if len(kept) == limit:
         return kept
     better, equal = kept[keys[kept] < cut], kept[keys[kept] == cut]
     wanted = limit - len(better)
