@@ -45,7 +45,7 @@ def settle(words: Words, clause: Clause, settings: Settings) -> None:
         if clause.attribute and clause.attribute not in ANY_MEASURE.verbs:
             clause.kept += [at for at in range(clause.first, clause.at) if words[at] in clause.attribute.split()]
         clause.attribute = "height" if _is_about_stature(words, clause) else noun
-    if clause.is_count_noun:
+    if clause.is_count_noun and clause.value.rule != "score":
         clause.attribute = modifiers(words, clause) or clause.attribute
     if clause.is_bare and not clause.value.unit and (clause.sense or clause.is_range):
         _read_unit_before(words, clause, settings)

@@ -60,14 +60,21 @@ def _read(words: Words, clause: Clause, settings: Settings) -> bool:
     attribute_before.read(words, clause)
     _read_operator_beyond_attribute(words, clause)
     attribute_after.read(words, clause)
-    if clause.attribute and words[clause.last] == "per" and words.is_content(clause.last + 1):
-        clause.last += 2  # "5 g of sugar per serving"
+    _skip_basis(words, clause)
     comparisons.read_after(words, clause)
     comparisons.read_after_thing(words, clause)
     _read_budget(words, clause)
     asks = names.is_condition(words, clause)
     attributes.settle(words, clause, settings)
     return asks
+
+
+def _skip_basis(words: Words, clause: Clause) -> None:
+    """What a value is per, where its unit doesn't say, is no topic: "5 g of sugar per serving", "8% a year"."""
+    mark, noun = words[clause.last], words[clause.last + 1]
+    is_yearly = clause.value.kind == "percent" and mark in ("a", "per") and noun in ("year", "annum", "month")
+    if is_yearly or (clause.attribute and mark == "per" and words.is_content(clause.last + 1)):
+        clause.last += 2
 
 
 def _read_operator_beyond_attribute(words: Words, clause: Clause) -> None:

@@ -13,7 +13,7 @@ _DECADE = re.compile(_PART + r"(?<![\w$€£.,])['’]?(?P<digits>(?:1[0-9]|20)?
 _CENTURY = re.compile(_PART + r"(?<![\w.,])(?P<digits>1\d|2[01])(?:st|th)[ -]century\b(?! fox)", re.IGNORECASE)
 _IN_THEIR = re.compile(r"\bin (?:their|his|her|my|your|our) $", re.IGNORECASE)
 _DATE_FOLLOWS = re.compile(r"(?:\bthe |\bfrom |^)$", re.IGNORECASE)
-_OPERATOR = re.compile(r"(?:\b(?:over|under|than|within|least|most|max|in)|[<>=]) ?$", re.IGNORECASE)
+_OPERATOR = re.compile(r"(?:\b(?:over|under|than|within|least|most|max|in)|[<>=])[ -]?$", re.IGNORECASE)
 _FIGURES = re.compile(r"\b(?P<digits>[5-9]|five|six|seven|eight|nine)[ -]figures?\b", re.IGNORECASE | re.ASCII)
 _PREFIXED_YEAR = re.compile(r"\b(?:pre|post)[ -](1[5-9]\d\d|20\d\d)(?![\w.,'’-]\w|\w)", re.IGNORECASE)
 _MONTH = re.compile(

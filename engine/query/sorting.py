@@ -171,7 +171,7 @@ def _most_of(words: Words, at: int, certain: bool) -> Order | None:
         and (known or words[at - 1] == "the")
         and words[at + 1] not in ("popular", "common", "important")
     )
-    is_measure_alone = at == 0 and ANY_MEASURE.has_noun(head) and words[end] == ","
+    is_measure_alone = at == 0 and end == at + 2 and _is_measure(head) and words[end] in (",", "")
     if end == at + 1 or not is_amount or not (certain or after_verb or is_measure_alone or words[at] != "most"):
         return None
     return _order(words, _sort(words.phrase(at + 1, end), words[at] == "most"), at, end)

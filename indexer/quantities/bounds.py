@@ -12,7 +12,8 @@ _REACH = 44
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&le;": "≤", "&ge;": "≥", "&amp;": "&", "&nbsp;": " "}
 _ENTITY = re.compile("|".join(_ENTITIES))
 _INNER = re.compile(
-    r"(\+(?![\d/-])|\bplus\b|\b(?:or|and) (?:more|over|above|greater))|\b(?:or|and) (?:less|fewer|under)"
+    r"(?=[+poa])"  # fails sooner
+    r"(?:(\+(?![\d/-])|\bplus\b|\b(?:or|and) (?:more|over|above|greater))|\b(?:or|and) (?:less|fewer|under))"
 )
 _TAG_OR_ARROW = re.compile(r"(?:<[a-z/!][^<>]*|[-=>\"'/]|\n\s*)>\s*$")
 _SUM = re.compile(r"\+(?:\s?[\d$€£]|\w)")
@@ -59,7 +60,10 @@ def _before(text: str, start: int, mention: Mention) -> Sense | None:
         return None
     vocabulary = operators("documents")
     window = _plain(text[start : mention.start])
-    words = WORD.findall(" ".join(window.rsplit(None, 6)[-6:]))
+    pieces = window.rsplit(None, 6)[-6:]
+    if not pieces or (pieces[-1].isalpha() and not vocabulary.before.may_end(pieces[-1])):
+        return None
+    words = WORD.findall(" ".join(pieces))
     if words and words[-1] in ".:-" and (words[-2:-1] in (["max"], ["min"], ["sub"], ["maximum"], ["minimum"])):
         if words[-1] == "." and len(words[-2]) > 3:
             return None
@@ -108,10 +112,13 @@ def _after(text: str, mention: Mention) -> Sense | None:
         return None
     if mention.kind == "duration":
         window = window.removeprefix(" of age").removeprefix(" old")
-    words = WORD.findall(" ".join(window.split(None, 3)[:3]))
+    vocabulary, pieces = operators("documents"), window.split(None, 3)[:3]
+    if not pieces or pieces[0] in ",.)" or (pieces[0].isalpha() and not vocabulary.after.may_start(pieces[0])):
+        return None
+    words = WORD.findall(" ".join(pieces))
     if words[:2] == ["-", "plus"]:
         return "at_least"
-    if not (found := operators("documents").after.starting(words, 0)):
+    if not (found := vocabulary.after.starting(words, 0)):
         return None
     operator, end = found
     rest = window[window.index(words[end - 1], len(words[0]) if end > 1 else 0) + len(words[end - 1]) :]

@@ -6,7 +6,6 @@ from numseek.indexer.quantities.measures import skip_infix
 from numseek.indexer.quantities.nouns import COMMON_NOUNS, SHORT_NOUNS, canonical_noun, singular_of
 from numseek.indexer.quantities.number_words import SMALL
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
-from numseek.indexer.quantities.units import resolve
 
 _FUNCTION, _QUANTIFIERS, _MEASURES, _HOMES = map(cues, ("function", "quantifiers", "measures", "homes"))
 _NAMES, _NUMEROUS, _MONEY = map(cues, ("names", "numerous", "money"))
@@ -145,7 +144,7 @@ def _is_plural_phrase(reading: Reading, at: int) -> bool:
 def _set_noun(reading: Reading, amount: Amount, noun: str, after: int) -> None:
     if noun == "bed" and _means_bedroom(reading, amount, after):
         noun = "bedroom"
-    unit = resolve(noun, reading.settings)
+    unit = reading.resolve(noun)
     if unit.kind == "count":
         reading.set_unit(amount, unit.name, after, "count")
     elif unit.kind == "duration" or unit.name in ("yard", "mile", "acre") or noun in reading.lexicon.own:

@@ -6,7 +6,6 @@ from itertools import pairwise
 from numseek.indexer.quantities.ranges import tolerance, two_ends
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues, tidy
 from numseek.indexer.quantities.sizes import name_sides, size
-from numseek.indexer.quantities.units import resolve
 
 _QUANTIFIERS, _MEASURES, _BEFORE_UNIT = map(cues, ("quantifiers", "measures", "before a unit"))
 _SMALLER = {
@@ -27,38 +26,51 @@ _LINK_WORDS = cues("links between amounts") | cues("hedges")
 _GUSTING = (["gusting", "to"], ["gusts", "to"], ["gusts", "of"])
 _LONGEST_LINK = 4
 
+_Rule = Callable[[Reading, Amount, Amount, str], bool]
+
 
 def join(reading: Reading, amounts: list[Amount]) -> list[Amount]:
     """The amounts after every rule has joined those that belong together."""
-    if not any(_may_link(reading, left, right) for left, right in pairwise(amounts)):
-        return amounts
-    for rules in ((_compound, _score), (tolerance, two_ends)):
-        amounts = _merge(reading, amounts, rules)
+    joined: list[Amount] = []
+    run = amounts[:1]
+    for left, right in pairwise(amounts):
+        if not _may_link(reading, left, right):
+            joined += _join_run(reading, run)
+            run = []
+        run.append(right)
+    joined += _join_run(reading, run)
+    name_sides(reading, joined)
+    return joined
+
+
+def _join_run(reading: Reading, run: list[Amount]) -> list[Amount]:
+    """Runs the rules on amounts of which each may link to the next."""
+    if len(run) == 1:
+        return run
+    run = _merge(reading, _merge(reading, run, _compound, _score), tolerance, two_ends)
     # From right to left, since a list's unit stands at its end.
-    for right, left in pairwise(reversed(amounts)):
-        if _may_link(reading, left, right):
-            link = reading.link(left, right)
-            any(rule(reading, left, right, link) for rule in (size, _blood_pressure, _list, _short_date))
-    name_sides(reading, amounts)
-    return amounts
+    for right, left in pairwise(reversed(run)):
+        link = reading.link(left, right)
+        for rule in (size, _blood_pressure, _list, _short_date):
+            if rule(reading, left, right, link):
+                break
+    return run
 
 
 def _may_link(reading: Reading, left: Amount, right: Amount) -> bool:
     """Whether two amounts are near, with nothing between them but marks and short words. Saves most of the time."""
     if right.first - left.after > _LONGEST_LINK:
         return False
-    return all(word in _LINK_WORDS or not word.isalpha() for word in reading.lower[left.after : right.first])
+    return _LINK_WORDS.issuperset(filter(str.isalpha, reading.lower[left.after : right.first]))
 
 
-def _merge(
-    reading: Reading, amounts: list[Amount], rules: tuple[Callable[[Reading, Amount, Amount, str], bool], ...]
-) -> list[Amount]:
+def _merge(reading: Reading, amounts: list[Amount], first: _Rule, second: _Rule) -> list[Amount]:
     merged = amounts[:1]
     for right in amounts[1:]:
         left = merged[-1]
-        if left.high is None and left.doubt is not Doubt.LABEL and _may_link(reading, left, right):
+        if left.high is None and left.doubt is not Doubt.LABEL:
             link = reading.link(left, right)
-            if any(rule(reading, left, right, link) for rule in rules):
+            if first(reading, left, right, link) or second(reading, left, right, link):
                 left.after, left.doubt = right.after, Doubt.NONE
                 continue
         merged.append(right)
@@ -69,6 +81,14 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     """5'10", 8 lb 8 oz, 1h30, "5 dollars and 20 cents": one amount, in the smaller unit."""
     if left.kind == "money" and right.unit in ("cent", "penny") and link in ("", "and") and right.digits < 100:
         left.digits, left.power, left.rule = tidy(left.value + right.digits / 100), 0, "compound"
+        return True
+    if left.power > right.power > 0 and not link and _is_lower_group(reading, left, right):
+        left.digits, left.power, left.rule = tidy(left.value + right.value), 0, "compound"
+        reading.set_unit(left, right.unit if left.first == left.at else left.unit)
+        return True
+    if link == "-" and _is_player_height(reading, left, right):
+        left.digits = left.digits * 12 + right.digits
+        reading.set_unit(left, "inch", rule="compound")
         return True
     if left.kind == "money" and not link and _is_bare_cents(reading, left, right):
         left.digits, left.rule = tidy(left.digits + right.digits / 100), "compound"
@@ -90,13 +110,27 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         implied = link in ("", "-") and (
             left.unit in ("foot", "stone") or (touching and left.unit in ("hour", "meter"))
         )
-        if not implied or (unit and resolve(unit, reading.settings).kind != "count") or (unit and not touching):
+        if not implied or (unit and reading.resolve(unit).kind != "count") or (unit and not touching):
             return False
         right.after = right.at + 1 if unit else right.after
     left.digits = tidy(left.digits * steps + (right.digits if left.digits >= 0 else -right.digits))
     left.attribute = right.attribute if right.attribute != "year" else None
     reading.set_unit(left, smaller, rule="compound")
     return True
+
+
+def _is_lower_group(reading: Reading, left: Amount, right: Amount) -> bool:
+    """The end of "1 crore 20 lakh" and of "2 million 300 thousand"."""
+    is_spelled = len(reading.lower[left.after - 1]) > 3 and right.first == right.at
+    return is_spelled and not left.digits % 1 and right.value < 10**left.power
+
+
+def _is_player_height(reading: Reading, left: Amount, right: Amount) -> bool:
+    """Feet and inches before a weight, as sports pages have them: "the 6-5, 250-pound end"."""
+    if left.unit or right.unit or left.digits not in (5, 6, 7) or right.digits not in range(12):
+        return False
+    mark, weight, *rest = reading.lower[right.after : right.after + 4]
+    return mark == "," and len(weight) == 3 and weight.isdecimal() and not {"pound", "pounds", "lbs"}.isdisjoint(rest)
 
 
 def _is_bare_cents(reading: Reading, left: Amount, right: Amount) -> bool:
@@ -199,5 +233,6 @@ def elided_unit(reading: Reading, left: Amount, right: Amount) -> None:
     elif left.kind != "count" and not right.unit and right.high is None and link and "." not in link:
         changes = link[-1] == "to" and reading.lower[left.first - 1] == "from"
         goes_on = link[-1] in ("gusting", "versus", "vs") or link in (["to"], ["from"]) or link[-2:] in _GUSTING
+        goes_on = goes_on or (left.kind == "fuel economy" and reading.lower[right.after] in _BEFORE_UNIT)
         if (changes or goes_on) and left.kind != "percent" and left.value / 5 < right.value < left.value * 5:
             reading.set_unit(right, left.unit)

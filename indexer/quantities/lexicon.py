@@ -11,6 +11,7 @@ from numseek.indexer.settings import Settings
 _CODES_THAT_ARE_UNITS = ("KGS", "SHP", "CUP")
 _TONS = {"short": "ton", "metric": "metric_ton", "long": "long_ton"}
 _POWER_BEFORE = {"square": 2, "sq": 2, "sqr": 2, "cubic": 3, "cu": 3}
+_SPLIT_PREFIXES = frozenset(("kilo", "mega", "giga", "tera", "centi", "milli", "micro", "nano"))
 _POWER_AFTER = {"2": 2, "²": 2, "3": 3, "³": 3}
 # Spellings that several currencies share go to the one of the locale's country.
 _LOCAL_SPELLINGS = {
@@ -95,17 +96,21 @@ class Lexicon:
             if not node.following:
                 break
             if lower[at] in ("-", ".") and not (lower[at] == "." and len(lower[at - 1]) > 3):
-                at += 1
+                at += 1 + (lower[at] == "." and lower[at + 1] == "-")  # lb.-ft.
             node = node.following.get(lower[at])
         return found
 
     def unit(self, tokens: Tokens, at: int, any_case: bool = False) -> tuple[str, int] | None:
-        """Like `spelling`, but also reads squares and cubes: "sq. ft", "m²", "cm^3"."""
+        """Like `spelling`, but also reads squares, cubes and split words: "sq. ft", "m²", "kilo-watts"."""
         lower, gaps = tokens.lower, tokens.gaps
         if power := _POWER_BEFORE.get(lower[at]):
             side = self.spelling(tokens, at + 1 + (lower[at + 1] in (".", "-")), True)
             if side and side[0] in LENGTHS:
                 return f"{side[0]} ** {power}", side[1]
+        if lower[at] in _SPLIT_PREFIXES:
+            stem = at + 1 + (lower[at + 1] == "-")
+            if (whole := self._root.following.get(lower[at] + lower[stem])) and whole.any_case and len(lower[stem]) > 2:
+                return whole.any_case, stem + 1
         found = self.spelling(tokens, at, any_case)
         if found and found[0] in LENGTHS and lower[at].isalpha():
             name, after = found

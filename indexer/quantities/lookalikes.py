@@ -53,17 +53,19 @@ SHAPES = {
         r"(?<=\[)\d{1,3}(?:[,-]\ ?\d{1,3}){0,9}\]",
     ),
     "idiom": (
-        r"24\ ?[/x]\ ?7(?:/365)?(?!\d)|9/11(?!\d)|50/50|20/20|9-to-5|7-(?i:eleven)|802\.11\w{0,3}",
+        r"24\ ?[/x]\ ?7(?:/365)?(?!\d)|9/11(?!\d)|50/50|20/20|7-(?i:eleven)|802\.11\w{0,3}",
+        r"9-to-5|9\ to\ 5(?=\ (?:job|work|office))",
         r"\d{1,2}[- ]?(?i:in)[- ]?1(?![,.]?\d)",
         r"4[xX]4(?![\d ]{0,6}(?:in|ft|cm|\"|x))\b",
     ),
-    "ratio": (r"1:\d[\d,]{2,9}(?<=0)(?!\d)",),
+    "ratio": (r"1:\d[\d,]{2,9}(?<=0)(?!\d)", r"[1-9]\d?-to-1(?![\d.,-]\d|\d)"),
     "coordinates": (r"\d{1,3}°\ ?\d\d?(?:\.\d{1,6})?'(?:\ ?[\d.]{1,8}\")?", r"\d{1,3}\.\d{2,8}°\ ?[NSEW]\b"),
     "sprint": (r"0\ ?(?:-|to)\ ?(?:60|62|100)\ ?(?:mph|km/h|kph|kmph)?(?=\ in\ |:|\ times?\b|\ sprint|\ test)",),
 }
 _SHAPE = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in SHAPES.items()))
 # The only lower-case words that follow a numeral and a space in any shape. Other words skip the slow match.
 _SHAPE_WORDS = cues("in lookalikes")
+_AFTER_AMOUNT = frozenset(("%", ",", ".", ";", "", "\n", '"', "'", "+"))
 _YEAR_IN_DATE = re.compile(_YEAR)
 _LINK = re.compile(r"(?:https?://|www\.)\S{1,2000}+")
 _STREET = re.compile(
@@ -81,13 +83,7 @@ def skip_lookalike(reading: Reading, at: int, found: list[Amount]) -> int:
     before = reading.lower[at - 1]
     if before in ("$", "£", "€"):
         return 0
-    following = reading.raw[at + 1]
-    is_plain = following == "%" or (following.islower() and reading.gaps[at + 1] and following not in _SHAPE_WORDS)
-    match = (
-        None
-        if is_plain and reading.raw[at].count(".") < 2 and reading.raw[at] != "802.11"
-        else _SHAPE.match(reading.text, reading.start(at))
-    )
+    match = _SHAPE.match(reading.text, reading.start(at)) if _may_have_shape(reading, at) else None
     if not match:
         return _skip_day(reading, at) if before in _MONTHS or before == "." else 0
     after = reading.after(at, match.end())
@@ -103,6 +99,16 @@ def skip_lookalike(reading: Reading, at: int, found: list[Amount]) -> int:
                 found.append(amount)
                 break
     return after
+
+
+def _may_have_shape(reading: Reading, at: int) -> bool:
+    """Rules out most numerals by the token after them, since the match is slow."""
+    numeral, following = reading.raw[at], reading.raw[at + 1]
+    if numeral.count(".") > 1 or numeral == "802.11" or reading.raw[at - 1] in ("[", "."):
+        return True
+    if following in _AFTER_AMOUNT or "," in numeral:
+        return False
+    return not (following.islower() and reading.gaps[at + 1]) or following in _SHAPE_WORDS
 
 
 def _skip_day(reading: Reading, at: int) -> int:

@@ -1,88 +1,17 @@
-"""Reads what stands around a number: its sign, currency, magnitude and unit."""
+"""Reads what stands around a number: its sign, magnitude and unit."""
 
 from numseek.indexer.quantities import senses, tables
+from numseek.indexer.quantities.letters import MAGNITUDE_LETTERS, letter_power
 from numseek.indexer.quantities.number_words import MAGNITUDES, spelled_part
 from numseek.indexer.quantities.reading import Amount, Reading, cues, tidy
 from numseek.indexer.quantities.units import read_unit
 
-_DOUBTFUL_CURRENCIES = cues("doubtful currencies")
 _BEFORE_SIGN = frozenset("([:=~≈<>≤≥/,")
 _AFTER_OR = frozenset(("more", "greater", "higher", "above", "over", "less", "fewer", "lower", "below", "under", "so"))
-# The last token of every currency's spelling: most numbers follow none of them.
-_CURRENCY_ENDS = frozenset(
-    spelling.rpartition(" ")[2]
-    for code, _, any_case, exact in tables.rows("currencies.tsv", 4)
-    for spelling in f"{code},{any_case},{exact},rupees,euros,ps,=".lower().split(",")
-    if spelling
-)
 _SCALED_CODES = frozenset(("EUR", "USD", "SEK", "NOK", "DKK", "CHF", "GBP"))
-# What £ and ¥ become when text is folded to ASCII.
-_TRANSLITERATED = {("PS", ""): "GBP", ("Y", "="): "JPY"}
-# Letters that are a currency only before a large sum: "N5 billion".
-_INITIALS = {"N": "NGN", "P": "PHP", "Sh": "KES", "Y": "JPY"}
 _SMALL_PARTS = {word: int(power) for word, power in tables.pairs("numbers.txt", "small parts").items()}
 _BEFORE_UNIT = cues("before a unit")
 _RUPEES = ("INR", "PKR", "NPR", "LKR", "BDT")
-
-
-def currency_before(reading: Reading, amount: Amount, floor: int) -> bool:
-    """$5, US$ 5, Rs. 5, EUR5, $-5, $(5). `floor` is the first token that no earlier amount has taken."""
-    end = amount.first
-    raw = reading.raw
-    if raw[end - 1] in _INITIALS and _is_large_sum(reading, amount, floor):
-        amount.first -= 1
-        reading.set_unit(amount, _INITIALS[raw[end - 1]], rule="money")
-        return True
-    if raw[end - 1] in ("-", "(", ".") and (raw[end - 1] == "." or not reading.gaps[end]):
-        end -= 1
-    if (
-        reading.lower[end - 1] not in _CURRENCY_ENDS
-        or (raw[end - 1].islower() and len(raw[end - 1]) > 3)
-        or amount.form == "vague"
-    ):
-        return False
-    for start in range(max(end - 2, floor), end):
-        code = _TRANSLITERATED.get((raw[start], raw[start + 1] if start + 1 < end else ""))
-        if code and not reading.gaps[amount.first] and senses.looks_like_money(reading, amount):
-            amount.first = start
-            reading.set_unit(amount, code, rule="money")
-            return True
-        found = reading.lexicon.spelling(reading, start)
-        if not found or found[1] != end or not _is_prefix(reading, amount, start, end, found[0]):
-            continue
-        mark = raw[end] if end < amount.first else ""
-        if mark and raw[start].isalpha() and end - start == 1 and (mark != "." or len(raw[start]) > 2):
-            return False
-        closed = mark == "(" and raw[amount.after] == ")"
-        if mark == "-" or closed:
-            amount.digits = -amount.digits
-        amount.first = start
-        reading.set_unit(amount, found[0], amount.after + closed, "money")
-        return True
-    return False
-
-
-def _is_large_sum(reading: Reading, amount: Amount, floor: int) -> bool:
-    stands_alone = amount.first > floor and reading.touches(amount.first) and not reading.touches(amount.first - 1)
-    return stands_alone and (amount.form == "grouped" or reading.lower[amount.after] in MAGNITUDES)
-
-
-def _is_prefix(reading: Reading, amount: Amount, start: int, end: int, unit: str) -> bool:
-    word = reading.raw[start]
-    if not unit.isupper() or unit in reading.lexicon.own:
-        return False
-    if end - start == 2:
-        # "a $5 note" is not in Australian dollars, nor "gave us $5" in American ones.
-        touching = not reading.gaps[start + 1] and not reading.touches(start) and reading.raw[start - 1] != "'"
-        follows_word = reading.raw[start - 1].islower() or reading.raw[start - 1] == "("  # not "Series A $5M"
-        return touching or (word.isupper() and (len(word) > 1 or follows_word)) or word == "$"
-    if not word.isalpha():
-        return True
-    if reading.touches(start) or amount.form == "words":
-        return False
-    if word in _DOUBTFUL_CURRENCIES or len(word) > 3 or word.lower() in ("yen", "lei", "nis", "cad"):
-        return (word == "CAD" or senses.looks_like_money(reading, amount)) and word not in ("TOP", "ALL", "won")
-    return word != "RM" or not reading.gaps[end] or senses.looks_like_money(reading, amount)
 
 
 def sign_before(reading: Reading, amount: Amount, floor: int) -> None:
@@ -129,20 +58,15 @@ def magnitude(reading: Reading, amount: Amount) -> None:
         amount.power = 5
         reading.set_unit(amount, f"{amount.unit or 'INR'} / year" if word == "lpa" else amount.unit, at + 1, "money")
     elif len(word) == 4 and word[0] in "kmb" and reading.raw[at][1:] in _SCALED_CODES:
-        amount.power = senses.MAGNITUDE_LETTERS[word[0]]
+        amount.power = MAGNITUDE_LETTERS[word[0]]
         reading.set_unit(amount, reading.raw[at][1:], at + 1, "money")  # 500 MEUR
-    elif (
-        word in senses.MAGNITUDE_LETTERS
-        and at == amount.after
-        and amount.rule != "scientific"
-        and amount.form != "words"
-    ):
+    elif word in MAGNITUDE_LETTERS and at == amount.after and amount.rule != "scientific" and amount.form != "words":
         if amount.kind != "money":
-            amount.power = senses.letter_power(reading, amount, at)
+            amount.power = letter_power(reading, amount, at)
         elif not reading.gaps[at] or lower[at + 1] not in ("-", "&", "/", "'") or reading.gaps[at + 1]:
-            amount.power = senses.MAGNITUDE_LETTERS[word]
+            amount.power = MAGNITUDE_LETTERS[word]
         amount.after += amount.power > 0
-    elif word == "grand" and (power := senses.letter_power(reading, amount, at)):
+    elif word == "grand" and (power := letter_power(reading, amount, at)):
         amount.power, amount.after = power, at + 1
 
 
@@ -173,6 +97,8 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
     elif lower[at] in _BEFORE_UNIT and lower[at + 1] == "mpg":
         amount.attribute, at = lower[at], at + 1
     found = lexicon.unit(reading, at, reading.query)
+    if not found and lower[at] == "(":
+        return _unit_in_brackets(reading, amount, at)
     if not found:
         if unit := senses.unlisted_unit(reading, amount, at):
             reading.set_unit(amount, unit, at + 1, "measure")
@@ -203,6 +129,17 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
     return True
 
 
+def _unit_in_brackets(reading: Reading, amount: Amount, at: int) -> bool:
+    """As in "intake 2 (g/day)". A letter alone is the mark of a list or a clause."""
+    close = next((end for end in range(at + 2, at + 6) if reading.raw[end] == ")"), None)
+    inside = reading.text[reading.end(at) : reading.start(close)] if close else ""
+    is_year = amount.is_plain_integer and 1900 <= amount.digits <= 2100
+    unit = read_unit(inside, reading.settings) if len(inside) > 1 and not (is_year or amount.doubt) else None
+    if unit and close:
+        reading.set_unit(amount, unit, close + 1, "measure")
+    return bool(unit)
+
+
 def _is_aperture(reading: Reading, amount: Amount) -> bool:
     """The letter of "f/2.8L" names a lens."""
     return reading.lower[amount.first - 1] == "/" and reading.lower[amount.first - 2] == "f"
@@ -222,23 +159,6 @@ def _belongs_to_next(reading: Reading, amount: Amount, at: int, after: int) -> b
     if not reading.gaps[after] or amount.form == "words":
         return not reading.raw[at].islower()
     return reading.raw[at] in ("$", "£", "US", "Rs")
-
-
-def currency_after(reading: Reading, amount: Amount) -> None:
-    """The code or name that repeats or narrows a symbol: "$5 CAD", "$76 US", "$2 million dollars"."""
-    at = amount.after
-    word = reading.raw[at]
-    after = at + 1 if word == "US" else at + 4 if reading.raw[at : at + 4] == ["U", ".", "S", "."] else 0
-    if after and reading.raw[amount.first] == "$" and not reading.raw[after].istitle() and reading.raw[after] != "$":
-        reading.set_unit(amount, "USD", after)
-    found = reading.lexicon.spelling(reading, at) if word.isalpha() else None
-    if not found or not found[0].isupper() or word in _DOUBTFUL_CURRENCIES:
-        return
-    if reading.raw[found[1]][:1].isdecimal() or reading.raw[found[1] - 1] == "$":
-        return
-    is_plain_dollar = reading.lower[at] in ("dollar", "dollars", "bucks")
-    is_shared_symbol = reading.raw[amount.at - 1] in ("$", "¥")
-    reading.set_unit(amount, found[0] if is_shared_symbol and not is_plain_dollar else amount.unit, found[1])
 
 
 def below_zero(reading: Reading, amount: Amount) -> None:

@@ -12,17 +12,22 @@ _ORDINALS = tables.words("numbers.txt", "ordinals")
 _BEFORE_ARTICLE, _BEFORE_YEAR = map(cues, ("before an article", "before a year"))
 _SPELLED_MAGNITUDES = frozenset(("hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "dozen"))
 _VAGUE = {word: int(value) for word, value in tables.pairs("numbers.txt", "vague").items()}
+# After these, a half or a quarter is a period of a game or a year.
+_BEFORE_PERIOD = ("first", "second", "third", "fourth", "last", "the", "other", "latter", "fiscal")
 _SOME = frozenset(("several", "few"))
-_AFTER_ARTICLE = _SPELLED_MAGNITUDES | {"half", "quarter", "third"}
+_ONE_PART = frozenset(part for part in _PARTS if not part.endswith("s"))
+_AFTER_ARTICLE = _SPELLED_MAGNITUDES | _ONE_PART
 FIRST_WORDS = frozenset((*SMALL, *_VAGUE, *_SOME, "a", "an", "couple", "half", "quarter", "dozen", "hundred"))
+
+
+def is_mere_article(lower: list[str], at: int) -> bool:
+    """Whether the "a" or "an" at this position is no number, as most are. Those of "a million" and "over a ton" are."""
+    return lower[at + 1] not in _AFTER_ARTICLE and lower[at + 2] != "and" and lower[at - 1] not in _BEFORE_ARTICLE
 
 
 def read_words(reading: Reading, at: int) -> Amount | None:
     """The number that starts at one of FIRST_WORDS, if one does."""
     lower = reading.lower
-    is_article = lower[at] in ("a", "an") and lower[at + 1] not in _AFTER_ARTICLE and lower[at + 2] != "and"
-    if is_article and lower[at - 1] not in _BEFORE_ARTICLE:
-        return None
     if lower[at] in _VAGUE or lower[at] in _SOME:
         return _vague(reading, at)
     amount = _spelled(reading, at)
@@ -61,7 +66,7 @@ def _spelled(reading: Reading, at: int) -> Amount | None:
     if word == "one" and lower[at - 1] in ("no", "any", "every", "some", "which") and following != "-":
         return None
     if word in ("a", "an"):
-        if following in ("half", "quarter", "third"):
+        if following in ("half", "quarter", "third") or (following in _ONE_PART and lower[at + 2] == "of"):
             return _part_of(reading, Amount(1 / _PARTS[following], "words", at, at, at + 2, rule="fraction"))
         if following not in _SPELLED_MAGNITUDES:
             return _article(reading, at)
@@ -104,7 +109,7 @@ def _article(reading: Reading, at: int) -> Amount | None:
 def _part_of(reading: Reading, amount: Amount) -> Amount | None:
     """A spelled fraction of a unit, a magnitude or a whole: "half a mile", "a quarter of a million", "half of"."""
     lower = reading.lower
-    if lower[amount.first - 1] in ("first", "second", "third", "fourth", "last", "the", "other", "latter", "fiscal"):
+    if lower[amount.first - 1] in _BEFORE_PERIOD and lower[amount.after : amount.after + 2] != ["-", "mile"]:
         return None
     at = amount.after + (lower[amount.after] in ("of", "-"))
     at += lower[at] in ("a", "an")

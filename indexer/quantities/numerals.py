@@ -2,17 +2,15 @@
 
 import re
 import unicodedata
-from decimal import Decimal
 from math import gcd
 
 from numseek.indexer.quantities.nouns import SHORT_NOUNS, singular_of
 from numseek.indexer.quantities.number_words import FIRST_WORDS, read_words, spelled_part
-from numseek.indexer.quantities.reading import Amount, Reading, cues
+from numseek.indexer.quantities.reading import Amount, Reading, cues, scaled
 from numseek.indexer.quantities.tokens import SUPERSCRIPTS, VULGAR_FRACTIONS
-from numseek.indexer.quantities.units import resolve
 
 _FRACTIONS = {mark: unicodedata.numeric(mark) for mark in VULGAR_FRACTIONS}
-_NAMES = cues("names")
+_NAMES = cues("names") | (cues("labels") - cues("weak labels"))
 STARTERS = FIRST_WORDS | _FRACTIONS.keys()
 
 _LONGEST_NUMERAL = 40
@@ -46,6 +44,8 @@ def read_number(reading: Reading, at: int) -> Amount | None:
     following = reading.lower[at + 1]
     if amount.form == "integer" and (not following.isalpha() or following == "and"):
         _ = _spaced_groups(reading, amount) or _fraction(reading, amount) or _mixed_fraction(reading, amount)
+    if following == "-" and token == "10" and _is_flat_power(reading, at):
+        return Amount(scaled(1.0, -int(reading.raw[at + 2])), "decimal", at, at, at + 3, rule="scientific")
     if reading.lower[amount.after] in _AFTER_MANTISSA and not _scientific(reading, amount):
         return None
     return amount
@@ -56,10 +56,10 @@ def _digits(reading: Reading, at: int) -> Amount | None:
     token = reading.raw[at]
     if len(token) > _LONGEST_NUMERAL:
         return None
+    if token.isdecimal():
+        return Amount(float(token), "odd" if token[0] == "0" and len(token) > 1 else "integer", at, at, at + 1)
     commas, points = token.count(","), token.count(".")
-    if not commas and not points:
-        form = "odd" if token[0] == "0" and len(token) > 1 else "integer"
-    elif _POINT_GROUPS.fullmatch(token) and (commas or points > 1 or reading.decimal_comma):
+    if (commas or points > 1 or reading.decimal_comma) and _POINT_GROUPS.fullmatch(token):
         token, form = token.replace(".", "").replace(",", "."), "grouped"
     elif not commas and points == 1:
         form = "decimal"
@@ -91,7 +91,7 @@ def _spaced_groups(reading: Reading, amount: Amount) -> bool:
     if not certain:
         before = reading.raw[at - 1]
         unit = reading.lexicon.unit(reading, after)
-        kind = resolve(unit[0], reading.settings).kind if unit else None
+        kind = reading.resolve(unit[0]).kind if unit else None
         is_in_name = not reading.gaps[at] and (before.isalpha() or (before == "-" and reading.raw[at - 2].isalpha()))
         if before.lower() in _NAMES or kind == "data size" or (is_in_name and unit):
             return False
@@ -143,6 +143,13 @@ def _mixed_fraction(reading: Reading, amount: Amount) -> bool:
     return True
 
 
+def _is_flat_power(reading: Reading, at: int) -> bool:
+    """Ten to a power that has lost its superscript, known by its true minus sign: "10−6 mbar"."""
+    exponent = reading.raw[at + 2]
+    is_minus = reading.written[reading.start(at + 1)] == "−" and not reading.gaps[at + 1] and not reading.gaps[at + 2]
+    return is_minus and len(exponent) == 1 and exponent.isdecimal()
+
+
 def _scientific(reading: Reading, amount: Amount) -> bool:
     """1.5e-3, 3 × 10^8, 10⁶. False if the exponent is absurd."""
     end = reading.end(amount.after - 1)
@@ -154,7 +161,7 @@ def _scientific(reading: Reading, amount: Amount) -> bool:
     exponent = match[match.lastgroup or 0].translate(_LOWERED)
     if len(exponent) > 4 or abs(int(exponent)) > _LARGEST_EXPONENT:
         return False
-    amount.digits = float(Decimal(repr(amount.digits)).scaleb(int(exponent)))
+    amount.digits = scaled(amount.digits, int(exponent))
     amount.form, amount.rule, amount.after = "decimal", "scientific", reading.after(amount.after, match.end())
     return True
 

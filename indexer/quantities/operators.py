@@ -53,6 +53,14 @@ class Phrases(Generic[Meaning]):
         for words in sorted(self._meanings, key=len):
             self._longest_from[words[0]] = self._longest_to[words[-1]] = len(words)
 
+    def may_start(self, word: str) -> bool:
+        """Whether any phrase starts with this word."""
+        return word in self._longest_from
+
+    def may_end(self, word: str) -> bool:
+        """Whether any phrase ends with this word."""
+        return word in self._longest_to
+
     def starting(self, words: Sequence[str], start: int) -> tuple[Meaning, int] | None:
         """The meaning of the phrase that starts at `start`, and where it ends."""
         if 0 <= start < len(words):

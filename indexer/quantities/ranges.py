@@ -1,11 +1,11 @@
 """Joins two amounts into a range."""
 
 from numseek.indexer.quantities.lookalikes import is_street_number
-from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues, tidy
-from numseek.indexer.quantities.units import resolve
+from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues, scaled, tidy
 
 _CHANGES, _HEDGES, _PACKS = map(cues, ("changes", "hedges", "packs"))
-_MOVES = (_CHANGES | cues("moves")) - {"by", "added"}
+_MOVES = (_CHANGES | cues("moves")) - {"by", "added", "up", "down"}
+_NEVER_IN_RANGES = frozenset((",", "(", ")", ") ,", "x", "in", "of", ".", ":", "|"))
 _SPREADS = frozenset(("range", "ranges", "ranged", "ranging", "vary", "varies", "varied", "varying", "anywhere"))
 _RANGE_WORDS = frozenset(("to", "through", "thru", "till", "until", "up to", "~", "—", ". .", ". . .", "…", "upto"))
 
@@ -25,7 +25,7 @@ def tolerance(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     elif right.unit and right.unit != left.unit:
         if right.kind != left.kind or left.kind in ("money", "count"):
             return False
-        margin *= resolve(right.unit, reading.settings).factor / resolve(left.unit, reading.settings).factor
+        margin *= reading.resolve(right.unit).factor / reading.resolve(left.unit).factor
     right.after += link[0] == "(" and reading.raw[right.after] == ")"
     left.digits, left.high, left.power = tidy(left.value - margin), tidy(left.value + margin), 0
     left.rule = "tolerance"
@@ -34,6 +34,8 @@ def tolerance(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
 
 def two_ends(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     """5-10 kg, $55-70k, "between 500 g and 2 kg", "from 1955 to 1965", "three or four"."""
+    if link in _NEVER_IN_RANGES:
+        return False
     lower = reading.lower
     lead = left.first - 1 - (lower[left.first - 1] in _HEDGES or lower[left.first - 1] in ("ages", "age"))
     opener = lower[lead] if lower[lead] in ("between", "from") else ""
@@ -95,7 +97,7 @@ def _is_change(reading: Reading, left: Amount, right: Amount) -> bool:
     if reading.query or (reading.lower[right.after] in ("to", "-") and reading.raw[right.after + 1][:1].isdecimal()):
         return False
     moves, spreads = reading.distance(left, _MOVES, 7), reading.distance(left, _SPREADS, 3)
-    return bool(moves) and (not spreads or moves < spreads)
+    return reading.lower[left.first - 2] in ("up", "down") or (bool(moves) and (not spreads or moves < spreads))
 
 
 def _share_unit(reading: Reading, left: Amount, right: Amount, old: float, new: float, unit: str | None) -> None:
@@ -132,14 +134,13 @@ def _ends(
     reading: Reading, left: Amount, right: Amount, digits: float, announced: bool, is_dash: bool
 ) -> tuple[float, float, str | None] | None:
     """Both ends in one unit, each lending the other the unit or magnitude that it lacks."""
-    first, second = resolve(left.unit, reading.settings), resolve(right.unit, reading.settings)
+    first, second = reading.resolve(left.unit), reading.resolve(right.unit)
     low_power, high_power = left.power, right.power
     if high_power and not low_power and 0 < abs(left.digits) <= digits and (not left.unit or left.kind == "money"):
         low_power = 0 if left.form == "grouped" and right.form != "grouped" else high_power
     elif low_power and not high_power and left.digits < digits < left.value and not announced:
         high_power = low_power
-    low = Amount(left.digits, "", 0, 0, 0, low_power).value
-    high = Amount(digits, "", 0, 0, 0, high_power).value
+    low, high = scaled(left.digits, low_power), scaled(digits, high_power)
     if left.unit == right.unit or not left.unit:
         return low, high, right.unit
     if not right.unit:

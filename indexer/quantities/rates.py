@@ -4,7 +4,6 @@ from numseek.indexer.quantities import tables
 from numseek.indexer.quantities.lexicon import LENGTHS
 from numseek.indexer.quantities.nouns import canonical_noun
 from numseek.indexer.quantities.reading import Amount, Reading, cues
-from numseek.indexer.quantities.units import resolve
 
 _FUNCTION, _RATE_NOUNS, _PERIOD_ADVERBS = map(cues, ("function", "rate nouns", "period adverbs"))
 _BEFORE_PERIOD = cues("before a period")
@@ -39,7 +38,7 @@ def rate(reading: Reading, amount: Amount) -> None:
 
 def _unnamed_numerator(reading: Reading, amount: Amount, per: str) -> str:
     """Dollars in "rent 1200/month", and a count in "250,000/µL"."""
-    is_period = per == "night" or resolve(per, reading.settings).kind == "duration"
+    is_period = per == "night" or reading.resolve(per).kind == "duration"
     in_dollars = (
         reading.settings.locale.endswith(_DOLLAR_COUNTRIES) and reading.lower[amount.after] not in _BRITISH_PERIODS
     )
@@ -69,6 +68,8 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
         return "hectokilometer", at + 3
     if mark not in ("/", "per", "a", "an", "each", "every"):
         return None
+    if mark == "/" and amount.unit and (product := _product(reading, at + 1)):
+        return product
     at += 1 + (lower[at + 1] == "-" or (mark == "/" and lower[at + 1] == "per"))
     if mark == "per" and lower[at + 1] in _HEADS and lower[at].isalpha() and not reading.lexicon.unit(reading, at):
         at += lower[at] not in _FUNCTION and lower[at] not in _RATE_NOUNS  # per academic year, per diluted share
@@ -91,8 +92,21 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
     return None
 
 
+def _product(reading: Reading, at: int) -> tuple[str, int] | None:
+    """Two denominators at once: W/(m·K), J/kg·K."""
+    is_bracketed = reading.raw[at] == "("
+    first = reading.lexicon.unit(reading, at + is_bracketed)
+    if not first:
+        return None
+    has_dot = reading.raw[first[1]] in ("·", "*")
+    second = reading.lexicon.unit(reading, first[1] + has_dot, any_case=True) if has_dot or is_bracketed else None
+    if not second or (is_bracketed and reading.raw[second[1]] != ")"):
+        return None
+    return f"{first[0]} / {second[0]}", second[1] + is_bracketed
+
+
 def _may_divide(reading: Reading, amount: Amount, found: tuple[str, int], explicit: bool, word: str) -> bool:
-    below = resolve(found[0], reading.settings)
+    below = reading.resolve(found[0])
     if below.kind == "money" or found[0] == amount.unit:
         return False
     if not explicit:

@@ -1,14 +1,14 @@
 """What the scanner's rules share: the text being read, and the amounts found in it so far."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import Decimal
 from enum import IntEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from numseek.indexer.quantities import tables
-from numseek.indexer.quantities.lexicon import lexicon_for
+from numseek.indexer.quantities.lexicon import Lexicon, lexicon_for
 from numseek.indexer.quantities.tokens import Tokens
-from numseek.indexer.quantities.units import resolve
+from numseek.indexer.quantities.units import Unit, resolve
 from numseek.indexer.settings import Settings
 
 _SENTENCE_ENDS = frozenset(("", "\n", ";", "!", "?"))
@@ -55,8 +55,8 @@ class Amount:
 
     @property
     def value(self) -> float:
-        """The number with its magnitude multiplied out, in decimal so that 0.000123M is exactly 123."""
-        return float(Decimal(repr(self.digits)).scaleb(self.power)) if self.power else self.digits
+        """The number with its magnitude multiplied out."""
+        return scaled(self.digits, self.power) if self.power else self.digits
 
     def forget_year(self) -> None:
         """Takes back the reading as a year, once a neighbour shows it to be a plain number."""
@@ -72,18 +72,17 @@ class Amount:
 class Reading(Tokens):
     """One text under one choice of settings."""
 
-    __slots__ = ("decimal_comma", "lexicon", "query", "settings")
+    __slots__ = ("decimal_comma", "lexicon", "query", "resolve", "settings")
 
     def __init__(self, text: str, settings: Settings, query: bool) -> None:
         super().__init__(text)
         self.settings = settings
         self.query = query
-        self.lexicon = lexicon_for(settings)
-        self.decimal_comma = _has_decimal_comma(settings.locale)
+        self.lexicon, self.resolve, self.decimal_comma = _prepared(settings)
 
     def set_unit(self, amount: Amount, unit: str | None, after: int | None = None, rule: str | None = None) -> None:
         """Gives an amount its unit and kind, and extends it."""
-        amount.unit, amount.kind = unit, resolve(unit, self.settings).kind
+        amount.unit, amount.kind = unit, self.resolve(unit).kind
         amount.after = after or amount.after
         amount.rule = rule or amount.rule
 
@@ -116,10 +115,22 @@ class Reading(Tokens):
         return found
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
+def _prepared(settings: Settings) -> tuple[Lexicon, Callable[[str | None], Unit], bool]:
+    """What follows from the settings. Units have a cache here too, since hashing the settings for each is slow."""
+    resolved = lru_cache(maxsize=4096)(partial(resolve, settings=settings))
+    return lexicon_for(settings), resolved, _has_decimal_comma(settings.locale)
+
+
 def _has_decimal_comma(locale: str) -> bool:
     by_language = locale.partition("-")[0] in tables.words("locales.txt", "decimal comma")
     return by_language != (locale in tables.words("locales.txt", "exceptions"))
+
+
+def scaled(digits: float, power: int) -> float:
+    """A number times a power of ten, worked in decimal so that 0.000123M is exactly 123."""
+    mantissa, _, exponent = repr(digits).partition("e")
+    return float(f"{mantissa}e{power + int(exponent or 0)}")
 
 
 def tidy(value: float) -> float:

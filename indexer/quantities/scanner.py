@@ -6,12 +6,13 @@ Every rule looks at a bounded number of tokens, and the scan never goes back, so
 import re
 from collections.abc import Iterator
 
-from numseek.indexer.quantities import measures, names, sizes
+from numseek.indexer.quantities import currencies, measures, names, sizes
 from numseek.indexer.quantities.ages import age_after, age_by_context
 from numseek.indexer.quantities.counts import read_bare
 from numseek.indexer.quantities.joins import elided_unit, join
 from numseek.indexer.quantities.lookalikes import skip_lookalike, without_links
 from numseek.indexer.quantities.markup import Plain
+from numseek.indexer.quantities.number_words import is_mere_article
 from numseek.indexer.quantities.numerals import STARTERS, european_thousands, read_number
 from numseek.indexer.quantities.quantity import Mention
 from numseek.indexer.quantities.rates import rate
@@ -56,13 +57,14 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
 
 def _read_all(reading: Reading) -> list[Amount]:
     amounts: list[Amount] = []
-    free = 0
+    free, lower = 0, reading.lower
     # Only numerals and "/" sort between "." and ":", and comparing is the quickest test.
-    for at in [at for at, token in enumerate(reading.lower) if (token < ":" and token > ".") or token in STARTERS]:
-        if at < free or reading.raw[at] == "/":
+    for at in [at for at, token in enumerate(lower) if (token < ":" and token > ".") or token in STARTERS]:
+        word = lower[at]
+        if at < free or word == "/" or (word in ("a", "an") and is_mere_article(lower, at)):
             continue
-        is_numeral = reading.lower[at] not in STARTERS
-        if reading.raw[at + 1] == ":" and (amount := elapsed_time(reading, at)):
+        is_numeral = word not in STARTERS
+        if lower[at + 1] == ":" and (amount := elapsed_time(reading, at)):
             amounts.append(amount)
             free = amount.after
         elif is_numeral and (after := skip_lookalike(reading, at, amounts)):
@@ -74,7 +76,14 @@ def _read_all(reading: Reading) -> list[Amount]:
             free = names.end_of_code(reading, at)
     if len(amounts) > 1:
         amounts = join(reading, amounts)
-    for previous, amount in zip([None, *amounts], amounts, strict=False):
+    _settle(reading, amounts)
+    return amounts
+
+
+def _settle(reading: Reading, amounts: list[Amount]) -> None:
+    """Runs the rules that need each amount's neighbour to be final."""
+    previous = None
+    for amount in amounts:
         if previous:
             elided_unit(reading, previous, amount)
             names.next_in_series(reading, previous, amount)
@@ -87,7 +96,7 @@ def _read_all(reading: Reading) -> list[Amount]:
             amount.doubt = Doubt.LABEL  # the "zero" of "5 below zero"
         if amount.digits < 0:
             _drop_bullet(reading, amount)
-    return amounts
+        previous = amount
 
 
 def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) -> Amount | None:
@@ -95,23 +104,24 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
     amount = read_number(reading, at)
     if not amount:
         return None
-    has_currency = measures.currency_before(reading, amount, floor)
+    has_currency = currencies.currency_before(reading, amount, floor)
     measures.sign_before(reading, amount, floor)
     measures.magnitude(reading, amount)
     if has_currency:
         if names.is_code_like_money(reading, amount):
             return None
-        measures.currency_after(reading, amount)
+        currencies.currency_after(reading, amount)
         european_thousands(reading, amount)
         rate(reading, amount)
         return amount
     if previous and not _continues(reading, previous, amount):
         previous = None
-    in_word = not reading.gaps[at] and reading.raw[at - 1][-1:].isalnum()
     if not previous:
         amount.doubt = names.name_doubt(reading, amount)
-    in_word = in_word and not (floor < at and sizes.side_before(reading, amount)) and not previous
-    in_word = in_word and not names.is_dosing_interval(reading, amount)
+    in_word = not reading.gaps[at] and reading.raw[at - 1][-1:].isalnum()
+    if in_word:
+        is_side = floor < at and sizes.side_before(reading, amount)
+        in_word = not (is_side or previous or names.is_dosing_interval(reading, amount))
     if sizes.side_without_unit(reading, amount, previous):
         return amount
     number_end = amount.after

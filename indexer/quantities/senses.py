@@ -2,108 +2,20 @@
 
 from collections.abc import Callable
 
-from numseek.indexer.quantities import tables
-from numseek.indexer.quantities.ages import is_patient
-from numseek.indexer.quantities.nouns import COMMON_NOUNS, singular_of
-from numseek.indexer.quantities.number_words import MAGNITUDES
+from numseek.indexer.quantities.currencies import DOUBTFUL_CURRENCIES, looks_like_money
+from numseek.indexer.quantities.letters import is_molar
 from numseek.indexer.quantities.reading import Amount, Reading, cues
-from numseek.indexer.quantities.units import SI_PREFIXES, resolve
+from numseek.indexer.quantities.units import SI_PREFIXES
 
-MAGNITUDE_LETTERS = {word: int(power) for word, power in tables.pairs("numbers.txt", "magnitude letters").items()}
 _MONEY, _WEIGHT, _LENGTH, _HEAT, _ANGLE = map(cues, ("money", "weight", "length", "heat", "angle"))
 _SCREENS, _NETWORKS, _GOLD, _RACES = map(cues, ("screens", "networks", "gold", "races"))
-_FUNCTION, _IN_MILLIONS, _QUANTIFIERS = map(cues, ("function", "in millions", "quantifiers"))
+_FUNCTION, _QUANTIFIERS = map(cues, ("function", "quantifiers"))
 _CHANGES = cues("changes") | {"rise", "fall", "drop", "increase", "stake", "growth", "rate"}
-_LARGE = _MONEY | cues("numerous")
-_DOUBTFUL_CURRENCIES = cues("doubtful currencies")
-_SOLUTIONS = cues("solutions")
-_LINKS = cues("links")
-_GENES = cues("genes")
-_GEMS = cues("gems")
-_PRESSURE = cues("air pressure")
-_MEMORY = cues("memory")
+_LINKS, _GENES, _GEMS, _PRESSURE, _MEMORY = map(cues, ("links", "genes", "gems", "air pressure", "memory"))
 _ENGINES, _LIQUIDS, _BEFORE_TEMPERATURE = map(cues, ("engines", "liquids", "before a temperature"))
-_CAPACITORS = cues("capacitors")
-_MAGNETS = cues("magnets")
-_SHORT_TIMES = cues("short times")
+_CAPACITORS, _MAGNETS, _SHORT_TIMES = map(cues, ("capacitors", "magnets", "short times"))
 _HOT_OR_COLD = _HEAT | {"low", "high", "chills", "frost", "thermometer"}
 _FAHRENHEIT_LOCALES = ("en", "en-US", "es-US")
-
-
-def is_currency(reading: Reading, at: int) -> bool:
-    """Whether a currency is spelled at this token."""
-    found = reading.lexicon.spelling(reading, at)
-    return bool(found and resolve(found[0], reading.settings).kind == "money")
-
-
-def looks_like_money(reading: Reading, amount: Amount) -> bool:
-    """Whether a number is written as amounts are and as model numbers are not: 1,200, 9.99 or 5 million."""
-    following = reading.lower[amount.after]
-    has_magnitude = following in MAGNITUDES or (reading.raw[amount.after] == "m" and not reading.gaps[amount.after])
-    return amount.form == "grouped" or amount.power > 0 or has_magnitude or reading.raw[amount.at][-3:-2] == "."
-
-
-def letter_power(reading: Reading, amount: Amount, at: int) -> int:
-    """The power of ten that a letter after a number without a currency stands for, or 0."""
-    letter, raw, following = reading.lower[at], reading.raw[at], reading.lower[at + 1]
-    power, touching = MAGNITUDE_LETTERS[letter], not reading.gaps[at]
-    if is_patient(reading, amount):
-        return 0
-    if is_currency(reading, at + 1) and not reading.raw[at + 2][:1].isdecimal():
-        return power
-    if letter == "k":
-        return power if _is_thousand(reading, amount, at) else 0
-    if letter == "grand":
-        return power if raw.islower() and (following in _FUNCTION or not following.isalpha()) else 0
-    if letter == "t":
-        return power if raw == "T" and following in ("tokens", "parameters") else 0
-    if following in ("²", "³", "^", "/") or reading.touches(at + 1):
-        return 0
-    counts = (reading.lower[at + 2] if following == "+" else following) in _IN_MILLIONS
-    large = reading.distance(amount, _LARGE, 6, 3)
-    long = reading.distance(amount, _LENGTH, 4, 3)
-    if raw == "M" and not counts and not large:
-        is_company = amount.digits == 3 and touching and reading.lower[amount.first - 1] not in _QUANTIFIERS
-        return 0 if long or is_company or _is_molar(reading, amount, at) else power
-    if letter == "b":
-        is_amount = amount.form == "decimal" or reading.lower[amount.first - 1] in _QUANTIFIERS
-        return power if counts or ((large or is_amount) and (touching or raw == "B")) else 0
-    if raw == "mm":
-        return power if 0 < large <= 3 and touching and reading.lower[amount.first - large] in _MONEY - {"cap"} else 0
-    return power if counts or (large and not long and (raw != "m" or touching or large <= 3)) else 0
-
-
-def _is_thousand(reading: Reading, amount: Amount, at: int) -> bool:
-    following, touching = reading.lower[at + 1], not reading.gaps[at]
-    if following in _IN_MILLIONS or following in ("miles", "km", "mi") or singular_of(following) in COMMON_NOUNS:
-        return True
-    if reading.touches(at + 1) or following in ("ohm", "ohms"):
-        return False
-    if amount.digits in (9, 10, 14, 18, 22, 24) and following in _GOLD:
-        return False
-    if following in _RACES and amount.digits <= 100:
-        return False
-    if amount.digits in (2, 2.5, 2.7, 2.8, 3, 4, 5, 6, 8) and touching:
-        screen = reading.distance(amount, _SCREENS, 3, 3) and reading.lower[amount.first - 1] not in _QUANTIFIERS
-        stated = reading.lower[amount.first - 1] in _QUANTIFIERS or reading.raw[amount.first - 1] in ("-", "to", "and")
-        stated = stated or (following in ("-", "to", "and") and reading.raw[at + 2][:1].isdecimal())
-        if screen or (amount.digits in (4, 8) and not stated and not reading.distance(amount, _LARGE, 4, 2)):
-            return False
-    heat = reading.distance(amount, _HEAT, 8, 3)
-    large = reading.distance(amount, _LARGE, 6 if touching else 2, 2 if touching else 1)
-    if heat and (not large or heat < large) and (reading.raw[at] == "K" or reading.query):
-        return False
-    if reading.raw[at] == "k" or large:
-        return True
-    if reading.raw[amount.at].endswith(".15"):
-        return False  # a round temperature in Celsius, as in 298.15K
-    return touching and not (amount.form == "integer" and 1800 <= amount.digits <= 6500)
-
-
-def _is_molar(reading: Reading, amount: Amount, at: int) -> bool:
-    following = reading.raw[at + 1]
-    formula = 1 < len(following) < 7 and following[0].isupper() and not following.istitle() and bool(reading.gaps[at])
-    return formula or bool(reading.distance(amount, _SOLUTIONS, 3, 3))
 
 
 Sense = Callable[[Reading, Amount, int, str], str | None]
@@ -154,7 +66,7 @@ def _pound(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
 def _degree(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     """Beside a word of heat, degrees are on the locale's scale."""
     heat, angle = reading.distance(amount, _HOT_OR_COLD, 10, 4), reading.distance(amount, _ANGLE, 6, 4)
-    if not heat and not angle and amount.digits % 45:
+    if not heat and not angle and amount.digits % 45 and reading.lower[at] == "degrees":
         heat = reading.lower[amount.first - 1] in _BEFORE_TEMPERATURE or reading.lower[amount.first] == "minus"
     if unit != "degree" or not heat or (angle and angle < heat):
         return unit
@@ -168,11 +80,13 @@ def local_degree(reading: Reading) -> str:
 
 
 def _metre(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
+    if reading.lower[at + 1] == "&" and not reading.gaps[at + 1]:
+        return None
     if reading.lower[at + 1] in ("walk", "drive", "ride") and amount.digits <= 30:
         return "minute"
     if reading.raw[at] != "M" or unit != "meter":
         return unit
-    if _is_molar(reading, amount, at):
+    if is_molar(reading, amount, at):
         return "molar"
     return unit if reading.distance(amount, _LENGTH, 4, 3) else None
 
@@ -309,7 +223,7 @@ def settle(reading: Reading, amount: Amount, at: int, after: int, unit: str) -> 
     """The unit that the spelling from `at` to `after` stands for here, or None if it is no unit."""
     if unit in reading.lexicon.own:
         return unit
-    if reading.raw[at] in _DOUBTFUL_CURRENCIES and unit.isupper():
+    if reading.raw[at] in DOUBTFUL_CURRENCIES and unit.isupper():
         is_sum = looks_like_money(reading, amount) or reading.distance(amount, _MONEY, 4)
         return unit if is_sum and reading.raw[at] != "R" else None
     sense = _SENSES.get(reading.lower[at])
@@ -326,7 +240,7 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
         is_share = amount.form == "decimal" or reading.distance(amount, _CHANGES, 3, 1)
         return "percent" if is_share or not (precedes_noun or reading.gaps[at]) else None
     if reading.lower[at].startswith(SI_PREFIXES):
-        prefixed = resolve(reading.lower[at].removesuffix("s").replace("metre", "meter"), reading.settings)
+        prefixed = reading.resolve(reading.lower[at].removesuffix("s").replace("metre", "meter"))
         return prefixed.name if prefixed.kind != "count" else None
     if reading.lower[at] in ("ct", "cts") and (amount.form != "integer" or reading.distance(amount, _GEMS, 4, 4)):
         return "carat"

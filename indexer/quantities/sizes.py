@@ -1,6 +1,6 @@
 """Reads the sides of a thing: 24"W x 36"L, 10 x 20 x 5 cm."""
 
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading
 
@@ -78,11 +78,10 @@ def size(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
 def name_sides(reading: Reading, amounts: list[Amount]) -> None:
     """Finishes each run of sides. In American text, lettered sides without a unit are in inches."""
     run: list[Amount] = []
-    for amount, following in zip(amounts, [*amounts[1:], None], strict=True):
-        if amount.rule != "size":
-            continue
+    sides = [amount for amount in amounts if amount.rule == "size"]
+    for amount, following in zip_longest(sides, sides[1:]):
         run.append(amount)
-        if following and following.rule == "size" and following.first - amount.after <= 2:
+        if following and following.first - amount.after <= 2:
             continue
         _apply_legend(reading, run)
         in_inches = reading.settings.locale == "en-US" and all(side.digits <= _LONGEST_SIDE_IN_INCHES for side in run)
