@@ -24,6 +24,8 @@ _OTHER_DIMENSIONS = {"away": "distance", "across": "diameter", "diagonally": "di
 
 def read(words: Words, clause: Clause) -> None:
     """Take the attribute that follows the value: "30 inches deep", "16GB of RAM", "in revenue", "to charge"."""
+    if clause.value.unit == "star" and singular(words[clause.last]) in ("rating", "rated"):
+        clause.last += 1
     if _dimension(words, clause) or clause.is_count_noun:
         return
     link = words[clause.last] if words[clause.last] in ("of", "in", "to", "'") else ""

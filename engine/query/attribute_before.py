@@ -101,6 +101,10 @@ def _known_verb(words: Words, clause: Clause, start: int, end: int) -> bool:
     if words[end - 2] == "for" and verb.endswith("ing"):
         return False
     _take(words, clause, end - 1, end)
+    if words[end] == "of" and verb.endswith("s") and not has_subject:
+        clause.kept.append(end - 1)  # a noun after all: "oil spills of"
+    elif subject == "to" and words[end - 3] == "able" and end - 3 >= clause.floor:
+        clause.first = end - 3
     counted = clause.is_count_noun and clause.value.unit not in ("person", "time")
     if counted or verb.startswith(("measur", "total", "averag")):
         clause.attribute = None

@@ -144,7 +144,7 @@ def _read_unit_before(words: Words, clause: Clause, settings: Settings) -> None:
     is_plural = noun != word
     if (says_count and (is_plural or noun in COUNTED)) or (is_plural and noun in (COUNTED if is_named else ROOMS)):
         unit = resolve(noun, settings)
-    elif len(word) > 2 and not rest and (is_named or clause.first > 1):
+    elif len(word) > 2 and (not rest or rest in _DRIVING) and (is_named or clause.first > 1):
         unit = resolve(read_unit(word, settings), settings)
         if unit.kind not in _NAMED_BY_UNIT or word == "hp":
             return
@@ -152,6 +152,6 @@ def _read_unit_before(words: Words, clause: Clause, settings: Settings) -> None:
         return
     clause.value.unit, clause.value.kind, clause.attribute = unit.name, unit.kind, rest or None
     clause.first -= not is_named
-    if unit.kind == "fuel economy" and words[clause.first - 1] in _DRIVING:
+    if unit.kind == "fuel economy" and clause.first > clause.floor and words[clause.first - 1] in _DRIVING:
         clause.first -= 1
         clause.attribute = words[clause.first]

@@ -206,7 +206,7 @@ def _order(words: Words, sort: Sort, start: int, end: int) -> Order:
         end += 2
     elif words[end] in ("first", "possible", "available"):
         end += 1
-    return Order(sort, [*range(start - (words[start - 1] in ("sorted", "sort")), end)])
+    return Order(sort, [*range(start - (words[start - 1] in ("sorted", "sort", "world's")), end)])
 
 
 def _phrase_end(words: Words, start: int) -> int:

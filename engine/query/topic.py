@@ -74,7 +74,7 @@ def _dangles(words: Words, at: int, gone: set[int]) -> bool:
 _ONLY_VERBS = frozenset(
     form
     for form in LIGHT_VERBS
-    if form.startswith(("tak", "took", "requir", "contain", "reach", "get", "need", "offering"))
+    if form.startswith(("tak", "took", "requir", "contain", "reach", "get", "need", "offering", "causing"))
 )
 
 

@@ -1,6 +1,6 @@
 """Rules that join neighbouring amounts: compounds, scores, blood pressures and lists."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from numseek.indexer.quantities.ranges import tolerance, two_ends
@@ -61,7 +61,8 @@ def _may_link(reading: Reading, left: Amount, right: Amount) -> bool:
     """Whether two amounts are near, with nothing between them but marks and short words. Saves most of the time."""
     if right.first - left.after > _LONGEST_LINK:
         return False
-    return _LINK_WORDS.issuperset(filter(str.isalpha, reading.lower[left.after : right.first]))
+    words: Iterable[str] = filter(str.isalpha, reading.lower[left.after : right.first])
+    return _LINK_WORDS.issuperset(words)
 
 
 def _merge(reading: Reading, amounts: list[Amount], first: _Rule, second: _Rule) -> list[Amount]:
@@ -232,7 +233,9 @@ def elided_unit(reading: Reading, left: Amount, right: Amount) -> None:
         reading.set_unit(left, right.unit)
     elif left.kind != "count" and not right.unit and right.high is None and link and "." not in link:
         changes = link[-1] == "to" and reading.lower[left.first - 1] == "from"
-        goes_on = link[-1] in ("gusting", "versus", "vs") or link in (["to"], ["from"]) or link[-2:] in _GUSTING
+        goes_on = (
+            link[-1] in ("gusting", "versus", "vs") or link in (["to"], ["from"], [",", "or"]) or link[-2:] in _GUSTING
+        )
         goes_on = goes_on or (left.kind == "fuel economy" and reading.lower[right.after] in _BEFORE_UNIT)
         if (changes or goes_on) and left.kind != "percent" and left.value / 5 < right.value < left.value * 5:
             reading.set_unit(right, left.unit)

@@ -105,6 +105,8 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
         return bool(unit)
     spelled, after = found
     is_letter = after == at + 1 and len(lower[at]) == 1 and lower[at].isalpha()
+    if is_letter and reading.gaps[at] and reading.raw[at].isupper() and _opens_code(reading, after):
+        return False
     if is_letter and (amount.form in ("words", "vague") or lower[at - 1] == ")" or _is_aperture(reading, amount)):
         return False
     if (
@@ -138,6 +140,11 @@ def _unit_in_brackets(reading: Reading, amount: Amount, at: int) -> bool:
     if unit and close:
         reading.set_unit(amount, unit, close + 1, "measure")
     return bool(unit)
+
+
+def _opens_code(reading: Reading, after: int) -> bool:
+    """Whether digits hang on a letter, as in "50 A320 jets"."""
+    return not reading.gaps[after] and reading.raw[after].isdecimal() and len(reading.raw[after]) > 1
 
 
 def _is_aperture(reading: Reading, amount: Amount) -> bool:

@@ -47,7 +47,8 @@ def next_in_series(reading: Reading, previous: Amount, amount: Amount) -> None:
     """A bare number that carries on from a model's is a model too: "Ryzen 7 7800", "Lumia 830, 730 and 530"."""
     if not previous.doubt or amount.unit or amount.doubt or amount.kind == "year" or not amount.is_plain_integer:
         return
-    if amount.first - previous.after <= 2 and previous.is_plain_integer:
+    # A query's parser tells names from conditions itself: "iphone 13 500 or less".
+    if amount.first - previous.after <= 2 and previous.is_plain_integer and amount.high is None and not reading.query:
         link = reading.link(previous, amount)
         is_alike = len(reading.raw[previous.at]) == len(reading.raw[amount.at]) > 1
         if not link or (link in _SERIES_LINKS and (is_alike or (link == "and" and previous.digits < amount.digits))):

@@ -20,6 +20,7 @@ _POINT_GROUPS = re.compile(r"(?!0)\d{1,3}(?:\.\d{3})+(?:,\d+)?")
 _SPACE_GROUPS = re.compile(r"(?!0)\d{1,3}(?P<gap>[ '])\d{3}(?:(?P=gap)\d{3}){0,5}(?:[.,]\d{1,2})?(?![.,/:]?\d)")
 _POWER = rf"(?:\ ?(?:\^|\*\*)\ ?[({{]?(?P<power>[-+]?\d{{1,3}})(?!\d)[)}}]?|(?P<raised>[⁻⁺]?[{SUPERSCRIPTS}]{{1,3}}))"
 _SCIENTIFIC = re.compile(rf"[eE](?P<e>[-+]?\d++)|\ ?[x×X*·]\ ?10(?:{_POWER}|(?P<flat>-\d\d?|[eE]\d\d?)(?!\d))")
+_SENSOR_SIZE = re.compile(r'[1-4]\.\d\d?[ -]{0,3}(?:"|in)')  # 1/2.3-inch
 _POWER_OF_TEN = re.compile(_POWER)
 _LOWERED = str.maketrans(SUPERSCRIPTS + "⁻⁺", "0123456789-+", "eE")
 # How a number with three decimals must end to be thousands. Some currencies have no decimals, and dinars have three.
@@ -106,6 +107,8 @@ def _spaced_groups(reading: Reading, amount: Amount) -> bool:
 
 def _proper_fraction(reading: Reading, at: int) -> float | None:
     above, slash, below = reading.raw[at : at + 3]
+    if above == "1" and slash == "/" and _SENSOR_SIZE.match(reading.text, reading.start(at + 2)):
+        return 1 / float(below)
     if slash != "/" or not (above.isdecimal() and below.isdecimal()) or len(above) > 2 or len(below) > 4:
         return None
     top, bottom = int(above), int(below)

@@ -214,6 +214,7 @@ _SENSES: dict[str, Sense] = {
     "ac": lambda reading, amount, at, unit: unit if amount.form == "decimal" else None,
     "stone": _unless_before("steps", "walls", "houses", "buildings", "tools", "ring"),
     "stones": _never,
+    "tesla": lambda reading, amount, at, unit: unit if amount.digits < 200 else None,
     "century": _only_one,
     "millennium": _only_one,
 }

@@ -56,6 +56,8 @@ def size(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     is_lettered = mark.removeprefix("x") in SIDES or (not link and reading.lower[left.after - 1].endswith("x"))
     if not is_lettered and (mark not in _TIMES or (letter and letter not in SIDES)):
         return False
+    if left.doubt and link == "x" and not reading.gaps[left.after] and reading.gaps[right.first]:
+        return False  # "Fenix 7X 51mm"
     if right.kind in ("length", "resolution") and not left.unit and not left.power:
         left.forget_year()
         left.doubt = Doubt.NONE
