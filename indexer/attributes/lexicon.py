@@ -106,7 +106,7 @@ class Lexicon:
 
     def is_verb(self, word: str) -> bool:
         """Whether a word looks like a past tense or a participle."""
-        return word in self.irregular_verbs or _PARTICIPLE.fullmatch(word) is not None
+        return word in self.irregular_verbs or (word.endswith(("ed", "ing")) and bool(_PARTICIPLE.fullmatch(word)))
 
     def paired(self, words: list[str]) -> list[str]:
         """The words, with each pair that has a meaning of its own ("box office") as one item."""

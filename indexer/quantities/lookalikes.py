@@ -125,6 +125,9 @@ def _skip_day(reading: Reading, at: int) -> int:
 
 def is_street_number(reading: Reading, amount: Amount) -> bool:
     """1508 S Lamar Blvd, 24 Coronado Court."""
+    following = reading.raw[amount.at + 1]
+    if following.islower() and following not in ("first", "second", "third", "block"):
+        return False
     return bool(_STREET.match(reading.text, reading.end(amount.at)))
 
 

@@ -12,6 +12,7 @@ _RATE_MARKS = frozenset(("/", "per", "a", "an", "each", "every", "p", "-", "to",
 _NEVER_RATES = frozenset(("percent", "year", "angle", "sound level", "frequency", "resolution"))
 _HEADS = ("year", "month", "week", "day", "hour", "share")
 _POWERS = {"1": 1, "¹": 1, "2": 2, "²": 2, "3": 3, "³": 3}
+_POWER_MARKS = frozenset("-⁻^·")
 _MONEY = cues("money")
 _BRITISH_PERIODS = ("pcm", "pw")
 _DOLLAR_COUNTRIES = ("US", "CA", "AU", "NZ", "SG", "HK")
@@ -20,6 +21,8 @@ _DOLLAR_COUNTRIES = ("US", "CA", "AU", "NZ", "SG", "HK")
 def rate(reading: Reading, amount: Amount) -> None:
     """/mo, per hour, a night, p.a., mg/kg/day."""
     raw = reading.raw
+    if reading.lower[amount.after] not in _RATE_MARKS and _POWER_MARKS.isdisjoint(raw[amount.after : amount.after + 2]):
+        return
     for _ in range(3):
         if amount.kind in _NEVER_RATES:
             return

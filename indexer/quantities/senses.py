@@ -233,6 +233,8 @@ def settle(reading: Reading, amount: Amount, at: int, after: int, unit: str) -> 
 
 def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
     """A rare SI unit in words, or a spelling that is a unit only in context: "1.5 ct diamond", "up 5pc"."""
+    if len(reading.lower[at]) > 3:
+        return _prefixed_unit(reading, reading.lower[at])
     following = reading.lower[at + 1 + (reading.lower[at + 1] == ".")]
     precedes_noun = following.isalpha() and following not in _FUNCTION
     if reading.raw[at] == "k" and following in _RACES:
@@ -240,9 +242,6 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
     if reading.raw[at] == "pc":
         is_share = amount.form == "decimal" or reading.distance(amount, _CHANGES, 3, 1)
         return "percent" if is_share or not (precedes_noun or reading.gaps[at]) else None
-    if reading.lower[at].startswith(SI_PREFIXES):
-        prefixed = reading.resolve(reading.lower[at].removesuffix("s").replace("metre", "meter"))
-        return prefixed.name if prefixed.kind != "count" else None
     if reading.lower[at] in ("ct", "cts") and (amount.form != "integer" or reading.distance(amount, _GEMS, 4, 4)):
         return "carat"
     if reading.raw[at] == "c" and amount.is_plain_integer and not reading.gaps[at]:
@@ -266,3 +265,10 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
     ):
         return "tablespoon" if reading.raw[at] == "T" else "cup"
     return None
+
+
+def _prefixed_unit(reading: Reading, word: str) -> str | None:
+    if not word.startswith(SI_PREFIXES):
+        return None
+    prefixed = reading.resolve(word.removesuffix("s").replace("metre", "meter"))
+    return prefixed.name if prefixed.kind != "count" else None

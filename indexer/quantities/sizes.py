@@ -5,6 +5,7 @@ from itertools import pairwise, zip_longest
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading
 
 SIDES = {"w": "width", "h": "height", "d": "depth", "l": "length", "dia": "diameter", "diam": "diameter"}
+_SIDE_LETTERS = frozenset((*SIDES, *(f"{letter}x" for letter in SIDES)))
 _TIMES = frozenset(("x", "×", "*", "by"))
 _LONGEST_SIDE_IN_INCHES = 240
 
@@ -34,7 +35,7 @@ def side_before(reading: Reading, amount: Amount) -> bool:
 def side_without_unit(reading: Reading, amount: Amount, previous: Amount | None) -> bool:
     """The letters of "24W x 36L" name sides, not watts and litres."""
     at, lower = amount.after, reading.lower
-    if lower[at].removesuffix("x") not in SIDES or amount.power:
+    if lower[at] not in _SIDE_LETTERS or amount.power:
         return False
     ahead = [word for word in lower[at + 1 : at + 8] if word.isalpha()][:2]
     if lower[at] not in SIDES or lower[at + 1] == "×":

@@ -8,8 +8,9 @@ SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 _TOKEN = re.compile(
     rf"""(?!\ )(
-      (?<=\d)(?:[GT]B(?=[A-Z]{{3}}\b)|(?:[cm]?m|in|ft)(?=[xX]\d))     # the unit in 16GBRAM and 10cmx20cm
-    | [A-Za-z][a-z]*+(?![^\W\d_])                                     # the usual word, early for speed
+      (?<!\d)[A-Za-z][a-z]*+(?=\ )                                    # the usual word, first for speed
+    | (?<=\d)(?:[GT]B(?=[A-Z]{{3}}\b)|(?:[cm]?m|in|ft)(?=[xX]\d))     # the unit in 16GBRAM and 10cmx20cm
+    | [A-Za-z][a-z]*+(?![^\W\d_])
     | \d{{1,3}}(?:,\d\d){{0,5}}(?:,\d{{3}}){{1,8}}(?:\.\d++)?(?!\d)   # 1,234.5 and 3,75,000
     | (?<!\d,)\d++(?:\.\d{{3}}){{0,8}},\d++(?![.,]\d)                 # 1.234,5
     | \d++(?:\.\d++)*+
