@@ -29,7 +29,8 @@ def test_a_wheel_built_from_a_git_url_is_complete_and_runs(tmp_path):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for name in "pyproject.toml", "README.md":
         shutil.copy(ROOT / name, source)
-    for step in ["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "."]:
+    author = "-c", "user.name=test", "-c", "user.email=test@localhost"
+    for step in ["init"], ["add", "."], [*author, "commit", "-m", "."]:
         run("git", *step, cwd=source)
 
     pip = sys.executable, "-m", "pip"

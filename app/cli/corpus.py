@@ -51,7 +51,7 @@ def corpus_command(
         print_json({"folders": written})
         return
     documents, asked, judged = (
-        sum(about[key] for about in written) for key in ("documents", "queries", "judged_queries")
+        sum(int(about[key]) for about in written) for key in ("documents", "queries", "judged_queries")
     )
     place = out if len(written) == 1 else f"{len(written)} folders under {out}"
     click.echo(printable(f"Wrote {documents:,} documents and {asked:,} queries to {place}."))

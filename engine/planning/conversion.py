@@ -49,6 +49,11 @@ class Conversion(NamedTuple):
     start: float = -inf
     stop: float = inf
 
+    @property
+    def guessed(self) -> bool:
+        """Whether it converts from a period that only the amount's size suggests."""
+        return self.scale != 1 and (self.start, self.stop) != (-inf, inf)
+
 
 def pay_period(amount: float, unit: Unit) -> str | None:
     """The period that pay of this size is for, where its size leaves little doubt."""

@@ -81,6 +81,19 @@ class Criterion:
             return any_of(self.at_least(Level.BOUNDARY), self._deciding(self._open_towards), other)
         return any_of(self.at_least(Level.WEAK), decided)
 
+    def met_as_written(self) -> Filter:
+        """The documents that meet it with no guess at a period, or none if no guess is ever made."""
+        routes = self.comparison.routes
+        if not any(route.conversion.guessed for route in routes):
+            return NOTHING
+        leaves = [
+            overlapping(route.labels[role], route.conversion, limits.low, limits.high)
+            for route, limits in zip(routes, self.limits, strict=True)
+            for role in (Role.AGREES, Role.UNLABELLED)
+            if not route.conversion.guessed and not route.labels[role].empty
+        ]
+        return any_of(*leaves)
+
     def _deciding(self, test: Callable[[Role], Filter]) -> Filter:
         """Quantities whose attribute agrees decide. Unlabelled ones do in documents that have none."""
         unlabelled = all_of(none_of(stating(self.comparison, Role.AGREES)), test(Role.UNLABELLED))

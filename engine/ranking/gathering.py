@@ -88,6 +88,8 @@ class Gatherer:
             if level != Level.MET and others is not EVERYTHING:
                 yield self._searcher.best(all_of(stage, others), self._topic.fusion, limit).handles
             for criterion in (fitted.criteria[position] for position in group):
+                if level == Level.MET and (as_written := criterion.met_as_written()) is not NOTHING:
+                    yield self._searcher.best(all_of(stage, as_written), self._topic.fusion, limit).handles
                 around = level == Level.MET and criterion.condition.op == "around"
                 if self._graded and (around or level == Level.MISSED):
                     orders = partial(criterion.nearness, inside=around)

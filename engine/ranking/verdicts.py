@@ -57,7 +57,7 @@ def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
     strength = comparison.strength.take(facts["label"])
     if comparison.edges is not None:
         # A period guessed from an amount's size is weaker evidence than a figure that needs no converting.
-        guessed = np.array([isfinite(way.stop) and way.scale != 1 for way, _ in comparison.routes])
+        guessed = np.array([way.guessed for way, _ in comparison.routes])
         strength[guessed[routes]] = 0
     return Evidence(rows, candidates.fact_owners.take(rows), facts, routes, decides, strength)
 

@@ -9,6 +9,8 @@ _COMPARATIVES = {
     **dict.fromkeys(("lower", "less", "fewer", "cheaper", "shorter", "lighter", "thinner", "slower"), "decrease"),
 }
 _PREPOSITIONS = frozenset({"of", "in", "for", "on", "at", "to", "above", "below", "from", "per", "a", "an"})
+_PARTICLES = frozenset({"on", "in", "up", "out", "off"})
+_PHRASAL = frozenset({"sign", "add", "move", "set", "start", "call", "check", "top"})
 _DISTANCE = Token("distance", CONTENT)
 _DEPOSIT = Token("deposit", CONTENT)
 
@@ -133,6 +135,9 @@ def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
     while at < limit and len(words) < LONGEST_RUN:
         token = tokens[at]
         is_measure = kind in token.kinds
+        if words and not measured and (skipped := _particle(tokens, at, kind)):
+            at += skipped
+            continue
         if token.text == "-" and words and at + 1 < limit and not tokens[at + 1].capital and not measured:
             at += 1
             continue
@@ -152,6 +157,15 @@ def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
         measured |= is_measure
         at += 1
     return words, at
+
+
+def _particle(tokens: list[Token], at: int, kind: str) -> int:
+    """How many tokens join a compound to its measure, as in "sign-on bonus" and "Move In Fee", or 0."""
+    hyphen = tokens[at].text == "-"
+    if at + hyphen + 1 >= len(tokens) or tokens[at + hyphen].text not in _PARTICLES:
+        return 0
+    joined = hyphen or tokens[at].capital or tokens[at - 1].text in _PHRASAL
+    return hyphen + 1 if joined and kind in tokens[at + hyphen + 1].kinds else 0
 
 
 def _next_field(tokens: list[Token], start: int) -> int:

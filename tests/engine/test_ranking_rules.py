@@ -239,3 +239,9 @@ def test_search_many_gives_what_search_gives(split_demo):
 def test_a_stated_figure_leads_one_whose_period_was_guessed(indexed):
     index = indexed({"guessed": "Cook job, salary $30.", "stated": "Cook wanted for a busy hotel, salary $61,000."})
     assert ids(index.search("cook job with a salary over $60,000", strict=True)) == ["stated", "guessed"]
+
+
+def test_stated_figures_are_found_among_many_guessed_ones(indexed, either_way):
+    yearly = {f"yearly{n}": f"Cook job. Cook job, salary ${40_000 + n}." for n in range(220)}
+    index = indexed(yearly | {"hourly": "A quiet kitchen needs a cook, salary $22."})
+    assert ids(index.search("cook job with a salary under $30", k=1)) == ["hourly"]

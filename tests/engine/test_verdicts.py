@@ -178,3 +178,10 @@ def test_an_age_column_is_in_years(indexed):
         [{"id": "old", "text": "Patient", "age": 71}, {"id": "young", "text": "Patient", "age": 9, "age_group": 70}]
     )
     assert [hit.id for hit in index.search("patients older than 65", strict=True)] == ["old"]
+
+
+@pytest.mark.parametrize(
+    "extra", ["$5,000 sign-on bonus", "$5,000 Sign On Bonus", "$5,000 Sign-On Bonus", "$500 set up fee"]
+)
+def test_a_compound_names_its_measure(match, extra):
+    assert match(f"Nurse, {extra}.", "nurse with a salary over $60,000").verdict in ("weak", "unstated")
