@@ -6,8 +6,9 @@ import math
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from itertools import accumulate
 from pathlib import Path
+from statistics import mean, median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ _REFINE_FACTORS = (None, 2)
 _EFFORTS = (0.1, 0.25, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 _PROBE_STEP = 1.3
 _EXHAUSTIVE_UP_TO = 20_000  # passing rows; beyond this, searching without the vector index cannot win
-_SCREENING_QUERIES = 12
+_SCREENING_QUERIES = 10
 _TIE = 1e-6
 
 
@@ -71,25 +72,26 @@ class LancePeer:
 
     def fastest(self, questions: Sequence[Question], vectors: Vectors, truth: list[set[int]], recall: float) -> Timing:
         """Time the quickest tuning that reaches a recall on these very questions."""
-        timing = partial(self._timing, questions=questions, vectors=vectors, truth=truth)
+        cases = list(zip(questions, vectors, truth, strict=True))
+
+        def reaches(tuning: Tuning) -> bool:
+            misses = accumulate(1 - self._ask(tuning, *case)[1] for case in cases)
+            return all(missed <= (1 - recall) * len(cases) for missed in misses)
+
+        def timing(tuning: Tuning, count: int = len(cases)) -> Timing:
+            for _ in range(2):  # the first pass fills its caches
+                seconds, recalls = zip(*(self._ask(tuning, *case) for case in cases[:count]), strict=True)
+            return Timing(tuning, list(seconds), mean(recalls))
+
         path = self._remembered(f"tunings {recall}", questions, vectors)
         if not path.exists():
-            recall_of = cache(lambda tuning: timing(tuning).recall)
-            found = [ladder[bisect.bisect_left(ladder, recall, key=recall_of) :][:1] for ladder in self._ladders()]
-            path.write_text(json.dumps([tuning for least in found for tuning in least]))
+            found = [ladder[bisect.bisect_left(ladder, True, key=reaches) :][:1] for ladder in self._ladders()]
+            path.write_text(json.dumps([tuning for cheapest in found for tuning in cheapest]))
         tunings = [Tuning(*values) for values in json.loads(path.read_text())]
         values = self._workload.columns[questions[0].column].values
         if not tunings or np.count_nonzero(values < questions[0].below) <= _EXHAUSTIVE_UP_TO:
             tunings.append(Tuning(None))
-
-        def screening(tuning: Tuning) -> float:
-            few = slice(_SCREENING_QUERIES)
-            passes = [self._timing(tuning, questions[few], vectors[few], truth[few]) for _ in range(2)]
-            return float(np.median(passes[-1].seconds))
-
-        best = min(tunings, key=screening)
-        timing(best)  # fills its caches
-        return timing(best)
+        return timing(min(tunings, key=lambda tuning: median(timing(tuning, _SCREENING_QUERIES).seconds)))
 
     def _ladders(self) -> Iterator[list[Tuning]]:
         """Series of tunings, each from the cheapest to the most thorough."""
@@ -101,21 +103,19 @@ class LancePeer:
                 if hasattr(table.search([0.0]), "search_effort"):  # only newer versions adapt to the query
                     yield [Tuning(index, refine_factor, search_effort=effort) for effort in _EFFORTS]
 
-    def _timing(self, tuning: Tuning, questions: Sequence[Question], vectors: Vectors, truth: list[set[int]]) -> Timing:
+    def _ask(self, tuning: Tuning, question: Question, vector: Vectors, nearest: set[int]) -> tuple[float, float]:
+        """One search's wall time and recall."""
         table = self._tables[tuning.kind or next(iter(_INDEXES))]
-        seconds, recalls = [], []
-        for question, vector, nearest in zip(questions, vectors, truth, strict=True):
-            start = time.perf_counter()
-            query = table.search(vector).where(f"{question.column} < {question.below}", prefilter=True)
-            query = query.select(["id", "text", "_distance"]).limit(self._k)
-            for name, value in tuning._asdict().items():
-                if value and name != "kind":
-                    query = getattr(query, name)(value)
-            rows = (query if tuning.kind else query.bypass_vector_index()).to_arrow()
-            seconds.append(time.perf_counter() - start)
-            found = len(nearest.intersection(rows["id"].to_pylist()))
-            recalls.append(found / min(len(nearest), self._k) if nearest else 1.0)
-        return Timing(tuning, seconds, float(np.mean(recalls)))
+        start = time.perf_counter()
+        query = table.search(vector).where(f"{question.column} < {question.below}", prefilter=True)
+        query = query.select(["id", "text", "_distance"]).limit(self._k)
+        for name, value in tuning._asdict().items():
+            if value and name != "kind":
+                query = getattr(query, name)(value)
+        rows = (query if tuning.kind else query.bypass_vector_index()).to_arrow()
+        seconds = time.perf_counter() - start
+        found = len(nearest.intersection(rows["id"].to_pylist()))
+        return seconds, found / min(len(nearest), self._k) if nearest else 1.0
 
     def _exhaustive(self, questions: Sequence[Question], vectors: Vectors) -> list[list[int]]:
         kept: list[tuple[Array, Array]] = [(np.empty(0, np.int64), np.empty(0, np.float32))] * len(questions)
