@@ -10,7 +10,7 @@ _COMPARATIVES = {
 }
 _PREPOSITIONS = frozenset({"of", "in", "for", "on", "at", "to", "above", "below", "from", "per", "a", "an"})
 _PARTICLES = frozenset({"on", "in", "up", "out", "off"})
-_PHRASAL = frozenset({"sign", "add", "move", "set", "start", "call", "check", "top"})
+_PHRASAL = frozenset({"sign", "add", "move"})
 _DISTANCE = Token("distance", CONTENT)
 _DEPOSIT = Token("deposit", CONTENT)
 

@@ -181,7 +181,7 @@ def test_an_age_column_is_in_years(indexed):
 
 
 @pytest.mark.parametrize(
-    "extra", ["$5,000 sign-on bonus", "$5,000 Sign On Bonus", "$5,000 Sign-On Bonus", "$500 set up fee"]
+    "extra", ["$5,000 sign-on bonus", "$5,000 Sign On Bonus", "$5,000 Sign-On Bonus", "$500 move-in fee"]
 )
 def test_a_compound_names_its_measure(match, extra):
     assert match(f"Nurse, {extra}.", "nurse with a salary over $60,000").verdict in ("weak", "unstated")
