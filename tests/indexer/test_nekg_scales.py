@@ -47,8 +47,10 @@ def test_steps_of_a_thousandth_keep_their_order_on_each_side_of_a_target(kind, v
     for at in np.linspace(0, len(values) - 1, 7).astype(int):
         gaps = gap(vectors, vectors[at])
         assert gaps[at] == 0
-        assert (np.diff(gaps[at:]) > 0).all()
-        assert (np.diff(gaps[: at + 1]) < 0).all()
+        for side in gaps[at:], gaps[at::-1]:
+            # Far out, the least step is one or two of float32's last digits, whose rounding varies by processor.
+            rounding = np.where(side > 250, 2 * np.spacing(side), 0)
+            assert (np.diff(side) > -rounding[1:]).all()
         assert np.array_equal(np.sign(ahead(vectors, vectors[at])), np.sign(values - values[at]))
 
 
