@@ -3,8 +3,9 @@
 import operator
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self, get_args
@@ -12,6 +13,7 @@ from typing import Any, Self, get_args
 import numpy as np
 
 from numseek.engine.backends.protocol import Backend, Snapshot
+from numseek.engine.batching import search_all
 from numseek.engine.distribution import Distribution, distributions
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.where import Where, where_filter
@@ -153,10 +155,10 @@ class Index:
         plans = [query if isinstance(query, Plan) else parse(query, header.settings) for query in queries]
         if snapshot is None or not snapshot.size:
             return [Results(hits=(), plan=plan, total=0) for plan in plans]
-        worded = self._wordings(plans, header, whole_query=mode == "dense")
+        word = partial(self._wordings, header=header, whole_query=mode == "dense")
         try:
             catalog = self._catalog_of(snapshot, header.settings)
-            return [search(snapshot, catalog, *pair, request) for pair in zip(plans, worded, strict=True)]
+            return search_all(plans, word, partial(search, snapshot, catalog, request=request), snapshot.size)
         except (IndexError, ValueError, RuntimeError, MemoryError):
             self._backend.check()  # opening does not read all of a large file, so the cause may be damage
             raise
@@ -317,7 +319,7 @@ class Index:
             self._confirmed = encoder
         return encoder
 
-    def _wordings(self, plans: list[Plan], header: Header, *, whole_query: bool) -> list[Wording]:
+    def _wordings(self, plans: Sequence[Plan], header: Header, *, whole_query: bool) -> list[Wording]:
         worded = wordings(plans, lambda: self._confirm(self._encoder(header)), whole_query=whole_query)
         for wording in worded:
             if wording.topic is not None:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,12 +41,8 @@ class Tuning(NamedTuple):
         return " ".join([self.kind or "no vector index", *knobs])
 
 
-class Timing(NamedTuple):
-    """One pass over the questions."""
-
-    tuning: Tuning
-    seconds: list[float]
-    recall: float
+# A question, its vector, and the rows that are truly nearest.
+Case = tuple[Question, Vectors, set[int]]
 
 
 class LancePeer:
@@ -70,18 +66,17 @@ class LancePeer:
             path.write_text(json.dumps(self._exhaustive(questions, vectors)))
         return [set(rows) for rows in json.loads(path.read_text())]
 
-    def fastest(self, questions: Sequence[Question], vectors: Vectors, truth: list[set[int]], recall: float) -> Timing:
-        """Time the quickest tuning that reaches a recall on these very questions."""
-        cases = list(zip(questions, vectors, truth, strict=True))
+    def fastest(self, cases: Sequence[Case], recall: float) -> Tuning:
+        """The quickest tuning that reaches a recall on these very cases. Its caches are left warm for them."""
+        questions, vectors = [case[0] for case in cases], np.array([case[1] for case in cases])
 
         def reaches(tuning: Tuning) -> bool:
             misses = accumulate(1 - self._ask(tuning, *case)[1] for case in cases)
             return all(missed <= (1 - recall) * len(cases) for missed in misses)
 
-        def timing(tuning: Tuning, count: int = len(cases)) -> Timing:
-            for _ in range(2):  # the first pass fills its caches
-                seconds, recalls = zip(*(self._ask(tuning, *case) for case in cases[:count]), strict=True)
-            return Timing(tuning, list(seconds), mean(recalls))
+        def screened(tuning: Tuning) -> float:
+            self.timed(tuning, cases[:_SCREENING_QUERIES])  # fills its caches
+            return median(seconds for seconds, _ in self.timed(tuning, cases[:_SCREENING_QUERIES]))
 
         path = self._remembered(f"tunings {recall}", questions, vectors)
         if not path.exists():
@@ -91,7 +86,13 @@ class LancePeer:
         values = self._workload.columns[questions[0].column].values
         if not tunings or np.count_nonzero(values < questions[0].below) <= _EXHAUSTIVE_UP_TO:
             tunings.append(Tuning(None))
-        return timing(min(tunings, key=lambda tuning: median(timing(tuning, _SCREENING_QUERIES).seconds)))
+        quickest = min(tunings, key=screened)
+        self.timed(quickest, cases)
+        return quickest
+
+    def timed(self, tuning: Tuning, cases: Sequence[Case]) -> list[tuple[float, float]]:
+        """Each search's wall time and recall."""
+        return [self._ask(tuning, *case) for case in cases]
 
     def _ladders(self) -> Iterator[list[Tuning]]:
         """Series of tunings, each from the cheapest to the most thorough."""

@@ -22,6 +22,7 @@ from numseek.indexer.encoders.loading import load_encoder
 K = 100
 RECALL = 0.98
 _ROUNDS = 3
+_TURN = 25
 
 
 def search(setup: Setup) -> Report:
@@ -95,13 +96,21 @@ def _beside_lancedb(setup: Setup, workload: Workload) -> Report:
         warm_up(encoding, workload)
         for number, ((column, share), questions) in enumerate(zip(RUNS, runs, strict=True)):
             setup.tell(f"Searching with {column} conditions that pass {share:.1%}")
-            seconds, results = timed(index, questions)
+            own = slice(number * len(questions), (number + 1) * len(questions))
+            cases = list(zip(questions, vectors[own], truth[own], strict=True))
+            tuning = peer.fastest(cases, RECALL)
+            ours: list[tuple[float, Results]] = []
+            theirs: list[tuple[float, float]] = []
+            # The two take turns, so that a machine whose speed drifts treats them alike.
+            for at in range(0, len(cases), _TURN):
+                ours += zip(*timed(index, questions[at : at + _TURN]), strict=True)
+                theirs += peer.timed(tuning, cases[at : at + _TURN])
+            seconds, results = map(list, zip(*ours, strict=True))
+            their_seconds, their_recalls = map(list, zip(*theirs, strict=True))
             lenient, _ = timed(index, questions, strict=False)
             with_encoding, _ = timed(encoding, questions)
             with forced("exact"):
                 _, exhaustive = timed(index, questions)
-            own = slice(number * len(questions), (number + 1) * len(questions))
-            theirs = peer.fastest(questions, vectors[own], truth[own], RECALL)
             rows.append(
                 {
                     "condition": column,
@@ -111,11 +120,11 @@ def _beside_lancedb(setup: Setup, workload: Workload) -> Report:
                     "with encoding": milliseconds(with_encoding),
                     "not strict": milliseconds(lenient),
                     "recall": mean(map(_recall, results, exhaustive)),
-                    "LanceDB ms": milliseconds(theirs.seconds),
-                    "LanceDB p95": milliseconds(theirs.seconds, 95),
-                    "LanceDB recall": theirs.recall,
-                    "ratio": median(theirs.seconds) / median(seconds),
-                    "LanceDB tuning": str(theirs.tuning),
+                    "LanceDB ms": milliseconds(their_seconds),
+                    "LanceDB p95": milliseconds(their_seconds, 95),
+                    "LanceDB recall": mean(their_recalls),
+                    "ratio": median(their_seconds) / median(seconds),
+                    "LanceDB tuning": str(tuning),
                 }
             )
     about = f"{workload.description}; {workload.queries} queries a row, {K} hits each; medians in milliseconds."

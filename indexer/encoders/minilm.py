@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numseek.indexer.cores import usable_cores
 from numseek.indexer.encoders.hub import model_file
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
@@ -37,7 +38,7 @@ class MiniLM:
             run(batches[0])
         else:
             # A batch to each core beats every core on one batch, and leaves no thread spinning between calls.
-            with ThreadPoolExecutor(_usable_cores()) as pool:
+            with ThreadPoolExecutor(usable_cores()) as pool:
                 list(pool.map(run, batches))
         return vectors
 
@@ -61,10 +62,6 @@ class MiniLM:
         options.log_severity_level = 3
         path = model_file(_ONNX_REPOSITORY, "onnx/model.onnx")
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _batches_by_length(tokens: list[list[int]]) -> Iterator[list[int]]:

@@ -1,0 +1,37 @@
+"""Runs many searches as a pipeline: the next queries are encoded while earlier ones are searched."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+
+from numseek.engine.query.plan import Plan
+from numseek.engine.ranking.wording import Wording
+from numseek.engine.results import Results
+from numseek.indexer.cores import usable_cores
+
+_ENCODED_TOGETHER = 32
+# Below this a search is mostly Python, and threads would only take turns.
+_THREADED_FROM = 200_000
+_MOST_THREADS = 4
+
+
+def search_all(
+    plans: Sequence[Plan],
+    word: Callable[[Sequence[Plan]], list[Wording]],
+    search: Callable[[Plan, Wording], Results],
+    documents: int,
+) -> list[Results]:
+    """Each plan's results, in order. `word` stays on this thread, since the caller's encoder may need that."""
+    threads = min(usable_cores(), _MOST_THREADS) if documents >= _THREADED_FROM else 1
+    if len(plans) <= (_ENCODED_TOGETHER if threads == 1 else 1):
+        return list(map(search, plans, word(plans)))
+    searches: list[Future[Results]] = []
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for start in range(0, len(plans), _ENCODED_TOGETHER):
+            batch = plans[start : start + _ENCODED_TOGETHER]
+            pairs = zip(batch, word(batch), strict=True)
+            searches += [pool.submit(copy_context().run, search, *pair) for pair in pairs]
+        return [searched.result() for searched in searches]
+    finally:
+        pool.shutdown(cancel_futures=True)

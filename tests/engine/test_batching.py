@@ -1,0 +1,49 @@
+"""`search_many` as a pipeline."""
+
+import threading
+
+import pytest
+
+import numseek
+from numseek.engine import batching
+from numseek.eval.bench import products
+
+QUERIES = [f"{topic} under ${20 + at}" for at, topic in enumerate(products.topics(70))]
+
+
+class Watched(products.StandInEncoder):
+    def __init__(self):
+        self.threads = set()
+
+    def encode_queries(self, texts):
+        self.threads.add(threading.current_thread())
+        if "poison" in texts:
+            raise OSError("the encoder is down")
+        return super().encode_queries(texts)
+
+
+@pytest.fixture(params=[1, 3], ids="{} threads".format)
+def shop(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(batching, "_THREADED_FROM", 0)
+    monkeypatch.setattr(batching, "usable_cores", lambda: request.param)
+    encoder = Watched()
+    index = numseek.Index(tmp_path / "shop", encoder=encoder)
+    index.add(products.Catalogue(300).texts())
+    return index, encoder
+
+
+def test_results_keep_their_order_and_the_encoder_its_thread(shop):
+    index, encoder = shop
+    for query, batched in zip(QUERIES, index.search_many(QUERIES), strict=True):
+        alone = index.search(query)
+        assert (batched.plan, batched.total) == (alone.plan, alone.total)
+        assert [hit.score for hit in batched] == pytest.approx([hit.score for hit in alone], abs=1e-4)
+    assert encoder.threads == {threading.current_thread()}
+
+
+def test_a_failure_part_way_reaches_the_caller_and_leaves_no_thread(shop):
+    index, _ = shop
+    before = set(threading.enumerate())
+    with pytest.raises(OSError, match="the encoder is down"):
+        index.search_many([*QUERIES, "poison"])
+    assert set(threading.enumerate()) <= before
