@@ -5,6 +5,7 @@ from numseek.engine.query.attributes import (
     LONGEST,
     implied_by,
     is_introduced,
+    is_tallied,
     measures_for,
     names_measure,
 )
@@ -92,7 +93,12 @@ def _known_noun_after(words: Words, clause: Clause, start: int, end: int) -> boo
 
 def _unknown_noun_after(words: Words, clause: Clause, link: str, start: int, end: int) -> None:
     """As in "with 30 g of inulin". The word may be the thing sought, so it stays in the topic too."""
-    if clause.is_bare or link == "in" or (clause.attribute and clause.attribute not in measures_for(clause).verbs):
+    if link == "in" or (clause.attribute and clause.attribute not in measures_for(clause).verbs):
+        return
+    if clause.is_bare:
+        is_led = is_tallied(words, clause) or words[clause.first - 1] == "with"
+        if is_led and clause.sense and not (link or clause.attribute) and end == start + 1:  # "with 25+ ppg"
+            clause.attribute, clause.last = words[start], end
         return
     has_topic = clause.first > 0 and words[clause.first - 1] not in ARTICLES
     if link == "of":

@@ -3,6 +3,7 @@
 from numseek.engine.query import vocabulary
 from numseek.engine.query.attributes import (
     LONGEST,
+    TALLYING,
     is_introduced,
     known_start,
     measures_for,
@@ -106,7 +107,7 @@ def _known_verb(words: Words, clause: Clause, start: int, end: int) -> bool:
     elif subject == "to" and words[end - 3] == "able" and end - 3 >= clause.floor:
         clause.first = end - 3
     counted = clause.is_count_noun and clause.value.unit not in ("person", "time")
-    if counted or verb.startswith(("measur", "total", "averag")):
+    if counted or verb.startswith(TALLYING):
         clause.attribute = None
     return True
 

@@ -27,6 +27,7 @@ from numseek.indexer.settings import Settings
 
 # The most words that an attribute has.
 LONGEST = 4
+TALLYING = ("measur", "total", "averag")
 
 _LETTERS = re.compile(r"[^\W\d_][\w'-]*")
 _NUMBER_WORD = re.compile(
@@ -53,8 +54,13 @@ def settle(words: Words, clause: Clause, settings: Settings) -> None:
         clause.attribute, clause.kept = "discount", []
     could_be_age = clause.number <= 110 and (clause.is_bare or clause.value.unit in ("year", "month"))
     follows_person = not clause.attribute and singular(words[clause.first - 1]) in vocabulary.PEOPLE
-    if clause.attribute in ("aged", "ages") or (could_be_age and follows_person):
+    if clause.attribute in ("aged", "ages") or (could_be_age and follows_person and not is_tallied(words, clause)):
         clause.attribute = "age"
+
+
+def is_tallied(words: Words, clause: Clause) -> bool:
+    """Whether a clause opens with a verb that says nothing of what is measured: "averaging over 25"."""
+    return words[clause.first].startswith(TALLYING)
 
 
 def measures_for(clause: Clause) -> Measures:

@@ -73,7 +73,8 @@ def _skip_basis(words: Words, clause: Clause) -> None:
     """What a value is per, where its unit doesn't say, is no topic: "5 g of sugar per serving", "8% a year"."""
     mark, noun = words[clause.last], words[clause.last + 1]
     is_yearly = clause.value.kind == "percent" and mark in ("a", "per") and noun in ("year", "annum", "month")
-    if is_yearly or (clause.attribute and mark == "per" and words.is_content(clause.last + 1)):
+    is_base = mark == "per" and clause.last + 1 in words.values  # "per 100 g", "per 100,000 people"
+    if is_yearly or is_base or (clause.attribute and mark == "per" and words.is_content(clause.last + 1)):
         clause.last += 2
 
 

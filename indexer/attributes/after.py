@@ -1,7 +1,7 @@
 """Reads the phrase that follows a number: "SSD", "deep", "of snow", "in revenue", "increase in sales"."""
 
 from numseek.indexer.attributes.phrase import ARTICLES, BEING, LONGEST_RUN, NOTHING, Phrase, Tie, names_measure
-from numseek.indexer.attributes.tokens import COLON, CONTENT, EMPTY, FILLER, Token
+from numseek.indexer.attributes.tokens import COLON, CONTENT, EMPTY, FILLER, Token, tokenize
 
 _ADJECTIVES = frozenset({"wide", "deep", "high", "tall", "long", "thick", "old", "away", "ago", "off", "across"})
 _COMPARATIVES = {
@@ -11,6 +11,7 @@ _COMPARATIVES = {
 _PREPOSITIONS = frozenset({"of", "in", "for", "on", "at", "to", "above", "below", "from", "per", "a", "an"})
 _PARTICLES = frozenset({"on", "in", "up", "out", "off"})
 _PHRASAL = frozenset({"sign", "add", "move"})
+_DIRECTIONS = {"down": "download", "up": "upload"}
 _DISTANCE = Token("distance", CONTENT)
 _DEPOSIT = Token("deposit", CONTENT)
 
@@ -36,6 +37,8 @@ def phrase_after(tokens: list[Token], kind: str) -> Phrase:
         return Phrase([_DISTANCE], Tie.LOOSE)
     if first.text == "down" and kind == "money" and following != "from":
         return Phrase([_DEPOSIT], Tie.MEASURE, at + 1)
+    if first.text in _DIRECTIONS and kind == "data rate" and following not in ("from", "to"):
+        return Phrase(tokenize(_DIRECTIONS[first.text]), Tie.MEASURE, at + 1)
     return _prepositional(tokens, at, kind) if first.part > EMPTY else _noun_phrase(tokens, at, kind)
 
 

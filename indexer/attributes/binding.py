@@ -93,7 +93,14 @@ def _read(
         chosen, other = before, after
     words = _merged(chosen, other, kind)
     reading = Reading(mention, gap, words, chosen.tie, chosen is before, before.change or after.change)
+    if adjoins and kind == "duration" and _leads_on(following[after.used + closed :]):
+        return reading, 0  # in "a 5-year return of 14%", the noun names both
     return reading, after.used + closed if after.used and (chosen is after or after.change) else 0
+
+
+def _leads_on(rest: list[Token]) -> bool:
+    """Whether these tokens do nothing but tie the phrase before them to the next number."""
+    return bool(rest) and rest[0].part == LINK and all(token.part in (LINK, FILLER) for token in rest)
 
 
 def _runs_on(gap: list[Token]) -> bool:

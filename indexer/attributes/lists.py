@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from numseek.indexer.attributes.phrase import Tie
 from numseek.indexer.attributes.reading import Reading
-from numseek.indexer.attributes.tokens import CONTENT, FILLER, Token, tokenize
+from numseek.indexer.attributes.tokens import COLON, CONTENT, FILLER, Token, tokenize
 
 AXES = {"w": "width", "h": "height", "d": "depth", "l": "length", "front-to-back": "depth"}
 
@@ -31,7 +31,7 @@ def share(text: str, readings: list[Reading]) -> None:
 
 
 def _share_in(text: str, group: list[Reading]) -> None:
-    if len(group) < 2 or _respectively(text, group) or _ordered_axes(text, group):
+    if len(group) < 2 or _respectively(text, group) or _ordered_axes(text, group) or _slashed(text, group):
         return
     pairs = [
         (left, right, {token.text for token in right.gap} or _unmarked(left, right))
@@ -62,7 +62,6 @@ def _forward(left: Reading, right: Reading, marks: set[str], is_list: bool) -> N
             right.mention.attribute, right.change = own, right.change or left.change
     elif left.from_before and left.tie > Tie.LOOSE and not own and not right.mention.attribute:
         # "prices of $5, $7 and $9" is a list; "weight 2 kg, 5 kg" may not be.
-
         if not right.words and ("," not in marks or is_list):
             right.take(left)
         elif right.words and all(word.qualifier for word in right.words):
@@ -114,6 +113,25 @@ def _ordered_axes(text: str, group: list[Reading]) -> bool:
     for index, reading in enumerate(group):
         reading.words = [*qualifiers, Token(axes[index % len(axes)], CONTENT)]
     return True
+
+
+def _slashed(text: str, group: list[Reading]) -> bool:
+    """Reads "front/rear: 32/35 psi" and "27/34 mpg city/hwy"."""
+    if any([token.text for token in reading.gap] != ["/"] for reading in group[1:]):
+        return False
+    size, end = 2 * len(group) - 1, group[-1].mention.end
+    before = [token for token in group[0].gap if token.text not in "()"]
+    is_field = bool(before) and before[-1].part == COLON
+    after = [token for token in tokenize(text[end : end + _REACH]) if token.text not in "()"]
+    for tokens, sure in (before[: len(before) - is_field][-size:], is_field), (after[:size], False):
+        labels = tokens[::2]
+        is_list = len(tokens) == size and all(token.text == "/" for token in tokens[1::2])
+        if is_list and all(label.qualifier or (sure and label.part == CONTENT) for label in labels):
+            shared = [word for word in group[0].words if word not in labels]
+            for reading, label in zip(group, labels, strict=True):
+                reading.words = [*shared, label]
+            return True
+    return False
 
 
 def _respectively(text: str, group: list[Reading]) -> bool:

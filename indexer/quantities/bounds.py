@@ -23,9 +23,9 @@ _ENDS_PHRASE = re.compile(
 _ANOTHER_VALUE = re.compile(r"\s*(?:than\b|[$€£]?\d)")
 _SPAN_OF_TIME = re.compile(r"\s*(?:old|ago|of\b|['’]|experience|long\b|battery)")
 _CHANGE = re.compile(
-    r"\b(?:up|down|rose|fell|grew|cut|rise|fall|drop|increase|decrease|to|(?!pric|offer)\w+ed)\b[^.;!]*$"
+    r"\b(?:up|down|rose|fell|grew|cut|rise|fall|drop|increase|decrease|to|(?!pric|offer)\w+ed)\b(?:[^.;!]|\.\d)*$"
 )
-_TO = re.compile(r"[^.;!]{0,24}\bto\b")
+_TO = re.compile(r"(?:[^.;!]|\.\d){0,24}\bto\b")
 
 # After these, "over 3 years" is an amount. After other words it is the period in which something happened.
 _AMOUNT_FOLLOWS = re.compile(

@@ -54,6 +54,8 @@ def read_bare(reading: Reading, amount: Amount) -> None:
 
 def _outweighs_name(reading: Reading, amount: Amount, after: int) -> bool:
     """The nouns of "gave Apple 500 stores" and "Buy 3 tickets" count; that of "two Boeing 737 jets" does not."""
+    if reading.lower[after] in SMALL or reading.lower[after].isdecimal():
+        return False  # a verb, as in "Room 204 sleeps four"
     opens_sentence = reading.raw[amount.first - 2] in _SENTENCE_STARTS
     if (
         amount.digits >= 100

@@ -30,7 +30,7 @@ def letter_power(reading: Reading, amount: Amount, at: int) -> int:
         return power if raw == "T" and following in ("tokens", "parameters") else 0
     if following in ("²", "³", "^", "/", "&") or reading.touches(at + 1):
         return 0
-    counts = (reading.lower[at + 2] if following == "+" else following) in _IN_MILLIONS
+    counts = _noun_after(reading, at) in _IN_MILLIONS
     large = reading.distance(amount, _LARGE, 6, 3)
     if reading.query and letter == "m" and touching and amount.digits < 100:
         large = large or reading.distance(amount, _COSTLY, 4) * (following not in ("from", "to", "of"))
@@ -44,6 +44,14 @@ def letter_power(reading: Reading, amount: Amount, at: int) -> int:
     if raw == "mm":
         return power if 0 < large <= 3 and touching and reading.lower[amount.first - large] in _MONEY - {"cap"} else 0
     return power if counts or (large and not long and (raw != "m" or touching or large <= 3)) else 0
+
+
+def _noun_after(reading: Reading, at: int) -> str:
+    """The word after a letter, past a plus or the other end of a range: "7B+ users", "7B to 13B parameters"."""
+    mark, number, letter, noun = reading.lower[at + 1 : at + 5]
+    if mark in ("-", "to", "and", "or") and number[:1].isdecimal() and letter == reading.lower[at]:
+        return noun
+    return number if mark == "+" else mark
 
 
 def _is_thousand(reading: Reading, amount: Amount, at: int) -> bool:

@@ -171,9 +171,25 @@ def _scientific(reading: Reading, amount: Amount) -> bool:
 
 def european_thousands(reading: Reading, amount: Amount) -> None:
     """€1.200 and "120.000 km" are thousands in any locale: nobody pads such amounts to three decimals."""
-    numeral = reading.raw[amount.at]
-    if amount.form != "decimal" or amount.power or numeral[-4:-3] != "." or numeral[0] in "0.":
+    if not _may_be_thousands(reading, amount):
         return
     padding = _THOUSANDS_PADDING.get(amount.unit or "", "000" if amount.kind == "money" else None)
-    if padding is not None and numeral.endswith(padding):
-        amount.digits = float(round(amount.digits * 1000))
+    if padding is not None and reading.raw[amount.at].endswith(padding):
+        _make_thousands(amount)
+
+
+def thousands_alike(reading: Reading, one: Amount, other: Amount) -> None:
+    """If the point in one end of a range marks thousands, so does the other's: "85.000-105.000 €"."""
+    for sure, unsure in (one, other), (other, one):
+        is_pointed = sure.form == "grouped" and _POINT_GROUPS.fullmatch(reading.raw[sure.at])
+        if is_pointed and _may_be_thousands(reading, unsure):
+            _make_thousands(unsure)
+
+
+def _may_be_thousands(reading: Reading, amount: Amount) -> bool:
+    numeral = reading.raw[amount.at]
+    return amount.form == "decimal" and not amount.power and numeral[-4:-3] == "." and numeral[0] not in "0."
+
+
+def _make_thousands(amount: Amount) -> None:
+    amount.digits, amount.form = float(round(amount.digits * 1000)), "grouped"

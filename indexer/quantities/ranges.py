@@ -1,6 +1,7 @@
 """Joins two amounts into a range."""
 
 from numseek.indexer.quantities.lookalikes import is_street_number
+from numseek.indexer.quantities.numerals import thousands_alike
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues, scaled, tidy
 
 _CHANGES, _HEDGES, _PACKS = map(cues, ("changes", "hedges", "packs"))
@@ -59,6 +60,7 @@ def two_ends(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         if joined is not None:
             left.first = lead if joined and opener else left.first
             return joined
+    thousands_alike(reading, left, right)
     ends = _ends(reading, left, right, abs(right.digits) if is_signed else right.digits, bool(opener), is_dash)
     if not ends:
         return False

@@ -29,7 +29,8 @@ def _inch_word(reading: Reading, amount: Amount, at: int, unit: str) -> str | No
     if not reading.gaps[at] or reading.lower[at - 1] == "-" or following in ("x", "by", "of", "w", "h", "d", "l"):
         return unit
     if following in ("to", "and", "or"):
-        return unit if reading.raw[at + 2][:1].isdecimal() or reading.query else None
+        is_side = reading.lower[amount.first - 1] in ("x", "×")
+        return unit if is_side or reading.raw[at + 2][:1].isdecimal() or reading.query else None
     if not following[:1].isalnum():
         return None if following in ("$", "£", "€", '"', "'", "#") else unit
     if following == "in" or (following in _LENGTH and reading.lower[at + 2] not in ("school", "-")):

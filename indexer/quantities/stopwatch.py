@@ -20,7 +20,8 @@ def elapsed_time(reading: Reading, at: int) -> Amount | None:
     amount = Amount(0.0, "decimal", at, at, reading.after(at, match.end()))
     says_minutes = not third and reading.lower[amount.after] in _MINUTES
     is_stated = reading.lower[at - 2 : at] == ["time", "of"] or (third and reading.lower[at - 1] == "in")
-    if not (says_minutes or is_stated or (part and not third) or reading.distance(amount, _TIMED, 5, 2)):
+    ahead = 0 if reading.raw[amount.after] in (",", "|", "/") else 2  # the next item's label is not this one's
+    if not (says_minutes or is_stated or (part and not third) or reading.distance(amount, _TIMED, 5, ahead)):
         return None
     seconds = int(first) * 60 + int(second)
     if third:

@@ -38,6 +38,20 @@ RULES = {
         "16GB RAM 512GB SSD": ["ram", "ssd"],
         "Width: 40 cm Seat Height: 45 cm": ["width", "seat height"],
     },
+    "labels in a slashed list": {
+        "Tyre pressure front/rear: 32/35 psi": ["front", "rear"],
+        "27/34 mpg city/hwy": ["city", "hwy"],
+        "RAM/SSD: 8/512 GB": ["ram", "ssd"],
+        "8 GB/512 GB SSD/Windows": [None, "ssd"],
+        "500 Mbps down / 20 Mbps up": ["download", "upload"],
+    },
+    "one noun for two numbers": {
+        "a 5-year return of 14.2%": ["return", "return"],
+        "The 30-year mortgage rate is about 6%.": ["mortgage rate", "mortgage rate"],
+    },
+    "acronyms in mixed case": {
+        "eGFR 54, pH 7.31, pCO2 52": ["egfr", "ph", "pco2"],
+    },
     "changes": {
         "Revenue rose 5% to $3bn.": ["revenue increase", "revenue"],
         "Profit fell by $2m to $8m.": ["profit decrease", "profit"],

@@ -46,6 +46,7 @@ FLOORS = [
     "a 5 kg minimum",
 ]
 POINTS = [
+    "The fare rose in line with the 2.0 release, from $5.",
     "about 5 kg",
     "nearly 5 kg",
     "The loan is spread over 5 years.",
