@@ -38,6 +38,7 @@ class Counts:
         roles = [concept for concept in concepts.values() if concept.people]
         self._is_people = (self._nouns.meaning([concepts["people"]]) > HINT).take(self._unit_of)
         self._is_some_people = (self._nouns.meaning(roles) > HINT).take(self._unit_of)
+        self._names_people = self._is_bare & (attributes.meaning(roles) > HINT)  # "serves 6", "sleeps 4"
         self._rating = concepts["rating"]
         self._is_tally = np.array([_is_tally(label.unit, label.attribute) for label in labels])
         self._is_change = attributes.any_of(attributes.traits) & ASIDE != 0
@@ -95,7 +96,7 @@ class Counts:
                 (may_be & in_attribute & ~self._is_change, AGREES, 0.85),
                 (same_noun, UNLABELLED, 0.65),
                 (wider & (self._attributes.heads != 0) & some_people, OTHER, 0.1),
-                (wider, UNLABELLED, 0.4),
+                (wider | (self._names_people & people), UNLABELLED, 0.4),
             ]
         roles, strength = first_that_holds(rules, FOREIGN, 0.0)
         return Agreement(roles, strength * (0.9 + 0.1 * by_attribute.strength))

@@ -181,7 +181,7 @@ def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list
         return Phrase(_trimmed(words, kind), Tie.LINKED)
     while start >= 0 and tokens[start].part in (FILLER, EMPTY):
         start -= 1
-    opens_clause = start < 0 or tokens[start].text in ("and", "with") or PAUSE <= tokens[start].part != OTHER
+    opens_clause = start < 0 or tokens[start].text in ("and", "with", ":") or PAUSE <= tokens[start].part != OTHER
     is_name = len(words) > 1 and last.capital and kind in _PRODUCT_KINDS
     if (opens_clause and not is_name) or last.qualifier or kind in last.aside:
         return Phrase(_trimmed(words, kind), Tie.LOOSE if BEING.isdisjoint(between) else Tie.LINKED)

@@ -14,7 +14,7 @@ _REACH = 70
 _AXIS = r"(?:[WHDL]|width|height|depth|length)"
 _AXIS_ORDER = re.compile(rf"\b({_AXIS}) ?[x×*] ?({_AXIS})(?: ?[x×*] ?({_AXIS}))?\b", re.IGNORECASE)
 _TIMES = frozenset({"x", "×", "by", "*"})
-_CONNECTORS = _TIMES | {"or", "and", "to", ",", "-", "–", "(", ")", "/", "vs", "versus"}
+_CONNECTORS = _TIMES | {"or", "and", "to", ",", "-", "–", "(", ")", "/", "vs", "versus", "<", "≤", ">", "≥"}
 
 
 def share(text: str, readings: list[Reading]) -> None:
@@ -60,13 +60,18 @@ def _forward(left: Reading, right: Reading, marks: set[str], is_list: bool) -> N
         if right.tie <= left.tie and not right.mention.attribute:
             right.take(left)
             right.mention.attribute, right.change = own, right.change or left.change
-    elif left.from_before and left.tie > Tie.LOOSE and not own and not right.mention.attribute:
+    elif left.from_before and not own and not right.mention.attribute and _covers_next(left, marks):
         # "prices of $5, $7 and $9" is a list; "weight 2 kg, 5 kg" may not be.
         if not right.words and ("," not in marks or is_list):
             right.take(left)
         elif right.words and all(word.qualifier for word in right.words):
             right.words = right.words + [word for word in left.words if not word.qualifier]
             right.tie, right.from_before = left.tie, True
+
+
+def _covers_next(left: Reading, marks: set[str]) -> bool:
+    """Even a loosely tied word covers the other limit in "TSH ≥0.4 and ≤4"."""
+    return left.tie > Tie.LOOSE or ("and" in marks and not marks.isdisjoint("<≤>≥"))
 
 
 def _backward(left: Reading, right: Reading, marks: set[str]) -> None:

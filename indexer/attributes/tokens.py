@@ -41,7 +41,7 @@ class Token:
 _TOKEN = re.compile(
     r"""[ ]*+(
       [Ff]ront-to-[Bb]ack
-    | \b(?:[a-wyz][A-Z]{1,6}+\d?|[A-Z]o[A-Z])\b   # eGFR, pH, pCO2, YoY
+    | \b(?:[a-wyz][A-Z]{1,6}+\d?|[A-Z]o[A-Z]|[A-Z]{3}[a-rt-wyz])\b   # eGFR, pH, pCO2, YoY, IMDb
     | [A-Z]?[a-z]++(?![A-Z]?\d)
     | [A-Za-z]{1,12}+\d[A-Za-z\d]*+         # HbA1c, DDR4, i5
     | [A-Z]{1,12}(?=[A-Z][a-z]{2})          # the WA of "WAMonthly"

@@ -2,7 +2,7 @@
 
 from numseek.indexer.quantities.reading import Amount, Doubt, Reading, cues
 
-_QUANTIFIERS, _CASE_NOTES = map(cues, ("quantifiers", "case notes"))
+_QUANTIFIERS, _CASE_NOTES, _COHORTS = map(cues, ("quantifiers", "case notes", "cohorts"))
 _LIFE_SPAN = frozenset(("expectancy",))
 _AGE_WORDS = frozenset(("age", "aged", "ages"))
 _FILLERS = _QUANTIFIERS | {"of", ":", "between", "from", "at", "up", "to", "is", "was", "less", "more", "range", "="}
@@ -50,7 +50,7 @@ def age_by_context(reading: Reading, amount: Amount, previous: Amount | None) ->
         if not is_named or amount.rule != "count":
             return
         amount.after = amount.at + 1  # the verb of "aged 30 lives alone"
-    elif not is_named and not _is_compared_in_age(reading, amount):
+    elif not (is_named or _is_compared_in_age(reading, amount) or _follows_cohort(reading, amount)):
         # The second bound of "aged over 18 and under 75".
         goes_on = previous and previous.attribute == "age" and previous.after == at < amount.first - 1
         is_personal = not amount.unit and (_is_apposition(reading, amount) or _is_said_of_person(reading, amount))
@@ -91,6 +91,14 @@ def _is_compared_in_age(reading: Reading, amount: Amount) -> bool:
     if lower[amount.first - 1] == "than" and lower[amount.first - 2] in _COMPARATIVES:
         return True
     return lower[after] in ("and", "or", "&") and lower[after + 1] in _COMPARATIVES
+
+
+def _follows_cohort(reading: Reading, amount: Amount) -> bool:
+    """As in "adults 18-75 years" and "children under 5 years", but not "women 5 years after surgery"."""
+    at = amount.first - 1 - (reading.lower[amount.first - 1] in ("over", "under", "<", ">", "≤", "≥"))
+    is_limit = at < amount.first - 1 or amount.high is not None
+    is_relative = reading.lower[amount.after] in ("after", "ago", "before", "later", "earlier", "post", "of", "from")
+    return amount.kind == "duration" and is_limit and reading.lower[at] in _COHORTS and not is_relative
 
 
 def _is_age_group(reading: Reading, amount: Amount) -> bool:

@@ -174,6 +174,8 @@ def european_thousands(reading: Reading, amount: Amount) -> None:
     if not _may_be_thousands(reading, amount):
         return
     padding = _THOUSANDS_PADDING.get(amount.unit or "", "000" if amount.kind == "money" else None)
+    if amount.unit == "kilometer" and amount.digits >= 10:
+        padding = "00"  # 87.500 km is an odometer's, and 5.300 km a race track's
     if padding is not None and reading.raw[amount.at].endswith(padding):
         _make_thousands(amount)
 

@@ -51,6 +51,11 @@ RULES = {
     },
     "acronyms in mixed case": {
         "eGFR 54, pH 7.31, pCO2 52": ["egfr", "ph", "pco2"],
+        "IMDb 8.8/10": ["imdb"],
+    },
+    "labels after a heading, and on both limits": {
+        "Labs: ferritin 30 ng/mL": ["ferritin"],
+        "HbA1c ≥7.0% and ≤10.5%": ["hba1c", "hba1c"],
     },
     "changes": {
         "Revenue rose 5% to $3bn.": ["revenue increase", "revenue"],
