@@ -12,7 +12,7 @@ from numseek.engine.ranking.names import required_names
 from numseek.engine.ranking.wording import Wording
 from numseek.indexer.terms import terms
 
-DENSE_SHARE = 0.65
+DENSE_SHARE = 0.6
 SURVEY_SIZE = 10
 
 # Similarities here run from 0, for unrelated text, to 1. The topic's edge is a share of its best documents'. The

@@ -226,7 +226,7 @@ def test_a_query_without_conditions_is_hybrid_search_with_the_reference_bm25(spl
     results = split.search(query, k=len(documents))
     assert {hit.id: hit.parts["lexical"] for hit in results} == pytest.approx(expected, abs=1e-5)
     assert [hit.score for hit in results] == pytest.approx(
-        [0.65 * hit.parts["dense"] + 0.35 * hit.parts["lexical"] for hit in results], abs=1e-5
+        [0.6 * hit.parts["dense"] + 0.4 * hit.parts["lexical"] for hit in results], abs=1e-5
     )
     assert results.total == len(documents) and all(hit.satisfied for hit in results)
 
