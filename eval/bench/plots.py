@@ -21,14 +21,10 @@ def plot_latency(report: Report, path: Path) -> None:
             panel.fill_between(shares, medians, [row[tail] for row in rows], color=colour, alpha=0.15, linewidth=0)
             for point in zip(shares, medians, strict=True):
                 panel.annotate(f"{point[1]:.1f}", point, (0, -13), textcoords="offset points", ha="center", fontsize=8)
-        panel.set(
-            xscale="log", yscale="log", xlabel="documents that pass", title=f"Condition {kind} {relation} the topic"
-        )
+        panel.set(xscale="log", xlabel="documents that pass", title=f"Condition {kind} {relation} the topic")
         panel.xaxis.set_major_formatter("{x:g}%")
-        panel.yaxis.set_major_formatter("{x:g}")
-        panel.margins(y=0.15)
         panel.grid(alpha=0.3)
-    panels[0].set_ylabel("milliseconds: median, and up to p95")
+    panels[0].set(ylabel="milliseconds: median, and up to p95", ylim=(0, None))
     panels[0].legend(loc="upper left")
     figure.suptitle(report.about.partition(";")[0])
     figure.savefig(path, dpi=110)

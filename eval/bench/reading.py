@@ -14,6 +14,7 @@ from numseek.indexer.quantities.quantulum import quantulum_parser
 
 _SENTENCES_PER_DOCUMENT = 0.2
 _QUERIES_PER_RUN = 16
+_TURN = 200
 
 
 def extraction(setup: Setup) -> Report:
@@ -25,7 +26,7 @@ def extraction(setup: Setup) -> Report:
         with suppress(Exception):  # it raises errors of many types on ordinary text
             parser.parse(sentence)
 
-    ours, theirs = _seconds(extract, sentences), _seconds(quantulum, sentences)
+    ours, theirs = _seconds(sentences, extract, quantulum)
     rows = [
         {"reader": name, "sentences per s": len(each) / sum(each)}
         for name, each in (("numseek", ours), ("quantulum3", theirs))
@@ -39,18 +40,22 @@ def parsing(setup: Setup) -> Report:
     queries, source = setup.query_texts(_QUERIES_PER_RUN * setup.queries)
     # Choosing the queries may have parsed them, but nothing remembers a whole query.
     encoder = load_encoder()
-    ours = median(_seconds(parse, queries))
-    theirs = median(_seconds(lambda query: encoder.encode_queries([query]), queries))
+    ours, theirs = map(median, _seconds(queries, parse, lambda query: encoder.encode_queries([query])))
     rows = [{"step": "parsing", "median ms": ours * 1e3}, {"step": "encoding", "median ms": theirs * 1e3}]
     target = Target("parsing as a share of encoding", ours / theirs, "at most", 0.1)
     return Report(f"{len(queries) - len(queries) // 2:,} of {source} queries.", rows, [target])
 
 
-def _seconds(read: Callable[[str], object], texts: Sequence[str]) -> list[float]:
-    """The processor time for each text in the second half. The first half loads tables and fills caches."""
-    seconds = []
-    for text in texts:
-        start = time.thread_time()
-        read(text)
-        seconds.append(time.thread_time() - start)
-    return seconds[len(texts) // 2 :]
+def _seconds(texts: Sequence[str], *readers: Callable[[str], object]) -> list[list[float]]:
+    """Each reader's processor time for each text in the second half. The first half loads tables and fills caches.
+
+    The readers take turns, so that a machine whose speed drifts treats them alike.
+    """
+    times: list[list[float]] = [[] for _ in readers]
+    for at in range(0, len(texts), _TURN):
+        for read, seconds in zip(readers, times, strict=True):
+            for text in texts[at : at + _TURN]:
+                start = time.thread_time()
+                read(text)
+                seconds.append(time.thread_time() - start)
+    return [seconds[len(texts) // 2 :] for seconds in times]
