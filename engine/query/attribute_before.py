@@ -32,6 +32,7 @@ _AMOUNTS = ("number", "amount", "level", "quantity", "count", "total", "percenta
 _SORTING = ("highest", "lowest", "best", "top", "most")
 _LINKS = ("of", ":", "=", "-")
 _HOVERING = ("running", "standing", "sitting", "hovering", "staying")
+_CHANGING = ("grew", "rose", "fell", "dropped", "increased", "decreased", "growing", "rising")
 _BEFORE_A_VERB = RELATIVES | AUXILIARIES | NEGATORS | vocabulary.PRONOUNS | {"of"}
 
 
@@ -101,7 +102,9 @@ def _known_verb(words: Words, clause: Clause, start: int, end: int) -> bool:
         return False
     if words[end - 2] == "for" and verb.endswith("ing"):
         return False
-    _take(words, clause, end - 1, end)
+    # As in "whose sales grew".
+    measures_subject = verb in _CHANGING and is_introduced(words, start) and ANY_MEASURE.has_noun(subject)
+    _take(words, clause, known_start(words, ANY_MEASURE, start, end - 1) if measures_subject else end - 1, end)
     if words[end] == "of" and verb.endswith("s") and not has_subject:
         clause.kept.append(end - 1)  # a noun after all: "oil spills of"
     elif subject == "to" and words[end - 3] == "able" and end - 3 >= clause.floor:

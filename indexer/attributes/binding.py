@@ -16,6 +16,7 @@ from numseek.indexer.quantities.quantity import Mention
 # Nothing farther from a number is read, which keeps the time linear.
 _REACH_BEFORE, _REACH_AFTER = 110, 50
 _MOST_WORDS = 4
+_DOSING = frozenset({"given", "administered", "prescribed", "received"})
 _LONGEST_TITLE = 200
 
 
@@ -38,6 +39,7 @@ def bind(text: str, mentions: list[Mention]) -> None:
             reading.change = ""  # "cut from $12 to $9", read as one range, is the two levels
         if readings:
             _continue_change(reading, readings[-1])
+            _mark_replaced(readings[-1], reading)
         readings.append(reading)
         if upcoming:
             gap = following[used:] if adjoins else _tokens_before(text, mention.end, upcoming.start)
@@ -105,7 +107,10 @@ def _leads_on(rest: list[Token]) -> bool:
 
 def _runs_on(gap: list[Token]) -> bool:
     """Whether a few words lead from one number to the next, as in a sentence and not in a list."""
-    return 0 < len(gap) < 10 and gap[0].part < COLON and gap[-1].part in (FILLER, LINK, JOINT)
+    if not 0 < len(gap) < 10:
+        return False
+    ends_date = gap[0].text[0].isdecimal()  # "the three months ended March 31 was"
+    return (gap[0].part < COLON or ends_date) and gap[-1].part in (FILLER, LINK, JOINT)
 
 
 def _labels_lead(before: Phrase, gap: list[Token]) -> bool:
@@ -133,6 +138,8 @@ def _merged(chosen: Phrase, other: Phrase, kind: str) -> list[Token]:
         extra = [word for word in other.words if not word.verb]
     elif other.tie == Tie.LOOSE and other.used > len(other.words) and chosen.words and chosen.words[-1].verb:
         extra = list(other.words[-2:])  # "spent $4bn on research"
+    elif other.tie == Tie.LOOSE and chosen.words and chosen.words[-1].text in _DOSING:
+        extra = list(other.words[:2])  # "given 5 mg amlodipine"
     elif other.tie == chosen.tie == Tie.LOOSE and not other.words[-1].verb:
         extra = list(other.words[-2:])  # "Metformin 500 mg tablets"
     else:
@@ -163,6 +170,15 @@ def _continue_change(reading: Reading, previous: Reading) -> None:
     elif not reading.change and not (last in ("to", "at") and previous.change):
         return
     reading.take(previous)
+
+
+def _mark_replaced(old: Reading, new: Reading) -> None:
+    """In "Kettle was $60 now $45", the first is no longer so."""
+    is_past = bool(old.gap) and old.gap[-1].text in ("was", "were") and old.mention.unit == new.mention.unit
+    if is_past and len(new.gap) <= 4 and any(token.text == "now" for token in new.gap):
+        old.change = "previous"
+        if not new.words:
+            new.take(old)
 
 
 def _label_repeats(text: str, readings: list[Reading]) -> None:

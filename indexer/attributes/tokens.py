@@ -41,12 +41,13 @@ class Token:
 _TOKEN = re.compile(
     r"""[ ]*+(
       [Ff]ront-to-[Bb]ack
-    | \b(?:[a-wyz][A-Z]{1,6}+\d?|[A-Z]o[A-Z]|[A-Z]{3}[a-rt-wyz])\b   # eGFR, pH, pCO2, YoY, IMDb
+    | \b(?:[a-wyz][A-Z]{1,6}+\d?|[A-Z]o[A-Z]|(?:[A-Z][a-z]){2}|[A-Z]{3}[a-rt-wyz])\b   # eGFR, pH, pCO2, YoY, CrCl, IMDb
     | [A-Z]?[a-z]++(?![A-Z]?\d)
     | [A-Za-z]{1,12}+\d[A-Za-z\d]*+         # HbA1c, DDR4, i5
     | [A-Z]{1,12}(?=[A-Z][a-z]{2})          # the WA of "WAMonthly"
     | [A-Z]++s?
     | [^\W\d_][^\W\d_A-Z]*+
+    | \d\d?,[ ][12]\d{3}\b                  # the comma of "June 30, 2024" parts nothing
     | \d(?:[.,]?\w)*+
     | </?[A-Za-z][^<>]{0,60}> | &\#?\w{2,8};
     | \n | \S
@@ -60,7 +61,9 @@ _MARKS = {
     **dict.fromkeys(",/()[]+&×", PAUSE),
     **dict.fromkeys(".;!?|\n•·", STOP),
 }
-_ABBREVIATIONS = frozenset({"approx", "max", "min", "avg", "est", "ca", "wt", "ht", "dia", "temp", "no", "vs", "cap"})
+_ABBREVIATIONS = frozenset(
+    {"approx", "max", "min", "avg", "est", "ca", "wt", "ht", "dia", "temp", "no", "vs", "cap", "elev", "pop"}
+)
 _NOT_ADVERBS = frozenset({"supply", "family", "assembly", "belly", "jelly", "rally", "anomaly"})
 
 

@@ -45,6 +45,14 @@ RULES = {
         "8 GB/512 GB SSD/Windows": [None, "ssd"],
         "500 Mbps down / 20 Mbps up": ["download", "upload"],
     },
+    "past a date or an abbreviation": {
+        "Revenue for the year ended June 30, 2024 was $4bn.": ["year", "revenue"],
+        "Profit for the six months ended May 31, 2025 was $4m.": ["ended", "year", "profit"],
+        "Elev. 1,609 m; pop. 715,522": ["elev", "pop"],
+    },
+    "doses": {
+        "She was given 5 mg amlodipine.": ["amlodipine given"],
+    },
     "one noun for two numbers": {
         "a 5-year return of 14.2%": ["return", "return"],
         "The 30-year mortgage rate is about 6%.": ["mortgage rate", "mortgage rate"],
@@ -67,6 +75,8 @@ RULES = {
         "Drop earrings $40": ["earrings"],
         "It cut fares by $5.": ["fares decrease"],
         "Was $60, now $45.": ["previous", None],
+        "KETTLE - WAS $60 NOW $45": ["kettle previous", "kettle"],
+        "The rent was $900 and is now $950.": ["rent previous", "rent"],
     },
     "qualifiers": {
         "backsplash height 4 inches, overall height 36 inches": ["backsplash height", "overall height"],
