@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.wording import Wording
@@ -30,8 +31,8 @@ def search_all(
     try:
         for start in range(0, len(plans), _ENCODED_TOGETHER):
             batch = plans[start : start + _ENCODED_TOGETHER]
-            pairs = zip(batch, word(batch), strict=True)
-            searches += [pool.submit(copy_context().run, search, *pair) for pair in pairs]
+            for plan, wording in zip(batch, word(batch), strict=True):
+                searches.append(pool.submit(copy_context().run, partial(search, plan, wording)))
         return [searched.result() for searched in searches]
     finally:
         pool.shutdown(cancel_futures=True)
