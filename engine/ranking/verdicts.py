@@ -15,6 +15,7 @@ from numseek.indexer.nekg import scales
 NumberVectors = Callable[[Array], Vectors]
 
 _DISSENT_WEIGHT = 0.25
+_RANGE_GAP = 0.0025  # a range that holds a value is not quite that value
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +85,8 @@ def rule(
         gaps, remoteness = _distances(criterion, evidence, vectors)
         if criterion.condition.op not in ("around", "equal"):
             gaps *= levels == Level.MISSED.value
+        elif criterion.condition.op == "equal":
+            gaps = np.maximum(gaps, _RANGE_GAP * (evidence.facts["first"] < evidence.facts["last"]))
 
     stated_in = evidence.facts["passage"]
     elsewhere = (stated_in >= 0) & (stated_in != passages.take(evidence.owners))

@@ -236,6 +236,12 @@ def test_search_many_gives_what_search_gives(split_demo):
     assert list(map(ids, whole.search_many(demo.QUERIES))) == [ids(whole.search(query)) for query in demo.QUERIES]
 
 
+def test_an_exact_figure_leads_a_range_that_holds_it(indexed):
+    index = indexed({"range": "Cook job, salary $50-70k.", "exact": "Cook job at a hotel, salary $61,000."})
+    hits = index.search("cook job with a salary of exactly $61,000")
+    assert [(hit.id, hit.satisfied) for hit in hits] == [("exact", True), ("range", True)]
+
+
 def test_a_stated_figure_leads_one_whose_period_was_guessed(indexed):
     index = indexed({"guessed": "Cook job, salary $30.", "stated": "Cook wanted for a busy hotel, salary $61,000."})
     assert ids(index.search("cook job with a salary over $60,000", strict=True)) == ["stated", "guessed"]
