@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from contextvars import copy_context
 from functools import partial
 
@@ -21,11 +22,17 @@ def search_all(
     word: Callable[[Sequence[Plan]], list[Wording]],
     search: Callable[[Plan, Wording], Results],
     documents: int,
+    guard: AbstractContextManager[None],
 ) -> list[Results]:
-    """Each plan's results, in order. `word` stays on this thread, since the caller's encoder may need that."""
+    """Each plan's results, in order. `word` stays on this thread, since the caller's encoder may need that.
+
+    `guard` sees the first failure of `search`, and none of `word`.
+    """
     threads = min(usable_cores(), _MOST_THREADS) if documents >= _THREADED_FROM else 1
     if len(plans) <= (_ENCODED_TOGETHER if threads == 1 else 1):
-        return list(map(search, plans, word(plans)))
+        worded = word(plans)
+        with guard:
+            return list(map(search, plans, worded))
     searches: list[Future[Results]] = []
     pool = ThreadPoolExecutor(threads)
     try:
@@ -33,6 +40,7 @@ def search_all(
             batch = plans[start : start + _ENCODED_TOGETHER]
             for plan, wording in zip(batch, word(batch), strict=True):
                 searches.append(pool.submit(copy_context().run, partial(search, plan, wording)))
-        return [searched.result() for searched in searches]
+        with guard:
+            return [searched.result() for searched in searches]
     finally:
         pool.shutdown(cancel_futures=True)

@@ -3,7 +3,8 @@
 import operator
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -156,12 +157,9 @@ class Index:
         if snapshot is None or not snapshot.size:
             return [Results(hits=(), plan=plan, total=0) for plan in plans]
         word = partial(self._wordings, header=header, whole_query=mode == "dense")
-        try:
-            catalog = self._catalog_of(snapshot, header.settings)
-            return search_all(plans, word, partial(search, snapshot, catalog, request=request), snapshot.size)
-        except (IndexError, ValueError, RuntimeError, MemoryError):
-            self._backend.check()  # opening does not read all of a large file, so the cause may be damage
-            raise
+        with self._suspecting_damage():
+            run = partial(search, snapshot, self._catalog_of(snapshot, header.settings), request=request)
+        return search_all(plans, word, run, snapshot.size, self._suspecting_damage())
 
     @property
     def settings(self) -> Settings:
@@ -261,6 +259,15 @@ class Index:
         header = self._header(snapshot.header)
         (wording,) = self._wordings([plan], header, whole_query=False)
         return distributions(snapshot, self._catalog_of(snapshot, header.settings), plan, wording)
+
+    @contextmanager
+    def _suspecting_damage(self) -> Iterator[None]:
+        """Opening does not read all of a large file, so the cause of these errors may be damage."""
+        try:
+            yield
+        except (IndexError, ValueError, RuntimeError, MemoryError):
+            self._backend.check()
+            raise
 
     def _existing(self) -> Snapshot:
         if snapshot := self._backend.snapshot():

@@ -47,3 +47,21 @@ def test_a_failure_part_way_reaches_the_caller_and_leaves_no_thread(shop):
     with pytest.raises(OSError, match="the encoder is down"):
         index.search_many([*QUERIES, "poison"])
     assert set(threading.enumerate()) <= before
+
+
+@pytest.mark.parametrize("queries", [QUERIES[:1], QUERIES], ids=len)
+def test_only_a_failed_search_has_the_index_checked(shop, queries, monkeypatch):
+    def fail(*_, **__):
+        raise RuntimeError("broken")
+
+    index, encoder = shop
+    checks = []
+    monkeypatch.setattr(index._backend, "check", lambda: checks.append(True))
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="broken"):
+        patch.setattr(encoder, "encode_queries", fail)
+        index.search_many(queries)
+    assert not checks
+    monkeypatch.setattr("numseek.engine.index.search", fail)
+    with pytest.raises(RuntimeError, match="broken"):
+        index.search_many(queries)
+    assert len(checks) == 1
