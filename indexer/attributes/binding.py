@@ -6,7 +6,7 @@ surely. Numbers that stand together, as in a conversion or a list, then share wh
 
 from numseek.indexer.attributes.after import phrase_after
 from numseek.indexer.attributes.before import measure_beyond, phrase_before
-from numseek.indexer.attributes.lexicon import plain_kind
+from numseek.indexer.attributes.lexicon import HINT, lexicon, plain_kind
 from numseek.indexer.attributes.lists import AXES, share
 from numseek.indexer.attributes.phrase import ARTICLES, NOTHING, Phrase, Tie
 from numseek.indexer.attributes.reading import Reading
@@ -16,7 +16,6 @@ from numseek.indexer.quantities.quantity import Mention
 # Nothing farther from a number is read, which keeps the time linear.
 _REACH_BEFORE, _REACH_AFTER = 110, 50
 _MOST_WORDS = 4
-_DOSING = frozenset({"given", "administered", "prescribed", "received"})
 _LONGEST_TITLE = 200
 
 
@@ -138,13 +137,18 @@ def _merged(chosen: Phrase, other: Phrase, kind: str) -> list[Token]:
         extra = [word for word in other.words if not word.verb]
     elif other.tie == Tie.LOOSE and other.used > len(other.words) and chosen.words and chosen.words[-1].verb:
         extra = list(other.words[-2:])  # "spent $4bn on research"
-    elif other.tie == Tie.LOOSE and chosen.words and chosen.words[-1].text in _DOSING:
+    elif other.tie == Tie.LOOSE and chosen.words and _hints_at_dose(chosen.words[-1]):
         extra = list(other.words[:2])  # "given 5 mg amlodipine"
     elif other.tie == chosen.tie == Tie.LOOSE and not other.words[-1].verb:
         extra = list(other.words[-2:])  # "Metformin 500 mg tablets"
     else:
         extra = [word for word in other.words if word.qualifier or (kind in word.aside and kind == "length")]
     return [*extra, *chosen.words]
+
+
+def _hints_at_dose(word: Token) -> bool:
+    words = lexicon()
+    return words.entry(word.text).senses.get(words.concepts["dose"]) == HINT
 
 
 def _modifiers(text: str, mention: Mention) -> list[Token]:
