@@ -14,7 +14,7 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.extraction import extract
 from numseek.indexer.ingestion import AddReport
 from numseek.indexer.nekg.embedding import NEKG
-from numseek.indexer.quantities.quantity import Quantity
+from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.settings import Settings
 
 __all__ = [

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numseek.engine.attributes.agreement import Role
 from numseek.engine.backends.filters import all_of, any_of
 from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot
+from numseek.engine.linking.agreement import Role
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.criterion import Criterion, Level, stating
 from numseek.engine.planning.planner import fit

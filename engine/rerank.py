@@ -20,9 +20,9 @@ from numseek.engine.results import Results
 from numseek.indexer.analysis import Analysis, analyse
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
+from numseek.indexer.label import Label
 from numseek.indexer.nekg import scales
 from numseek.indexer.passages import split_passages
-from numseek.indexer.quantities.label import Label
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 from numseek.indexer.sources.records import map_record
 from numseek.indexer.storage.arrays import FACT

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, overload
 
 from numseek.engine.query.plan import Condition, Plan
-from numseek.indexer.quantities.quantity import Quantity
+from numseek.indexer.reading.quantity import Quantity
 
 Verdict = Literal["met", "boundary", "weak", "missed", "unstated"]
 

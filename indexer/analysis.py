@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.indexer.columns import field_quantities
 from numseek.indexer.document import Document
-from numseek.indexer.extraction import stated_values
-from numseek.indexer.fields import as_number, leaves, name_key, value_key
+from numseek.indexer.extraction import extract
+from numseek.indexer.label import Label
 from numseek.indexer.passages import Span, passage_at
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.records.columns import field_quantities
+from numseek.indexer.records.values import as_number, leaves, name_key, value_key
 from numseek.indexer.settings import Settings
 from numseek.indexer.terms import terms
 
@@ -101,7 +101,7 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     facts: list[Fact] = []
     cells: list[tuple[str, str]] = []
     for quantity in (
-        *stated_values(document.text, settings),
+        *extract(document.text, settings),
         *field_quantities(document.fields, settings, text=document.text),
     ):
         stated = [end for end in (quantity.low, quantity.high) if end is not None]

@@ -8,7 +8,9 @@ from numbers import Real
 from typing import Any, Literal, Self, TypeVar
 
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.quantities import tables
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.conventions import Conventions
+from numseek.indexer.reading.quantities.units import own_unit
 
 _Value = TypeVar("_Value")
 _LOCALE = re.compile(r"([A-Za-z]{2,3})(?:[-_][A-Za-z]{4})?(?:[-_]([A-Za-z]{2}|\d{3}))?(?:\.[\w-]+)?")
@@ -36,7 +38,7 @@ class _FrozenMapping(Mapping[str, _Value]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Conventions):
     """How numbers are read and compared. An index stores the settings that it was built with.
 
     Attributes:
@@ -50,10 +52,6 @@ class Settings:
         extractor: What reads quantities in documents.
     """
 
-    locale: str = "en-US"
-    dollar: str = "USD"
-    ton: Literal["short", "metric", "long"] = "short"
-    units: Mapping[str, str] = field(default_factory=dict)
     rates: Mapping[str, float] = field(default_factory=dict)
     around: float = 0.15
     inclusive: bool = False
@@ -75,12 +73,8 @@ class Settings:
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
-        if self.units:
-            # Imported here because units are resolved under settings.
-            from numseek.indexer.quantities.units import own_unit
-
-            for name in self.units:
-                own_unit(name, self)
+        for name in self.units:
+            own_unit(name, self)
 
     def __hash__(self) -> int:
         return hash((self.locale, self.dollar, self.ton, len(self.units), len(self.rates), self.around))
@@ -112,14 +106,14 @@ def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
 
 def _locale(value: object) -> str:
     parts = _LOCALE.fullmatch(value) if isinstance(value, str) else None
-    languages = tables.words("locales.txt", "decimal point") | tables.words("locales.txt", "decimal comma")
+    languages = wordlists.words("locales.txt", "decimal point") | wordlists.words("locales.txt", "decimal comma")
     if not parts or parts[1].lower() not in languages:
         raise NumseekError(f"unknown locale {value!r}; give a language and a country, such as en-US or de-DE")
     return f"{parts[1].lower()}-{parts[2].upper()}" if parts[2] else parts[1].lower()
 
 
 def _currency(setting: str, code: object) -> str:
-    if not isinstance(code, str) or all(code.upper() != row[0] for row in tables.rows("currencies.tsv", 4)):
+    if not isinstance(code, str) or all(code.upper() != row[0] for row in wordlists.rows("currencies.tsv", 4)):
         raise NumseekError(f"{setting} takes ISO currency codes such as USD or EUR, not {code!r}")
     return code.upper()
 

@@ -13,7 +13,7 @@ from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 if TYPE_CHECKING:
-    from numseek.indexer.quantities.quantity import Quantity
+    from numseek.indexer.reading.quantity import Quantity
 
 # Lets text start with a minus sign: numseek extract "-5 °C".
 _TEXT_MAY_LOOK_LIKE_A_FLAG = {"ignore_unknown_options": True, "help_option_names": ["--help"]}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from numseek.engine.query.wording import describe_amount, describe_number
-from numseek.indexer.quantities.units import resolve
+from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.settings import DEFAULT_SETTINGS
 
 _TENTHS = re.compile(r"\.\d\b")

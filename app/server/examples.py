@@ -6,8 +6,8 @@ from statistics import median_low
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Condition, Op, Plan
-from numseek.indexer.columns import field_quantities
 from numseek.indexer.extraction import extract
+from numseek.indexer.records.columns import field_quantities
 from numseek.server.phrasing import condition_words
 
 _DOCUMENTS = 60

@@ -13,7 +13,7 @@ from numseek.engine.results import Results
 from numseek.indexer.document import Document
 from numseek.indexer.extraction import extract
 from numseek.indexer.ingestion import AddReport
-from numseek.indexer.quantities.quantity import Quantity
+from numseek.indexer.reading.quantity import Quantity
 from numseek.server.responses import reply
 from numseek.server.schemas import Deleted, Failure, Health, QueryText, SearchBody, SearchParameters, Text
 from numseek.server.workers import Workers

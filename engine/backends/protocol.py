@@ -13,7 +13,7 @@ from numseek.indexer.analysis import Embedded, Record
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 from numseek.indexer.ingestion import Writer
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.label import Label
 
 Array = NDArray[Any]
 Vectors = NDArray[np.float32]

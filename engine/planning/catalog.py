@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.attributes.agreement import Role, Vocabulary
-from numseek.engine.attributes.periods import is_pay, stated_period
 from numseek.engine.backends.filters import LabelSet
 from numseek.engine.backends.protocol import Array
+from numseek.engine.linking.agreement import Role, Vocabulary
+from numseek.engine.linking.periods import is_pay, stated_period
 from numseek.engine.memo import Memo
 from numseek.engine.planning.conversion import Conversion, Side, conversions
-from numseek.indexer.quantities.label import Label
-from numseek.indexer.quantities.units import Unit, resolve
+from numseek.indexer.label import Label
+from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.settings import Settings
 
 # A number with no unit says little in these, since each has several units in daily use.

@@ -3,7 +3,7 @@
 from math import inf
 from typing import NamedTuple
 
-from numseek.indexer.quantities.units import Unit, resolve
+from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.settings import Settings
 
 _WORKING_HOURS = {"hour": 1.0, "day": 8.0, "week": 40.0, "fortnight": 80.0, "month": 2080 / 12, "year": 2080.0}

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.attributes.agreement import Role
 from numseek.engine.backends.filters import NOTHING, ByNearness, Filter, HasQuantity, LabelSet, all_of, any_of, none_of
 from numseek.engine.backends.protocol import Array
+from numseek.engine.linking.agreement import Role
 from numseek.engine.planning.catalog import Comparison
 from numseek.engine.planning.conversion import Conversion
 from numseek.engine.query.plan import Condition
-from numseek.indexer.quantities.units import Unit
+from numseek.indexer.reading.quantities.units import Unit
 
 _ROUNDING = 1e-13  # conversion leaves errors of a few units in the last place
 _LINEAR_KINDS = ("year", "temperature")

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from numseek.engine.attributes.agreement import Role
-from numseek.engine.attributes.periods import is_pay
 from numseek.engine.backends.filters import ByValue
 from numseek.engine.backends.protocol import Array
+from numseek.engine.linking.agreement import Role
+from numseek.engine.linking.periods import is_pay
 from numseek.engine.planning.catalog import Catalog, Comparison, Question, side_of
 from numseek.engine.planning.conversion import Side, pay_period
 from numseek.engine.planning.criterion import Criterion, overlapping
 from numseek.engine.query.plan import Condition, Plan, Sort
-from numseek.indexer.quantities.units import Unit, resolve
+from numseek.indexer.reading.quantities.units import Unit, resolve
 
 _NEARLY_AS_STRONG = 0.85
 _NEGLIGIBLE = 0.02

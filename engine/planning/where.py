@@ -9,7 +9,7 @@ import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Filter, HasNumber, HasValue, all_of
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.fields import as_number, name_key, value_key
+from numseek.indexer.records.values import as_number, name_key, value_key
 
 Where = Mapping[str, Any]
 

@@ -17,7 +17,7 @@ from numseek.engine.query.vocabulary import (
     singular,
 )
 from numseek.engine.query.words import Clause, Words
-from numseek.indexer.quantities.operators import adjectives, operators
+from numseek.indexer.reading.quantities.operators import adjectives, operators
 
 _DIMENSIONS = {adjective.word: adjective for adjective in adjectives() if adjective.rises and adjective.noun}
 _OTHER_DIMENSIONS = {"away": "distance", "across": "diameter", "diagonally": "diagonal"}

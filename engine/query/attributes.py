@@ -19,10 +19,10 @@ from numseek.engine.query.vocabulary import (
     singular,
 )
 from numseek.engine.query.words import VALUE, Clause, Words
-from numseek.indexer.quantities.nouns import canonical_noun
-from numseek.indexer.quantities.operators import Adjective
-from numseek.indexer.quantities.reading import cues
-from numseek.indexer.quantities.units import read_unit, resolve
+from numseek.indexer.reading.quantities.nouns import canonical_noun
+from numseek.indexer.reading.quantities.operators import Adjective
+from numseek.indexer.reading.quantities.reading import cues
+from numseek.indexer.reading.quantities.units import read_unit, resolve
 from numseek.indexer.settings import Settings
 
 # The most words that an attribute has.

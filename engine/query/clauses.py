@@ -14,7 +14,7 @@ from numseek.engine.query import (
 )
 from numseek.engine.query.vocabulary import singular
 from numseek.engine.query.words import Clause, Words
-from numseek.indexer.quantities.units import resolve
+from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.settings import Settings
 
 _LIMITS = {"max": "at_most", "maximum": "at_most", "min": "at_least", "minimum": "at_least"}

@@ -5,7 +5,7 @@ import re
 from numseek.engine.query import vocabulary
 from numseek.engine.query.vocabulary import ANY_MEASURE, AUXILIARIES, HEDGES, LIGHT_VERBS, NEGATORS, WISHES
 from numseek.engine.query.words import VALUE, Clause, Words
-from numseek.indexer.quantities.operators import Operator, Operators, Sense, listed, operators
+from numseek.indexer.reading.quantities.operators import Operator, Operators, Sense, listed, operators
 
 _INSIDE = re.compile(
     r"(?P<at_least>\+(?![\d/-])|\bplus\b(?! or minus)|\b(?:or|and) (?:more|over|above|greater|higher|up)\b)"

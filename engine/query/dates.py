@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from numseek.engine.query.vocabulary import ANY_MEASURE, ARTICLES, AUXILIARIES, DATED
 from numseek.engine.query.words import Clause, Words
-from numseek.indexer.quantities.operators import operators
-from numseek.indexer.quantities.quantity import Mention
+from numseek.indexer.reading.quantities.operators import operators
+from numseek.indexer.reading.quantity import Mention
 
 _PART = r"(?:\b(?P<part>early|mid|late)[ -]?)?"
 _DECADE = re.compile(_PART + r"(?<![\w$€£.,])['’]?(?P<digits>(?:1[0-9]|20)?\d0)['’]?s\b", re.IGNORECASE)

@@ -11,7 +11,7 @@ from numseek.engine.query.vocabulary import (
     singular,
 )
 from numseek.engine.query.words import Clause, Words
-from numseek.indexer.quantities.operators import operators
+from numseek.indexer.reading.quantities.operators import operators
 
 
 def is_condition(words: Words, clause: Clause) -> bool:

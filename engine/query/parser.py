@@ -16,9 +16,10 @@ from numseek.engine.query.vocabulary import PARTS
 from numseek.engine.query.words import Clause, Words
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_QUERY_CHARACTERS
-from numseek.indexer.quantities.operators import NEGATED, Sense, sense_for
-from numseek.indexer.quantities.quantity import Mention
-from numseek.indexer.quantities.scanner import scan
+from numseek.indexer.reading.quantities.operators import NEGATED, Sense, sense_for
+from numseek.indexer.reading.quantities.reading import Reading
+from numseek.indexer.reading.quantities.scanner import scan
+from numseek.indexer.reading.quantity import Mention
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 _HUGE = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE]\+?\d{2,}+\b|\d{81,}+")
@@ -38,7 +39,8 @@ def parse(query: str, settings: Settings = DEFAULT_SETTINGS) -> Plan:
         NumseekError: If the query is empty, too long or not a string.
     """
     _check(query, settings)
-    mentions, notes = _values(query, settings)
+    reading = Reading(query, settings, query=True)
+    mentions, notes = _values(query, reading)
     words = Words(query, mentions)
     clauses = read_clauses(words, settings)
     taken = {at for clause in clauses for at in (*range(clause.first, clause.last), *clause.apart)}
@@ -64,15 +66,18 @@ def _check(query: object, settings: object) -> None:
         raise NumseekError(f"the query has {len(query):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}")
 
 
-def _values(query: str, settings: Settings) -> tuple[list[Mention], list[str]]:
+def _values(query: str, reading: Reading) -> tuple[list[Mention], list[str]]:
     """The query's values, and a note if a number in it is too large to compare."""
     huge = [found for found in _HUGE.finditer(query) if float(found[0]) >= _LARGEST]
     periods = list(dates.periods(query))
     covered = {at for found in huge for at in range(*found.span())}
     covered.update(at for period in periods for at in range(period.start, period.end))
+    scanned = scan(reading)
+    for mention in scanned:
+        mention.start, mention.end = reading.plain.span(mention.start, mention.end)
     mentions = [
         mention
-        for mention in scan(query, settings, query=True)
+        for mention in scanned
         if all(end is not None and abs(end) <= _LARGEST for end in (mention.low, mention.high))
         and covered.isdisjoint(range(mention.start, mention.end))
         and not (mention.kind == "count" and counts_results(query[mention.start : mention.end]))

@@ -8,8 +8,8 @@ from numseek.engine.query.attributes import known_start
 from numseek.engine.query.plan import Sort
 from numseek.engine.query.vocabulary import ANY_MEASURE, ARTICLES, MODIFIERS, SORT_DESCENDING, kind_named_by, singular
 from numseek.engine.query.words import Words
-from numseek.indexer.quantities.nouns import canonical_noun
-from numseek.indexer.quantities.operators import Adjective, adjectives
+from numseek.indexer.reading.quantities.nouns import canonical_noun
+from numseek.indexer.reading.quantities.operators import Adjective, adjectives
 
 _SUPERLATIVES = {adjective.superlative: adjective for adjective in adjectives() if adjective.superlative}
 _ADJECTIVES = {adjective.word: adjective for adjective in adjectives() if adjective.noun}

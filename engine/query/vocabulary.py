@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from numseek.indexer.quantities.nouns import singular_of
-from numseek.indexer.quantities.operators import Phrases, listed, operators
+from numseek.indexer.reading.quantities.nouns import singular_of
+from numseek.indexer.reading.quantities.operators import Phrases, listed, operators
 
 
 def _load(name: str) -> dict[str, Any]:

@@ -1,15 +1,40 @@
 """Writes intervals for people to read."""
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from numseek.indexer.quantities import tables
-from numseek.indexer.quantities.units import resolve
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.settings import DEFAULT_SETTINGS
 
-if TYPE_CHECKING:
-    from numseek.engine.query.plan import Condition
+_IRREGULAR_PLURALS = {noun: plural for plural, noun in reversed(wordlists.pairs("nouns.txt", "irregular").items())}
 
-_IRREGULAR_PLURALS = {noun: plural for plural, noun in reversed(tables.pairs("nouns.txt", "irregular").items())}
+
+class Interval(Protocol):
+    """What is read here of a condition."""
+
+    @property
+    def op(self) -> str: ...
+
+    @property
+    def low(self) -> float | None: ...
+
+    @property
+    def high(self) -> float | None: ...
+
+    @property
+    def target(self) -> float | None: ...
+
+    @property
+    def unit(self) -> str | None: ...
+
+    @property
+    def attribute(self) -> str | None: ...
+
+    @property
+    def low_inclusive(self) -> bool: ...
+
+    @property
+    def high_inclusive(self) -> bool: ...
 
 
 def describe_number(value: float, *, year: bool = False) -> str:
@@ -33,7 +58,7 @@ def describe_amount(value: float, unit: str | None) -> str:
     return f"{'-' if value < 0 else ''}{before}{describe_number(abs(value))}{after}"
 
 
-def describe_interval(condition: "Condition") -> str:
+def describe_interval(condition: Interval) -> str:
     """A condition without its attribute, such as "< 3 lb" or "$5 to $10"."""
     is_year = condition.attribute == "year" and condition.unit is None
     before, after = _affixes(condition.unit, plural=(condition.target or condition.high) != 1)

@@ -5,8 +5,8 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from numseek.engine.query.vocabulary import FUNCTION_WORDS
-from numseek.indexer.quantities.operators import WORD, Operator, Sense
-from numseek.indexer.quantities.quantity import Mention
+from numseek.indexer.reading.quantities.operators import WORD, Operator, Sense
+from numseek.indexer.reading.quantity import Mention
 
 # Stands for a value. No real word is a space.
 VALUE = " "

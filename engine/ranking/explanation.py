@@ -13,8 +13,8 @@ from numseek.engine.ranking.topic import DENSE_SHARE
 from numseek.engine.ranking.verdicts import Evidence, Ruling, firsts_of, gather_evidence
 from numseek.engine.results import Hit, Match, Verdict
 from numseek.indexer.analysis import IN_FIELD, Record
-from numseek.indexer.quantities.label import Label
-from numseek.indexer.quantities.quantity import Quantity
+from numseek.indexer.label import Label
+from numseek.indexer.reading.quantity import Quantity
 
 _VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from numseek.engine.attributes.agreement import Role
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, Order, all_of, any_of, none_of
 from numseek.engine.backends.protocol import Array, Searcher
+from numseek.engine.linking.agreement import Role
 from numseek.engine.planning.catalog import Comparison
 from numseek.engine.planning.criterion import Level, stating
 from numseek.engine.planning.planner import FittedPlan

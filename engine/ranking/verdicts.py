@@ -6,8 +6,8 @@ from math import isfinite
 
 import numpy as np
 
-from numseek.engine.attributes.agreement import Role
 from numseek.engine.backends.protocol import Array, Candidates, Vectors
+from numseek.engine.linking.agreement import Role
 from numseek.engine.planning.catalog import Comparison
 from numseek.engine.planning.criterion import Criterion, Level
 from numseek.indexer.nekg import scales

@@ -10,7 +10,7 @@ import numpy as np
 from numseek.engine.backends.protocol import TextQuery, Vectors
 from numseek.engine.query.plan import Plan
 from numseek.indexer.encoders.loading import CheckedEncoder
-from numseek.indexer.quantities.units import resolve
+from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.terms import terms
 
 # What is measured counts for this much of the topic. A text on followers may never say "artist".

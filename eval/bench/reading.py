@@ -10,7 +10,7 @@ from numseek.eval.bench.report import Report, Target
 from numseek.eval.bench.setup import Setup
 from numseek.indexer.encoders.loading import load_encoder
 from numseek.indexer.extraction import extract
-from numseek.indexer.quantities.quantulum import quantulum_parser
+from numseek.indexer.reading.quantities.quantulum import quantulum_parser
 
 _SENTENCES_PER_DOCUMENT = 0.2
 _QUERIES_PER_RUN = 16

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal
 
-from numseek.indexer.fieldnames import Role, role_of
 from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
+from numseek.indexer.records.names import Role, role_of
 from numseek.indexer.settings import DEFAULT_SETTINGS
 from numseek.indexer.sources.cells import is_number
 from numseek.indexer.sources.numerals import decimal_mark

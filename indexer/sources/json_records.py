@@ -8,8 +8,8 @@ from itertools import islice
 from typing import IO, Any
 
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.fieldnames import ID_NAMES, TEXT_NAMES, field_key
 from numseek.indexer.limits import MAX_NESTING, MAX_RECORD_CHARACTERS
+from numseek.indexer.records.names import ID_NAMES, TEXT_NAMES, field_key
 from numseek.indexer.sources.records import list_names
 from numseek.indexer.sources.source import Bad, Row, Source
 from numseek.indexer.sources.streams import CHUNK, has_undecoded, open_text, read_head, read_lines, undecoded_cause

@@ -16,7 +16,7 @@ import numpy as np
 
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.fieldnames import ID_NAMES, KEY_WORDS, field_key, name_words
+from numseek.indexer.records.names import ID_NAMES, KEY_WORDS, field_key, name_words
 from numseek.indexer.sources.cells import AmbiguityError
 from numseek.indexer.sources.formats import STANDARD_INPUT, estimate_records, read_rows
 from numseek.indexer.sources.records import find_field, list_names, map_record

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.fieldnames import ID_NAMES, TEXT_NAMES, Role, field_key, role_of
 from numseek.indexer.limits import MAX_ID_CHARACTERS
+from numseek.indexer.records.names import ID_NAMES, TEXT_NAMES, Role, field_key, role_of
 from numseek.indexer.sources.values import as_mapping, plain_record
 
 _PROSE_SPACES = 11

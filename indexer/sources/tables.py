@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from numseek.indexer.column_headers import read_header, unit_named
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.fieldnames import ID_NAMES, TEXT_NAMES, field_key
+from numseek.indexer.records.headers import read_header, unit_named
+from numseek.indexer.records.names import ID_NAMES, TEXT_NAMES, field_key
 from numseek.indexer.sources.cells import AmbiguityError, Column, is_missing, is_number, is_value, make_columns
 from numseek.indexer.sources.source import Bad, Row, Source
 

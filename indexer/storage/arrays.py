@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.label import Label
 from numseek.indexer.storage.files import Chunk, map_file
 
 Array = NDArray[Any]

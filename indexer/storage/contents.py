@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from numseek.indexer.analysis import Analysis
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.label import Label
 from numseek.indexer.storage.arrays import FACT, Array, offsets_of
 from numseek.indexer.storage.postings import Postings, invert
 from numseek.indexer.storage.vectors import Vectors

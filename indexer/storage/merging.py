@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from numseek.indexer.header import Header
+from numseek.indexer.label import Label
 from numseek.indexer.nekg import scales
-from numseek.indexer.quantities.label import Label
 from numseek.indexer.storage import codes
 from numseek.indexer.storage.arrays import Array, offsets_of, pack, pack_labels
 from numseek.indexer.storage.contents import POSTINGS, Contents

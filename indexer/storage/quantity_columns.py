@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from numseek.indexer.label import Label
 from numseek.indexer.nekg import scales
-from numseek.indexer.quantities.label import Label
-from numseek.indexer.quantities.units import resolve
+from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.settings import Settings
 from numseek.indexer.storage.arrays import Array, offsets_of
 from numseek.indexer.storage.vectors import Vectors

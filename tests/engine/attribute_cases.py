@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from numseek import extract
-from numseek.engine.attributes.agreement import Role, Vocabulary
-from numseek.indexer.quantities.label import Label
+from numseek.engine.linking.agreement import Role, Vocabulary
+from numseek.indexer.label import Label
 
 DATA = Path(__file__).parent / "data"
 CASE = re.compile(r"(?P<attribute>[^#@>!]*)(?:#(?P<noun>\w+))? ?(?:@(?P<topic>\w+))? ?(?P<sign>[>!]) (?P<numbers>.+)")

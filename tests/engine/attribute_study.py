@@ -13,14 +13,14 @@ import numpy as np
 from attribute_cases import is_right, read_cases, score
 
 from numseek import Settings, extract
-from numseek.engine.attributes import terms
-from numseek.engine.attributes.agreement import Role, Vocabulary
-from numseek.engine.attributes.vectors import vector_of
-from numseek.indexer.attributes.binding import bind
-from numseek.indexer.attributes.lexicon import lexicon
+from numseek.engine.linking import terms
+from numseek.engine.linking.agreement import Role, Vocabulary
+from numseek.engine.linking.vectors import vector_of
 from numseek.indexer.encoders.loading import load_encoder
-from numseek.indexer.quantities.label import Label
-from numseek.indexer.quantities.scanner import scan
+from numseek.indexer.label import Label
+from numseek.indexer.reading.facts.binding import bind
+from numseek.indexer.reading.lexicon import lexicon
+from numseek.indexer.reading.quantities.scanner import scan
 
 
 def stems(phrase):

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from engine.attribute_cases import score
 
-from numseek.engine.attributes.agreement import Role, Vocabulary
-from numseek.engine.attributes.periods import is_pay, stated_period
-from numseek.engine.attributes.vectors import vectors_of
-from numseek.indexer.attributes.lexicon import ANY_KIND, lexicon
+from numseek.engine.linking.agreement import Role, Vocabulary
+from numseek.engine.linking.periods import is_pay, stated_period
+from numseek.engine.linking.vectors import vectors_of
 from numseek.indexer.extraction import extract
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.label import Label
+from numseek.indexer.reading.lexicon import ANY_KIND, lexicon
 
 FOREIGN, OTHER, UNLABELLED, AGREES = Role
 

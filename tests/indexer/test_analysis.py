@@ -7,9 +7,9 @@ import pytest
 from numseek import Document, Settings
 from numseek.indexer import ingestion
 from numseek.indexer.analysis import IN_FIELD, Record, analyse, passage_texts
-from numseek.indexer.fields import as_number, leaves, name_key, value_key
 from numseek.indexer.header import Header
 from numseek.indexer.passages import split_passages
+from numseek.indexer.records.values import as_number, leaves, name_key, value_key
 from numseek.indexer.terms import terms
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from numseek.indexer.columns import field_quantities
+from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.settings import Settings
 
 

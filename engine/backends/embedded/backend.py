@@ -14,7 +14,7 @@ from numseek.engine.backends.protocol import SAMPLE_SIZE, Array, TextQuery, Vect
 from numseek.indexer.analysis import Embedded
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.label import Label
 from numseek.indexer.storage.commit import Commit
 from numseek.indexer.storage.directory import IndexDirectory
 from numseek.indexer.storage.manifest import FORMAT_VERSION

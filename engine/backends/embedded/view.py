@@ -9,7 +9,7 @@ from numseek.engine.backends.embedded.columns import QuantityColumns
 from numseek.engine.backends.filters import HasNumber, HasQuantity, HasTerm, HasValue, LabelSet
 from numseek.engine.backends.protocol import BM25_B, BM25_K1, Array
 from numseek.engine.memo import Memo
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.label import Label
 from numseek.indexer.storage.arrays import rows_of, run_of
 from numseek.indexer.storage.segment import Segment
 from numseek.indexer.terms import key_of

@@ -17,7 +17,7 @@ from numseek.engine.backends.protocol import Array, TextQuery, Vectors
 from numseek.indexer.analysis import Embedded
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.label import Label
 
 _EAGER_SECONDS = 60  # how long hits bring their records, once a document has changed under a search
 _MERGE_TIMEOUT = 86_400

@@ -14,7 +14,7 @@ import numpy as np
 from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.protocol import Array, Vectors
 from numseek.indexer.analysis import Analysis, Embedded, Fact, Record
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.label import Label
 from numseek.indexer.terms import key_of
 
 # As storage.arrays.FACT, but a label is known by its key, since writers share no numbering.

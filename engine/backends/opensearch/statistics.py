@@ -19,7 +19,7 @@ from numseek.engine.backends.opensearch.reading import BY_KEY, WITH_SOURCE, WITH
 from numseek.engine.backends.opensearch.schema import DOCUMENTS, HEADER_KEY
 from numseek.engine.backends.protocol import SAMPLE_SIZE, Array, Vectors
 from numseek.engine.memo import Memo
-from numseek.indexer.quantities.label import Label
+from numseek.indexer.label import Label
 
 LABELS_PER_PAGE = 20_000  # within the default search.max_buckets of 65,535
 _REMEMBERED_TERMS = 50_000

@@ -1,0 +1,184 @@
+"""The words of attribute phrases, as arrays that one query can be compared with at once."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numseek.engine.linking.vectors import vector_of, vectors_of
+from numseek.indexer.reading.lexicon import HINT, NAME, Concept, lexicon
+
+MOST_TERMS = 4
+# Two words mean the same at this similarity: a name and a hint of one concept do, and two hints don't.
+SAME = HINT
+RELATED = HINT * HINT
+# Cosines at which the vectors are trusted to have found a synonym, or a word on the same subject.
+SYNONYM_COSINE, RELATED_COSINE = 0.72, 0.5
+
+_SYNONYM = 0.95
+_WORD = re.compile(r"(?:per )?[^\W\d_][^\W_]*")
+_WHOLE_SHARES = frozenset({"person", "adult", "unit", "item", "piece", "serving", "cent"})
+
+
+# A word's traits, for quantities of one kind.
+MEASURE = 1  # a concept that the kind measures: "height", "revenue"
+HINTED = 2  # with MEASURE, that it only hints at one: "earned"
+RESTATES = 4  # no more than the kind itself: "weight" for a mass
+ASIDE = 8  # a part, an extra or a change: "seat", "shipping", "increase"
+SIDE = 16  # one side of a contrast: "front"
+WHOLE = 32  # "overall"
+VERB = 64  # none of these, and a verb by its form
+NOUN = 128  # anything else
+
+
+class Term(NamedTuple):
+    """A word of a phrase, with the senses that fit the kind."""
+
+    text: str
+    stem: str
+    traits: int
+    senses: dict[Concept, float]
+    sides: dict[str, int]
+
+
+@lru_cache(maxsize=1 << 16)
+def term_of(word: str, kind: str) -> Term | None:
+    """None for a word that says nothing about what is measured."""
+    words = lexicon()
+    if word.startswith("per "):
+        # A price per square foot is not the price, but one per night is.
+        is_whole = word[4:] in words.periods or word[4:] in _WHOLE_SHARES
+        return None if is_whole else Term(word, words.stem(word), ASIDE, {}, {})
+    entry = words.entry(word)
+    if kind == "count" and not entry.senses:
+        entry = words.entry(word[:-1] + "ies" if word.endswith("y") else word + "s")  # units are singular
+    senses = {concept: w for concept, w in entry.senses.items() if concept.measures(kind) or concept.is_aside(kind)}
+    named = [concept for concept, weight in senses.items() if weight > HINT]
+    is_empty = word in words.empty or word in words.periods
+    if word in words.grammatical or (is_empty and not (senses if kind == "count" else named)):
+        return None
+    traits = SIDE if entry.sides else 0
+    if word in words.wholes:
+        traits |= WHOLE
+    if any(concept.is_aside(kind) for concept in named):
+        traits |= ASIDE
+    if any(kind in concept.restates for concept in named):
+        traits |= RESTATES
+    elif any(kind in concept.kinds for concept in named or senses):
+        traits |= MEASURE if named else MEASURE | HINTED
+    if not traits:
+        traits = VERB if words.is_verb(word) else NOUN
+        senses = {concept: weight for concept, weight in entry.senses.items() if not concept.distinct}
+    senses = {concept: weight for concept, weight in senses.items() if not concept.distinct}
+    if named and kind != "count":
+        # "memory" may mean storage, but stands first for what it names.
+        senses = {concept: weight if weight > HINT else RELATED for concept, weight in senses.items()}
+    return Term(word, words.stem(word), traits, senses, entry.sides)
+
+
+def words_of(phrase: str) -> list[str]:
+    return lexicon().paired(_WORD.findall(phrase))
+
+
+def terms_of(phrase: str, kind: str) -> list[Term]:
+    return [term for word in words_of(phrase) if (term := term_of(word, kind))]
+
+
+class Phrases:
+    """Phrases as columns of term numbers. Term 0 is the padding, which is like nothing.
+
+    Attributes:
+        slots: MOST_TERMS rows, and a column for each phrase.
+        heads: Each phrase's last term that names a measure: "tax" in "sales tax".
+        traits: The traits of each term.
+    """
+
+    def __init__(self, phrases: Sequence[str], kind: str) -> None:
+        split = [words_of(phrase) for phrase in phrases]
+        terms = [Term("", "", 0, {}, {})]
+        numbers: dict[str, int] = {}
+        for word in dict.fromkeys(word for words in split for word in words):
+            term = term_of(word, kind)
+            numbers[word] = len(terms) if term else 0
+            terms += [term] if term else []
+        padding = [0] * MOST_TERMS
+        rows = [(padding + [numbers[word] for word in words if numbers[word]])[-MOST_TERMS:] for words in split]
+        self.slots = np.array(rows, dtype=np.intp).reshape(-1, MOST_TERMS).T.copy()
+        self.traits = np.array([term.traits for term in terms], dtype=np.uint16)
+        self.heads = np.zeros(len(rows), dtype=np.intp)
+        is_vague = np.array([any(c.vague and w > HINT for c, w in term.senses.items()) for term in terms])
+        names = (self.traits & (MEASURE | HINTED) == MEASURE) & ~is_vague
+        for row in self.slots:
+            self.heads = np.where(names[row], row, self.heads)
+
+        self._vectors = vectors_of([term.stem for term in terms])
+        self._is_known = [bool(term.senses or term.sides) for term in terms]
+        self._by_stem: dict[str, list[int]] = {}
+        self._by_sense: dict[Concept, dict[int, float]] = {}
+        self._by_contrast: dict[str, dict[int, int]] = {}
+        for number, term in enumerate(terms):
+            self._by_stem.setdefault(term.stem, []).append(number)
+            for concept, weight in term.senses.items():
+                self._by_sense.setdefault(concept, {})[number] = weight
+            for contrast, side in term.sides.items():
+                self._by_contrast.setdefault(contrast, {})[number] = side
+
+    def any_of(self, flags: NDArray[np.uint16]) -> NDArray[np.uint16]:
+        """For each phrase, the union of its terms' flags."""
+        united: NDArray[np.uint16] = np.bitwise_or.reduce(flags.take(self.slots), axis=0)
+        return united
+
+    def best_of(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
+        """For each phrase, the highest of its terms' values."""
+        best: NDArray[np.float32] = values.take(self.slots).max(axis=0)
+        return best
+
+    def cosines(self, term: Term) -> NDArray[np.float32]:
+        """The term's cosine to every term here."""
+        return self._vectors @ vector_of(term.stem)
+
+    def alike(self, term: Term, cosines: NDArray[np.float32]) -> dict[int, float]:
+        """The terms that may mean what this one does: at least SAME for a synonym, and 1 for the word itself."""
+        # Vectors put "width" beside "height", so between two words of the lexicon only the lexicon counts.
+        is_known = bool(term.senses or term.sides)
+        near = (cosines >= SYNONYM_COSINE).nonzero()[0].tolist()
+        alike = {number: SAME for number in near if not (is_known and self._is_known[number])}
+        for concept, weight in term.senses.items():
+            weight = weight if weight > HINT or term.traits & HINTED else RELATED
+            for number, other in self._by_sense.get(concept, {}).items():
+                alike[number] = max(alike.get(number, 0), min(weight * other, _SYNONYM))
+        if term.sides and not term.traits & HINTED:
+            # "storage" is like "ssd", but asking for an SSD is asking for more.
+            alike = dict.fromkeys(alike, RELATED)
+        for contrast, side in term.sides.items():
+            alike |= {
+                number: _SYNONYM for number, other in self._by_contrast.get(contrast, {}).items() if other == side
+            }
+        return alike | dict.fromkeys(self._by_stem.get(term.stem, ()), NAME)
+
+    def likeness(self, term: Term) -> NDArray[np.float32]:
+        """For each phrase, how nearly one of its terms means what this one does."""
+        alike = self.alike(term, self.cosines(term))
+        values = np.zeros(len(self.traits), dtype=np.float32)
+        values[list(alike)] = list(alike.values())
+        return self.best_of(values)
+
+    def opposites(self, term: Term) -> list[int]:
+        """The terms on another side of a contrast from this one."""
+        return [
+            number
+            for contrast, side in term.sides.items()
+            for number, other in self._by_contrast.get(contrast, {}).items()
+            if other != side
+        ]
+
+    def meaning(self, concepts: Sequence[Concept]) -> NDArray[np.float32]:
+        """For each phrase, how surely one of its terms means one of these concepts."""
+        weights = np.zeros(len(self.traits), dtype=np.float32)
+        for concept in concepts:
+            for number, weight in self._by_sense.get(concept, {}).items():
+                weights[number] = max(weights[number], weight)
+        return self.best_of(weights)

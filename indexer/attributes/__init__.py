@@ -1,1 +1,0 @@
-"""Binds each quantity to the words that say what it measures."""

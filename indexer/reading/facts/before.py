@@ -1,0 +1,229 @@
+"""Reads the phrase that leads up to a number: "revenue of", "grossed", "Weight:", "the price of the new model is"."""
+
+from numseek.indexer.reading.facts.phrase import ARTICLES, BEING, LONGEST_RUN, NOTHING, Phrase, Tie, names_measure
+from numseek.indexer.reading.facts.tokens import COLON, CONTENT, DASH, EMPTY, FILLER, LINK, OTHER, PAUSE, STOP, Token
+
+_FARTHEST_MEASURE = 14
+_NUMBER = Token("0", OTHER)
+_HAVING = frozenset({"has", "have", "had"})
+# Where a capitalised phrase before the number is likely a product's name, and not "Serum Sodium".
+_PRODUCT_KINDS = frozenset({"money", "length", "data size", "count", "frequency", "power"})
+_PASSED_OVER = _HAVING | {"by", "("}
+_BEFORE_A_LEVEL = frozenset({"by", "to", "from"})
+_ENDS_SEARCH = frozenset({"/", "with", "plus", "including", "has", "have", "had"})
+
+
+def phrase_before(tokens: list[Token], kind: str) -> Phrase:
+    """The phrase that closes `tokens`."""
+    at, between = _skip_to_content(tokens, kind)
+    words, start = _run(tokens, at, kind)
+    if changed := _change(tokens, start, words, between, kind):
+        return changed
+    if start > 0 and tokens[start].text == "per" and kind in tokens[start - 1].hinted:
+        head = _trimmed(_run(tokens, start - 1, kind)[0] or [tokens[start - 1]], kind)
+        return Phrase([*head[-2:], tokens[start], *(words or tokens[start + 1 : start + 2])], Tie.MEASURE)
+    if len(words) == 1 and (words[0].verb or words[0].text == "worth") and kind not in words[0].aside:
+        words, start = _with_subject(tokens, start, words[0], kind)
+    if words and (":" in between or "=" in between):
+        # "Salary at Acme:" is named by its start.
+        is_longer = start > 0 and tokens[start].text in ("at", "in", "for") and not names_measure(words, kind)
+        named = _measure(tokens, start, kind, 4, named_only=True) if is_longer else []
+        return Phrase(named or _field_name(tokens, start, words), Tie.FIELD)
+    if words and (kind in words[-1].hinted or (len(words) > 1 and _is_measure_then_verb(words, kind))):
+        # In "the height of the stool stands", the name farther off says more than the hint.
+        named = [] if names_measure(words, kind) else _measure(tokens, start, kind, 6, named_only=True)
+        surely = _HAVING.isdisjoint(between) and ("(" not in between or not words[-1].capital or start < 0)
+        return Phrase(named or _trimmed(words, kind), Tie.MEASURE if surely else Tie.LOOSE)
+    if distant := _measure(tokens, at, kind, _FARTHEST_MEASURE):
+        if kind == "money" and not between and distant[-1] in words and kind in distant[-1].aside:
+            return Phrase(words[-1:], Tie.LOOSE)  # a "parking sensor" is a thing for sale
+        # "the height of the seat is" gives "seat height".
+        is_owner = words and not words[-1].capital and words[-1] not in distant and _follows_of(tokens, start)
+        return Phrase([words[-1], *distant] if is_owner and not words[-1].verb else distant, Tie.DISTANT)
+    return _ordinary(tokens, start, words, between, kind) if words else NOTHING
+
+
+def measure_beyond(earlier: list[Token], gap: list[Token], kind: str) -> Phrase:
+    """Looks past a number of another kind: "charges to 80% in 30 minutes"."""
+    tokens = [*earlier[-_FARTHEST_MEASURE:], _NUMBER, *gap]
+    words = _measure(tokens, len(tokens) - 1, kind, _FARTHEST_MEASURE, named_only=True)
+    return Phrase(words, Tie.DISTANT) if words else NOTHING
+
+
+def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
+    """The place of the last content word that only links and fillers part from the number, and those, nearest first."""
+    between: list[str] = []
+    at = len(tokens) - 1
+    while at >= 0:
+        token = tokens[at]
+        part, text = token.part, token.text
+        if part == EMPTY:
+            if _is_measure_noun(tokens, at, kind):
+                break
+        elif text == ")" and (not between or between[-1] == ":"):
+            at = next((index for index in range(at, max(at - 10, -1), -1) if tokens[index].text == "("), at)
+        elif part not in (FILLER, LINK, DASH, COLON) and text not in _PASSED_OVER:
+            follows_colon = text == "\n" and at > 0 and tokens[at - 1].part == COLON
+            if not follows_colon and not (text == "in" and between[-1:] == ["at"]):
+                break
+        between.append(text)
+        at -= 1
+    return at, between
+
+
+def _is_measure_noun(tokens: list[Token], at: int, kind: str) -> bool:
+    """For a word such as "range": "a range of 300 km" has a measure, but "depths range from 5 m" has a verb."""
+    return kind in tokens[at].kinds and not (at and kind in tokens[at - 1].kinds)
+
+
+def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
+    """The run of content words that ends at `at`, and the place before it."""
+    words: list[Token] = []
+    while at >= 0 and len(words) < LONGEST_RUN:
+        token = tokens[at]
+        if token.part == CONTENT or (token.part == EMPTY and _is_measure_noun(tokens, at, kind)):
+            words.append(token)
+        elif not (token.text == "-" and words and at and tokens[at - 1].part == CONTENT and not words[-1].capital):
+            break
+        at -= 1
+    words.reverse()
+    return words, at
+
+
+def _with_subject(tokens: list[Token], start: int, verb: Token, kind: str) -> tuple[list[Token], int]:
+    """Reads on past "was" in "ferritin was elevated at" and "exports were worth"."""
+    if start < 1 or tokens[start].text not in BEING:
+        return [verb], start
+    subject, before = _run(tokens, _skip_to_content(tokens[:start], kind)[0], kind)
+    if not subject or (before >= 0 and tokens[before].text in ("of", "in", "for")):
+        return [verb], start
+    return ([*subject[-2:], verb] if kind in verb.hinted else [verb, *subject[-2:]]), before
+
+
+def _is_measure_then_verb(words: list[Token], kind: str) -> bool:
+    return kind in words[-2].kinds and (words[-1].verb or words[-1].qualifier)
+
+
+def _trimmed(words: list[Token], kind: str) -> list[Token]:
+    """Drops who or what the clause is about: "Ford" from "Ford earned"."""
+    last = words[-1]
+    if (last.verb or last.text.endswith((" in", " for"))) and not names_measure(words[:-1], kind):
+        return [word for word in words[:-1] if word.qualifier or kind in word.aside] + [last]
+    for at in range(len(words) - 2, -1, -1):
+        word = words[at]
+        if kind in word.hinted or word.qualifier or kind in word.aside:
+            continue
+        is_name = word.capital and not last.capital and (at > 0 or (kind not in last.kinds and kind in last.hinted))
+        is_code = len(word.text) == 2 and words[at + 1].capital and not word.capital  # "WAMonthly rent"
+        if is_name or is_code or (word.is_past and not word.capital and at > 0):
+            return words[at + 1 :]
+    return words
+
+
+def _field_name(tokens: list[Token], start: int, words: list[Token]) -> list[Token]:
+    """Turns "height of seat" into "seat height", and drops what runs into the name, as in "oak Seat height:"."""
+    if start > 0 and tokens[start].text == "of" and tokens[start - 1].part == CONTENT:
+        return [*words[-2:], tokens[start - 1]]
+    first = next((at for at in range(len(words) - 1, -1, -1) if words[at].capital), 0)
+    while first and words[first - 1].capital and words[-1].capital:
+        first -= 1
+    return words[first:]
+
+
+def _follows_of(tokens: list[Token], at: int) -> bool:
+    while at >= 0 and tokens[at].part in (FILLER, EMPTY):
+        at -= 1
+    return at >= 0 and tokens[at].text == "of"
+
+
+def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bool = False) -> list[Token]:
+    """The nearest measure word in the clause, with the words that qualify it."""
+    in_aside = verbs_only = False
+    for index in range(at, max(at - reach, -1), -1):
+        token = tokens[index]
+        if in_aside and token.text.isalpha():
+            continue
+        if token.part == STOP or token.text in _ENDS_SEARCH:
+            break
+        if token.text == "and":
+            verbs_only = True  # "sued Acme and its owner for"
+            if index >= at - 1:
+                break
+        elif token.text == ",":
+            # One pair of commas may hold an aside: "revenue, adjusted for currency, was".
+            if not in_aside and (index != at or tokens[-1].part not in (LINK, FILLER)):
+                break
+            in_aside = not in_aside and any(other.text == "," for other in tokens[max(at - reach + 1, 0) : index])
+        elif (
+            kind in token.hinted
+            and len(token.text) > 1
+            and (token.part == CONTENT or _is_measure_noun(tokens, index, kind))
+        ):
+            in_a_name = token.capital and index > 0 and tokens[index - 1].part != STOP and not token.verb
+            in_a_name &= kind not in token.aside or kind == "length"  # a GeForce's 8 GB are its own
+            is_named = kind in token.kinds and (token.verb or not verbs_only)
+            if not in_a_name and (is_named or (token.verb and not named_only and not verbs_only)):
+                return _trimmed(_run(tokens, index, kind)[0] or [token], kind)[-3:]
+    return []
+
+
+def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase:
+    """Words that the lexicon doesn't know as a measure count only where grammar marks them as a label."""
+    last = words[-1]
+    is_label = (last.qualifier and not last.capital) or kind in last.aside
+    if ("(" in between and not is_label) or not _PASSED_OVER.isdisjoint(between[-1:]):
+        return NOTHING
+    if last.verb:
+        return Phrase(_trimmed(words, kind), Tie.LOOSE)
+    if not ARTICLES.isdisjoint(between):
+        return NOTHING
+    if "of" in between and not last.capital:
+        return Phrase(_trimmed(words, kind), Tie.LINKED)
+    while start >= 0 and tokens[start].part in (FILLER, EMPTY):
+        start -= 1
+    opens_clause = start < 0 or tokens[start].text in ("and", "with", ":") or PAUSE <= tokens[start].part != OTHER
+    is_name = len(words) > 1 and last.capital and kind in _PRODUCT_KINDS
+    if (opens_clause and not is_name) or last.qualifier or kind in last.aside:
+        return Phrase(_trimmed(words, kind), Tie.LOOSE if BEING.isdisjoint(between) else Tie.LINKED)
+    return NOTHING
+
+
+def _change(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase | None:
+    """Reads a number that is the size of a change, or where one began or ended."""
+    # "cut prices by $5" tells of a change, and "drop earrings $40" doesn't.
+    told = None
+    for word in words[-1:] if _BEFORE_A_LEVEL.isdisjoint(between) else words:
+        told = word if word.change else told
+    direction = "increase" if "up" in between else "decrease" if "down" in between else ""
+    if told is None and not direction:
+        is_old_price = kind == "money" and between == ["was"] and not words
+        is_old_price = is_old_price and (start < 0 or tokens[start].part == STOP or tokens[start].text == "(")
+        return Phrase((), Tie.NONE, change="previous") if is_old_price else None
+    if "from" in between:
+        change = "previous"
+    elif not {"to", "at", "below", "above", "under"}.isdisjoint(between):
+        change = ""
+    else:
+        change = told.change if told else direction
+    if told is None and (not change or (change != "previous" and kind not in ("percent", "money"))):
+        return None  # "up to 5 kg"
+    if kind == "length" and "by" not in between and change in ("increase", "decrease"):
+        return None  # "rises 300 m" and "a drop of 50 m" are heights
+
+    subject = [word for word in words if not word.change and not word.verb]
+    if not any(word.kinds for word in subject):
+        subject = _subject(tokens, start, subject)
+    return Phrase(subject, Tie.MEASURE if subject else Tie.NONE, change=change)
+
+
+def _subject(tokens: list[Token], start: int, near: list[Token]) -> list[Token]:
+    """What has changed: "sales" in "sales for the quarter have risen". Failing a measure word, the nearest nouns."""
+    for at in range(start, max(start - _FARTHEST_MEASURE, -1), -1):
+        token = tokens[at]
+        if token.part == STOP or token.text in (",", "and", "as"):
+            break
+        if token.part == CONTENT and not token.change and not token.verb:
+            if token.kinds and len(token.text) > 1:
+                return [word for word in _run(tokens, at, "")[0] if not word.change and not word.verb][-3:]
+            near = near or [token]
+    return near

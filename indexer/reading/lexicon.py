@@ -1,0 +1,152 @@
+"""A general lexicon of what numbers measure, shared by the binder and the agreement rules."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+import Stemmer
+
+from numseek.indexer.reading.wordlists import DATA
+
+NAME, HINT = 1.0, 0.75
+ANY_KIND = "*"
+
+_AMERICAN = {"our": "or", "tre": "ter", "bre": "ber", "aem": "em", "isation": "ization", "oestr": "estr"}
+_BRITISH = re.compile(r"(?<=[a-z]{3})our(?=s?$)|(?<=[a-z]{2})[tb]re(?=s?$)|aem|isation|^oestr")
+_PARTICIPLE = re.compile(r"\w*[aeiouy]\w*(?:(?<!e)ed|ing)")
+# By its last letter, the endings that a word may have, each with the letters that it replaced.
+_ENDINGS = {
+    "s": (("s", ""), ("ies", "y"), ("es", "")),
+    "d": (("ed", ""), ("ed", "e")),
+    "g": (("ing", ""), ("ing", "e")),
+}
+
+
+class Concept(NamedTuple):
+    """Something that numbers measure. data/concepts.toml explains the fields."""
+
+    name: str
+    kinds: frozenset[str]
+    restates: frozenset[str]
+    default: frozenset[str]
+    aside: frozenset[str]
+    intrinsic: bool
+    distinct: bool
+    people: bool
+    vague: bool
+
+    def measures(self, kind: str) -> bool:
+        return kind in self.kinds or ANY_KIND in self.kinds
+
+    def is_aside(self, kind: str) -> bool:
+        return kind in self.aside or ANY_KIND in self.aside
+
+
+@dataclass(slots=True)
+class Entry:
+    """What the lexicon knows of a word: its concepts with their weights, and its side in each contrast."""
+
+    senses: dict[Concept, float] = field(default_factory=dict)
+    sides: dict[str, int] = field(default_factory=dict)
+
+
+_UNKNOWN = Entry()
+
+
+class Lexicon:
+    """The words of data/concepts.toml and data/words.toml."""
+
+    def __init__(self, concepts: Mapping[str, Any], words: Mapping[str, Any]) -> None:
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self.concepts = {name: _concept(name, table) for name, table in concepts.items()}
+        self.links = frozenset(_listed(words["links"]))
+        self.fillers = frozenset(_listed(words["fillers"]))
+        self.joints = frozenset(_listed(words["joints"]))
+        self.stops = frozenset(_listed(words["stops"]))
+        self.empty = frozenset(_listed(words["empty"]))
+        self.wholes = frozenset(_listed(words["wholes"]))
+        self.irregular_verbs = dict(pair.split("=") for pair in words["irregular_verbs"].split())
+        self.periods = {word: period for period, listed in words["periods"].items() for word in _listed(listed)}
+        self.grammatical = self.links | self.fillers | self.joints | self.stops
+
+        self.entries: dict[str, Entry] = {}
+        for name, table in concepts.items():
+            for key, weight in (("hints", HINT), ("names", NAME)):
+                for word in _listed(table.get(key, "")):
+                    self.entries.setdefault(word, Entry()).senses[self.concepts[name]] = weight
+        for contrast, sides in words["contrasts"].items():
+            for side, listed in enumerate(sides.split("|")):
+                for word in _listed(listed):
+                    self.entries.setdefault(word, Entry()).sides[contrast] = side
+
+        known = [*self.entries, *self.grammatical, *self.empty]
+        self.pairs = frozenset(word for word in known if " " in word)
+        self.pair_openers = frozenset(pair.split()[0] for pair in self.pairs)
+
+    def stem(self, word: str) -> str:
+        """The same for British and American spellings, and for the forms of an irregular verb."""
+        word = self.irregular_verbs.get(word, word)
+        return str(self._stemmer.stemWord(_BRITISH.sub(lambda found: _AMERICAN[found[0]], word)))
+
+    def entry(self, word: str) -> Entry:
+        """A lower-case word's entry, or that of its uninflected form.
+
+        A stemmer would go too far here: it takes "rating" for "rate" and "university" for "universe".
+        """
+        if found := self.entries.get(word):
+            return found
+        for ending, restored in _ENDINGS.get(word[-1:], ()):
+            base = word.removesuffix(ending)
+            if base != word and len(base) > 2 and (found := self.entries.get(base + restored)):
+                return found
+        return self.entries.get(word.rstrip("0123456789"), _UNKNOWN) if len(word) > 3 else _UNKNOWN
+
+    def is_verb(self, word: str) -> bool:
+        """Whether a word looks like a past tense or a participle."""
+        return word in self.irregular_verbs or (word.endswith(("ed", "ing")) and bool(_PARTICIPLE.fullmatch(word)))
+
+    def paired(self, words: list[str]) -> list[str]:
+        """The words, with each pair that has a meaning of its own ("box office") as one item."""
+        if self.pair_openers.isdisjoint(words):
+            return words
+        joined: list[str] = []
+        for word in words:
+            if joined and (pair := self.pair(joined[-1], word)):
+                joined[-1] = pair
+            else:
+                joined.append(word)
+        return joined
+
+    def pair(self, first: str, second: str) -> str | None:
+        pair = f"{first} {second}"
+        if pair in self.pairs:
+            return pair
+        # "cleaning fees" is a plural, but "on sales" is not "on sale".
+        is_plural = pair[-1] == "s" and pair[:-1] in self.pairs and first not in self.grammatical
+        return pair[:-1] if is_plural else None
+
+
+def _listed(words: str) -> Iterable[str]:
+    return (word.replace("_", " ") for word in words.split())
+
+
+def _concept(name: str, table: Mapping[str, Any]) -> Concept:
+    kinds, restates, default, aside = (
+        frozenset(_listed(table.get(key, ""))) for key in ("kinds", "restates", "default", "aside")
+    )
+    flags = (table.get(key, False) for key in ("intrinsic", "distinct", "people", "vague"))
+    return Concept(name, kinds, restates, default, aside, *flags)
+
+
+def plain_kind(kind: str) -> str:
+    """The kind whose words a rate shares: emissions are spoken of alike in tonnes and in tonnes a year."""
+    return kind.partition(" per ")[0]
+
+
+@cache
+def lexicon() -> Lexicon:
+    concepts, words = (tomllib.loads((DATA / name).read_text("utf-8")) for name in ("concepts.toml", "words.toml"))
+    return Lexicon(concepts, words)

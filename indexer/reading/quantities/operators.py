@@ -1,0 +1,150 @@
+"""The vocabulary of comparison, which documents and queries share."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from numseek.indexer.reading.wordlists import DATA
+
+Sense = Literal["less", "at_most", "more", "at_least", "around", "equal", "unequal"]
+Meaning = TypeVar("Meaning")
+
+# Words, runs of comparison signs, and any other character alone.
+WORD = re.compile(r"[^\W_]+(?:['’][^\W\d_]+)?|[<>]/=|[<>=!~]=|=[<>]|<>|\S")
+
+NEGATED: Mapping[Sense, Sense] = {
+    "less": "at_least",
+    "at_most": "more",
+    "more": "at_most",
+    "at_least": "less",
+    "around": "unequal",
+    "equal": "unequal",
+    "unequal": "equal",
+}
+
+
+class Adjective(NamedTuple):
+    """A word such as "heavy", which names both a measure and a direction on it."""
+
+    word: str
+    comparative: str
+    superlative: str
+    rises: bool
+    noun: str
+    kind: str
+
+
+class Operator(NamedTuple):
+    """A phrase that compares, and the adjective that it was made from, if any."""
+
+    phrase: str
+    sense: Sense
+    adjective: Adjective | None = None
+
+
+class Phrases(Generic[Meaning]):
+    """Finds the longest known phrase that starts, or ends, at a place in a list of lower-case words."""
+
+    def __init__(self, meanings: Iterable[tuple[str, Meaning]]) -> None:
+        self._meanings = {tuple(WORD.findall(phrase)): meaning for phrase, meaning in meanings}
+        self._longest_from: dict[str, int] = {}
+        self._longest_to: dict[str, int] = {}
+        for words in sorted(self._meanings, key=len):
+            self._longest_from[words[0]] = self._longest_to[words[-1]] = len(words)
+
+    def may_start(self, word: str) -> bool:
+        """Whether any phrase starts with this word."""
+        return word in self._longest_from
+
+    def may_end(self, word: str) -> bool:
+        """Whether any phrase ends with this word."""
+        return word in self._longest_to
+
+    def starting(self, words: Sequence[str], start: int) -> tuple[Meaning, int] | None:
+        """The meaning of the phrase that starts at `start`, and where it ends."""
+        if 0 <= start < len(words):
+            for end in range(min(start + self._longest_from.get(words[start], 0), len(words)), start, -1):
+                if (key := tuple(words[start:end])) in self._meanings:
+                    return self._meanings[key], end
+        return None
+
+    def ending(self, words: Sequence[str], end: int) -> tuple[Meaning, int] | None:
+        """The meaning of the phrase that ends just before `end`, and where it starts."""
+        if 0 < end <= len(words):
+            for start in range(max(end - self._longest_to.get(words[end - 1], 0), 0), end):
+                if (key := tuple(words[start:end])) in self._meanings:
+                    return self._meanings[key], start
+        return None
+
+
+class Operators(NamedTuple):
+    """The operators of one sort of text."""
+
+    before: Phrases[Operator]
+    after: Phrases[Operator]
+    negators: frozenset[str]
+    not_after: Mapping[str, frozenset[str]]
+
+
+def listed(phrases: str) -> list[str]:
+    """The items of a data file's comma-separated list."""
+    return [phrase for item in phrases.split(",") if (phrase := item.strip())]
+
+
+@cache
+def adjectives() -> tuple[Adjective, ...]:
+    """Every adjective that compares."""
+    return tuple(
+        Adjective(word, comparative, superlative, way == "up", noun, kind)
+        for word, (comparative, superlative, way, noun, kind) in _table()["adjectives"].items()
+    )
+
+
+@cache
+def operators(*sections: Literal["documents", "queries", "years"]) -> Operators:
+    """The operators that any text has, with those of the named sections."""
+    table = _table()
+    before, after = _comparatives()
+    for section in (table, *(table[name] for name in sections)):
+        for side, found in (("before", before), ("after", after)):
+            for sense, phrases in section.get(side, {}).items():
+                found += [Operator(phrase, sense) for phrase in listed(phrases)]
+    return Operators(
+        before=Phrases((operator.phrase, operator) for operator in before),
+        after=Phrases((operator.phrase, operator) for operator in after),
+        negators=frozenset(listed(table["negators"])),
+        not_after={phrase: frozenset(listed(words)) for phrase, words in table["not_after"].items()},
+    )
+
+
+def sense_for(operator: Operator, kind: str) -> Sense:
+    """An operator's sense beside a kind of value: older is an earlier year, and faster is a shorter time."""
+    noun = operator.adjective.noun if operator.adjective else ""
+    if (noun, kind) in (("age", "year"), ("speed", "duration")):
+        mirrored: dict[Sense, Sense] = {"less": "more", "more": "less", "at_most": "at_least", "at_least": "at_most"}
+        return mirrored[operator.sense]
+    return operator.sense
+
+
+def _comparatives() -> tuple[list[Operator], list[Operator]]:
+    before, after = [], []
+    for adjective in adjectives():
+        forms = {f"more {adjective.word}": adjective.rises, f"less {adjective.word}": not adjective.rises}
+        if adjective.comparative:
+            forms[adjective.comparative] = adjective.rises
+        for form, rises in forms.items():
+            before.append(Operator(f"{form} than", "more" if rises else "less", adjective))
+            after += [
+                Operator(f"{join} {form}", "at_least" if rises else "at_most", adjective) for join in ("or", "and")
+            ]
+        before.append(
+            Operator(f"at least as {adjective.word} as", "at_least" if adjective.rises else "at_most", adjective)
+        )
+    return before, after
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads((DATA / "operators.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,141 @@
+"""Finds the numbers in a text and runs the rules on each.
+
+Every rule looks at a bounded number of tokens, and the scan never goes back, so time is linear in the text.
+"""
+
+from numseek.indexer.reading.quantities import currencies, measures, names, sizes
+from numseek.indexer.reading.quantities.ages import age_after, age_by_context
+from numseek.indexer.reading.quantities.counts import read_bare
+from numseek.indexer.reading.quantities.joins import elided_unit, join
+from numseek.indexer.reading.quantities.lookalikes import skip_lookalike
+from numseek.indexer.reading.quantities.number_words import is_mere_article
+from numseek.indexer.reading.quantities.numerals import STARTERS, european_thousands, read_number
+from numseek.indexer.reading.quantities.rates import rate
+from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading
+from numseek.indexer.reading.quantities.stopwatch import elapsed_time
+from numseek.indexer.reading.quantity import Mention
+
+_NEVER_NEGATIVE = frozenset(("area", "volume", "data size", "duration"))
+_LARGEST = 1e80
+
+
+def scan(reading: Reading) -> list[Mention]:
+    """The points and two-ended ranges in a text, in order. A query is read more leniently, as it has little context."""
+    mentions = []
+    for amount in _read_all(reading):
+        low = amount.value + 0.0  # no negative zero
+        high = low if amount.high is None else amount.high
+        if not amount.doubt and abs(low) + abs(high) < _LARGEST:
+            span, tokens = (reading.start(amount.first), reading.end(amount.after - 1)), (amount.first, amount.after)
+            mentions.append(Mention(low, high, amount.unit, amount.kind, *span, amount.rule, amount.attribute, *tokens))
+    return mentions
+
+
+def _read_all(reading: Reading) -> list[Amount]:
+    amounts: list[Amount] = []
+    free, lower = 0, reading.lower
+    # Only numerals and "/" sort between "." and ":", and comparing is the quickest test.
+    for at in [at for at, token in enumerate(lower) if (token < ":" and token > ".") or token in STARTERS]:
+        word = lower[at]
+        if at < free or word == "/" or (word in ("a", "an") and is_mere_article(lower, at)):
+            continue
+        is_numeral = word not in STARTERS
+        if lower[at + 1] == ":" and (amount := elapsed_time(reading, at)):
+            amounts.append(amount)
+            free = amount.after
+        elif is_numeral and (after := skip_lookalike(reading, at, amounts)):
+            free = after
+        elif amount := _read_one(reading, at, free, amounts[-1] if amounts else None):
+            amounts.append(amount)
+            free = amount.after
+        elif is_numeral:
+            free = names.end_of_code(reading, at)
+    if len(amounts) > 1:
+        amounts = join(reading, amounts)
+    _settle(reading, amounts)
+    return amounts
+
+
+def _settle(reading: Reading, amounts: list[Amount]) -> None:
+    """Runs the rules that need each amount's neighbour to be final."""
+    previous = None
+    for amount in amounts:
+        if previous:
+            elided_unit(reading, previous, amount)
+            names.next_in_series(reading, previous, amount)
+        if amount.kind == "length":
+            sizes.side_in_label(reading, amount, previous)
+        elif amount.kind != "money":
+            measures.below_zero(reading, amount)
+            age_by_context(reading, amount, previous)
+        if previous and previous.after > amount.first:
+            amount.doubt = Doubt.LABEL  # the "zero" of "5 below zero"
+        if amount.digits < 0:
+            _drop_bullet(reading, amount)
+        previous = amount
+
+
+def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) -> Amount | None:
+    """The amount whose number starts at a token. Tokens before `floor` are taken."""
+    amount = read_number(reading, at)
+    if not amount:
+        return None
+    has_currency = currencies.currency_before(reading, amount, floor)
+    measures.sign_before(reading, amount, floor)
+    measures.magnitude(reading, amount)
+    if has_currency:
+        if names.is_code_like_money(reading, amount):
+            return None
+        currencies.currency_after(reading, amount)
+        european_thousands(reading, amount)
+        rate(reading, amount)
+        return amount
+    if previous and not _continues(reading, previous, amount):
+        previous = None
+    if not previous:
+        amount.doubt = names.name_doubt(reading, amount)
+    in_word = not reading.gaps[at] and reading.raw[at - 1][-1:].isalnum()
+    if in_word:
+        is_side = floor < at and sizes.side_before(reading, amount)
+        in_word = not (is_side or previous or names.is_dosing_interval(reading, amount))
+    if sizes.side_without_unit(reading, amount, previous):
+        return amount
+    number_end = amount.after
+    if amount.unit or age_after(reading, amount) or measures.unit_after(reading, amount):
+        if names.is_letter_of_name(reading, amount, number_end):
+            return None
+        if not amount.attribute or amount.rule == "age" or amount.kind == "length":
+            amount.doubt = Doubt.NONE
+        european_thousands(reading, amount)
+        if amount.kind == "length":
+            sizes.side_after(reading, amount)
+        age_after(reading, amount)
+    else:
+        read_bare(reading, amount)
+        if not amount.unit and not amount.doubt and measures.unit_before(reading, amount):
+            amount.attribute = None
+    if (in_word and not names.may_follow_letters(reading, amount)) or names.runs_on(reading, amount):
+        return None
+    if amount.rule != "age":
+        rate(reading, amount)
+    return amount
+
+
+def _continues(reading: Reading, previous: Amount, amount: Amount) -> bool:
+    """Whether a number carries on from the amount before it: 1h30, 10x20, 5kg-10kg."""
+    between = amount.first - previous.after
+    is_linked = between == 0 or (
+        between == 1 and reading.lower[previous.after] in ("x", "×", "-", "to", "xw", "xh", "xd", "xl")
+    )
+    return is_linked and previous.doubt is not Doubt.LABEL
+
+
+def _drop_bullet(reading: Reading, amount: Amount) -> None:
+    """The dash of "-2 bedrooms" or "Flat -850 sq ft" is no sign."""
+    if reading.raw[amount.first] == "-":
+        starts_item = reading.raw[amount.first - 1] == "\n" and amount.kind in ("length", "mass", "money")
+        counts = amount.rule == "count" and amount.unit != "point"
+        if starts_item or counts or amount.kind in _NEVER_NEGATIVE or amount.kind == "year":
+            amount.digits, amount.first = -amount.digits, amount.first + 1
+            if amount.high is not None and amount.high < amount.digits:
+                amount.digits, amount.high = sorted((abs(amount.high), amount.digits))

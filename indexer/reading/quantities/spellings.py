@@ -1,0 +1,141 @@
+"""Finds the spelling of a unit or currency at a token."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.conventions import Conventions
+from numseek.indexer.reading.text.tokens import Tokens
+
+_CODES_THAT_ARE_UNITS = ("KGS", "SHP", "CUP")
+_TONS = {"short": "ton", "metric": "metric_ton", "long": "long_ton"}
+_POWER_BEFORE = {"square": 2, "sq": 2, "sqr": 2, "cubic": 3, "cu": 3}
+_SPLIT_PREFIXES = frozenset(("kilo", "mega", "giga", "tera", "centi", "milli", "micro", "nano"))
+_POWER_AFTER = {"2": 2, "²": 2, "3": 3, "³": 3}
+# Spellings that several currencies share go to the one of the locale's country.
+_LOCAL_SPELLINGS = {
+    "CN": ("CNY", "¥"),
+    "NO": ("NOK", "kr,krone,kroner"),
+    "DK": ("DKK", "kr"),
+    "IS": ("ISK", "kr,krona"),
+    "PK": ("PKR", "rs,rupee"),
+    "LK": ("LKR", "rs,rupee"),
+    "NP": ("NPR", "rs,rupee"),
+    "PH": ("PHP", "peso"),
+    "AR": ("ARS", "peso"),
+    "CL": ("CLP", "peso"),
+    "CO": ("COP", "peso"),
+    "MA": ("MAD", "dirham"),
+    "QA": ("QAR", "riyal"),
+}
+LENGTHS = frozenset(row[0] for row in wordlists.rows("units.tsv", 8) if row[1] == "length")
+
+
+@dataclass(slots=True)
+class _Node:
+    """A place in a trie of lower-case tokens."""
+
+    any_case: str | None = None
+    exact: dict[str, str] = field(default_factory=dict)
+    following: dict[str, "_Node"] = field(default_factory=dict)
+
+
+class Lexicon:
+    """Every spelling of every unit, under one choice of settings."""
+
+    def __init__(self, settings: Conventions) -> None:
+        self._root = _Node()
+        self.own = frozenset(settings.units)
+        chosen = {"dollar": settings.dollar, "ton": _TONS[settings.ton]}
+        for code, _, any_case, exact in wordlists.rows("currencies.tsv", 4):
+            self._add(code, any_case, f"{exact},{code}" if code not in _CODES_THAT_ARE_UNITS else exact)
+        for name, *_, any_case, exact in wordlists.rows("units.tsv", 8) + wordlists.rows("aliases.tsv", 3):
+            self._add(chosen.get(name, name), any_case, exact)
+        if local := _LOCAL_SPELLINGS.get(settings.locale.rpartition("-")[2].upper()):
+            self._override(*local)
+        for name in settings.units:
+            self._override(name, name.lower())
+
+    def _add(self, name: str, any_case: str, exact: str) -> None:
+        for spelling in filter(None, any_case.split(",")):
+            for variant in _variants(spelling):
+                self._node(variant).any_case = name
+        for spelling in filter(None, exact.split(",")):
+            self._node(spelling).exact[spelling.replace(" ", "")] = name
+
+    def _override(self, name: str, spellings: str) -> None:
+        for spelling in spellings.split(","):
+            for variant in (*_variants(spelling), spelling + "es"):
+                node = self._node(variant)
+                node.any_case, node.exact = name, {}
+
+    def _node(self, spelling: str) -> _Node:
+        node = self._root
+        plain = spelling.replace(" ", "").isalpha()
+        for token in spelling.split() if plain else Tokens(spelling).raw:
+            if token and token not in ".-":
+                key = token.lower()
+                node = node.following.get(key) or node.following.setdefault(key, _Node())
+        return node
+
+    def spelling(self, tokens: Tokens, at: int, any_case: bool = False) -> tuple[str, int] | None:
+        """The unit of the longest spelling that starts at a token, and the position after it."""
+        lower = tokens.lower
+        node = self._root.following.get(lower[at])
+        found = None
+        written = ""
+        while node:
+            written += tokens.raw[at]
+            at += 1
+            name = node.exact.get(written) or node.any_case
+            if not name and any_case and node.exact:
+                name = next((unit for unit in node.exact.values() if not unit.isupper()), None)
+            if name:
+                found = name, at
+            if not node.following:
+                break
+            if lower[at] in ("-", ".") and not (lower[at] == "." and len(lower[at - 1]) > 3):
+                at += 1 + (lower[at] == "." and lower[at + 1] == "-")  # lb.-ft.
+            node = node.following.get(lower[at])
+        return found
+
+    def unit(self, tokens: Tokens, at: int, any_case: bool = False) -> tuple[str, int] | None:
+        """Like `spelling`, but also reads squares, cubes and split words: "sq. ft", "m²", "kilo-watts"."""
+        lower, gaps = tokens.lower, tokens.gaps
+        if power := _POWER_BEFORE.get(lower[at]):
+            side = self.spelling(tokens, at + 1 + (lower[at + 1] in (".", "-")), True)
+            if side and side[0] in LENGTHS:
+                return f"{side[0]} ** {power}", side[1]
+        if lower[at] in _SPLIT_PREFIXES:
+            stem = at + 1 + (lower[at + 1] == "-")
+            if (whole := self._root.following.get(lower[at] + lower[stem])) and whole.any_case and len(lower[stem]) > 2:
+                return whole.any_case, stem + 1
+        found = self.spelling(tokens, at, any_case)
+        if found and found[0] in LENGTHS and lower[at].isalpha():
+            name, after = found
+            mark = after + (lower[after] == "^")
+            is_height = name == "foot" and lower[mark].isdecimal() and lower[mark + 1] in ("in", '"')  # 5ft2 in
+            if not gaps[mark] and (power := _POWER_AFTER.get(lower[mark])) and not is_height:
+                return f"{name} ** {power}", mark + 1
+            if lower[after] in ("squared", "sq") and lower[after + 1] not in ("ft", "m", "."):
+                return f"{name} ** 2", after + 1
+        return found
+
+
+def _variants(spelling: str) -> Iterator[str]:
+    """A spelling with its plural and its British form."""
+    forms = [spelling.replace("(s)", ending) for ending in ("", "s")] if "(s)" in spelling else [spelling]
+    last = spelling.rpartition(" ")[2]
+    if len(last) > 1 and last.isalpha() and not last.endswith("s"):
+        forms += [form + "s" for form in forms]
+    for form in forms:
+        yield form
+        if "ter" in form:
+            yield form.replace("meter", "metre").replace("liter", "litre")
+
+
+@lru_cache(maxsize=32)
+def lexicon_for(settings: Conventions) -> Lexicon:
+    """The lexicon under these settings, built once."""
+    return Lexicon(settings)

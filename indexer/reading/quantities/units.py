@@ -1,0 +1,224 @@
+"""What a unit measures, and how it converts to others of its kind."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Any
+
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.conventions import DEFAULT_CONVENTIONS, Conventions
+from numseek.indexer.reading.quantities.nouns import canonical_noun
+from numseek.indexer.reading.quantities.spellings import lexicon_for
+from numseek.indexer.reading.text.tokens import Tokens
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Unit:
+    """A unit, as the engine needs it.
+
+    Attributes:
+        name: As `Quantity.unit` spells it. None for a plain number.
+        kind: Units convert only within a kind.
+        factor: A value in the kind's base unit is value * factor + offset. For money and counts, it describes the
+            numerator alone: the engine converts currencies and periods.
+        system: Equal allows 1% between systems: "metric", "imperial", "nautical", "clock" (seconds to weeks) and
+            "calendar" (months and longer). Empty for units that belong to none.
+        symbol: A short form for display.
+        currency: The ISO code, for money.
+        per: The denominator's name, for rates of money, counts and plain amounts.
+        numerator: The name without `per`.
+        binary_factor: `factor` with steps of 1024 for data sizes.
+    """
+
+    name: str | None
+    kind: str
+    factor: float = 1.0
+    offset: float = 0.0
+    system: str = ""
+    symbol: str = ""
+    currency: str | None = None
+    per: str | None = None
+    numerator: str | None = None
+    binary_factor: float = 1.0
+
+
+_ROWS = {row[0]: row for row in wordlists.rows("units.tsv", 8)}
+CURRENCY_SYMBOLS = {code: symbol for code, symbol, *_ in wordlists.rows("currencies.tsv", 4)}
+_SUBUNITS = {"cent": ("", "¢"), "penny": ("GBP", "p"), "paisa": ("INR", "paisa")}
+_BINARY_STEPS = {"kilobyte": 1, "megabyte": 2, "gigabyte": 3, "terabyte": 4, "petabyte": 5, "exabyte": 6}
+_PREFIXES = {
+    "atto": 1e-18, "femto": 1e-15, "pico": 1e-12, "nano": 1e-9, "micro": 1e-6, "milli": 1e-3, "centi": 1e-2,
+    "deci": 0.1, "deca": 10.0, "hecto": 1e2, "kilo": 1e3, "mega": 1e6, "giga": 1e9, "tera": 1e12, "peta": 1e15,
+}  # fmt: skip
+SI_PREFIXES = tuple(_PREFIXES)
+_PREFIXED = re.compile(f"({'|'.join(_PREFIXES)})(.+)")
+# The quotients that are a kind with a name of its own.
+_QUOTIENTS = {
+    ("length", "duration"): "speed",
+    ("speed", "duration"): "acceleration",
+    ("data size", "duration"): "data rate",
+    ("volume", "duration"): "flow",
+    ("energy", "duration"): "power",
+    ("mass", "volume"): "concentration",
+    ("mass", "mass"): "dose per weight",
+    ("amount of substance", "volume"): "molar concentration",
+    ("length", "volume"): "fuel economy",
+    ("force", "area"): "pressure",
+    ("mass", "duration"): "mass per time",
+}
+_DAY = 86_400
+_DEFINITION = re.compile(r"\s*(\d[\d,]*\.?\d*(?:[eE][-+]?\d+)?|\.\d+)?\s*(.*?)\s*", re.DOTALL)
+_LONGEST_NAME = 200
+_DEEPEST_DEFINITION = 20
+
+
+@lru_cache(maxsize=16_384)
+def resolve(unit: str | None, settings: Conventions = DEFAULT_CONVENTIONS) -> Unit:
+    """The unit that a name, a spelling or a Pint expression stands for. An unknown word is a count noun."""
+    name = (unit or "").strip()
+    if not name:
+        return Unit(name=None, kind="count")
+    if len(name) > _LONGEST_NAME:
+        return _count(name)
+    if name in settings.units:
+        return own_unit(name, settings)
+    if name == "ton" and settings.ton != "short":
+        return resolve(f"{settings.ton}_ton", settings)
+    if known := _listed(name, settings):
+        return known
+    if " / " in name:
+        above, _, below = name.rpartition(" / ")
+        return _quotient(resolve(above, settings), resolve(below, settings))
+    side, _, power = name.partition(" ** ")
+    if power in ("2", "3") and (base := resolve(side, settings)).kind == "length":
+        kind, mark = ("area", "²") if power == "2" else ("volume", "³")
+        return _plain(f"{base.name} ** {power}", kind, base.factor ** int(power), base.system, base.symbol + mark)
+    if (spelled := read_unit(name, settings)) and spelled != name:
+        return resolve(spelled, settings)
+    if (prefixed := _PREFIXED.fullmatch(name)) and prefixed[2] in _ROWS:
+        base = resolve(prefixed[2], settings)
+        return _plain(name, base.kind, base.factor * _PREFIXES[prefixed[1]], base.system, name)
+    # Pint takes "point" and "bag" for units, so plain words never reach it.
+    return (re.search(r"[_*/^]", name) and _from_pint(name)) or _count(name)
+
+
+def read_unit(text: str, settings: Conventions = DEFAULT_CONVENTIONS) -> str | None:
+    """The unit that the whole of a short string spells, such as "kg", "sq ft" or "USD/hour"; otherwise None."""
+    if len(text) > _LONGEST_NAME:
+        return None
+    tokens, lexicon = Tokens(text.strip().rstrip(".")), lexicon_for(settings)
+    found = lexicon.unit(tokens, 0, any_case=True)
+    if not found:
+        return None
+    name, at = found
+    while tokens.lower[at] in ("/", "per"):
+        below = lexicon.unit(tokens, at + 1, any_case=True)
+        noun = tokens.lower[at + 1]
+        if not below and not noun.isalpha():
+            return None
+        per, at = below or ("year" if noun == "annum" else canonical_noun(noun), at + 2)
+        name = f"{name} / {per}"
+    return name if at == tokens.count else None
+
+
+def own_unit(name: str, settings: Conventions, seen: tuple[str, ...] = ()) -> Unit:
+    """One of the user's units. Raises NumseekError if its definition cannot be read."""
+    definition = settings.units[name]
+    parts = _DEFINITION.fullmatch(definition)
+    size = float(parts[1].replace(",", "")) if parts and parts[1] else 1.0
+    rest = parts[2] if parts else ""
+    known = read_unit(rest, settings) or rest
+    terms = re.split(r" / | \*\* ", known)
+    if name in seen or name in terms or len(seen) > _DEEPEST_DEFINITION:
+        raise NumseekError(f"the unit {name!r} is defined by itself; define it by a known unit, as in '48 cubic feet'")
+    for term in terms:
+        if term in settings.units:
+            own_unit(term, settings, (*seen, name))
+    base = resolve(known, settings)
+    readable = base.kind != "count" or (parts and parts[1] and (not rest or rest.isalpha()))
+    if not readable or not 0 < size * base.factor < math.inf:
+        raise NumseekError(
+            f"cannot read {definition!r}, the definition of the unit {name!r}; "
+            "give a positive number and a known unit, as in '48 cubic feet'"
+        )
+    numerator = base.numerator if base.kind == "count" or base.per else name
+    scaled = {"factor": base.factor * size, "binary_factor": base.binary_factor * size}
+    return replace(base, name=name, symbol=name, numerator=numerator, **scaled)  # type: ignore[arg-type]
+
+
+def _plain(name: str, kind: str, factor: float, system: str, symbol: str) -> Unit:
+    return Unit(name=name, kind=kind, factor=factor, system=system, symbol=symbol, numerator=name, binary_factor=factor)
+
+
+def _count(noun: str) -> Unit:
+    name = canonical_noun(noun.lower())
+    return _plain(name, "count", 1.0, "", name)
+
+
+def _listed(name: str, settings: Conventions) -> Unit | None:
+    if row := _ROWS.get(name):
+        unit = replace(_plain(name, row[1], float(row[2]), row[4], row[5]), offset=float(row[3]))
+        return replace(unit, binary_factor=1024.0 ** _BINARY_STEPS[name]) if name in _BINARY_STEPS else unit
+    if name in CURRENCY_SYMBOLS:
+        return replace(_plain(name, "money", 1.0, "", CURRENCY_SYMBOLS[name]), currency=name)
+    if name in _SUBUNITS:
+        currency, symbol = _SUBUNITS[name]
+        return replace(_plain(name, "money", 0.01, "", symbol), currency=currency or settings.dollar)
+    return None
+
+
+def _quotient(above: Unit, below: Unit) -> Unit:
+    name, symbol = f"{above.name} / {below.name}", f"{above.symbol}/{below.symbol}"
+    if name in _ROWS:
+        return resolve(name)
+    if above.kind in ("money", "count"):
+        # Of two denominators, as in "$20/user/month", the period is the one that converts.
+        per = above.per if above.per and below.kind != "duration" else below.name
+        return replace(above, name=name, symbol=symbol, per=per)
+    if below.kind == "count":
+        # "20 kg per person" is still a mass.
+        return replace(above, name=name, symbol=symbol, per=below.name, numerator=above.name)
+    over = "time" if below.kind == "duration" else below.kind
+    kind = _QUOTIENTS.get((above.kind, below.kind), f"{above.kind} per {over}")
+    systems = {above.system, below.system} - {"", "clock"}
+    system = "imperial" if "imperial" in systems else min(systems, default="")
+    unit = _plain(name, kind, above.factor / below.factor, system, symbol)
+    by_period = below.kind == "duration" and (below.factor >= _DAY or kind.endswith(" per time"))
+    return replace(unit, per=below.name, numerator=above.name) if by_period else unit
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()
+
+
+def _from_pint(name: str) -> Unit | None:
+    """Any other Pint expression, given the first kind in the table that has its dimensions."""
+    if re.search(r"\d{3}|(?:\*\*|\^)[\s(+\-\d.]*(?:\*\*|\^)", name):
+        return None  # Pint would work out a tower of powers for ever.
+    registry = _registry()
+    try:
+        one = registry.Quantity(1.0, name)
+        dimensions = one.to_root_units().units
+        for listed, kind, factor, offset, *_ in _ROWS.values():
+            if offset == "0" and _root_units(listed) == dimensions:
+                zero = registry.Quantity(0.0, name).to(listed).magnitude * float(factor)
+                size = one.to(listed).magnitude * float(factor) - zero
+                return replace(_plain(name, kind, size, "", name), offset=zero)
+        return _plain(name, str(one.dimensionality), one.to_base_units().magnitude, "", name)
+    except Exception:  # Pint's parser raises errors of many types.
+        return None
+
+
+@cache
+def _root_units(name: str) -> Any:
+    import pint
+
+    try:
+        return _registry().Quantity(1.0, name).to_root_units().units
+    except pint.PintError:
+        return None

@@ -1,0 +1,90 @@
+"""A quantity found in text, while it is being read and once it has been."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+Status = Literal["former", "forecast", "denied", "threshold"]
+
+
+class Headers(NamedTuple):
+    """What a table says of one cell. Headers of several rows are joined by spaces, and any part may be empty."""
+
+    row: str
+    column: str
+    section: str
+    caption: str
+
+
+@dataclass(slots=True)
+class Mention:
+    """A number or range with its unit, as the scanner finds it. Later stages fill in the rest in place.
+
+    Attributes:
+        start: Where it starts in the text without markup, until the reader's last step moves it to the source.
+        rule: The name of the rule that found it.
+        first: Its first token.
+        after: The position after its last token.
+        named_at: The tokens that its attribute was read from.
+        change: "increase" or "decrease" if it is the size of one, or "previous" if one began there.
+        event: For a date, what happened then: "built".
+        headers: Its table's, if it is a cell.
+        heading: The headings that it stands under, outermost first.
+        later_rules: The names of the rules that bounded it or told something of it.
+    """
+
+    low: float | None
+    high: float | None
+    unit: str | None
+    kind: str
+    start: int
+    end: int
+    rule: str
+    attribute: str | None = None
+    first: int = 0
+    after: int = 0
+    named_at: tuple[int, ...] = ()
+    change: str = ""
+    entity: str | None = None
+    time: str | None = None
+    status: Status | None = None
+    event: str | None = None
+    headers: Headers | None = None
+    heading: tuple[str, ...] = ()
+    later_rules: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quantity:
+    """A value that a document states.
+
+    Attributes:
+        low: The lower end, in `unit`, magnitudes multiplied out. None for "up to 5".
+        high: The upper end. It equals `low` for a point, and is None for "at least 5".
+        unit: A Pint expression, a currency code, a singular count noun, a rate of these, or None.
+        kind: What it can be compared with, such as "mass", "money" or "count".
+        attribute: The words that say what it measures, in lower case, or None.
+        text: The source from `start` to `end`.
+        field: The record field that it came from, or None for the document's text.
+        entity: Whose it is, as the text writes the name, or None.
+        time: When it holds, such as "2023", "2023-Q3" or "2023-09-30", or None. For a date, the date itself.
+        status: "former", "forecast", "denied" or "threshold", or None for a plain statement.
+        event: For a year or a date, what happened then, such as "built", or None.
+    """
+
+    low: float | None
+    high: float | None
+    unit: str | None
+    kind: str
+    attribute: str | None
+    text: str
+    start: int
+    end: int
+    field: str | None = None
+    entity: str | None = None
+    time: str | None = None
+    status: Status | None = None
+    event: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """This quantity as JSON values."""
+        return {name: getattr(self, name) for name in self.__slots__}

@@ -1,0 +1,117 @@
+import subprocess
+import sys
+
+import pint
+import pytest
+from reading_support import scan
+
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.quantities.units import read_unit, resolve
+from numseek.indexer.settings import Settings
+
+ROWS = wordlists.rows("units.tsv", 8)
+# Pint lacks these, or takes them for logarithms.
+BEYOND_PINT = {"quintal", "decade", "ppb", "decibel", "decibelmilliwatt", "milliequivalent"}
+BEYOND_PINT |= {"international_unit", "milli_international_unit", "micro_international_unit"}
+
+
+def in_base(value, unit, settings=None):
+    found = resolve(unit, settings or Settings())
+    return value * found.factor + found.offset
+
+
+def test_the_table_agrees_with_pint():
+    registry, first_of_kind = pint.UnitRegistry(), {}
+    for name, kind, *_ in ROWS:
+        if name not in BEYOND_PINT:
+            other = first_of_kind.setdefault(kind, name)
+            converted = registry.Quantity(7.0, name).to(other).magnitude
+            assert in_base(7, name) == pytest.approx(in_base(converted, other), rel=1e-12), name
+
+
+def test_every_symbol_reads_back_as_a_unit_of_its_kind():
+    shared_letters = {"B", "C", "F", "T", "M", "pc", "kt", "ct", "st", "oz t", "imp pt", "100 km"}
+    for name, kind, _, _, _, symbol, *_ in ROWS:
+        if symbol not in shared_letters:
+            assert resolve(read_unit(symbol)).kind == kind, name
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ((100, "mg/dL"), (1, "g/L")),
+        ((1, "mmol/L"), (1, "mM")),
+        ((36, "km/h"), (10, "m/s")),
+        ((1, "mile / minute"), (60, "mph")),
+        ((8, "Mbps"), (1, "MB/s")),
+        ((1, "kilowatt_hour / hour"), (1, "kW")),
+        ((1, "pound_force / inch ** 2"), (1, "psi")),
+        ((212, "°F"), (100, "degree_Celsius")),
+        ((491.67, "degree_Rankine"), (0, "°C")),
+        ((1, "kg*m/s**2"), (1, "newton")),
+        ((25, "bp"), (0.25, "%")),
+        ((1, "decade"), (120, "months")),
+        ((1, "decameter"), (10, "m")),
+        ((24, "mg/day"), (1, "mg/h")),
+    ],
+)
+def test_equal_amounts_have_one_kind_and_base_value(one, other):
+    assert resolve(one[1]).kind == resolve(other[1]).kind
+    assert in_base(*one) == pytest.approx(in_base(*other))
+
+
+def test_kinds_part_what_pint_takes_as_one():
+    assert len({resolve(unit).kind for unit in ("gigabyte", "percent", "degree", "point")}) == 4
+    assert len({resolve(unit).kind for unit in ("megabit / second", "rpm", "hertz")}) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("USD / hour", {"kind": "money", "currency": "USD", "per": "hour", "numerator": "USD", "factor": 1}),
+        ("USD / user / month", {"per": "month", "numerator": "USD"}),
+        ("penny", {"kind": "money", "currency": "GBP", "factor": 0.01}),
+        ("ton / year", {"kind": "mass per time", "per": "year", "numerator": "ton"}),
+        ("request / second", {"kind": "count", "per": "second", "numerator": "request"}),
+        ("terabyte", {"factor": 1e12, "binary_factor": 1024**4}),
+        ("kg", {"name": "kilogram", "system": "metric", "symbol": "kg"}),
+        ("knot", {"system": "nautical"}),
+        ("bags", {"kind": "count", "name": "bag"}),
+        ("bdrm", {"name": "bedroom"}),
+        (None, {"kind": "count", "name": None}),
+    ],
+)
+def test_resolve(name, expected):
+    assert {key: getattr(resolve(name), key) for key in expected} == expected
+
+
+@pytest.mark.parametrize("name", ["", "/", " / ", "kg **", "9**9**9", "(((*", "1/0", "a_b", "x" * 10_000])
+def test_nonsense_resolves_to_a_count(name):
+    assert resolve(name).kind == "count"
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [("$", "USD"), ("sq ft", "foot ** 2"), ("USD/hour", "USD / hour"), ("%", "percent"), ("KG", "kilogram")],
+)
+def test_read_unit(text, unit):
+    assert read_unit(text) == unit
+
+
+@pytest.mark.parametrize("text", ["", "colour", "kg of rice", "kg/", "5 kg"])
+def test_read_unit_takes_only_a_whole_unit(text):
+    assert read_unit(text) is None
+
+
+def test_own_units_convert():
+    settings = Settings(units={"pallet": "48 cubic feet", "truckload": "26 pallets", "ream": "500 sheets"})
+    (mention,) = scan("2 truckloads", settings)
+    assert mention.kind == "volume"
+    assert in_base(2, mention.unit, settings) == pytest.approx(in_base(2 * 26 * 48, "foot ** 3"))
+    assert (resolve("ream", settings).numerator, resolve("ream", settings).factor) == ("sheet", 500)
+
+
+def test_reading_does_not_import_pint():
+    text = "9.8 m/s², 5 mg/kg/day, $4 per sq ft, 7 widgets, 3 kg m-3, 40 IU/L, 2 half baths, 3 dm³"
+    code = f"import sys, numseek; numseek.extract({text!r}); sys.exit('pint' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
