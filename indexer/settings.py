@@ -9,7 +9,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.conventions import Conventions
+from numseek.indexer.reading.conventions import Conventions, decimal_mark
 from numseek.indexer.reading.quantities.units import own_unit
 
 _Value = TypeVar("_Value")
@@ -106,10 +106,11 @@ def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
 
 def _locale(value: object) -> str:
     parts = _LOCALE.fullmatch(value) if isinstance(value, str) else None
-    languages = wordlists.words("locales.txt", "decimal point") | wordlists.words("locales.txt", "decimal comma")
-    if not parts or parts[1].lower() not in languages:
+    if not parts:
         raise NumseekError(f"unknown locale {value!r}; give a language and a country, such as en-US or de-DE")
-    return f"{parts[1].lower()}-{parts[2].upper()}" if parts[2] else parts[1].lower()
+    locale = f"{parts[1].lower()}-{parts[2].upper()}" if parts[2] else parts[1].lower()
+    decimal_mark(locale)  # refuses an unknown language
+    return locale
 
 
 def _currency(setting: str, code: object) -> str:

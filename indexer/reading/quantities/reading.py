@@ -6,6 +6,7 @@ from enum import IntEnum
 from functools import lru_cache, partial
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.reading.quantities.spellings import Lexicon, lexicon_for
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.reading.text.markup import Plain
@@ -121,12 +122,7 @@ class Reading(Tokens):
 def _prepared(settings: Settings) -> tuple[Lexicon, Callable[[str | None], Unit], bool]:
     """What follows from the settings. Units have a cache here too, since hashing the settings for each is slow."""
     resolved = lru_cache(maxsize=4096)(partial(resolve, settings=settings))
-    return lexicon_for(settings), resolved, _has_decimal_comma(settings.locale)
-
-
-def _has_decimal_comma(locale: str) -> bool:
-    by_language = locale.partition("-")[0] in wordlists.words("locales.txt", "decimal comma")
-    return by_language != (locale in wordlists.words("locales.txt", "exceptions"))
+    return lexicon_for(settings), resolved, decimal_mark(settings.locale) == ","
 
 
 def scaled(digits: float, power: int) -> float:
