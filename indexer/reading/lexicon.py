@@ -1,8 +1,8 @@
-"""A general lexicon of what numbers measure, shared by the binder and the agreement rules."""
+"""A general lexicon of what numbers measure, shared by documents and queries."""
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ ANY_KIND = "*"
 _AMERICAN = {"our": "or", "tre": "ter", "bre": "ber", "aem": "em", "isation": "ization", "oestr": "estr"}
 _BRITISH = re.compile(r"(?<=[a-z]{3})our(?=s?$)|(?<=[a-z]{2})[tb]re(?=s?$)|aem|isation|^oestr")
 _PARTICIPLE = re.compile(r"\w*[aeiouy]\w*(?:(?<!e)ed|ing)")
+_DOUBLES_ITS_END = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]|\w+mit")
 # By its last letter, the endings that a word may have, each with the letters that it replaced.
 _ENDINGS = {
     "s": (("s", ""), ("ies", "y"), ("es", "")),
@@ -47,10 +48,15 @@ class Concept(NamedTuple):
 
 @dataclass(slots=True)
 class Entry:
-    """What the lexicon knows of a word: its concepts with their weights, and its side in each contrast."""
+    """What the lexicon knows of a word: its concepts with their weights, and its side in each contrast.
+
+    Attributes:
+        states: The kinds whose value it states as a verb, as "weighing" does a mass.
+    """
 
     senses: dict[Concept, float] = field(default_factory=dict)
     sides: dict[str, int] = field(default_factory=dict)
+    states: frozenset[str] = frozenset()
 
 
 _UNKNOWN = Entry()
@@ -61,13 +67,13 @@ class Lexicon:
 
     def __init__(self, concepts: Mapping[str, Any], words: Mapping[str, Any]) -> None:
         self._stemmer = Stemmer.Stemmer("english", 0)
+        concepts = dict(_tables(concepts))
         self.concepts = {name: _concept(name, table) for name, table in concepts.items()}
-        self.links = frozenset(_listed(words["links"]))
-        self.fillers = frozenset(_listed(words["fillers"]))
-        self.joints = frozenset(_listed(words["joints"]))
-        self.stops = frozenset(_listed(words["stops"]))
-        self.empty = frozenset(_listed(words["empty"]))
-        self.wholes = frozenset(_listed(words["wholes"]))
+        self.classes = classes = {name: frozenset(_listed(listed)) for name, listed in words["classes"].items()}
+        self.links = classes["links"] | classes["being"]
+        self.fillers = classes["fillers"] | classes["articles"]
+        self.joints, self.stops = classes["joints"] | classes["having"], classes["stops"]
+        self.empty, self.wholes = classes["empty"], classes["wholes"]
         self.irregular_verbs = dict(pair.split("=") for pair in words["irregular_verbs"].split())
         self.periods = {word: period for period, listed in words["periods"].items() for word in _listed(listed)}
         self.grammatical = self.links | self.fillers | self.joints | self.stops
@@ -81,10 +87,24 @@ class Lexicon:
             for side, listed in enumerate(sides.split("|")):
                 for word in _listed(listed):
                     self.entries.setdefault(word, Entry()).sides[contrast] = side
+        for name, table in concepts.items():
+            for form in self.conjugated(_listed(table.get("verbs", ""))):
+                self._add_verb(form, self.concepts[name])
 
         known = [*self.entries, *self.grammatical, *self.empty]
         self.pairs = frozenset(word for word in known if " " in word)
         self.pair_openers = frozenset(pair.split()[0] for pair in self.pairs)
+
+    def _add_verb(self, form: str, concept: Concept) -> None:
+        known = self.entry(form)
+        self.entries[form] = Entry({concept: HINT} | known.senses, known.sides, known.states | concept.kinds)
+
+    def conjugated(self, verbs: Iterable[str]) -> list[str]:
+        """Every form of these verbs, the longest first."""
+        bases = set(verbs)
+        forms = {form for verb in bases for form in _regular_forms(verb)}
+        forms |= {form for form, verb in self.irregular_verbs.items() if verb in bases}
+        return sorted(forms, key=lambda form: (-len(form), form))
 
     def stem(self, word: str) -> str:
         """The same for British and American spellings, and for the forms of an irregular verb."""
@@ -133,6 +153,21 @@ def _listed(words: str) -> Iterable[str]:
     return (word.replace("_", " ") for word in words.split())
 
 
+def _regular_forms(verb: str) -> tuple[str, ...]:
+    if verb[-1] == "y" and verb[-2] not in "aeiou":
+        return verb, f"{verb[:-1]}ies", f"{verb[:-1]}ied", f"{verb}ing"
+    stem = verb + verb[-1] if _DOUBLES_ITS_END.fullmatch(verb) else verb.removesuffix("e")
+    return verb, verb + ("es" if verb.endswith(("s", "ch", "sh", "o")) else "s"), f"{stem}ed", f"{stem}ing"
+
+
+def _tables(concepts: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """Each concept's name and table, with those under [plain] written out."""
+    yield from ((name, table) for name, table in concepts.items() if name != "plain")
+    for kinds, listed in concepts["plain"].items():
+        for names in listed.split("|"):
+            yield names.split()[0], {"kinds": kinds, "names": names}
+
+
 def _concept(name: str, table: Mapping[str, Any]) -> Concept:
     kinds, restates, default, aside = (
         frozenset(_listed(table.get(key, ""))) for key in ("kinds", "restates", "default", "aside")
@@ -150,3 +185,8 @@ def plain_kind(kind: str) -> str:
 def lexicon() -> Lexicon:
     concepts, words = (tomllib.loads((DATA / name).read_text("utf-8")) for name in ("concepts.toml", "words.toml"))
     return Lexicon(concepts, words)
+
+
+def word_class(name: str) -> frozenset[str]:
+    """The words of a class in data/words.toml."""
+    return lexicon().classes[name]
