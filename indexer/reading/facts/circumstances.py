@@ -1,8 +1,18 @@
 """Tells whose each quantity is, when it holds, and whether it is plainly so."""
 
+from numseek.indexer.reading.facts.statements import statements
+from numseek.indexer.reading.facts.status import read_status
+from numseek.indexer.reading.facts.timeline import Timeline
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 
 
 def read_circumstances(reading: Reading, mentions: list[Mention]) -> None:
     """Sets each mention's entity, time and status, and each date's event."""
+    if not mentions:
+        return
+    timeline = Timeline(reading)
+    for statement in statements(reading, mentions):
+        if statement.values:
+            read_status(reading, statement)
+        timeline.read(statement)

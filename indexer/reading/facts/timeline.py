@@ -1,0 +1,147 @@
+"""Follows the period that a text speaks of, for the quantities whose own sentence names none."""
+
+from functools import lru_cache
+
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.facts.statements import Statement
+from numseek.indexer.reading.facts.time import REPORTED, When, attach, resolved, whens_of
+from numseek.indexer.reading.quantities.dates import periods_among
+from numseek.indexer.reading.quantities.period import Period
+from numseek.indexer.reading.quantities.reading import Reading
+from numseek.indexer.reading.quantities.scanner import scan
+from numseek.indexer.reading.quantity import Headers, Mention
+from numseek.indexer.settings import Settings
+
+_PRESENT = wordlists.words("time.txt", "present")
+_LONGEST_TITLE = 25  # tokens
+_LONGEST_HEADER = 400  # characters
+
+
+class Timeline:
+    """Sets the times of a text's statements, which must come in order."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._title: Period | None = None
+        self._spoken: set[Period] = set()
+        self._latest: Period | None = None
+        self._heading: tuple[str, ...] = ()
+
+    def read(self, statement: Statement) -> None:
+        if statement.opens_paragraph and len(self._spoken) > 1:
+            self._latest = None
+        if statement.values and statement.values[0].heading != self._heading:
+            self._heading = statement.values[0].heading
+            self._latest = None if self._of_heading() else self._latest
+        whens = whens_of(self._reading, statement) if statement.phrases else []
+        if not (whens or statement.values):
+            return
+        context = self._latest or self._of_heading() or self._title
+        own = _own_period(statement, whens, context)
+        dated = attach(self._reading, statement, whens) if whens else {}
+        for value in statement.values:
+            if value.headers and (time := self._of_cell(value.headers)):
+                _set(value, time, "time of header")
+            elif found := dated.get(value.first):
+                phrase, when = found
+                is_baseline = value.first in statement.baselines
+                base = _own_period(statement, whens, context) if is_baseline or phrase.shift else context
+                if is_baseline:
+                    base = base or context
+                elif value.status == "forecast" and not phrase.shift and not _is_ahead(phrase.named, base):
+                    base = None
+                time = resolved(phrase, base, is_baseline=is_baseline)
+                _set(value, f"{time}.." if time and when.since else time, "time of sentence")
+                if is_baseline and not value.status and (phrase.shift < 0 or _is_earlier(time, base)):
+                    value.status = "former"
+                    value.later_rules += ("earlier value",)
+            elif value.first not in dated and context and self._inherits(statement, value):
+                _set(value, str(context), "time of text")
+        if own:
+            self._note(statement, _own_period(statement, whens, context))
+
+    def _inherits(self, statement: Statement, value: Mention) -> bool:
+        if value.status in ("former", "forecast") or value.first in statement.baselines:
+            return False
+        if not _PRESENT.isdisjoint(self._reading.lower[statement.first : value.first]):
+            return False
+        # A bridge's length is not of the year in which its toll was last mentioned.
+        is_framed = not self._latest or bool(self._latest.part) or self._latest == self._title
+        return is_framed or value.kind == "percent" or value.kind.startswith("money")
+
+    def _note(self, statement: Statement, period: Period | None) -> None:
+        """Takes a statement's period as the one spoken of, if it reports on that period."""
+        if not period or any(value.status == "forecast" for value in statement.values):
+            return
+        is_report = bool(period.part) or not REPORTED.isdisjoint(self._reading.lower[statement.first : statement.after])
+        if is_report and statement.first == 0 and statement.after <= _LONGEST_TITLE and not statement.values:
+            self._title = period
+        self._spoken.add(period)
+        self._latest = period if is_report else None
+
+    def _of_heading(self) -> Period | None:
+        return _combined(self._heading[::-1], self._reading.settings, False) if self._heading else None
+
+    def _of_cell(self, headers: Headers) -> str | None:
+        texts = (headers.column, headers.row, headers.section, headers.caption)
+        period = _combined(texts, self._reading.settings, True)
+        if period and not period.year and (outer := self._of_heading() or self._title):
+            period = period._replace(year=outer.year)
+        return str(period) if period else None
+
+
+def _set(value: Mention, time: str | None, rule: str) -> None:
+    if time:
+        value.time = time
+        value.later_rules += (rule,)
+
+
+def _own_period(statement: Statement, whens: list[When], context: Period | None) -> Period | None:
+    """The one period that a statement is about."""
+    phrases = [phrase for when in whens if not (when.compares or when.since) for phrase in when.phrases]
+    periods = {phrase.named for phrase in phrases if not (phrase.shift or phrase.until)}
+    if len(periods) != 1:
+        return None
+    period = periods.pop()
+    return period._replace(year=period.year or (context.year if context else 0))
+
+
+def _is_ahead(period: Period, base: Period | None) -> bool:
+    """Whether a forecast for a period can be for the year spoken of: after Q4, "Q1" is next year's."""
+    return base is not None and not base.is_year and period.months[1] > base.months[1]
+
+
+def _is_earlier(time: str | None, base: Period | None) -> bool:
+    period = Period.parse(time or "")
+    if not period or not base:
+        return bool(period)
+    return (period.year, period.months[1]) < (base.year, base.months[1]) if period.year and base.year else True
+
+
+@lru_cache(maxsize=1024)
+def _combined(texts: tuple[str, ...], settings: Settings, is_table: bool) -> Period | None:
+    """The period of the first text that names one, completed by the others: "2019" under "Quarter ended June 30"."""
+    year, rest = 0, Period()
+    for text in texts:
+        periods = _named(text[:_LONGEST_HEADER], settings, is_table)
+        years = {period.year for period in periods} - {0}
+        rests = {period._replace(year=0) for period in periods} - {Period()}
+        if len(years) > 1 and not year:
+            break
+        if len(rests) == 1 and rest == Period() and (not year or not years or year in years):
+            rest = rests.pop()
+        year = year or min(years, default=0)
+    return rest._replace(year=year) if year or rest != Period() else None
+
+
+@lru_cache(maxsize=1024)
+def _named(text: str, settings: Settings, is_table: bool) -> list[Period]:
+    """The periods that a header names. A year in a name, as in "2019 Honda Civic" or "Notes due 2025", is none."""
+    reading = Reading(text, settings, query=False)
+    phrases = [phrase for phrase, _ in periods_among(reading, scan(reading)) if not (phrase.shift or phrase.until)]
+    statement = Statement(0, reading.count, True, phrases=phrases)
+    if sum(word.isalpha() for word in reading.raw) > sum(phrase.after - phrase.first for phrase in phrases) + is_table:
+        said = [phrase for when in whens_of(reading, statement) for phrase in when.phrases]
+        is_report = not REPORTED.isdisjoint(reading.lower)
+        phrases = phrases if is_report and not said else said
+    return [phrase.named for phrase in phrases]
