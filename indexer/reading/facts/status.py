@@ -67,7 +67,7 @@ def status_of_label(words: str) -> Status | None:
     split = _WORD.findall(words.lower())
     if split == ["was"]:
         return "former"
-    if not _PROPERTIES.isdisjoint(split) or "original" in split and "price" not in split:
+    if not _PROPERTIES.isdisjoint(split) or ("original" in split and "price" not in split):
         return None  # "expected life", "original gravity"
     return next((status for status, phrases in _NAMED.items() if status != "denied" and phrases.among(split)), None)
 
@@ -263,7 +263,7 @@ def _conditional(reading: Reading, statement: Statement, value: Mention, floor: 
     for at in range(value.first - 1, max(floor, value.first - 2 * _REACH) - 1, -1):
         if lower[at] in _CONDITIONS:
             return not any(
-                word in ("was", "were", "had") or word.endswith("ed") and word not in ("speed", "exceed")
+                word in ("was", "were", "had") or (word.endswith("ed") and word not in ("speed", "exceed"))
                 for word in lower[at + 1 : value.first]
             )
         if lower[at] == ",":

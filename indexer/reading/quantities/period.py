@@ -12,7 +12,10 @@ MONTH_NAMES = {number: name.title() for name, number in reversed(MONTHS.items())
 # Each part of a year, with its first and last month.
 PARTS = {
     **{f"Q{quarter}": (3 * quarter - 2, 3 * quarter) for quarter in (1, 2, 3, 4)},
-    **{"H1": (1, 6), "H2": (7, 12), "9M": (1, 9), "FY": (1, 12)},
+    "H1": (1, 6),
+    "H2": (7, 12),
+    "9M": (1, 9),
+    "FY": (1, 12),
 }
 # A date ends this long before the next begins, in years: half a minute.
 INSTANT = 1e-6
