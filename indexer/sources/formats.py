@@ -10,6 +10,7 @@ from numseek.indexer.sources import prose
 from numseek.indexer.sources.delimited import looks_like_table, read_delimited
 from numseek.indexer.sources.json_records import read_json
 from numseek.indexer.sources.parquet import read_parquet
+from numseek.indexer.sources.pdf import read_pdf
 from numseek.indexer.sources.source import Row, Source
 from numseek.indexer.sources.streams import CHUNK, check_gzip, find_encoding, is_gzip, open_bytes, read_head
 from numseek.indexer.sources.workbooks import read_workbook
@@ -132,7 +133,7 @@ def _guess(source: Source, head: str) -> str:
 def _read_binary(source: Source, name: str) -> Iterator[Row]:
     try:
         if name == "pdf":
-            yield Row("", 0, prose.read_pdf(source))
+            yield Row("", 0, read_pdf(source))
         else:
             yield from read_workbook(source) if name == "xlsx" else read_parquet(source)
     except NumseekError:

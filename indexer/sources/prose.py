@@ -1,13 +1,12 @@
 """Files that are one document each: text, Markdown, HTML and PDF."""
 
 import codecs
-import logging
 import re
 from collections.abc import Iterator
 from html.parser import HTMLParser
 from typing import Any
 
-from numseek.indexer.errors import NumseekError, require
+from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS, MAX_RECORD_CHARACTERS
 from numseek.indexer.sources.source import Bad, Row, Source
 from numseek.indexer.sources.streams import has_undecoded, open_bytes, read_head, read_lines, undecoded_cause
@@ -54,26 +53,6 @@ def read_markdown(source: Source, encoding: str) -> dict[str, Any]:
     return page | fields | {"text": page["text"]}
 
 
-def read_pdf(source: Source) -> dict[str, Any]:
-    """The text of every page."""
-    pypdf = require("pypdf", "files")
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It logs each flaw that it works around.
-    pages, characters = [], 0
-    with source.path.open("rb") as file:
-        reader = pypdf.PdfReader(file)
-        if reader.is_encrypted and not reader.decrypt(""):
-            raise NumseekError(f"{source.name}: it needs a password; save a copy without one")
-        for page in reader.pages:
-            pages.append(page.extract_text().strip())
-            characters += len(pages[-1])
-            _check_size(source, characters, MAX_DOCUMENT_CHARACTERS)
-    if not characters:
-        raise NumseekError(f"{source.name}: it has no text. If it is a scan, run OCR on it first")
-    if blank := pages.count(""):
-        source.note(f"{blank} of its {len(pages)} pages have no text, and may be scans")
-    return {"text": "\n\n".join(filter(None, pages))}
-
-
 def declared_encoding(source: Source) -> str | None:
     """The encoding that an HTML page states. Browsers take Latin-1 to mean Windows-1252."""
     with open_bytes(source) as stream:
@@ -87,14 +66,15 @@ def declared_encoding(source: Source) -> str | None:
 
 def _whole_text(source: Source, encoding: str, limit: int) -> str:
     text = read_head(source, encoding, limit + 2)
-    _check_size(source, len(text), limit)
+    check_size(source, len(text), limit)
     if has_undecoded(text):
         number = next(number for number, line in enumerate(text.split("\n"), 1) if has_undecoded(line))
         raise NumseekError(f"{source.name}, line {number}: {undecoded_cause(encoding)}")
     return text
 
 
-def _check_size(source: Source, characters: int, limit: int) -> None:
+def check_size(source: Source, characters: int, limit: int = MAX_DOCUMENT_CHARACTERS) -> None:
+    """Refuse a file that is too long to be one document."""
     if characters > limit:
         raise NumseekError(f"{source.name}: it is over the limit of {limit:,} characters for one document; split it")
 

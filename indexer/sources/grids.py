@@ -1,0 +1,117 @@
+"""The tables of any document format, written as Markdown's pipe tables."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+CURRENCY_SIGN = re.compile(r"\(?[A-Z]{0,2}[$€£¥₹₩]\(?|\(")
+CLOSING_SIGN = re.compile(r"\)? ?%\)?|\)")
+NUMBER_START = re.compile(r"[(+−–-]? ?\.?\d|[—–-]+$")
+_WIDEST_PADDED = 64
+_MOST_PLACES_PER_CELL = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A cell's text, and how many columns and rows it spans."""
+
+    text: str
+    columns: int = 1
+    rows: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A cell's text in one row, from its first column to its last."""
+
+    text: str
+    first: int
+    last: int
+
+
+def write_table(rows: Sequence[Sequence[Cell]]) -> str:
+    """A table whose rows list their cells as HTML does, without those that reach down from above."""
+    return write_grid(to_grid(_place(rows)))
+
+
+def write_grid(grid: Sequence[Sequence[str]]) -> str:
+    """Rows of texts as a pipe table. One column is no table, and gives a line for each cell."""
+    width = max(map(len, grid), default=0)
+    if width < 2:
+        return "\n".join(text for row in grid for text in row)
+    lines = [
+        "| " + " | ".join(text.replace("|", r"\|") for text in row) + " |" + "  |" * (padding - len(row))
+        for at, row in enumerate(grid)
+        for padding in [width if width <= _WIDEST_PADDED or not at else 0]
+    ]
+    return "\n".join([lines[0], "|" + "---|" * width, *lines[1:]])
+
+
+def to_grid(rows: Sequence[Sequence[Placed]]) -> list[list[str]]:
+    """The texts by row and column, without the rows and columns that only make space.
+
+    A cell is repeated in each column that it spans, unless it is a row's label.
+    """
+    filled = [[replace(cell, text=text) for cell in row if (text := " ".join(cell.text.split()))] for row in rows]
+    filled = _with_signs_attached([row for row in filled if row])
+    columns: list[int] = []  # the fewest that leave every cell a place
+    for last, first in sorted({(cell.last, cell.first) for row in filled for cell in row}):
+        if not columns or columns[-1] < first:
+            columns.append(last)
+    grid = []
+    for row in filled:
+        texts: list[str] = []
+        for cell in row:
+            start, end = bisect_left(columns, cell.first), bisect_right(columns, cell.last)
+            is_label = start == 0 and (len(row) == 1 or bool(grid))
+            texts += [""] * (start - len(texts)) + [cell.text] * (1 if is_label else end - start)
+        grid.append(texts)
+    return grid
+
+
+def _place(rows: Sequence[Sequence[Cell]]) -> list[list[Placed]]:
+    cells = [cell for row in rows for cell in row]
+    area = sum(cell.columns * min(cell.rows, len(rows)) for cell in cells)
+    if area > _MOST_PLACES_PER_CELL * len(cells) + 1000:  # No real table: repeating its cells would fill the memory.
+        rows = [[Cell(cell.text) for cell in row] for row in rows]
+    placed = []
+    hanging: dict[int, tuple[Placed, int]] = {}  # by first column: a cell from above, and the last row it reaches
+    for number, row in enumerate(rows):
+        hanging = {first: held for first, held in hanging.items() if held[1] >= number}
+        here, column = [held[0] for held in hanging.values()], 0
+        for cell in row:
+            while column in hanging:
+                column = hanging[column][0].last + 1
+            here.append(Placed(cell.text, column, column + cell.columns - 1))
+            if cell.rows > 1:
+                hanging[column] = here[-1], number + cell.rows - 1
+            column += cell.columns
+        placed.append(sorted(here, key=lambda cell: cell.first) if row else [])
+    return placed
+
+
+def _with_signs_attached(rows: list[list[Placed]]) -> list[list[Placed]]:
+    """Statements keep `$`, `)` and `%` in columns of their own, to align the digits. A column of units has a header."""
+    narrow = sorted((cell.first, cell.text) for row in rows for cell in row if cell.first == cell.last)
+    of_closing_signs = {
+        column
+        for column, cells in groupby(narrow, key=lambda cell: cell[0])
+        if all(CLOSING_SIGN.fullmatch(text) for _, text in cells)
+    }
+    attached = []
+    for row in rows:
+        cells = row[:1]
+        for cell in row[1:]:
+            before = cells[-1]
+            opens = CURRENCY_SIGN.fullmatch(before.text) and NUMBER_START.match(cell.text)
+            closes = cell.text in (")", ")%") or (cell.first == cell.last and cell.first in of_closing_signs)
+            if opens and cell.first == before.last + 1:
+                cells[-1] = Placed(before.text + cell.text, cell.first, cell.last)
+            elif closes and before.text[-1] in "0123456789)":
+                cells[-1] = replace(before, text=before.text + cell.text)
+            else:
+                cells.append(cell)
+        attached.append(cells)
+    return attached

@@ -1,0 +1,192 @@
+"""Finding the tables that only alignment makes, and reading their rows."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from numseek.indexer.sources.grids import Placed, to_grid
+from numseek.indexer.sources.pdf_content import Content
+from numseek.indexer.sources.pdf_headers import Column, find_columns, overlapped, read_headers
+from numseek.indexer.sources.pdf_lines import YEAR, Line, Phrase, is_amount, rules_between
+from numseek.indexer.sources.pdf_prose import join_wrapped
+
+_WIDEST_DROP = 4.2  # ems from one line of a table to the next
+_WRAPPED_DROP = 1.45  # ems from one line of a cell to the next
+_MOST_LINES_BETWEEN_ROWS = 8
+_MOST_HEADER_LINES = 10
+
+_Cells = dict[int, Phrase]  # by column
+
+
+def find_tables(lines: list[Line], content: Content) -> Iterator[tuple[int, int, list[list[str]]]]:
+    """Each table's first line, the line after its last, and its texts."""
+    start = taken = 0
+    while start < len(lines):
+        if lines[start].grid:
+            yield start, start + 1, lines[start].grid or []
+            taken = start + 1
+        elif len(lines[start].phrases) > 1:
+            end = _end(lines, start)
+            rows = [line for line in lines[start:end] if len(line.phrases) > 1]
+            if len(rows) > 1 or _has_values(rows[0]):
+                columns = find_columns([line for line in rows if _has_values(line)] or rows)
+                while start > taken and _heads(lines[start - 1], lines[start], columns):
+                    start -= 1
+                while end < len(lines) and _trails(lines[end - 1], lines[end], rows, columns):
+                    end += 1
+                yield start, end, _read(lines[start:end], content)
+                taken = end
+        start = max(start + 1, taken)
+
+
+def _has_values(line: Line) -> bool:
+    return any(is_amount(phrase.text) for phrase in line.phrases[1:])
+
+
+def _end(lines: list[Line], start: int) -> int:
+    """The line after the last one with several cells, in the table that starts here."""
+    last, has_values = start, _has_values(lines[start])
+    left, last_column = lines[start].left, lines[start].phrases[-1].left
+    values_left = lines[start].phrases[1].right
+    for at in range(start + 1, len(lines)):
+        above, line = lines[at - 1], lines[at]
+        if line.grid or above.drop_to(line) > _WIDEST_DROP or at - last > _MOST_LINES_BETWEEN_ROWS:
+            break
+        if len(line.phrases) == 1:
+            is_section = has_values and line.text.endswith(":") and line.right < last_column
+            is_prose = line.left < left + 4 * line.size and line.right > values_left and not is_section
+            if is_prose or line.size > 1.3 * lines[last].size + 1:
+                break
+            continue
+        if has_values and _starts_another(lines, last, at):
+            break
+        if _has_values(line):
+            values_left = line.phrases[1].right if not has_values else min(values_left, line.phrases[1].right)
+            has_values = True
+        last, left, last_column = at, min(left, line.left), max(last_column, line.phrases[-1].left)
+    return last + 1
+
+
+def _starts_another(lines: list[Line], last: int, at: int) -> bool:
+    """Whether a line with several cells is set off from the rows above, and is a header or has other columns."""
+    above, line = lines[last], lines[at]
+    usual = min(lines[last - 1].drop_to(above), 2) if last else 1.5
+    if max(upper.drop_to(lower) for upper, lower in pairwise(lines[last : at + 1])) < max(1.9, 1.25 * usual):
+        return False
+    if _has_values(line):
+        columns = [Column(phrase.left, phrase.right) for phrase in above.phrases]
+        return len(line.phrases) > 2 < len(columns) and not any(overlapped(columns, each) for each in line.phrases[1:])
+    is_unlabelled = line.left > above.phrases[0].right
+    return is_unlabelled or line.bold or any(YEAR.search(phrase.text) for phrase in line.phrases[1:])
+
+
+def _heads(line: Line, below: Line, columns: list[Column]) -> bool:
+    """Whether a lone phrase above a table is a header of its values, or the start of its first cell."""
+    if line.grid or len(line.phrases) > 1 or line.size > 1.15 * below.size:
+        return False
+    if line.drop_to(below) < 0.8:
+        return True
+    return line.drop_to(below) < 2.6 and line.left > max(columns[0].right, columns[1].left - 4 * line.size)
+
+
+def _trails(above: Line, line: Line, rows: list[Line], columns: list[Column]) -> bool:
+    """Whether a lone phrase below a table is the rest of a cell, or a total."""
+    if line.grid or len(line.phrases) > 1 or len(overlapped(columns, line.phrases[0])) != 1:
+        return False
+    drop, is_label = above.drop_to(line), line.left < columns[0].right
+    if is_amount(line.text) and not is_label:
+        return drop < 2.2 and abs(line.right - columns[-1].right) < line.size
+    is_padded = all(upper.drop_to(lower) > 1.12 * drop for upper, lower in pairwise(rows))
+    return (
+        drop < _WRAPPED_DROP and line.size > 0.95 * above.size and (not is_label or is_padded or line.text[0].islower())
+    )
+
+
+def _read(lines: list[Line], content: Content) -> list[list[str]]:
+    count = _count_header_lines(lines)
+    header, body = lines[:count], lines[count:]
+    columns = find_columns(body, header)
+    rows = _rows(body, columns, content)
+    return to_grid([*read_headers(header, columns, content.level), *rows])
+
+
+def _count_header_lines(lines: list[Line]) -> int:
+    """Those above the first values, down to the last that has more than a label."""
+    first = next((at for at, line in enumerate(lines[: _MOST_HEADER_LINES + 6]) if _has_values(line)), 0)
+    labels_end = min(line.phrases[0].right for line in lines[first:] if len(line.phrases) > 1)
+    values_start = min(line.phrases[1].left for line in lines[first:] if len(line.phrases) > 1)
+    count, is_labelled = 0, False
+    for at, line in enumerate(lines[:first]):
+        if line.left < labels_end and len(line.phrases) > 1:
+            is_apart = not at or lines[at - 1].drop_to(line) > 0.8
+            if is_labelled and is_apart and not line.bold and line.text[0].isupper() and not YEAR.search(line.text):
+                break  # a row whose values are words
+            is_labelled = True
+        if line.phrases[-1].left >= labels_end and (len(line.phrases) > 1 or line.right > values_start):
+            count = at + 1
+    # The label of the first values may start above them, but a header's last line is never that close.
+    return count if count == len(lines) or lines[count - 1].drop_to(lines[count]) > 0.8 or count < 2 else count - 1
+
+
+def _rows(lines: list[Line], columns: list[Column], content: Content) -> list[list[Placed]]:
+    """The lines as rows, with each wrapped cell joined."""
+    cells = [_by_column(line, columns) for line in lines]
+    valued = [{column for column, phrase in each.items() if column and is_amount(phrase.text)} for each in cells]
+    drops = [above.drop_to(line) for above, line in pairwise(lines)]
+    between_values = [drop for drop, (upper, lower) in zip(drops, pairwise(valued), strict=True) if upper & lower]
+    row_drop = median(between_values) if between_values else sorted(drops or [0])[len(drops) * 4 // 5]
+    rows: list[list[_Cells]] = []
+    taken: set[int] = set()
+    for at, line in enumerate(lines):
+        joins = False
+        if at and not taken & valued[at] and not _is_ruled_off(lines[at - 1], line, content):
+            is_close = drops[at - 1] < min(max(0.88 * row_drop, 0.8), _WRAPPED_DROP)
+            is_near = drops[at - 1] < min(1.1 * row_drop, _WRAPPED_DROP + 0.2)
+            is_section = set(cells[at - 1]) == {0} and cells[at - 1][0].text.endswith(":") and drops[at - 1] > 0.8
+            joins = not is_section and (is_close or (is_near and _wraps(rows[-1], cells[at], columns[0])))
+        if not joins:
+            rows.append([])
+            taken = set()
+        rows[-1].append(cells[at])
+        taken |= valued[at]
+    return [
+        [
+            Placed(join_wrapped(each[column].text for each in row if column in each), column, column)
+            for column in sorted({column for each in row for column in each})
+        ]
+        for row in rows
+    ]
+
+
+def _by_column(line: Line, columns: list[Column]) -> _Cells:
+    cells: _Cells = {}
+    for phrase in line.phrases:
+        nearest = min(range(len(columns)), key=lambda at: columns[at].distance(phrase))
+        column = next(iter(overlapped(columns, phrase)), nearest)
+        if column in cells and column + 1 < len(columns) and is_amount(phrase.text):
+            column += 1
+        cells[column] = Phrase(cells[column].words + phrase.words) if column in cells else phrase
+    return cells
+
+
+def _is_ruled_off(above: Line, line: Line, content: Content) -> bool:
+    """Whether a rule or a change of shade runs under the whole of the upper line's first cell."""
+    start, end = above.baseline, line.baseline - 0.5 * line.size
+    rules = [*rules_between(content.level, start, end), *rules_between(content.edges, start, end)]
+    return any(rule.start <= above.left + 1 and rule.end > above.phrases[0].right + above.size for rule in rules)
+
+
+def _wraps(row: list[_Cells], cells: _Cells, labels: Column) -> bool:
+    """Whether a line's words continue a row, where spacing doesn't tell."""
+    if 0 not in cells:
+        return not any(is_amount(phrase.text) for phrase in cells.values())
+    label, above = cells[0], row[-1].get(0)
+    if above is None or above.words[-1].bold != label.words[0].bold:
+        return False
+    row_has_values = any(len(each) > 1 for each in row)
+    if row_has_values and len(cells) > 1:
+        return False
+    if label.text[0].islower() or above.text.endswith((",", "-", "&")) or above.text.count("(") > above.text.count(")"):
+        return True
+    word = label.words[0]
+    return not row_has_values and len(above.words) > 3 and above.right + word.right - word.left > labels.right

@@ -1,0 +1,161 @@
+"""The columns of a table that has no upright rules, and which of them each header stands over."""
+
+from bisect import insort
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from numseek.indexer.sources.grids import Placed
+from numseek.indexer.sources.pdf_content import Rule
+from numseek.indexer.sources.pdf_lines import YEAR, Line, Phrase, rules_between
+from numseek.indexer.sources.pdf_prose import join_wrapped
+
+_STACKED_DROP = 1.45  # ems from one line of a header to its next
+
+_Span = tuple[int, int]  # first and last column
+
+
+@dataclass(slots=True, order=True)
+class Column:
+    """From where to where a column's texts reach."""
+
+    left: float
+    right: float
+
+    def distance(self, phrase: Phrase) -> float:
+        """The room between this and a phrase, which is negative if they overlap."""
+        return max(self.left, phrase.left) - min(self.right, phrase.right)
+
+
+def overlapped(columns: Sequence[Column], phrase: Phrase) -> list[int]:
+    """The columns that a phrase reaches into."""
+    return [at for at, column in enumerate(columns) if column.distance(phrase) < 0]
+
+
+def find_columns(body: Sequence[Line], header: Sequence[Line] = ()) -> list[Column]:
+    """The fullest lines set the columns, and the others widen them. A header may name one that has no values."""
+    columns: list[Column] = []
+    for line in sorted(body, key=lambda line: -len(line.phrases)):
+        for phrase in line.phrases:
+            met = overlapped(columns, phrase)
+            if not met:
+                insort(columns, Column(phrase.left, phrase.right))
+            elif len(met) == 1:
+                column = columns[met[0]]
+                column.left, column.right = min(column.left, phrase.left), max(column.right, phrase.right)
+    fullest = max(reversed(header), key=lambda line: len(line.phrases), default=None)
+    if fullest:
+        named = {at for phrase in fullest.phrases for at in overlapped(columns, phrase)}
+        strays = [phrase for phrase in fullest.phrases if not overlapped(columns, phrase)]
+        if len(strays) > len(set(range(1, len(columns))) - named):
+            columns = sorted(columns + [Column(phrase.left, phrase.right) for phrase in strays])
+    return columns
+
+
+def read_headers(lines: Sequence[Line], columns: list[Column], rules: Sequence[Rule]) -> list[list[Placed]]:
+    """The rows of headers. The lines of one header are joined, and it stands in the row of its last line."""
+    rows: list[dict[_Span, str]] = []
+    below: dict[_Span, tuple[dict[_Span, str], Line]] = {}  # each span's latest row, and its top line
+    for line in reversed(lines):
+        line = _parted(line, columns)
+        under = {at: text for row in rows for (first, last), text in row.items() for at in range(first, last + 1)}
+        is_close = {span for span, (_, top) in below.items() if line.drop_to(top) < _STACKED_DROP}
+        row: dict[_Span, str] = {}
+        for phrase, span in zip(line.phrases, _spans(line, columns, rules, under, is_close), strict=True):
+            stacks = span in is_close and not _underline(phrase, line, below[span][1].baseline, rules)
+            holder = below[span][0] if stacks else row
+            texts = [phrase.text, holder.get(span, "")] if stacks else [holder.get(span, ""), phrase.text]
+            holder[span] = join_wrapped(filter(None, texts))
+            below[span] = holder, line
+        if row and rows and not any(a <= d and c <= b for a, b in row for c, d in rows[-1]):
+            rows[-1] |= row
+            below |= dict.fromkeys(row, (rows[-1], line))
+        elif row:
+            rows.append(row)
+    return [[Placed(text, *span) for span, text in sorted(row.items())] for row in reversed(rows)]
+
+
+def _parted(line: Line, columns: list[Column]) -> Line:
+    """A line whose headers stand so close that they made one phrase, with those parted again."""
+    phrases = []
+    for phrase in line.phrases:
+        groups = [phrase.words[:1]]
+        for before, word in pairwise(phrase.words):
+            left, right = (overlapped(columns, Phrase(words)) for words in (groups[-1], phrase.words[-1:]))
+            if word.left - before.right > 0.42 * word.size and left and right and left[-1] < right[-1]:
+                groups.append([])
+            groups[-1].append(word)
+        phrases += map(Phrase, groups)
+    return Line(phrases)
+
+
+def _underline(phrase: Phrase, line: Line, limit: float, rules: Sequence[Rule]) -> Rule | None:
+    near = rules_between(rules, line.baseline, min(limit, line.baseline + 1.1 * line.size))
+    return next((rule for rule in near if rule.start < phrase.middle < rule.end), None)
+
+
+def _spans(
+    line: Line, columns: list[Column], rules: Sequence[Rule], under: dict[int, str], is_close: set[_Span]
+) -> list[_Span]:
+    """The columns of each phrase in a line, given the header that each column has further down."""
+    own = _own_columns(line, columns)
+    over_values = [span for span in own if span[0]]
+    width = (len(columns) - 1) // max(len(over_values), 1)
+    groups = [(first, first + width - 1) for first in range(1, len(columns), width)] if width else []
+    texts = [under.get(at, "") for at in range(1, len(columns))]
+    shares_out = (
+        len(groups) == len(over_values)
+        and all(first <= span[0] and span[1] <= last for span, (first, last) in zip(over_values, groups, strict=True))
+        and all(texts)
+        and (all(map(YEAR.search, texts)) or (len(groups) > 1 and texts[width:] == texts[:-width]))
+    )
+    spans: list[_Span] = []
+    for at, (phrase, (first, last)) in enumerate(zip(line.phrases, own, strict=True)):
+        low = max(spans[-1][1] + 1 if spans else 1, 1)
+        high = own[at + 1][0] - 1 if at + 1 < len(own) else len(columns) - 1
+        rule = _underline(phrase, line, line.baseline + 2 * line.size, rules)
+        ruled = [
+            index
+            for index, column in enumerate(columns)
+            if rule and rule.start < (column.left + column.right) / 2 < rule.end
+        ]
+        is_stacked = first == last and (first, last) in is_close and not YEAR.search(under.get(first, ""))
+        is_note = phrase.text[0] == "(" and len(over_values) == 1
+        if not first or low > first or high < last:
+            spans.append((first, last))
+        elif ruled and low <= ruled[0] and ruled[-1] <= high:
+            spans.append((ruled[0], ruled[-1]))
+        elif shares_out:
+            spans.append(groups[over_values.index((first, last))])
+        elif is_note and not is_stacked:
+            spans.append((low, high))
+        elif first == last and columns[first].distance(phrase) < 0 and not YEAR.search(under.get(first, "")):
+            spans.append((first, last))
+        else:
+            spans.append(_centred(phrase, columns, range(low, first + 1), range(last, high + 1), line.size))
+    return spans
+
+
+def _own_columns(line: Line, columns: list[Column]) -> list[_Span]:
+    """The columns that each phrase reaches into, or else the nearest."""
+    count = len(columns) - len(line.phrases)
+    if count == 0 or (count == 1 and line.left > columns[0].right):
+        return [(at, at) for at in range(count, len(columns))]
+    spans = []
+    for phrase in line.phrases:
+        met = overlapped(columns, phrase) or [min(range(len(columns)), key=lambda at: columns[at].distance(phrase))]
+        if len(met) > 1 and met[0] == 0 and phrase.left > columns[0].left + 4 * line.size:
+            met = met[1:]
+        spans.append((met[0], met[-1] if met[0] else 0))
+    return spans
+
+
+def _centred(phrase: Phrase, columns: list[Column], firsts: range, lasts: range, size: float) -> _Span:
+    """The run of columns whose middle is nearest to a phrase's. Of those that are about as near, the widest."""
+
+    def miss(span: _Span) -> float:
+        return abs((columns[span[0]].left + columns[span[1]].right) / 2 - phrase.middle)
+
+    spans = [(first, last) for first in firsts for last in lasts]
+    least = min(map(miss, spans))
+    return max((span for span in spans if miss(span) < least + size), key=lambda span: span[1] - span[0])
