@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import Any
 
 from numseek.indexer.extraction import extract
+from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.headers import Header, read_header, unit_named
 from numseek.indexer.records.names import Role, field_key, name_words, role_of
 from numseek.indexer.settings import Settings
-from numseek.indexer.sources.numerals import decimal_mark, read_numeral
+from numseek.indexer.sources.numerals import read_numeral
 
 _LONGEST_READ = 1000  # characters of a string field
 _LONGEST_LIST = 32  # A longer list of numbers is a series or a vector, not a property.

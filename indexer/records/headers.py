@@ -2,69 +2,27 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from numseek.indexer.reading.lexicon import NAME, lexicon
 from numseek.indexer.reading.quantities.units import read_unit, resolve
-from numseek.indexer.records.names import name_words
+from numseek.indexer.records.names import any_of, listed, meanings, name_words
 from numseek.indexer.settings import Settings
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_MONEY_WORDS = _set(
-    "price prices cost costs salary salaries wage wages pay revenue revenues income profit profits budget fee fees "
-    "rent earnings turnover msrp mrp rrp compensation valuation funding fare tuition spend spending expenses "
-    "expenditure ebitda deposit payment bonus subtotal preis prix precio prezzo umsatz gehalt"
-)
-# These are money only at the end: "worldwide_gross", but not "gross_weight".
-_MONEY_ENDINGS = re.compile(r"\b(?:gross|sales|worth|amount|market cap|box office)$")
-# These make a plain number of a sum of money or an age: "price_ratio", "revenue_rank", "age_group".
-_ABOUT_A_MEASURE = _set(
-    "rank ratio index score rating count level tier grade band group growth change margin center period year"
-)
-_TIMED = _set("time runtime duration length wait delay prep cook elapsed commute life walk drive")
-_SIZED = _set(
-    "height width depth length size diameter screen display thickness rain rainfall snow snowfall waist radius"
-)
-_HEATED = _set("temp temperature tmax tmin point high low heat")
-_YEAR_NAMES = _set("year yr jahr année annee año anno fy")
-_YEAR_EVENTS = _set("founded built established released published born vintage release launched opened")
-_SPAN_WORDS = _set("per a each last this over to on old")
-
-_SPELLED_MAGNITUDES = {
-    **dict.fromkeys(("thousand", "thousands", "000", "000s", "1000s"), 1e3),
-    **dict.fromkeys(("lakh", "lakhs"), 1e5),
-    **dict.fromkeys(("million", "millions", "mn", "mln", "mio"), 1e6),
-    **dict.fromkeys(("crore", "crores"), 1e7),
-    **dict.fromkeys(("billion", "billions", "bn", "bln"), 1e9),
-    **dict.fromkeys(("trillion", "trillions"), 1e12),
-}
-_SHORT_MAGNITUDES = {"k": 1e3, "m": 1e6, "mm": 1e6, "mil": 1e6, "cr": 1e7, "b": 1e9}
+_MONEY_ENDINGS = re.compile(rf"\b{any_of(listed('money at the end'))}$")
+_SPELLED_MAGNITUDES = {word: float(size) for word, size in meanings("spelled magnitudes").items()}
+_SHORT_MAGNITUDES = {word: float(size) for word, size in meanings("short magnitudes").items()}
 _SPELLED_MAGNITUDE = re.compile(rf"(?:\bin )?'?(?<![^\W_])({'|'.join(_SPELLED_MAGNITUDES)})\b(?: of\b)?", re.IGNORECASE)
 _SHORT_MAGNITUDE = re.compile(rf"(?<![^\W_])({'|'.join(_SHORT_MAGNITUDES)})(?![^\W_])", re.IGNORECASE)
-_RUN_TOGETHER = re.compile(r"\b([km])(usd|eur|gbp|chf|sek|nok|dkk)\b", re.IGNORECASE)
-_CURRENCY = re.compile(r"[$€£¥₹]|\b(?:usd|eur|gbp|chf|sek|nok|dkk|inr|jpy|cny|cad|aud)\b", re.IGNORECASE)
+_RUN_TOGETHER = re.compile(rf"\b([km])({any_of(listed('currencies'))})\b", re.IGNORECASE)
+_CURRENCY = re.compile(rf"[$€£¥₹]|\b{any_of(listed('currencies'))}\b", re.IGNORECASE)
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 # Two lower-case letters before the hump, so that "kWh" and "mAh" stay whole.
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z]{3})(?=[%$€£¥₹°])", re.ASCII)
-_SPELLINGS = {"pct": "%", "perc": "%", "percentage": "%", "degc": "°C", "degf": "°F", "kmh": "km/h", "kmph": "km/h"}
-_PERIODS = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week", "monthly": "month"}
-_PERIODS |= {"yearly": "year", "annual": "year"}
-# Abbreviations that are a unit only after a word of the right sort: "height_in", but not "logged_in" or "vitamin_c".
-_NEEDS_CONTEXT = {
-    "in": ("inch", _SIZED),
-    "min": ("minutes", _TIMED),
-    "s": ("seconds", _TIMED),
-    "h": ("hours", _TIMED),
-    "c": ("°C", _HEATED),
-    "f": ("°F", _HEATED),
-    "k": ("kelvin", _HEATED),
-    "a": ("amperes", _set("current")),
-}
-_NEVER_UNITS = _set("b d e i n p q r u x y z of as at us am pm are all top try mark won real sat sun second")
+_SPELLINGS = meanings("unit spellings")
+_NEEDS_MEASURE = meanings("units that need a measure")
+_MEASURES = meanings("measures")
 _LONGEST_UNIT_WORDS = 4
 _LONGEST_HEADER = 200
 
@@ -87,11 +45,13 @@ def read_header(name: str, settings: Settings) -> Header:
     label, unit = _take_unit(text, settings)
     words = name_words(label)
     all_words = name_words(text)
-    names_year = not _YEAR_NAMES.isdisjoint(all_words) and _SPAN_WORDS.isdisjoint(all_words)
+    names_year = not listed("year").isdisjoint(all_words) and listed("span").isdisjoint(all_words)
     names_money = _CURRENCY.search(text) or _is_money(words)
-    may_be_year = unit is None and not names_money and (names_year or not _YEAR_EVENTS.isdisjoint(all_words[-1:]))
+    may_be_year = (
+        unit is None and not names_money and (names_year or not listed("year events").isdisjoint(all_words[-1:]))
+    )
     attribute = " ".join(words) or None
-    if unit is None and "age" in (*words[:1], *words[-1:]) and _ABOUT_A_MEASURE.isdisjoint(words):
+    if unit is None and "age" in (*words[:1], *words[-1:]) and listed("about a measure").isdisjoint(words):
         unit = "year"
     if unit is None:
         return Header(attribute, None, "money" if _is_money(words) else "count", scale, may_be_year)
@@ -111,11 +71,42 @@ def unit_named(text: str, settings: Settings) -> str | None:
     return None
 
 
+def kinds_named(words: tuple[str, ...]) -> set[str]:
+    """The kinds of quantity that these words of a header can name: length for "height"."""
+    senses = [lexicon().entry(word).senses for word in lexicon().paired(list(words)) if len(word) > 1]
+    named = {kind for sense in senses for concept in sense if sense[concept] == NAME for kind in concept.kinds}
+    return named | {_MEASURES[word] for word in words if word in _MEASURES}
+
+
+def names_of(concepts: frozenset[str]) -> frozenset[str]:
+    """The lexicon's words for these concepts."""
+    wanted = [concept for name, concept in lexicon().concepts.items() if name.replace("_", " ") in concepts]
+    entries = lexicon().entries.items()
+    return frozenset(word for word, entry in entries if any(entry.senses.get(concept) == NAME for concept in wanted))
+
+
+def period_in(words: tuple[str, ...]) -> str | None:
+    """The period that "monthly rent" and "price per night" state."""
+    periods = lexicon().periods
+    if "per" in words:
+        return " ".join(words[words.index("per") + 1 :])
+    # "annual revenue" and "quarterly revenue" are sums for a stretch of time, and no rates.
+    stated = (periods[word] for word in words if word in periods and word.endswith("ly"))
+    return next((period for period in stated if period != "quarter"), None)
+
+
+@cache
+def _money_words() -> frozenset[str]:
+    return (
+        (names_of(listed("money concepts")) | listed("also money")) - listed("not money") - listed("money at the end")
+    )
+
+
 def _is_money(words: tuple[str, ...]) -> bool:
     if "per" in words:
         words = words[: words.index("per")]
-    named = not _MONEY_WORDS.isdisjoint(words) or bool(_MONEY_ENDINGS.search(" ".join(words)))
-    return named and words[-1] not in _ABOUT_A_MEASURE
+    named = not _money_words().isdisjoint(words) or bool(_MONEY_ENDINGS.search(" ".join(words)))
+    return named and words[-1] not in listed("about a measure")
 
 
 def _take_magnitude(text: str) -> tuple[str, float]:
@@ -124,7 +115,7 @@ def _take_magnitude(text: str) -> tuple[str, float]:
     # "m" is a million only for money, and then not in "price per m".
     words = name_words(text)
     is_sum = (
-        _CURRENCY.search(text) or not _MONEY_WORDS.isdisjoint(words) or _is_money(words[:-1]) or "population" in words
+        _CURRENCY.search(text) or not _money_words().isdisjoint(words) or _is_money(words[:-1]) or "population" in words
     )
     if (
         is_sum
@@ -140,12 +131,12 @@ def _take_unit(text: str, settings: Settings) -> tuple[str, str | None]:
     for found in _BRACKETS.finditer(text):
         label = text[: found.start()] + text[found.end() :]
         inside = re.sub(r"^in\s+", "", found[1].strip(), flags=re.IGNORECASE)
-        if inside.lower() == "min" and not _TIMED.isdisjoint(name_words(label)):
+        if inside.lower() == "min" and "duration" in kinds_named(name_words(label)):
             inside = "minutes"
         elif inside.lower() in ("min", "max"):
             continue
-        elif inside.lower() in _NEEDS_CONTEXT:
-            inside = _NEEDS_CONTEXT[inside.lower()][0]
+        elif inside.lower() in _NEEDS_MEASURE:
+            inside = _NEEDS_MEASURE[inside.lower()]
         if unit := unit_named(inside, settings):
             return label, unit
     tokens = re.sub(r"[()\[\]{},:]|(?<=\w)[-.](?=\w)|(?<=[^\W\d]{4}) ?/ ?(?=\w+$)", _separator, text).split()
@@ -174,12 +165,11 @@ def _separator(found: re.Match[str]) -> str:
 def _unit_of_tokens(tokens: list[str], before: list[str], after: list[str], settings: Settings) -> str | None:
     text = " ".join(tokens)
     lower = text.lower()
-    if lower in _NEEDS_CONTEXT:
-        spelling, context = _NEEDS_CONTEXT[lower]
-        fits = not after and not context.isdisjoint(name_words(" ".join(before)))
-        return unit_named(spelling, settings) if fits else None
+    if lower in _NEEDS_MEASURE:
+        unit = unit_named(_NEEDS_MEASURE[lower], settings)
+        return unit if not after and resolve(unit, settings).kind in kinds_named(name_words(" ".join(before))) else None
     if (
-        lower in _NEVER_UNITS
+        lower in listed("never units")
         or tokens[0].lower() in ("in", "per")
         or (len(text) == 1 and text.isalpha() and not before)
     ):
@@ -187,16 +177,11 @@ def _unit_of_tokens(tokens: list[str], before: list[str], after: list[str], sett
     unit = unit_named(text, settings)
     if unit is None and len(tokens) == 2:  # "km_h"
         unit = unit_named("/".join(tokens), settings) if len(tokens[1]) <= 2 else None
-    # "hours" is a length of time; "hour", "month" and "day_of_week" are places in the calendar.
-    if unit and lower in ("hour", "day", "week", "month", "quarter", "minute", "year"):
-        return None
-    return unit
+    return None if lower in listed("calendar") else unit
 
 
 def _with_period(unit: str, words: tuple[str, ...], settings: Settings) -> str:
-    """The rate that "monthly_rent_usd" and "Price per night ($)" state."""
     if resolve(unit, settings).kind != "money" or "/" in unit:
         return unit
-    period = " ".join(words[words.index("per") + 1 :]) if "per" in words else None
-    period = period or next((_PERIODS[word] for word in words if word in _PERIODS and word != "annual"), None)
+    period = period_in(words)
     return (period and read_unit(f"{unit} per {period}", settings)) or unit

@@ -2,43 +2,41 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
+
+from numseek.indexer.reading import wordlists
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+")
 
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
+@cache
+def listed(section: str) -> frozenset[str]:
+    """The words and phrases of a section of data/fields.txt."""
+    return frozenset(word.replace("_", " ") for word in wordlists.words("fields.txt", section))
+
+
+def meanings(section: str) -> dict[str, str]:
+    """The word=meaning entries of a section of data/fields.txt."""
+    return wordlists.pairs("fields.txt", section)
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern that matches one of these words."""
+    return f"(?:{'|'.join(map(re.escape, sorted(words, key=lambda word: (-len(word), word))))})"
 
 
 # Each is in order of preference, spelled as `field_key` gives it.
-ID_NAMES = _words("id docid documentid docno uuid guid uid")
-TEXT_NAMES = _words("text pagecontent contents content body fulltext passage document")
+ID_NAMES = tuple(meanings("id names"))
+TEXT_NAMES = tuple(meanings("text names"))
+KEY_WORDS = tuple(meanings("key"))
 
-_TITLE_WORDS = _words("title name headline heading subject question titel titre titulo título nom nombre bezeichnung")
-_PROSE_WORDS = _words(
-    "description desc summary abstract overview synopsis plot details review comment comments message answer story "
-    "narrative snippet sentence caption text body content beschreibung descripción descripcion descrizione"
-)
-_CATEGORY_WORDS = _words("category categories subcategory type genre genres tags keywords")
-KEY_WORDS = _words("id uuid guid sku asin isbn ean upc gtin mpn vin")
-# A name that ends in one of these holds labels, even when they are written in digits.
-_CODE_ENDINGS = frozenset(KEY_WORDS) | frozenset(
-    _words(
-        "ids uid pk key code codes zip zipcode zip5 postcode postalcode postal plz pincode pin fips phone telephone "
-        "tel telefon mobile fax contact issn ssn iban barcode serial ref reference no nr number idx row version model "
-        "account lat latitude lon lng longitude coordinates coords geo url uri link href email ip hash checksum path "
-        "filename image address street date datetime timestamp at dob epoch ts docid docno"
-    )
-)
-_CODE_ANYWHERE = frozenset(_words("zip zipcode postcode phone telephone fax sku isbn latitude longitude url date"))
 _CODE_RUN_TOGETHER = re.compile(
-    r"(?:product|item|user|customer|order|listing|job|movie|company|record|row|post|object|imdb|tmdb)id$"
-    r"|(?:phone|zip|post|serial|part|account|order|model)(?:number|no|code)$|^unnamed\d*$|^index$|^(?:isbn|ean|gtin)\d+$"
+    rf"{any_of(listed('before id'))}id$|{any_of(listed('before number'))}(?:number|no|code)$"
+    r"|^unnamed\d*$|^index$|^(?:isbn|ean|gtin)\d+$"
 )
-_MEASURES = frozenset(_words("price cost weight count total revenue sales size length per of to"))
 
 
 class Role(Enum):
@@ -70,15 +68,22 @@ def role_of(name: str) -> Role:
     if not words or name.rstrip().endswith("#"):
         return Role.CODE if "#" in name else Role.OTHER
     last = words[-2] if len(words) > 1 and words[-1].isdigit() else words[-1]
-    if last in _TITLE_WORDS:
+    if last in listed("title"):
         return Role.TITLE
-    if last in _PROSE_WORDS or field_key(name) in TEXT_NAMES:
+    if last in listed("prose") or field_key(name) in TEXT_NAMES:
         return Role.PROSE
-    if last in _CATEGORY_WORDS:
+    if last in listed("category"):
         return Role.CATEGORY
     if last in KEY_WORDS or words[0] == "id" or _CODE_RUN_TOGETHER.search(field_key(name)):
         return Role.CODE
-    # "phone_price" and "revenue_per_account" measure something.
-    if (last in _CODE_ENDINGS or not _CODE_ANYWHERE.isdisjoint(words)) and _MEASURES.isdisjoint(words):
-        return Role.CODE
-    return Role.OTHER
+    names_code = last in listed("code endings") or not listed("code anywhere").isdisjoint(words)
+    return Role.CODE if names_code and listed("never in a code").isdisjoint(words) else Role.OTHER
+
+
+def bookkeeping(names: Iterable[str]) -> set[str]:
+    """Those of a record's fields that a loader added. They describe the file or the chunk, and are no evidence."""
+    keys = {name: field_key(name) for name in names}
+    doubtful = {name for name, key in keys.items() if key in listed("bookkeeping outside catalogues")}
+    if doubtful and any(not listed("catalogue").isdisjoint(name_words(name)) for name in keys):
+        doubtful = set()
+    return doubtful | {name for name, key in keys.items() if key in listed("bookkeeping")}

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from numseek.indexer.errors import NumseekError
+from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.records.headers import read_header, unit_named
 from numseek.indexer.records.names import TEXT_NAMES, Role, field_key, name_words, role_of
-from numseek.indexer.sources.numerals import decimal_mark, read_numeral
+from numseek.indexer.sources.numerals import read_numeral
 from numseek.indexer.sources.source import Source
 
 _MISSING = re.compile(

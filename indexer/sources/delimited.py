@@ -9,10 +9,10 @@ from itertools import islice
 from typing import Literal
 
 from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
+from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.records.names import Role, role_of
 from numseek.indexer.settings import DEFAULT_SETTINGS
 from numseek.indexer.sources.cells import is_number
-from numseek.indexer.sources.numerals import decimal_mark
 from numseek.indexer.sources.source import Bad, Row, Source
 from numseek.indexer.sources.streams import has_undecoded, read_head, read_lines, undecoded_cause
 from numseek.indexer.sources.tables import find_header, is_familiar_header, read_table, tidy_rows

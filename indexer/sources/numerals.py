@@ -4,12 +4,6 @@ import math
 import re
 import unicodedata
 
-_DECIMAL_COMMA_LANGUAGES = re.compile(
-    "af|az|be|bg|bs|ca|cs|da|de|el|es|et|eu|fi|fr|gl|hr|hu|hy|id|is|it|ka|kk|lt|lv|mk|nb|nl|nn|no|pl|pt|ro|ru|sk|sl|sq"
-    "|sr|sv|tr|uk|vi"
-)
-_DECIMAL_POINT_REGIONS = frozenset({"ch", "li", "mx", "us", "pr", "do", "gt", "hn", "ni", "pa", "pe", "sv"})
-
 
 def _numeral(decimal: str, thousands: str) -> re.Pattern[str]:
     # A leading zero makes a code, and groups of two are Indian lakhs.
@@ -25,24 +19,49 @@ def _numeral(decimal: str, thousands: str) -> re.Pattern[str]:
 _NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
 _TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 _INTERNATIONAL_PHONE = re.compile(r"\+[\d ]{9,}")
+# "2019-" is an open span of years, and "12.-" a whole price.
+_TRAILING_MINUS = re.compile(r"(?!(?:19|20)\d\d ?-)(.*\d) ?-")
+_SIGNED_AMOUNTS = tuple(
+    re.compile(pattern.replace("UNIT", r"[^\d()\-−–]{0,12}").replace("DIGITS", r"\d(?:[\d.,'’ ]*\d)?"))
+    for pattern in (
+        r"(UNIT)\((UNITDIGITSUNIT)\)(UNIT)",
+        r"(UNIT)[-−–] ?(UNITDIGITSUNIT)",
+        r"(UNITDIGITS) ?[-−–](UNIT)",
+        r"(DIGITS ?[^\d\s.,()\-−–]{1,4}) ?[-−–]",
+    )
+)
+_FULL_WIDTH = {
+    code: unicodedata.normalize("NFKC", chr(code)) for code in (*range(0xFF01, 0xFF5F), 0x3000, 0xFFE1, 0xFFE5)
+}
+_LONGEST_NUMERAL = 60
 
 
-def decimal_mark(locale: str) -> str:
-    """The decimal mark, "." or ",", of a locale such as "de-DE"."""
-    language, _, region = locale.lower().replace("_", "-").partition("-")
-    return "," if _DECIMAL_COMMA_LANGUAGES.fullmatch(language) and region not in _DECIMAL_POINT_REGIONS else "."
+def narrowed(text: str) -> str:
+    """A text with its full-width digits, letters and marks as the usual ones. Its length stays the same."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
+
+
+def without_minus(text: str) -> str | None:
+    """The amount in "($1,200.00)", "$5.00-" or "-CHF 5", or None if the text has no such sign."""
+    if len(text) <= _LONGEST_NUMERAL:
+        for pattern in _SIGNED_AMOUNTS:
+            if found := pattern.fullmatch(text):
+                return " ".join("".join(found.groups()).split())
+    return None
 
 
 def read_numeral(text: str, mark: str) -> int | float | None:
     """The value of a text that is one number with this decimal mark. Whole numbers are ints."""
-    if len(text) > 60:
+    if len(text) > _LONGEST_NUMERAL:
         return None
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
             return None  # Normalizing would make 102 of 10².
-        text = unicodedata.normalize("NFKC", text).replace("−", "-")
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
     if text[:1] == "(" and text[-1] == ")":  # an accountant's negative
-        text = f"-{text[1:-1]}"
+        text = f"-{text[1:-1].strip()}"
+    elif text[-1:] == "-" and (found := _TRAILING_MINUS.fullmatch(text)):
+        text = f"-{found[1]}"
     if not _NUMERALS[mark].fullmatch(text) or _INTERNATIONAL_PHONE.fullmatch(text):
         return None
     text = text.translate(_TO_PYTHON[mark])

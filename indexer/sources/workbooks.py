@@ -9,8 +9,8 @@ from itertools import islice
 from typing import IO, Any
 
 from numseek.indexer.errors import NumseekError, require
+from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.records.names import field_key
-from numseek.indexer.sources.numerals import decimal_mark
 from numseek.indexer.sources.records import find_field, list_names
 from numseek.indexer.sources.source import Row, Source
 from numseek.indexer.sources.streams import check_expansion
