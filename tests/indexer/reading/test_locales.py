@@ -8,8 +8,8 @@ from numseek.indexer.reading.conventions import decimal_mark
 
 # Every language that release 1 accepted.
 POINT = "en am ar bn cy fa fil ga gu he hi ja km kn ko ml mn mr ms mt my ne pa si so sw ta te th tl ur yo zh zu"
-COMMA = """af az be bg bs ca cs da de el es et eu fi fo fr gl hr hu hy id is it ka kk ky lb lo lt lv mk nb nl nn no pl pt
-ro ru sk sl sq sr sv tr uk uz vi"""
+COMMA = """af az be bg bs ca cs da de el es et eu fi fo fr gl hr hu hy id is it ka kk ky lb lo lt lv mk nb nl nn no
+pl pt ro ru sk sl sq sr sv tr uk uz vi"""
 
 
 @pytest.mark.parametrize(("languages", "mark"), [(POINT, "."), (COMMA, ",")], ids=["point", "comma"])
