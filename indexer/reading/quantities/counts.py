@@ -1,6 +1,7 @@
 """Decides what a number without a unit is: a count of something, a year, part of a name, or just a number."""
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.quantities.eras import BEFORE_CHRIST
 from numseek.indexer.reading.quantities.lookalikes import is_street_number
 from numseek.indexer.reading.quantities.measures import skip_infix
 from numseek.indexer.reading.quantities.nouns import COMMON_NOUNS, SHORT_NOUNS, canonical_noun, singular_of
@@ -11,12 +12,11 @@ _FUNCTION, _QUANTIFIERS, _MEASURES, _HOMES = map(cues, ("function", "quantifiers
 _NAMES, _NUMEROUS, _MONEY = map(cues, ("names", "numerous", "money"))
 _NOT_COUNTED = wordlists.words("nouns.txt", "not counted")
 _BEFORE_YEAR = cues("before a year") | cues("months")
-_MONTHS, _NEVER_BEFORE_YEAR = map(cues, ("months", "never before a year"))
+_MONTHS, _NEVER_BEFORE_YEAR, _BEFORE_EARLY_YEAR = map(cues, ("months", "never before a year", "before an early year"))
 _MODIFIERS = wordlists.words("nouns.txt", "modifiers")
 _DESCRIBING = wordlists.words("nouns.txt", "describing")
 _SENTENCE_STARTS = frozenset(("", ".", "!", "?", "\n", ":", "•", "*", "|"))
 _ROOMS = frozenset(("bedroom", "bathroom", "bed"))
-_BEFORE_CHRIST = ("bc", "bce")
 _ERAS = ("AD", "CE", "BC", "BCE")
 _LONGEST_PHRASE = 4
 
@@ -39,7 +39,7 @@ def read_bare(reading: Reading, amount: Amount) -> None:
     ):
         amount.kind = amount.rule = amount.attribute = "year"
         amount.doubt = Doubt.LABEL if amount.doubt is Doubt.LABEL else Doubt.NONE
-        if reading.lower[amount.after] in _BEFORE_CHRIST:
+        if reading.lower[amount.after] in BEFORE_CHRIST:
             amount.digits, amount.after = -amount.digits, amount.after + 1
     elif amount.doubt is Doubt.LABEL and not (is_common and (noun in _ROOMS or reading.raw[amount.first - 1] == "-")):
         return
@@ -105,7 +105,8 @@ def _end_of_phrase(reading: Reading, amount: Amount, at: int) -> _Noun | None:
     lower, gaps = reading.lower, reading.gaps
     is_one = amount.digits == 1 and not amount.power
     last = None
-    for _ in range(_LONGEST_PHRASE):
+    # Proper names run long: "35 Major League Baseball World Series titles".
+    for _ in range(_LONGEST_PHRASE + 3 * (reading.raw[at].istitle() and not is_one)):
         word = lower[at]
         if not word.isalpha() or word in _FUNCTION or word in SMALL or (not gaps[at + 1] and lower[at + 1].isdigit()):
             break
@@ -170,6 +171,8 @@ def _is_year(reading: Reading, amount: Amount, noun: str | None, counts: bool) -
     before, following = reading.lower[amount.first - 1], reading.lower[amount.after]
     if reading.raw[amount.after] in _ERAS or reading.raw[amount.first - 1] == "AD":
         return True
+    if 100 < amount.digits < 1000:
+        return not noun and _is_early_year(reading, amount)
     if not 1000 <= amount.digits <= 2200 or before in _NEVER_BEFORE_YEAR:
         return False
     if before in _MONTHS or (before == "," and reading.lower[amount.first - 3] in _MONTHS):
@@ -188,7 +191,22 @@ def _is_year(reading: Reading, amount: Amount, noun: str | None, counts: bool) -
         return is_recent and amount.digits % 100 != 0
     if is_recent:
         return not noun or amount.digits % 50 != 0 or before in _BEFORE_YEAR
-    return not noun and (before in _BEFORE_YEAR or (before == "(" and following == ")") or 1800 < amount.digits < 1900)
+    is_bracketed = before == "(" and following in (")", "-")
+    is_adjective = before == "the" and amount.digits % 50 != 0  # "the 1066 invasion"
+    return not noun and (before in _BEFORE_YEAR or is_bracketed or is_adjective or 1800 < amount.digits < 1900)
+
+
+def _is_early_year(reading: Reading, amount: Amount) -> bool:
+    """As in "Rome fell in 476", but not "1 in 365", "resulted in 250" or "in 476 of the cases"."""
+    lower, at = reading.lower, amount.first - 1
+    following = lower[amount.after]
+    if reading.query or lower[at - 1][:1].isdecimal() or lower[at - 1] in SMALL or following in ("of", "out", "/", "("):
+        return False
+    if lower[at] == "year":
+        return lower[at - 1] == "the"
+    is_dated = lower[at] in _BEFORE_EARLY_YEAR and not lower[at - 1].startswith("result")
+    is_headed = following.isalpha() and following not in _FUNCTION and reading.raw[amount.after].islower()
+    return is_dated and not is_headed and (amount.digits % 50 != 0 or lower[at - 1] in _BEFORE_YEAR)
 
 
 def _is_stray(reading: Reading, amount: Amount) -> bool:
@@ -215,4 +233,5 @@ def _is_stray(reading: Reading, amount: Amount) -> bool:
     if following.lower() in ("zip", "postcode"):
         return True
     is_name = following[:1].isupper() and not following.isupper() and following.lower() not in _FUNCTION
-    return is_name and before != ":"
+    is_symbol = len(following) <= 3 and not reading.raw[amount.after + 1].istitle()  # a rare unit's: "12 Jy"
+    return is_name and not is_symbol and before != ":"

@@ -16,6 +16,12 @@ _CURRENCY_ENDS = frozenset(
 _TRANSLITERATED = {("PS", ""): "GBP", ("Y", "="): "JPY"}
 # Letters that are a currency only before a large sum: "N5 billion".
 _INITIALS = {"N": "NGN", "P": "PHP", "Sh": "KES", "Y": "JPY"}
+# A code and a magnitude as one word: MEUR, kUSD, SEKm, EURbn.
+SCALED_CODES = {
+    form.replace("_", code): (code, int(power))
+    for code in cues("codes with a magnitude")
+    for form, power in wordlists.pairs("numbers.txt", "magnitudes on a code").items()
+}
 
 
 def currency_before(reading: Reading, amount: Amount, floor: int) -> bool:
@@ -26,6 +32,11 @@ def currency_before(reading: Reading, amount: Amount, floor: int) -> bool:
         amount.first -= 1
         reading.set_unit(amount, _INITIALS[raw[end - 1]], rule="money")
         return True
+    if raw[end - 1] in SCALED_CODES and end > floor:
+        code, amount.power = SCALED_CODES[raw[end - 1]]
+        amount.first -= 1
+        reading.set_unit(amount, code, rule="money")
+        return True
     if raw[end - 1] in ("-", "(", ".") and (raw[end - 1] == "." or not reading.gaps[end]):
         end -= 1
     if (
@@ -35,10 +46,10 @@ def currency_before(reading: Reading, amount: Amount, floor: int) -> bool:
     ):
         return False
     for start in range(max(end - 2, floor), end):
-        code = _TRANSLITERATED.get((raw[start], raw[start + 1] if start + 1 < end else ""))
-        if code and not reading.gaps[amount.first] and looks_like_money(reading, amount):
+        folded = _TRANSLITERATED.get((raw[start], raw[start + 1] if start + 1 < end else ""))
+        if folded and not reading.gaps[amount.first] and looks_like_money(reading, amount):
             amount.first = start
-            reading.set_unit(amount, code, rule="money")
+            reading.set_unit(amount, folded, rule="money")
             return True
         found = reading.lexicon.spelling(reading, start)
         if not found or found[1] != end or not _is_prefix(reading, amount, start, end, found[0]):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from numseek.indexer.reading.quantities.bare_sides import measure_bare_sides
 from numseek.indexer.reading.quantities.ranges import tolerance, two_ends
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues, tidy
 from numseek.indexer.reading.quantities.sizes import name_sides, size
@@ -24,6 +25,7 @@ _PRESSURE = frozenset(("bp", "pressure", "hypertension", "hypertensive", "hypote
 _BEFORE_HALF_BATHS = frozenset(("and", ",", "&", "+", "/", "", "full and", "full ,", "full &", "full +", "full"))
 _LINK_WORDS = cues("links between amounts") | cues("hedges")
 _GUSTING = (["gusting", "to"], ["gusts", "to"], ["gusts", "of"])
+_SUMMED = ("volume", "mass", "length", "duration")
 _LONGEST_LINK = 4
 
 _Rule = Callable[[Reading, Amount, Amount, str], bool]
@@ -39,7 +41,7 @@ def join(reading: Reading, amounts: list[Amount]) -> list[Amount]:
             run = []
         run.append(right)
     joined += _join_run(reading, run)
-    name_sides(reading, joined)
+    measure_bare_sides(reading, name_sides(reading, joined))
     return joined
 
 
@@ -98,6 +100,8 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         left.digits, left.rule = left.digits + right.digits / 2, "compound"
         reading.set_unit(left, "bathroom")
         return True
+    if link in ("plus", "+", ", plus"):
+        return _sum(reading, left, right)
     if left.unit not in _SMALLER or left.power or right.power or link not in ("", "-", "and", ","):
         return False
     smaller, steps = _SMALLER[left.unit]
@@ -117,6 +121,18 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     left.digits = tidy(left.digits * steps + (right.digits if left.digits >= 0 else -right.digits))
     left.attribute = right.attribute if right.attribute != "year" else None
     reading.set_unit(left, smaller, rule="compound")
+    return True
+
+
+def _sum(reading: Reading, left: Amount, right: Amount) -> bool:
+    """As in "2 cups plus 3 tablespoons": an amount topped up in a smaller unit. "8 GB + 256 GB" are two things."""
+    larger, smaller = reading.resolve(left.unit), reading.resolve(right.unit)
+    if left.kind != right.kind or left.kind not in _SUMMED or left.power or right.power or right.high is not None:
+        return False
+    if smaller.factor >= larger.factor or not 0 < right.digits * smaller.factor < left.digits * larger.factor:
+        return False
+    left.digits = float(f"{left.digits * larger.factor / smaller.factor + right.digits:.12g}")
+    reading.set_unit(left, right.unit, rule="sum")
     return True
 
 

@@ -5,13 +5,14 @@ from numseek.indexer.reading.quantities.ages import is_patient
 from numseek.indexer.reading.quantities.currencies import is_currency
 from numseek.indexer.reading.quantities.nouns import COMMON_NOUNS, singular_of
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
+from numseek.indexer.reading.quantities.scientific import inverse_unit
 
 _MONEY, _LENGTH, _HEAT, _SCREENS, _GOLD, _RACES = map(cues, ("money", "length", "heat", "screens", "gold", "races"))
 _FUNCTION, _IN_MILLIONS, _QUANTIFIERS = map(cues, ("function", "in millions", "quantifiers"))
 MAGNITUDE_LETTERS = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "magnitude letters").items()}
 _COSTLY = cues("costly things")
 _LARGE = _MONEY | cues("numerous")
-_SOLUTIONS = cues("solutions")
+_SOLUTIONS, _BLOOD_VOLUMES = map(cues, ("solutions", "volumes of blood counts"))
 
 
 def letter_power(reading: Reading, amount: Amount, at: int) -> int:
@@ -20,6 +21,8 @@ def letter_power(reading: Reading, amount: Amount, at: int) -> int:
     power, touching = MAGNITUDE_LETTERS[letter], not reading.gaps[at]
     if is_patient(reading, amount):
         return 0
+    if following == "/" and raw in ("K", "k", "M") and reading.lower[at + 2] in _BLOOD_VOLUMES:
+        return power  # "250 K/µL"
     if is_currency(reading, at + 1) and not reading.raw[at + 2][:1].isdecimal():
         return power
     if letter == "k":
@@ -28,7 +31,7 @@ def letter_power(reading: Reading, amount: Amount, at: int) -> int:
         return power if raw.islower() and (following in _FUNCTION or not following.isalpha()) else 0
     if letter == "t":
         return power if raw == "T" and following in ("tokens", "parameters") else 0
-    if following in ("²", "³", "^", "/", "&") or reading.touches(at + 1):
+    if following in ("²", "³", "^", "/", "&") or reading.touches(at + 1) or raw == "mM" or inverse_unit(reading, at):
         return 0
     counts = _noun_after(reading, at) in _IN_MILLIONS
     large = reading.distance(amount, _LARGE, 6, 3)
@@ -58,7 +61,7 @@ def _is_thousand(reading: Reading, amount: Amount, at: int) -> bool:
     following, touching = reading.lower[at + 1], not reading.gaps[at]
     if following in _IN_MILLIONS or following in ("miles", "km", "mi") or singular_of(following) in COMMON_NOUNS:
         return True
-    if reading.touches(at + 1) or following in ("ohm", "ohms"):
+    if reading.touches(at + 1) or following in ("ohm", "ohms", "ω") or inverse_unit(reading, at):
         return False
     if amount.digits in (9, 10, 14, 18, 22, 24) and following in _GOLD:
         return False

@@ -65,6 +65,7 @@ SHAPES = {
 _SHAPE = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in SHAPES.items()))
 # The only lower-case words that follow a numeral and a space in any shape. Other words skip the slow match.
 _SHAPE_WORDS = cues("in lookalikes")
+_ATOMIC = cues("atomic sizes")
 _AFTER_AMOUNT = frozenset(("%", ",", ".", ";", "", "\n", '"', "'", "+"))
 _YEAR_IN_DATE = re.compile(_YEAR)
 _STREET = re.compile(
@@ -86,6 +87,8 @@ def skip_lookalike(reading: Reading, at: int, found: list[Amount]) -> int:
     if not match:
         return _skip_day(reading, at) if before in _MONTHS or before == "." else 0
     after = reading.after(at, match.end())
+    if match.lastgroup == "time" and match[0].endswith("pm") and is_atomic(reading, at):
+        return 0
     if match.lastgroup == "date" and not _YEAR_IN_DATE.search(match[0]):
         is_list = reading.lower[after] != "in" and reading.lexicon.unit(reading, after)  # 5/10/15 kg
         return 0 if is_list else after
@@ -98,6 +101,11 @@ def skip_lookalike(reading: Reading, at: int, found: list[Amount]) -> int:
                 found.append(amount)
                 break
     return after
+
+
+def is_atomic(reading: Reading, at: int) -> bool:
+    """Whether the number at this token is beside a word for the size of atoms, so that "pm" is no time of day."""
+    return bool(reading.distance(Amount(0.0, "integer", at, at, at + 1), _ATOMIC, 8, 4))
 
 
 def _may_have_shape(reading: Reading, at: int) -> bool:

@@ -1,35 +1,19 @@
-"""Reads what stands around a number: its sign, magnitude and unit."""
+"""Reads what stands around a number: its magnitude and unit."""
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.quantities import senses
+from numseek.indexer.reading.quantities.currencies import SCALED_CODES
 from numseek.indexer.reading.quantities.letters import MAGNITUDE_LETTERS, letter_power
 from numseek.indexer.reading.quantities.number_words import MAGNITUDES, spelled_part
-from numseek.indexer.reading.quantities.reading import Amount, Reading, cues, tidy
+from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues, tidy
+from numseek.indexer.reading.quantities.scientific import inverse_unit
 from numseek.indexer.reading.quantities.units import read_unit
 
-_BEFORE_SIGN = frozenset("([:=~≈<>≤≥/,")
 _AFTER_OR = frozenset(("more", "greater", "higher", "above", "over", "less", "fewer", "lower", "below", "under", "so"))
-_SCALED_CODES = frozenset(("EUR", "USD", "SEK", "NOK", "DKK", "CHF", "GBP"))
 _SMALL_PARTS = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "small parts").items()}
-_BEFORE_UNIT = cues("before a unit")
+_BEFORE_UNIT, _LETTERS_IN_BRACKETS = map(cues, ("before a unit", "symbols in square brackets"))
+_CLOSING = {"(": ")", "[": "]"}
 _RUPEES = ("INR", "PKR", "NPR", "LKR", "BDT")
-
-
-def sign_before(reading: Reading, amount: Amount, floor: int) -> None:
-    """-5 and "minus 5", but not the dash of "5 -10 kg" or "Tent - 5 kg"."""
-    at = amount.first - 1
-    mark = reading.lower[at]
-    if at < floor:
-        return
-    if mark == "-" and reading.lower[at - 1] == "minus" and at > floor:
-        at -= 1
-    elif mark == "-":
-        stands_apart = reading.gaps[at] or reading.raw[at - 1] in _BEFORE_SIGN
-        if reading.gaps[amount.first] or not stands_apart or amount.form == "words":
-            return
-    elif mark not in ("minus", "negative") or (at == floor and floor) or reading.lower[at - 1] == "or":
-        return
-    amount.digits, amount.first = -amount.digits, at
 
 
 def magnitude(reading: Reading, amount: Amount) -> None:
@@ -39,13 +23,9 @@ def magnitude(reading: Reading, amount: Amount) -> None:
     word = lower[at]
     if amount.form == "vague":
         return
-    if word == ")" and lower[amount.first - 1] == "(" and (lower[at + 1] in MAGNITUDES or lower[at + 1] == "%"):
-        # A loss, as accounts write it: "($4.5) million".
-        amount.digits, amount.first, amount.after = -amount.digits, amount.first - 1, at + 1
-        at, word = at + 1, lower[at + 1]
     if word == "dozen":
         amount.digits, amount.after, amount.form = amount.digits * 12, at + 1, "words"
-    elif word in MAGNITUDES:
+    elif word in MAGNITUDES and not senses.is_newtons(reading, amount, at):
         amount.power, amount.after = MAGNITUDES[word], at + 1
         if len(word) <= 3 and lower[at + 1] == "." and not amount.unit and lower[at + 2] in ("€", "eur", "euro", "chf"):
             amount.after += 1  # 1,2 Mio. €
@@ -58,9 +38,9 @@ def magnitude(reading: Reading, amount: Amount) -> None:
     elif word == "lpa" or (word == "l" and amount.unit in _RUPEES):
         amount.power = 5
         reading.set_unit(amount, f"{amount.unit or 'INR'} / year" if word == "lpa" else amount.unit, at + 1, "money")
-    elif len(word) == 4 and word[0] in "kmb" and reading.raw[at][1:] in _SCALED_CODES:
-        amount.power = MAGNITUDE_LETTERS[word[0]]
-        reading.set_unit(amount, reading.raw[at][1:], at + 1, "money")  # 500 MEUR
+    elif scaled := SCALED_CODES.get(reading.raw[at]):
+        amount.power = scaled[1]
+        reading.set_unit(amount, scaled[0], at + 1, "money")
     elif word in MAGNITUDE_LETTERS and at == amount.after and amount.rule != "scientific" and amount.form != "words":
         if amount.kind != "money":
             amount.power = letter_power(reading, amount, at)
@@ -98,7 +78,10 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
     elif lower[at] in _BEFORE_UNIT and lower[at + 1] == "mpg":
         amount.attribute, at = lower[at], at + 1
     found = lexicon.unit(reading, at, reading.query)
-    if not found and lower[at] == "(":
+    if lower[at + 1] in ("-", "⁻", "^") and (inverse := _bare_inverse(reading, amount, at)):
+        reading.set_unit(amount, f"count / {inverse[0]}", inverse[1], "rate")
+        return True
+    if not found and lower[at] in _CLOSING:
         return _unit_in_brackets(reading, amount, at)
     if not found:
         if unit := senses.unlisted_unit(reading, amount, at):
@@ -122,22 +105,38 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
         return False
     if unit.isupper() and reading.raw[after][:1].isdecimal() and _belongs_to_next(reading, amount, at, after):
         return False
-    if reading.gaps[at] and _is_inverse(reading, after) and unit in ("second", "minute", "hour", "centimeter"):
-        unit, after = f"count / {unit}", after + 2
     reading.set_unit(amount, unit, after)
     amount.rule = "money" if amount.kind == "money" else "measure"
+    if amount.kind == "money" and not amount.power and _is_trailing_magnitude(reading, after):
+        amount.power, amount.after = MAGNITUDES[lower[after]], after + 1
     part = spelled_part(reading, after) if lower[after] in ("and", "-") else None
     if part and not lexicon.unit(reading, part[1]):
         amount.digits, amount.after = amount.digits + part[0], part[1]
     return True
 
 
+def _bare_inverse(reading: Reading, amount: Amount, at: int) -> tuple[str, int] | None:
+    """A denominator alone: "400 m−2", "40 s-1". Typed with a hyphen, "1m-2" and "2 kg-3" are ranges."""
+    found = inverse_unit(reading, at)
+    if found and reading.written[reading.start(at + 1)] in "-–":
+        is_range = not reading.gaps[at] or (amount.digits < 2 and reading.raw[at + 2] != "1") or reading.gaps[at + 1]
+        return None if is_range else found
+    return found
+
+
+def _is_trailing_magnitude(reading: Reading, at: int) -> bool:
+    """The end of "62 USD million", but not the adjective of "$5 million-dollar views"."""
+    return reading.lower[at] in MAGNITUDES and reading.raw[at + 1] != "-" and reading.lower[at] not in ("cr", "hundred")
+
+
 def _unit_in_brackets(reading: Reading, amount: Amount, at: int) -> bool:
-    """As in "intake 2 (g/day)". A letter alone is the mark of a list or a clause."""
-    close = next((end for end in range(at + 2, at + 6) if reading.raw[end] == ")"), None)
+    """As in "48 [kg]" and "intake 2 (g/day)". In round brackets, a letter alone is the mark of a list or a clause."""
+    close = next((end for end in range(at + 2, at + 7) if reading.raw[end] == _CLOSING[reading.raw[at]]), None)
     inside = reading.text[reading.end(at) : reading.start(close)] if close else ""
     is_year = amount.is_plain_integer and 1900 <= amount.digits <= 2100
-    unit = read_unit(inside, reading.settings) if len(inside) > 1 and not (is_year or amount.doubt) else None
+    is_symbol = reading.raw[at] == "[" and bool(reading.gaps[at]) and inside in _LETTERS_IN_BRACKETS
+    is_name = amount.doubt is Doubt.LABEL or (amount.doubt and reading.raw[at] == "(")
+    unit = read_unit(inside, reading.settings) if (len(inside) > 1 or is_symbol) and not (is_year or is_name) else None
     if unit and close:
         reading.set_unit(amount, unit, close + 1, "measure")
     return bool(unit)
@@ -151,12 +150,6 @@ def _opens_code(reading: Reading, after: int) -> bool:
 def _is_aperture(reading: Reading, amount: Amount) -> bool:
     """The letter of "f/2.8L" names a lens."""
     return reading.lower[amount.first - 1] == "/" and reading.lower[amount.first - 2] == "f"
-
-
-def _is_inverse(reading: Reading, at: int) -> bool:
-    """The power in "40 s-1", but not the range "30 s-1 min"."""
-    is_power = reading.raw[at] in ("-", "⁻") and reading.raw[at + 1] in ("1", "¹") and not reading.gaps[at]
-    return is_power and not reading.gaps[at + 1] and not reading.lexicon.unit(reading, at + 2)
 
 
 def _belongs_to_next(reading: Reading, amount: Amount, at: int, after: int) -> bool:

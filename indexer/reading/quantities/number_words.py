@@ -8,7 +8,7 @@ from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 SMALL = {word: int(value) for word, value in wordlists.pairs("numbers.txt", "small").items()}
 MAGNITUDES = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "magnitudes").items()}
 _PARTS = {word: int(value) for word, value in wordlists.pairs("numbers.txt", "parts").items()}
-_ORDINALS = wordlists.words("numbers.txt", "ordinals")
+_ORDINALS = wordlists.pairs("numbers.txt", "ordinals")
 _BEFORE_ARTICLE, _BEFORE_YEAR = map(cues, ("before an article", "before a year"))
 _SPELLED_MAGNITUDES = frozenset(("hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "dozen"))
 _VAGUE = {word: int(value) for word, value in wordlists.pairs("numbers.txt", "vague").items()}

@@ -6,30 +6,26 @@ from math import gcd
 
 from numseek.indexer.reading.quantities.nouns import SHORT_NOUNS, singular_of
 from numseek.indexer.reading.quantities.number_words import FIRST_WORDS, read_words, spelled_part
-from numseek.indexer.reading.quantities.reading import Amount, Reading, cues, scaled
-from numseek.indexer.reading.text.tokens import SUPERSCRIPTS, VULGAR_FRACTIONS
+from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
+from numseek.indexer.reading.quantities.scientific import AFTER_MANTISSA, apply_exponent
+from numseek.indexer.reading.text.tokens import VULGAR_FRACTIONS
 
 _FRACTIONS = {mark: unicodedata.numeric(mark) for mark in VULGAR_FRACTIONS}
 _NAMES = cues("names") | (cues("labels") - cues("weak labels"))
+_PART_ENDINGS = cues("ordinal endings") | {f"{ending}s" for ending in cues("ordinal endings")}
 STARTERS = FIRST_WORDS | _FRACTIONS.keys()
 
 _LONGEST_NUMERAL = 40
-_LARGEST_EXPONENT = 60
 _COMMA_GROUPS = re.compile(r"(?!0)\d{1,3}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
 _POINT_GROUPS = re.compile(r"(?!0)\d{1,3}(?:\.\d{3})+(?:,\d+)?")
 _SPACE_GROUPS = re.compile(r"(?!0)\d{1,3}(?P<gap>[ '])\d{3}(?:(?P=gap)\d{3}){0,5}(?:[.,]\d{1,2})?(?![.,/:]?\d)")
-_POWER = rf"(?:\ ?(?:\^|\*\*)\ ?[({{]?(?P<power>[-+]?\d{{1,3}})(?!\d)[)}}]?|(?P<raised>[⁻⁺]?[{SUPERSCRIPTS}]{{1,3}}))"
-_SCIENTIFIC = re.compile(rf"[eE](?P<e>[-+]?\d++)|\ ?[x×X*·]\ ?10(?:{_POWER}|(?P<flat>-\d\d?|[eE]\d\d?)(?!\d))")
 _SENSOR_SIZE = re.compile(r'[1-4]\.\d\d?[ -]{0,3}(?:"|in)')  # 1/2.3-inch
-_POWER_OF_TEN = re.compile(_POWER)
-_LOWERED = str.maketrans(SUPERSCRIPTS + "⁻⁺", "0123456789-+", "eE")
 # How a number with three decimals must end to be thousands. Some currencies have no decimals, and dinars have three.
 _THOUSANDS_PADDING = (
     {"EUR": "0", "BRL": "0", "kilometer": "000", "meter ** 2": "00"}
     | dict.fromkeys(("IDR", "VND", "CLP", "COP", "ISK", "HUF"), "")
     | dict.fromkeys(("KWD", "BHD", "JOD", "OMR", "TND", "BTC"))
 )
-_AFTER_MANTISSA = frozenset(("e", "x", "×", "*", "·", "^", "⁻", *SUPERSCRIPTS))
 
 
 def read_number(reading: Reading, at: int) -> Amount | None:
@@ -45,9 +41,7 @@ def read_number(reading: Reading, at: int) -> Amount | None:
     following = reading.lower[at + 1]
     if amount.form == "integer" and (not following.isalpha() or following == "and"):
         _ = _spaced_groups(reading, amount) or _fraction(reading, amount) or _mixed_fraction(reading, amount)
-    if following == "-" and token == "10" and _is_flat_power(reading, at):
-        return Amount(scaled(1.0, -int(reading.raw[at + 2])), "decimal", at, at, at + 3, rule="scientific")
-    if reading.lower[amount.after] in _AFTER_MANTISSA and not _scientific(reading, amount):
+    if reading.lower[amount.after] in AFTER_MANTISSA and not apply_exponent(reading, amount):
         return None
     return amount
 
@@ -114,6 +108,7 @@ def _proper_fraction(reading: Reading, at: int) -> float | None:
     top, bottom = int(above), int(below)
     usual = top == 1 or (bottom in (3, 4, 8, 16, 32, 64) and gcd(top, bottom) == 1)
     following = reading.lower[at + 3]
+    usual = usual or _has_ending(reading, at + 3)
     if not usual or not 0 < top < bottom or following in ("stars", "star", "bedroom", "bedrooms"):
         return None
     if SHORT_NOUNS.get(following) == "bedroom" or (following == "/" and reading.raw[at + 4].isdecimal()):
@@ -121,11 +116,17 @@ def _proper_fraction(reading: Reading, at: int) -> float | None:
     return top / bottom
 
 
+def _has_ending(reading: Reading, at: int) -> bool:
+    """The end of "2/3rds" and "1/100th"."""
+    return reading.lower[at] in _PART_ENDINGS and not reading.gaps[at]
+
+
 def _fraction(reading: Reading, amount: Amount) -> bool:
     """1/2 and 15/16, but not the alternatives of "8/16 GB" or the score "7/10"."""
     value = _proper_fraction(reading, amount.at)
     if value:
-        amount.digits, amount.form, amount.rule, amount.after = value, "fraction", "fraction", amount.at + 3
+        amount.digits, amount.form, amount.rule = value, "fraction", "fraction"
+        amount.after = amount.at + 3 + _has_ending(reading, amount.at + 3)
     return bool(value)
 
 
@@ -136,36 +137,13 @@ def _mixed_fraction(reading: Reading, amount: Amount) -> bool:
     if lower[at] in _FRACTIONS:
         part, after = _FRACTIONS[lower[at]], at + 1
     elif lower[at + 1] == "/" and (value := _proper_fraction(reading, at)):
-        part, after = value, at + 3
+        part, after = value, at + 3 + _has_ending(reading, at + 3)
     elif spelled := spelled_part(reading, amount.after):
         part, after = spelled
     else:
         return False
     amount.digits += part
     amount.form, amount.rule, amount.after = "fraction", "fraction", after
-    return True
-
-
-def _is_flat_power(reading: Reading, at: int) -> bool:
-    """Ten to a power that has lost its superscript, known by its true minus sign: "10−6 mbar"."""
-    exponent = reading.raw[at + 2]
-    is_minus = reading.written[reading.start(at + 1)] == "−" and not reading.gaps[at + 1] and not reading.gaps[at + 2]
-    return is_minus and len(exponent) == 1 and exponent.isdecimal()
-
-
-def _scientific(reading: Reading, amount: Amount) -> bool:
-    """1.5e-3, 3 × 10^8, 10⁶. False if the exponent is absurd."""
-    end = reading.end(amount.after - 1)
-    match = _SCIENTIFIC.match(reading.text, end)
-    if not match and amount.digits == 10 and (match := _POWER_OF_TEN.match(reading.text, end)):
-        amount.digits = 1.0
-    if not match:
-        return True
-    exponent = match[match.lastgroup or 0].translate(_LOWERED)
-    if len(exponent) > 4 or abs(int(exponent)) > _LARGEST_EXPONENT:
-        return False
-    amount.digits = scaled(amount.digits, int(exponent))
-    amount.form, amount.rule, amount.after = "decimal", "scientific", reading.after(amount.after, match.end())
     return True
 
 

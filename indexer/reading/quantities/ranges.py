@@ -8,7 +8,7 @@ _CHANGES, _HEDGES, _PACKS = map(cues, ("changes", "hedges", "packs"))
 _MOVES = (_CHANGES | cues("moves")) - {"by", "added", "up", "down"}
 _NEVER_IN_RANGES = frozenset((",", "(", ")", ") ,", "x", "in", "of", ".", ":", "|"))
 _SPREADS = frozenset(("range", "ranges", "ranged", "ranging", "vary", "varies", "varied", "varying", "anywhere"))
-_RANGE_WORDS = frozenset(("to", "through", "thru", "till", "until", "up to", "~", "—", ". .", ". . .", "…", "upto"))
+_RANGE_WORDS = frozenset(("to", "through", "thru", "till", "until", "up to", "—", ". .", ". . .", "…", "upto"))
 
 
 def tolerance(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
@@ -46,7 +46,9 @@ def two_ends(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     words = " ".join(word for word in link.split() if word not in ("-", "+") and word not in _HEDGES)
     is_dash = is_signed or link in ("-", "- -", "- +") or (link == "/" and left.kind == "year" and not right.unit)
     is_next = words == "or" and not left.unit and right.digits == left.digits + 1 and right.kind != "year"
-    if not (is_dash or is_next or words in _RANGE_WORDS or (words in ("and", "&") and opener == "between")):
+    if not (
+        is_dash or is_next or words in _RANGE_WORDS or link == "~" or (words in ("and", "&") and opener == "between")
+    ):
         return False
     if not is_dash and not opener and left.unit and lower[left.first - 1] in _CHANGES:
         return False

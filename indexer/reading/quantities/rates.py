@@ -3,16 +3,19 @@
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
-from numseek.indexer.reading.quantities.spellings import LENGTHS
+from numseek.indexer.reading.quantities.scientific import inverse_unit
 
 _FUNCTION, _RATE_NOUNS, _PERIOD_ADVERBS = map(cues, ("function", "rate nouns", "period adverbs"))
-_BEFORE_PERIOD = cues("before a period")
+_BEFORE_PERIOD, _SUBSTANCES = map(cues, ("before a period", "substances"))
+_PHRASES = {
+    tuple(words.split("_")): period for words, period in wordlists.pairs("context.txt", "period phrases").items()
+}
 _PERIODS = wordlists.pairs("context.txt", "rate periods")
-_RATE_MARKS = frozenset(("/", "per", "a", "an", "each", "every", "p", "-", "to", *_PERIOD_ADVERBS, *_BEFORE_PERIOD))
+_PER = cues("per") | {"/"}
+_RATE_MARKS = _PER | _PERIOD_ADVERBS | _BEFORE_PERIOD | {"p", "-", "to"} | {words[0] for words in _PHRASES}
 _NEVER_RATES = frozenset(("percent", "year", "angle", "sound level", "frequency", "resolution"))
 _HEADS = ("year", "month", "week", "day", "hour", "share")
-_POWERS = {"1": 1, "¹": 1, "2": 2, "²": 2, "3": 3, "³": 3}
-_POWER_MARKS = frozenset("-⁻^·")
+_POWER_MARKS = frozenset("-⁻^")
 _MONEY = cues("money")
 _BRITISH_PERIODS = ("pcm", "pw")
 _DOLLAR_COUNTRIES = ("US", "CA", "AU", "NZ", "SG", "HK")
@@ -21,9 +24,11 @@ _DOLLAR_COUNTRIES = ("US", "CA", "AU", "NZ", "SG", "HK")
 def rate(reading: Reading, amount: Amount) -> None:
     """/mo, per hour, a night, p.a., mg/kg/day."""
     raw = reading.raw
-    if reading.lower[amount.after] not in _RATE_MARKS and _POWER_MARKS.isdisjoint(raw[amount.after : amount.after + 2]):
+    if reading.lower[amount.after] not in _RATE_MARKS and _POWER_MARKS.isdisjoint(
+        raw[amount.after + 1 : amount.after + 3]
+    ):
         return
-    for _ in range(3):
+    for _ in range(4):
         if amount.kind in _NEVER_RATES:
             return
         is_marked = reading.lower[amount.after] in _RATE_MARKS
@@ -58,6 +63,10 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
     elif lower[at] == "/" and lower[at + 1] == "-" and is_money:
         at += 2  # Rs 500/- per month
     mark = lower[at]
+    if is_money and " / " not in (amount.unit or ""):
+        for length in (2, 3):
+            if period := _PHRASES.get(tuple(lower[at : at + length])):
+                return period, at + length
     if mark in _PERIOD_ADVERBS:
         is_sum = is_money or (reading.query and not amount.unit and mark in _BRITISH_PERIODS)
         return (_PERIODS[mark], at + 1) if is_sum and " / " not in (amount.unit or "") else None
@@ -69,7 +78,7 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
         return "gallon", at + 3
     if mark in ("/", "per") and lower[at + 1 : at + 3] == ["100", "km"]:
         return "hectokilometer", at + 3
-    if mark not in ("/", "per", "a", "an", "each", "every"):
+    if mark not in _PER:
         return None
     if mark == "/" and amount.unit and (product := _product(reading, at + 1)):
         return product
@@ -125,14 +134,16 @@ def _may_divide(reading: Reading, amount: Amount, found: tuple[str, int], explic
 
 
 def _negative_power(reading: Reading, amount: Amount) -> tuple[str, int] | None:
-    """A denominator as journals write it: "m s-1", "kg·m⁻³"."""
-    at = amount.after + (reading.raw[amount.after] == "·")
-    mark = at + 1 + (reading.raw[at + 1] == "^")
-    if reading.raw[mark] not in ("-", "⁻") or reading.gaps[mark] or not amount.unit:
+    """A denominator as journals write it: "m s-1", "kg·m⁻³", and past what is weighed, "kg N ha−1"."""
+    at = amount.after
+    if not amount.unit:
         return None
-    found, power = reading.lexicon.spelling(reading, at), _POWERS.get(reading.raw[mark + 1])
-    if not found or found[1] != at + 1 or not power or reading.touches(mark + 2):
-        return None
-    if power == 1 or found[0] == "second":
-        return " / ".join([found[0]] * power), mark + 2
-    return (f"{found[0]} ** {power}", mark + 2) if found[0] in LENGTHS else None
+    is_dot = reading.raw[at] in ("·", "*") or (reading.raw[at] == "." and not reading.gaps[at + 1])
+    return inverse_unit(reading, at + (is_dot or _is_substance(reading, amount, at)))
+
+
+def _is_substance(reading: Reading, amount: Amount, at: int) -> bool:
+    """Whether a token says what a mass is of, between it and its denominator."""
+    return (
+        reading.raw[at] in _SUBSTANCES and amount.kind in ("mass", "amount of substance") and reading.raw[at + 1] != "-"
+    )

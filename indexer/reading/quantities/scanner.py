@@ -3,7 +3,7 @@
 Every rule looks at a bounded number of tokens, and the scan never goes back, so time is linear in the text.
 """
 
-from numseek.indexer.reading.quantities import currencies, measures, names, sizes
+from numseek.indexer.reading.quantities import currencies, durations, eras, measures, names, signs, sizes
 from numseek.indexer.reading.quantities.ages import age_after, age_by_context
 from numseek.indexer.reading.quantities.counts import read_bare
 from numseek.indexer.reading.quantities.joins import elided_unit, join
@@ -12,10 +12,9 @@ from numseek.indexer.reading.quantities.number_words import is_mere_article
 from numseek.indexer.reading.quantities.numerals import STARTERS, european_thousands, read_number
 from numseek.indexer.reading.quantities.rates import rate
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading
-from numseek.indexer.reading.quantities.stopwatch import elapsed_time
 from numseek.indexer.reading.quantity import Mention
 
-_NEVER_NEGATIVE = frozenset(("area", "volume", "data size", "duration"))
+_STARTERS = STARTERS | eras.CENTURY_WORDS
 _LARGEST = 1e80
 
 
@@ -35,17 +34,19 @@ def _read_all(reading: Reading) -> list[Amount]:
     amounts: list[Amount] = []
     free, lower = 0, reading.lower
     # Only numerals and "/" sort between "." and ":", and comparing is the quickest test.
-    for at in [at for at, token in enumerate(lower) if (token < ":" and token > ".") or token in STARTERS]:
+    for at in [at for at, token in enumerate(lower) if (token < ":" and token > ".") or token in _STARTERS]:
         word = lower[at]
         if at < free or word == "/" or (word in ("a", "an") and is_mere_article(lower, at)):
             continue
-        is_numeral = word not in STARTERS
-        if lower[at + 1] == ":" and (amount := elapsed_time(reading, at)):
+        is_numeral, previous = word not in _STARTERS, amounts[-1] if amounts else None
+        if amount := _read_notation(reading, at, previous):
             amounts.append(amount)
             free = amount.after
+        elif word in eras.CENTURY_WORDS:
+            continue
         elif is_numeral and (after := skip_lookalike(reading, at, amounts)):
             free = after
-        elif amount := _read_one(reading, at, free, amounts[-1] if amounts else None):
+        elif amount := _read_one(reading, at, free, previous):
             amounts.append(amount)
             free = amount.after
         elif is_numeral:
@@ -54,6 +55,20 @@ def _read_all(reading: Reading) -> list[Amount]:
         amounts = join(reading, amounts)
     _settle(reading, amounts)
     return amounts
+
+
+def _read_notation(reading: Reading, at: int, previous: Amount | None) -> Amount | None:
+    """An amount that is written in a way of its own. The query parser reads a query's decades and centuries."""
+    following = reading.lower[at + 1]
+    if following == ":":
+        return durations.elapsed_time(reading, at)
+    if reading.raw[at - 1] in ("P", "PT"):
+        return durations.iso_duration(reading, at)
+    if reading.query:
+        return None
+    if reading.lower[at] in eras.CENTURY_WORDS:
+        return eras.century(reading, at, previous.after if previous else 0)
+    return eras.decade(reading, at, previous) if following in ("s", "'") else None
 
 
 def _settle(reading: Reading, amounts: list[Amount]) -> None:
@@ -71,7 +86,9 @@ def _settle(reading: Reading, amounts: list[Amount]) -> None:
         if previous and previous.after > amount.first:
             amount.doubt = Doubt.LABEL  # the "zero" of "5 below zero"
         if amount.digits < 0:
-            _drop_bullet(reading, amount)
+            signs.drop_bullet(reading, amount)
+        elif reading.raw[amount.after] == ")":
+            signs.brackets_as_value(reading, amount, previous)
         previous = amount
 
 
@@ -81,7 +98,9 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
     if not amount:
         return None
     has_currency = currencies.currency_before(reading, amount, floor)
-    measures.sign_before(reading, amount, floor)
+    signs.sign_before(reading, amount, floor)
+    if reading.raw[amount.after] == ")":
+        signs.brackets_before_scale(reading, amount)
     measures.magnitude(reading, amount)
     if has_currency:
         if names.is_code_like_money(reading, amount):
@@ -128,14 +147,3 @@ def _continues(reading: Reading, previous: Amount, amount: Amount) -> bool:
         between == 1 and reading.lower[previous.after] in ("x", "×", "-", "to", "xw", "xh", "xd", "xl")
     )
     return is_linked and previous.doubt is not Doubt.LABEL
-
-
-def _drop_bullet(reading: Reading, amount: Amount) -> None:
-    """The dash of "-2 bedrooms" or "Flat -850 sq ft" is no sign."""
-    if reading.raw[amount.first] == "-":
-        starts_item = reading.raw[amount.first - 1] == "\n" and amount.kind in ("length", "mass", "money")
-        counts = amount.rule == "count" and amount.unit != "point"
-        if starts_item or counts or amount.kind in _NEVER_NEGATIVE or amount.kind == "year":
-            amount.digits, amount.first = -amount.digits, amount.first + 1
-            if amount.high is not None and amount.high < amount.digits:
-                amount.digits, amount.high = sorted((abs(amount.high), amount.digits))

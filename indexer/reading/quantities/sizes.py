@@ -2,12 +2,14 @@
 
 from itertools import pairwise, zip_longest
 
-from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading
+from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues
 
 SIDES = {"w": "width", "h": "height", "d": "depth", "l": "length", "dia": "diameter", "diam": "diameter"}
 _SIDE_LETTERS = frozenset((*SIDES, *(f"{letter}x" for letter in SIDES)))
 _TIMES = frozenset(("x", "×", "*", "by"))
-_LONGEST_SIDE_IN_INCHES = 240
+_BETWEEN_RUNS = frozenset(("(", ",", ";", "/", "and", "or"))
+SIDE_UNITS = ("inch", "foot", "centimeter", "millimeter", "meter")
+_SIZED = cues("sized things")
 
 
 def side_after(reading: Reading, amount: Amount) -> None:
@@ -45,7 +47,7 @@ def side_without_unit(reading: Reading, amount: Amount, previous: Amount | None)
         return False
     amount.attribute, amount.after, amount.doubt = SIDES[lower[at].removesuffix("x")], at + 1, Doubt.NONE
     unit = reading.lexicon.unit(reading, at + 1) if not leads else None
-    if unit and unit[0] in ("centimeter", "millimeter", "meter", "foot", "inch"):
+    if unit and unit[0] in SIDE_UNITS:
         reading.set_unit(amount, *unit)
     amount.rule = "size"
     return True
@@ -59,6 +61,10 @@ def size(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         return False
     if left.doubt and link == "x" and not reading.gaps[left.after] and reading.gaps[right.first]:
         return False  # "Fenix 7X 51mm"
+    if not left.unit and right.unit in _SIZED and not reading.query:
+        right.unit, right.after = None, right.at + 1  # "8x10 rugs" counts no rugs
+    elif not left.unit and right.unit and _is_power_of_sides(reading, left, right):
+        reading.set_unit(right, right.unit.partition(" ** ")[0])
     if right.kind in ("length", "resolution") and not left.unit and not left.power:
         left.forget_year()
         left.doubt = Doubt.NONE
@@ -78,23 +84,34 @@ def size(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     return True
 
 
-def name_sides(reading: Reading, amounts: list[Amount]) -> None:
-    """Finishes each run of sides. In American text, lettered sides without a unit are in inches."""
+def _is_power_of_sides(reading: Reading, left: Amount, right: Amount) -> bool:
+    """Papers write "60 × 10 × 3 mm3" and "5 × 5 µm2" for lengths, but "3 x 2.5 mm²" is a cable of three cores."""
+    mark = reading.lower[right.after - 1]
+    if right.kind == "volume":
+        return mark in ("3", "³") and reading.lower[left.first - 1] in _TIMES
+    return right.kind == "area" and mark in ("2", "²") and left.digits == right.digits and left.digits > 4
+
+
+def name_sides(reading: Reading, amounts: list[Amount]) -> list[list[Amount]]:
+    """Finishes each run of sides, and gives the runs."""
+    runs: list[list[Amount]] = []
     run: list[Amount] = []
     sides = [amount for amount in amounts if amount.rule == "size"]
     for amount, following in zip_longest(sides, sides[1:]):
         run.append(amount)
-        if following and following.first - amount.after <= 2:
+        if (
+            following
+            and following.first - amount.after <= 2
+            and _BETWEEN_RUNS.isdisjoint(reading.lower[amount.after : following.first])
+        ):
             continue
         _apply_legend(reading, run)
-        in_inches = reading.settings.locale == "en-US" and all(side.digits <= _LONGEST_SIDE_IN_INCHES for side in run)
         for previous, side in pairwise(run):
             if previous.kind == "length" and not side.unit:
                 reading.set_unit(side, previous.unit)
-        for side in run:
-            if in_inches and side.attribute and not side.unit:
-                reading.set_unit(side, "inch")
+        runs.append(run)
         run = []
+    return runs
 
 
 def _apply_legend(reading: Reading, run: list[Amount]) -> None:

@@ -6,30 +6,15 @@ from functools import lru_cache
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.conventions import Conventions
+from numseek.indexer.reading.quantities.table import LENGTHS, LISTED, PREFIXED, SI_PREFIXES
 from numseek.indexer.reading.text.tokens import Tokens
 
-_CODES_THAT_ARE_UNITS = ("KGS", "SHP", "CUP")
+_CODES_THAT_ARE_UNITS = wordlists.words("context.txt", "codes that are units")
+_ONLY_AS_WRITTEN = wordlists.words("context.txt", "only as written")
 _TONS = {"short": "ton", "metric": "metric_ton", "long": "long_ton"}
-_POWER_BEFORE = {"square": 2, "sq": 2, "sqr": 2, "cubic": 3, "cu": 3}
-_SPLIT_PREFIXES = frozenset(("kilo", "mega", "giga", "tera", "centi", "milli", "micro", "nano"))
+_POWER_BEFORE = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "powers").items()}
 _POWER_AFTER = {"2": 2, "²": 2, "3": 3, "³": 3}
-# Spellings that several currencies share go to the one of the locale's country.
-_LOCAL_SPELLINGS = {
-    "CN": ("CNY", "¥"),
-    "NO": ("NOK", "kr,krone,kroner"),
-    "DK": ("DKK", "kr"),
-    "IS": ("ISK", "kr,krona"),
-    "PK": ("PKR", "rs,rupee"),
-    "LK": ("LKR", "rs,rupee"),
-    "NP": ("NPR", "rs,rupee"),
-    "PH": ("PHP", "peso"),
-    "AR": ("ARS", "peso"),
-    "CL": ("CLP", "peso"),
-    "CO": ("COP", "peso"),
-    "MA": ("MAD", "dirham"),
-    "QA": ("QAR", "riyal"),
-}
-LENGTHS = frozenset(row[0] for row in wordlists.rows("units.tsv", 8) if row[1] == "length")
+_LOCAL_SPELLINGS = {country: spelled for country, *spelled in wordlists.rows("local_currencies.tsv", 3)}
 
 
 @dataclass(slots=True)
@@ -50,8 +35,11 @@ class Lexicon:
         chosen = {"dollar": settings.dollar, "ton": _TONS[settings.ton]}
         for code, _, any_case, exact in wordlists.rows("currencies.tsv", 4):
             self._add(code, any_case, f"{exact},{code}" if code not in _CODES_THAT_ARE_UNITS else exact)
-        for name, *_, any_case, exact in wordlists.rows("units.tsv", 8) + wordlists.rows("aliases.tsv", 3):
+        spelled = [[row.name, row.any_case, row.exact] for row in LISTED.values()] + wordlists.rows("aliases.tsv", 3)
+        for name, any_case, exact in spelled:
             self._add(chosen.get(name, name), any_case, exact)
+        for row in PREFIXED.values():
+            self._add(row.name, row.any_case, row.exact)
         if local := _LOCAL_SPELLINGS.get(settings.locale.rpartition("-")[2].upper()):
             self._override(*local)
         for name in settings.units:
@@ -72,7 +60,7 @@ class Lexicon:
 
     def _node(self, spelling: str) -> _Node:
         node = self._root
-        plain = spelling.replace(" ", "").isalpha()
+        plain = spelling.replace(" ", "").isalpha() and (spelling.islower() or len(spelling) < 4)
         for token in spelling.split() if plain else Tokens(spelling).raw:
             if token and token not in ".-":
                 key = token.lower()
@@ -89,7 +77,7 @@ class Lexicon:
             written += tokens.raw[at]
             at += 1
             name = node.exact.get(written) or node.any_case
-            if not name and any_case and node.exact:
+            if not name and any_case and node.exact and written.lower() not in _ONLY_AS_WRITTEN:
                 name = next((unit for unit in node.exact.values() if not unit.isupper()), None)
             if name:
                 found = name, at
@@ -107,7 +95,7 @@ class Lexicon:
             side = self.spelling(tokens, at + 1 + (lower[at + 1] in (".", "-")), True)
             if side and side[0] in LENGTHS:
                 return f"{side[0]} ** {power}", side[1]
-        if lower[at] in _SPLIT_PREFIXES:
+        if lower[at] in SI_PREFIXES:
             stem = at + 1 + (lower[at + 1] == "-")
             if (whole := self._root.following.get(lower[at] + lower[stem])) and whole.any_case and len(lower[stem]) > 2:
                 return whole.any_case, stem + 1

@@ -11,6 +11,7 @@ from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.conventions import DEFAULT_CONVENTIONS, Conventions
 from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.spellings import lexicon_for
+from numseek.indexer.reading.quantities.table import LISTED, ROWS
 from numseek.indexer.reading.text.tokens import Tokens
 
 
@@ -44,16 +45,9 @@ class Unit:
     binary_factor: float = 1.0
 
 
-_ROWS = {row[0]: row for row in wordlists.rows("units.tsv", 8)}
 CURRENCY_SYMBOLS = {code: symbol for code, symbol, *_ in wordlists.rows("currencies.tsv", 4)}
 _SUBUNITS = {"cent": ("", "¢"), "penny": ("GBP", "p"), "paisa": ("INR", "paisa")}
 _BINARY_STEPS = {"kilobyte": 1, "megabyte": 2, "gigabyte": 3, "terabyte": 4, "petabyte": 5, "exabyte": 6}
-_PREFIXES = {
-    "atto": 1e-18, "femto": 1e-15, "pico": 1e-12, "nano": 1e-9, "micro": 1e-6, "milli": 1e-3, "centi": 1e-2,
-    "deci": 0.1, "deca": 10.0, "hecto": 1e2, "kilo": 1e3, "mega": 1e6, "giga": 1e9, "tera": 1e12, "peta": 1e15,
-}  # fmt: skip
-SI_PREFIXES = tuple(_PREFIXES)
-_PREFIXED = re.compile(f"({'|'.join(_PREFIXES)})(.+)")
 # The quotients that are a kind with a name of its own.
 _QUOTIENTS = {
     ("length", "duration"): "speed",
@@ -97,9 +91,6 @@ def resolve(unit: str | None, settings: Conventions = DEFAULT_CONVENTIONS) -> Un
         return _plain(f"{base.name} ** {power}", kind, base.factor ** int(power), base.system, base.symbol + mark)
     if (spelled := read_unit(name, settings)) and spelled != name:
         return resolve(spelled, settings)
-    if (prefixed := _PREFIXED.fullmatch(name)) and prefixed[2] in _ROWS:
-        base = resolve(prefixed[2], settings)
-        return _plain(name, base.kind, base.factor * _PREFIXES[prefixed[1]], base.system, name)
     # Pint takes "point" and "bag" for units, so plain words never reach it.
     return (re.search(r"[_*/^]", name) and _from_pint(name)) or _count(name)
 
@@ -158,8 +149,8 @@ def _count(noun: str) -> Unit:
 
 
 def _listed(name: str, settings: Conventions) -> Unit | None:
-    if row := _ROWS.get(name):
-        unit = replace(_plain(name, row[1], float(row[2]), row[4], row[5]), offset=float(row[3]))
+    if row := ROWS.get(name):
+        unit = replace(_plain(name, row.kind, row.factor, row.system, row.symbol), offset=row.offset)
         return replace(unit, binary_factor=1024.0 ** _BINARY_STEPS[name]) if name in _BINARY_STEPS else unit
     if name in CURRENCY_SYMBOLS:
         return replace(_plain(name, "money", 1.0, "", CURRENCY_SYMBOLS[name]), currency=name)
@@ -171,8 +162,11 @@ def _listed(name: str, settings: Conventions) -> Unit | None:
 
 def _quotient(above: Unit, below: Unit) -> Unit:
     name, symbol = f"{above.name} / {below.name}", f"{above.symbol}/{below.symbol}"
-    if name in _ROWS:
+    if name in ROWS:
         return resolve(name)
+    if above.kind == "count" and not above.per and below.kind == "volume" and below.system == "metric":
+        # Laboratories name what they count or leave it out, so cells/mm³ and 10^9/L are one kind.
+        return _plain(name, "count per volume", above.factor / below.factor, "", symbol)
     if above.kind in ("money", "count"):
         # Of two denominators, as in "$20/user/month", the period is the one that converts.
         per = above.per if above.per and below.kind != "duration" else below.name
@@ -204,10 +198,10 @@ def _from_pint(name: str) -> Unit | None:
     try:
         one = registry.Quantity(1.0, name)
         dimensions = one.to_root_units().units
-        for listed, kind, factor, offset, *_ in _ROWS.values():
-            if offset == "0" and _root_units(listed) == dimensions:
-                zero = registry.Quantity(0.0, name).to(listed).magnitude * float(factor)
-                size = one.to(listed).magnitude * float(factor) - zero
+        for listed, kind, factor, offset, *_ in LISTED.values():
+            if not offset and _root_units(listed) == dimensions:
+                zero = registry.Quantity(0.0, name).to(listed).magnitude * factor
+                size = one.to(listed).magnitude * factor - zero
                 return replace(_plain(name, kind, size, "", name), offset=zero)
         return _plain(name, str(one.dimensionality), one.to_base_units().magnitude, "", name)
     except Exception:  # Pint's parser raises errors of many types.

@@ -29,9 +29,14 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("″“”＂", '"')
     | dict.fromkeys("′‘’´", "'")
     | dict.fromkeys("º˚", "°")
+    | dict.fromkeys("∼˜⁓", "~")
+    | dict.fromkeys("≃≅", "≈")
+    | dict.fromkeys("⩽≦≲", "≤")
+    | dict.fromkeys("⩾≧≳", "≥")
+    | dict.fromkeys("⋅∙", "·")
     | dict.fromkeys("⁄∕／", "/")
     | {chr(ord(zero) + digit): str(digit) for zero in "０٠۰०০๐" for digit in range(10)}
-    | dict(zip("μ\u2126\u212a\u212b⋅✕％＄￥￡～〜", "µΩKÅ·×%$¥£~~", strict=True))
+    | dict(zip("μ\u2126\u212a\u212b✕％＄￥￡～〜＜＞＋", "µΩKÅ×%$¥£~~<>+", strict=True))
 )
 _UNUSUAL = re.compile(f"[{re.escape(''.join(map(chr, _PLAIN)))}]")
 _PADDING = 8

@@ -20,7 +20,8 @@ def examples():
 def readings(text, settings=None, query=False):
     def show(mention):
         value = f"{mention.low:.12g}" + (f"..{mention.high:.12g}" if mention.high != mention.low else "")
-        return " ".join(filter(None, (value, mention.unit, mention.attribute and f"@{mention.attribute}")))
+        unit = mention.unit or (mention.kind == "length" and "(length)")
+        return " ".join(filter(None, (value, unit, mention.attribute and f"@{mention.attribute}")))
 
     return " | ".join(map(show, scan(text, settings or Settings(), query=query))) or "nothing"
 

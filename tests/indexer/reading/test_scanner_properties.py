@@ -30,7 +30,8 @@ def test_mentions_are_ordered_finite_and_of_their_units_kind(text, query):
     for mention in scan(text, query=query):
         assert end <= mention.start < mention.end <= len(text)
         assert math.isfinite(mention.low) and math.isfinite(mention.high) and mention.low <= mention.high
-        assert mention.kind == ("year" if mention.attribute == "year" else resolve(mention.unit).kind)
+        is_bare_side = mention.rule == "size" and (mention.kind, mention.unit) == ("length", None)
+        assert is_bare_side or mention.kind == ("year" if mention.attribute == "year" else resolve(mention.unit).kind)
         end = mention.end
 
 

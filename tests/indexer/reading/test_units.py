@@ -5,14 +5,15 @@ import pint
 import pytest
 from reading_support import scan
 
-from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.quantities.table import LISTED, PREFIXED, ROWS
 from numseek.indexer.reading.quantities.units import read_unit, resolve
 from numseek.indexer.settings import Settings
 
-ROWS = wordlists.rows("units.tsv", 8)
 # Pint lacks these, or takes them for logarithms.
-BEYOND_PINT = {"quintal", "decade", "ppb", "decibel", "decibelmilliwatt", "milliequivalent"}
+BEYOND_PINT = {"quintal", "decade", "ppb", "ppt", "decibel", "decibelmilliwatt", "milliequivalent"}
 BEYOND_PINT |= {"international_unit", "milli_international_unit", "micro_international_unit"}
+# Pint builds these on the survey foot, and has gauss only in Gaussian units.
+BEYOND_PINT |= {"acre", "acre_foot", "furlong", "fathom"} | {name for name in ROWS if name.endswith("gauss")}
 
 
 def in_base(value, unit, settings=None):
@@ -22,16 +23,50 @@ def in_base(value, unit, settings=None):
 
 def test_the_table_agrees_with_pint():
     registry, first_of_kind = pint.UnitRegistry(), {}
-    for name, kind, *_ in ROWS:
+    for name, kind, *_ in ROWS.values():
         if name not in BEYOND_PINT:
             other = first_of_kind.setdefault(kind, name)
             converted = registry.Quantity(7.0, name).to(other).magnitude
             assert in_base(7, name) == pytest.approx(in_base(converted, other), rel=1e-12), name
 
 
+def prefixed_symbols():
+    """Every prefixed symbol that Pint knows, as Pint reads it. Pint's `a` is the year, and its G a Gaussian unit."""
+    registry = pint.UnitRegistry()
+    for row in PREFIXED.values():
+        for symbol in filter(None, row.exact.split(",")):
+            if symbol.isalpha() and symbol in registry and registry.get_name(symbol) == row.name:
+                yield symbol, registry.get_name(symbol)
+
+
+@pytest.mark.parametrize("query", [False, True])
+def test_prefixed_symbols_are_read_with_their_case_as_pint_reads_them(query):
+    # These mean something commoner unless their context says otherwise; scanner_examples.txt has each.
+    need_context = {"pm", "pg", "Pg", "MN", "Ga"}
+    symbols = dict(prefixed_symbols())
+    assert len(symbols) > 250
+    read = {symbol: [mention.unit for mention in scan(f"it is 37 {symbol}.", query=query)] for symbol in symbols}
+    assert {symbol for symbol, name in symbols.items() if read[symbol] != [name]} == need_context
+
+
+def test_no_prefixed_symbol_is_another_unit_in_pint():
+    registry = pint.UnitRegistry()
+    for row in PREFIXED.values():
+        is_torque = row.kind == "torque"  # Pint's Nm is a count of yarn
+        if row.exact and not is_torque and row.name not in BEYOND_PINT and row.symbol in registry:
+            assert registry.Quantity(1, row.symbol).to(row.name).magnitude == pytest.approx(1), row.symbol
+
+
+def test_every_prefix_is_read_in_words():
+    assert LISTED.keys().isdisjoint(PREFIXED)
+    for row in PREFIXED.values():
+        word = row.any_case.split(",")[0]
+        assert [mention.unit for mention in scan(f"it is 37 {word}.")] == [row.name]
+
+
 def test_every_symbol_reads_back_as_a_unit_of_its_kind():
-    shared_letters = {"B", "C", "F", "T", "M", "pc", "kt", "ct", "st", "oz t", "imp pt", "100 km"}
-    for name, kind, _, _, _, symbol, *_ in ROWS:
+    shared_letters = {"B", "C", "F", "T", "M", "S", "H", "pc", "kt", "ct", "st", "oz t", "imp pt", "100 km"}
+    for name, kind, _, _, _, symbol, *_ in ROWS.values():
         if symbol not in shared_letters:
             assert resolve(read_unit(symbol)).kind == kind, name
 
@@ -52,6 +87,15 @@ def test_every_symbol_reads_back_as_a_unit_of_its_kind():
         ((25, "bp"), (0.25, "%")),
         ((1, "decade"), (120, "months")),
         ((1, "decameter"), (10, "m")),
+        ((150e9, "count / liter"), (150_000, "count / microliter")),
+        ((400, "cell / millimeter ** 3"), (400, "count / microliter")),
+        ((640, "acre"), (1, "square mile")),
+        ((1, "acre_foot"), (43560, "cubic feet")),
+        ((8, "furlong"), (880, "fathom")),
+        ((1, "fathom"), (6, "ft")),
+        ((10, "kG"), (1, "tesla")),
+        ((1, "mPa·s"), (1, "cP")),
+        ((1000, "ppt"), (1, "ppb")),
         ((24, "mg/day"), (1, "mg/h")),
     ],
 )

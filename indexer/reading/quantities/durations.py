@@ -1,4 +1,4 @@
-"""Reads durations that are written like clock times: 2:03:59, 3:43.13."""
+"""Reads durations that have a notation of their own: 2:03:59, 3:43.13, PT1H30M."""
 
 import re
 
@@ -7,6 +7,11 @@ from numseek.indexer.reading.quantities.reading import Amount, Reading, cues, ti
 _ELAPSED = re.compile(
     r"(\d\d?):([0-5]\d)(?::([0-5]\d))?(\.\d{1,3})?(?![\d:])(?!\ ?(?:[AaPp]\.?[Mm]\b|[A-Z]{1,2}T\b|UTC|Z\b|[-+]\d))"
 )
+_PART = r"(?:(?P<{}>\d{{1,9}}(?:\.\d{{1,9}})?){})?"
+_DATE_PARTS = "".join(map(_PART.format, ("year", "month", "week", "day"), "YMWD"))
+_TIME_PARTS = "".join(map(_PART.format, ("hour", "minute", "second"), "HMS"))
+_ISO_8601 = re.compile(rf"(?<![\w-])P{_DATE_PARTS}(?:T{_TIME_PARTS})?(?![\w-]|\.\d)")
+_DURATIONS = cues("durations")
 _TIMED, _LONG_EVENTS, _BEFORE_CLOCK = map(cues, ("timed", "timed in hours", "before a clock time"))
 _MINUTES = ("min", "mins", "minutes")
 
@@ -30,4 +35,21 @@ def elapsed_time(reading: Reading, at: int) -> Amount | None:
         seconds *= 60  # "a 3:30 marathon"
     amount.digits = tidy(seconds + float(part or 0))
     reading.set_unit(amount, "second", amount.after + says_minutes, "elapsed time")
+    return amount
+
+
+def iso_duration(reading: Reading, at: int) -> Amount | None:
+    """PT1H30M or P3Y6M, in its smallest unit, at the numeral after its P or PT."""
+    match = _ISO_8601.match(reading.text, reading.start(at - 1))
+    written = {unit: float(value) for unit, value in match.groupdict().items() if value} if match else {}
+    if not match or not written:
+        return None
+    amount = Amount(0.0, "decimal", at, at - 1, reading.after(at, match.end()))
+    if len(written) == 1 and "T" not in match[0] and not reading.distance(amount, _DURATIONS, 4):
+        return None  # P2M and P3D are as often names
+    parts = {unit: value for unit, value in written.items() if value} or written
+    sizes = {unit: reading.resolve(unit).factor for unit in parts}
+    smallest = list(parts)[-1]
+    amount.digits = tidy(sum(value * sizes[unit] for unit, value in parts.items()) / sizes[smallest])
+    reading.set_unit(amount, smallest, rule="ISO duration")
     return amount
