@@ -22,6 +22,7 @@ _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z]{3})(?=[%$€£¥₹°])", re.ASCII)
 _SPELLINGS = meanings("unit spellings")
 _NEEDS_MEASURE = meanings("units that need a measure")
+_SHARED_SYMBOLS = ("$", "¥", "kr")
 _MEASURES = meanings("measures")
 _LONGEST_UNIT_WORDS = 4
 _LONGEST_HEADER = 200
@@ -69,6 +70,13 @@ def unit_named(text: str, settings: Settings) -> str | None:
         if unit and not resolve(unit, settings).kind.startswith("count"):
             return unit
     return None
+
+
+def shares_symbol(unit: str, text: str, settings: Settings) -> bool:
+    """Whether a text has only a symbol that this currency is also written with, as "$5" has for Canadian dollars."""
+    symbol = re.sub(r"[-\d\s.,()]", "", text)
+    currency = resolve(unit, settings).currency or ""
+    return symbol in _SHARED_SYMBOLS and currency in listed(symbol)
 
 
 def kinds_named(words: tuple[str, ...]) -> set[str]:

@@ -1,33 +1,36 @@
 """Giving a table's cells their types, a column at a time."""
 
-import datetime
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.reading.conventions import decimal_mark
-from numseek.indexer.records.headers import read_header, unit_named
-from numseek.indexer.records.names import TEXT_NAMES, Role, field_key, name_words, role_of
-from numseek.indexer.sources.numerals import read_numeral
+from numseek.indexer.reading.quantities.units import resolve
+from numseek.indexer.records.headers import read_header, shares_symbol, unit_named
+from numseek.indexer.records.names import TEXT_NAMES, Role, field_key, listed, name_words, role_of
+from numseek.indexer.sources.number_formats import Formatted, rounded
+from numseek.indexer.sources.numerals import narrowed, read_numeral, without_minus
 from numseek.indexer.sources.source import Source
 
 _MISSING = re.compile(
     r"n/?a|n\.a\.|<na>|nan|null|none|\\N|[-–—?]|--|[-+]?inf(?:inity)?|#(?:n/a|(?:div/0|value|ref|name|num|null)[!?])",
     re.IGNORECASE,
 )
+_DIGIT = re.compile(r"\d")
 _BOOLEANS = {"true": True, "false": False}
-_COORDINATES = frozenset({"lat", "latitude", "lon", "lng", "longitude"})
 # Beside "007", 12 is a code too; beside "1,2,3", "1,2" is a list.
 _CODE = re.compile(r"0\d+|\d+(?:[.,]\d+){2,}")
 # One number with a currency or a unit: "1.299,00 €", "$949", "1,3 kg".
 _AMOUNT = re.compile(r"(\D{0,5}?)(\d(?:[\d.,'’\s]*\d)?)(\D{0,12}[23]?)")
+# Unlike that, this leaves out "Q1" and "Option 2".
+_SURE_AMOUNT = re.compile(r"(?:[A-Z]{0,2}[$€£¥₹₩₽] ?|[A-Z]{3} )?(\d(?:[\d.,'’ ]{0,30}\d)?) ?[^\d\s]{0,6}")
+_YEAR = re.compile(r"(?:19|20)\d\d[A-F]?")  # with a letter for actual, estimated or forecast
 _SWAP_MARKS = str.maketrans(".,", ",.")
 
 _DATE = re.compile(r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})(?:[ T](\d\d?:\d\d(?::\d\d)?))?", re.ASCII)
-_DATE_WORDS = frozenset({"date", "datetime", "released", "published", "created", "updated"})
 _SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
-_WORDED_DATES = ("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
 _WORDED_DATE = re.compile(r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4}")
 
 
@@ -39,6 +42,23 @@ def is_value(cell: Any) -> bool:
 def is_number(cell: Any) -> bool:
     """Whether a cell is a number, or spells one."""
     return bool(_readings(cell)) if isinstance(cell, str) else isinstance(cell, int | float)
+
+
+def is_amount(cell: Any) -> bool:
+    """Whether a cell is a number, perhaps with a currency or a unit, and can't be a year."""
+    return (amount_in(cell, ".") is not None or amount_in(cell, ",") is not None) and not _YEAR.fullmatch(str(cell))
+
+
+def amount_in(cell: Any, mark: str) -> float | None:
+    """The number in a cell that holds one number, perhaps with a currency or a unit."""
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, int | float) and not isinstance(cell, bool) and abs(cell) < 1e300 else None
+    if len(cell) > 40 or not _DIGIT.search(cell):
+        return None
+    positive = without_minus(cell := narrowed(cell))
+    found = _SURE_AMOUNT.fullmatch(positive or cell)
+    value = read_numeral(found[1] if found else cell, mark)
+    return -value if found and positive and value else value
 
 
 def is_missing(cell: str) -> bool:
@@ -74,35 +94,60 @@ class Column:
         self._options = source.options
         self._locale_mark = decimal_mark(source.options.settings.locale)
         self._day_first = None if source.options.dates is None else source.options.dates == "dmy"
-        self.convert = self._as_written
-        self.is_numeric = False
+        self._convert = self._as_written
 
         role = role_of(name)
         chosen = [source.options.id_field or "", *source.options.text_fields]
         is_text = role is Role.TITLE or field_key(name) in (*TEXT_NAMES, *map(field_key, chosen))
-        is_label = role is Role.CATEGORY or (role is Role.CODE and _COORDINATES.isdisjoint(name_words(name)))
+        is_label = role is Role.CATEGORY or (role is Role.CODE and listed("coordinates").isdisjoint(name_words(name)))
         strings = [cell for cell in sample if isinstance(cell, str) and not _MISSING.fullmatch(cell)]
         typed = sum(isinstance(cell, int | float) for cell in sample)
         if (
-            not _DATE_WORDS.isdisjoint(name_words(name))
+            not listed("date").isdisjoint(name_words(name))
             and sample
             and all(_SERIAL.fullmatch(str(cell)) for cell in sample)
         ):
             source.note(f"column {name!r} seems to hold a spreadsheet's day numbers; format it as dates to get dates")
         if is_text:
-            self.convert = self._as_label
+            self._convert = self._as_label
         elif strings and all(cell.lower() in _BOOLEANS for cell in strings):
-            self.convert = self._as_boolean
+            self._convert = self._as_boolean
         elif strings and 2 * sum(map(_looks_like_date, strings)) > len(strings):
             self._choose_dates(source, strings)
         elif is_label or any(map(_is_code, strings)):
-            self.convert = self._as_label
+            self._convert = self._as_label
         else:
             numerals = [readings for cell in strings if (readings := _readings(_numeral_in(cell)))]
             share = (len(numerals) + typed) / max(len(strings) + typed, 1)
             if share >= (1 if role is Role.PROSE else 0.5) or (not strings and role is Role.OTHER):
-                self.convert, self.is_numeric = self._as_number, True
+                self._convert = self._as_number
                 self.marks = {mark for readings in numerals if len(readings) == 1 for mark in readings}
+
+    def convert(self, cell: Any) -> Any:
+        """A cell's value."""
+        if isinstance(cell, Formatted):
+            return self._as_amount(cell) if self._convert == self._as_number else self._convert(cell.bare)
+        return self._convert(cell)
+
+    def _as_amount(self, cell: Formatted) -> int | float | str:
+        """A number with its format's currency or unit, unless the header says as much."""
+        settings = self._options.settings
+        header, notation = read_header(self.name, settings), cell.notation
+        shows_unit = notation.unit is not None and resolve(notation.unit, settings).kind != "money"
+        value = cell.bare
+        if notation.divisor > 1 and (notation.divisor == header.scale or shows_unit):
+            value = rounded(value / notation.divisor)
+        if not (notation.before or notation.after) or header.may_be_year:
+            return value
+        if header.unit is not None and (not notation.multiplies or header.scale != 1):
+            stated, shown = resolve(header.unit, settings), resolve(notation.unit, settings)
+            # A format of another kind than the header's was meant for the column beside it.
+            if shown.name in (stated.name, stated.numerator) or shown.kind != stated.kind:
+                return value
+            if shares_symbol(header.unit, notation.before + notation.after, settings):
+                return value
+        numeral = format(Decimal(str(abs(value))), "f").replace(".", self._locale_mark)
+        return f"{'-' * (value < 0)}{notation.before}{numeral}{notation.after}"
 
     def _as_written(self, cell: Any) -> Any:
         return cell
@@ -154,7 +199,7 @@ class Column:
         )
 
     def _choose_dates(self, source: Source, strings: Sequence[str]) -> None:
-        self.convert = self._as_date
+        self._convert = self._as_date
         year_last = [found for cell in strings if (found := _DATE.fullmatch(cell)) and len(found[4]) == 4]
         if self._day_first is not None or not year_last:
             return
@@ -170,25 +215,24 @@ class Column:
     def _as_date(self, cell: Any) -> Any:
         if not isinstance(cell, str):
             return cell
-        if found := _DATE.fullmatch(cell):
-            first, _, second, third, time = found.groups()
-            if len(first) == 4:
-                year, month, day = first, second, third
-            elif len(third) == 4 and self._day_first is not None:
-                year, month, day = (third, second, first) if self._day_first else (third, first, second)
-            else:
-                return cell
-            try:
-                return datetime.datetime(int(year), int(month), int(day), *map(int, (time or "0").split(":")))  # type: ignore[arg-type]
-            except ValueError:
-                return cell
-        if _WORDED_DATE.fullmatch(cell):
-            for pattern in _WORDED_DATES:
-                try:
-                    return datetime.datetime.strptime(cell, pattern)
-                except ValueError:
-                    continue
-        return None if _MISSING.fullmatch(cell) else cell
+        if not _looks_like_date(cell):
+            return None if _MISSING.fullmatch(cell) else cell
+        found = _DATE.fullmatch(cell)
+        day_first = self._day_first if found and len(found[1]) < 4 else False
+        if day_first is None:
+            return cell
+        from dateutil.parser import parse
+
+        try:
+            moment = parse(cell, dayfirst=day_first)
+        except (ValueError, OverflowError):
+            return cell
+        # dateutil swaps a day and a month that don't fit, and takes "Mon 5, 2024" for a day of this month.
+        if found:
+            return (
+                moment if moment.month == int(found[1] if len(found[1]) < 4 and not day_first else found[3]) else cell
+            )
+        return moment if f"{moment:%b}".lower() in cell.lower() else cell
 
 
 class AmbiguityError(NumseekError):

@@ -12,10 +12,11 @@ from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
 from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.records.names import Role, role_of
 from numseek.indexer.settings import DEFAULT_SETTINGS
-from numseek.indexer.sources.cells import is_number
+from numseek.indexer.sources.cells import is_amount, is_number
+from numseek.indexer.sources.header_row import find_header, is_familiar_header
 from numseek.indexer.sources.source import Bad, Row, Source
 from numseek.indexer.sources.streams import has_undecoded, read_head, read_lines, undecoded_cause
-from numseek.indexer.sources.tables import find_header, is_familiar_header, read_table, tidy_rows
+from numseek.indexer.sources.tables import read_tables, tidy_rows
 
 _DELIMITERS = "\t;,|"  # A tie goes to the earlier, since commas are common inside cells.
 _ONE_COLUMN = "\x1f"
@@ -33,9 +34,7 @@ def read_delimited(source: Source, encoding: str) -> Iterator[Row]:
     usual_mark = None if delimiter == ";" and locale == DEFAULT_SETTINGS.locale else decimal_mark(locale)
     if delimiter == ",":
         usual_mark = "."
-    return read_table(
-        source, _rows(source, encoding, delimiter, _is_quoted(head, delimiter)), usual_mark=usual_mark, delimited=True
-    )
+    return read_tables(source, _rows(source, encoding, delimiter, head), usual_mark=usual_mark, delimited=True)
 
 
 def find_delimiter(head: str) -> str:
@@ -82,6 +81,11 @@ def _first_rows(head: str, delimiter: str) -> list[list[str]]:
     return list(islice((row for row in reader if "".join(row).strip()), 100))
 
 
+def _usual_width(head: str, delimiter: str) -> int:
+    widths = Counter(map(len, _first_rows(head, delimiter)))
+    return max(widths, key=widths.__getitem__, default=0)
+
+
 def _is_quoted(head: str, delimiter: str) -> bool:
     """Many programs write TSV with no quoting, so that a quotation mark at the start of a cell is part of it."""
     if delimiter != "\t":
@@ -93,7 +97,7 @@ def _is_quoted(head: str, delimiter: str) -> bool:
     return True
 
 
-def _rows(source: Source, encoding: str, delimiter: str, quoted: bool) -> Iterator[Row]:
+def _rows(source: Source, encoding: str, delimiter: str, head: str) -> Iterator[Row]:
     lines = read_lines(source, encoding)
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
@@ -105,21 +109,54 @@ def _rows(source: Source, encoding: str, delimiter: str, quoted: bool) -> Iterat
             taken.append(line)
             yield line[1]
 
-    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    def row(lines: list[tuple[int, str]], cells: list[str]) -> Row:
+        undecoded = any(has_undecoded(line) for _, line in lines)
+        return Row("line", lines[0][0], Bad(undecoded_cause(encoding)) if undecoded else cells)
+
+    def unquoted(number: int, line: str) -> Row:
+        if '"' in line and not noted:
+            noted.append(number)
+            source.note(f"took the quotation marks from line {number} on as part of their cells, like inch marks")
+        return row([(number, line)], _split(line, delimiter))
+
+    noted: list[int] = []
+    width = _usual_width(head, delimiter)
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if _is_quoted(head, delimiter) else csv.QUOTE_NONE
     while True:
         try:
             for cells in csv.reader(
                 feed(), delimiter=delimiter, quoting=quoting, skipinitialspace=delimiter != " ", strict=True
             ):
-                undecoded = any(has_undecoded(line) for _, line in taken)
-                yield Row("line", taken[0][0], Bad(undecoded_cause(encoding)) if undecoded else cells)
+                if (len(taken) > 1 or len(cells) < width) and _has_stray_quotes(taken, cells, delimiter, width):
+                    yield from (unquoted(*line) for line in taken)
+                else:
+                    yield row(taken, cells)
                 taken.clear()
             return
         except csv.Error as error:
             cause = 'a quotation mark is not closed, or one inside a quoted cell is not doubled ("")'
             if "field limit" in str(error):
                 cause = f"a cell is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters, or a quote is not closed"
-            yield Row("line", taken[0][0], Bad(cause))
+            is_whole = delimiter == "\t" and len(_split(taken[0][1], delimiter)) == width > 1
+            yield unquoted(*taken[0]) if is_whole else Row("line", taken[0][0], Bad(cause))
             # An open quote swallows the lines after it, which may be sound.
             again.extendleft(reversed(taken[1:]))
             taken.clear()
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return line.removesuffix("\n").split(delimiter)
+
+
+def _has_stray_quotes(lines: list[tuple[int, str]], cells: list[str], delimiter: str, width: int) -> bool:
+    """Whether what passed for a quoted cell is two stray marks, such as those of `"Big` and `27"`, and all between.
+
+    Then each of its lines is a whole row.
+    """
+    rows = [_split(line, delimiter) for _, line in lines if line.strip()]
+    if width < 2 or not rows or any(len(row) != width for row in rows):
+        return False
+    if delimiter != "\t" and (len(lines) == 1 or any(f"{delimiter} " in cell and "\n" in cell for cell in cells)):
+        return False  # A space after a comma is a sign of prose.
+    # Two lines of two cells are easily had by chance, so they must also have their numbers in the same places.
+    return width > 2 or len({tuple(is_amount(cell.strip('"')) for cell in row) for row in rows}) == 1

@@ -6,18 +6,23 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from numseek.indexer.errors import NumseekError, require
 from numseek.indexer.reading.conventions import decimal_mark
-from numseek.indexer.records.names import field_key
+from numseek.indexer.records.names import field_key, listed, name_words
+from numseek.indexer.settings import Settings
+from numseek.indexer.sources.cells import is_amount
+from numseek.indexer.sources.header_row import find_header, is_familiar_header
+from numseek.indexer.sources.header_tiers import with_joined_header
+from numseek.indexer.sources.merges import Merge, Merges, by_top_row
+from numseek.indexer.sources.number_formats import as_shown
 from numseek.indexer.sources.records import find_field, list_names
 from numseek.indexer.sources.source import Row, Source
-from numseek.indexer.sources.streams import check_expansion
-from numseek.indexer.sources.tables import SAMPLE_ROWS, find_header, is_familiar_header, read_table, tidy_rows
+from numseek.indexer.sources.streams import CHUNK, check_expansion
+from numseek.indexer.sources.tables import SAMPLE_ROWS, read_tables, tidy_rows
 
-_ZERO_PADDED = re.compile("00+")
-_PERCENTAGE = re.compile(r"[0#.,]+ ?%(?:;.*)?")
+_MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
 _ESCAPED = re.compile("_x00([01][0-9A-F])_")
 
 
@@ -32,7 +37,8 @@ def read_workbook(source: Source) -> Iterator[Row]:
             for sheet in _choose_sheets(source, workbook):
                 _check_formulas(source, sheet)
                 unit = f"sheet {sheet.title!r}, row" if len(workbook.worksheets) > 1 else "row"
-                yield from read_table(source, _rows(sheet, unit), usual_mark=mark, delimited=False)
+                rows = _rows(sheet, source.options.settings, unit)
+                yield from read_tables(source, rows, usual_mark=mark, delimited=False, merges=_merges(sheet))
 
 
 def _load(file: IO[bytes], *, values: bool) -> Any:
@@ -44,30 +50,33 @@ def _load(file: IO[bytes], *, values: bool) -> Any:
     return workbook
 
 
-def _rows(sheet: Any, unit: str = "row") -> Iterator[Row]:
+def _rows(sheet: Any, settings: Settings, unit: str = "row") -> Iterator[Row]:
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        yield Row(unit, number, [_value(cell) for cell in cells])
+        yield Row(unit, number, [_value(cell, settings) for cell in cells])
 
 
-def _value(cell: Any) -> Any:
+def _merges(sheet: Any) -> Merges:
+    """They are listed after the rows, and openpyxl gives them only if it holds the whole sheet in memory."""
+    from openpyxl.utils import range_boundaries
+
+    ranges: set[bytes] = set()
+    with sheet._get_source() as stream:
+        text = b""
+        while chunk := stream.read(CHUNK):
+            text = text[-100:] + chunk
+            ranges.update(_MERGE.findall(text))
+    corners = (range_boundaries(each.decode()) for each in sorted(ranges))
+    return by_top_row(Merge(top, left - 1, bottom, right - 1) for left, top, right, bottom in corners)
+
+
+def _value(cell: Any, settings: Settings) -> Any:
     """A cell's value, with what its format adds to the meaning."""
     value = cell.value
     if value is None or cell.data_type == "e":
         return None
     if isinstance(value, str):
         return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value).replace("\r\n", "\n")
-    if type(value) not in (int, float):
-        return value
-    if _PERCENTAGE.fullmatch(cell.number_format):
-        percent = f"{value * 100:.12g}"
-        # A fourth decimal keeps 1.125% from looking like a thousand.
-        return f"{percent}0%" if re.search(r"\.\d{3}$", percent) else f"{percent}%"
-    if isinstance(value, float):
-        value = float(f"{value:.15g}")  # as Excel shows it: 0.1 + 0.2 is 0.3
-        value = int(value) if value.is_integer() and abs(value) < 2**53 else value
-    if isinstance(value, int) and _ZERO_PADDED.fullmatch(cell.number_format):
-        return str(value).zfill(len(cell.number_format))
-    return value
+    return as_shown(value, cell.number_format, settings) if type(value) in (int, float) else value
 
 
 def _choose_sheets(source: Source, workbook: Any) -> list[Any]:
@@ -79,18 +88,16 @@ def _choose_sheets(source: Source, workbook: Any) -> list[Any]:
             raise NumseekError(f"{source.name}: it has no sheet {wanted!r}; its sheets are {list_names(sheets)}")
         return [sheets[title] for title in dict.fromkeys(titles)]
 
-    ranks, layouts = {}, {}
-    for title, sheet in sheets.items():
-        sample = list(islice(tidy_rows(_rows(sheet)), 100))
-        if sample and sheet.sheet_state == "visible":
-            header = find_header(sample)
-            names = (
-                [str(name) for name in header.value if name is not None] if header and header is not sample[-1] else []
-            )
-            layouts[title] = frozenset(map(field_key, names))
-            ranks[title] = (is_familiar_header(names), len(names) > 1, bool(names))
-    best = [title for title in ranks if ranks[title] == max(ranks.values())]
-    if len({layouts[title] for title in best}) > 1:
+    visible = {title: sheet for title, sheet in sheets.items() if sheet.sheet_state == "visible"}
+    outlines = {title: outline for title, sheet in visible.items() if (outline := _outline(source, sheet))}
+    outlines = {title: each for title, each in outlines.items() if not _is_legend(title, outlines)} or outlines
+    top = max((each.rank for each in outlines.values()), default=None)
+    best = [title for title, each in outlines.items() if each.rank == top]
+    if best and not any(outlines[title].rows_of_numbers for title in best):
+        # A few names with descriptions are no likelier to be the data than a longer table of numbers is.
+        longest = max(outlines[title].rows for title in best)
+        best += [title for title, each in outlines.items() if len(each.names) > 1 and each.rows_of_numbers > longest]
+    if len({outlines[title].names for title in best}) > 1:
         raise NumseekError(
             f"{source.name}: the sheets {list_names(best)} hold different tables. Name each one to index with --sheet"
         )
@@ -99,6 +106,41 @@ def _choose_sheets(source: Source, workbook: Any) -> list[Any]:
         left_out = f", and left out {list_names(others)} (--sheet chooses)" if others else ""
         source.note(f"read the sheet{'s' * (len(best) > 1)} {list_names(best)}{left_out}")
     return [sheets[title] for title in best]
+
+
+class _Outline(NamedTuple):
+    """What a sheet's first rows show. `names` are its columns', and `labels` the first cells of its rows."""
+
+    names: frozenset[str]
+    labels: list[str]
+    rows: int
+    rows_of_numbers: int
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool]:
+        return is_familiar_header(self.names), len(self.names) > 1, bool(self.names)
+
+
+def _outline(source: Source, sheet: Any) -> _Outline | None:
+    settings = source.options.settings
+    sample = with_joined_header(list(islice(tidy_rows(_rows(sheet, settings)), 100)), {}, settings)
+    if not sample:
+        return None
+    header = find_header(sample)
+    body = [row.value for row in sample if header is None or row.number > header.number]
+    names = [field_key(str(name)) for name in header.value if name is not None] if header and body else []
+    labels = [field_key(str(next(cell for cell in cells if cell is not None))) for cells in body]
+    return _Outline(frozenset(names), labels, len(body), sum(any(map(is_amount, cells)) for cells in body))
+
+
+def _is_legend(title: str, outlines: dict[str, _Outline]) -> bool:
+    """Whether a sheet explains the others: its rows are their columns, or its title says so and it has few numbers."""
+    own = outlines[title]
+    others = [each for each in outlines.values() if each.names != own.names]
+    if any(2 * sum(label in other.names for label in own.labels) > own.rows for other in others):
+        return True
+    is_so_titled = not listed("legend sheets").isdisjoint([field_key(title), *name_words(title)[-1:]])
+    return is_so_titled and 2 * own.rows_of_numbers <= own.rows and any(other.rows_of_numbers for other in others)
 
 
 def _check_formulas(source: Source, sheet: Any) -> None:
