@@ -1,55 +1,73 @@
-"""Takes HTML tags and entities out of text, and remembers where the rest stood."""
+"""Takes the markup out of a text, remembers where the rest stood, and finds its headings and tables."""
 
 import re
-from bisect import bisect_right
+from collections.abc import Iterator
+from operator import attrgetter
 
-_MARKUP = re.compile(
-    r"""</?(?P<tag>[A-Za-z][A-Za-z\d]{0,11})(?:\s+[\w:-]+=[^<>]{0,2000}+)?\s?/?>
-      | &(?:amp;)?(?:\#\d{1,7}|\#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,9});""",
-    re.VERBOSE,
-)
-_LINK = re.compile(r"(?:https?://|www\.)\S{1,2000}+")
-_INLINE_TAGS = dict.fromkeys(("a", "b", "i", "u", "em", "strong", "span", "small", "font", "sub", "abbr", "mark"), "")
+from numseek.indexer.reading.text.aligned import aligned_grids
+from numseek.indexer.reading.text.delimited import delimited_grids
+from numseek.indexer.reading.text.flattened import flattened_grids
+from numseek.indexer.reading.text.headings import Outline, marked_headings
+from numseek.indexer.reading.text.layout import Grid, Line
+from numseek.indexer.reading.text.markdown import without_markdown
+from numseek.indexer.reading.text.tables import Table, read_table
+from numseek.indexer.reading.text.tags import Html
+
+_LINK = re.compile(r"(?:https?://|www\.)[^\s|]{1,2000}+")
+_LINE = re.compile(r"[^\n\f]*+[\n\f]?")
+_FINDERS = (delimited_grids, aligned_grids, flattened_grids)
 
 
 class Plain:
-    """Text without its markup. A tag that ends a block becomes a line break, and <sup> a caret."""
+    """Text without its markup.
+
+    Attributes:
+        text: In it a pipe stands between any two cells of a row, so that no quantity reaches across them.
+        outline: Its headings.
+        tables: Its tables, in order.
+    """
 
     def __init__(self, source: str) -> None:
-        pieces: list[str] = []
-        self._plain_starts, self._source_starts = [0], [0]
-        taken = length = 0
-        for match in _MARKUP.finditer(source) if "<" in source or "&" in source else ():
-            replacement = _replacement(match)
-            if replacement == match[0]:
-                continue
-            pieces += source[taken : match.start()], replacement
-            length += match.start() - taken
-            self._plain_starts += length, length + len(replacement)
-            self._source_starts += match.span()
-            length += len(replacement)
-            taken = match.end()
-        self.text = _without_links("".join(pieces) + source[taken:])
+        markdown = without_markdown(source)
+        html = Html(markdown.text())
+        self._rewrites = html.rewrite, markdown
+        grids = _grids(html.text, html.grids)
+        self.outline = Outline([*html.headings, *marked_headings(html.text)])
+        floors = [0, *(grid.end for grid in grids)]
+        self.tables: list[Table] = [read_table(html.text, grid, floor) for grid, floor in zip(grids, floors, strict=False)]
+        self.text = _without_links(_with_cells_parted(html.text, grids))
 
     def span(self, start: int, end: int) -> tuple[int, int]:
-        """Where a span of `text` lies in the source. Pieces alternate: kept text, then a replacement."""
-        first, last = (bisect_right(self._plain_starts, offset) - 1 for offset in (start, end - 1))
-        start = self._source_starts[first] + (0 if first % 2 else start - self._plain_starts[first])
-        end = self._source_starts[last + 1] if last % 2 else self._source_starts[last] + end - self._plain_starts[last]
+        """Where a span of `text` lies in the source."""
+        for rewrite in self._rewrites:
+            start, end = rewrite.span(start, end)
         return start, end
 
 
-def _replacement(match: re.Match[str]) -> str:
-    if not match["tag"]:
-        from html import unescape  # its table of entities is slow to load, and queries seldom need it
+def _grids(text: str, marked_up: list[Grid]) -> list[Grid]:
+    """All the tables. Each finder is given the stretches that those before it have left."""
+    grids = sorted(marked_up, key=attrgetter("start"))
+    for find in _FINDERS:
+        edges = [0, *(edge for grid in grids for edge in (grid.start, grid.end)), len(text)]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            grids += find(text, list(_lines(text, start, end)))
+        grids.sort(key=attrgetter("start"))
+    return grids
 
-        return unescape(unescape(match[0]))
-    tag = match["tag"].lower()
-    if tag == "sup":
-        return " " if match[0][1] == "/" else "^"
-    if tag in ("th", "td", "dt"):
-        return ":" if match[0][1] == "/" else " "
-    return _INLINE_TAGS.get(tag, "\n")
+
+def _lines(text: str, start: int, end: int) -> Iterator[Line]:
+    return (Line(found.start(), found[0].rstrip("\r\n\f")) for found in _LINE.finditer(text, start, end) if found[0])
+
+
+def _with_cells_parted(text: str, grids: list[Grid]) -> str:
+    """The text with a pipe in place of the space after each cell, at the same length."""
+    ends = sorted({cell.end for grid in grids for row in grid.rows for cell in row if cell.text})
+    pieces, taken = [], 0
+    for end in ends:
+        if text[end : end + 1] in (" ", "\t", "\xa0") and text[end + 1 : end + 2] != "|":
+            pieces += text[taken:end], "|"
+            taken = end + 1
+    return "".join(pieces) + text[taken:]
 
 
 def _without_links(text: str) -> str:

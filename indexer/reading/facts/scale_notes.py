@@ -1,0 +1,88 @@
+"""Reads what a caption or header says of a table's scale and currency: "(in millions, except per share)", "€m"."""
+
+import re
+from typing import NamedTuple
+
+from numseek.indexer.reading.quantities.units import read_unit, resolve
+from numseek.indexer.reading.text.shapes import SIGN
+from numseek.indexer.settings import Settings
+
+_POWERS = {"thousand": 3, "000": 3, "k": 3, "t": 3, "lakh": 5, "million": 6, "m": 6, "mm": 6, "mn": 6, "mln": 6}
+_POWERS |= {"mio": 6, "mil": 6, "crore": 7, "cr": 7, "billion": 9, "b": 9, "bn": 9, "trillion": 12}
+_WORD = r"(?i:thousand|million|billion|trillion|lakh|crore)"
+_NAME = r"(?:U\.S\.\ |[A-Z][A-Za-z]{1,11}\ ){0,2}(?i:dollars?|euros?|pounds?(?:\ sterling)?|yen|yuan|renminbi|rupees?|francs?|kron[aeo]r?|won)"
+_CURRENCY = rf"(?:{SIGN}|\b{_NAME}\b|\b[A-Z]{{3}}(?![A-Z]))"
+_NOTE = re.compile(
+    rf"""(?P<before>{_CURRENCY})(?:\ amounts)?,?\ ?(?:(?i:in)\ )?\(?['’‘]?
+        (?P<short>{_WORD}|000|(?i:m[mn]?|mln|mio|mil|bn?|k|cr))['’]?[sS]?(?![\w²³/]|[.,]\d|\.\w)
+    | \b(?P<prefix>[kKmMT])(?P<code>{SIGN})(?![\w])
+    | (?P<opening>\b(?i:in)\ |[(\[]|^|,\ )['’‘]?(?P<word>{_WORD}|(?<![\d,.])000|(?i:mn|bn|mio\.?))['’]?[sS]?(?!\w)
+        (?:,?\ (?:(?i:of)\ )?(?P<after>{_CURRENCY})|(?P<counted>\ (?i:of)\ \w+))?""",
+    re.VERBOSE | re.MULTILINE,
+)
+_ONLY_CURRENCY = re.compile(rf"(?:\b(?i:in)\ |\()({_CURRENCY})(?![\w ]?\d)")
+_SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b", re.IGNORECASE)
+_MONEY = re.compile(rf"{SIGN}|dollars|amounts", re.IGNORECASE)
+_EXCEPTION = re.compile(r"[^()\n]{0,40}?\b(?:except|excluding|other than)\b([^()\n]{0,160})", re.IGNORECASE)
+_CLAUSE = re.compile(r"[^();.\n]{0,60}\Z")
+
+
+class Scale(NamedTuple):
+    """What a note says. A power is None where the note gives none.
+
+    Attributes:
+        shares: The power of ten of numbers of shares.
+        excepted: The words after "except", in lower case.
+    """
+
+    power: int | None = None
+    currency: str | None = None
+    shares: int = 0
+    excepted: str = ""
+
+
+def read_scale(text: str, settings: Settings) -> Scale:
+    """The last note in a text, with those in the same brackets."""
+    scale, previous_end = Scale(), 0
+    for found in _NOTE.finditer(text):
+        currency = currency_named(found["before"] or found["code"] or found["after"] or "", settings)
+        is_amount = text[max(found.start() - 2, 0) : found.start()].strip()[-1:].isdecimal() and not found["opening"]
+        is_prose = found["counted"] and found["opening"] not in ("(", "[") and not text[: found.start()].endswith("(") and len(text) > 60
+        if is_amount or is_prose or not (currency or found["word"]):
+            continue
+        power = _POWERS[(found["short"] or found["prefix"] or found["word"]).lower().rstrip(".")]
+        clause = _CLAUSE.search(text, max(previous_end, found.start() - 60), found.start())
+        subject = (clause[0] if clause else "") + found[0]
+        goes_on = scale.power is not None and clause is not None and clause.start() == previous_end
+        of_shares = bool(_SHARES.search(subject))
+        previous_end = found.end()
+        if goes_on and of_shares:
+            scale = scale._replace(shares=power)
+        elif goes_on and _MONEY.search(subject):
+            scale = scale._replace(power=power, currency=currency)
+        elif not goes_on:
+            exception = _EXCEPTION.match(text, found.end())
+            excepted = exception[1].lower() if exception else ""
+            covers_shares = of_shares or not (currency or _SHARES.search(excepted))
+            scale = Scale(power, currency, power if covers_shares else 0, excepted)
+    if not scale.currency:
+        named = (currency_named(name, settings) for name in _ONLY_CURRENCY.findall(text[-200:]))
+        scale = scale._replace(currency=next(filter(None, named), None))
+    return scale
+
+
+def without_scale(text: str) -> str:
+    """A label without its note of scale."""
+    return _NOTE.sub(lambda found: "(" if found["opening"] == "(" else " ", text)
+
+
+def currency_named(text: str, settings: Settings) -> str | None:
+    """The code of the currency that a sign or a name stands for. Words before the name are passed over."""
+    words = text.replace("U.S.", "US").split()
+    for first in range(len(words)):
+        unit = read_unit(" ".join(words[first:]), settings)
+        if unit == "pound":
+            return "GBP"
+        if unit and resolve(unit, settings).currency == unit:
+            return unit
+    return None

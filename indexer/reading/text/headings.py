@@ -1,0 +1,51 @@
+"""Finds Markdown's headings, and tells which headings a place stands under."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+
+from numseek.indexer.reading.text.layout import Heading
+
+_MARKED = re.compile(
+    r"""(?:^|(?<=\f))(?:
+      (?P<code>```(?s:.){0,20000}?^```)
+    | \ {0,3}(?P<hashes>\#{1,6})[ \t]++(?P<title>[^\n]{1,240}+)$
+    | (?P<underlined>[^\s|-][^\n|]{0,120}+)\n(?P<rule>={3,}+|-{3,}+)[ \t\r]*+$
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+# "# of rooms: 3" is a count, and a rule under figures is a sum's.
+_NO_TITLE = re.compile(r"^of |\S {2,}\S|\t")
+
+
+def marked_headings(text: str) -> Iterator[Heading]:
+    """The headings that "#" or an underline marks."""
+    if "# " not in text and "\n===" not in text and "\n---" not in text:
+        return
+    for found in _MARKED.finditer(text):
+        if found["hashes"] and not found["title"].startswith("of "):
+            yield Heading(found.start(), len(found["hashes"]), " ".join(found["title"].rstrip("# \r").split()))
+        elif found["rule"] and not _NO_TITLE.search(found["underlined"]) and _opens_block(text, found.start()):
+            yield Heading(found.start(), 1 if found["rule"][0] == "=" else 2, found["underlined"].strip())
+
+
+def _opens_block(text: str, at: int) -> bool:
+    return at == 0 or text.endswith(("\n\n", "\n\r\n", "\f", "\f\n"), 0, at)
+
+
+class Outline:
+    """A text's headings, nested by their levels."""
+
+    def __init__(self, headings: Iterable[Heading]) -> None:
+        self.starts: list[int] = []
+        self._paths: list[tuple[str, ...]] = [()]
+        path: list[Heading] = []
+        for heading in sorted(headings):
+            if heading.text:
+                path = [*(outer for outer in path if outer.level < heading.level), heading]
+                self.starts.append(heading.start)
+                self._paths.append(tuple(one.text for one in path))
+
+    def at(self, offset: int) -> tuple[str, ...]:
+        """The headings that a place stands under, outermost first."""
+        return self._paths[bisect_right(self.starts, offset)]

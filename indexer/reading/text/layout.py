@@ -1,0 +1,69 @@
+"""The parts of a text's layout. Their offsets are in the text without markup."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from numseek.indexer.reading import wordlists
+
+# These keep the time linear, whatever a table claims of its spans.
+MOST_COLUMNS = 128
+LONGEST_LABEL = 240
+
+
+def table_words(section: str) -> frozenset[str]:
+    """A list of words from tables.txt."""
+    return wordlists.words("tables.txt", section)
+
+
+class Cell(NamedTuple):
+    """A cell's span, and its text with single spaces. One that spans columns or rows stands in each of them."""
+
+    start: int
+    end: int
+    text: str
+
+
+BLANK = Cell(0, 0, "")
+
+
+def cell_at(text: str, start: int, end: int) -> Cell:
+    """The cell in a span of a text, without the spaces around it."""
+    written = text[start:end]
+    if not (inner := written.strip(" \t\r\n\f\xa0\u2002\u2003\u2009\u200b")):
+        return BLANK
+    start += written.index(inner[0])
+    return Cell(start, start + len(inner), " ".join(inner[: LONGEST_LABEL + 1].split()))
+
+
+@dataclass(slots=True)
+class Grid:
+    """Cells as they were laid out, before anything is known of their roles.
+
+    Attributes:
+        marked: How many rows the markup calls headers.
+    """
+
+    start: int
+    end: int
+    rows: list[list[Cell]] = field(default_factory=list)
+    marked: int = 0
+    caption: str = ""
+
+
+class Heading(NamedTuple):
+    """A heading, whose level is 1 for the outermost."""
+
+    start: int
+    level: int
+    text: str
+
+
+class Line(NamedTuple):
+    """A line, without its line break."""
+
+    start: int
+    text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)

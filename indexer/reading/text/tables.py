@@ -1,0 +1,185 @@
+"""Tells a table's headers, section rows and caption from its body."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from numseek.indexer.reading.text.columns import visible_columns
+from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, Grid
+from numseek.indexer.reading.text.shapes import figure, is_nothing, is_value, is_year, names_period, names_scale
+
+_MOST_HEADER_ROWS = 6
+_LEAD = 3000  # how far before a table its scale may be stated
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_SENTENCE_END = re.compile(r"(?<=[a-z\d)]{2}[.!?])\s+(?=[A-Z])")
+_TOTAL = re.compile(r"(?i)(?:sub-?)?total\b")
+
+
+class Row(NamedTuple):
+    """A row of the body, with the header of each column and the section row above it."""
+
+    cells: list[Cell]
+    columns: tuple[str, ...]
+    section: str
+
+
+@dataclass(slots=True)
+class Table:
+    """A table, with offsets in the text without markup.
+
+    Attributes:
+        top: Where its caption starts, or `start` if that is inside it or there is none.
+        body: Where its headers end.
+        lead: The text between it and the table before it, as far as that may speak of it.
+        titles: The header rows that hold one text for the whole table, such as "(in millions)".
+    """
+
+    top: int
+    start: int
+    body: int
+    end: int
+    caption: str
+    lead: str
+    titles: list[str] = field(default_factory=list)
+    header_cells: list[Cell] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+
+
+def read_table(text: str, grid: Grid, floor: int) -> Table:
+    """The table that a grid holds. Nothing before `floor` belongs to it."""
+    lead = text[max(floor, grid.start - _LEAD) : grid.start]
+    caption = "" if grid.caption else _caption(lead)
+    top = grid.start - len(lead) + lead.rindex(caption) if caption else grid.start
+    table = Table(top, grid.start, grid.start, grid.end, grid.caption or " ".join(caption.split()).lstrip("# "), lead)
+    rows = visible_columns(grid.rows)
+    marked = sum(any(cell.text for cell in row) for row in grid.rows[: grid.marked])
+    headers: list[list[Cell]] = []
+    columns: tuple[str, ...] = ("",) * len(rows[0]) if rows else ()
+    section, in_header = "", True
+    for number, row in enumerate(rows):
+        if in_header:
+            is_header = number < len(rows) - 1 and _continues_header(row, headers, number < marked)
+        else:
+            is_header = number < len(rows) - 1 and _starts_new_header(row, headers)
+            headers = [] if is_header else headers
+        in_header = is_header
+        if is_header:
+            headers.append(row)
+            columns, section = _column_headers(headers), ""
+            table.header_cells += (cell for cell in row if cell.text)
+            if not table.rows:
+                table.body = max(cell.end for cell in row)
+                table.titles += filter(None, [_only_text(row)])
+        elif (title := _only_text(row)) and not is_value(title) and (row[0].text or names_period(title)):
+            is_wrapped = title[0].islower() and section
+            section = (f"{section} {title}" if is_wrapped else title)[:LONGEST_LABEL]
+            in_header = not table.rows and (not headers or names_scale(title))
+            table.rows.append(Row(row, columns, "")) if re.search(r"\d", title) else None
+        else:
+            table.rows.append(Row(row, columns, section))
+            if _TOTAL.match(row[0].text):
+                section = ""
+    return table
+
+
+def _caption(lead: str) -> str:
+    """The line that introduces a table, with the one before if it is only a note or a period."""
+    caption = ""
+    rest = lead.rstrip()
+    for _ in range(4):
+        start = max(rest.rfind("\n"), rest.rfind("\f")) + 1
+        line = _SENTENCE_END.split(rest[start:])[-1].strip()
+        if not line or len(caption) + len(line) > LONGEST_LABEL * 2:
+            break
+        caption = lead[rest.rindex(line) :].rstrip()
+        is_aside = line[0] == "(" or (len(line) < 60 and (names_period(line) or names_scale(line)))
+        if not (is_aside or line[0].islower()) or line[0] == "#" or line != rest[start:].strip():
+            break
+        rest = rest[:start].rstrip()
+    return caption
+
+
+def _only_text(row: list[Cell]) -> str:
+    """The one text that a row holds, or "" if it has several."""
+    texts = {cell.text for cell in row} - {""}
+    return texts.pop() if len(texts) == 1 else ""
+
+
+def _continues_header(row: list[Cell], above: list[list[Cell]], is_marked: bool) -> bool:
+    corner, others = row[0].text, [cell.text for cell in row[1:] if not is_nothing(cell.text) and cell != row[0]]
+    if len(above) >= _MOST_HEADER_ROWS:
+        return False
+    if not others:
+        is_note = names_scale(corner) or bool(_BRACKETED.fullmatch(corner))
+        is_title = not above and (is_marked or names_period(corner)) and not corner.endswith(":")
+        return len(row) > 1 and (is_note or is_title) and not is_value(corner) and not any(is_nothing(cell.text) and cell.text for cell in row)
+    is_open = not corner or bool(_BRACKETED.fullmatch(corner)) or (names_scale(corner) and not any(map(figure, others)))
+    values = [text for text in others if is_value(text) and not is_year(text)]
+    if _are_years(others) and not any(map(figure, values)):
+        is_first = all(_only_text(header) or not any(is_year(cell.text) for cell in header) for header in above)
+        return is_open or (is_first and (len(others) > 1 or is_marked or names_period(corner) or names_scale(corner)))
+    if any(map(figure, values)):
+        return is_marked and not corner and not above and len(others) > 1
+    if any(map(is_year, others)) or figure(corner):
+        return is_open
+    if is_open or (above and corner == above[-1][0].text):
+        return not values or len(row) > 2
+    if is_marked:
+        return not values or len(row) > 2
+    # Below a title, or below headers that span with no corner, the last row of headers is still to come.
+    is_awaited = all(_only_text(header) or not header[0].text for header in above)
+    if len(row) == 2 and above:
+        return is_awaited and not values and (names_period(others[0]) or names_scale(others[0]))
+    return is_awaited and 2 * len(values) < len(others) and not (above and any(map(_is_dated, above[-1:])) and not all(map(names_period, others)) and len(set(others)) < 2)
+
+
+def _is_dated(row: list[Cell]) -> bool:
+    return any(names_period(cell.text) for cell in row[1:])
+
+
+def _are_years(texts: list[str]) -> bool:
+    """Whether the bare years in a row could head columns: "2019 | 2018", but not "1998 | 1954" or "2000 | 2000"."""
+    years = [int(text[:4]) for text in texts if is_year(text)]
+    steps = [abs(one - other) for one, other in pairwise(years)]
+    return bool(years) and all(step <= 10 for step in steps)
+
+
+def _starts_new_header(row: list[Cell], headers: list[list[Cell]]) -> bool:
+    """Whether a row in the body heads the rows below it: the header again, or other periods."""
+    texts = [cell.text for cell in row]
+    if any(texts == [cell.text for cell in header] for header in headers[:1]):
+        return True
+    others = [text for text in texts[1:] if text]
+    is_open = not texts[0] or bool(_BRACKETED.fullmatch(texts[0]))
+    return is_open and len(others) > 1 and all(map(names_period, others))
+
+
+def _column_headers(headers: list[list[Cell]]) -> tuple[str, ...]:
+    """Each column's headers from top to bottom, joined. The first is the corner's."""
+    rows = [[cell.text for cell in row] for row in headers]
+    for number, row in enumerate(rows):
+        title = _only_text(headers[number])
+        if title and (names_period(title) or names_scale(title)) and not is_year(title):
+            is_for_all = names_period(title) or not row[0]
+            row[1:] = [title if is_for_all else ""] * (len(row) - 1)
+        elif number < len(rows) - 1:
+            row[1:] = _spread(row[1:], rows[number + 1][1:])
+    return tuple(" ".join(dict.fromkeys(filter(None, column)))[:LONGEST_LABEL] for column in zip(*rows, strict=True))
+
+
+def _spread(row: list[str], below: list[str]) -> list[str]:
+    """A row of headers with each in the blank cells that it spans."""
+    places = [at for at, text in enumerate(row) if text]
+    if not places or len(places) == len(row):
+        return row
+    # Headers that repeat below show the spans, wherever in its span each text was put.
+    size, left = divmod(len(row), len(places))
+    repeats = below[:size] * len(places) == below and (len(places) > 1 or all(map(names_period, below)))
+    if repeats and not left and all(at // size == block for block, at in enumerate(places)):
+        return [row[places[at // size]] for at in range(len(row))]
+    spread = row.copy()
+    for at in range(1, len(row)):
+        if not row[at] and below[at] and names_period(below[at]) == names_period(below[at - 1]):
+            spread[at] = spread[at - 1]
+    return spread
