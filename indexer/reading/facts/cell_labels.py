@@ -11,7 +11,8 @@ from numseek.indexer.records.headers import read_header
 from numseek.indexer.settings import Settings
 
 _FOOTNOTES = re.compile(
-    r"""\(\s*(?:\d\d?|[a-f]|[ivx]{1,3})(?:\s*,\s*\w\w?)*\s*\) | [(\[](?i:see\ |refer\ to\ )?(?i:notes?)\b[^()]*[)\]] | \[\w\w?\]
+    r"""\(\s*(?:\d\d?|[a-f]|[ivx]{1,3})(?:\s*,\s*\w\w?)*\s*\) | \[\w\w?\]
+    | [(\[](?i:see\ |refer\ to\ )?(?i:notes?)\b[^()]*[)\]]
     | [*†‡§]+ | (?<![mt\d])(?<!\bin)[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾]+ | (?<=[a-z]{4})(?:[¹²³]|\d(?:,\d)*\)?$) | \.{2,}""",
     re.VERBOSE,
 )
@@ -23,7 +24,9 @@ _UNIT_PLACES = (
 )
 _PERCENT = re.compile(r"(?<![\d.])(?<!\d )%|\bper ?cent(?:age)?\b(?!-)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+(?:[.'’&/-][^\W_]+)*|&")
-_DATE_WORDS = re.compile(r"\d+|fy\d*|[qh][1-4]|years?|months?|weeks?|quarters?|period|end(?:ed|ing)?|year-end|fiscal|three|six|nine|twelve|[\d./-]+|ytd")
+_DATE_WORDS = re.compile(
+    r"\d+|fy\d*|[qh][1-4]|years?|months?|weeks?|quarters?|period|end(?:ed|ing)?|year-end|fiscal|three|six|nine|twelve|[\d./-]+|ytd"
+)
 _MONTHS, _PLAIN = table_words("months"), table_words("plain columns")
 _MOST_WORDS = 16
 
@@ -51,7 +54,11 @@ class Label(NamedTuple):
 @lru_cache(maxsize=8192)
 def read_label(text: str, settings: Settings) -> Label:
     """Reads a label. Unlike a field's name, it may be anyone's name, so a unit counts only where units are put."""
-    scale = read_scale(text, settings) if names_scale(text) or re.search(r"[A-Z]{3}|\b(?:[mb]n|[Mm]io)\b|[€$£]", text) else Scale()
+    scale = (
+        read_scale(text, settings)
+        if names_scale(text) or re.search(r"[A-Z]{3}|\b(?:[mb]n|[Mm]io)\b|[€$£]", text)
+        else Scale()
+    )
     rest = _FOOTNOTES.sub(" ", text).strip(" :")
     if scale.power is not None:
         rest = re.sub(r"\(?\s*,?\s*except\b[^()]*\)?|\(\s*\)", " ", without_scale(rest)).strip()
@@ -62,7 +69,9 @@ def read_label(text: str, settings: Settings) -> Label:
     is_period = names_period(text)
     is_plain = all(word in _PLAIN or (is_period and (word in _MONTHS or _DATE_WORDS.fullmatch(word))) for word in words)
     is_plain = is_plain or "per" in words[:1] or words[:2] == ("amount", "per")
-    may_be_year = not unit and (read_header(rest, settings).may_be_year or not table_words("dates").isdisjoint(words[-1:]))
+    may_be_year = not unit and (
+        read_header(rest, settings).may_be_year or not table_words("dates").isdisjoint(words[-1:])
+    )
     return Label(words, unit or scale.currency, scale, is_period, is_plain, may_be_year)
 
 

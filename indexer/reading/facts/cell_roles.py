@@ -38,7 +38,7 @@ def find_roles(rows: Sequence[Row], found: Mapping[Cell, list[Mention]], setting
     headers = [read_label(text, settings) for text in rows[0].columns]
     columns = [[row.cells[at].text for row in rows if not is_nothing(row.cells[at].text)] for at in range(len(headers))]
     units = [at for at, texts in enumerate(columns) if at and _holds_units(headers[at], texts, settings)]
-    values = [at for at, texts in enumerate(columns) if at not in units and _holds_values(texts, is_first=at == 0, header=headers[at])]
+    values = [at for at, texts in enumerate(columns) if at not in units and _holds_values(texts, is_first=at == 0)]
     worded = [at for at, texts in enumerate(columns) if texts and at not in units and at not in values]
     worded = [at for at in worded if at < len(columns) - 1 and _CONDITIONS.isdisjoint(headers[at].words)]
     label = next((at for at in worded if not _MEASURES.isdisjoint(headers[at].words)), worded[0] if worded else None)
@@ -47,7 +47,9 @@ def find_roles(rows: Sequence[Row], found: Mapping[Cell, list[Mention]], setting
     first_value = next((at for at in values if at > label), label + 1)
     names = [at for at in worded if at < first_value]
     others = [at for at in range(len(headers)) if at not in names and at not in units]
-    by_row = bool(units and not _MEASURES.isdisjoint(headers[label].words)) or _rows_measure(rows, label, others, headers, found, settings)
+    by_row = bool(units and not _MEASURES.isdisjoint(headers[label].words)) or _rows_measure(
+        rows, label, others, headers, found, settings
+    )
     return Roles(label, names, units, by_row)
 
 
@@ -59,10 +61,9 @@ def _holds_units(header: Label, texts: list[str], settings: Settings) -> bool:
     return not header.words and _most(bool(unit_alone(text, settings)) for text in texts)
 
 
-def _holds_values(texts: list[str], is_first: bool, header: Label) -> bool:
+def _holds_values(texts: list[str], is_first: bool) -> bool:
     if is_first:
-        is_measured = bool(header.words) and not all(map(is_year, texts))
-        return is_measured and _most(bool(figure(text)) for text in texts)
+        return not all(map(is_year, texts)) and _most(bool(figure(text)) for text in texts)
     return _most(map(is_value, texts))
 
 
@@ -92,7 +93,9 @@ def _rows_measure(
         return False
     if vary_across != vary_down:
         return vary_down
-    in_rows, in_columns = (len({one.unit for one in group if one.unit and not one.scale.currency}) for group in (labels, columns))
+    in_rows, in_columns = (
+        len({one.unit for one in group if one.unit and not one.scale.currency}) for group in (labels, columns)
+    )
     if in_rows != in_columns:
         return in_rows > in_columns
     of_money = [_most(read_header(one.name, settings).kind == "money" for one in group) for group in (labels, columns)]

@@ -11,7 +11,11 @@ from numseek.indexer.reading.text.layout import table_words
 
 _RATIOS, _HEAD_COUNTS, _THINGS = map(table_words, ("ratios", "head counts", "counted things"))
 _KINDS_OF_SHARE, _PREPOSITIONS = map(table_words, ("kinds of share", "prepositions"))
-_PER_UNIT = re.compile(r"\bper[ -](?!cent|annum|year|month|quarter)|\b(?:eps|dps|arpu)\b|\b(?:share|stock|exercise|average|unit|closing) price|grant.date fair value")
+_DOLLARS = table_words("dollars")
+_PER_UNIT = re.compile(
+    r"\bper[ -](?!cent|annum|year|month|quarter)|\b(?:eps|dps|arpu)\b"
+    r"|\b(?:share|stock|exercise|average|unit|closing) price|grant.date fair value"
+)
 _SHARE_COUNT = re.compile(
     r"^(?:(?:basic|diluted|total|common|ordinary|and) )*shares(?: (?:used|outstanding|in issue|issued and)|$)"
     r"|(?:weighted|average|number).*\b(?:shares|options|units)\b|\bshares outstanding$|^denominator|\bshare count"
@@ -36,6 +40,8 @@ class Place(NamedTuple):
 
 def unit_and_power(figure: Figure, place: Place, scale: Scale) -> tuple[str | None, int]:
     """A figure's unit, and the power of ten that it is to be multiplied by."""
+    if figure.is_multiple:
+        return None, 0
     labels = [label for label in (place.listed, place.measure, place.other) if label]
     stated = [label.unit for label in labels if label.unit]
     unit = figure.unit or ("percent" if "percent" in stated else next(iter(stated), None))
@@ -62,9 +68,6 @@ def unit_and_power(figure: Figure, place: Place, scale: Scale) -> tuple[str | No
     return unit, (scale.power or 0) if is_scaled else 0
 
 
-_DOLLARS = table_words("dollars")
-
-
 def _is_currency(unit: str | None) -> bool:
     return bool(unit and len(unit) == 3 and unit.isupper())
 
@@ -76,11 +79,13 @@ def _counts(figure: Figure, place: Place, scale: Scale) -> bool:
     words = place.measure.words
     if "number" in words[:3] or "no" in words[:1] or "count" in words[-1:]:
         return True
-    if figure.decimals or not _PREPOSITIONS.isdisjoint(words[:-1]) and _HEAD_COUNTS.isdisjoint(words[:1]):
+    if figure.decimals or (not _PREPOSITIONS.isdisjoint(words[:-1]) and _HEAD_COUNTS.isdisjoint(words[:1])):
         return False
     things = _THINGS.intersection(words[-1:])
     is_excepted = any(thing.rstrip("s") in scale.excepted for thing in things)
-    return not _HEAD_COUNTS.isdisjoint(words[:1] + words[-1:]) and len(words) < 6 and "costs" not in words or bool(things and (len(words) == 1 or is_excepted or scale.power is None))
+    return (not _HEAD_COUNTS.isdisjoint(words[:1] + words[-1:]) and len(words) < 6 and "costs" not in words) or bool(
+        things and (len(words) == 1 or is_excepted or scale.power is None)
+    )
 
 
 def _counts_shares(place: Place) -> bool:
@@ -92,7 +97,12 @@ def _counts_shares(place: Place) -> bool:
 
 def _is_ratio(figure: Figure, label: Label) -> bool:
     is_named = not _RATIOS.isdisjoint(label.words[-1:]) or label.words[:2] == ("return", "on") or "ratio" in label.words
-    return is_named and abs(figure.value) < _LARGEST_RATIO and not label.is_period and (figure.decimals > 0 or "years" not in label.words)
+    return (
+        is_named
+        and abs(figure.value) < _LARGEST_RATIO
+        and not label.is_period
+        and (figure.decimals > 0 or "years" not in label.words)
+    )
 
 
 def _is_per_unit(figure: Figure, place: Place) -> bool:
@@ -100,7 +110,9 @@ def _is_per_unit(figure: Figure, place: Place) -> bool:
     if _PER_UNIT.search(" ".join(place.measure.words)) or _PER_UNIT.search(place.other.name):
         return figure.decimals > 0 or not re.search(r"\b(?:for|used|numerator)\b", place.measure.name)
     is_fine = figure.decimals >= 2 and abs(figure.value) < 1000
-    return is_fine and bool(_PER_UNIT.search(" ".join(place.section.words)) or not _KINDS_OF_SHARE.isdisjoint(place.measure.words))
+    return is_fine and bool(
+        _PER_UNIT.search(" ".join(place.section.words)) or not _KINDS_OF_SHARE.isdisjoint(place.measure.words)
+    )
 
 
 def implied_signs(column: Sequence[Figure | None], is_account: bool) -> list[str | None]:

@@ -9,15 +9,18 @@ from numseek.indexer.reading.facts.cell_labels import Label, read_label
 from numseek.indexer.reading.facts.cell_roles import find_roles
 from numseek.indexer.reading.facts.cell_units import Place, implied_signs, unit_and_power
 from numseek.indexer.reading.facts.figures import Figure, has_decimal_comma, read_figure
-from numseek.indexer.reading.facts.table_scale import table_scales
 from numseek.indexer.reading.facts.scale_notes import Scale
+from numseek.indexer.reading.facts.table_scale import table_scales
 from numseek.indexer.reading.quantities.reading import Reading, scaled
 from numseek.indexer.reading.quantity import Headers, Mention
 from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, table_words
 from numseek.indexer.reading.text.shapes import is_nothing, is_value, is_year, names_scale
 from numseek.indexer.reading.text.tables import Row, Table
 
-_CODES, _LIMITS, _CHANGES, _SUMS, _CONDITIONS = map(table_words, ("codes", "limit columns", "change columns", "sums", "condition columns"))
+_CODES, _LIMITS, _CHANGES, _SUMS, _CONDITIONS = map(
+    table_words, ("codes", "limit columns", "change columns", "sums", "condition columns")
+)
+_KINDS_OF_SHARE = table_words("kinds of share")
 _LETTER = re.compile(r"[^\W\d_]")
 _START = attrgetter("start")
 
@@ -31,7 +34,9 @@ def read_cells(reading: Reading, mentions: list[Mention]) -> list[Mention]:
         for table, scale in zip(plain.tables, table_scales(reading), strict=True):
             first, last = (bisect_left(mentions, edge, taken, key=_START) for edge in (table.start, table.end))
             read += mentions[taken:first]
-            read += _TableReader(reading, table, scale, mentions[first:last]).read() if table.rows else mentions[first:last]
+            read += (
+                _TableReader(reading, table, scale, mentions[first:last]).read() if table.rows else mentions[first:last]
+            )
             taken = last
         mentions = read + mentions[taken:]
     if plain.outline.starts:
@@ -102,13 +107,21 @@ class _TableReader:
         measure, other = (label, column) if by_row else (column, label)
         place = Place(measure, other, self._label(row.section), self._listed_unit(row, at), sign)
         figure = self.figures.get(cell)
-        if figure and not figure.unit and any(_CODES.intersection(one.words[-1:]) and len(one.words) < 3 for one in (measure, column)) and (column.words[-1:] != measure.words[-1:] or not by_row or sign is None) and (sign is None or not _CODES.isdisjoint(column.words[-1:])):
+        if figure and not figure.unit and (_is_code(column) or (_is_code(measure) and sign is None)):
             return []
         if figure and is_year(cell.text) and measure.may_be_year:
-            mentions = [one for one in mentions if one.kind in ("year", "date")] or [self._mention(cell, figure, "year")]
+            mentions = [one for one in mentions if one.kind in ("year", "date")] or [
+                self._mention(cell, figure, "year")
+            ]
         elif figure:
-            mentions = [self._mention(cell, figure, "count")]
+            scanned, mentions = mentions, [self._mention(cell, figure, "count")]
             self._complete(mentions[0], figure, place)
+            if (
+                len(row.cells) == 2
+                and not mentions[0].unit
+                and [one.low for one in scanned if one.unit] == [mentions[0].low]
+            ):
+                mentions = scanned  # as "Age: 45" is read
         else:
             for mention in mentions:
                 self._complete_worded(mention, cell, place)
@@ -146,16 +159,29 @@ class _TableReader:
 
     def _complete_worded(self, mention: Mention, cell: Cell, place: Place) -> None:
         """Completes a range or a bound that has no unit of its own: "70-99", "<5", "$10-$12"."""
-        is_bare = mention.kind == "count" and not mention.unit and is_value(cell.text) and mention.start - cell.start < 8
-        if (is_bare or mention.kind == "money") and not _LETTER.search(self.reading.text, mention.start, mention.end) and (is_bare or not _LETTER.search(cell.text)):
+        is_bare = (
+            mention.kind == "count" and not mention.unit and is_value(cell.text) and mention.start - cell.start < 8
+        )
+        if (
+            (is_bare or mention.kind == "money")
+            and not _LETTER.search(self.reading.text, mention.start, mention.end)
+            and (is_bare or not _LETTER.search(cell.text))
+        ):
             value = mention.low or mention.high or 0.0
             self._complete(mention, Figure(value, mention.unit, int(value % 1 > 0) * 2, 0), place)
 
     def _is_footnote(self, mention: Mention, cell: Cell) -> bool:
         """Whether a number in a label is the mark of a footnote, or what a note of scale left."""
         text = self.reading.text
-        is_bracketed = text[mention.start - 1 : mention.start] in ("(", "[") and text[mention.end : mention.end + 1] in ")],"
+        is_bracketed = (
+            text[mention.start - 1 : mention.start] in ("(", "[") and text[mention.end : mention.end + 1] in ")],"
+        )
         return mention.kind == "count" and not mention.unit and is_bracketed and mention.end - mention.start < 3
+
+
+def _is_code(label: Label) -> bool:
+    words = label.words[:-1] if label.words[-1:] in (("number",), ("no",)) else label.words
+    return len(words) < 3 and not _CODES.isdisjoint(words[-1:])
 
 
 def _is_stated_in_header(mention: Mention, cell: Cell) -> bool:
@@ -167,6 +193,8 @@ def _is_stated_in_header(mention: Mention, cell: Cell) -> bool:
 def _name(mention: Mention, place: Place, column: Label, is_alone: bool, is_figure: bool) -> None:
     """Sets the attribute. In a cell with several quantities or many words, the cell's own words name each."""
     name = place.measure.name or ("total" if is_figure and place.other.words and place.other is column else "")
+    if place.measure.words and _KINDS_OF_SHARE.issuperset(place.measure.words):
+        name = f"{name} {place.section.name}".strip()
     if mention.kind in ("year", "date"):
         mention.event = mention.event or name or None
         return

@@ -21,6 +21,7 @@ class Figure(NamedTuple):
     unit: str | None
     decimals: int
     length: int
+    is_multiple: bool = False
 
 
 def has_decimal_comma(texts: Iterable[str], usual: bool) -> bool:
@@ -47,4 +48,4 @@ def read_figure(text: str, decimal_comma: bool, settings: Settings) -> Figure | 
     is_negative = any(mark in parts["before"] for mark in "-−–(")
     unit = "percent" if parts["suffix"] == "%" else currency_named(parts["sign"] or parts["suffix"] or "", settings)
     value = (-1 if is_negative else 1) * float(digits) + 0.0
-    return Figure(value, unit, len(digits.partition(".")[2]), len(parts["figure"].rstrip()))
+    return Figure(value, unit, len(digits.partition(".")[2]), len(parts["figure"].rstrip()), parts["suffix"] == "x")

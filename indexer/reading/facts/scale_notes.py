@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from numseek.indexer.reading.quantities.units import read_unit, resolve
+from numseek.indexer.reading.text.layout import table_words
 from numseek.indexer.reading.text.shapes import SIGN
 from numseek.indexer.settings import Settings
 
 _POWERS = {"thousand": 3, "000": 3, "k": 3, "t": 3, "lakh": 5, "million": 6, "m": 6, "mm": 6, "mn": 6, "mln": 6}
 _POWERS |= {"mio": 6, "mil": 6, "crore": 7, "cr": 7, "billion": 9, "b": 9, "bn": 9, "trillion": 12}
 _WORD = r"(?i:thousand|million|billion|trillion|lakh|crore)"
-_NAME = r"(?:U\.S\.\ |[A-Z][A-Za-z]{1,11}\ ){0,2}(?i:dollars?|euros?|pounds?(?:\ sterling)?|yen|yuan|renminbi|rupees?|francs?|kron[aeo]r?|won)"
+_NAME = rf"(?:(?:U\.S\.|[A-Z][A-Za-z]{{1,11}})\ ){{0,2}}(?i:{'|'.join(sorted(table_words('currency names')))})"
 _CURRENCY = rf"(?:{SIGN}|\b{_NAME}\b|\b[A-Z]{{3}}(?![A-Z]))"
 _NOTE = re.compile(
     rf"""(?P<before>{_CURRENCY})(?:\ amounts)?,?\ ?(?:(?i:in)\ )?\(?['’‘]?
@@ -24,6 +25,7 @@ _ONLY_CURRENCY = re.compile(rf"(?:\b(?i:in)\ |\()({_CURRENCY})(?![\w ]?\d)")
 _SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b", re.IGNORECASE)
 _MONEY = re.compile(rf"{SIGN}|dollars|amounts", re.IGNORECASE)
 _EXCEPTION = re.compile(r"[^()\n]{0,40}?\b(?:except|excluding|other than)\b([^()\n]{0,160})", re.IGNORECASE)
+_AMOUNT = re.compile(r"\d(?<!\b(?:19|20)\d\d) ?\Z")
 _CLAUSE = re.compile(r"[^();.\n]{0,60}\Z")
 
 
@@ -46,8 +48,13 @@ def read_scale(text: str, settings: Settings) -> Scale:
     scale, previous_end = Scale(), 0
     for found in _NOTE.finditer(text):
         currency = currency_named(found["before"] or found["code"] or found["after"] or "", settings)
-        is_amount = text[max(found.start() - 2, 0) : found.start()].strip()[-1:].isdecimal() and not found["opening"]
-        is_prose = found["counted"] and found["opening"] not in ("(", "[") and not text[: found.start()].endswith("(") and len(text) > 60
+        is_amount = not found["opening"] and _AMOUNT.search(text, max(found.start() - 6, 0), found.start())
+        is_prose = (
+            found["counted"]
+            and found["opening"] not in ("(", "[")
+            and not text[: found.start()].endswith("(")
+            and len(text) > 60
+        )
         if is_amount or is_prose or not (currency or found["word"]):
             continue
         power = _POWERS[(found["short"] or found["prefix"] or found["word"]).lower().rstrip(".")]

@@ -20,7 +20,11 @@ def table_scales(reading: Reading) -> Iterator[Scale]:
     standing = scale = Scale()
     for table in reading.plain.tables:
         headings = outline.at(table.start)
-        lead = table.lead.rpartition(headings[-1])[2] if headings and outline.at(table.start - len(table.lead)) != headings else table.lead
+        lead = (
+            table.lead.rpartition(headings[-1])[2]
+            if headings and outline.at(table.start - len(table.lead)) != headings
+            else table.lead
+        )
         for line in table.lead.splitlines():
             if _STANDING_WORDS.search(line) and (stated := read_scale(line, settings)).power is not None:
                 standing = stated
@@ -32,7 +36,12 @@ def table_scales(reading: Reading) -> Iterator[Scale]:
             notes.append(scale)
         scale = next((note for note in notes if note.power is not None), Scale())
         currency = next((note.currency for note in notes if note.currency), None)
-        if not currency and scale.power is not None and (sums := _SUM.findall(lead)) and not _SUM.search(reading.text, table.start, table.end):
+        if (
+            not currency
+            and scale.power is not None
+            and (sums := _SUM.findall(lead))
+            and not _SUM.search(reading.text, table.start, table.end)
+        ):
             currency = currency_named(sums[-1], settings)
         scale = scale._replace(currency=scale.currency or currency)
         yield scale
@@ -43,9 +52,16 @@ def _is_account(table: Table) -> bool:
     if not table.rows:
         return False
     labels = [row.cells[0].text for row in table.rows]
-    return any(map(names_period, (*table.rows[0].columns, *labels))) or any("total" in label.lower() for label in labels)
+    return any(map(names_period, (*table.rows[0].columns, *labels))) or any(
+        "total" in label.lower() for label in labels
+    )
 
 
 def _goes_on(table: Table, lead: str) -> bool:
     """Whether a table is the rest of the one before, after a page break or a blank line."""
-    return not table.header_cells and len(lead.strip()) < _LONGEST_BREAK and len(lead) == len(table.lead) and not lead.rstrip().endswith((".", ":"))
+    return (
+        not table.header_cells
+        and len(lead.strip()) < _LONGEST_BREAK
+        and len(lead) == len(table.lead)
+        and not lead.rstrip().endswith((".", ":"))
+    )

@@ -47,12 +47,18 @@ def _cells(line: Line) -> list[Cell]:
 
 def _is_prose(cell: Cell) -> bool:
     spaces = cell.text.count(" ")
-    return spaces >= _LABEL_WORDS or cell.text[0] == "#" and spaces > 0 or (spaces > 2 and bool(_SENTENCE.search(cell.text)))
+    return (
+        spaces >= _LABEL_WORDS
+        or (cell.text[0] == "#" and spaces > 0)
+        or (spaces > 2 and bool(_SENTENCE.search(cell.text)))
+    )
 
 
 def _is_other_table(run: list[list[Cell]], cells: list[Cell]) -> bool:
     """Whether a row after a break is the header of a new table."""
-    return bool(run) and _has_value(run[-1]) and not any(is_value(cell.text) and not is_year(cell.text) for cell in cells)
+    return (
+        bool(run) and _has_value(run[-1]) and not any(is_value(cell.text) and not is_year(cell.text) for cell in cells)
+    )
 
 
 def _has_value(row: list[Cell]) -> bool:
@@ -65,9 +71,14 @@ def _grid(text: str, run: list[list[Cell]]) -> Iterator[Grid]:
     if len(rows) < 2 or not valued or 3 * len(valued) < len(rows):
         return
     widths = [len(row) for row in valued]
-    width = max(widths, key=lambda one: (3 * widths.count(one) >= len(widths), one)) if len(widths) < 50 else max(widths)
+    width = (
+        max(widths, key=lambda one: (3 * widths.count(one) >= len(widths), one)) if len(widths) < 50 else max(widths)
+    )
     # Wrapped prose with double spaces has lines that open in lower case and values that run on into words.
-    is_tidy = all(not row[0].text.islower() or all(figure(cell.text) or is_nothing(cell.text) for cell in row[1:]) for row in valued)
+    is_tidy = all(
+        not row[0].text.islower() or all(figure(cell.text) or is_nothing(cell.text) for cell in row[1:])
+        for row in valued
+    )
     full = [row for row in valued if len(row) == width]
     if not is_tidy and len({_place(text, row[1])[0] for row in full}) > 1:
         return

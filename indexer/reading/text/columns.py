@@ -1,6 +1,7 @@
 """Brings a grid to one column for each column that a reader sees."""
 
 import re
+from itertools import pairwise
 
 from numseek.indexer.reading.text.layout import BLANK, Cell
 from numseek.indexer.reading.text.shapes import SIGN, figure, is_year
@@ -31,7 +32,7 @@ def _with_marks_joined(row: list[Cell]) -> list[Cell]:
     """A sign and its figure become one cell that spans both places."""
     row = row.copy()
     filled = [at for at, cell in enumerate(row) if cell.text and (at == 0 or cell != row[at - 1])]
-    for left, right in zip(filled, filled[1:], strict=False):
+    for left, right in pairwise(filled):
         one, other = row[left], row[right]
         opens = len(one.text) < 6 and left > 0 and _OPENER.fullmatch(one.text)
         if not (opens or (len(other.text) < 4 and _CLOSER.fullmatch(other.text))):
@@ -47,4 +48,7 @@ def _are_one(left: list[Cell], right: tuple[Cell, ...]) -> bool:
     pairs = [(one, other) for one, other in zip(left, right, strict=True) if one.text and other.text]
     if not pairs or any(one.text != other.text for one, other in pairs):
         return False
-    return any(one == other for one, other in pairs) or len(pairs) < sum(bool(cell.text) for cell in left + list(right)) // 2
+    return (
+        any(one == other for one, other in pairs)
+        or len(pairs) < sum(bool(cell.text) for cell in left + list(right)) // 2
+    )

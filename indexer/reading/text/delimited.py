@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from numseek.indexer.reading.text.layout import BLANK, MOST_COLUMNS, Cell, Grid, Line, cell_at
-from numseek.indexer.reading.text.shapes import figure, is_nothing, is_value
+from numseek.indexer.reading.text.shapes import figure, is_nothing, is_value, is_year
 
 _RULE = re.compile(r"[\s|:+]*+[-=─]{1,}+[-=─\s|:+┼├┤]*+")
 _BOX_RULE = re.compile(r"\s*[+├╞][-=─═]{2}")
@@ -40,10 +40,14 @@ def _grid(text: str, lines: list[Line], mark: str) -> Grid | None:
         return None
     if mark == "\t" and len({len(row) for row in grid.rows}) > 1:
         grid.rows = _without_padding(grid.rows)
-    if len(grid.rows) > 1 and len(grid.rows[0]) == len(grid.rows[1]) - 1 and not is_framed and not grid.marked:
-        if not any(is_value(cell.text) and not cell.text.isdecimal() for cell in grid.rows[0]):
-            grid.rows[0].insert(0, BLANK)  # the header has no corner
+    if not (is_framed or grid.marked) and _lacks_corner(grid.rows):
+        grid.rows[0].insert(0, BLANK)
     return grid if is_framed or grid.marked or _is_regular(grid.rows) else None
+
+
+def _lacks_corner(rows: list[list[Cell]]) -> bool:
+    is_short = len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1
+    return is_short and not any(is_value(cell.text) and not is_year(cell.text) for cell in rows[0])
 
 
 def _without_padding(rows: list[list[Cell]]) -> list[list[Cell]]:
@@ -82,7 +86,13 @@ def _is_labelled_row(row: list[Cell]) -> bool:
         return _is_short_value(row[1]) and not re.search(r"[$€£¥₹]", others[0]) and not re.search(r"\d", label)
     figures = [text for text in others if figure(text)]
     is_bare = any(text[0].isdecimal() or text[0] in "-−(" for text in figures) or len(figures) > 1
-    return is_bare and all(is_nothing(text) or _UNIT.fullmatch(text) or (is_value(text) and " " not in text.replace(" - ", "")) or figure(text) for text in others)
+    return is_bare and all(
+        is_nothing(text)
+        or _UNIT.fullmatch(text)
+        or (is_value(text) and " " not in text.replace(" - ", ""))
+        or figure(text)
+        for text in others
+    )
 
 
 def _is_short_value(cell: Cell) -> bool:

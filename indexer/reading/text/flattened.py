@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from numseek.indexer.reading.text.layout import BLANK, LONGEST_LABEL, Cell, Grid, Line, table_words
-from numseek.indexer.reading.text.shapes import NOTHING, SIGN, YEAR, figure, is_year, names_period, names_scale
+from numseek.indexer.reading.text.shapes import MONTH, NOTHING, SIGN, YEAR, figure, is_year, names_period, names_scale
 
 _NUMBER = r"[-+−–±]?(?:\d[\d,.]*+(?<![,.])|\.\d++)"
 _ITEM = rf"(?:{SIGN} ?)?(?:\(\ ?(?:{SIGN} ?)?{_NUMBER}%? ?\)|{_NUMBER}|{NOTHING})(?: ?%(?: ?\))?)?"
 _VALUE = re.compile(rf"(?<!\S){_ITEM}(?!\S)")
-_UNIT = re.compile(r" (?:[pnuµμmkMG]?(?:[AVWFHsgmlLJΩΩ]|Hz|Wh|Ah|Pa|[oO]hms?)|°[CF]|dBm?|ppm|rpm|[^\s\d]\S{0,7}/[^\s\d]{1,4})$")
+_UNIT = re.compile(
+    r" (?:[pnuµμmkMG]?(?:[AVWFHsgmlLJΩΩ]|Hz|Wh|Ah|Pa|[oO]hms?)|°[CF]|dBm?|ppm|rpm|[^\s\d]\S{0,7}/[^\s\d]{1,4})$"
+)
 _SMALL_UNIT = re.compile(r"[pnuµμm](?:[AVWFHsgm])")
 _ENDS_IN_VALUE = re.compile(r"[\d)%—–-](?: \S{1,12})?\s*$")
-_DATE = re.compile(rf"(?:(?:\d\d? )?[A-Z][a-z]{{2,8}}\.? (?:\d\d?, )?|(?:FY|[QH][1-4]) ?|\d\d?[./]\d\d?[./])?{YEAR}|FY ?\d\d\b")
+_DATE = re.compile(
+    rf"(?:(?:\d\d? )?[A-Z][a-z]{{2,8}}\.? (?:\d\d?, )?|(?:FY|[QH][1-4]) ?|\d\d?[./]\d\d?[./])?{YEAR}|FY ?\d\d\b"
+)
 _SPAN = re.compile(r"(?i)(?:(?:three|six|nine|twelve|\d\d?) (?:months|weeks)|(?:fiscal )?(?:year|quarter)s?) ended")
 _WORD = re.compile(r"[^\s(]+(?: ?\([^()]{1,20}\))?")
+_AWAITS_YEAR = re.compile(rf"(?i)\b(?:{MONTH}\.?(?: \d\d?,?)?|due|in|fiscal|through)$")  # "Balance at June 30, 2019"
+_SENTENCE_BREAK = re.compile(r"[a-z]{4}[.!?] ")
 _HEADER_WORDS = table_words("plain columns") | table_words("unit columns") | table_words("change columns")
 _LONGEST_LINE = 400
 _MOST_BETWEEN = 3
@@ -58,10 +65,10 @@ def _row(line: Line) -> _Row | None:
         values.insert(0, _cell(line, *found.span()))
         end = found.start()
     label = _cell(line, 0, end)
-    # The year of "Balance at December 31, 2019" is the label's.
-    if values and is_year(values[0].text) and re.search(r"(?:\d,|[A-Z][a-z]{2,8}\.?|due|in|fiscal)$", label.text) and (len(values) == 1 or not is_year(values[1].text) or label.text.endswith(",")):
-        if names_period(label.text) or label.text.lower().endswith((" due", " in", "fiscal")):
-            label = _cell(line, 0, values.pop(0).end - line.start)
+    if values and is_year(values[0].text) and _AWAITS_YEAR.search(label.text):
+        label = _cell(line, 0, values.pop(0).end - line.start)
+    if _SENTENCE_BREAK.search(label.text):
+        return None
     if not any(figure(cell.text.lstrip("±")) and not is_year(cell.text) for cell in values):
         return None
     if not label.text and len(values) > 1 and is_year(values[0].text):
@@ -94,14 +101,22 @@ def _run(lines: list[Line], at: int, first: _Row) -> tuple[list[_Row], int]:
 
 def _is_label(text: str) -> bool:
     is_header = len(_DATE.findall(text)) > 1 and not names_period(_DATE.sub("", text)) and len(_DATE.sub("", text)) < 40
-    return len(text) < LONGEST_LABEL * 2 // 3 and not text.endswith(".") and text[0] != "#" and not is_header and not names_scale(text)
+    return (
+        len(text) < LONGEST_LABEL * 2 // 3
+        and not text.endswith(".")
+        and text[0] != "#"
+        and not is_header
+        and not names_scale(text)
+    )
 
 
 def _grid(above: list[Line], rows: list[_Row]) -> Grid | None:
     counts = [len(row.values) for row in rows if row.values]
     width = max(set(counts), key=lambda count: (counts.count(count) * min(count, 2), count))
     headers, top = _headers(above, rows, width)
-    has_scale = any(names_scale(line.text) and len(line.text) < 120 and not line.text.rstrip().endswith(".") for line in above[-4:])
+    has_scale = any(
+        names_scale(line.text) and len(line.text) < 120 and not line.text.rstrip().endswith(".") for line in above[-4:]
+    )
     if not _is_table(rows, width, bool(headers), has_scale):
         return None
     width = len(headers[-1]) - 1 if headers else width
@@ -109,7 +124,12 @@ def _grid(above: list[Line], rows: list[_Row]) -> Grid | None:
     if has_units and headers and headers[-1][-1].text.lower() in table_words("unit columns"):
         width -= 1
     body = [_cells(row, width, bool(headers), has_units) for row in rows]
-    return Grid((top or rows[0].line).start, rows[-1].line.end, [*headers, *body], marked=len(headers) if top and not any(row[0].text and len(row) == 1 for row in headers) else 0)
+    return Grid(
+        (top or rows[0].line).start,
+        rows[-1].line.end,
+        [*headers, *body],
+        marked=len(headers) if top and not any(row[0].text and len(row) == 1 for row in headers) else 0,
+    )
 
 
 def _is_table(rows: list[_Row], width: int, has_header: bool, has_scale: bool) -> bool:
@@ -133,7 +153,9 @@ def _are_apart(row: _Row) -> bool:
     if len(texts) == 3 and texts[1] in "-–—":
         return False
     if row.unit.text:
-        return len(texts) > 2 and (bool(_SMALL_UNIT.fullmatch(row.unit.text)) or not all(len(text) == 3 for text in texts[1:]))
+        return len(texts) > 2 and (
+            bool(_SMALL_UNIT.fullmatch(row.unit.text)) or not all(len(text) == 3 for text in texts[1:])
+        )
     if len(texts) == 2 and (texts[0].isdecimal() or not figure(texts[0])):
         return False
     return not all(re.fullmatch(r"\d{3}(?:,\d\d?)?", text) for text in texts[1:]) or not texts[0].isdecimal()
@@ -160,7 +182,7 @@ def _headers(above: list[Line], rows: list[_Row], width: int) -> tuple[list[list
     """The rows of headers among the lines above, with the lines from there on as section rows, and the first line."""
     for at in reversed(range(len(above))):
         line = above[at]
-        if len(line.text) > _LONGEST_LINE or line.text.rstrip().endswith(".") and len(line.text) > 60:
+        if len(line.text) > _LONGEST_LINE or (line.text.rstrip().endswith(".") and len(line.text) > 60):
             break
         if header := _dates(line, width) or (_words(line, rows[0], width) if at == len(above) - 1 else None):
             rows[:0] = [_Row(one, _cell(one, 0, len(one.text)), [], BLANK) for one in above[at + 1 :]]
@@ -176,15 +198,24 @@ def _headers(above: list[Line], rows: list[_Row], width: int) -> tuple[list[list
 def _dates(line: Line, width: int) -> list[Cell] | None:
     """A line of years or dates as a header, with the words after them, such as "Change", for the columns left."""
     found = list(_DATE.finditer(line.text))
-    if not found or any(line.text[one.end() : other.start()].strip(" $€£%Change(1)*") for one, other in zip(found, found[1:], strict=False)):
+    if not found or any(
+        line.text[one.end() : other.start()].strip(" $€£%Change(1)*") for one, other in pairwise(found)
+    ):
         return None
     corner, rest = _cell(line, 0, found[0].start()), _cell(line, found[-1].end(), len(line.text))
-    if corner.text.count(" ") > 12 or rest.text.count(" ") > 6 or (len(found) == 1 and (width > 1 or rest.text or not names_scale(corner.text))):
+    if (
+        corner.text.count(" ") > 12
+        or rest.text.count(" ") > 6
+        or (len(found) == 1 and (width > 1 or rest.text or not names_scale(corner.text)))
+    ):
         return None
     cells = []
     for one, end in zip(found, [*(other.start() for other in found[1:]), len(line.text)], strict=True):
         cells.append(_cell(line, *one.span()))
-        cells += (_cell(line, *word.span()) for word in re.compile(r"(?:[$%] )?[A-Z][a-z]+|[$%]").finditer(line.text, one.end(), end))
+        cells += (
+            _cell(line, *word.span())
+            for word in re.compile(r"(?:[$%] )?[A-Z][a-z]+|[$%]").finditer(line.text, one.end(), end)
+        )
     return [corner, *cells] if len(cells) >= width > 1 or len(cells) == width else None
 
 
@@ -198,7 +229,12 @@ def _words(line: Line, first: _Row, width: int) -> list[Cell] | None:
     count = 0
     while count < len(words) and words[-1 - count].text.lower().strip(".") in _HEADER_WORDS:
         count += 1
-    if count < 2 and len(words) == width + 1 and all(not word.text.islower() for word in words) and (width > 2 or "(" in line.text):
+    if (
+        count < 2
+        and len(words) == width + 1
+        and all(not word.text.islower() for word in words)
+        and (width > 2 or "(" in line.text)
+    ):
         count = width
     if count < max(width, 2):
         return None

@@ -10,6 +10,7 @@ from numseek.indexer.reading.text.flattened import flattened_grids
 from numseek.indexer.reading.text.headings import Outline, marked_headings
 from numseek.indexer.reading.text.layout import Grid, Line
 from numseek.indexer.reading.text.markdown import without_markdown
+from numseek.indexer.reading.text.shapes import is_value
 from numseek.indexer.reading.text.tables import Table, read_table
 from numseek.indexer.reading.text.tags import Html
 
@@ -34,7 +35,9 @@ class Plain:
         grids = _grids(html.text, html.grids)
         self.outline = Outline([*html.headings, *marked_headings(html.text)])
         floors = [0, *(grid.end for grid in grids)]
-        self.tables: list[Table] = [read_table(html.text, grid, floor) for grid, floor in zip(grids, floors, strict=False)]
+        self.tables: list[Table] = [
+            read_table(html.text, grid, floor) for grid, floor in zip(grids, floors, strict=False)
+        ]
         self.text = _without_links(_with_cells_parted(html.text, grids))
 
     def span(self, start: int, end: int) -> tuple[int, int]:
@@ -60,13 +63,23 @@ def _lines(text: str, start: int, end: int) -> Iterator[Line]:
 
 
 def _with_cells_parted(text: str, grids: list[Grid]) -> str:
-    """The text with a pipe in place of the space after each cell, at the same length."""
-    ends = sorted({cell.end for grid in grids for row in grid.rows for cell in row if cell.text})
+    """The text, at the same length, with a pipe after each cell, or a colon after the label of a lone value."""
+    marks = {}
+    for row in (row for grid in grids for row in grid.rows):
+        cells = [cell for cell in row if cell.text]
+        marks |= {cell.end: "|" for cell in cells if text[cell.end : cell.end + 1] in (" ", "\t", "\xa0")}
+        if (
+            len(row) == len(cells) == 2
+            and cells[0].end < cells[1].start
+            and not is_value(cells[0].text)
+            and not cells[0].text[-1].isdecimal()
+        ):
+            marks[cells[0].end] = ("" if cells[0].text[-1] == ":" else ":").ljust(cells[1].start - cells[0].end)
     pieces, taken = [], 0
-    for end in ends:
-        if text[end : end + 1] in (" ", "\t", "\xa0") and text[end + 1 : end + 2] != "|":
-            pieces += text[taken:end], "|"
-            taken = end + 1
+    for at, mark in sorted(marks.items()):
+        if at >= taken and (mark != "|" or text[at + 1 : at + 2] != "|"):
+            pieces += text[taken:at], mark
+            taken = at + len(mark)
     return "".join(pieces) + text[taken:]
 
 

@@ -6,15 +6,15 @@ from numseek.indexer.reading.text.layout import table_words
 
 SIGN = r"(?:(?:US|[ACSR]|AU|CA|HK|NZ|NT|MX)?\$|[€£¥₹₩₽₺₪]|Rs\.?|RMB|USD|EUR|GBP|CHF|JPY|CNY|INR|SEK|NOK|DKK|AUD|CAD)"
 NOTHING = r"(?:[-–—−]{1,3}|[nN]/?[aAmM]|[nN]\.[aAmM]\.|[nN]il|\*{1,2})"
-FOOTNOTE = r"(?:\ ?\((?:\d\d?|[a-z])(?:,\ ?\w)*\)|\ ?\[\w\w?\]|\ ?[*†‡§]{1,3}|[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵃᵇᶜᵈ]{1,6})"
-_MONTH = f"(?:{'|'.join(sorted(table_words('months'), key=len, reverse=True))})"
+FOOTNOTE = r"(?:\ ?\((?:\d\d?|[a-z])(?:,\ ?\w)*\)|\ ?\[\w\w?\]|\ ?[*†‡§↑↓]{1,3}|[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵃᵇᶜᵈ]{1,6})"
+MONTH = f"(?:{'|'.join(sorted(table_words('months'), key=len, reverse=True))})"
 YEAR = r"(?<![\d.,$€£])(?:19|20)\d\d(?![\d%]|[.,]\d)"
 
 _FIGURE = re.compile(
     rf"""(?!10[⁰¹²³⁴⁵⁶⁷⁸⁹])(?P<figure>
     (?P<before>[-+−–(]?\ ?(?P<sign>{SIGN})?\ ?[-+−–(]?\ ?)
     (?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)
-    (?P<after>\ ?\)?\ ?(?P<suffix>%|{SIGN})?\ ?\)?))
+    (?P<after>\ ?\)?\ ?(?P<suffix>%|x|{SIGN})?\ ?\)?))
     {FOOTNOTE}{{0,3}}""",
     re.VERBOSE,
 )
@@ -22,14 +22,18 @@ _NOTHING = re.compile(rf"{SIGN}? ?{NOTHING} ?%?")
 _VALUE = re.compile(rf"(?i:[<>≤≥~≈±]=?|up to|approx\.?|about|max\.?|min\.?)? ?[-+−–(]?{SIGN}? ?[-−(]?[.,]?[\d¼½¾]")
 _YEAR = re.compile(rf"{YEAR}{FOOTNOTE}?")
 _PERIOD = re.compile(
-    rf"""{YEAR}(?!\ ?(?:[kmcMG]?[gmWV]|mAh|rpm|[kMG]?Hz|cc|lbs?|kcal|sq)\b) | \b(?:FY|CY|[QH][1-4]|[1-4]Q)\ ?'?\d{{0,4}}\b
-    | \b{_MONTH}\b\.?(?:\ \d|-\d|$) | \b\d\d?[./]\d\d?[./]\d\d\b
-    | \b(?:years?|months|weeks|quarters?|period)[ -]end | \b(?:fiscal|ytd|(?:prior|previous|current|last|this)\ (?:year|quarter))\b""",
+    rf"""{YEAR}(?!\ ?(?:[kmcMG]?[gmWV]|mAh|rpm|[kMG]?Hz|cc|lbs?|kcal|sq)\b)
+    | \b(?:FY|CY|[QH][1-4]|[1-4]Q)\ ?'?\d{{0,4}}\b
+    | \b{MONTH}\b\.?(?:\ \d|-\d|$) | \b\d\d?[./]\d\d?[./]\d\d\b
+    | \b(?:years?|months|weeks|quarters?|period)[ -]end 
+    | \b(?:fiscal|ytd|(?:prior|previous|current|last|this)\ (?:year|quarter))\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SCALE = re.compile(
-    rf"""(?i:(?<!\d\ )(?<!per\ )\b(?:thousand|million|billion|lakh|crore)s?\b) | (?<![\d,.])(?<!\d\ )['’]?000'?s?\b
-    | {SIGN}\ ?(?:[mMkKB]|bn|mn|MM)\b""",
+    rf"""(?:^|[(\[]|,\ |\b[Ii][Nn]\ |{SIGN}\ ?)
+    (?:(?i:thousand|million|billion|lakh|crore)[sS]?|[Mm]io|[mb]n|['’‘]?000['’]?s?)\b
+    (?!\ of\ (?![A-Z$€£]|dollars|euros|pounds|yen|shares|units|ton))
+    | {SIGN}\ ?(?:[mMkKB]|MM)\b | \b[kKmMT](?:[€£$]|EUR|USD|SEK|NOK|DKK|CHF)""",
     re.VERBOSE,
 )
 _LONGEST_FIGURE = 48
@@ -62,4 +66,4 @@ def names_scale(text: str) -> bool:
 
 def is_value(text: str) -> bool:
     """Whether a cell is a figure or opens with an amount, as "80 cm" does and "31 March 2020" does not."""
-    return bool(_VALUE.match(text)) and bool(figure(text) or not (names_period(text) or _SCALE.match(text.lstrip("($€£"))))
+    return bool(_VALUE.match(text)) and bool(figure(text) or not (names_period(text) or _SCALE.match(text)))

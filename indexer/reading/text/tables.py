@@ -6,13 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from numseek.indexer.reading.text.columns import visible_columns
-from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, Grid
+from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, Grid, table_words
 from numseek.indexer.reading.text.shapes import figure, is_nothing, is_value, is_year, names_period, names_scale
 
 _MOST_HEADER_ROWS = 6
 _LEAD = 3000  # how far before a table its scale may be stated
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{2}[.!?])\s+(?=[A-Z])")
+_PLAIN = table_words("plain columns")
 _TOTAL = re.compile(r"(?i)(?:sub-?)?total\b")
 
 
@@ -60,6 +61,7 @@ def read_table(text: str, grid: Grid, floor: int) -> Table:
     for number, row in enumerate(rows):
         if in_header:
             is_header = number < len(rows) - 1 and _continues_header(row, headers, number < marked)
+            is_header = is_header and (number < marked or not _opens_spec_list(row, rows[number + 1 : number + 9]))
         else:
             is_header = number < len(rows) - 1 and _starts_new_header(row, headers)
             headers = [] if is_header else headers
@@ -75,7 +77,6 @@ def read_table(text: str, grid: Grid, floor: int) -> Table:
             is_wrapped = title[0].islower() and section
             section = (f"{section} {title}" if is_wrapped else title)[:LONGEST_LABEL]
             in_header = not table.rows and (not headers or names_scale(title))
-            table.rows.append(Row(row, columns, "")) if re.search(r"\d", title) else None
         else:
             table.rows.append(Row(row, columns, section))
             if _TOTAL.match(row[0].text):
@@ -113,7 +114,12 @@ def _continues_header(row: list[Cell], above: list[list[Cell]], is_marked: bool)
     if not others:
         is_note = names_scale(corner) or bool(_BRACKETED.fullmatch(corner))
         is_title = not above and (is_marked or names_period(corner)) and not corner.endswith(":")
-        return len(row) > 1 and (is_note or is_title) and not is_value(corner) and not any(is_nothing(cell.text) and cell.text for cell in row)
+        return (
+            len(row) > 1
+            and (is_note or is_title)
+            and not is_value(corner)
+            and not any(is_nothing(cell.text) and cell.text for cell in row)
+        )
     is_open = not corner or bool(_BRACKETED.fullmatch(corner)) or (names_scale(corner) and not any(map(figure, others)))
     values = [text for text in others if is_value(text) and not is_year(text)]
     if _are_years(others) and not any(map(figure, values)):
@@ -131,11 +137,17 @@ def _continues_header(row: list[Cell], above: list[list[Cell]], is_marked: bool)
     is_awaited = all(_only_text(header) or not header[0].text for header in above)
     if len(row) == 2 and above:
         return is_awaited and not values and (names_period(others[0]) or names_scale(others[0]))
-    return is_awaited and 2 * len(values) < len(others) and not (above and any(map(_is_dated, above[-1:])) and not all(map(names_period, others)) and len(set(others)) < 2)
+    return is_awaited and 2 * len(values) < len(others)
 
 
-def _is_dated(row: list[Cell]) -> bool:
-    return any(names_period(cell.text) for cell in row[1:])
+def _opens_spec_list(row: list[Cell], below: list[list[Cell]]) -> bool:
+    """Whether a row such as "Colour | Red" is the first of a list of labels and values, and no header."""
+    if len(row) != 2 or not row[0].text or not row[1].text or row[0] == row[1]:
+        return False
+    is_header = (
+        names_period(row[1].text) or names_scale(row[1].text) or "(" in row[1].text or row[1].text.lower() in _PLAIN
+    )
+    return not is_header and len({re.sub(r"[\d.,() -]", "", other[1].text) for other in below} - {""}) > 1
 
 
 def _are_years(texts: list[str]) -> bool:

@@ -75,7 +75,9 @@ class Html:
                 headings.append((opened[at], offset, _HEADINGS[tag.name]))
         self.text = text = rewrite.text()
         self.grids = tables.grids(text)
-        self.headings = [Heading(start, level, cell_at(text, start, min(end, start + 1000)).text) for start, end, level in headings]
+        self.headings = [
+            Heading(start, level, cell_at(text, start, min(end, start + 1000)).text) for start, end, level in headings
+        ]
 
     def _element(self, tag: Tag, closing: Tag) -> str | None:
         """What stands for a whole element, or None if its content is to be read on."""
@@ -86,7 +88,9 @@ class Html:
         source = self.rewrite.source
         if tag.name == "sup":
             inner = _MARKUP.sub(lambda found: _unescaped(found["entity"] or ""), source[tag.end : closing.start])
-            following = _MARKUP.sub(lambda found: _unescaped(found["entity"] or ""), source[closing.end : closing.end + 80])
+            following = _MARKUP.sub(
+                lambda found: _unescaped(found["entity"] or ""), source[closing.end : closing.end + 80]
+            )
             return raised_text(self.rewrite.before(tag.start, BEHIND), inner.strip(), following)
         inner = source[tag.end : closing.start].strip()
         if len(inner) == 2 and inner.isdecimal():
