@@ -25,7 +25,7 @@ _PERIOD = re.compile(
     rf"""{YEAR}(?!\ ?(?:[kmcMG]?[gmWV]|mAh|rpm|[kMG]?Hz|cc|lbs?|kcal|sq)\b)
     | \b(?:FY|CY|[QH][1-4]|[1-4]Q)\ ?'?\d{{0,4}}\b
     | \b{MONTH}\b\.?(?:\ \d|-\d|$) | \b\d\d?[./]\d\d?[./]\d\d\b
-    | \b(?:years?|months|weeks|quarters?|period)[ -]end 
+    | \b(?:years?|months|weeks|quarters?|period)[ -]end
     | \b(?:fiscal|ytd|(?:prior|previous|current|last|this)\ (?:year|quarter))\b""",
     re.VERBOSE | re.IGNORECASE,
 )
