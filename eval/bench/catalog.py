@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from numseek.eval.bench import indexing, processes, reading, searching
+from numseek.eval.bench import documents, indexing, processes, reading, searching
 from numseek.eval.bench.report import Report
 from numseek.eval.bench.setup import Setup
 
@@ -21,6 +21,7 @@ BENCHMARKS: dict[str, Callable[[Setup], Report]] = {
     "memory": processes.memory,
     "batch": searching.batch,
     "growth": indexing.growth,
+    "pdf": documents.pdf,
     "adds": indexing.adds,
     "serving": processes.serving,
 }

@@ -8,11 +8,16 @@ from pathlib import Path, PurePath
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.sources import prose
 from numseek.indexer.sources.delimited import looks_like_table, read_delimited
+from numseek.indexer.sources.html_pages import declared_encoding, read_html
 from numseek.indexer.sources.json_records import read_json
+from numseek.indexer.sources.markdown import read_markdown
+from numseek.indexer.sources.office import office_format
 from numseek.indexer.sources.parquet import read_parquet
 from numseek.indexer.sources.pdf import read_pdf
+from numseek.indexer.sources.slides import read_slides
 from numseek.indexer.sources.source import Row, Source
 from numseek.indexer.sources.streams import CHUNK, check_gzip, find_encoding, is_gzip, open_bytes, read_head
+from numseek.indexer.sources.word import read_word
 from numseek.indexer.sources.workbooks import read_workbook
 
 STANDARD_INPUT = "standard input"
@@ -26,17 +31,22 @@ _SUFFIXES = {
     "markdown": (".md", ".markdown"),
     "html": (".html", ".htm", ".xhtml"),
     "pdf": (".pdf",),
+    "docx": (".docx", ".docm"),
+    "pptx": (".pptx", ".pptm", ".ppsx"),
 }
 _BY_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes}
-_BY_MAGIC = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet", b"%PDF": "pdf"}
-_BINARY = ("xlsx", "parquet", "pdf")
+_BY_MAGIC = {b"PAR1": "parquet", b"%PDF": "pdf"}
+_ZIP_MAGIC = b"PK\x03\x04"
+_BINARY_DOCUMENT_READERS = {"pdf": read_pdf, "docx": read_word, "pptx": read_slides}
+_BINARY = ("xlsx", "parquet", *_BINARY_DOCUMENT_READERS)
 _SAVE_AS = {
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "save it as xlsx or CSV"),
-    **dict.fromkeys((".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".epub"), "save it as PDF or text"),
+    **dict.fromkeys((".doc", ".odt", ".rtf", ".pages", ".epub"), "save it as docx, PDF or text"),
+    **dict.fromkeys((".ppt", ".odp"), "save it as pptx or PDF"),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz", ".zst"), "unpack it first"),
     ".xml": "convert it to JSON or CSV, or pass --format html to index its text as one document",
 }
-_WHOLE_FILE_READERS = {"text": prose.read_text, "markdown": prose.read_markdown, "html": prose.read_html}
+_WHOLE_FILE_READERS = {"text": prose.read_text, "markdown": read_markdown, "html": read_html}
 
 
 def format_by_name(name: str) -> str | None:
@@ -47,7 +57,7 @@ def format_by_name(name: str) -> str | None:
 def estimate_records(name: str) -> int | None:
     """About how many records a file has, for a progress bar. None if only reading it would tell."""
     kind, path = format_by_name(name), Path(name)
-    if kind in (*_WHOLE_FILE_READERS, "pdf"):
+    if kind in (*_WHOLE_FILE_READERS, *_BINARY_DOCUMENT_READERS):
         return 1
     if (
         kind not in ("csv", "jsonl")
@@ -92,13 +102,15 @@ def _read(source: Source) -> Iterator[Row]:
     if not magic:
         return
     name = chosen or _BY_MAGIC.get(magic) or format_by_name(source.name)
+    if magic == _ZIP_MAGIC and not chosen:
+        name = office_format(source) or (name if name in _BINARY else "xlsx")
     if name in _BINARY:
         if compressed:
             raise NumseekError(f"{source.name}: only text formats are read through gzip; unpack it first")
         yield from _read_binary(source, name)
         return
 
-    encoding = find_encoding(source, prose.declared_encoding(source) if name == "html" else None)
+    encoding = find_encoding(source, declared_encoding(source) if name == "html" else None)
     head = read_head(source, encoding).lstrip()
     if name in (None, "text") and "\x00" in head:
         raise NumseekError(f"{source.name}: it is not text, nor in a format that numseek reads")
@@ -132,8 +144,8 @@ def _guess(source: Source, head: str) -> str:
 
 def _read_binary(source: Source, name: str) -> Iterator[Row]:
     try:
-        if name == "pdf":
-            yield Row("", 0, read_pdf(source))
+        if name in _BINARY_DOCUMENT_READERS:
+            yield Row("", 0, _BINARY_DOCUMENT_READERS[name](source))
         else:
             yield from read_workbook(source) if name == "xlsx" else read_parquet(source)
     except NumseekError:

@@ -9,6 +9,10 @@ from itertools import groupby
 CURRENCY_SIGN = re.compile(r"\(?[A-Z]{0,2}[$€£¥₹₩]\(?|\(")
 CLOSING_SIGN = re.compile(r"\)? ?%\)?|\)")
 NUMBER_START = re.compile(r"[(+−–-]? ?\.?\d|[—–-]+$")
+_BULLET = re.compile(r"[•◦▪■●○·*†‡]|\(\w{1,2}\)|⁽.{1,2}⁾")
+_HEADING_MARK = re.compile(r"^#{1,6} |^\\(?=#)", re.MULTILINE)
+_BETWEEN_NUMBERS = re.compile(r"(?<=\d) ?\n\s*(?=\d)(?!(?:19|20)\d\d\b)")
+_LONGEST_CELL = 1500
 _WIDEST_PADDED = 64
 _MOST_PLACES_PER_CELL = 40
 
@@ -31,9 +35,18 @@ class Placed:
     last: int
 
 
-def write_table(rows: Sequence[Sequence[Cell]]) -> str:
-    """A table whose rows list their cells as HTML does, without those that reach down from above."""
-    return write_grid(to_grid(_place(rows)))
+def write_table(rows: Sequence[Sequence[Cell]], *, has_headers: bool = False) -> str:
+    """A table whose rows list their cells as HTML does, without those that reach down from above.
+
+    The cells hold Markdown. A table that only lays out a page gives their contents one after another.
+    """
+    texts = [cell.text for row in rows for cell in row if cell.text]
+    if all(sum(bool(cell.text) for cell in row) < 2 for row in rows) or (not has_headers and any(map(_is_page, texts))):
+        return "\n\n".join(texts)
+    grid = to_grid(_place([[replace(cell, text=_flattened(cell.text)) for cell in row] for row in rows]))
+    if all(len(row) == 2 and _BULLET.fullmatch(row[0]) for row in grid):
+        return "\n".join(map(" ".join, grid))
+    return " | ".join(filter(None, grid[0])) if len(grid) == 1 else write_grid(grid)
 
 
 def write_grid(grid: Sequence[Sequence[str]]) -> str:
@@ -69,6 +82,20 @@ def to_grid(rows: Sequence[Sequence[Placed]]) -> list[list[str]]:
             texts += [""] * (start - len(texts)) + [cell.text] * (1 if is_label else end - start)
         grid.append(texts)
     return grid
+
+
+def _is_page(text: str) -> bool:
+    """Whether a cell holds part of a page: a table, a section, or much prose."""
+    return "\n|---|" in text or len(text) > (_LONGEST_CELL / 5 if _HEADING_MARK.search(text) else _LONGEST_CELL)
+
+
+def _flattened(text: str) -> str:
+    """A cell's Markdown for one line, on which numbers from two lines don't run together."""
+    if "\n|---|" in text:
+        text = (
+            re.sub(r"(?m)^\|(?:---\|)+$|^\| ", "", text).replace(" |\n", "; ").removesuffix(" |").replace(" | ", ": ")
+        )
+    return _BETWEEN_NUMBERS.sub("; ", _HEADING_MARK.sub("", text))
 
 
 def _place(rows: Sequence[Sequence[Cell]]) -> list[list[Placed]]:

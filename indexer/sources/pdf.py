@@ -103,16 +103,13 @@ def _running_blocks(pages: list[list[Block]]) -> set[int]:
         return text if block.bold else re.sub(r"\d+", "0", text), round(block.baseline / 4)
 
     margins = [
-        [block for block in margin if len(block.grid) < 2]
+        [block for block in page[:_BLOCKS_IN_A_MARGIN] + page[_BLOCKS_IN_A_MARGIN:][-2:] if len(block.grid) < 2]
         for page in pages
-        for margin in (page[:_BLOCKS_IN_A_MARGIN], page[_BLOCKS_IN_A_MARGIN:][-2:] or page[-1:])
     ]
-    counts = Counter(
-        each for pair in zip(margins[::2], margins[1::2], strict=True) for each in {*map(key, sum(pair, []))}
-    )
+    counts = Counter(each for margin in margins for each in set(map(key, margin)))
     least = 2 if len(pages) < 4 else 3
     seen, running = set(), set()
-    for block in (block for margin in margins for block in margin if id(block) not in running):
+    for block in (block for margin in margins for block in margin):
         is_first_title = block.bold and key(block) not in seen
         if not _write(block) or (counts[key(block)] >= least and not is_first_title):
             running.add(id(block))

@@ -1,12 +1,17 @@
 """Raised and lowered text, and the Symbol font, as plain characters."""
 
 import re
+from collections.abc import Iterable
+from itertools import groupby
+from unicodedata import normalize
 
 _RAISED = str.maketrans("0123456789+-−–()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EXPONENT_OR_MARKS = re.compile(r"(?:[-+−–]?\d{1,4}[-+−]?|[-+−]|\((?:\d{1,3}|[a-z])\)|[, ])++")
 _ORDINAL = re.compile("st|nd|rd|th|er|re|e", re.IGNORECASE)
-_PRICE = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF))\s?\d{1,3}(?:[,.]?\d{3})*(?P<point>[.,]?)$")
+_WHOLE = re.compile(r"(?<![\d.,])\d{1,3}(?:[,.]?\d{3})*(?P<point>[.,]?)$")
+_PRICE = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF))\s*" + _WHOLE.pattern)
+_RAISED_CENTS = re.compile(r"(?<=\d)(?:([⁰¹²³⁴-⁹]{2})(?= ?[€£$](?! ?\d))|( ?€)([⁰¹²³⁴-⁹]{2}))")
 # Word and many PDFs store the Symbol font's characters in a private range, under their codes in that font.
 SYMBOL_FONT = {
     0xF000 + code: character
@@ -38,10 +43,27 @@ def subscript(text: str, before: str) -> str:
     return text.translate(_LOWERED) if before[-1:].isdigit() else text
 
 
-def as_cents(text: str, before: str) -> str | None:
-    """What to write for two digits that are set apart after a whole price, as shops do. None if they aren't cents."""
+def as_cents(text: str, before: str, is_marked: bool = False) -> str | None:
+    """What to write for two digits that are set apart after a whole price, as shops do. None if they aren't cents.
+
+    Digits that the source marks as cents need no currency sign before them.
+    """
     if re.fullmatch(r"[.,]\d\d", text) and before[-1:].isdigit():
         return text
-    if len(text) == 2 and text.isdecimal() and (price := _PRICE.search(before[-40:])):
+    if len(text) == 2 and text.isdecimal() and (price := (_WHOLE if is_marked else _PRICE).search(before[-40:])):
         return text if price["point"] else ("," if "." in price[0] else ".") + text
     return None
+
+
+def with_cents_lowered(text: str) -> str:
+    """A text in which 34⁹⁵ € and 34€⁹⁵, whose sign comes too late for `superscript`, are 34.95 €."""
+    return _RAISED_CENTS.sub(lambda found: f".{normalize('NFKC', found[1] or found[3])}{found[2] or ''}", text)
+
+
+def join_runs(runs: Iterable[tuple[str, int]]) -> str:
+    """A paragraph from its runs, each with a shift that is positive for raised text and negative for lowered."""
+    parts: list[str] = []
+    for shift, alike in groupby((run for run in runs if run[0]), key=lambda run: run[1]):
+        text, before = "".join(text for text, _ in alike), "".join(parts[-3:])
+        parts.append((superscript if shift > 0 else subscript)(text, before) if shift else text)
+    return with_cents_lowered("".join(parts))
