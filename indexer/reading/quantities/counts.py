@@ -3,7 +3,7 @@
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.quantities.eras import BEFORE_CHRIST
 from numseek.indexer.reading.quantities.lookalikes import is_street_number
-from numseek.indexer.reading.quantities.measures import skip_infix
+from numseek.indexer.reading.quantities.measures import is_aperture, skip_infix
 from numseek.indexer.reading.quantities.nouns import COMMON_NOUNS, SHORT_NOUNS, canonical_noun, singular_of
 from numseek.indexer.reading.quantities.number_words import SMALL
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues
@@ -30,7 +30,7 @@ def read_bare(reading: Reading, amount: Amount) -> None:
     noun, after, is_plural = _head_noun(reading, amount, at) or (None, 0, False)
     is_common = noun in COMMON_NOUNS and (after == at + 1 or noun in _ROOMS)
     is_model = noun in _NAMES and not is_plural and (amount.doubt or reading.lower[after] == "i")
-    if is_model or reading.lower[amount.first - 1] == "size":
+    if is_model or reading.lower[amount.first - 1] == "size" or is_aperture(reading, amount):
         noun, is_common = None, False  # "Aspire 5 Core i7", "size 10 shoes"
     if amount.form == "integer" and not amount.power and not is_common and is_street_number(reading, amount):
         amount.doubt = Doubt.LABEL

@@ -91,7 +91,7 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
     is_letter = after == at + 1 and len(lower[at]) == 1 and lower[at].isalpha()
     if is_letter and reading.gaps[at] and reading.raw[at].isupper() and _opens_code(reading, after):
         return False
-    if is_letter and (amount.form in ("words", "vague") or lower[at - 1] == ")" or _is_aperture(reading, amount)):
+    if is_letter and (amount.form in ("words", "vague") or lower[at - 1] == ")" or is_aperture(reading, amount)):
         return False
     if (
         is_letter
@@ -105,6 +105,8 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
         return False
     if unit.isupper() and reading.raw[after][:1].isdecimal() and _belongs_to_next(reading, amount, at, after):
         return False
+    if reading.raw[after] == "·" and (factor := _second_factor(reading, unit, after)):
+        unit, after = f"{unit} * {factor[0]}", factor[1]
     reading.set_unit(amount, unit, after)
     amount.rule = "money" if amount.kind == "money" else "measure"
     if amount.kind == "money" and not amount.power and _is_trailing_magnitude(reading, after):
@@ -113,6 +115,15 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
     if part and not lexicon.unit(reading, part[1]):
         amount.digits, amount.after = amount.digits + part[0], part[1]
     return True
+
+
+def _second_factor(reading: Reading, first: str, dot: int) -> tuple[str, int] | None:
+    """The end of a product that the table lacks: "g·cm²", "Ω·cm"."""
+    found = reading.lexicon.unit(reading, dot + 1)
+    if not found or reading.gaps[dot] or reading.gaps[dot + 1] or inverse_unit(reading, dot + 1):
+        return None
+    is_physical = all(reading.resolve(unit).kind not in ("money", "count") for unit in (first, found[0]))
+    return found if is_physical and reading.resolve(f"{first} * {found[0]}").kind != "count" else None
 
 
 def _bare_inverse(reading: Reading, amount: Amount, at: int) -> tuple[str, int] | None:
@@ -147,8 +158,8 @@ def _opens_code(reading: Reading, after: int) -> bool:
     return not reading.gaps[after] and reading.raw[after].isdecimal() and len(reading.raw[after]) > 1
 
 
-def _is_aperture(reading: Reading, amount: Amount) -> bool:
-    """The letter of "f/2.8L" names a lens."""
+def is_aperture(reading: Reading, amount: Amount) -> bool:
+    """The number of "f/2.8L" has no unit and counts nothing."""
     return reading.lower[amount.first - 1] == "/" and reading.lower[amount.first - 2] == "f"
 
 

@@ -31,6 +31,8 @@ def name_doubt(reading: Reading, amount: Amount) -> Doubt:
         return Doubt.NONE
     if word == "-" and len(reading.raw[at - 1]) == 1 and reading.raw[at - 1].isupper() and amount.form == "integer":
         return Doubt.SOME  # "F - 35", as tokenised text has it
+    if word == "ref" and reading.lower[amount.after] == "-" and amount.digits < 1000:
+        return Doubt.NONE  # a laboratory's reference range
     if word in _NAMES or (word in _LABELS and word not in _WEAK_LABELS):
         return Doubt.LABEL if amount.form != "words" or word not in ("no", "top", *_NAMES) else Doubt.NONE
     raw = reading.raw[at]

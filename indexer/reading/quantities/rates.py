@@ -15,6 +15,7 @@ _PER = cues("per") | {"/"}
 _RATE_MARKS = _PER | _PERIOD_ADVERBS | _BEFORE_PERIOD | {"p", "-", "to"} | {words[0] for words in _PHRASES}
 _NEVER_RATES = frozenset(("percent", "year", "angle", "sound level", "frequency", "resolution"))
 _HEADS = ("year", "month", "week", "day", "hour", "share")
+_RATIOS = ("mass", "duration", "volume", "amount of substance")
 _POWER_MARKS = frozenset("-⁻^")
 _MONEY = cues("money")
 _BRITISH_PERIODS = ("pcm", "pw")
@@ -86,7 +87,7 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
     if mark == "per" and lower[at + 1] in _HEADS and lower[at].isalpha() and not reading.lexicon.unit(reading, at):
         at += lower[at] not in _FUNCTION and lower[at] not in _RATE_NOUNS  # per academic year, per diluted share
     word, explicit = lower[at], mark in ("/", "per")
-    if not word.isalpha():
+    if not word.isalpha() and not (explicit and word in ("°", "℃", "√")):
         return None
     found = reading.lexicon.unit(reading, at, any_case=amount.kind != "count" or len(word) == 1)
     by_period = is_money and not (found and found[1] > at + 1)
@@ -94,7 +95,7 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
         return _PERIODS[word], at + 1
     if found and (found[0] == "second" or not reading.touches(found[1])):
         return found if _may_divide(reading, amount, found, explicit, word) else None
-    if word in _FUNCTION or (not explicit and not is_money and word not in ("game", "night")):
+    if word in _FUNCTION or not word.isalpha() or (not explicit and not is_money and word not in ("game", "night")):
         return None
     noun = canonical_noun(word)
     is_slashed = mark == "/" and is_money and not reading.gaps[at] and reading.raw[at].islower() and len(word) > 3
@@ -130,7 +131,7 @@ def _may_divide(reading: Reading, amount: Amount, found: tuple[str, int], explic
     if not amount.unit:
         return below.kind in ("volume", "duration", "area")
     # "5 kg/lb" offers another unit, unlike "5 mg/kg".
-    return below.kind != amount.kind or (below.kind in ("mass", "duration", "volume") and word not in ("lb", "lbs"))
+    return below.kind != amount.kind or (below.kind in _RATIOS and word not in ("lb", "lbs"))
 
 
 def _negative_power(reading: Reading, amount: Amount) -> tuple[str, int] | None:

@@ -96,7 +96,7 @@ class Reading(Tokens):
     def link(self, left: Amount, right: Amount) -> str:
         """The words between two amounts, without the full stop of an abbreviation."""
         words = self.lower[left.after : right.first]
-        if words and words[0] == "." and left.unit and len(self.raw[left.after - 1]) <= 3:
+        if words and words[0] == "." and left.unit and (len(self.raw[left.after - 1]) <= 3 or words[1:] == ["plus"]):
             del words[0]
         return " ".join(words)
 

@@ -12,6 +12,7 @@ from numseek.indexer.reading.quantities.number_words import is_mere_article
 from numseek.indexer.reading.quantities.numerals import STARTERS, european_thousands, read_number
 from numseek.indexer.reading.quantities.rates import rate
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading
+from numseek.indexer.reading.quantities.scientific import leave_brackets
 from numseek.indexer.reading.quantity import Mention
 
 _STARTERS = STARTERS | eras.CENTURY_WORDS
@@ -101,6 +102,8 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
     signs.sign_before(reading, amount, floor)
     if reading.raw[amount.after] == ")":
         signs.brackets_before_scale(reading, amount)
+    if reading.raw[amount.after] == ")" and previous:
+        leave_brackets(reading, previous, amount)
     measures.magnitude(reading, amount)
     if has_currency:
         if names.is_code_like_money(reading, amount):

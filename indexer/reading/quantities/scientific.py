@@ -2,7 +2,7 @@
 
 import re
 
-from numseek.indexer.reading.quantities.reading import Amount, Reading, cues, scaled
+from numseek.indexer.reading.quantities.reading import Amount, Reading, cues, scaled, tidy
 from numseek.indexer.reading.quantities.table import LENGTHS
 from numseek.indexer.reading.text.tokens import SUPERSCRIPTS
 
@@ -42,6 +42,19 @@ def apply_exponent(reading: Reading, amount: Amount) -> bool:
     amount.digits = scaled(digits, int(exponent))
     amount.form, amount.rule, amount.after = "decimal", "scientific", reading.after(amount.after, end)
     return True
+
+
+def leave_brackets(reading: Reading, previous: Amount, amount: Amount) -> None:
+    """Lets both numbers of "(2.4 ± 0.3) × 10−3 s" and "(40-50) nm" reach what stands after their bracket."""
+    is_pair = reading.raw[previous.first - 1] == "(" and reading.lower[previous.after : amount.first] in (["±"], ["-"])
+    if not is_pair or previous.unit or previous.kind == "year":
+        return
+    scale = Amount(1.0, "decimal", amount.at, amount.first, amount.after + 1)
+    has_scale = reading.lower[scale.after] in ("x", "×") and apply_exponent(reading, scale) and scale.digits != 1
+    if has_scale or (reading.lower[scale.after] not in _FUNCTION and reading.lexicon.unit(reading, scale.after)):
+        previous.first, amount.after = previous.first - 1, scale.after
+        for end in (previous, amount):
+            end.digits = tidy(end.digits * scale.digits)
 
 
 def _is_flat_power(reading: Reading, dash: int) -> bool:

@@ -21,7 +21,7 @@ _DESIGNATED, _DETERMINERS, _FORCES, _SALT = map(cues, ("designated", "determiner
 _PLASMAS, _SHARES, _RADIOS, _INDUCTORS = map(cues, ("plasmas", "shares", "radios", "inductors"))
 _HOT_OR_COLD = _HEAT | {"low", "high", "chills", "frost", "thermometer"}
 _FAHRENHEIT_LOCALES = ("en", "en-US", "es-US")
-_MOTORS = cues("motors")
+_MOTORS, _SEASONINGS, _ASSAYS = map(cues, ("motors", "seasonings", "assays"))
 _VALVE_COUNTS = (8, 10, 12, 16, 20, 24, 30, 32, 36, 40, 48, 60)
 # What stands before the valves: "1.8", "2.0 TDI", "5.3L V8".
 _DISPLACEMENT = re.compile(r"(?<![\d.])[0-8]\.\d(?:i?|\ [A-Z]{2,4}i?|\ ?[Ll]\ [VIHWLF]-?\d\d?)\ $")
@@ -120,7 +120,7 @@ def _gram(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
 
 def _second(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     """9.58s and "30 s", but not the 1990s or an iPhone 6s."""
-    if reading.gaps[at] or amount.form == "decimal":
+    if reading.gaps[at] or amount.form in ("decimal", "fraction"):
         return unit if reading.raw[at] == "s" else None
     before = reading.lower[amount.first - 1]
     timed = before in _QUANTIFIERS or reading.distance(amount, _SHORT_TIMES, 2, 1) or before in ("m", "min", "in")
@@ -167,6 +167,8 @@ def _day(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
 
 
 def _ton(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
+    if reading.lower[at + 1 + (reading.lower[at + 1] == ".")] in _SEASONINGS and amount.digits <= 4:
+        return "teaspoon"
     return None if reading.lower[at + 1] == "-" else unit
 
 
@@ -265,6 +267,12 @@ def _atomic(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     return unit if not reading.raw[at].islower() or is_atomic(reading, amount.at) else None
 
 
+def _picogram(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
+    """Not the pages of "40 pg"."""
+    is_rate = reading.raw[at + 1] in ("/", "C") or inverse_unit(reading, at + 1)
+    return unit if is_rate or amount.form == "decimal" or reading.distance(amount, _ASSAYS, 4, 3) else None
+
+
 def _rare(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     """A symbol that is also a word or an abbreviation: "10 us", but not "10 us companies"."""
     is_word = amount.form == "words" or (reading.gaps[at] and amount.form == "integer" and _precedes_noun(reading, at))
@@ -335,9 +343,7 @@ _SENSES: dict[str, Sense] = {
     "nm": _near(_ENGINES, "newton * meter"),
     "mb": _near(_PRESSURE, "millibar"),
     "pp": lambda reading, amount, at, unit: "page" if amount.digits > 20 else unit,
-    "pg": lambda reading, amount, at, unit: (
-        unit if reading.raw[at + 1] in ("/", "C") or amount.form == "decimal" or inverse_unit(reading, at + 1) else None
-    ),
+    "pg": _picogram,
     "kt": _unless_before(*_GOLD),
     "sterling": _unless_before("silver"),
     "hp": _unless_before("laptop", "laptops", "printer", "printers"),

@@ -85,6 +85,8 @@ class Lexicon:
                 break
             if lower[at] in ("-", ".") and not (lower[at] == "." and len(lower[at - 1]) > 3):
                 at += 1 + (lower[at] == "." and lower[at + 1] == "-")  # lb.-ft.
+            if lower[at] == "in" and tokens.gaps[at]:
+                break  # "8 oz in total" is no torque
             node = node.following.get(lower[at])
         return found
 

@@ -33,7 +33,7 @@ def _prefixed() -> Iterator[Row]:
             any_case = ",".join(prefix + word for word in words.split(","))
             written = [mark + spelling for mark in marks for spelling in spellings]
             exact = ",".join(written) if marks[0] in taken.split() else ""
-            symbol = written[0] if exact else prefix + name
+            symbol = written[0] if exact else prefix + words.partition(",")[0]
             yield Row(prefix + name, base.kind, factor, 0.0, base.system, symbol, any_case, exact)
 
 

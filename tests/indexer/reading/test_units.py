@@ -12,6 +12,7 @@ from numseek.indexer.settings import Settings
 # Pint lacks these, or takes them for logarithms.
 BEYOND_PINT = {"quintal", "decade", "ppb", "ppt", "decibel", "decibelmilliwatt", "milliequivalent"}
 BEYOND_PINT |= {"international_unit", "milli_international_unit", "micro_international_unit"}
+BEYOND_PINT |= {"milliosmole", "turbidity_unit"}
 # Pint builds these on the survey foot, and has gauss only in Gaussian units.
 BEYOND_PINT |= {"acre", "acre_foot", "furlong", "fathom"} | {name for name in ROWS if name.endswith("gauss")}
 
@@ -52,8 +53,8 @@ def test_prefixed_symbols_are_read_with_their_case_as_pint_reads_them(query):
 def test_no_prefixed_symbol_is_another_unit_in_pint():
     registry = pint.UnitRegistry()
     for row in PREFIXED.values():
-        is_torque = row.kind == "torque"  # Pint's Nm is a count of yarn
-        if row.exact and not is_torque and row.name not in BEYOND_PINT and row.symbol in registry:
+        is_split_otherwise = row.kind == "torque" or row.symbol == "mcd"  # to Pint, a count of yarn and a microday
+        if row.exact and not is_split_otherwise and row.name not in BEYOND_PINT and row.symbol in registry:
             assert registry.Quantity(1, row.symbol).to(row.name).magnitude == pytest.approx(1), row.symbol
 
 
