@@ -12,6 +12,7 @@ _CURRENCY_ENDS = frozenset(
     for spelling in f"{code},{any_case},{exact},rupees,euros,ps,=".lower().split(",")
     if spelling
 )
+_LARGE_SUMS = {*MAGNITUDES, *wordlists.pairs("numbers.txt", "magnitude letters"), "l", "lpa", "-", "to"}
 # What £ and ¥ become when text is folded to ASCII.
 _TRANSLITERATED = {("PS", ""): "GBP", ("Y", "="): "JPY"}
 # Letters that are a currency only before a large sum: "N5 billion".
@@ -84,6 +85,8 @@ def _is_prefix(reading: Reading, amount: Amount, start: int, end: int, unit: str
         return True
     if reading.touches(start) or amount.form == "words":
         return False
+    if word == "INR" and amount.digits < 10 and reading.raw[amount.at][-2:-1] == ".":
+        return reading.lower[amount.after] in _LARGE_SUMS or reading.touches(amount.after)  # else, a clotting test
     if word in DOUBTFUL_CURRENCIES or len(word) > 3 or word.lower() in ("yen", "lei", "nis", "cad"):
         return (word == "CAD" or looks_like_money(reading, amount)) and word not in ("TOP", "ALL", "won")
     return word != "RM" or not reading.gaps[end] or looks_like_money(reading, amount)

@@ -10,6 +10,7 @@ from numseek.indexer.reading.quantities.scientific import inverse_unit
 _MONEY, _LENGTH, _HEAT, _SCREENS, _GOLD, _RACES = map(cues, ("money", "length", "heat", "screens", "gold", "races"))
 _FUNCTION, _IN_MILLIONS, _QUANTIFIERS = map(cues, ("function", "in millions", "quantifiers"))
 MAGNITUDE_LETTERS = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "magnitude letters").items()}
+_OHMS = cues("resistors") | {"ohm", "ohms", "ω"}
 _COSTLY = cues("costly things")
 _LARGE = _MONEY | cues("numerous")
 _SOLUTIONS, _BLOOD_VOLUMES = map(cues, ("solutions", "volumes of blood counts"))
@@ -61,7 +62,7 @@ def _is_thousand(reading: Reading, amount: Amount, at: int) -> bool:
     following, touching = reading.lower[at + 1], not reading.gaps[at]
     if following in _IN_MILLIONS or following in ("miles", "km", "mi") or singular_of(following) in COMMON_NOUNS:
         return True
-    if reading.touches(at + 1) or following in ("ohm", "ohms", "ω") or inverse_unit(reading, at):
+    if reading.touches(at + 1) or following in _OHMS or inverse_unit(reading, at):
         return False
     if amount.digits in (9, 10, 14, 18, 22, 24) and following in _GOLD:
         return False

@@ -12,6 +12,7 @@ from numseek.indexer.reading.quantities.units import read_unit
 _AFTER_OR = frozenset(("more", "greater", "higher", "above", "over", "less", "fewer", "lower", "below", "under", "so"))
 _SMALL_PARTS = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "small parts").items()}
 _BEFORE_UNIT, _LETTERS_IN_BRACKETS = map(cues, ("before a unit", "symbols in square brackets"))
+_FULLNESS = cues("how full")
 _CLOSING = {"(": ")", "[": "]"}
 _RUPEES = ("INR", "PKR", "NPR", "LKR", "BDT")
 
@@ -77,6 +78,8 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
         at += 2
     elif lower[at] in _BEFORE_UNIT and lower[at + 1] == "mpg":
         amount.attribute, at = lower[at], at + 1
+    elif lower[at] in _FULLNESS and lexicon.unit(reading, at + 1):
+        at += 1
     found = lexicon.unit(reading, at, reading.query)
     if lower[at + 1] in ("-", "⁻", "^") and (inverse := _bare_inverse(reading, amount, at)):
         reading.set_unit(amount, f"count / {inverse[0]}", inverse[1], "rate")

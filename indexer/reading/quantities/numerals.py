@@ -108,7 +108,7 @@ def _proper_fraction(reading: Reading, at: int) -> float | None:
     top, bottom = int(above), int(below)
     usual = top == 1 or (bottom in (3, 4, 8, 16, 32, 64) and gcd(top, bottom) == 1)
     following = reading.lower[at + 3]
-    usual = usual or _has_ending(reading, at + 3)
+    usual = usual or _has_ending(reading, at + 3) or (bottom in (32, 64) and following == '"' and top < 20)
     if not usual or not 0 < top < bottom or following in ("stars", "star", "bedroom", "bedrooms"):
         return None
     if SHORT_NOUNS.get(following) == "bedroom" or (following == "/" and reading.raw[at + 4].isdecimal()):

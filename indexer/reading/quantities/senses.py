@@ -22,6 +22,7 @@ _PLASMAS, _SHARES, _RADIOS, _INDUCTORS = map(cues, ("plasmas", "shares", "radios
 _HOT_OR_COLD = _HEAT | {"low", "high", "chills", "frost", "thermometer"}
 _FAHRENHEIT_LOCALES = ("en", "en-US", "es-US")
 _MOTORS, _SEASONINGS, _ASSAYS = map(cues, ("motors", "seasonings", "assays"))
+_RESISTORS = cues("resistors")
 _VALVE_COUNTS = (8, 10, 12, 16, 20, 24, 30, 32, 36, 40, 48, 60)
 # What stands before the valves: "1.8", "2.0 TDI", "5.3L V8".
 _DISPLACEMENT = re.compile(r"(?<![\d.])[0-8]\.\d(?:i?|\ [A-Z]{2,4}i?|\ ?[Ll]\ [VIHWLF]-?\d\d?)\ $")
@@ -103,6 +104,8 @@ def _metre(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
 def _kelvin(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     if unit != "kelvin":
         return unit
+    if reading.lower[at + 1] in _RESISTORS:
+        return "kiloohm"
     if reading.lower[at + 1] in _RACES:
         return "kilometer"
     return unit if reading.gaps[at] or amount.digits > 24 or reading.distance(amount, _HEAT, 8, 3) else None
@@ -336,7 +339,7 @@ _SENSES: dict[str, Sense] = {
     "ga": _gigayear,
     "pm": _atomic,
     "fm": _atomic,
-    "arms": lambda reading, amount, at, unit: unit if reading.distance(amount, _ELECTRIC, 8, 4) else None,
+    "arms": lambda reading, amount, at, unit: unit if amount.digits % 1 or reading.distance(amount, _ELECTRIC, 8, 4) else None,
     "rp": lambda reading, amount, at, unit: unit if amount.value >= 100 else None,
     "bps": _near(_LINKS, "bit / second"),
     "bp": _near(_GENES, "base pair"),
@@ -375,6 +378,8 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
     precedes_noun = following.isalpha() and following not in _FUNCTION
     if reading.raw[at] == "k" and following in _RACES:
         return "kilometer"
+    if reading.lower[at] == "k" and following in _RESISTORS:
+        return "kiloohm"
     if reading.raw[at] == "pc":
         is_share = amount.form == "decimal" or reading.distance(amount, _CHANGES, 3, 1)
         return "percent" if is_share or not (precedes_noun or reading.gaps[at]) else None

@@ -42,6 +42,7 @@ def brackets_as_value(reading: Reading, amount: Amount, previous: Amount | None)
     lower = reading.lower
     if lower[amount.first - 1] != "(" or amount.digits <= 0 or amount.high is not None:
         return
+    after_loss = bool(previous and reading.raw[previous.first] == "(" and amount.first - previous.after <= 4)
     is_sum, before = amount.kind == "money", lower[amount.first - 2]
     if before in _OPENINGS:
         is_loss = is_sum and amount.form in ("grouped", "decimal") and not lower[amount.after + 1].isalpha()
@@ -49,7 +50,7 @@ def brackets_as_value(reading: Reading, amount: Amount, previous: Amount | None)
         is_loss = is_sum and bool(previous and previous.kind == "money" and amount.first - previous.after <= 3)
     else:
         is_figure = not amount.unit and (amount.form == "grouped" or amount.power > 0)
-        is_stated = not amount.unit and amount.form == "decimal" and before in ("was", "were")
+        is_stated = not amount.unit and amount.form == "decimal" and (before in ("was", "were") or after_loss)
         is_loss = before in _BEFORE_LOSS and (is_sum or amount.kind == "percent" or is_figure or is_stated)
     if is_loss:
         _negate_bracketed(amount)
