@@ -1,13 +1,21 @@
-"""Reads decades and centuries, and tells years from amounts that look like them."""
+"""Reads decades and centuries, tells years from amounts, and dates that are asked for from those that say when."""
 
 import re
 from collections.abc import Iterator
 
+from numseek.engine.query.periods import WINDOW, calendar_periods
 from numseek.engine.query.vocabulary import ANY_MEASURE, ARTICLES, AUXILIARIES, DATED
 from numseek.engine.query.words import Clause, Words
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.facts.time import MILESTONES, REPORTED
 from numseek.indexer.reading.quantities.operators import operators
+from numseek.indexer.reading.quantities.period import Period
+from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
+from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
+_EVENTS = DATED | MILESTONES
+_QUESTIONS = wordlists.words("time.txt", "questions")
 _PART = r"(?:\b(?P<part>early|mid|late)[ -]?)?"
 _DECADE = re.compile(_PART + r"(?<![\w$€£.,])['’]?(?P<digits>(?:1[0-9]|20)?\d0)['’]?s\b", re.IGNORECASE)
 _CENTURY = re.compile(_PART + r"(?<![\w.,])(?P<digits>1\d|2[01])(?:st|th)[ -]century\b(?! fox)", re.IGNORECASE)
@@ -16,12 +24,6 @@ _DATE_FOLLOWS = re.compile(r"(?:\bthe |\bfrom |^)$", re.IGNORECASE)
 _OPERATOR = re.compile(r"(?:\b(?:over|under|than|within|least|most|max|in)|[<>=])[ -]?$", re.IGNORECASE)
 _FIGURES = re.compile(r"\b(?P<digits>[5-9]|five|six|seven|eight|nine)[ -]figures?\b", re.IGNORECASE | re.ASCII)
 _PREFIXED_YEAR = re.compile(r"\b(?:pre|post)[ -](1[5-9]\d\d|20\d\d)(?![\w.,'’-]\w|\w)", re.IGNORECASE)
-_MONTH = re.compile(
-    r"\b(?P<word>since|after|before|until) (?P<date>(?:\d\d?(?:st|nd|rd|th)? )?"
-    r"(?P<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,5}(?:ary|ber)|ch|il|[ety]|ust)?\.?"
-    r"(?: \d\d?(?:st|nd|rd|th)?)?,? (?P<year>1[5-9]\d\d|20\d\d))\b",
-    re.IGNORECASE,
-)
 _MAY_HAVE_PERIOD = re.compile(r"0['’]?s|century|figure|freezing|zero|\d{4}", re.IGNORECASE)
 _NO_YEAR_IS_WRITTEN_SO = re.compile(r"\d[,.]\d|\d[kK]")
 _FREEZING = re.compile(r"\b(?:below|under|above|sub)[ -]?(freezing|zero(?= temp| weather))\b", re.IGNORECASE)
@@ -30,8 +32,9 @@ _DIGITS = {"five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
 _THIRDS = {"early": (0.0, 0.4), "mid": (0.3, 0.7), "late": (0.6, 1.0), "": (0.0, 1.0)}
 
 
-def periods(text: str) -> Iterator[Mention]:
-    """The values that only queries have: "the 1990s", "19th century", "in their 30s", "six figures", "pre-2000"."""
+def periods(text: str, settings: Settings = DEFAULT_SETTINGS) -> Iterator[Mention]:
+    """The values that the scanner leaves: "March 2021", "last year", "the 1990s", "in their 30s", "six figures"."""
+    yield from calendar_periods(Reading(text, settings, query=True))
     if not _MAY_HAVE_PERIOD.search(text):
         return
     for found in _DECADE.finditer(text):
@@ -50,11 +53,6 @@ def periods(text: str) -> Iterator[Mention]:
         yield Mention(10.0 ** (digits - 1), 10.0**digits - 1, None, "count", *found.span(), "period")
     for found in _FREEZING.finditer(text):
         yield Mention(0.0, 0.0, "degree_Celsius", "temperature", *found.span(1), "measure")
-    for found in _MONTH.finditer(text):
-        # Documents are dated to the year, so a year counts if any of it does.
-        edge = (found["word"] + found["month"]).lower() in ("beforejan", "afterdec")
-        year = float(found["year"])
-        yield Mention(year, year, None, "year", *found.span("date"), "period" if edge else "month", "year")
     for found in _PREFIXED_YEAR.finditer(text):
         yield Mention(float(found[1]), float(found[1]), None, "year", *found.span(1), "period", "year")
 
@@ -62,7 +60,7 @@ def periods(text: str) -> Iterator[Mention]:
 def settle_year(words: Words, clause: Clause) -> None:
     """Decide from the words around it whether a number is a year: "before 2000" is, and "under 2000" isn't."""
     value = clause.value
-    if value.rule in ("period", "month") or value.unit or not (clause.is_bare or value.kind == "year"):
+    if value.rule == "period" or value.unit or not (clause.is_bare or value.kind == "year"):
         return
     ends = (value.low or 0.0, value.high or 0.0)
     in_range = all(1000 <= end <= 2100 and end.is_integer() for end in ends)
@@ -86,7 +84,7 @@ def _is_year(words: Words, clause: Clause, ends: tuple[float, float]) -> bool:
     head = start - 1
     while head > clause.at - 6 and (words[head] in AUXILIARIES or words[head] in ("of", "in", ":", "not", "no")):
         head -= 1
-    if words[head] in DATED or words[clause.at - 1] in ("in", "during", "before", "circa"):
+    if words[head] in _EVENTS or words[clause.at - 1] in ("in", "during", "before", "circa"):
         return True
     if any(operator and operator.adjective and operator.adjective.noun == "age" for operator in (before, after)):
         return True
@@ -113,16 +111,37 @@ def read_date_words(words: Words, clause: Clause) -> bool:
     at -= words[at - 1] in ARTICLES
     if words[at - 1] == "year" and words[at - 2] == "the":
         at -= 2
-    preposition = words[at - 1] if words[at - 1] in ("in", "from", "during", "of", ":") else ""
+    at += words[at] == "in" and at == clause.at - 1  # which was taken as the frame of a range
+    preposition = words[at - 1] if words[at - 1] in ("in", "on", "from", "during", "of", ":") else ""
     at -= bool(preposition)
     verb = at - 1
     while verb > at - 4 and (words[verb] in AUXILIARIES or words[verb] in ("not", "no")):
         verb -= 1
-    dated = words[verb] in DATED and verb >= clause.floor and (words[verb] != "model" or bool(clause.sense))
+    dated = words[verb] in _EVENTS and verb >= clause.floor and (words[verb] != "model" or bool(clause.sense))
     if dated:
-        at = verb - (words[verb] in ("year", "date") and words[verb - 1] in DATED)
+        at = verb - (words[verb] in ("year", "date") and words[verb - 1] in _EVENTS)
     clause.first, clause.attribute = max(at, clause.floor), "year"
-    return dated or preposition == "from" or (preposition in ("in", "during") and len(words.values) == 1)
+    value, period = clause.value, Period.parse(clause.value.time or "")
+    if period and not period.year:
+        asks = False
+        clause.sense = clause.sense if clause.sense in ("more", "at_least") else None  # "since March" is the last one
+    else:
+        asks = dated or preposition == "from" or _stands_alone(words, clause, preposition)
+    if value.time and not (asks or clause.sense):
+        value.high = value.low  # or it would be a condition, as any range is
+    return asks
+
+
+def _stands_alone(words: Words, clause: Clause, preposition: str) -> bool:
+    """Whether a period is what the query asks for, and not just when another value holds."""
+    others = [mention for mentions in words.values.values() for mention in mentions if mention.kind != "year"]
+    time = clause.value.time or ""
+    if time == WINDOW:
+        return REPORTED.isdisjoint(words.lower) and all(mention.kind != "percent" for mention in others)
+    is_adverbial = (
+        preposition in ("in", "during") or (preposition == "on" and bool(time)) or time.startswith(("last ", "this "))
+    )
+    return is_adverbial and not others and words[0] not in _QUESTIONS
 
 
 def _period(found: re.Match[str], first: int, length: int, unit: str | None, kind: str, attribute: str) -> Mention:

@@ -1,8 +1,10 @@
 """Writes intervals for people to read."""
 
+from datetime import date
 from typing import Protocol
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.quantities.period import INSTANT, Period, day_at
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.settings import DEFAULT_SETTINGS
 
@@ -38,7 +40,9 @@ class Interval(Protocol):
 
 
 def describe_number(value: float, *, year: bool = False) -> str:
-    """A number with thousands separators and no trailing zeros."""
+    """A number with thousands separators and no trailing zeros. A year with a fraction is the day that it falls in."""
+    if year and _is_date(value):
+        return day_at(value).isoformat()
     return f"{value:.15g}" if year else f"{value:,.15g}"
 
 
@@ -66,6 +70,10 @@ def describe_interval(condition: Interval) -> str:
         "" if value is None else before + describe_number(value, year=is_year)
         for value in (condition.low, condition.high, condition.target)
     )
+    if is_year and any(_is_date(end) for end in (condition.low, condition.high)):
+        low, high = _dates(condition.low, condition.high)
+        if low == high and condition.low_inclusive and condition.high_inclusive:
+            return f"= {low}"
     above, below = "≥" if condition.low_inclusive else ">", "≤" if condition.high_inclusive else "<"
     match condition.op:
         case "less":
@@ -79,6 +87,21 @@ def describe_interval(condition: Interval) -> str:
     if condition.low_inclusive and condition.high_inclusive:
         return f"{low} to {high}{after}"
     return f"{above} {low} and {below} {high}{after}"
+
+
+def _is_date(years: float | None) -> bool:
+    return years is not None and 1 <= years < date.max.year and not float(years).is_integer()
+
+
+def _dates(*ends: float | None) -> list[str]:
+    """The ends of an interval as days, or as months if each is a month's first or last instant."""
+    days = [day_at(end) if end is not None and 1 <= end < date.max.year else None for end in ends]
+    months = [(end, Period(day.year, month=day.month)) for end, day in zip(ends, days, strict=True) if end and day]
+    are_months = all(min(abs(end - month.start), abs(end - month.end)) < INSTANT / 2 for end, month in months)
+    written = [day.isoformat()[: 7 if are_months else 10] if day else "" for day in days]
+    if ends[-1] is not None and not _is_date(ends[-1]):
+        written[-1] = describe_number(ends[-1], year=True)  # a whole number is that whole year
+    return written
 
 
 def _affixes(unit: str | None, *, plural: bool) -> tuple[str, str]:

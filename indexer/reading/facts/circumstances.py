@@ -1,5 +1,7 @@
 """Tells whose each quantity is, when it holds, and whether it is plainly so."""
 
+from numseek.indexer.reading.facts.entity import Entities
+from numseek.indexer.reading.facts.events import read_events
 from numseek.indexer.reading.facts.statements import statements
 from numseek.indexer.reading.facts.status import read_status
 from numseek.indexer.reading.facts.timeline import Timeline
@@ -11,8 +13,10 @@ def read_circumstances(reading: Reading, mentions: list[Mention]) -> None:
     """Sets each mention's entity, time and status, and each date's event."""
     if not mentions:
         return
-    timeline = Timeline(reading)
+    timeline, entities = Timeline(reading), Entities(reading, mentions)
     for statement in statements(reading, mentions):
         if statement.values:
             read_status(reading, statement)
         timeline.read(statement)
+        entities.read(statement)
+    read_events(reading, mentions)

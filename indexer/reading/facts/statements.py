@@ -113,7 +113,9 @@ def _find_baselines(reading: Reading, statement: Statement) -> None:
 def _marker(reading: Reading, statement: Statement, value: Mention, floor: int) -> str:
     """The word that makes a value the baseline: "up from $4m", "compared with a net loss of $4m"."""
     lower, nearest = reading.lower, word_before(reading, value.first, floor)
-    if lower[nearest] == "from" and (value.change == "previous" or (value.high and lower[nearest - 1] == ",")):
+    follows_like = any(other.kind == value.kind and other.first < value.first for other in statement.values)
+    is_afterthought = lower[nearest - 1] == "," and follows_like and bool(statement.phrases)
+    if lower[nearest] == "from" and (value.change == "previous" or is_afterthought):
         return "from"
     is_labelled = lower[nearest] in ("of", "s")
     for at in range(nearest, max(nearest - _LONGEST_LABEL, floor - 1), -1):

@@ -128,11 +128,12 @@ def _was_now(reading: Reading, statement: Statement, value: Mention, floor: int)
     at = word_before(reading, value.first - (lower[value.first - 1] == ":"), floor)
     if at < floor or lower[at] not in ("was", "were"):
         return False
-    has_subject = at > floor and lower[at - 1].isalpha()
-    if not has_subject and lower[at - 1] not in (")", '"') and lower[at] == "was" and value.kind.startswith("money"):
-        return lower[at - 1] != "," or any(other.kind == value.kind for other in statement.values if other is not value)
-    if at == floor and at > statement.first:
-        return "now" in lower[statement.first : at]
+    follows_price = any(other.after == floor and other.kind == value.kind for other in statement.values)
+    is_elliptic = (
+        at == statement.first or lower[at - 1] in "(-|/:" or (follows_price and lower[floor:at] in ([], [","]))
+    )
+    if is_elliptic:
+        return lower[at] == "was" and (follows_price or value.kind.startswith("money"))
     ahead = lower[value.after : value.after + _REACH]
     return "now" in ahead and any(word[:1].isdecimal() for word in lower[value.after : value.after + 2 * _REACH])
 
@@ -155,7 +156,8 @@ def _forecast_verb(reading: Reading, statement: Statement, value: Mention, floor
             before = lower[at - 1 - (lower[at - 1] == "-")]
             is_noun = bool(_FORECASTS.at(lower, at)) and not _OUTDOING.isdisjoint(lower[max(at - 4, start) : at])
             is_tag = at < floor + 3 and floor > statement.first and lower[at + size] in (",", ")", "by", "and")
-            if before not in _NOT_FORECASTING and not is_noun and not is_tag:
+            is_apart = not {"which", "who", "where", "after"}.isdisjoint(lower[at : value.first])
+            if before not in _NOT_FORECASTING and not (is_noun or is_tag or is_apart):
                 return True
     return False
 
@@ -169,7 +171,11 @@ def _forecast_label(reading: Reading, statement: Statement, value: Mention, floo
         link = lower[at + size]
         if reading.raw[at] == "Target" and link not in (":", "of", "price", "Price"):
             continue
-        if link in ("of", ":") or (link == "for" and "," not in lower[at : value.first]):
+        if (
+            link in ("of", ":")
+            or lower[at + size - 1] == "of"
+            or ("for" in (link, lower[at + size - 1]) and "," not in lower[at : value.first])
+        ):
             return True
         is_outdone = not _OUTDOING.isdisjoint(lower[max(at - 5, start) : at])
         if not is_outdone and not {",", "with", "after", "as"} & set(lower[at : value.first]):
@@ -252,7 +258,8 @@ def _qualifying_sum(reading: Reading, statement: Statement, value: Mention, floo
     is_open = value.high is None or not _CROSSING.isdisjoint(near)
     if is_open and (not _BUYING.isdisjoint(near) or not _BUYING.isdisjoint(lower[value.after : value.after + 2])):
         return value.low is not None or "under" in near
-    return near[-1:] == ["spend"] or (lower[value.after] in ("order", "purchase") and "with" in near)
+    is_invitation = near[-1:] == ["spend"] and lower[value.first - 2] not in ("to", "will", "would")
+    return is_invitation or (lower[value.after] in ("order", "purchase") and "with" in near)
 
 
 def _conditional(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:

@@ -16,6 +16,8 @@ _WITHIN, _OUTSIDE, _BEFORE_REPORTED = (
 )
 _COMPARING = wordlists.words("status.txt", "comparing") | {"from", "over", "than"}
 _CONTRASTS = wordlists.words("status.txt", "contrasts")
+_RECORDS = wordlists.words("time.txt", "records")
+_FURTHEST = 24  # tokens from a value to a period that ends its clause
 _LIST_WORDS = frozenset((",", "and", "the"))
 _LENGTHS = {word: int(months) for word, months in wordlists.pairs("time.txt", "lengths").items()}
 
@@ -116,7 +118,8 @@ def _when(reading: Reading, statement: Statement, phrases: list[Phrase]) -> When
     if word in PREPOSITIONS or word in _COMPARING or word in ("to", "with"):
         at -= 1
     governor = lower[at] if at >= statement.first else ""
-    if word in _OUTSIDE or (governor, word) == ("prior", "to"):
+    is_record = word == "since" and any(_is_superlative(before) for before in lower[max(at - 2, 0) : at + 1])
+    if word in _OUTSIDE or (governor, word) == ("prior", "to") or is_record:
         return None
     if governor in MILESTONES and not _is_passive(reading, statement, at):
         return None
@@ -125,7 +128,8 @@ def _when(reading: Reading, statement: Statement, phrases: list[Phrase]) -> When
         reported += 1
     labels = lower[reported] in REPORTED or lower[after] in (":", "'")
     compares = (word in _COMPARING and not head.until) or (word in ("to", "with") and governor in _COMPARING)
-    is_plain = head.rule in ("year", "month", "digits") and len(phrases) == 1
+    may_be_name = head.rule == "part" and not head.period.year  # "Audi Q3"
+    is_plain = (head.rule in ("year", "month", "digits") or may_be_name) and len(phrases) == 1
     if is_plain and not labels:
         names_thing = head.rule == "year" and (
             lead[-1:] in (["the"], ["a"], ["its"], ["our"]) or _is_name(reading, after)
@@ -136,6 +140,10 @@ def _when(reading: Reading, statement: Statement, phrases: list[Phrase]) -> When
     return When(
         phrases, at + 1, after, labels and not (is_adverbial and lower[after] == ":"), compares, word == "since"
     )
+
+
+def _is_superlative(word: str) -> bool:
+    return word in _RECORDS or (word.endswith("est") and word != "interest")
 
 
 def _is_name(reading: Reading, at: int) -> bool:
@@ -197,7 +205,7 @@ def _governing(reading: Reading, statement: Statement, value: Mention, whens: li
     after = next((when for when in whens if when.first > value.first), None)
     if after and (_opens_clause(reading, statement, after) or after.labels):
         after = None
-    if after and not _CONTRASTS.isdisjoint(lower[value.after : after.first]):
+    if after and (after.first - value.after > _FURTHEST or not _CONTRASTS.isdisjoint(lower[value.after : after.first])):
         after = None
     if not (before and after):
         return before or after

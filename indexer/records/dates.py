@@ -1,0 +1,94 @@
+"""A record's date fields as quantities."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.quantities.period import Period
+from numseek.indexer.reading.quantities.period_phrases import find_phrases
+from numseek.indexer.reading.quantities.reading import Reading
+from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.records.names import Role, name_words, role_of
+from numseek.indexer.records.values import leaves
+from numseek.indexer.settings import Settings
+
+_DATE_WORDS = wordlists.words("time.txt", "date fields")
+_EVENTS = wordlists.words("time.txt", "milestones") | wordlists.words("time.txt", "events")
+_CLOCK_WORDS = wordlists.words("time.txt", "beside a date")
+_LONGEST = 48  # characters
+_MOST = 32  # A field with more dates is a series, not a property.
+
+
+def date_quantities(fields: Mapping[str, Any], settings: Settings) -> list[Quantity]:
+    """The dates among a record's fields, each with its field's dotted name and the event that the name tells of.
+
+    A value counts if it is one date and nothing else, apart from a weekday and a time of day. A bare year counts only
+    under a name such as "release_date", since other columns of years are read with the numbers.
+    """
+    found: dict[str, list[Quantity]] = {}
+    for name, value in leaves(fields):
+        if isinstance(value, str | int | date):
+            text = value.isoformat() if isinstance(value, date) else str(value)
+            if len(text) <= _LONGEST:
+                found.setdefault(name, []).extend(_dates(name, text, settings))
+    return [quantity for dates in found.values() if len(dates) <= _MOST for quantity in dates]
+
+
+def event_of_field(name: str) -> str | None:
+    """What a field's name says happened on its date: "publish" for "publish_date"."""
+    for part in reversed(name.split(".")):
+        if words := [word for word in name_words(part) if word not in _DATE_WORDS and word != "year"]:
+            return " ".join(words)
+        if "dob" in name_words(part):
+            return "birth"
+    return None
+
+
+def _dates(name: str, text: str, settings: Settings) -> Iterator[Quantity]:
+    is_dated, is_code = _field(name)
+    if (is_code and not is_dated) or (text.isdecimal() and not (is_dated and is_code)):
+        return
+    if text.isdecimal() and len(text) == len("YYYYMMDD"):
+        read = _period(f"{text[:4]}-{text[4:6]}-{text[6:]}", settings)
+    else:
+        read = _period(text, settings)
+    if not read or (read.is_year and not (is_dated and is_code)):
+        return
+    low, high = (float(read.year),) * 2 if read.is_year else (read.start, read.end)
+    yield Quantity(
+        low=low,
+        high=high,
+        unit=None,
+        kind="year" if read.is_year else "date",
+        attribute="year",
+        text=text,
+        start=0,
+        end=len(text),
+        field=name,
+        time=str(read),
+        event=event_of_field(name),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _field(name: str) -> tuple[bool, bool]:
+    """Whether a field's name speaks of a date, and whether it is one that is not read for numbers."""
+    words = name_words(name)
+    is_dated = not (_DATE_WORDS - {"of", "on"}).isdisjoint(words) or not _EVENTS.isdisjoint(words[-1:])
+    return is_dated, role_of(name.rpartition(".")[2]) is Role.CODE
+
+
+@lru_cache(maxsize=4096)
+def _period(text: str, settings: Settings) -> Period | None:
+    if sum(map(str.isdecimal, text)) < 2:
+        return None
+    reading = Reading(text, settings, query=False)
+    phrases = find_phrases(reading)
+    if not phrases or not phrases[0].period.year or phrases[0].until:
+        return None
+    phrase = phrases[0]
+    before, after = reading.lower[: phrase.first], reading.lower[phrase.after : reading.count]
+    is_clock = ":" in after and all(word in _CLOCK_WORDS or not word.isalpha() or len(word) < 5 for word in after)
+    return phrase.period if _CLOCK_WORDS.issuperset(before) and (not after or is_clock) else None
