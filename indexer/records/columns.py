@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from numseek.indexer.extraction import extract
 from numseek.indexer.reading.conventions import decimal_mark
-from numseek.indexer.reading.quantities.units import resolve
+from numseek.indexer.reading.facts.periods import periods_in
+from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantity import Quantity
-from numseek.indexer.records.headers import Header, read_header, unit_named
-from numseek.indexer.records.names import Role, field_key, name_words, role_of
+from numseek.indexer.records.headers import Header, read_header, shares_symbol, unit_named
+from numseek.indexer.records.names import Role, is_contentless, listed, name_words, role_of, without_bookkeeping
+from numseek.indexer.records.prices import qualifies_price, with_money_ranges, with_selling_price
+from numseek.indexer.records.siblings import Siblings
 from numseek.indexer.settings import Settings
-from numseek.indexer.sources.numerals import read_numeral
+from numseek.indexer.sources.numerals import narrowed, read_numeral, without_minus
 
 _LONGEST_READ = 1000  # characters of a string field
 _LONGEST_LIST = 32  # A longer list of numbers is a series or a vector, not a property.
@@ -26,8 +29,17 @@ _NOT_AMOUNTS = re.compile(
     | \+\d[\d\s().-]{7,} | \(?\d{3}\)?[\s.-]\d{3}[.-]\d{4} | \d{5}-\d{4}""",
     re.VERBOSE,
 )
-_RANGE_END = re.compile(r"\b(?:(?P<low>min|minimum|from)|max|maximum|to)\b")
-_CONTENTLESS = frozenset({"", "value", "amount", "min", "max", "low", "high", "from", "to", "total"})
+_NUMERAL = re.compile(r"\d(?:[\d.,' ]*\d)?")
+_HEADER_YEAR = re.compile(r"(?<![\d.,])(?<!per )((?:19|20)\d\d(?:[/–-](?:20)?\d\d)?)[aef]?\b ?(\w*)", re.IGNORECASE)
+_LONGEST_HEADER = 200
+
+
+class _Column(NamedTuple):
+    """A field's dotted name, and all that names say of its numbers."""
+
+    field: str
+    header: Header
+    time: str | None
 
 
 def field_quantities(fields: Mapping[str, Any], settings: Settings, text: str = "") -> list[Quantity]:
@@ -35,125 +47,177 @@ def field_quantities(fields: Mapping[str, Any], settings: Settings, text: str = 
 
     Each has its field's dotted name as `field`, and its span in `str(value)`.
     """
-    return _with_money_ranges(list(_walk(fields, "", settings, f"\n{text}\n")))
+    found = list(_Walk(settings, text).quantities(without_bookkeeping(fields), "", "", None))
+    return with_selling_price(with_money_ranges(found), has_price_field="price" in fields or "Price" in fields)
 
 
-def _with_money_ranges(quantities: list[Quantity]) -> list[Quantity]:
-    """Make one range of `min_salary` and `max_salary`. Other such pairs, like temperatures, are two measurements."""
-    ends: dict[tuple[str | None, str], dict[str, Quantity]] = {}
-    for quantity in quantities:
-        if quantity.kind == "money" and (end := _RANGE_END.search(quantity.attribute or "")):
-            attribute = " ".join(_RANGE_END.sub("", end.string).split())
-            ends.setdefault((quantity.unit, attribute), {})["low" if end["low"] else "high"] = quantity
-    for (_, attribute), pair in ends.items():
-        low, high = pair.get("low"), pair.get("high")
-        if low and high and low.low is not None and high.high is not None and low.low <= high.high:
-            quantities[quantities.index(low)] = replace(low, high=high.high, attribute=attribute or None)
-            quantities.remove(high)
-    return quantities
+class _Walk:
+    """Goes through one record."""
 
+    def __init__(self, settings: Settings, text: str) -> None:
+        self._settings, self._text = settings, text
 
-def _walk(fields: Mapping[str, Any], prefix: str, settings: Settings, text: str) -> Iterator[Quantity]:
-    for name, value in fields.items():
-        if value is None or isinstance(value, bool):
-            continue
-        role = role_of(name)
-        if role is Role.CODE:
-            continue
-        items = value if isinstance(value, list) else [value]
-        if len(items) > _LONGEST_LIST:
-            continue
-        for item in items:
-            if isinstance(item, dict):
-                yield from _walk(item, f"{prefix}{name}.", settings, text)
-            elif isinstance(item, str):
-                if len(item) > _LONGEST_READ or not _DIGIT.search(item):
-                    continue
-                if role is Role.OTHER or f"\n{item}\n" not in text:
-                    yield from _read_string(
-                        item, prefix + name, role, _header(prefix, name, fields, settings), settings
-                    )
-            elif isinstance(item, int | float) and not isinstance(item, bool) and role in (Role.OTHER, Role.PROSE):
-                yield _number(item, str(item), prefix + name, _header(prefix, name, fields, settings))
+    def quantities(
+        self, fields: Mapping[str, Any], prefix: str, parent: str, outer: Siblings | None
+    ) -> Iterator[Quantity]:
+        """`parent` is the nearest name around these fields that says something."""
+        siblings = Siblings(fields, self._settings, outer)
+        for name, value in fields.items():
+            if value is None or isinstance(value, bool):
+                continue
+            label = siblings.label(name)
+            role = role_of(label)
+            items = value if isinstance(value, list) else [value]
+            if role is Role.CODE or len(items) > _LONGEST_LIST:
+                continue
+            for item in items:
+                if isinstance(item, dict):
+                    around = parent if parent and is_contentless(label) else label
+                    yield from self.quantities(item, f"{prefix}{name}.", around, siblings)
+                elif self._is_read(item, role):
+                    header, time = _nested_header(parent, label, self._settings)
+                    column = _Column(prefix + name, siblings.completed(name, header), time)
+                    for quantity in self._read(item, role, column, is_named=label != name):
+                        is_sum = quantity.kind == "money" and " / " not in (quantity.unit or "")
+                        period = is_sum and role is Role.OTHER and siblings.period(name, quantity.attribute or "")
+                        yield _per(quantity, period, self._settings) if period else quantity
 
+    def _is_read(self, item: Any, role: Role) -> bool:
+        if not isinstance(item, str):
+            return isinstance(item, int | float) and not isinstance(item, bool) and role in (Role.OTHER, Role.PROSE)
+        if len(item) > _LONGEST_READ or not _DIGIT.search(item):
+            return False
+        return role is Role.OTHER or not self._lines.issuperset(item.split("\n"))
 
-def _header(prefix: str, name: str, fields: Mapping[str, Any], settings: Settings) -> Header:
-    header = _nested_header(prefix, name, settings)
-    if header.unit is None:
-        for sibling in _unit_fields(name, header.kind, tuple(fields)):
-            if isinstance(spelling := fields[sibling], str) and (unit := unit_named(spelling[:40], settings)):
-                return header._replace(unit=unit, kind=resolve(unit, settings).kind)
-    return header
+    @cached_property
+    def _lines(self) -> set[str]:
+        return set(self._text.split("\n"))
+
+    def _read(self, item: str | float, role: Role, column: _Column, *, is_named: bool) -> list[Quantity]:
+        if not isinstance(item, str):
+            return [_number(item, str(item), column)]
+        text = narrowed(item)
+        cell = text.strip()
+        if _NOT_AMOUNTS.fullmatch(cell):
+            return []
+        if (value := self._numeral(cell)) is not None:
+            return [_number(value, item, column)] if role in (Role.OTHER, Role.PROSE) else []
+        if role is Role.OTHER and (debit := self._debit(cell)):
+            return [self._under_header(replace(debit, text=item, start=0, end=len(item)), column)]
+        found = [
+            replace(each, text=item[each.start : each.end], field=column.field)
+            for each in extract(text, self._settings)
+        ]
+        is_cell = role is Role.OTHER and len(found) == 1 and cell.count(" ") < _CELL_WORDS
+        return [self._under_header(each, column) for each in found] if is_cell or is_named else found
+
+    def _numeral(self, cell: str) -> float | None:
+        mark = decimal_mark(self._settings.locale)
+        value = read_numeral(cell, mark)
+        return read_numeral(cell, "." if mark == "," else ",") if value is None else value
+
+    def _debit(self, cell: str) -> Quantity | None:
+        """A negative amount as accounts write it: "($1,200.00)", "5.00 €-" or "(15%)"."""
+        if positive := without_minus(cell):
+            for found in extract(positive, self._settings):
+                if found.text == positive and found.kind in ("money", "percent") and found.low == found.high:
+                    return replace(found, low=-(found.low or 0), high=-(found.low or 0))
+        return None
+
+    def _under_header(self, quantity: Quantity, column: _Column) -> Quantity:
+        """A cell's quantity, completed by its header. The cell's own unit wins."""
+        field, header, time = column
+        is_plain = header.unit is None and header.kind == "count"
+        if quantity.kind == "date" or (quantity.kind == "year" and (header.may_be_year or is_plain)):
+            return replace(quantity, field=field)
+        if quantity.kind == "year":
+            quantity = replace(quantity, attribute=None, time=None, event=None)
+        words = dict.fromkeys(name_words(f"{header.attribute or ''} {quantity.attribute or ''}"))
+        quantity = replace(quantity, field=field, attribute=" ".join(words) or None, time=quantity.time or time)
+        if quantity.unit is None or (header.unit and shares_symbol(header.unit, quantity.text, self._settings)):
+            quantity = replace(quantity, unit=header.unit, kind=header.kind)
+        # "$1.2" under "Revenue ($M)" is in millions, but "$1.2M" is not multiplied again.
+        if header.scale != 1 and quantity.kind == header.kind and not self._has_magnitude(quantity):
+            low, high = (end if end is None else _scaled(end, header.scale) for end in (quantity.low, quantity.high))
+            quantity = replace(quantity, low=low, high=high)
+        return quantity
+
+    def _has_magnitude(self, quantity: Quantity) -> bool:
+        written = {self._numeral(numeral) for numeral in _NUMERAL.findall(narrowed(quantity.text))}
+        return abs(quantity.high if quantity.low is None and quantity.high else quantity.low or 0) not in written
 
 
 @lru_cache(maxsize=4096)
-def _nested_header(prefix: str, name: str, settings: Settings) -> Header:
+def _nested_header(parent: str, name: str, settings: Settings) -> tuple[Header, str | None]:
+    """A field's header, and the period that it names."""
+    name, time = _without_period(name, settings)
     header = read_header(name, settings)
-    if not prefix:
-        return header
-    parent = prefix.rstrip(".").rpartition(".")[2]
-    if (header.attribute or "") in _CONTENTLESS:  # "price.usd", "weight.value"
-        return read_header(parent if field_key(name) in ("value", "amount") else f"{parent} {name}", settings)
+    if not parent:
+        return header, time
+    parent, outer_time = _without_period(parent, settings)
     outer = read_header(parent, settings)
-    if header.unit is None and outer.unit is not None:  # "size_cm.width"
-        return outer._replace(attribute=header.attribute)
-    return header
+    words = name_words(header.attribute or "")
+    if is_contentless(header.attribute or "") or (
+        outer.attribute in listed("price") and qualifies_price(header.attribute or "")
+    ):
+        own = name if {"value", "amount"}.isdisjoint(words) else " ".join(words[:-1])
+        header = read_header(f"{parent} {own}", settings)  # "price.usd", "weight.value", "price.was"
+    elif header.unit is None and outer.unit is not None:  # "size_cm.width"
+        header = outer._replace(attribute=header.attribute)
+    return header, time or outer_time
 
 
-@lru_cache(maxsize=4096)
-def _unit_fields(name: str, kind: str, names: tuple[str, ...]) -> tuple[str, ...]:
-    """The fields that may hold the unit of this one: "weight_unit" for "weight", "currency" for "price"."""
-    key = field_key(name)
-    wanted = [f"{key}{suffix}" for suffix in ("unit", "units", "uom", "currency")]
-    if key in _CONTENTLESS or key in ("quantity", "qty"):
-        wanted += ["unit", "units", "uom"]
-    if key in _CONTENTLESS or kind == "money":
-        wanted += ["currency", "currencycode", "pricecurrency", "salarycurrency"]
-    return tuple(other for want in wanted for other in names if field_key(other) == want)
+def _without_period(name: str, settings: Settings) -> tuple[str, str | None]:
+    """ "Revenue 2022" as "Revenue" and "2022". A name with several periods, such as a change's, stays whole."""
+    text = name[:_LONGEST_HEADER].replace("_", " ")
+    if not _DIGIT.search(text):
+        return name, None
+    periods = periods_in(text, settings)
+    # In a query, "revenue 2022" may state an amount. A header states none.
+    for year in _HEADER_YEAR.finditer(text):
+        if not any(start <= year.start() < end for start, end, _ in periods) and not _is_measure_unit(
+            year[2], settings
+        ):
+            periods += [(year.start(), year.start(2), time) for *_, time in periods_in(f"in {year[1]}", settings)]
+    if len(periods) != 1:
+        return name, None
+    start, end, time = periods[0]
+    return re.sub(r"\b(?:in|for) $", "", text[:start], flags=re.IGNORECASE) + " " + text[end:], time
 
 
-def _number(value: float, text: str, field: str, header: Header) -> Quantity:
+def _is_measure_unit(word: str, settings: Settings) -> bool:
+    """Whether a word makes a quantity of the number before it, as in "torque_at_2000_rpm"."""
+    return word.lower() not in listed("currencies") and unit_named(word, settings) is not None
+
+
+def _per(quantity: Quantity, period: str, settings: Settings) -> Quantity:
+    """An amount of money as a rate. One in no stated currency has its period in its attribute: "hourly salary"."""
+    adjective = next((word for word, its in lexicon().periods.items() if its == period), None)
+    if quantity.unit is None and adjective:
+        return replace(quantity, attribute=f"{adjective} {quantity.attribute or ''}".strip())
+    return replace(quantity, unit=f"{quantity.unit or settings.dollar} / {period}")
+
+
+def _number(value: float, text: str, column: _Column) -> Quantity:
+    field, header, time = column
     attribute, unit, kind = header.attribute, header.unit, header.kind
     if header.may_be_year and value == int(value) and int(value) in _YEARS:
-        attribute, unit, kind = "year", None, "year"
+        attribute, unit, kind, time = "year", None, "year", None
     value = _scaled(value, header.scale)
     return Quantity(
-        low=value, high=value, unit=unit, kind=kind, attribute=attribute, text=text, start=0, end=len(text), field=field
+        low=value,
+        high=value,
+        unit=unit,
+        kind=kind,
+        attribute=attribute,
+        text=text,
+        start=0,
+        end=len(text),
+        field=field,
+        time=time,
     )
 
 
 def _scaled(value: float, scale: float) -> float:
     # Rounding makes 4.35 million exactly 4,350,000.
     return float(value) if scale == 1 or abs(value) > 1e290 else float(f"{value * scale:.15g}")
-
-
-def _read_string(text: str, field: str, role: Role, header: Header, settings: Settings) -> list[Quantity]:
-    cell = text.strip()
-    if _NOT_AMOUNTS.fullmatch(cell):
-        return []
-    mark = decimal_mark(settings.locale)
-    value = read_numeral(cell, mark)
-    if value is None:
-        value = read_numeral(cell, "." if mark == "," else ",")
-    if value is not None:
-        return [_number(value, text, field, header)] if role in (Role.OTHER, Role.PROSE) else []
-    found = extract(text, settings)
-    if role is Role.OTHER and len(found) == 1 and cell.count(" ") < _CELL_WORDS:
-        return [_under_header(found[0], field, header)]
-    return [replace(quantity, field=field) for quantity in found]
-
-
-def _under_header(quantity: Quantity, field: str, header: Header) -> Quantity:
-    """A cell's one quantity, completed by its header. The cell's own unit wins."""
-    if quantity.kind == "year" and (header.may_be_year or (header.unit is None and header.kind == "count")):
-        return replace(quantity, field=field)
-    own = quantity.attribute if quantity.kind != "year" else None
-    words = dict.fromkeys(name_words(f"{header.attribute or ''} {own or ''}"))
-    quantity = replace(quantity, field=field, attribute=" ".join(words) or None)
-    if quantity.unit is None:
-        quantity = replace(quantity, unit=header.unit, kind=header.kind)
-    # "$1.2" under "Revenue ($M)" is in millions, but "$1.2M" is not multiplied again.
-    if header.scale != 1 and quantity.kind == header.kind and not re.search(r"\d\s*[^\W\d_]", quantity.text):
-        low, high = (end if end is None else _scaled(end, header.scale) for end in (quantity.low, quantity.high))
-        quantity = replace(quantity, low=low, high=high)
-    return quantity

@@ -45,6 +45,8 @@ def read_header(name: str, settings: Settings) -> Header:
     text, scale = _take_magnitude(_RUN_TOGETHER.sub(r"\1 \2", text))
     label, unit = _take_unit(text, settings)
     words = name_words(label)
+    if unit or len(words) > 1:
+        words = tuple(word for word in words if word not in listed("padding"))
     all_words = name_words(text)
     names_year = not listed("year").isdisjoint(all_words) and listed("span").isdisjoint(all_words)
     names_money = _CURRENCY.search(text) or _is_money(words)
@@ -93,7 +95,7 @@ def names_of(concepts: frozenset[str]) -> frozenset[str]:
     return frozenset(word for word, entry in entries if any(entry.senses.get(concept) == NAME for concept in wanted))
 
 
-def period_in(words: tuple[str, ...]) -> str | None:
+def _period_in(words: tuple[str, ...]) -> str | None:
     """The period that "monthly rent" and "price per night" state."""
     periods = lexicon().periods
     if "per" in words:
@@ -191,5 +193,5 @@ def _unit_of_tokens(tokens: list[str], before: list[str], after: list[str], sett
 def _with_period(unit: str, words: tuple[str, ...], settings: Settings) -> str:
     if resolve(unit, settings).kind != "money" or "/" in unit:
         return unit
-    period = period_in(words)
+    period = _period_in(words)
     return (period and read_unit(f"{unit} per {period}", settings)) or unit

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from functools import cache, lru_cache
+from typing import Any
 
 from numseek.indexer.reading import wordlists
 
@@ -18,8 +19,9 @@ def listed(section: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in wordlists.words("fields.txt", section))
 
 
+@cache
 def meanings(section: str) -> dict[str, str]:
-    """The word=meaning entries of a section of data/fields.txt."""
+    """The entries of a section of data/fields.txt in their order, each with what follows its "=", if anything."""
     return wordlists.pairs("fields.txt", section)
 
 
@@ -80,10 +82,25 @@ def role_of(name: str) -> Role:
     return Role.CODE if names_code and listed("never in a code").isdisjoint(words) else Role.OTHER
 
 
-def bookkeeping(names: Iterable[str]) -> set[str]:
-    """Those of a record's fields that a loader added. They describe the file or the chunk, and are no evidence."""
-    keys = {name: field_key(name) for name in names}
-    doubtful = {name for name, key in keys.items() if key in listed("bookkeeping outside catalogues")}
-    if doubtful and any(not listed("catalogue").isdisjoint(name_words(name)) for name in keys):
-        doubtful = set()
-    return doubtful | {name for name, key in keys.items() if key in listed("bookkeeping")}
+def is_contentless(name: str) -> bool:
+    """Whether a name says nothing of what is measured, as "value" and "min_amount" don't."""
+    return listed("contentless").issuperset(name_words(name))
+
+
+def without_bookkeeping(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A record without what a document loader added. That describes the file or the chunk, and is no evidence."""
+    added = _bookkeeping(tuple(fields))
+    return {
+        name: without_bookkeeping(value) if isinstance(value, dict) else value
+        for name, value in fields.items()
+        if name not in added
+    }
+
+
+@lru_cache(maxsize=64)
+def _bookkeeping(names: tuple[str, ...]) -> set[str]:
+    keys = listed("bookkeeping")
+    is_from_file = not (keys | listed("file")).isdisjoint(map(field_key, names))
+    if is_from_file and all(listed("catalogue").isdisjoint(name_words(name)) for name in names):
+        keys |= listed("bookkeeping of a file")
+    return {name for name in names if field_key(name) in keys}

@@ -7,7 +7,7 @@ from typing import Any
 
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.records.headers import kinds_named, read_header, unit_named
-from numseek.indexer.records.names import listed, name_words
+from numseek.indexer.records.names import is_contentless, listed, name_words
 from numseek.indexer.settings import Settings
 from numseek.indexer.sources.cells import is_amount, is_value
 from numseek.indexer.sources.header_row import LAST_HEADER_ROW, cell_at, count_cells, find_header, may_head_columns
@@ -145,7 +145,7 @@ class _Tiers:
 
     def _is_contentless(self, name: str) -> bool:
         attribute = read_header(name, self._settings).attribute
-        return attribute is None or attribute in listed("contentless") or bool(_PERIOD.fullmatch(name))
+        return is_contentless(attribute or "") or bool(_PERIOD.fullmatch(name))
 
     def _adds_to(self, group: str, names: list[str]) -> bool:
         """Whether a group's name states a unit, a magnitude, a period or a measure that its columns' names don't."""

@@ -1,0 +1,113 @@
+"""What a record's fields say of each other: a number's unit, its period and its name."""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from numseek.indexer.reading.lexicon import lexicon
+from numseek.indexer.reading.quantities.units import resolve
+from numseek.indexer.records.headers import Header, names_of, unit_named
+from numseek.indexer.records.names import field_key, is_contentless, listed, meanings, name_words
+from numseek.indexer.settings import Settings
+
+_LONGEST_LABEL = 80
+_MOST_PERIOD_FIELDS = 4
+
+
+class _Layout(NamedTuple):
+    """What the names of a record's fields tell. Records of one file share it."""
+
+    by_key: dict[str, str]
+    named_by: dict[str, str]  # "Option1 Value" is named by "Option1 Name"
+    period_fields: list[str]
+
+
+class Siblings:
+    """The fields of a record, or of an object within `outer`."""
+
+    def __init__(self, fields: Mapping[str, Any], settings: Settings, outer: "Siblings | None" = None) -> None:
+        self._fields, self._settings, self._outer = fields, settings, outer
+        self._layout = _layout(tuple(fields), outer is not None)
+
+    def label(self, name: str) -> str:
+        """What a field's value is called: its own name, unless another field holds one for it."""
+        label = self._fields.get(self._layout.named_by.get(name, ""))
+        return (
+            label if isinstance(label, str) and len(label) <= _LONGEST_LABEL and label.strip()[:1].isalpha() else name
+        )
+
+    def completed(self, name: str, header: Header) -> Header:
+        """A header with the unit that "weight_unit" gives "weight", or that "currency" gives "price"."""
+        if header.unit is not None:
+            return header
+        key = field_key(name)
+        wanted = [key + ending for ending in (*meanings("unit field"), "currency")]
+        if key.endswith("value"):
+            wanted.append(key.removesuffix("value") + "unit")
+        if is_contentless(name) or key in ("quantity", "qty"):
+            wanted += meanings("unit field")
+        if is_contentless(name) or header.kind == "money":
+            wanted += meanings("currency field")
+        for spelling in filter(None, map(self._text, wanted)):
+            unit = unit_named(spelling, self._settings)
+            if unit and header.kind in ("count", kind := resolve(unit, self._settings).kind):
+                return header._replace(unit=unit, kind=kind)
+        return self._outer.completed("price", header) if self._outer and header.kind == "money" else header
+
+    def period(self, name: str, attribute: str) -> str | None:
+        """The period that "pay_period" or "interval" gives an amount of money."""
+        words = name_words(attribute)
+        if any(word in lexicon().periods or word in listed("never by the period") for word in words):
+            return None
+        spellings = [self._text(field_key(name) + ending) for ending in meanings("period field")]
+        if is_contentless(attribute) or not _recurring_words().isdisjoint(words):
+            spellings += [self._text(key) for key in self._layout.period_fields]
+        return next(filter(None, map(_period_named, filter(None, spellings))), None)
+
+    def _text(self, key: str) -> str | None:
+        value = self._fields.get(self._layout.by_key.get(key, ""))
+        return value[:40] if isinstance(value, str) else None
+
+
+@lru_cache(maxsize=64)
+def _layout(names: tuple[str, ...], is_nested: bool) -> _Layout:
+    by_key = {field_key(name): name for name in reversed(names)}
+    named_by = {
+        name: by_key[naming]
+        for key, name in by_key.items()
+        if (naming := next((other for other in _naming_keys(key, is_nested) if other in by_key), None))
+    }
+    period_fields = [key for key, name in by_key.items() if _is_period_field(name)][:_MOST_PERIOD_FIELDS]
+    return _Layout(by_key, named_by, period_fields)
+
+
+def _naming_keys(key: str, is_nested: bool) -> list[str]:
+    """The fields that would say what this one's value is."""
+    stem, value, plural = key.rpartition("value")
+    if not value or plural not in ("", "s"):
+        return []
+    endings = list(meanings("naming field"))
+    if not stem:  # At the top of a record, "name" is the record's own.
+        return [*meanings("naming stem"), *(endings if is_nested else ())]
+    is_slot = stem[-1].isdigit() or stem.endswith(tuple(listed("naming stem")))
+    return [stem + ending for ending in (*endings, "")] if is_slot else []
+
+
+def _is_period_field(name: str) -> bool:
+    key, words = field_key(name), name_words(name)
+    if key in listed("period field"):
+        return True
+    is_about_pay = bool(words) and words[-1] in listed("period field") and _recurring_words().issuperset(words[:-1])
+    return is_about_pay and key not in listed("paydays")
+
+
+@cache
+def _recurring_words() -> frozenset[str]:
+    return names_of(listed("recurring concepts")) | listed("recurring")
+
+
+@lru_cache(maxsize=256)
+def _period_named(text: str) -> str | None:
+    """The period in "HOURLY", "per annum" or "Bi-Weekly". "Semi-monthly" and "6 months" name none."""
+    periods = lexicon().periods | meanings("periods")
+    return periods.get("".join(word for word in name_words(text) if word not in listed("beside a period")))
