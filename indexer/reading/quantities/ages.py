@@ -4,9 +4,15 @@ from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, c
 
 _QUANTIFIERS, _CASE_NOTES, _COHORTS = map(cues, ("quantifiers", "case notes", "cohorts"))
 _LIFE_SPAN = frozenset(("expectancy",))
-_AGE_WORDS = frozenset(("age", "aged", "ages"))
-_FILLERS = _QUANTIFIERS | {"of", ":", "between", "from", "at", "up", "to", "is", "was", "less", "more", "range", "="}
-_YEARS_OLD = ("yo", "yoa", "yom", "yof")
+_AGE_WORDS = cues("age words")
+_FILLERS = _QUANTIFIERS | cues("between age and its value")
+_YEARS_OLD = cues("years old")
+_BEFORE_A_STATED_AGE = cues("before a stated age")
+_AFTER_A_RELATIVE_TIME = cues("after a relative time")
+_BIRTHDAYS = cues("birthdays")
+_BEING = cues("being")
+_BEFORE_AN_AGE_GROUP = cues("before an age group")
+_PERSONS = cues("persons")
 _COMPARATIVES = ("older", "younger")
 _OLDEST = 125
 
@@ -77,12 +83,12 @@ def _is_apposition(reading: Reading, amount: Amount) -> bool:
 def _is_said_of_person(reading: Reading, amount: Amount) -> bool:
     """As in "she was 35", "he turns 40" and "life expectancy is 81"."""
     lower, at = reading.lower, amount.first - 1
-    at -= lower[at] in ("just", "only", "now")
+    at -= lower[at] in _BEFORE_A_STATED_AGE
     if amount.digits % 1 or lower[amount.after] in ("of", "for", "-", "/"):
         return False
-    if lower[at] in ("turned", "turns", "turning") or reading.distance(amount, _LIFE_SPAN, 8):
+    if lower[at] in _BIRTHDAYS or reading.distance(amount, _LIFE_SPAN, 8):
         return True
-    return lower[at] in ("is", "was", "be", "am") and bool({lower[at - 1], lower[at - 2]} & {"he", "she", "i"})
+    return lower[at] in _BEING and bool({lower[at - 1], lower[at - 2]} & _PERSONS)
 
 
 def _is_compared_in_age(reading: Reading, amount: Amount) -> bool:
@@ -97,7 +103,7 @@ def _follows_cohort(reading: Reading, amount: Amount) -> bool:
     """As in "adults 18-75 years" and "children under 5 years", but not "women 5 years after surgery"."""
     at = amount.first - 1 - (reading.lower[amount.first - 1] in ("over", "under", "<", ">", "≤", "≥"))
     is_limit = at < amount.first - 1 or amount.high is not None
-    is_relative = reading.lower[amount.after] in ("after", "ago", "before", "later", "earlier", "post", "of", "from")
+    is_relative = reading.lower[amount.after] in _AFTER_A_RELATIVE_TIME
     return amount.kind == "duration" and is_limit and reading.lower[at] in _COHORTS and not is_relative
 
 
@@ -106,4 +112,4 @@ def _is_age_group(reading: Reading, amount: Amount) -> bool:
     lower, at = reading.lower, amount.first - 1
     if lower[at] == "-":
         return lower[at - 1] in ("over", "under")
-    return lower[at] in ("over", "under") and lower[at - 1] in ("the", "for", "among", "all")
+    return lower[at] in ("over", "under") and lower[at - 1] in _BEFORE_AN_AGE_GROUP

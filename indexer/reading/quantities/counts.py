@@ -16,8 +16,15 @@ _MONTHS, _NEVER_BEFORE_YEAR, _BEFORE_EARLY_YEAR = map(cues, ("months", "never be
 _MODIFIERS = wordlists.words("nouns.txt", "modifiers")
 _DESCRIBING = wordlists.words("nouns.txt", "describing")
 _SENTENCE_STARTS = frozenset(("", ".", "!", "?", "\n", ":", "•", "*", "|"))
-_ROOMS = frozenset(("bedroom", "bathroom", "bed"))
-_ERAS = ("AD", "CE", "BC", "BCE")
+_ROOMS = cues("rooms")
+_ERAS = cues("eras")
+_KINDS_OF_BED = cues("kinds of bed")
+_ABBREVIATED_BEFORE_A_YEAR = cues("abbreviated before a year")
+_COMPARING_YEARS = cues("comparing years")
+_AFTER_A_MEASURE = cues("after a measure")
+_STARRED = cues("starred")
+_UNITS_AFTER_ADJECTIVES = cues("units after adjectives")
+_SURELY_BEFORE_A_YEAR = cues("surely before a year")
 _LONGEST_PHRASE = 4
 
 # A singular noun, the position after it, and whether it was written in the plural.
@@ -77,9 +84,7 @@ def _head_noun(reading: Reading, amount: Amount, first: int) -> _Noun | None:
         return SHORT_NOUNS[word], first + 1, False
     if word in _NOT_COUNTED and lower[amount.at] == "one" and lower[amount.first - 1] not in _QUANTIFIERS:
         return None
-    if word in ("★", "⭐") or (
-        word == "*" and amount.digits <= 5 and lower[first + 1] in ("hotel", "hotels", "resort")
-    ):
+    if word in ("★", "⭐") or (word == "*" and amount.digits <= 5 and lower[first + 1] in _STARRED):
         return "star", first + 1, False
     if word == "bed" and lower[first + 1] in ("room", "rooms"):
         return "bedroom", first + 2, False
@@ -150,14 +155,14 @@ def _set_noun(reading: Reading, amount: Amount, noun: str, after: int) -> None:
     unit = reading.resolve(noun)
     if unit.kind == "count":
         reading.set_unit(amount, unit.name, after, "count")
-    elif unit.kind == "duration" or unit.name in ("yard", "mile", "acre") or noun in reading.lexicon.own:
+    elif unit.kind == "duration" or unit.name in _UNITS_AFTER_ADJECTIVES or noun in reading.lexicon.own:
         reading.set_unit(amount, unit.name, after, "measure")  # "10 business days", "517 rushing yards"
 
 
 def _means_bedroom(reading: Reading, amount: Amount, after: int) -> bool:
     """Both "3 bed flat" and "3 beds, 2 baths" count bedrooms, unless bedrooms are counted beside them."""
     nearby = reading.lower[max(amount.first - 8, 0) : after + 6]
-    if amount.digits > 12 or reading.lower[after - 2] in ("queen", "king", "twin", "single", "sofa", "bunk", "size"):
+    if amount.digits > 12 or reading.lower[after - 2] in _KINDS_OF_BED:
         return False
     if reading.lower[after] in _HOMES:
         return True
@@ -177,17 +182,17 @@ def _is_year(reading: Reading, amount: Amount, noun: str | None, counts: bool) -
         return False
     if before in _MONTHS or (before == "," and reading.lower[amount.first - 3] in _MONTHS):
         return True
-    if before == "." and reading.lower[amount.first - 2] in ("c", "ca", "est"):
+    if before == "." and reading.lower[amount.first - 2] in _ABBREVIATED_BEFORE_A_YEAR:
         return not counts
     if (before in _MEASURES and before not in _BEFORE_YEAR) or (before in _MONEY and not amount.digits % 50):
         return False
     if counts:
-        return before in ("in", "since", "during") and amount.digits >= 1900 and amount.digits % 100 != 0
+        return before in _SURELY_BEFORE_A_YEAR and amount.digits >= 1900 and amount.digits % 100 != 0
     is_recent = 1900 <= amount.digits <= 2060
     if before in _QUANTIFIERS:
-        compares_age = reading.lower[amount.first - 2] in ("older", "newer", "later", "earlier", "year", "built")
+        compares_age = reading.lower[amount.first - 2] in _COMPARING_YEARS
         return compares_age or (is_recent and not noun and amount.digits % 100 != 0)
-    if before in ("of", "from", "between", "by") and reading.distance(amount, _MEASURES, 2):
+    if before in _AFTER_A_MEASURE and reading.distance(amount, _MEASURES, 2):
         return is_recent and amount.digits % 100 != 0
     if is_recent:
         return not noun or amount.digits % 50 != 0 or before in _BEFORE_YEAR

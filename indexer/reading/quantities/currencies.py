@@ -23,6 +23,9 @@ SCALED_CODES = {
     for code in cues("codes with a magnitude")
     for form, power in wordlists.pairs("numbers.txt", "magnitudes on a code").items()
 }
+_PLAIN_DOLLARS = cues("plain dollars")
+_CURRENCY_WORDS = cues("currency words")
+_NEVER_BEFORE_A_SUM = cues("never before a sum")
 
 
 def currency_before(reading: Reading, amount: Amount, floor: int) -> bool:
@@ -87,8 +90,8 @@ def _is_prefix(reading: Reading, amount: Amount, start: int, end: int, unit: str
         return False
     if word == "INR" and amount.digits < 10 and reading.raw[amount.at][-2:-1] == ".":
         return reading.lower[amount.after] in _LARGE_SUMS or reading.touches(amount.after)  # else, a clotting test
-    if word in DOUBTFUL_CURRENCIES or len(word) > 3 or word.lower() in ("yen", "lei", "nis", "cad"):
-        return (word == "CAD" or looks_like_money(reading, amount)) and word not in ("TOP", "ALL", "won")
+    if word in DOUBTFUL_CURRENCIES or len(word) > 3 or word.lower() in _CURRENCY_WORDS:
+        return (word == "CAD" or looks_like_money(reading, amount)) and word not in _NEVER_BEFORE_A_SUM
     return word != "RM" or not reading.gaps[end] or looks_like_money(reading, amount)
 
 
@@ -104,7 +107,7 @@ def currency_after(reading: Reading, amount: Amount) -> None:
         return
     if reading.raw[found[1]][:1].isdecimal() or reading.raw[found[1] - 1] == "$":
         return
-    is_plain_dollar = reading.lower[at] in ("dollar", "dollars", "bucks")
+    is_plain_dollar = reading.lower[at] in _PLAIN_DOLLARS
     is_shared_symbol = reading.raw[amount.at - 1] in ("$", "¥")
     reading.set_unit(amount, found[0] if is_shared_symbol and not is_plain_dollar else amount.unit, found[1])
 

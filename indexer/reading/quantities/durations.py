@@ -13,7 +13,7 @@ _TIME_PARTS = "".join(map(_PART.format, ("hour", "minute", "second"), "HMS"))
 _ISO_8601 = re.compile(rf"(?<![\w-])P{_DATE_PARTS}(?:T{_TIME_PARTS})?(?![\w-]|\.\d)")
 _DURATIONS = cues("durations")
 _TIMED, _LONG_EVENTS, _BEFORE_CLOCK = map(cues, ("timed", "timed in hours", "before a clock time"))
-_MINUTES = ("min", "mins", "minutes")
+_MINUTES = cues("minutes")
 
 
 def elapsed_time(reading: Reading, at: int) -> Amount | None:

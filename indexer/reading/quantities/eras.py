@@ -8,6 +8,7 @@ BEFORE_CHRIST = cues("before christ")
 _ORDINALS = {word: int(value) for word, value in wordlists.pairs("numbers.txt", "ordinals").items()}
 _ENDINGS, _NOT_DECADES, _HEAT = map(cues, ("ordinal endings", "near tens that are no decade", "heat"))
 _STUDIOS = cues("after a century in names")
+_BETWEEN_TWO_CENTURIES = cues("between two centuries")
 # The share of a period at which each part starts and ends.
 _PARTS = {"early": (0.0, 0.4), "mid": (0.3, 0.7), "late": (0.6, 1.0)}
 _LATEST_CENTURY = 21
@@ -41,7 +42,7 @@ def century(reading: Reading, at: int, floor: int) -> Amount | None:
     if not last or last[0] > _LATEST_CENTURY or last[1] < floor or lower[at + 1] in _STUDIOS:
         return None
     link = last[1] - 1 - (lower[last[1] - 1] == "the")
-    earlier = _ordinal_before(reading, link) if lower[link] in ("and", "to", "-", "or") else None
+    earlier = _ordinal_before(reading, link) if lower[link] in _BETWEEN_TWO_CENTURIES else None
     opening = earlier if earlier and earlier[0] <= _LATEST_CENTURY and earlier[1] >= floor else last
     smaller, larger = sorted((opening[0], last[0]))
     is_before_christ = lower[at + 1] in BEFORE_CHRIST

@@ -21,9 +21,12 @@ _SMALLER = {
     "meter": ("centimeter", 100),
     "kilogram": ("gram", 1000),
 }
-_PRESSURE = frozenset(("bp", "pressure", "hypertension", "hypertensive", "hypotensive", "normotensive", "vitals"))
+_PRESSURE = cues("blood pressure")
 _BEFORE_HALF_BATHS = frozenset(("and", ",", "&", "+", "/", "", "full and", "full ,", "full &", "full +", "full"))
 _LINK_WORDS = cues("links between amounts") | cues("hedges")
+_BEFORE_A_COMMA_IN_A_COMPOUND = cues("before a comma in a compound")
+_BODY_WEIGHTS = cues("body weights")
+_BEFORE_A_LIKE_AMOUNT = cues("before a like amount")
 _GUSTING = (["gusting", "to"], ["gusts", "to"], ["gusts", "of"])
 _SUMMED = ("volume", "mass", "length", "duration")
 _LONGEST_LINK = 4
@@ -107,7 +110,7 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     smaller, steps = _SMALLER[left.unit]
     if left.digits % 1 or not 0 <= right.digits < steps or left.attribute not in (None, "age"):
         return False
-    if link == "," and left.kind != "duration" and reading.lower[left.after - 1] not in ("feet", "foot", "pounds"):
+    if link == "," and left.kind != "duration" and reading.lower[left.after - 1] not in _BEFORE_A_COMMA_IN_A_COMPOUND:
         return False
     unit = "minute" if left.unit == "hour" and reading.lower[right.after - 1] == "m" else right.unit
     if unit != smaller:
@@ -147,7 +150,7 @@ def _is_player_height(reading: Reading, left: Amount, right: Amount) -> bool:
     if left.unit or right.unit or left.digits not in (5, 6, 7) or right.digits not in range(12):
         return False
     mark, weight, *rest = reading.lower[right.after : right.after + 4]
-    return mark == "," and len(weight) == 3 and weight.isdecimal() and not {"pound", "pounds", "lbs"}.isdisjoint(rest)
+    return mark == "," and len(weight) == 3 and weight.isdecimal() and not _BODY_WEIGHTS.isdisjoint(rest)
 
 
 def _is_bare_cents(reading: Reading, left: Amount, right: Amount) -> bool:
@@ -249,9 +252,7 @@ def elided_unit(reading: Reading, left: Amount, right: Amount) -> None:
         reading.set_unit(left, right.unit)
     elif left.kind != "count" and not right.unit and right.high is None and link and "." not in link:
         changes = link[-1] == "to" and reading.lower[left.first - 1] == "from"
-        goes_on = (
-            link[-1] in ("gusting", "versus", "vs") or link in (["to"], ["from"], [",", "or"]) or link[-2:] in _GUSTING
-        )
+        goes_on = link[-1] in _BEFORE_A_LIKE_AMOUNT or link in (["to"], ["from"], [",", "or"]) or link[-2:] in _GUSTING
         goes_on = goes_on or (left.kind == "fuel economy" and reading.lower[right.after] in _BEFORE_UNIT)
         if (changes or goes_on) and left.kind != "percent" and left.value / 5 < right.value < left.value * 5:
             reading.set_unit(right, left.unit)

@@ -10,10 +10,12 @@ from numseek.indexer.reading.quantities.scientific import inverse_unit
 _MONEY, _LENGTH, _HEAT, _SCREENS, _GOLD, _RACES = map(cues, ("money", "length", "heat", "screens", "gold", "races"))
 _FUNCTION, _IN_MILLIONS, _QUANTIFIERS = map(cues, ("function", "in millions", "quantifiers"))
 MAGNITUDE_LETTERS = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "magnitude letters").items()}
-_OHMS = cues("resistors") | {"ohm", "ohms", "ω"}
+_OHMS = cues("resistors") | cues("ohms")
 _COSTLY = cues("costly things")
 _LARGE = _MONEY | cues("numerous")
 _SOLUTIONS, _BLOOD_VOLUMES = map(cues, ("solutions", "volumes of blood counts"))
+_LONG_DISTANCES = cues("long distances")
+_AFTER_A_DISTANCE = cues("after a distance")
 
 
 def letter_power(reading: Reading, amount: Amount, at: int) -> int:
@@ -37,7 +39,7 @@ def letter_power(reading: Reading, amount: Amount, at: int) -> int:
     counts = _noun_after(reading, at) in _IN_MILLIONS
     large = reading.distance(amount, _LARGE, 6, 3)
     if reading.query and letter == "m" and touching and amount.digits < 100:
-        large = large or reading.distance(amount, _COSTLY, 4) * (following not in ("from", "to", "of"))
+        large = large or reading.distance(amount, _COSTLY, 4) * (following not in _AFTER_A_DISTANCE)
     long = reading.distance(amount, _LENGTH, 4, 3)
     if raw == "M" and not counts and not large:
         is_company = amount.digits == 3 and touching and reading.lower[amount.first - 1] not in _QUANTIFIERS
@@ -60,7 +62,7 @@ def _noun_after(reading: Reading, at: int) -> str:
 
 def _is_thousand(reading: Reading, amount: Amount, at: int) -> bool:
     following, touching = reading.lower[at + 1], not reading.gaps[at]
-    if following in _IN_MILLIONS or following in ("miles", "km", "mi") or singular_of(following) in COMMON_NOUNS:
+    if following in _IN_MILLIONS or following in _LONG_DISTANCES or singular_of(following) in COMMON_NOUNS:
         return True
     if reading.touches(at + 1) or following in _OHMS or inverse_unit(reading, at):
         return False

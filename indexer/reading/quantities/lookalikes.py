@@ -66,6 +66,7 @@ _SHAPE = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patte
 # The only lower-case words that follow a numeral and a space in any shape. Other words skip the slow match.
 _SHAPE_WORDS = cues("in lookalikes")
 _ATOMIC = cues("atomic sizes")
+_LOWER_CASE_IN_ADDRESSES = cues("lower case in addresses")
 _AFTER_AMOUNT = frozenset(("%", ",", ".", ";", "", "\n", '"', "'", "+"))
 _YEAR_IN_DATE = re.compile(_YEAR)
 _STREET = re.compile(
@@ -133,6 +134,6 @@ def _skip_day(reading: Reading, at: int) -> int:
 def is_street_number(reading: Reading, amount: Amount) -> bool:
     """1508 S Lamar Blvd, 24 Coronado Court."""
     following = reading.raw[amount.at + 1]
-    if following.islower() and following not in ("first", "second", "third", "block"):
+    if following.islower() and following not in _LOWER_CASE_IN_ADDRESSES:
         return False
     return bool(_STREET.match(reading.text, reading.end(amount.at)))

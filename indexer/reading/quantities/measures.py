@@ -7,14 +7,18 @@ from numseek.indexer.reading.quantities.letters import MAGNITUDE_LETTERS, letter
 from numseek.indexer.reading.quantities.number_words import MAGNITUDES, spelled_part
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues, tidy
 from numseek.indexer.reading.quantities.scientific import inverse_unit
+from numseek.indexer.reading.quantities.symbols import is_newtons
 from numseek.indexer.reading.quantities.units import read_unit
+from numseek.indexer.reading.quantities.unlisted import unlisted_unit
 
-_AFTER_OR = frozenset(("more", "greater", "higher", "above", "over", "less", "fewer", "lower", "below", "under", "so"))
+_AFTER_OR = cues("after or")
 _SMALL_PARTS = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "small parts").items()}
 _BEFORE_UNIT, _LETTERS_IN_BRACKETS = map(cues, ("before a unit", "symbols in square brackets"))
 _FULLNESS = cues("how full")
 _CLOSING = {"(": ")", "[": "]"}
-_RUPEES = ("INR", "PKR", "NPR", "LKR", "BDT")
+_RUPEES = cues("rupees")
+_AFTER_A_ROUND_NUMBER = cues("after a round number")
+_AFTER_AN_ABBREVIATED_MAGNITUDE = cues("after an abbreviated magnitude")
 
 
 def magnitude(reading: Reading, amount: Amount) -> None:
@@ -26,9 +30,14 @@ def magnitude(reading: Reading, amount: Amount) -> None:
         return
     if word == "dozen":
         amount.digits, amount.after, amount.form = amount.digits * 12, at + 1, "words"
-    elif word in MAGNITUDES and not senses.is_newtons(reading, amount, at):
+    elif word in MAGNITUDES and not is_newtons(reading, amount, at):
         amount.power, amount.after = MAGNITUDES[word], at + 1
-        if len(word) <= 3 and lower[at + 1] == "." and not amount.unit and lower[at + 2] in ("€", "eur", "euro", "chf"):
+        if (
+            len(word) <= 3
+            and lower[at + 1] == "."
+            and not amount.unit
+            and lower[at + 2] in _AFTER_AN_ABBREVIATED_MAGNITUDE
+        ):
             amount.after += 1  # 1,2 Mio. €
         elif MAGNITUDES.get(lower[at + 1], 0) > amount.power:
             amount.power, amount.after = amount.power + MAGNITUDES[lower[at + 1]], at + 2
@@ -61,7 +70,7 @@ def skip_infix(reading: Reading, amount: Amount) -> int:
     at += lower[at] == "-" and (not reading.gaps[at] or bool(reading.gaps[at + 1]))
     if lower[at] == ")" and lower[amount.first - 1] == "(" and amount.is_plain_integer and amount.digits < 1000:
         return at + (amount.digits > 1 and lower[at + 1] not in ("in", "a"))  # "(4) burners"
-    if lower[at] in ("+", "plus", "odd", "ish"):
+    if lower[at] in _AFTER_A_ROUND_NUMBER:
         at += 1
     elif lower[at] == "or" and lower[at + 1] in _AFTER_OR:
         at += 2
@@ -87,7 +96,7 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
     if not found and lower[at] in _CLOSING:
         return _unit_in_brackets(reading, amount, at)
     if not found:
-        if unit := senses.unlisted_unit(reading, amount, at):
+        if unit := unlisted_unit(reading, amount, at):
             reading.set_unit(amount, unit, at + 1, "measure")
         return bool(unit)
     spelled, after = found

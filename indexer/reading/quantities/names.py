@@ -8,11 +8,14 @@ _FUNCTION, _QUANTIFIERS, _MEASURES = map(cues, ("function", "quantifiers", "meas
 _LABELS, _WEAK_LABELS, _NAMES = map(cues, ("labels", "weak labels", "names"))
 _MONEY, _STREET_UNITS = map(cues, ("money", "units in street names"))
 # In capitals after a name, these are a model's letters ("Leopard 11UG") and not a rare unit.
-_CAPITALS_IN_CODES = ("UG", "NG", "UF", "SF", "CL", "DL", "HL", "LM", "KT", "MO", "BP", "PP", "GM")
-_INTERVALS = ("h", "hr", "hrs", "min", "d", "wk")
+_CAPITALS_IN_CODES = cues("capitals in codes")
+_INTERVALS = cues("dosing intervals")
 _SERIES_LINKS = (",", "/", "and", "or", ", and", ", or")
-_COMPOUND_HEADS = frozenset(("year", "week", "day", "hour", "minute", "foot", "meter", "stone", "pound", "kilogram"))
-_BEFORE_HYPHEN = _FUNCTION | _MEASURES | cues("months") | {"sub", "mid", "pre", "post", "early", "late", "age"}
+_COMPOUND_HEADS = cues("heads of compounds")
+_BEFORE_HYPHEN = _FUNCTION | _MEASURES | cues("months") | cues("before a hyphen")
+_TOUCHING_LINKS = cues("touching links")
+_UNITS_IN_CODES = cues("units in codes")
+_PROPER_LABELS = cues("proper labels")
 
 
 def name_doubt(reading: Reading, amount: Amount) -> Doubt:
@@ -37,7 +40,7 @@ def name_doubt(reading: Reading, amount: Amount) -> Doubt:
         return Doubt.LABEL if amount.form != "words" or word not in ("no", "top", *_NAMES) else Doubt.NONE
     raw = reading.raw[at]
     if word in _WEAK_LABELS and word not in _MEASURES:
-        is_proper = raw.istitle() and reading.raw[at - 1].isalpha() and word in ("road", "room", "line", "unit", "exit")
+        is_proper = raw.istitle() and reading.raw[at - 1].isalpha() and word in _PROPER_LABELS
         return Doubt.LABEL if is_proper else Doubt.SOME if amount.form == "integer" or raw.istitle() else Doubt.NONE
     if amount.form != "integer" or not raw[:1].isalpha() or raw.islower() or word in _FUNCTION or word in _MEASURES:
         return Doubt.NONE
@@ -115,7 +118,7 @@ def runs_on(reading: Reading, amount: Amount) -> bool:
         return has_digits or (amount.rule == "number" and raw[at + 1].isupper())
     if raw[at] in ("_", "@") or (raw[at] == "'" and lower[at + 1] == "s"):
         return not amount.unit
-    if not raw[at][0].isalnum() or not raw[at - 1][-1].isalnum() or lower[at] in ("x", "to", "xw", "xh", "xd", "xl"):
+    if not raw[at][0].isalnum() or not raw[at - 1][-1].isalnum() or lower[at] in _TOUCHING_LINKS:
         return False
     if raw[at].isalpha():
         starts_word = (raw[at].istitle() or lower[at - 1] in ("gb", "tb")) and len(raw[at]) > 2
@@ -139,4 +142,4 @@ def _ends_code(reading: Reading, amount: Amount) -> bool:
     at = amount.first - 1
     if reading.raw[at] != "-" or reading.gaps[at] or reading.gaps[at + 1] or reading.gaps[at + 2] or not amount.doubt:
         return False
-    return reading.touches(at - 1) and reading.lower[at + 2] not in ("gb", "tb", "kg", "ml", "mm", "cm")
+    return reading.touches(at - 1) and reading.lower[at + 2] not in _UNITS_IN_CODES

@@ -10,10 +10,15 @@ MAGNITUDES = {word: int(power) for word, power in wordlists.pairs("numbers.txt",
 _PARTS = {word: int(value) for word, value in wordlists.pairs("numbers.txt", "parts").items()}
 _ORDINALS = wordlists.pairs("numbers.txt", "ordinals")
 _BEFORE_ARTICLE, _BEFORE_YEAR = map(cues, ("before an article", "before a year"))
-_SPELLED_MAGNITUDES = frozenset(("hundred", "thousand", "million", "billion", "trillion", "lakh", "crore", "dozen"))
+_SPELLED_MAGNITUDES = cues("spelled magnitudes")
 _VAGUE = {word: int(value) for word, value in wordlists.pairs("numbers.txt", "vague").items()}
 # After these, a half or a quarter is a period of a game or a year.
-_BEFORE_PERIOD = ("first", "second", "third", "fourth", "last", "the", "other", "latter", "fiscal")
+_BEFORE_PERIOD = cues("before a part of a year")
+_BATHS = cues("baths")
+_BEFORE_AN_UNCOUNTED_HUNDRED = cues("before an uncounted hundred")
+_BEFORE_THE_PRONOUN_ONE = cues("before the pronoun one")
+_SPELLED_CENTURIES = cues("spelled centuries")
+_PARTS_WITHOUT_OF = cues("parts without of")
 _SOME = frozenset(("several", "few"))
 _ONE_PART = frozenset(part for part in _PARTS if not part.endswith("s"))
 _AFTER_ARTICLE = _SPELLED_MAGNITUDES | _ONE_PART
@@ -52,7 +57,7 @@ def _spelled(reading: Reading, at: int) -> Amount | None:
     word, following = lower[at], lower[at + 1]
     if word in ("half", "quarter"):
         return _part_of(reading, Amount(1 / _PARTS[word], "words", at, at, at + 1, rule="fraction"))
-    if word in ("dozen", "hundred") and lower[at - 1] in ("s", "the", "per", "many"):
+    if word in ("dozen", "hundred") and lower[at - 1] in _BEFORE_AN_UNCOUNTED_HUNDRED:
         return None
     if word == "couple":
         after = at + 1 + (following == "of")
@@ -63,14 +68,14 @@ def _spelled(reading: Reading, at: int) -> Amount | None:
     if word == "a" and following == "grand":
         is_sum = lower[at - 1] in _BEFORE_ARTICLE and not reading.raw[at + 2].isalpha()
         return Amount(1.0, "words", at, at, at + 1, rule="words") if is_sum else None
-    if word == "one" and lower[at - 1] in ("no", "any", "every", "some", "which") and following != "-":
+    if word == "one" and lower[at - 1] in _BEFORE_THE_PRONOUN_ONE and following != "-":
         return None
     if word in ("a", "an"):
-        if following in ("half", "quarter", "third") or (following in _ONE_PART and lower[at + 2] == "of"):
+        if following in _PARTS_WITHOUT_OF or (following in _ONE_PART and lower[at + 2] == "of"):
             return _part_of(reading, Amount(1 / _PARTS[following], "words", at, at, at + 2, rule="fraction"))
         if following not in _SPELLED_MAGNITUDES:
             return _article(reading, at)
-    if word in ("eighteen", "nineteen", "twenty") and SMALL.get(following, 0) >= 10 and lower[at - 1] in _BEFORE_YEAR:
+    if word in _SPELLED_CENTURIES and SMALL.get(following, 0) >= 10 and lower[at - 1] in _BEFORE_YEAR:
         year = _cardinal(reading, at + 1)  # "in nineteen eighty-four"
         if year.digits < 100 and lower[year.after] != "-":
             return Amount(SMALL[word] * 100 + year.digits, "integer", at, at, year.after)
@@ -118,7 +123,7 @@ def _part_of(reading: Reading, amount: Amount) -> Amount | None:
     if is_unit or lower[at] in _SPELLED_MAGNITUDES:
         amount.after = at
         return amount
-    if lower[amount.after] in ("bath", "baths", "bathroom"):
+    if lower[amount.after] in _BATHS:
         return None
     return amount if lower[amount.after] == "of" and lower[amount.first] != "quarter" else None
 

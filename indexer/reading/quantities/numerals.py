@@ -23,9 +23,10 @@ _SENSOR_SIZE = re.compile(r'[1-4]\.\d\d?[ -]{0,3}(?:"|in)')  # 1/2.3-inch
 # How a number with three decimals must end to be thousands. Some currencies have no decimals, and dinars have three.
 _THOUSANDS_PADDING = (
     {"EUR": "0", "BRL": "0", "kilometer": "000", "meter ** 2": "00"}
-    | dict.fromkeys(("IDR", "VND", "CLP", "COP", "ISK", "HUF"), "")
-    | dict.fromkeys(("KWD", "BHD", "JOD", "OMR", "TND", "BTC"))
+    | dict.fromkeys(cues("currencies without decimals"), "")
+    | dict.fromkeys(cues("currencies with three decimals"))
 )
+_AFTER_ALTERNATIVES = cues("after alternatives")
 
 
 def read_number(reading: Reading, at: int) -> Amount | None:
@@ -109,7 +110,7 @@ def _proper_fraction(reading: Reading, at: int) -> float | None:
     usual = top == 1 or (bottom in (3, 4, 8, 16, 32, 64) and gcd(top, bottom) == 1)
     following = reading.lower[at + 3]
     usual = usual or _has_ending(reading, at + 3) or (bottom in (32, 64) and following == '"' and top < 20)
-    if not usual or not 0 < top < bottom or following in ("stars", "star", "bedroom", "bedrooms"):
+    if not usual or not 0 < top < bottom or following in _AFTER_ALTERNATIVES:
         return None
     if SHORT_NOUNS.get(following) == "bedroom" or (following == "/" and reading.raw[at + 4].isdecimal()):
         return None

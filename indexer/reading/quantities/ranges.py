@@ -5,9 +5,11 @@ from numseek.indexer.reading.quantities.numerals import thousands_alike
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues, scaled, tidy
 
 _CHANGES, _HEDGES, _PACKS = map(cues, ("changes", "hedges", "packs"))
-_MOVES = (_CHANGES | cues("moves")) - {"by", "added", "up", "down"}
+_MOVES = (_CHANGES | cues("moves")) - cues("changes that are no moves")
 _NEVER_IN_RANGES = frozenset((",", "(", ")", ") ,", "x", "in", "of", ".", ":", "|"))
-_SPREADS = frozenset(("range", "ranges", "ranged", "ranging", "vary", "varies", "varied", "varying", "anywhere"))
+_SPREADS = cues("spreads")
+_LETTERS_BEFORE_A_MODEL_NUMBER = cues("letters before a model number")
+_DATING_A_YEAR = cues("dating a year")
 _RANGE_WORDS = frozenset(("to", "through", "thru", "till", "until", "up to", "—", ". .", ". . .", "…", "upto"))
 
 
@@ -89,7 +91,7 @@ def _is_no_range(reading: Reading, left: Amount, right: Amount) -> bool:
     """The dash of "pack of 6 - 500 ml" parts a count from a size, and those of 18V-55 and 1/4"-20 are in names."""
     lower = reading.lower
     is_thread = left.form == "fraction" and right.digits > 10
-    if left.unit and not right.unit and (is_thread or reading.raw[left.after - 1] in ("V", "W", "A", "L")):
+    if left.unit and not right.unit and (is_thread or reading.raw[left.after - 1] in _LETTERS_BEFORE_A_MODEL_NUMBER):
         right.doubt = max(right.doubt, Doubt.SOME)
         return True
     is_pack = lower[left.first - 1] == "of" and lower[left.first - 2] in _PACKS and not left.unit
@@ -119,7 +121,7 @@ def _year_range(reading: Reading, left: Amount, right: Amount, is_dash: bool) ->
         return None if not left.unit or left.kind == "money" or is_dash else False
     if right.unit or right.power:
         could_share = left.digits < right.value <= left.digits * 10 and not right.power
-        is_dated = reading.lower[left.first - 1] in ("in", "since", "of") and left.digits % 50
+        is_dated = reading.lower[left.first - 1] in _DATING_A_YEAR and left.digits % 50
         return None if could_share and not is_dated else False
     high = right.digits
     if is_dash and len(reading.raw[right.at]) == 2:

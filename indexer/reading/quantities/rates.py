@@ -14,12 +14,15 @@ _PERIODS = wordlists.pairs("context.txt", "rate periods")
 _PER = cues("per") | {"/"}
 _RATE_MARKS = _PER | _PERIOD_ADVERBS | _BEFORE_PERIOD | {"p", "-", "to"} | {words[0] for words in _PHRASES}
 _NEVER_RATES = frozenset(("percent", "year", "angle", "sound level", "frequency", "resolution"))
-_HEADS = ("year", "month", "week", "day", "hour", "share")
+_HEADS = cues("heads of periods")
 _RATIOS = ("mass", "duration", "volume", "amount of substance")
 _POWER_MARKS = frozenset("-⁻^")
 _MONEY = cues("money")
 _BRITISH_PERIODS = ("pcm", "pw")
-_DOLLAR_COUNTRIES = ("US", "CA", "AU", "NZ", "SG", "HK")
+_DOLLAR_COUNTRIES = cues("dollar countries")
+_JOINED_RATE_WORDS = cues("joined rate words")
+_LOOKING_BACK = cues("looking back")
+_PERIODS_OF_ANYTHING = cues("periods of anything")
 
 
 def rate(reading: Reading, amount: Amount) -> None:
@@ -49,7 +52,7 @@ def _unnamed_numerator(reading: Reading, amount: Amount, per: str) -> str:
     """Dollars in "rent 1200/month", and a count in "250,000/µL"."""
     is_period = per == "night" or reading.resolve(per).kind == "duration"
     in_dollars = (
-        reading.settings.locale.endswith(_DOLLAR_COUNTRIES) and reading.lower[amount.after] not in _BRITISH_PERIODS
+        reading.settings.locale[-2:] in _DOLLAR_COUNTRIES and reading.lower[amount.after] not in _BRITISH_PERIODS
     )
     if is_period and in_dollars and reading.distance(amount, _MONEY, 4, 3):
         return reading.settings.dollar
@@ -59,7 +62,7 @@ def _unnamed_numerator(reading: Reading, amount: Amount, per: str) -> str:
 def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
     lower, is_money = reading.lower, amount.kind == "money"
     at = amount.after + (is_money and lower[amount.after] in _BEFORE_PERIOD)
-    if lower[at] == "-" and lower[at + 1] in ("a", "an", "per"):
+    if lower[at] == "-" and lower[at + 1] in _JOINED_RATE_WORDS:
         at += 1
     elif lower[at] == "/" and lower[at + 1] == "-" and is_money:
         at += 2  # Rs 500/- per month
@@ -91,7 +94,7 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
         return None
     found = reading.lexicon.unit(reading, at, any_case=amount.kind != "count" or len(word) == 1)
     by_period = is_money and not (found and found[1] > at + 1)
-    if explicit and word in _PERIODS and (by_period or word in ("annum", "yr", "d", "y")):
+    if explicit and word in _PERIODS and (by_period or word in _PERIODS_OF_ANYTHING):
         return _PERIODS[word], at + 1
     if found and (found[0] == "second" or not reading.touches(found[1])):
         return found if _may_divide(reading, amount, found, explicit, word) else None
@@ -124,7 +127,7 @@ def _may_divide(reading: Reading, amount: Amount, found: tuple[str, int], explic
         return False
     if not explicit:
         # "$5 a pound" and "60 miles an hour", but not "$5 a year ago".
-        looks_back = reading.lower[found[1]] in ("ago", "earlier", "later", "before", "after", "prior")
+        looks_back = reading.lower[found[1]] in _LOOKING_BACK
         return len(word) > 2 and not looks_back and (amount.kind == "money" or below.kind == "duration")
     if word == "ac":
         return amount.kind == "money"

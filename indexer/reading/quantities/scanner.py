@@ -11,12 +11,13 @@ from numseek.indexer.reading.quantities.lookalikes import skip_lookalike
 from numseek.indexer.reading.quantities.number_words import is_mere_article
 from numseek.indexer.reading.quantities.numerals import STARTERS, european_thousands, read_number
 from numseek.indexer.reading.quantities.rates import rate
-from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading
+from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues
 from numseek.indexer.reading.quantities.scientific import leave_brackets
 from numseek.indexer.reading.quantity import Mention
 
 _STARTERS = STARTERS | eras.CENTURY_WORDS
 _LARGEST = 1e80
+_MARKS_THAT_CARRY_ON = cues("marks that carry on")
 
 
 def scan(reading: Reading) -> list[Mention]:
@@ -146,7 +147,5 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
 def _continues(reading: Reading, previous: Amount, amount: Amount) -> bool:
     """Whether a number carries on from the amount before it: 1h30, 10x20, 5kg-10kg."""
     between = amount.first - previous.after
-    is_linked = between == 0 or (
-        between == 1 and reading.lower[previous.after] in ("x", "×", "-", "to", "xw", "xh", "xd", "xl")
-    )
+    is_linked = between == 0 or (between == 1 and reading.lower[previous.after] in _MARKS_THAT_CARRY_ON)
     return is_linked and previous.doubt is not Doubt.LABEL

@@ -10,6 +10,7 @@ _TIMES = frozenset(("x", "×", "*", "by"))
 _BETWEEN_RUNS = frozenset(("(", ",", ";", "/", "and", "or"))
 SIDE_UNITS = ("inch", "foot", "centimeter", "millimeter", "meter")
 _SIZED = cues("sized things")
+_SIDES_BEFORE_TIMES = cues("sides before times")
 
 
 def side_after(reading: Reading, amount: Amount) -> None:
@@ -17,7 +18,7 @@ def side_after(reading: Reading, amount: Amount) -> None:
     at = amount.after + (reading.raw[amount.after] == "." and reading.lower[amount.after - 1] in ("in", "ft"))
     bracketed = reading.raw[at] == "(" and reading.raw[at + 2] == ")"
     word = reading.lower[at + bracketed]
-    if word in ("wx", "hx", "dx", "lx"):
+    if word in _SIDES_BEFORE_TIMES:
         word = word[0]
     elif reading.raw[at + 1] in ("/", "-", "'", "&") and not reading.gaps[at + 1] and not reading.raw[at + 2].isdigit():
         return  # w/ undershelf, L-shaped

@@ -1,0 +1,56 @@
+"""Reads the spellings that are units only in context."""
+
+from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
+from numseek.indexer.reading.quantities.scientific import inverse_unit
+
+_MONEY, _WEIGHT, _RACES = map(cues, ("money", "weight", "races"))
+_FUNCTION, _GEMS, _MEMORY = map(cues, ("function", "gems", "memory"))
+_LIQUIDS, _MAGNETS, _RESISTORS = map(cues, ("liquids", "magnets", "resistors"))
+_CHANGES = cues("changes") | cues("sizes of change")
+_HOT_OR_COLD = cues("heat") | cues("weather")
+
+
+def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
+    """A spelling that is a unit only in context: "1.5 ct diamond", "up 5pc"."""
+    if len(reading.lower[at]) > 3:
+        return None
+    following = reading.lower[at + 1 + (reading.lower[at + 1] == ".")]
+    precedes_noun = following.isalpha() and following not in _FUNCTION
+    if reading.raw[at] == "k" and following in _RACES:
+        return "kilometer"
+    if reading.lower[at] == "k" and following in _RESISTORS:
+        return "kiloohm"
+    if reading.raw[at] == "pc":
+        is_share = amount.form == "decimal" or reading.distance(amount, _CHANGES, 3, 1)
+        return "percent" if is_share or not (precedes_noun or reading.gaps[at]) else None
+    if reading.lower[at] in ("ct", "cts") and (amount.form != "integer" or reading.distance(amount, _GEMS, 4, 4)):
+        return "carat"
+    if reading.raw[at] == "c" and amount.is_plain_integer and not reading.gaps[at]:
+        if reading.distance(amount, _MONEY, 4, 2):
+            return "cent"
+        return "degree_Celsius" if reading.distance(amount, _HOT_OR_COLD, 8, 3) else None
+    if reading.lower[at] == "st" and (reading.raw[at + 1].isdecimal() or reading.distance(amount, _WEIGHT, 4, 2)):
+        return "stone" if reading.raw[at] == "st" and amount.digits < 80 else None
+    if reading.lower[at] in ("pt", "pts") and reading.distance(amount, _LIQUIDS, 0, 4):
+        return "pint"
+    if reading.raw[at] == "f" and not reading.gaps[at] and amount.digits > 20 and _is_set_to(reading, amount):
+        return "degree_Fahrenheit"
+    if reading.raw[at] == "S" and reading.gaps[at] and (following in ("/", "·") or inverse_unit(reading, at + 1)):
+        return "siemens"
+    if reading.raw[at] == "T" and following in _MEMORY:
+        return "terabyte"
+    if reading.raw[at] == "T" and reading.distance(amount, _MAGNETS, 6, 3):
+        return "tesla"
+    if (
+        reading.raw[at] in ("T", "c")
+        and reading.gaps[at]
+        and precedes_noun
+        and amount.digits <= 8
+        and amount.form != "words"
+    ):
+        return "tablespoon" if reading.raw[at] == "T" else "cup"
+    return None
+
+
+def _is_set_to(reading: Reading, amount: Amount) -> bool:
+    return reading.lower[amount.first - 1] == "at" or reading.distance(amount, _HOT_OR_COLD, 8, 3) > 0
