@@ -1,13 +1,15 @@
 """A query as a row of words in which each value is one word, and the clauses that are read from it."""
 
+import re
 from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 
 from numseek.engine.query.vocabulary import FUNCTION_WORDS
-from numseek.indexer.reading.quantities.operators import WORD, Operator, Sense
+from numseek.indexer.reading.quantities.operators import Operator, Sense
 from numseek.indexer.reading.quantity import Mention
 
+WORD = re.compile(r"[^\W_]+(?:['’][^\W\d_]+)?|[<>]/=|[<>=!~]=|=[<>]|<>|\S")
 # Stands for a value. No real word is a space.
 VALUE = " "
 _JOINERS = ("-", "/", "&", ".")

@@ -76,6 +76,8 @@ class Lexicon:
         self.empty, self.wholes = classes["empty"], classes["wholes"]
         self.irregular_verbs = dict(pair.split("=") for pair in words["irregular_verbs"].split())
         self.periods = {word: period for period, listed in words["periods"].items() for word in _listed(listed)}
+        self.stands_for: Mapping[str, Mapping[str, str]] = words["stands_for"]
+        self.axes: Mapping[str, str] = words["axes"]
         self.grammatical = self.links | self.fillers | self.joints | self.stops
 
         self.entries: dict[str, Entry] = {}

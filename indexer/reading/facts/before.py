@@ -1,16 +1,19 @@
 """Reads the phrase that leads up to a number: "revenue of", "grossed", "Weight:", "the price of the new model is"."""
 
+from numseek.indexer.reading.facts.labels import chain_before, label_from
 from numseek.indexer.reading.facts.phrase import ARTICLES, BEING, LONGEST_RUN, NOTHING, Phrase, Tie, names_measure
 from numseek.indexer.reading.facts.tokens import COLON, CONTENT, DASH, EMPTY, FILLER, LINK, OTHER, PAUSE, STOP, Token
+from numseek.indexer.reading.lexicon import word_class
 
 _FARTHEST_MEASURE = 14
-_NUMBER = Token("0", OTHER)
-_HAVING = frozenset({"has", "have", "had"})
+_NUMBER = Token(0, 0, "0", OTHER)
 # Where a capitalised phrase before the number is likely a product's name, and not "Serum Sodium".
 _PRODUCT_KINDS = frozenset({"money", "length", "data size", "count", "frequency", "power"})
+_HAVING = word_class("having")
 _PASSED_OVER = _HAVING | {"by", "("}
-_BEFORE_A_LEVEL = frozenset({"by", "to", "from"})
-_ENDS_SEARCH = frozenset({"/", "with", "plus", "including", "has", "have", "had"})
+_BARRIERS, _OPENERS = word_class("barriers") | _HAVING, word_class("openers")
+_LINKING_VERBS = (word_class("links") | BEING) - word_class("leading")
+_REACHING, _PASSING = word_class("reaching"), word_class("passing")
 
 
 def phrase_before(tokens: list[Token], kind: str) -> Phrase:
@@ -21,25 +24,31 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
         return changed
     if start > 0 and tokens[start].text == "per" and kind in tokens[start - 1].hinted:
         head = _trimmed(_run(tokens, start - 1, kind)[0] or [tokens[start - 1]], kind)
-        return Phrase([*head[-2:], tokens[start], *(words or tokens[start + 1 : start + 2])], Tie.MEASURE)
+        return Phrase(
+            [*head[-2:], tokens[start], *(words or tokens[start + 1 : start + 2])], Tie.MEASURE, "measure per"
+        )
+    if kind in ("money", "percent") and (label := _long_label(tokens, at, between, kind)):
+        return label
     if len(words) == 1 and (words[0].verb or words[0].text == "worth") and kind not in words[0].aside:
         words, start = _with_subject(tokens, start, words[0], kind)
     if words and (":" in between or "=" in between):
         # "Salary at Acme:" is named by its start.
         is_longer = start > 0 and tokens[start].text in ("at", "in", "for") and not names_measure(words, kind)
         named = _measure(tokens, start, kind, 4, named_only=True) if is_longer else []
-        return Phrase(named or _field_name(tokens, start, words), Tie.FIELD)
+        return Phrase(named or _field_name(tokens, start, words), Tie.FIELD, "field name")
     if words and (kind in words[-1].hinted or (len(words) > 1 and _is_measure_then_verb(words, kind))):
         # In "the height of the stool stands", the name farther off says more than the hint.
         named = [] if names_measure(words, kind) else _measure(tokens, start, kind, 6, named_only=True)
         surely = _HAVING.isdisjoint(between) and ("(" not in between or not words[-1].capital or start < 0)
-        return Phrase(named or _trimmed(words, kind), Tie.MEASURE if surely else Tie.LOOSE)
+        return Phrase(named or _trimmed(words, kind), Tie.MEASURE if surely else Tie.LOOSE, "measure before")
     if distant := _measure(tokens, at, kind, _FARTHEST_MEASURE):
         if kind == "money" and not between and distant[-1] in words and kind in distant[-1].aside:
-            return Phrase(words[-1:], Tie.LOOSE)  # a "parking sensor" is a thing for sale
+            return Phrase(words[-1:], Tie.LOOSE, "words before")  # a "parking sensor" is a thing for sale
         # "the height of the seat is" gives "seat height".
         is_owner = words and not words[-1].capital and words[-1] not in distant and _follows_of(tokens, start)
-        return Phrase([words[-1], *distant] if is_owner and not words[-1].verb else distant, Tie.DISTANT)
+        return Phrase(
+            [words[-1], *distant] if is_owner and not words[-1].verb else distant, Tie.DISTANT, "measure in clause"
+        )
     return _ordinary(tokens, start, words, between, kind) if words else NOTHING
 
 
@@ -47,7 +56,41 @@ def measure_beyond(earlier: list[Token], gap: list[Token], kind: str) -> Phrase:
     """Looks past a number of another kind: "charges to 80% in 30 minutes"."""
     tokens = [*earlier[-_FARTHEST_MEASURE:], _NUMBER, *gap]
     words = _measure(tokens, len(tokens) - 1, kind, _FARTHEST_MEASURE, named_only=True)
-    return Phrase(words, Tie.DISTANT) if words else NOTHING
+    return Phrase(words, Tie.DISTANT, "measure in clause") if words else NOTHING
+
+
+def _long_label(tokens: list[Token], at: int, between: list[str], kind: str) -> Phrase | None:
+    """Reads the subject of "was" and the like, or the phrases before "of", from the first that names a measure."""
+    is_subject = not _LINKING_VERBS.isdisjoint(between)
+    if ":" in between or not (
+        is_subject or between[-1:] == ["of"] or ("of" in between and ARTICLES.isdisjoint(between))
+    ):
+        return None
+    is_plural = is_subject and kind == "money" and "is" not in between and "was" not in between
+    chain = chain_before(tokens, at + 1, is_plural)
+    measures = [place for place, phrase in enumerate(chain) if any(kind in tokens[i].kinds for i in phrase)]
+    if not measures and (
+        kind != "money" or not chain or _measure(tokens, at, kind, _FARTHEST_MEASURE, named_only=True)
+    ):
+        return None
+    head = measures[0] if is_subject and measures else measures[-1] if measures else 0 if is_subject else len(chain) - 1
+    while head and _continues_label(tokens, chain[head - 1], chain[head], kind):
+        head -= 1
+    own = [tokens[index] for index in chain[head] if tokens[index].part <= EMPTY]
+    if head and (told := tokens[chain[head - 1][-1]]).change and tokens[chain[head - 1].stop].text == "in":
+        return Phrase(own, Tie.MEASURE, "change", change=told.change, told=[told])  # "the rise in sales was"
+    if own[-1].is_past and (len(own) == 1 or not measures):
+        return None
+    words, _ = label_from(tokens, tokens.index(own[0] if own[-1].verb else _trimmed(own, kind)[0]), is_plural)
+    if not measures and (words[-1].capital or all(word.part == EMPTY for word in words)):
+        return None
+    return Phrase(words, Tie.MEASURE if measures else Tie.LINKED, "subject" if is_subject else "label before")
+
+
+def _continues_label(tokens: list[Token], left: range, right: range, kind: str) -> bool:
+    """Whether two phrases are one label, as in "cost of sales" and "restructuring and other charges"."""
+    link, last = [token.text for token in tokens[left.stop : right.start]], tokens[left[-1]]
+    return not last.is_past and (link[0] == "and" or (link == ["of"] and kind in last.kinds))
 
 
 def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
@@ -114,8 +157,9 @@ def _trimmed(words: list[Token], kind: str) -> list[Token]:
         if kind in word.hinted or word.qualifier or kind in word.aside:
             continue
         is_name = word.capital and not last.capital and (at > 0 or (kind not in last.kinds and kind in last.hinted))
-        is_code = len(word.text) == 2 and words[at + 1].capital and not word.capital  # "WAMonthly rent"
-        if is_name or is_code or (word.is_past and not word.capital and at > 0):
+        # A past tense after a noun is the clause's verb, as in "firm booked sales", but not in "net unrealized gains".
+        is_verb = word.is_past and not word.capital and at > 0 and not (words[at - 1].qualifier or words[at - 1].verb)
+        if is_name or is_verb:
             return words[at + 1 :]
     return words
 
@@ -143,7 +187,7 @@ def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bo
         token = tokens[index]
         if in_aside and token.text.isalpha():
             continue
-        if token.part == STOP or token.text in _ENDS_SEARCH:
+        if token.part == STOP or token.text in _BARRIERS:
             break
         if token.text == "and":
             verbs_only = True  # "sued Acme and its owner for"
@@ -174,37 +218,31 @@ def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list
     if ("(" in between and not is_label) or not _PASSED_OVER.isdisjoint(between[-1:]):
         return NOTHING
     if last.verb:
-        return Phrase(_trimmed(words, kind), Tie.LOOSE)
+        return Phrase(_trimmed(words, kind), Tie.LOOSE, "verb before")
     if not ARTICLES.isdisjoint(between):
         return NOTHING
     if "of" in between and not last.capital:
-        return Phrase(_trimmed(words, kind), Tie.LINKED)
+        return Phrase(_trimmed(words, kind), Tie.LINKED, "label before")
     while start >= 0 and tokens[start].part in (FILLER, EMPTY):
         start -= 1
-    opens_clause = start < 0 or tokens[start].text in ("and", "with", ":") or PAUSE <= tokens[start].part != OTHER
+    opens_clause = start < 0 or tokens[start].text in _OPENERS or tokens[start].part in (PAUSE, STOP)
     is_name = len(words) > 1 and last.capital and kind in _PRODUCT_KINDS
     if (opens_clause and not is_name) or last.qualifier or kind in last.aside:
-        return Phrase(_trimmed(words, kind), Tie.LOOSE if BEING.isdisjoint(between) else Tie.LINKED)
+        return Phrase(_trimmed(words, kind), Tie.LOOSE if BEING.isdisjoint(between) else Tie.LINKED, "words before")
     return NOTHING
 
 
 def _change(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase | None:
     """Reads a number that is the size of a change, or where one began or ended."""
     # "cut prices by $5" tells of a change, and "drop earrings $40" doesn't.
-    told = None
-    for word in words[-1:] if _BEFORE_A_LEVEL.isdisjoint(between) else words:
-        told = word if word.change else told
-    direction = "increase" if "up" in between else "decrease" if "down" in between else ""
-    if told is None and not direction:
+    changing = words if "by" in between or "to" in between or "from" in between else words[-1:]
+    told = next((word for word in reversed(changing) if word.change and (word.verb or kind not in word.kinds)), None)
+    particle = _particle(tokens, len(between)) if "up" in between or "down" in between else None
+    if not (sign := told or particle):
         is_old_price = kind == "money" and between == ["was"] and not words
         is_old_price = is_old_price and (start < 0 or tokens[start].part == STOP or tokens[start].text == "(")
-        return Phrase((), Tie.NONE, change="previous") if is_old_price else None
-    if "from" in between:
-        change = "previous"
-    elif not {"to", "at", "below", "above", "under"}.isdisjoint(between):
-        change = ""
-    else:
-        change = told.change if told else direction
+        return Phrase((), Tie.NONE, "old price", change="previous") if is_old_price else None
+    change = "previous" if "from" in between else "" if _is_level(sign, between, kind) else sign.change
     if told is None and (not change or (change != "previous" and kind not in ("percent", "money"))):
         return None  # "up to 5 kg"
     if kind == "length" and "by" not in between and change in ("increase", "decrease"):
@@ -213,7 +251,23 @@ def _change(tokens: list[Token], start: int, words: list[Token], between: list[s
     subject = [word for word in words if not word.change and not word.verb]
     if not any(word.kinds for word in subject):
         subject = _subject(tokens, start, subject)
-    return Phrase(subject, Tie.MEASURE if subject else Tie.NONE, change=change)
+    return Phrase(subject, Tie.MEASURE if subject else Tie.NONE, "change", change=change, told=[sign])
+
+
+def _particle(tokens: list[Token], reach: int) -> Token | None:
+    """The "up" or "down" among the last tokens, as a word of change."""
+    found = next((token for token in reversed(tokens[-reach:]) if token.text in ("up", "down")), None)
+    return found and found._replace(change="increase" if found.text == "up" else "decrease")
+
+
+def _is_level(sign: Token, between: list[str], kind: str) -> bool:
+    """Whether a change led to the number, as in "fell to 5%" and "fell below $5"."""
+    if sign.text in word_class("change_nouns") or ("by" in between and "up" in between):
+        return "to" in between and "up" not in between
+    if sign.part == CONTENT and between[:2] == ["to", "up"] and sign.change == "decrease":
+        return False  # "fell up to 5%"
+    passes = not _PASSING.isdisjoint(between) and "by" not in between and (sign.verb or kind != "percent")
+    return passes or not _REACHING.isdisjoint(between)
 
 
 def _subject(tokens: list[Token], start: int, near: list[Token]) -> list[Token]:

@@ -4,71 +4,101 @@ Each number is offered the phrase before it and the phrase after it, and takes t
 surely. Numbers that stand together, as in a conversion or a list, then share what they have found.
 """
 
+from collections.abc import Collection, Sequence
+
 from numseek.indexer.reading.facts.after import phrase_after
 from numseek.indexer.reading.facts.before import measure_beyond, phrase_before
-from numseek.indexer.reading.facts.lists import AXES, share
-from numseek.indexer.reading.facts.phrase import ARTICLES, NOTHING, Phrase, Tie
-from numseek.indexer.reading.facts.reading import Reading
-from numseek.indexer.reading.facts.tokens import COLON, CONTENT, FILLER, JOINT, LINK, STOP, Token, tokenize
+from numseek.indexer.reading.facts.lists import share
+from numseek.indexer.reading.facts.phrase import ARTICLES, BEING, LONGEST_RUN, MOST_WORDS, NOTHING, Phrase, Tie, owners
+from numseek.indexer.reading.facts.slot import Slot
+from numseek.indexer.reading.facts.tokens import COLON, CONTENT, FILLER, JOINT, LINK, NUMBER, STOP, Token, classified
 from numseek.indexer.reading.lexicon import HINT, lexicon, plain_kind
-from numseek.indexer.reading.quantities.reading import Reading as Text
+from numseek.indexer.reading.quantities.numerals import STARTERS
+from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 
-# Nothing farther from a number is read, which keeps the time linear.
-_REACH_BEFORE, _REACH_AFTER = 110, 50
-_MOST_WORDS = 4
+# No token farther from a number is read, which keeps the time linear.
+_REACH_BEFORE, _REACH_AFTER = 36, 12
+# A gap this short is read whole, even if a sentence ends in it.
+_SHORT_GAP = 8
 _LONGEST_TITLE = 200
 
 
-def bind(source: Text, mentions: list[Mention]) -> None:
-    """Sets the attribute of each mention. They must be in the order of the text."""
-    text = source.text
-    measured = [mention for mention in mentions if mention.kind not in ("year", "date")]
+def bind(reading: Reading, mentions: Sequence[Mention], operators: Collection[int] = ()) -> None:
+    """Sets each mention's attribute, the tokens that name it, and its change. They must be in the order of the text.
+
+    Args:
+        reading: The text.
+        mentions: Its quantities.
+        operators: The positions of a query's operator words, which are skipped like fillers.
+    """
+    measured = [mention for mention in mentions if not _is_time(reading, mention)]
     if not measured:
         return
-    readings: list[Reading] = []
-    gap = _tokens_before(text, 0, measured[0].start)
+    slots: list[Slot] = []
+    gap = classified(reading, _window_start(reading, 0, measured[0].first), measured[0].first, operators)
     for mention, upcoming in zip(measured, [*measured[1:], None], strict=True):
-        adjoins = upcoming is not None and upcoming.start - mention.end <= _REACH_BEFORE
-        following = (
-            tokenize(text[mention.end : upcoming.start]) if upcoming and adjoins else _tokens_after(text, mention)
-        )
-        reading, used = _read(mention, gap, following, adjoins, readings[-1] if readings else None)
-        if mention.kind == "count" and mention.unit and not mention.attribute:
-            reading.words = reading.words + _modifiers(text, mention)
-        if reading.change and text.startswith(("from", "From"), mention.start):
-            reading.change = ""  # "cut from $12 to $9", read as one range, is the two levels
-        if readings:
-            _continue_change(reading, readings[-1])
-            _mark_replaced(readings[-1], reading)
-        readings.append(reading)
-        if upcoming:
-            gap = following[used:] if adjoins else _tokens_before(text, mention.end, upcoming.start)
-    if len(readings) > 1:
-        share(text, readings)
-    for reading in readings:
-        reading.mention.attribute, reading.mention.change = _attribute(reading), reading.change
-    if len(readings) > 1:
-        _label_repeats(text, readings)
+        first, limit = mention.after, upcoming.first if upcoming else reading.count
+        start = _window_start(reading, first, limit) if upcoming else limit
+        adjoins = upcoming is not None and start == first
+        while first in operators and first < limit:
+            first += 1
+        following = classified(reading, first, limit if adjoins else _window_end(reading, first, limit), operators)
+        kind = NUMBER if reading.query and _is_bare(mention) else plain_kind(mention.kind)
+        slot, used = _read(mention, kind, gap, following, adjoins, slots[-1] if slots else None)
+        if (
+            mention.kind == "count"
+            and mention.unit
+            and not mention.attribute
+            and (inner := _modifiers(reading, mention))
+        ):
+            slot.words, slot.rule = slot.words + inner, slot.rule or "modifiers"
+        if slot.change and reading.lower[mention.first] == "from":
+            slot.change = ""  # "cut from $12 to $9", read as one range, is the two levels
+        if slots:
+            _continue_change(slot, slots[-1])
+            _mark_replaced(slots[-1], slot)
+        slots.append(slot)
+        gap = following[used:] if adjoins else classified(reading, start, limit, operators)
+    if len(slots) > 1:
+        share(reading, slots)
+    for slot in slots:
+        _annotate(slot)
+    if len(slots) > 1:
+        _label_repeats(reading.text, slots)
 
 
-def _tokens_before(text: str, floor: int, end: int) -> list[Token]:
-    if end - floor <= _REACH_BEFORE:
-        return tokenize(text[floor:end])
-    return tokenize(text[end - _REACH_BEFORE : end])[1:]  # the first may be half a word
+def _is_time(reading: Reading, mention: Mention) -> bool:
+    """Whether it only says when, as a year and "the six months ended" do."""
+    is_period = mention.kind == "duration" and reading.lower[mention.after] in ("ended", "ending")
+    return is_period or mention.kind in ("year", "date")
 
 
-def _tokens_after(text: str, mention: Mention) -> list[Token]:
-    limit = mention.end + _REACH_AFTER
-    tokens = tokenize(text[mention.end : limit])
-    return tokens if limit >= len(text) else tokens[:-1]
+def _is_bare(mention: Mention) -> bool:
+    return mention.kind == "count" and (mention.unit or "count / ").startswith("count / ")
+
+
+def _window_start(reading: Reading, floor: int, end: int) -> int:
+    """Where to start reading the words before `end`: at the full stop before its sentence, if that is in reach."""
+    if end - floor <= _SHORT_GAP:
+        return floor
+    start, raw = max(floor, end - _REACH_BEFORE), reading.raw
+    for at in range(end - _SHORT_GAP // 2, start, -1):
+        if raw[at] == "." and len(raw[at - 1]) > 3:
+            return at
+    return start
+
+
+def _window_end(reading: Reading, first: int, limit: int) -> int:
+    end = min(first + _REACH_AFTER, limit)
+    rest = reading.raw[first + 2 : end]
+    return first + 3 + rest.index(".") if "." in rest else end
 
 
 def _read(
-    mention: Mention, gap: list[Token], following: list[Token], adjoins: bool, previous: Reading | None
-) -> tuple[Reading, int]:
+    mention: Mention, kind: str, gap: list[Token], following: list[Token], adjoins: bool, previous: Slot | None
+) -> tuple[Slot, int]:
     """Chooses between a number's two phrases. Also says how many tokens after it are taken."""
-    kind = plain_kind(mention.kind)
     # The phrase after "8 km (5 miles)" is after both.
     closed = int(bool(following) and following[0].text == ")" and any(token.text == "(" for token in gap[:2]))
     closed &= len(gap) <= 3
@@ -78,7 +108,7 @@ def _read(
     if adjoins and after.used == len(following) and _labels_lead(before, gap):
         after = NOTHING  # in "RAM 16GB SSD 512GB", SSD is the next number's
     if before.tie == Tie.FIELD and after.tie == Tie.MEASURE and not any(kind in word.hinted for word in before.words):
-        before = Phrase(before.words, Tie.LINKED)  # a heading, as in "City bike: 250 W motor"
+        before = Phrase(before.words, Tie.LINKED, before.rule)  # a heading, as in "City bike: 250 W motor"
     if mention.attribute:
         return _qualified(mention, gap, before, after), after.used
     if kind == "count" and mention.unit:
@@ -95,23 +125,26 @@ def _read(
     else:
         chosen, other = before, after
     words = _merged(chosen, other, kind)
-    reading = Reading(mention, gap, words, chosen.tie, chosen is before, before.change or after.change)
-    if adjoins and kind == "duration" and _leads_on(following[after.used + closed :]):
-        return reading, 0  # in "a 5-year return of 14%", the noun names both
-    return reading, after.used + closed if after.used and (chosen is after or after.change) else 0
+    changed = before if before.change else after
+    rule = chosen.rule or other.rule
+    slot = Slot(mention, gap, words, chosen.tie, chosen is before, rule, changed.change, changed.told)
+    if adjoins and _leads_on(following[after.used + closed :], mention):
+        return slot, 0
+    return slot, after.used + closed if after.used and (chosen is after or after.change) else 0
 
 
-def _leads_on(rest: list[Token]) -> bool:
-    """Whether these tokens do nothing but tie the phrase before them to the next number."""
-    return bool(rest) and rest[0].part == LINK and all(token.part in (LINK, FILLER) for token in rest)
+def _leads_on(rest: list[Token], mention: Mention) -> bool:
+    """Whether the phrase before these tokens names the next number too, as in "a 5-year return of 14%"."""
+    if not rest or rest[0].part != LINK or not all(token.part in (LINK, FILLER) for token in rest):
+        return False
+    return mention.kind == "duration" or (_is_bare(mention) and (rest[0].text == "of" or rest[0].text in BEING))
 
 
 def _runs_on(gap: list[Token]) -> bool:
     """Whether a few words lead from one number to the next, as in a sentence and not in a list."""
     if not 0 < len(gap) < 10:
         return False
-    ends_date = gap[0].text[0].isdecimal()  # "the three months ended March 31 was"
-    return (gap[0].part < COLON or ends_date) and gap[-1].part in (FILLER, LINK, JOINT)
+    return gap[0].part < COLON and gap[-1].part in (FILLER, LINK, JOINT)
 
 
 def _labels_lead(before: Phrase, gap: list[Token]) -> bool:
@@ -121,12 +154,12 @@ def _labels_lead(before: Phrase, gap: list[Token]) -> bool:
     return before.tie > Tie.NONE and gap[-1].part == CONTENT and not gap[-1].verb
 
 
-def _qualified(mention: Mention, gap: list[Token], before: Phrase, after: Phrase) -> Reading:
+def _qualified(mention: Mention, gap: list[Token], before: Phrase, after: Phrase) -> Slot:
     """Notation has named the measure, as in 24"W. Only words that say whose it is are added."""
     kind = mention.kind
-    leading = [word for word in before.words if word.qualifier or kind in word.aside] if before.tie else []
+    leading = owners(before.words, kind) if before.tie else []
     trailing = [word for word in after.words[-1:] if word.text == "overall" or kind in word.aside]
-    return Reading(mention, gap, leading + trailing, Tie.MEASURE, bool(leading), "")
+    return Slot(mention, gap, leading + trailing, Tie.MEASURE, bool(leading), "owner")
 
 
 def _merged(chosen: Phrase, other: Phrase, kind: str) -> list[Token]:
@@ -153,56 +186,59 @@ def _hints_at_dose(word: Token) -> bool:
     return words.entry(word.text).senses.get(words.concepts["dose"]) == HINT
 
 
-def _modifiers(text: str, mention: Mention) -> list[Token]:
+def _modifiers(reading: Reading, mention: Mention) -> list[Token]:
     """The words between a number and its noun: "gold" in "4 gold medals"."""
-    if text.count(" ", mention.start, mention.end) < 2:
+    if mention.after - mention.first < 3:
         return []
-    inside = tokenize(text[mention.start : mention.end])
+    inside = classified(reading, mention.first, mention.after)
     rate = next((at for at, token in enumerate(inside) if at and token.text in ("a", "per", "each", "/")), len(inside))
-    return [token for token in inside[1 : rate - 1] if token.part == CONTENT]
+    # A short word straight after the number is its magnitude: "5 mn users".
+    first = 2 if len(inside) > 1 and len(inside[1].text) <= 2 else 1
+    return [token for token in inside[first : rate - 1] if token.part == CONTENT and token.text not in STARTERS]
 
 
-def _continue_change(reading: Reading, previous: Reading) -> None:
+def _continue_change(slot: Slot, previous: Slot) -> None:
     """In "sales rose 5%, or $1m, to $21m from $20m", the later numbers are about sales too."""
-    if not 0 < len(reading.gap) <= 6 or reading.tie > Tie.LOOSE or any(token.part == STOP for token in reading.gap):
+    if not 0 < len(slot.gap) <= 6 or slot.tie > Tie.LOOSE or any(token.part == STOP for token in slot.gap):
         return
-    told = [token.text for token in reading.gap if token.part != FILLER]
+    told = [token.text for token in slot.gap if token.part != FILLER]
     last = told[-1] if told else ""
-    same_unit = reading.mention.unit == previous.mention.unit and reading.mention.kind != "length"
+    same_unit = slot.mention.unit == previous.mention.unit and slot.mention.kind != "length"
     if same_unit and ("compared" in told or told in (["from"], [",", "from"], ["(", "from"])):
-        reading.change = "previous"
+        slot.change = "previous"
     elif last == "or" and previous.change:
-        reading.change = previous.change
-    elif not reading.change and not (last in ("to", "at") and previous.change):
+        slot.change = previous.change
+    elif not slot.change and not (last in ("to", "at") and previous.change):
         return
-    reading.take(previous)
+    slot.take(previous, "change continued")
 
 
-def _mark_replaced(old: Reading, new: Reading) -> None:
+def _mark_replaced(old: Slot, new: Slot) -> None:
     """In "Kettle was $60 now $45", the first is no longer so."""
     is_past = bool(old.gap) and old.gap[-1].text in ("was", "were") and old.mention.unit == new.mention.unit
     if is_past and len(new.gap) <= 4 and any(token.text == "now" for token in new.gap):
         old.change = "previous"
         if not new.words:
-            new.take(old)
+            new.take(old, "new price")
 
 
-def _label_repeats(text: str, readings: list[Reading]) -> None:
+def _label_repeats(text: str, slots: list[Slot]) -> None:
     """A title's bare 72" is the 72" long of the description."""
     named: dict[tuple[str | None, float | None, float | None], Mention] = {}
     vague: list[Mention] = []
-    for reading in readings:
-        mention = reading.mention
-        if mention.kind == "count" or reading.change or any(mention.kind in word.aside for word in reading.words):
+    for slot in slots:
+        mention = slot.mention
+        if mention.kind == "count" or slot.change or any(mention.kind in word.aside for word in slot.words):
             continue
-        if reading.tie >= Tie.MEASURE:
+        if slot.tie >= Tie.MEASURE:
             named.setdefault((mention.unit, mention.low, mention.high), mention)
-        elif reading.tie <= Tie.LOOSE:
+        elif slot.tie <= Tie.LOOSE:
             vague.append(mention)
     for mention in vague:
         source = named.get((mention.unit, mention.low, mention.high))
         if source and _on_other_lines(text, mention.start, source.start):
-            mention.attribute = source.attribute
+            mention.attribute, mention.named_at = source.attribute, source.named_at
+            mention.later_rules += ("repeat",)
 
 
 def _on_other_lines(text: str, one: int, other: int) -> bool:
@@ -210,14 +246,19 @@ def _on_other_lines(text: str, one: int, other: int) -> bool:
     return text.find("\n", start, min(end, start + _LONGEST_TITLE)) >= 0
 
 
-def _attribute(reading: Reading) -> str | None:
-    if not reading.words and not reading.change:
-        return reading.mention.attribute
-    words = [word.text for word in reading.words if not word.change or reading.mention.kind == "length"]
-    if reading.mention.kind == "length":
-        words = [AXES.get(word, word) for word in words]
-    if own := reading.mention.attribute:
-        words.append(own)
-    if reading.change:
-        words.append(reading.change)
-    return " ".join(list(dict.fromkeys(" ".join(words).split()))[-_MOST_WORDS:]) or None
+def _annotate(slot: Slot) -> None:
+    if not slot.words and not slot.change:
+        return
+    mention, kind = slot.mention, slot.mention.kind
+    named = [
+        word for word in slot.words if not word.change or kind == "length" or (kind in word.kinds and not word.verb)
+    ]
+    axes = lexicon().axes if kind == "length" else {}
+    words = " ".join(
+        [*(axes.get(word.text, word.text) for word in named), mention.attribute or "", slot.change]
+    ).split()
+    most = MOST_WORDS if slot.tie > Tie.LOOSE else LONGEST_RUN
+    mention.attribute = " ".join(list(dict.fromkeys(words))[-most:]) or None
+    mention.named_at = tuple(sorted({at for word in (*named, *slot.told) for at in range(word.first, word.after)}))
+    mention.change = slot.change
+    mention.later_rules += (slot.rule or "change",)

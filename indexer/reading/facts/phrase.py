@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from numseek.indexer.reading.facts.tokens import Token
+from numseek.indexer.reading.lexicon import word_class
 
-LONGEST_RUN = 4
-BEING = frozenset({"is", "are", "was", "were"})
-ARTICLES = frozenset({"a", "an", "the", "its", "their", "his", "her", "this", "our", "your"})
+# The most words in a plain run, and in a whole attribute.
+LONGEST_RUN, MOST_WORDS = 4, 6
+BEING, ARTICLES = word_class("being"), word_class("articles")
 
 
 class Tie(IntEnum):
@@ -27,18 +28,33 @@ class Phrase:
     """Words on one side of a number.
 
     Attributes:
+        rule: The name of the rule that read it.
         used: How many tokens after the number it takes up.
         change: "increase" or "decrease" if the number is the size of one, or "previous" if one began there.
+        told: The word that tells of the change.
     """
 
     words: Sequence[Token]
     tie: Tie
+    rule: str
     used: int = 0
     change: str = ""
+    told: Sequence[Token] = ()
 
 
-NOTHING = Phrase((), Tie.NONE)
+NOTHING = Phrase((), Tie.NONE, "")
 
 
 def names_measure(words: Sequence[Token], kind: str) -> bool:
     return any(kind in word.kinds for word in words)
+
+
+def owners(words: Sequence[Token], kind: str) -> list[Token]:
+    """The words that say whose measure it is: "overall", a part, or any noun just before the measure word."""
+    return [
+        word
+        for word, following in zip(words, [*words[1:], None], strict=False)
+        if word.qualifier
+        or kind in word.aside
+        or (following and kind in following.kinds and kind not in word.hinted and not word.verb)
+    ]

@@ -1,18 +1,17 @@
 """The vocabulary of comparison, which documents and queries share."""
 
-import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
+from numseek.indexer.reading.quantity import Mention
+from numseek.indexer.reading.text.tokens import Tokens
+from numseek.indexer.reading.text.words import split
 from numseek.indexer.reading.wordlists import DATA
 
 Sense = Literal["less", "at_most", "more", "at_least", "around", "equal", "unequal"]
 Meaning = TypeVar("Meaning")
-
-# Words, runs of comparison signs, and any other character alone.
-WORD = re.compile(r"[^\W_]+(?:['’][^\W\d_]+)?|[<>]/=|[<>=!~]=|=[<>]|<>|\S")
 
 NEGATED: Mapping[Sense, Sense] = {
     "less": "at_least",
@@ -48,7 +47,7 @@ class Phrases(Generic[Meaning]):
     """Finds the longest known phrase that starts, or ends, at a place in a list of lower-case words."""
 
     def __init__(self, meanings: Iterable[tuple[str, Meaning]]) -> None:
-        self._meanings = {tuple(WORD.findall(phrase)): meaning for phrase, meaning in meanings}
+        self._meanings = {split(phrase): meaning for phrase, meaning in meanings}
         self._longest_from: dict[str, int] = {}
         self._longest_to: dict[str, int] = {}
         for words in sorted(self._meanings, key=len):
@@ -84,6 +83,7 @@ class Operators(NamedTuple):
 
     before: Phrases[Operator]
     after: Phrases[Operator]
+    inside: Phrases[Operator]
     negators: frozenset[str]
     not_after: Mapping[str, frozenset[str]]
 
@@ -107,16 +107,37 @@ def operators(*sections: Literal["documents", "queries", "years"]) -> Operators:
     """The operators that any text has, with those of the named sections."""
     table = _table()
     before, after = _comparatives()
+    inside: list[Operator] = []
     for section in (table, *(table[name] for name in sections)):
-        for side, found in (("before", before), ("after", after)):
+        for side, found in (("before", before), ("after", after), ("inside", inside)):
             for sense, phrases in section.get(side, {}).items():
                 found += [Operator(phrase, sense) for phrase in listed(phrases)]
     return Operators(
         before=Phrases((operator.phrase, operator) for operator in before),
         after=Phrases((operator.phrase, operator) for operator in after),
+        inside=Phrases((operator.phrase, operator) for operator in inside),
         negators=frozenset(listed(table["negators"])),
         not_after={phrase: frozenset(listed(words)) for phrase, words in table["not_after"].items()},
     )
+
+
+@cache
+def cue(name: str) -> frozenset[str]:
+    """A list of the words that tell an operator from its look-alikes."""
+    return frozenset(listed(_table()["cues"][name]))
+
+
+def inner_sense(tokens: Tokens, mention: Mention, known: Operators) -> Sense | None:
+    """The sense of an operator between a number and its unit, as in "3+ years" and "40 or more staff"."""
+    lower = tokens.lower
+    for at in range(mention.first + 1, mention.after):
+        if known.inside.may_start(lower[at]) and (found := known.inside.starting(lower, at)):
+            following = lower[found[1]]
+            is_sum = (
+                lower[at] == "+" and not tokens.gaps[at + 1] and (following[:1].isdecimal() or following in ("/", "-"))
+            )
+            return None if is_sum or "minus" in lower[at : mention.after] else found[0].sense
+    return None
 
 
 def sense_for(operator: Operator, kind: str) -> Sense:
