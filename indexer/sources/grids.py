@@ -46,14 +46,14 @@ def write_table(rows: Sequence[Sequence[Cell]], *, has_headers: bool = False) ->
     grid = to_grid(_place([[replace(cell, text=_flattened(cell.text)) for cell in row] for row in rows]))
     if all(len(row) == 2 and _BULLET.fullmatch(row[0]) for row in grid):
         return "\n".join(map(" ".join, grid))
-    return " | ".join(filter(None, grid[0])) if len(grid) == 1 else write_grid(grid)
+    return write_grid(grid)
 
 
 def write_grid(grid: Sequence[Sequence[str]]) -> str:
-    """Rows of texts as a pipe table. One column is no table, and gives a line for each cell."""
+    """Rows of texts as a pipe table. One row or one column is no table, and gives plain lines."""
     width = max(map(len, grid), default=0)
-    if width < 2:
-        return "\n".join(text for row in grid for text in row)
+    if width < 2 or len(grid) < 2:
+        return "\n".join(" | ".join(filter(None, row)) for row in grid)
     lines = [
         "| " + " | ".join(text.replace("|", r"\|") for text in row) + " |" + "  |" * (padding - len(row))
         for at, row in enumerate(grid)

@@ -119,10 +119,19 @@ def _running_blocks(pages: list[list[Block]]) -> set[int]:
 
 def _continue_table(before: list[Block], page: list[Block]) -> None:
     """Give a table that runs over from the page before its headers and its note of the units again."""
+    if len(page) > 1 and page[0].text[:1].islower() and len(page[0].text) < _LONGEST_HEADING:
+        cut, *page = page  # the end of the last row's label
+    else:
+        cut = None
     if not (before and page and before[-1].grid and page[0].grid):
         return
     table, rest = before[-1], page[0]
-    if max(map(len, table.grid)) != max(map(len, rest.grid)):
+    if cut:
+        table.grid[-1][0], cut.text = join_wrapped([table.grid[-1][0], *cut.text.split("\n")]), ""
+    missing = max(map(len, rest.grid)) - max(map(len, table.grid))
+    if missing == 1 and len(table.grid) == 1:  # Only the header, with no label, was left behind.
+        table.grid[0].insert(0, "")
+    elif missing:
         return
     header = list(takewhile(lambda row: not any(map(is_amount, row[1:])), table.grid))
     while header and len(header[-1]) == 1:

@@ -12,8 +12,9 @@ from numseek.indexer.sources.pdf_prose import join_wrapped
 
 _WIDEST_DROP = 4.2  # ems from one line of a table to the next
 _WRAPPED_DROP = 1.45  # ems from one line of a cell to the next
-_MOST_LINES_BETWEEN_ROWS = 8
-_MOST_HEADER_LINES = 10
+_MOST_LINES_BETWEEN_ROWS = 12
+_MOST_HEADER_LINES = 16
+_ROWS_COMPARED = 10
 
 _Cells = dict[int, Phrase]  # by column
 
@@ -21,16 +22,18 @@ _Cells = dict[int, Phrase]  # by column
 def find_tables(lines: list[Line], content: Content) -> Iterator[tuple[int, int, list[list[str]]]]:
     """Each table's first line, the line after its last, and its texts."""
     start = taken = 0
+    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    indent = left + (right - left) / 5  # Prose starts before this.
     while start < len(lines):
         if lines[start].grid:
             yield start, start + 1, lines[start].grid or []
             taken = start + 1
-        elif len(lines[start].phrases) > 1:
-            end = _end(lines, start)
+        elif len(lines[start].phrases) > 1 and not _is_title(lines[start : start + 6]):
+            end = _end(lines, start, indent)
             rows = [line for line in lines[start:end] if len(line.phrases) > 1]
-            if len(rows) > 1 or _has_values(rows[0]):
+            if len(rows) > 1 or _has_values(rows[0]) or len(rows[0].phrases) > 2:
                 columns = find_columns([line for line in rows if _has_values(line)] or rows)
-                while start > taken and _heads(lines[start - 1], lines[start], columns):
+                while start > taken and len(columns) > 1 and _heads(lines[start - 1], lines[start], columns):
                     start -= 1
                 while end < len(lines) and _trails(lines[end - 1], lines[end], rows, columns):
                     end += 1
@@ -43,41 +46,67 @@ def _has_values(line: Line) -> bool:
     return any(is_amount(phrase.text) for phrase in line.phrases[1:])
 
 
-def _end(lines: list[Line], start: int) -> int:
+def _is_title(lines: list[Line]) -> bool:
+    """Whether a line in two parts, such as a title and a company's name, stands above a table with its own headers."""
+    line, *below = lines
+    is_wordy = len(line.phrases) == 2 and all(len(phrase.words) > 2 for phrase in line.phrases)
+    if not (is_wordy and below and len(below[0].phrases) == 1 and below[0].left < line.phrases[0].right):
+        return False
+    header = next((each for each in below if len(each.phrases) > 1), None)
+    return header is not None and not _has_values(header) and header.left > line.left + 4 * line.size
+
+
+def _end(lines: list[Line], start: int, indent: float) -> int:
     """The line after the last one with several cells, in the table that starts here."""
-    last, has_values = start, _has_values(lines[start])
-    left, last_column = lines[start].left, lines[start].phrases[-1].left
-    values_left = lines[start].phrases[1].right
+    rows, valued, last = [lines[start]], list(filter(_has_values, [lines[start]])), start
     for at in range(start + 1, len(lines)):
-        above, line = lines[at - 1], lines[at]
-        if line.grid or above.drop_to(line) > _WIDEST_DROP or at - last > _MOST_LINES_BETWEEN_ROWS:
+        line = lines[at]
+        drop = lines[at - 1].drop_to(line)
+        if line.grid or drop > _WIDEST_DROP or at - last > _MOST_LINES_BETWEEN_ROWS:
             break
         if len(line.phrases) == 1:
-            is_section = has_values and line.text.endswith(":") and line.right < last_column
-            is_prose = line.left < left + 4 * line.size and line.right > values_left and not is_section
-            if is_prose or line.size > 1.3 * lines[last].size + 1:
+            if _interrupts(line, drop, (valued or rows)[-_ROWS_COMPARED:], indent):
                 break
             continue
-        if has_values and _starts_another(lines, last, at):
+        if _is_set_off(lines, last, at) and _starts_another(line, (valued or rows)[-_ROWS_COMPARED:]):
             break
-        if _has_values(line):
-            values_left = line.phrases[1].right if not has_values else min(values_left, line.phrases[1].right)
-            has_values = True
-        last, left, last_column = at, min(left, line.left), max(last_column, line.phrases[-1].left)
+        rows.append(line)
+        valued += filter(_has_values, [line])
+        last = at
     return last + 1
 
 
-def _starts_another(lines: list[Line], last: int, at: int) -> bool:
-    """Whether a line with several cells is set off from the rows above, and is a header or has other columns."""
-    above, line = lines[last], lines[at]
-    usual = min(lines[last - 1].drop_to(above), 2) if last else 1.5
-    if max(upper.drop_to(lower) for upper, lower in pairwise(lines[last : at + 1])) < max(1.9, 1.25 * usual):
+def _interrupts(line: Line, drop: float, rows: list[Line], indent: float) -> bool:
+    """Whether a lone phrase below some rows is prose or a heading, as opposed to a section's name or part of a cell."""
+    has_values, is_lead_in = _has_values(rows[-1]), line.text.endswith(":")
+    if line.size > (1.12 if has_values else 1.4) * max(row.size for row in rows):
+        return True
+    if is_lead_in and len(line.phrases[0].words) > 8 and drop > 2.5:
+        return True
+    if line.left > min(indent, rows[-1].phrases[1].left - line.size):
         return False
-    if _has_values(line):
-        columns = [Column(phrase.left, phrase.right) for phrase in above.phrases]
-        return len(line.phrases) > 2 < len(columns) and not any(overlapped(columns, each) for each in line.phrases[1:])
-    is_unlabelled = line.left > above.phrases[0].right
-    return is_unlabelled or line.bold or any(YEAR.search(phrase.text) for phrase in line.phrases[1:])
+    if has_values and is_lead_in:
+        return line.right > max(row.phrases[-1].left for row in rows)
+    return line.right > min(row.phrases[1].right for row in rows)
+
+
+def _is_set_off(lines: list[Line], last: int, at: int) -> bool:
+    usual = min(lines[last - 1].drop_to(lines[last]), 2) if last else 1.5
+    return max(upper.drop_to(lower) for upper, lower in pairwise(lines[last : at + 1])) > max(1.9, 1.25 * usual)
+
+
+def _starts_another(line: Line, rows: list[Line]) -> bool:
+    """Whether a line with several cells is a new header below some rows, or has other columns than they."""
+    if _has_values(rows[-1]) and not _has_values(line):
+        is_unlabelled = line.left > max(row.phrases[0].right for row in rows)
+        if is_unlabelled or line.bold or any(YEAR.search(phrase.text) for phrase in line.phrases[1:]):
+            return True
+    labels_end = max(row.phrases[0].right for row in rows)
+    if not _has_values(rows[-1]) and (len(rows) < 3 or rows[-1].left > line.phrases[0].right):
+        return False  # Those are its headers.
+    values = [Column(phrase.left, phrase.right) for row in rows for phrase in row.phrases[1:]]
+    strays = [phrase for phrase in line.phrases[1:] if not overlapped(values, phrase)]
+    return len(strays) > len(line.phrases) / 2 or any(phrase.left < labels_end for phrase in strays)
 
 
 def _heads(line: Line, below: Line, columns: list[Column]) -> bool:
@@ -86,7 +115,10 @@ def _heads(line: Line, below: Line, columns: list[Column]) -> bool:
         return False
     if line.drop_to(below) < 0.8:
         return True
-    return line.drop_to(below) < 2.6 and line.left > max(columns[0].right, columns[1].left - 4 * line.size)
+    values_left = columns[1].left - 3 * line.size
+    if line.left <= columns[0].right or line.phrases[0].middle < values_left:
+        return False
+    return line.drop_to(below) < (_WIDEST_DROP if line.left > values_left else 2.6)
 
 
 def _trails(above: Line, line: Line, rows: list[Line], columns: list[Column]) -> bool:
@@ -106,13 +138,15 @@ def _read(lines: list[Line], content: Content) -> list[list[str]]:
     count = _count_header_lines(lines)
     header, body = lines[:count], lines[count:]
     columns = find_columns(body, header)
+    if len(columns) < 2:
+        return [[line.text] for line in lines]
     rows = _rows(body, columns, content)
     return to_grid([*read_headers(header, columns, content.level), *rows])
 
 
 def _count_header_lines(lines: list[Line]) -> int:
     """Those above the first values, down to the last that has more than a label."""
-    first = next((at for at, line in enumerate(lines[: _MOST_HEADER_LINES + 6]) if _has_values(line)), 0)
+    first = next((at for at, line in enumerate(lines[: _MOST_HEADER_LINES]) if _has_values(line)), 0)
     labels_end = min(line.phrases[0].right for line in lines[first:] if len(line.phrases) > 1)
     values_start = min(line.phrases[1].left for line in lines[first:] if len(line.phrases) > 1)
     count, is_labelled = 0, False
@@ -139,11 +173,14 @@ def _rows(lines: list[Line], columns: list[Column], content: Content) -> list[li
     taken: set[int] = set()
     for at, line in enumerate(lines):
         joins = False
-        if at and not taken & valued[at] and not _is_ruled_off(lines[at - 1], line, content):
+        if at and not taken & valued[at]:
+            is_open = not taken if any(valued) else all(len(each) == 1 for each in rows[-1])
             is_close = drops[at - 1] < min(max(0.88 * row_drop, 0.8), _WRAPPED_DROP)
             is_near = drops[at - 1] < min(1.1 * row_drop, _WRAPPED_DROP + 0.2)
             is_section = set(cells[at - 1]) == {0} and cells[at - 1][0].text.endswith(":") and drops[at - 1] > 0.8
-            joins = not is_section and (is_close or (is_near and _wraps(rows[-1], cells[at], columns[0])))
+            joins = not is_section and (is_close or (is_near and _wraps(rows[-1], is_open, cells[at], columns[0])))
+            if joins and not (is_open and line.text[0].islower()):
+                joins = not _is_ruled_off(lines[at - 1], line, content)
         if not joins:
             rows.append([])
             taken = set()
@@ -176,17 +213,16 @@ def _is_ruled_off(above: Line, line: Line, content: Content) -> bool:
     return any(rule.start <= above.left + 1 and rule.end > above.phrases[0].right + above.size for rule in rules)
 
 
-def _wraps(row: list[_Cells], cells: _Cells, labels: Column) -> bool:
-    """Whether a line's words continue a row, where spacing doesn't tell."""
+def _wraps(row: list[_Cells], is_open: bool, cells: _Cells, labels: Column) -> bool:
+    """Whether a line's words continue a row, where spacing doesn't tell. An open row has no values yet."""
     if 0 not in cells:
         return not any(is_amount(phrase.text) for phrase in cells.values())
     label, above = cells[0], row[-1].get(0)
     if above is None or above.words[-1].bold != label.words[0].bold:
         return False
-    row_has_values = any(len(each) > 1 for each in row)
-    if row_has_values and len(cells) > 1:
+    if len(cells) > 1 and not (is_open and (len(row[-1]) == 1 or label.text[0].islower())):
         return False
-    if label.text[0].islower() or above.text.endswith((",", "-", "&")) or above.text.count("(") > above.text.count(")"):
+    if label.text[0].islower() or above.text.endswith((",", ";", "-", "–", "&")) or above.text.count("(") > above.text.count(")"):
         return True
     word = label.words[0]
-    return not row_has_values and len(above.words) > 3 and above.right + word.right - word.left > labels.right
+    return is_open and len(above.words) > 3 and above.right + word.right - word.left > labels.right

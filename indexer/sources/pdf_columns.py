@@ -29,8 +29,17 @@ def in_reading_order(lines: list[Line], depth: int = 0) -> list[list[Line]]:
     if not found:
         return [lines] if lines else []
     length, gutter, start = max(found)
-    parts = lines[:start], *_sides(lines[start : start + length], -gutter), lines[start + length :]
+    end = start + length
+    if end < len(lines) and len(lines[end].phrases) > 1:  # A table follows, whose headers may leave the gutter clear.
+        while end > start + _FEWEST_LINES and _may_head(lines[end - 1], lines[end], -gutter):
+            end -= 1
+    parts = lines[:start], *_sides(lines[start:end], -gutter), lines[end:]
     return [region for part in parts for region in in_reading_order(part, depth + 1)]
+
+
+def _may_head(line: Line, below: Line, gutter: float) -> bool:
+    is_short = all(len(phrase.words) <= _WORDS_OF_PROSE and phrase.text[-1] != "." for phrase in line.phrases)
+    return is_short and line.left > gutter and line.drop_to(below) < 2.6
 
 
 def _stretches(lines: list[Line], gutter: float, as_written: bool) -> Iterator[tuple[int, int]]:

@@ -140,12 +140,14 @@ def _strokes(pdfium: Any, page: Any) -> Iterator[tuple[_Point, _Point, bool]]:
             return
         pdfium.FPDFPath_GetDrawMode(path.raw, fills, strokes)
         pdfium.FPDFPageObj_GetFillColor(path.raw, *colour)
-        is_shaded = fills.value and colour[3].value and min(part.value for part in colour[:3]) < 255
+        darkest = min(part.value for part in colour[:3])
+        is_shaded, is_pale = fills.value and colour[3].value and darkest < 255, darkest > 150 and not strokes.value
         for points in _outlines(pdfium, path, count) if strokes.value or is_shaded else ():
             (left, right), (low, high) = ((min(values), max(values)) for values in zip(*points, strict=True))
-            if high - low <= min(_THICKEST_RULE, right - left):
+            thickest = _THICKEST_RULE / 2 if is_pale else _THICKEST_RULE  # A pale strip is a narrow cell's shade.
+            if high - low <= min(thickest, right - left):
                 yield (left, (low + high) / 2), (right, (low + high) / 2), False
-            elif right - left <= _THICKEST_RULE:
+            elif right - left <= thickest:
                 yield ((left + right) / 2, low), ((left + right) / 2, high), False
             else:
                 yield from ((start, end, not strokes.value) for start, end in pairwise(points))

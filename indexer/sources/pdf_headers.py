@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from numseek.indexer.sources.grids import Placed
 from numseek.indexer.sources.pdf_content import Rule
-from numseek.indexer.sources.pdf_lines import YEAR, Line, Phrase, rules_between
+from numseek.indexer.sources.pdf_lines import YEAR, Line, Phrase, is_amount, rules_between
 from numseek.indexer.sources.pdf_prose import join_wrapped
 
 _STACKED_DROP = 1.45  # ems from one line of a header to its next
@@ -43,6 +43,7 @@ def find_columns(body: Sequence[Line], header: Sequence[Line] = ()) -> list[Colu
             elif len(met) == 1:
                 column = columns[met[0]]
                 column.left, column.right = min(column.left, phrase.left), max(column.right, phrase.right)
+    columns = _without_indents(columns, [*body, *header])
     fullest = max(reversed(header), key=lambda line: len(line.phrases), default=None)
     if fullest:
         named = {at for phrase in fullest.phrases for at in overlapped(columns, phrase)}
@@ -52,16 +53,35 @@ def find_columns(body: Sequence[Line], header: Sequence[Line] = ()) -> list[Colu
     return columns
 
 
+def _without_indents(columns: list[Column], lines: Sequence[Line]) -> list[Column]:
+    """Neighbours that no line fills both of are one column, if they hold labels or stand close."""
+    kept = columns[:1]
+    for column in columns[1:]:
+        held = [
+            [[phrase for phrase in line.phrases if each.distance(phrase) < 0] for each in (kept[-1], column)]
+            for line in lines
+        ]
+        are_labels = len(kept) == 1 and not any(is_amount(phrase.text) for _, right in held for phrase in right)
+        is_shared = any(left and right and left != right for left, right in held)
+        if not is_shared and (are_labels or column.left - kept[-1].right < 2 * lines[0].size):
+            kept[-1] = Column(kept[-1].left, column.right)
+        else:
+            kept.append(column)
+    return kept
+
+
 def read_headers(lines: Sequence[Line], columns: list[Column], rules: Sequence[Rule]) -> list[list[Placed]]:
     """The rows of headers. The lines of one header are joined, and it stands in the row of its last line."""
     rows: list[dict[_Span, str]] = []
     below: dict[_Span, tuple[dict[_Span, str], Line]] = {}  # each span's latest row, and its top line
-    for line in reversed(lines):
-        line = _parted(line, columns)
+    latest: list[tuple[Phrase, _Span]] = []
+    for line in (_parted(each, columns) for each in reversed(lines)):
         under = {at: text for row in rows for (first, last), text in row.items() for at in range(first, last + 1)}
         is_close = {span for span, (_, top) in below.items() if line.drop_to(top) < _STACKED_DROP}
         row: dict[_Span, str] = {}
-        for phrase, span in zip(line.phrases, _spans(line, columns, rules, under, is_close), strict=True):
+        close = [(phrase, span) for phrase, span in latest if span in is_close]
+        latest = list(zip(line.phrases, _spans(line, columns, rules, under, close), strict=True))
+        for phrase, span in latest:
             stacks = span in is_close and not _underline(phrase, line, below[span][1].baseline, rules)
             holder = below[span][0] if stacks else row
             texts = [phrase.text, holder.get(span, "")] if stacks else [holder.get(span, ""), phrase.text]
@@ -91,13 +111,14 @@ def _parted(line: Line, columns: list[Column]) -> Line:
 
 def _underline(phrase: Phrase, line: Line, limit: float, rules: Sequence[Rule]) -> Rule | None:
     near = rules_between(rules, line.baseline, min(limit, line.baseline + 1.1 * line.size))
-    return next((rule for rule in near if rule.start < phrase.middle < rule.end), None)
+    under = [rule for rule in near if rule.start < phrase.right and phrase.left < rule.end]
+    return Rule(under[0].at, min(rule.start for rule in under), max(rule.end for rule in under)) if under else None
 
 
 def _spans(
-    line: Line, columns: list[Column], rules: Sequence[Rule], under: dict[int, str], is_close: set[_Span]
+    line: Line, columns: list[Column], rules: Sequence[Rule], under: dict[int, str], close: list[tuple[Phrase, _Span]]
 ) -> list[_Span]:
-    """The columns of each phrase in a line, given the header that each column has further down."""
+    """The columns of each phrase in a line, given each column's header further down and the phrases just below."""
     own = _own_columns(line, columns)
     over_values = [span for span in own if span[0]]
     width = (len(columns) - 1) // max(len(over_values), 1)
@@ -119,15 +140,18 @@ def _spans(
             for index, column in enumerate(columns)
             if rule and rule.start < (column.left + column.right) / 2 < rule.end
         ]
-        is_stacked = first == last and (first, last) in is_close and not YEAR.search(under.get(first, ""))
+        beneath = [(other, span) for other, span in close if other.left < phrase.right and phrase.left < other.right]
+        is_stacked = len(beneath) == 1 and not YEAR.search(beneath[0][0].text) and low <= beneath[0][1][0]
         is_note = phrase.text[0] == "(" and len(over_values) == 1
         if not first or low > first or high < last:
             spans.append((first, last))
-        elif ruled and low <= ruled[0] and ruled[-1] <= high:
-            spans.append((ruled[0], ruled[-1]))
+        elif ruled and low <= max(ruled[0], 1) <= ruled[-1] <= high:
+            spans.append((max(ruled[0], 1), ruled[-1]))
+        elif is_stacked and beneath[0][1][1] <= high and not (len(over_values) == 1 and YEAR.search(phrase.text)):
+            spans.append(beneath[0][1])
         elif shares_out:
             spans.append(groups[over_values.index((first, last))])
-        elif is_note and not is_stacked:
+        elif is_note:
             spans.append((low, high))
         elif first == last and columns[first].distance(phrase) < 0 and not YEAR.search(under.get(first, "")):
             spans.append((first, last))

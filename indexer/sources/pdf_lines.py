@@ -11,7 +11,7 @@ from numseek.indexer.sources.pdf_content import Rule, Word
 from numseek.indexer.sources.scripts import subscript, superscript
 
 LIST_MARK = re.compile(
-    r"[•◦▪■□●○‣·∙*†‡➢►✓–\ue000-\uf8ff-]{1,3}|o|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{2,4})[.)]|[⁽⁾⁰¹²³⁴-⁹ᵃ-ᶻ]+|\d(?:\.\d\d?)+\."
+    r"[•◦▪■□●○‣·∙*†‡➢►✓–\ue000-\uf8ff-]{1,3}|o|\(?(?:\d{1,2}|[a-zA-Z*]|[ivx]{2,4})[.)]|[⁽⁾⁰¹²³⁴-⁹ᵃ-ᶻ]+|\d(?:\.\d\d?)+\."
 )
 YEAR = re.compile(r"(?<![\d,.$€£])(?:19|20)\d\d(?![\d%]|[,.]\d)")
 _AMOUNT = re.compile(
@@ -20,7 +20,9 @@ _AMOUNT = re.compile(
       | [$€£]? \s? [—–-]{1,3} \s? %?""",
     re.VERBOSE,
 )
-_FIGURE = re.compile(r"[($€£¥+−–-]*\d[\d,.]*[)%]*|[—–$€£¥]")
+_RANGE_MARK = re.compile(r"(?<=[\d%]) ?(?:[–~×x:/±-]|to|\.\.\.?) ?(?=[$€£+−-]?\d)")
+_NUMBERED = re.compile(r"[A-Z][a-zA-Z]+ \d{1,2}[A-Z]?\.|\d{1,2}(?:\.\d{1,2})*")
+_FIGURE = re.compile(r"[($€£¥+−–-]*\d(?:[\d,.]*\d)?[)%]*|[—–$€£¥]")
 _LEADER = re.compile(r"\.{4,}|…{2,}|_{4,}")
 _WIDEST_SPACE = 0.85
 _NARROWEST_GUTTER = 0.42
@@ -58,11 +60,15 @@ class Line:
     italic: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        words = [word for phrase in self.phrases for word in phrase.words]
+        words = self.words
         longest = max(words, key=lambda word: word.right - word.left)
         lettered = [word for word in words if word.text[0].isalnum()] or words
         self.baseline, self.size = longest.baseline, longest.size
         self.bold, self.italic = all(word.bold for word in lettered), all(word.italic for word in lettered)
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for phrase in self.phrases for word in phrase.words]
 
     @property
     def left(self) -> float:
@@ -87,7 +93,9 @@ class Line:
 
 def is_amount(text: str) -> bool:
     """Whether a cell holds a value and little else. A bare year is taken for a header."""
-    return len(text) < 40 and bool(_AMOUNT.fullmatch(text)) and not YEAR.match(text)
+    if len(text) > 40:
+        return False
+    return all(_AMOUNT.fullmatch(part) and not YEAR.match(part) for part in _RANGE_MARK.split(text))
 
 
 def rules_between(rules: Sequence[Rule], start: float, end: float) -> Sequence[Rule]:
@@ -155,7 +163,8 @@ def _host(script: list[Word], row: list[list[Word]]) -> list[Word] | None:
             word = row[at][-1 if at < after else 0]
             gap = _gap(word, first) if at < after else _gap(script[-1], word)
             rise, scale = (word.baseline - first.baseline) / word.size, first.size / word.size
-            if scale < 0.9 and -0.2 < gap < 0.6 and (0.12 < rise < 0.75 or (-0.55 < rise < -0.08 and at < after)):
+            reach = 1.2 if first.text[0] == "(" else 0.6
+            if scale < 0.9 and -0.2 < gap < reach and (0.12 < rise < 0.75 or (-0.55 < rise < -0.08 and at < after)):
                 return row[at]
             if scale < 1.02 and at < after and -0.2 < gap < 0.1 and 0.25 < rise < 0.6 and word.order < first.order:
                 return row[at]
@@ -179,9 +188,15 @@ def _phrases(row: list[list[Word]]) -> list[Phrase]:
             groups[-1].append(word)
         else:
             groups.append([word])
-    if len(groups) == 2 and LIST_MARK.fullmatch(Phrase(groups[0]).text) and not is_amount(Phrase(groups[1]).text):
+    if len(groups) == 2 and _is_numbered(*map(Phrase, groups)):
         groups = [groups[0] + groups[1]]
     return [Phrase(group) for group in groups]
+
+
+def _is_numbered(mark: Phrase, rest: Phrase) -> bool:
+    """Whether two phrases are a list's item or a heading, after its bullet or number."""
+    is_heading = rest.words[0].bold and rest.text[0].isupper() and _NUMBERED.fullmatch(mark.text)
+    return bool(is_heading or LIST_MARK.fullmatch(mark.text)) and not is_amount(rest.text)
 
 
 def _is_space(words: list[Word], gaps: list[float], at: int) -> bool:
@@ -193,7 +208,9 @@ def _is_space(words: list[Word], gaps: list[float], at: int) -> bool:
     alike = [near for near in range(max(at - 3, 0), min(at + 4, len(gaps))) if abs(gaps[near] - gap) < 0.04]
     if gap < 2.5 and len(alike) > 2 and sum(words[near + 1].text[0].islower() for near in alike) > 1:
         return True
-    return gap < _WIDEST_SPACE and not (_FIGURE.fullmatch(before.text) and _FIGURE.fullmatch(word.text))
+    if _FIGURE.fullmatch(before.text) and (_FIGURE.fullmatch(word.text) or (word.text.istitle() and len(word.text) > 3)):
+        return False
+    return gap < _WIDEST_SPACE or (gap < 1.5 and before.text[-1] in ".?!" and word.text[0].isupper() and at > 4)
 
 
 def _without_leaders(words: list[Word]) -> list[Word]:

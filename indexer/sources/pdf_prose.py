@@ -93,4 +93,4 @@ def _runs_on(above: Line, line: Line, right: float) -> bool:
     count = len(above.phrases[0].words)
     if line.text[0].islower() and count > 3 and not above.text.endswith(_SENTENCE_ENDS):
         return True
-    return count > 3 and above.right + word.right - word.left + 2 * line.size > right
+    return count > (5 if line.text[0].isupper() else 3) and above.right + word.right - word.left + 2 * line.size > right

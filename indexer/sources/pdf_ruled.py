@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, groupby
 
 from numseek.indexer.sources.grids import Placed, to_grid
 from numseek.indexer.sources.pdf_content import Content, Rule, Word
@@ -152,9 +152,15 @@ def _unruled_gutters(cells: dict[_Box, list[Line]]) -> list[float]:
             by_column[first] += lines
     gutters = []
     for lines in by_column.values():
-        fullest = max(lines, key=lambda line: len(line.phrases))
-        if len(_values(lines)) >= len(lines) / 3:
-            gutters += [(before.right + after.left) / 2 for before, after in pairwise(fullest.phrases)]
+        if len(_values(lines)) < len(lines) / 3 or all(len(line.phrases) == 1 for line in lines):
+            continue
+        words = sorted((word for line in lines for word in line.words), key=lambda word: word.left)
+        reached = accumulate((word.right for word in words), max)
+        gutters += [
+            (right + word.left) / 2
+            for right, word in zip(reached, words[1:], strict=False)
+            if word.left - right > 0.4 * word.size
+        ]
     return gutters
 
 
@@ -184,6 +190,6 @@ def _placed(lines: list[Line], left: float, right: float, edges: list[float], sp
         return [Placed(join_wrapped(line.text for line in lines), first, last)]
     texts: dict[int, list[str]] = defaultdict(list)
     for line in lines:
-        for phrase in line.phrases:
-            texts[min(max(bisect_right(edges, phrase.middle) - 1, first), last)].append(phrase.text)
+        for column, words in groupby(line.words, lambda word: min(max(bisect_right(edges, word.left) - 1, first), last)):
+            texts[column].append(Phrase(list(words)).text)
     return [Placed(join_wrapped(texts[column]), column, column) for column in sorted(texts)]
