@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from numseek.engine.index import Index
-from numseek.eval.bench import probes, products, searching, workloads
+from numseek.eval.bench import probes, products, searching, shapes, workloads
 from numseek.eval.bench.report import Report, Row, Target, milliseconds
 from numseek.eval.bench.setup import Setup, write_documents
 from numseek.indexer.errors import require
@@ -37,7 +37,7 @@ def indexing(setup: Setup) -> Report:
 
 
 def growth(setup: Setup) -> Report:
-    """Time, memory and disk at three sizes."""
+    """Time, memory and disk at three sizes, and the time for ten times each odd shape of input."""
     rows: list[Row] = []
     for size in sorted({max(setup.size // divisor, 1) for divisor in (100, 10, 1)}):
         workload, built = workloads.generated(setup, size), workloads.build_figures(setup, size)
@@ -63,6 +63,7 @@ def growth(setup: Setup) -> Report:
         for what, column, bound in (("time", "indexing s", 12), ("memory", "indexing MB", 1.5))
         if (ratios := [larger[column] / smaller[column] for smaller, larger in pairwise(rows)])
     ]
+    targets += shapes.shape_targets(setup)
     return Report(
         "Generated documents from a JSON Lines file, with stand-in vectors. Memory is private.", rows, targets
     )

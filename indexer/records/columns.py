@@ -12,7 +12,15 @@ from numseek.indexer.reading.facts.periods import periods_in
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.headers import Header, read_header, shares_symbol, unit_named
-from numseek.indexer.records.names import Role, is_contentless, listed, name_words, role_of, without_bookkeeping
+from numseek.indexer.records.names import (
+    REMEMBERED_NAMES,
+    Role,
+    is_contentless,
+    listed,
+    name_words,
+    role_of,
+    without_bookkeeping,
+)
 from numseek.indexer.records.prices import qualifies_price, with_money_ranges, with_selling_price
 from numseek.indexer.records.siblings import Siblings
 from numseek.indexer.settings import Settings
@@ -30,6 +38,9 @@ _NOT_AMOUNTS = re.compile(
     re.VERBOSE,
 )
 _NUMERAL = re.compile(r"\d(?:[\d.,' ]*\d)?")
+_MAY_NAME_PERIOD = re.compile(
+    r"(?<!\d)(?:19|20)\d\d(?!\d)|(?:\b[qh]|fy) ?\d|\d[qh]|quarter|half|[a-z][-' ]\d\d\b", re.I
+)
 _HEADER_YEAR = re.compile(r"(?<![\d.,])(?<!per )((?:19|20)\d\d(?:[/–-](?:20)?\d\d)?)[aef]?\b ?(\w*)", re.IGNORECASE)
 _LONGEST_HEADER = 200
 
@@ -147,7 +158,7 @@ class _Walk:
         return abs(quantity.high if quantity.low is None and quantity.high else quantity.low or 0) not in written
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def _nested_header(parent: str, name: str, settings: Settings) -> tuple[Header, str | None]:
     """A field's header, and the period that it names."""
     name, time = _without_period(name, settings)
@@ -170,7 +181,7 @@ def _nested_header(parent: str, name: str, settings: Settings) -> tuple[Header, 
 def _without_period(name: str, settings: Settings) -> tuple[str, str | None]:
     """ "Revenue 2022" as "Revenue" and "2022". A name with several periods, such as a change's, stays whole."""
     text = name[:_LONGEST_HEADER].replace("_", " ")
-    if not _DIGIT.search(text):
+    if not _MAY_NAME_PERIOD.search(text):
         return name, None
     periods = periods_in(text, settings)
     # In a query, "revenue 2022" may state an amount. A header states none.

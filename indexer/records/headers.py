@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from numseek.indexer.reading.lexicon import NAME, lexicon
 from numseek.indexer.reading.quantities.units import read_unit, resolve
-from numseek.indexer.records.names import any_of, listed, meanings, name_words
+from numseek.indexer.records.names import REMEMBERED_NAMES, any_of, listed, meanings, name_words
 from numseek.indexer.settings import Settings
 
 _MONEY_ENDINGS = re.compile(rf"\b{any_of(listed('money at the end'))}$")
@@ -38,7 +38,7 @@ class Header(NamedTuple):
     may_be_year: bool = False
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def read_header(name: str, settings: Settings) -> Header:
     """Read a header such as `weight_kg`, `Weight (kg)`, `priceUSD` or `Revenue ($M)`."""
     text = _HUMP.sub(" ", unicodedata.normalize("NFKC", name[:_LONGEST_HEADER])).replace("_", " ")

@@ -9,6 +9,8 @@ from typing import Any
 
 from numseek.indexer.reading import wordlists
 
+# Twice the columns of the widest spreadsheet, since a table with more names than this would miss on every cell.
+REMEMBERED_NAMES = 1 << 15
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -51,19 +53,19 @@ class Role(Enum):
     OTHER = auto()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def name_words(name: str) -> tuple[str, ...]:
     """The lower-case words of `unitPrice`, `UNIT_PRICE` or `Unit price`."""
     return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold()))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def field_key(name: str) -> str:
     """A name without case, spacing or punctuation, under which its spellings are equal."""
     return "".join(name_words(name)) or name.strip()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=REMEMBERED_NAMES)
 def role_of(name: str) -> Role:
     """The role that a name gives its field."""
     words = name_words(name)
