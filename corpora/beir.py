@@ -162,7 +162,7 @@ def _records(path: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
             raise NumseekError(f'{where}: expected an object with an "_id"')
         if (key := str(record["_id"])) in seen:
             raise NumseekError(f"{where}: the id {key!r} is used twice")
-        if not key or not key.isprintable():  # trec_eval crashes on some such ids
+        if not key or not key.isprintable():  # trec_eval crashes on a saved run with some such ids
             raise NumseekError(f"{where}: the id {key!r} is empty or has a character that cannot be printed")
         seen.add(key)
         yield where, key, record

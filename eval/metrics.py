@@ -1,4 +1,4 @@
-"""nDCG, from listed judgments through ir_measures, or from a mask of the relevant documents."""
+"""nDCG, from listed judgments or from a mask of the relevant documents. The tests hold both to ir_measures."""
 
 from collections.abc import Mapping, Sequence
 
@@ -23,15 +23,16 @@ def ndcg_from_judgments(
     rankings: Mapping[str, Sequence[str]], judgments: Mapping[str, Mapping[str, int]], *, judged_only: bool = False
 ) -> dict[str, float]:
     """Each query's nDCG@100, or with `judged_only` its nDCG@10 once unjudged documents are dropped."""
-    import ir_measures
-
-    if not rankings:
-        return {}
     cutoff = JUDGED_ONLY_CUTOFF if judged_only else CUTOFF
-    run = {}
+    scores = {}
     for query, ranking in rankings.items():
-        kept = [document for document in ranking if not judged_only or document in judgments[query]]
-        # Scores come from ranks, because trec_eval would reorder a system's ties by document id.
-        run[query] = {document: float(cutoff - rank) for rank, document in enumerate(kept[:cutoff])}
-    results = ir_measures.iter_calc([ir_measures.nDCG @ cutoff], {query: judgments[query] for query in run}, run)
-    return dict.fromkeys(rankings, 0.0) | {result.query_id: float(result.value) for result in results}
+        grades = judgments[query]
+        found = [grades.get(document, 0) for document in ranking if not judged_only or document in grades]
+        ideal = _discounted(sorted(grades.values(), reverse=True)[:cutoff])
+        scores[query] = _discounted(found[:cutoff]) / ideal if ideal else 0.0
+    return scores
+
+
+def _discounted(grades: Sequence[int]) -> float:
+    """As in trec_eval, a negative grade gains nothing."""
+    return float(np.maximum(grades, 0) @ _DISCOUNTS[: len(grades)])

@@ -86,7 +86,8 @@ def _rank(
         if group := [key for key in asked if (key in pooled) == is_pooled]:
             found = roster.rank(system, suite.documents, [suite.queries[key] for key in group], depth)
             for key, ranking in zip(group, found, strict=True):
-                rankings[key] = ranking
+                # As BEIR does, since in some suites each query is a document too.
+                rankings[key] = [document for document in ranking if document != key]
                 progress(system.name, done := done + 1, len(asked))
     return rankings
 

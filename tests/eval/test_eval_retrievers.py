@@ -53,6 +53,10 @@ def server():
                 {"index": n, "embedding": v.tolist()} for n, v in enumerate(load_encoder().encode(request["input"]))
             ]
             status, body = self.server.planned.pop(0) if self.server.planned else (200, {"data": rows[::-1]})
+            if max(map(len, request["input"])) > 1000:
+                status, body = 400, {"error": {"message": "This model's maximum context length is 256 tokens"}}
+            if status is None:
+                return  # hangs up
             self.send_response(status)
             self.send_header("Retry-After", "0")
             self.end_headers()
@@ -134,9 +138,17 @@ def test_an_endpoint_is_retried_and_its_answers_are_cached(server, tmp_path, mon
     assert server.requests == [("/v1/embeddings", "Bearer test-key", "small")] * 3
 
 
+def test_an_endpoint_outlasts_a_dropped_connection_and_a_long_text(server):
+    server.planned.append((None, None))
+    texts = ["fig", "A tent for the hills. " * 200, "pear"]
+    cosines = (Endpoint(server.url, "small").encode(texts) * load_encoder().encode(texts)).sum(axis=1)
+    assert cosines.min() > 0.9 and not server.planned
+
+
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
+        ((400, "input is too long"), "answered 400: .input is too long"),
         ((401, "wrong key test-key"), r"answered 401: .wrong key \[key\]"),
         ((200, {"data": []}), "one embedding for each"),
     ],

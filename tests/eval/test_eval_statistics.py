@@ -1,3 +1,4 @@
+import ir_measures
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +17,11 @@ def groups():
     return [rng.normal(mean, 0.2, size) for mean, size in ((0.5, 30), (0.6, 30), (0.55, 41))]
 
 
+def reference(rankings, judgments):
+    run = {query: {key: -float(rank) for rank, key in enumerate(ranking)} for query, ranking in rankings.items()}
+    return {result.query_id: result.value for result in ir_measures.iter_calc([ir_measures.nDCG @ 100], judgments, run)}
+
+
 def test_scores_from_true_values_agree_with_ir_measures():
     collection = build_dataset("movie-revenue")[0].sample(600)
     rng, rankings, judgments, expected = np.random.default_rng(0), {}, {}, {}
@@ -28,6 +34,16 @@ def test_scores_from_true_values_agree_with_ir_measures():
         expected[query.id] = metrics.ndcg_from_mask(ranking, relevant)
     assert {0.0, 1.0} < set(expected.values())
     assert metrics.ndcg_from_judgments(rankings, judgments) == pytest.approx(expected, abs=1e-9)
+    assert reference(rankings, judgments) == pytest.approx(expected, abs=1e-9)
+
+
+def test_graded_scores_agree_with_ir_measures():
+    rng, rankings, judgments = np.random.default_rng(0), {}, {}
+    for number in range(150):
+        rankings[f"q{number}"] = list(map(str, rng.permutation(300)[: 2 * number]))
+        judged = rng.permutation(300)[: rng.integers(1, rng.choice([3, 250]))]
+        judgments[f"q{number}"] = {str(document): int(rng.integers(-1, 4)) for document in judged}
+    assert metrics.ndcg_from_judgments(rankings, judgments) == pytest.approx(reference(rankings, judgments), abs=1e-9)
 
 
 def test_judged_only_drops_the_unjudged_before_cutting_at_ten():

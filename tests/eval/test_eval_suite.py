@@ -62,6 +62,15 @@ def test_any_beir_folder_with_titles_grades_and_a_pool(score, tmp_path):
     assert "q Q0 a%20b 251 " in (tmp_path / "bm25.trec").read_text()
 
 
+def test_a_query_does_not_find_itself(score, tmp_path):
+    texts = {"claim": "pears are ripe", "reply": "pears are sour", "other": "figs"}
+    (tmp_path / "corpus.jsonl").write_text("\n".join(json.dumps({"_id": k, "text": t}) for k, t in texts.items()))
+    (tmp_path / "queries.jsonl").write_text(json.dumps({"_id": "claim", "text": texts["claim"]}))
+    (tmp_path / "qrels").mkdir()
+    (tmp_path / "qrels/test.tsv").write_text("claim\treply\t1\n")
+    assert score(tmp_path, "--systems", "bm25")["systems"]["bm25"]["all"] == 1
+
+
 def test_the_table_and_a_system_that_cannot_run(cli, build, tmp_path):
     command = ["eval", "suite", build(), "--cache", tmp_path, "--worst", 2, "--queries", 10, "--systems"]
     result = cli(*command, "bm25,absent.py:Mine")
