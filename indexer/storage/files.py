@@ -5,15 +5,18 @@ import hashlib
 import mmap
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from numseek.indexer.errors import NumseekError
+from numseek.indexer.retries import attempts
 
 Chunk = bytes | memoryview
+_Result = TypeVar("_Result")
 
+SHARING_PATIENCE = 2.0  # seconds
 _HEAD = 1 << 16
 _CREATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
@@ -66,6 +69,24 @@ def append(path: Path, data: bytes) -> None:
         _write_all(descriptor, memoryview(data))
     finally:
         os.close(descriptor)
+
+
+def replace_file(source: Path, target: Path) -> None:
+    """Put one file in another's place, atomically."""
+    _when_shared(lambda: source.replace(target))
+
+
+def read_file(path: Path) -> bytes:
+    """The content of a file that `replace_file` may be replacing."""
+    return _when_shared(path.read_bytes)
+
+
+def _when_shared(action: Callable[[], _Result]) -> _Result:
+    """Windows refuses to replace a file while it is open, and to open one while it is replaced. Both soon pass."""
+    for _ in attempts(SHARING_PATIENCE, pause=0.001, longest_pause=0.02):
+        with suppress(PermissionError):
+            return action()
+    return action()
 
 
 def _write_all(descriptor: int, view: memoryview) -> None:

@@ -211,6 +211,13 @@ def test_an_unreachable_cluster(cli):
     assert result.exit_code and "cannot reach the cluster" in result.stderr and "refused" in result.stderr
 
 
+@pytest.mark.parametrize("status", [429, 502, 503, 504])
+def test_a_passing_failure_is_tried_again(serve, status):
+    answers = [ABSENT, (status, b"<html>Try later</html>")]
+    Index(f"{serve(lambda _: answers.pop()).url}/shop")
+    assert not answers
+
+
 def test_a_timeout_is_not_tried_again(serve):
     released = threading.Event()
     server = serve(lambda _: released.wait() and None)
@@ -279,7 +286,7 @@ def test_a_foreign_index_is_left_alone(node):
 
 
 def test_bulk_writes_outlast_pressure_and_lost_replies(serve, node):
-    script, refused = ["busy", "busy", "lost"], set()
+    script, refused = [429, 504, 429, None], set()
 
     def once(id_):
         if id_.endswith("7") and id_ not in refused:
@@ -291,13 +298,22 @@ def test_bulk_writes_outlast_pressure_and_lost_replies(serve, node):
         if "_bulk" in request.path and request.body.count(b"\n") > 50:
             return 413, b""
         if "_bulk" in request.path and script:
-            return (429, {"error": BUSY}) if script.pop() == "busy" else node.relay_bulk(request, once) and None
+            return (status, {"error": BUSY}) if (status := script.pop()) else node.relay_bulk(request, once) and None
         return node.relay_bulk(request, once)
 
     server = serve(respond)
     index = Index(f"{server.url}/{node.name}", encoder=FlatEncoder())
     assert index.add(RECORDS).added == len(index) == 40
     assert len(refused) == 4 and not script
+
+
+def test_a_cluster_that_enforces_three_zones_gets_three_copies(serve, node):
+    reason = "Validation Failed: 1: expected max cap on auto expand to be a multiple of total awareness attributes [3];"
+    refusal = 400, {"error": {"type": "validation_exception", "reason": reason}}
+    server = serve(lambda request: refusal if b'"0-1"' in request.body else node.relay(request))
+    assert Index(f"{server.url}/{node.name}", encoder=FlatEncoder()).add(RECORDS).added == 40
+    settings = node.send("GET", f"/{node.name}/_settings")[1][node.name]["settings"]["index"]
+    assert settings["auto_expand_replicas"] == "0-2"
 
 
 def test_each_rejected_document_is_named_and_the_rest_are_kept(serve, node):

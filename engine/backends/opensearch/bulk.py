@@ -1,11 +1,16 @@
-"""Sends writes in bulk requests, and sends again those that a busy cluster turned away."""
+"""Sends writes in bulk requests, and sends again those that a busy cluster turned away.
+
+opensearch-py's `streaming_bulk` promises less: it retries only 429, gives up on a request that is too large, and does
+not notice a reply that leaves documents out.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from numseek.engine.backends.opensearch.client import PASSING_STATUSES, Client, Json, attempts, to_line
+from numseek.engine.backends.opensearch.client import PASSING_STATUSES, Client, Json, to_line
 from numseek.engine.backends.opensearch.documents import stored_id
 from numseek.indexer.errors import NumseekError
+from numseek.indexer.retries import attempts
 
 REQUEST_BYTES = 4_000_000
 _TOO_LARGE = 413

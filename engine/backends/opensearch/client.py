@@ -4,23 +4,21 @@ import base64
 import ipaddress
 import json
 import os
-import random
 import re
 import secrets
 import ssl
-import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from numseek.engine.backends.opensearch.address import CA_VARIABLE, PASSWORD_VARIABLE, USER_VARIABLE, Address
 from numseek.indexer.errors import NumseekError, require
+from numseek.indexer.retries import attempts
 
 Json = dict[str, Any]
 
 
 # Too many requests, and the answers of a cluster or its proxy while shards move.
-PASSING_STATUSES = (429, 502, 503)
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
+PASSING_STATUSES = (429, 502, 503, 504)
 _RECONNECTIONS = 2
 # Failed shards may be on a node that has just died, or may be lost for good.
 _SHARD_PATIENCE = 10.0
@@ -214,16 +212,6 @@ class Client:
 
     def _not_opensearch(self) -> NumseekError:
         return NumseekError(f"the server at {self.address.location} does not answer as OpenSearch does")
-
-
-def attempts(patience: float) -> Iterator[None]:
-    """Yields at once, and then after pauses that double, for about `patience` seconds."""
-    deadline, pause = time.monotonic() + patience, _FIRST_PAUSE
-    yield
-    while (left := deadline - time.monotonic()) > 0:
-        time.sleep(min(pause * random.uniform(0.5, 1), left))  # writers that were refused together return apart
-        pause = min(2 * pause, _LONGEST_PAUSE)
-        yield
 
 
 def to_line(value: Json) -> bytes:
