@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
-from datetime import date
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from numseek.engine.backends.filters import EVERYTHING, Filter, HasNumber, HasValue, all_of
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.records.values import as_number, name_key, value_key
+from numseek.indexer.sources.values import plain_record
 
 Where = Mapping[str, Any]
 
@@ -25,13 +26,15 @@ def where_filter(where: Where | None) -> Filter:
     return all_of(*(_field_filter(name, wanted) for name, wanted in where.items()))
 
 
-def _field_filter(name: str, wanted: object) -> Filter:
+def _field_filter(name: str, wanted: Any) -> Filter:
     if isinstance(wanted, range) and wanted.step == 1:
         wanted = {"gte": wanted.start, "lt": wanted.stop}
     if isinstance(wanted, Mapping):
         return _range_filter(name, wanted)
-    values = wanted if isinstance(wanted, Collection) and not isinstance(wanted, str | bytes) else [wanted]
-    return HasValue(tuple(value_key(name, _scalar(name, value)) for value in values))
+    several = isinstance(wanted, Collection) and not isinstance(wanted, str | bytes) and getattr(wanted, "ndim", 1)
+    # A column's distinct values often have a missing one among them, which no field equals.
+    values = [_stored(name, value) for value in wanted] if several else [_scalar(name, wanted)]
+    return HasValue(tuple(value_key(name, value) for value in values if value is not None))
 
 
 def _range_filter(name: str, limits: Mapping[Any, object]) -> Filter:
@@ -50,7 +53,17 @@ def _range_filter(name: str, limits: Mapping[Any, object]) -> Filter:
 
 
 def _scalar(name: str, value: object) -> object:
-    value = value.item() if isinstance(value, np.generic) else value
-    if not isinstance(value, str | int | float | date):
-        raise NumseekError(f"where {name!r}: cannot compare a field with {type(value).__name__} values")
-    return value
+    if (stored := _stored(name, value)) is None:
+        raise NumseekError(f"where {name!r}: cannot compare a field with {value!r}, which stands for a missing value")
+    return stored
+
+
+def _stored(name: str, value: Any) -> object:
+    """A value as it is stored when a record holds it."""
+    with suppress(NumseekError):
+        (plain,) = plain_record({name: value}).values()
+        if plain is None and isinstance(value, int | float | np.floating) and abs(value) > 1:
+            return -math.inf if value < 0 else math.inf  # too large to store, but a fine limit
+        if not isinstance(plain, list | dict):
+            return plain
+    raise NumseekError(f"where {name!r}: cannot compare a field with {type(value).__name__} values")

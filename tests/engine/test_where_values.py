@@ -1,0 +1,53 @@
+"""Whatever a record may hold, `where` finds it by that very value."""
+
+import datetime
+import uuid
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from index_support import opened
+
+from numseek import NumseekError
+
+VALUES = [
+    np.float32(1.3),
+    np.int8(7),
+    np.bool_(True),
+    np.str_("Aero"),
+    np.array(2.5),
+    Decimal("19.90"),
+    np.datetime64("2024-03-02"),
+    np.datetime64("2024-04-02T09:30:00.000000000"),
+    pd.Timestamp("2024-05-02"),
+    pd.Timestamp("2024-06-02 08:00", tz="UTC"),
+    np.timedelta64(3, "m"),
+    datetime.time(9, 30),
+    uuid.UUID(int=5),
+]
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    index = opened(tmp_path_factory.mktemp("index"))
+    index.add({"id": number, "text": "Tent", "x": value} for number, value in enumerate(VALUES))
+    return lambda wanted: sorted(int(hit.id) for hit in index.search("tent", 20, where={"x": wanted}))
+
+
+def test_each_value_finds_its_record(found):
+    assert [found(value) for value in VALUES] == [[number] for number in range(len(VALUES))]
+
+
+def test_columns_and_limits(found):
+    assert found(pd.Series(["2024-03-02", None], dtype="datetime64[ns]").unique()) == [6]
+    assert found(np.array([1.3, np.nan], np.float32)) == [0]
+    assert found({"gte": np.float32(1.3), "lte": np.float32(1.3)}) == [0]
+    assert found({"gt": np.datetime64("2024-04-30T00:00:00.000000000"), "lt": np.inf}) == [8, 9]
+
+
+@pytest.mark.parametrize("missing", [pd.NaT, pd.NA, np.nan, np.datetime64("NaT", "s"), None])
+def test_a_missing_value_is_refused(found, missing):
+    for wanted in missing, {"gte": missing}:
+        with pytest.raises(NumseekError, match="missing value"):
+            found(wanted)
