@@ -2,6 +2,7 @@
 
 import operator
 import os
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ import numpy as np
 from numseek.engine.backends.protocol import Backend, Snapshot
 from numseek.engine.batching import search_all
 from numseek.engine.distribution import Distribution, distributions
+from numseek.engine.files import Holdings, Swept, rehomed, sweep
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.where import Where, where_filter
 from numseek.engine.query.parser import parse
@@ -23,17 +25,22 @@ from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.wording import Wording, wordings
 from numseek.engine.results import Results
 from numseek.engine.search import Mode, Request, search
+from numseek.indexer.analysis import Embedded
+from numseek.indexer.changes import Changes
 from numseek.indexer.document import Document
-from numseek.indexer.encoders.loading import CheckedEncoder, load_encoder
+from numseek.indexer.encoders.loading import load_encoder
 from numseek.indexer.encoders.protocol import Encoder
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.extraction import EXTRACTOR_VERSION
-from numseek.indexer.header import Header
-from numseek.indexer.identity import confirm, is_ambiguous, is_folder, require_loadable
+from numseek.indexer.header import Header, StaleIndexWarning
+from numseek.indexer.identity import IndexEncoder, embedded_by
 from numseek.indexer.ingestion import AddReport, batches, ingest, require_dimensions, rewrite
 from numseek.indexer.limits import MAX_DEPTH
+from numseek.indexer.origins import Home, with_origins
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 from numseek.indexer.sources.records import to_documents
+from numseek.indexer.sources.scope import Scope
+from numseek.indexer.terms import stemmer_name
 
 Location = str | os.PathLike[str]
 Progress = Callable[[int], None]
@@ -65,13 +72,14 @@ class Index:
         device: str | None = None,
     ) -> None:
         self._settings = _checked_settings(settings)
-        self._device = device
-        self._own_encoder = None if encoder is None else load_encoder(encoder, device)
+        own = None if encoder is None else load_encoder(encoder, device)
         self._backend = _open_backend(path)
+        self._home = Home(folder_of(path))
+        self._encoder = IndexEncoder(own, device, self._backend.location, partial(_scan, self._backend))
         self._catalog: tuple[Snapshot, Catalog] | None = None
-        self._confirmed: CheckedEncoder | None = None
         if snapshot := self._backend.snapshot():
-            self._header(snapshot.header)
+            if problem := self._header(snapshot.header).stemmer_problem():
+                warnings.warn(f"the index {self._backend.location} {problem}", StaleIndexWarning, stacklevel=2)
         elif not create:
             raise self._absent()
 
@@ -82,13 +90,7 @@ class Index:
             records: Strings, dicts, documents or a DataFrame. They are read as a stream.
             progress: Called now and then with the number of records done.
         """
-        stream = batches(to_documents(records))
-        opening = list(islice(stream, 1))  # input that is bad from the start should not even create a folder
-        with self._backend.writer(self._header) as writer:
-            encoder = self._encoder(writer.header)
-            report = ingest(chain(opening, stream), writer, encoder, progress or _quiet, lambda: self._confirm(encoder))
-            writer.commit()
-        return report
+        return self._add(to_documents(records), progress)[0]
 
     def delete(self, ids: Iterable[str] | str) -> int:
         """Remove documents in one atomic, durable commit, and say how many there were. Unknown ids are ignored."""
@@ -107,7 +109,7 @@ class Index:
         """The document with an id, or None."""
         id, snapshot = _checked_id(id), self._backend.snapshot()
         found = snapshot.lookup([id]).get(id) if snapshot else None
-        return found.document if found else None
+        return with_origins(found.document) if found else None
 
     def parse(self, query: str) -> Plan:
         """Read a query with this index's settings."""
@@ -181,8 +183,10 @@ class Index:
             **snapshot.storage(),
             "quantities": tallies["kinds"].total(),
             "encoder": snapshot.header.encoder,
+            "encoder_revision": snapshot.header.encoder_revision or None,
             "dimensions": snapshot.header.dimensions,
             "extractor_version": snapshot.header.extractor_version,
+            "stemmers": snapshot.header.stemmers or None,
             "settings": snapshot.header.settings.to_dict(),
             **{name: dict(tally.most_common()) for name, tally in tallies.items()},
         }
@@ -199,18 +203,24 @@ class Index:
             self._backend.compact()
 
     def reread(self, settings: Settings | None = None, *, progress: Progress | None = None) -> int:
-        """Extract all quantities again, after an upgrade or with new settings, and embed nothing. Returns the count."""
+        """Extract all quantities and terms again, after an upgrade or with new settings. Returns the count.
+
+        It embeds nothing, unless a new revision of the encoder gives other vectors than the stored ones.
+        """
         chosen = _checked_settings(settings) or self._settings
+        before = self._existing()
+        revised = self._encoder.revised(before.header)
 
         def renewed(stored: Header | None) -> Header:
             if stored is None:
                 raise self._absent()
-            return replace(stored, settings=chosen or stored.settings, extractor_version=EXTRACTOR_VERSION)
+            revision = revised.revision if revised else stored.encoder_revision
+            return replace(stored.read_afresh(), settings=chosen or stored.settings, encoder_revision=revision)
 
-        before = self._existing()
         with self._backend.writer(renewed) as writer:
             # Another process may have committed while this one waited for the lock.
-            count = rewrite((self._backend.snapshot() or before).scan(), writer, progress or _quiet)
+            stored = (self._backend.snapshot() or before).scan()
+            count = rewrite(embedded_by(revised, stored) if revised else stored, writer, progress or _quiet)
             writer.commit()
         self._settings = chosen
         return count
@@ -218,15 +228,15 @@ class Index:
     def copy(self, target: Location, *, progress: Progress | None = None) -> int:
         """Add every document to another index, local or on a cluster, and embed nothing. Returns the count."""
         source = self._existing()
-        fresh = replace(source.header, extractor_version=EXTRACTOR_VERSION)
 
         def matching(stored: Header | None) -> Header:
-            if stored and stored.encoder != fresh.encoder:
-                raise NumseekError(f"the target was built with {stored.encoder}, and the source with {fresh.encoder}")
-            return stored or fresh
+            if stored is None:
+                return source.header.read_afresh()
+            stored.require_vectors_of(source.header)
+            return stored.added_to()
 
         with Index(target) as other, other._backend.writer(matching) as writer:
-            count = rewrite(source.scan(), writer, progress or _quiet)
+            count = rewrite(rehomed(source.scan(), self._home, other._home), writer, progress or _quiet)
             writer.commit()
         return count
 
@@ -250,6 +260,30 @@ class Index:
 
     def __repr__(self) -> str:
         return f"Index({self._backend.location!r})"
+
+    def _add(
+        self, documents: Iterable[Document], progress: Progress | None, scope: Scope | None = None
+    ) -> tuple[AddReport, Swept]:
+        """`add`, and for `numseek index --sync` also remove what a scope's sources no longer hold."""
+        stream = batches(documents)
+        opening = list(islice(stream, 1))  # input that is bad from the start should not even create a folder
+
+        def extended(stored: Header | None) -> Header:
+            header = self._header(stored)
+            return self._encoder.recorded(header).added_to() if opening else header
+
+        with self._backend.writer(extended) as writer:
+            header, changes = writer.header, Changes(writer.lookup)
+            encoder, confirm = self._encoder.of(header), partial(self._encoder.confirmed, header)
+            report = ingest(chain(opening, stream), changes, writer, encoder, progress or _quiet, confirm)
+            swept = sweep(_scan(self._backend), changes.seen, scope, writer) if scope and scope.sync else Swept()
+            writer.commit()
+        return report, swept
+
+    def _holdings(self) -> Holdings | None:
+        """For `numseek index`: what the choice of ids needs to know."""
+        snapshot = self._backend.snapshot()
+        return Holdings(snapshot) if snapshot and snapshot.size else None
 
     def _distributions(self, plan: Plan) -> list[Distribution | None]:
         """For the search page: the values that the topic's documents have for each condition."""
@@ -280,24 +314,18 @@ class Index:
 
     def _header(self, stored: Header | None) -> Header:
         """The header to work with, given the stored one. Raises if the caller's encoder or settings don't fit it."""
-        encoder, settings = self._own_encoder, self._settings
+        settings = self._settings
         if stored is None:
-            encoder = encoder or load_encoder(None, self._device)
+            encoder = self._encoder.for_new_index()
             return Header(
                 settings=settings or DEFAULT_SETTINGS,
                 encoder=encoder.name,
                 loadable=encoder.loadable,
                 dimensions=0,
                 extractor_version=EXTRACTOR_VERSION,
+                stemmers=stemmer_name(),
             )
-        if encoder and encoder.name != stored.encoder and is_folder(encoder.name) and is_folder(stored.encoder):
-            self._confirm(encoder)  # the model has moved, and the next change records where to
-            stored = replace(stored, encoder=encoder.name)
-        if encoder and encoder.name != stored.encoder:
-            raise NumseekError(
-                f"the index {self._backend.location} was built with the encoder {stored.encoder}, not {encoder.name}. "
-                "Open it with its own, or build a new index."
-            )
+        stored = self._encoder.matched(stored)
         if settings is None or settings == stored.settings:
             return stored
         for name in _READING_SETTINGS:
@@ -308,26 +336,8 @@ class Index:
                 )
         return replace(stored, settings=settings)
 
-    def _encoder(self, header: Header) -> CheckedEncoder:
-        if self._own_encoder is None and not header.loadable:
-            raise NumseekError(
-                f"the index {self._backend.location} was built with your own encoder, {header.encoder}. "
-                "Pass it: Index(path, encoder=...)."
-            )
-        if self._own_encoder is None:
-            require_loadable(header.encoder, self._backend.location)
-        return self._own_encoder or load_encoder(header.encoder, self._device)
-
-    def _confirm(self, encoder: CheckedEncoder) -> CheckedEncoder:
-        """The encoder, once it is known to give the stored vectors. Most names leave no doubt of that."""
-        if encoder is not self._confirmed and is_ambiguous(encoder.name):
-            if (snapshot := self._backend.snapshot()) and snapshot.size:
-                confirm(encoder, snapshot.scan(), self._backend.location)
-            self._confirmed = encoder
-        return encoder
-
     def _wordings(self, plans: Sequence[Plan], header: Header, *, whole_query: bool) -> list[Wording]:
-        worded = wordings(plans, lambda: self._confirm(self._encoder(header)), whole_query=whole_query)
+        worded = wordings(plans, lambda: self._encoder.confirmed(header), whole_query=whole_query)
         for wording in worded:
             if wording.topic is not None:
                 require_dimensions(header, wording.topic)
@@ -340,13 +350,25 @@ class Index:
         return cached[1]
 
 
+def folder_of(location: Location) -> Path | None:
+    """An index's folder, or None if it is on a cluster."""
+    if isinstance(location, str) and location.lower().startswith(("http://", "https://")):
+        return None
+    return Path(os.path.expanduser(location))  # noqa: PTH111  unlike Path's, it never raises
+
+
+def _scan(backend: Backend) -> Iterator[list[Embedded]]:
+    snapshot = backend.snapshot()
+    return snapshot.scan() if snapshot and snapshot.size else iter(())
+
+
 def _open_backend(path: Location) -> Backend:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
         raise NumseekError(f"an index is named by a folder's path or a cluster's URL, not {path!r}")
-    if isinstance(path, str) and path.lower().startswith(("http://", "https://")):
+    if folder_of(path) is None:
         from numseek.engine.backends.opensearch.backend import OpenSearchBackend
 
-        return OpenSearchBackend(path)
+        return OpenSearchBackend(str(path))
     from numseek.engine.backends.embedded.backend import EmbeddedBackend
 
     return EmbeddedBackend(Path(path))

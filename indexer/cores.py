@@ -1,8 +1,11 @@
 """How many threads are worth starting."""
 
-import os
+from functools import cache
 
 
+@cache
 def usable_cores() -> int:
-    """The cores that this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may run on, or fewer if a container's CPU quota pays for fewer."""
+    import joblib
+
+    return int(joblib.cpu_count())

@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numseek.indexer.analysis import Analysis, Embedded, analyse, passage_texts
+from numseek.indexer.changes import Changes
 from numseek.indexer.document import Document
 from numseek.indexer.encoders.loading import CheckedEncoder
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
+from numseek.indexer.origins import origin_key, origins_of
 from numseek.indexer.passages import Span, split_passages
-from numseek.indexer.terms import key_of
 
 Vectors = NDArray[np.float32]
 Progress = Callable[[int], None]
@@ -87,6 +88,7 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 def ingest(
     source: Iterable[list[Document]],
+    changes: Changes,
     writer: Writer,
     encoder: CheckedEncoder,
     progress: Progress,
@@ -96,7 +98,6 @@ def ingest(
 
     `confirm_encoder` is called before anything is embedded, and may refuse.
     """
-    changes = _Changes(writer)
     finish_previous: Callable[[], None] = lambda: None  # noqa: E731
     pool = ThreadPoolExecutor(1)
 
@@ -113,30 +114,56 @@ def ingest(
 
     try:
         for batch in source:
-            documents, known = changes.sift(batch)
-            spans = [split_passages(document.text) for document in documents]
+            changed = changes.sift(batch)
+            documents = [document for document, _ in changed]
+            spans = [_spans(document, old, encoder) for document, old in changed]
+            known = _vectors_by_text(old for _, old in changed if old)
             embed: Callable[[], Vectors] = partial(_embed, documents, spans, known, encode)
             # The caller's own encoder may not be safe in another thread; ours runs beside reading and analysis.
             if encoder.loadable and documents:
                 embed = pool.submit(embed).result
-            analyses = [analyse(*pair, writer.header.settings) for pair in zip(documents, spans, strict=True)]
+            analyses = [_analyse(*pair, writer.header) for pair in zip(documents, spans, strict=True)]
             finish_previous()
             finish_previous = partial(finish, analyses, embed, changes.read)
         finish_previous()
     finally:
         pool.shutdown(cancel_futures=True)
-    return changes.report()
+    return AddReport(changes.added, changes.replaced, changes.unchanged, tuple(changes.duplicates))
 
 
-def rewrite(source: Iterable[list[Embedded]], writer: Writer, progress: Progress) -> int:
+def rewrite(source: Iterable[list[Embedded]], writer: Writer, progress: Progress = lambda done: None) -> int:
     """Write documents that already have vectors, reading their quantities afresh. Returns how many there were."""
     done = 0
     for batch in source:
-        analyses = [analyse(item.document, item.spans, writer.header.settings) for item in batch]
+        analyses = [_analyse(item.document, item.spans, writer.header) for item in batch]
         writer.write(analyses, np.concatenate([item.vectors for item in batch]))
         done += len(batch)
         progress(done)
     return done
+
+
+def _spans(document: Document, old: Embedded | None, encoder: CheckedEncoder) -> list[Span]:
+    """A text that is stored keeps its passages, however they were cut, and so its vectors."""
+    title = _title(document)
+    if old and (old.document.text, _title(old.document)) == (document.text, title):
+        return old.spans
+    return split_passages(document.text, encoder.window, title)
+
+
+def _title(document: Document) -> str:
+    """What the encoder reads in front of a passage."""
+    return passage_texts(document, [(0, 0)])[0]
+
+
+def _analyse(document: Document, spans: list[Span], header: Header) -> Analysis:
+    analysis = analyse(document, spans, header.settings)
+    analysis.field_keys.update(origin_key(origin.file, origin.part) for origin in origins_of(document))
+    return analysis
+
+
+def _vectors_by_text(stored: Iterable[Embedded]) -> dict[str, Vectors]:
+    pairs = (zip(passage_texts(item.document, item.spans), item.vectors, strict=True) for item in stored)
+    return dict(chain.from_iterable(pairs))
 
 
 def _embed(
@@ -158,56 +185,3 @@ def require_dimensions(header: Header, vectors: Vectors) -> None:
             f"the encoder gave vectors of {vectors.shape[-1]} dimensions, "
             f"but the index was built with {header.dimensions} by {header.encoder}"
         )
-
-
-class _Changes:
-    """Tells new and changed documents from ones that are already stored, and keeps count."""
-
-    def __init__(self, writer: Writer) -> None:
-        self.read = 0
-        self._writer = writer
-        self._added = self._replaced = self._unchanged = 0
-        self._duplicates: dict[str, None] = {}
-        self._seen = np.array([-1], np.int64)  # sorted id keys: a tenth of the memory of a set
-
-    def sift(self, batch: list[Document]) -> tuple[list[Document], dict[str, Vectors]]:
-        """The documents to write, and the vectors of the passages that they replace, by text."""
-        self.read += len(batch)
-        latest: dict[str, Document] = {}
-        for document in batch:
-            if document.id in latest:
-                self._duplicates[document.id] = None
-            latest[document.id] = document
-        stored = self._writer.lookup(list(latest))
-        changed = []
-        known: dict[str, Vectors] = {}
-        for document, repeated in zip(latest.values(), self._mark_seen(list(latest)), strict=True):
-            old = stored.get(document.id)
-            if repeated:
-                self._duplicates[document.id] = None
-            elif old is None:
-                self._added += 1
-            elif _same(old.document, document):
-                self._unchanged += 1
-                continue
-            else:
-                self._replaced += 1
-            if old is not None:
-                known.update(zip(passage_texts(old.document, old.spans), old.vectors, strict=True))
-            changed.append(document)
-        return changed, known
-
-    def report(self) -> AddReport:
-        return AddReport(self._added, self._replaced, self._unchanged, tuple(self._duplicates))
-
-    def _mark_seen(self, ids: list[str]) -> list[bool]:
-        keys = np.array([key_of(id_) for id_ in ids], np.int64)
-        repeated = self._seen[np.searchsorted(self._seen, keys, "right") - 1] == keys
-        fresh = np.sort(keys[~repeated])
-        self._seen = np.insert(self._seen, np.searchsorted(self._seen, fresh), fresh)
-        return list(repeated.tolist())
-
-
-def _same(old: Document, new: Document) -> bool:
-    # Python takes True for 1, and a filter does not.
-    return old == new and repr(sorted(old.fields.items())) == repr(sorted(new.fields.items()))

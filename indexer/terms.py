@@ -4,7 +4,7 @@ import hashlib
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import Stemmer
@@ -25,6 +25,14 @@ def terms(text: str) -> list[str]:
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", _TRADE_MARK.sub(" ", text)))
     return [_stem(word) for word in WORD.findall(text.casefold()) if word not in _STOPWORDS]
+
+
+@cache
+def stemmer_name() -> str:
+    """The installed stemmer. Its releases stem some words differently, minor ones included."""
+    from importlib.metadata import version
+
+    return f"PyStemmer {version('PyStemmer')}"  # Stemmer.version() says 2.0.1 for both 2.2 and 3.0
 
 
 @lru_cache(maxsize=1 << 16)

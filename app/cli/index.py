@@ -2,9 +2,7 @@
 
 import dataclasses
 import io
-import re
-from itertools import chain
-from pathlib import Path
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,6 +19,10 @@ if TYPE_CHECKING:
 _FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "text", "lines", "markdown", "html", "pdf")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _MOST_LISTED = 10
+_UNSOURCED = (
+    "--sync left alone {documents} with no recorded source: from Python, HTTP or a pipe, or from an earlier numseek. "
+    "`numseek delete` removes documents by id."
+)
 
 
 def _delimiter(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
@@ -42,11 +44,13 @@ def _encoding(context: click.Context, parameter: click.Parameter, value: str | N
 @click.argument("paths", metavar="FILE_OR_FOLDER...", nargs=-1, required=True)
 @index_option
 @click.option("--id", "id_field", metavar="FIELD", help="The field that identifies a record.  [default: found]")
+@click.option("--content-ids", is_flag=True, help="Make each record's id from its content, whatever its fields.")
 @click.option(
     "--text", "text_fields", metavar="FIELD", multiple=True, help="A field to search; repeat to join several."
 )
 @click.option("--model", metavar="NAME", help="A sentence-transformers model or folder, for a new index.")
 @click.option("--device", metavar="NAME", help="Where to run the model, such as cuda.")
+@click.option("--sync", is_flag=True, help="Also remove the documents that these files and folders no longer hold.")
 @click.option("--skip-bad", is_flag=True, help="Leave bad records out and list them, in place of stopping.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.option(
@@ -72,6 +76,8 @@ def index_command(
     model: str | None,
     device: str | None,
     as_json: bool,
+    sync: bool,
+    content_ids: bool,
     settings: Settings | None,
     **choices: Any,
 ) -> None:
@@ -83,13 +89,15 @@ def index_command(
 
     \b
       numseek index products.csv --index shop.idx
-      numseek index reports/ notes.md --index work.idx
+      numseek index reports/ notes.md --index work.idx --sync
       numseek index jobs.jsonl.gz --id ref --text title --text summary --index jobs.idx
     """
-    from numseek import Index
+    from numseek.engine.index import Index, folder_of
     from numseek.indexer.sources.reader import Reader
     from numseek.indexer.sources.source import ReadOptions
 
+    if content_ids and choices["id_field"]:
+        raise click.UsageError("give --id or --content-ids, not both")
     if choices["format"] == "tsv":
         choices |= {"format": "csv", "delimiter": choices["delimiter"] or "\t"}
     bar = progress_bar()
@@ -97,34 +105,39 @@ def index_command(
     def tell(note: str) -> None:
         bar.console.print(printable(note), soft_wrap=True)
 
-    folder = None if re.match("https?://", location) else Path(location).expanduser()
-    reader = Reader(paths, ReadOptions(**choices), index=folder, on_note=tell)
+    options = ReadOptions(**choices)
+    reader = Reader(paths, options, index=folder_of(location), on_note=tell, sync=sync, content_ids=content_ids)
     if settings:
         with Index(location) as index:
             settings = laid_over(index.settings, settings)
     with Index(location, settings=settings, encoder=model, device=device) as index, bar:
         reader.options = dataclasses.replace(reader.options, settings=index.settings)
         task = bar.add_task("Indexing", total=None)
-        documents = iter(reader)
-        first = next(documents, None)
-        if first is None:
+        documents = reader.documents(index._holdings())
+        first = list(islice(documents, 1))
+        if not first and not (sync and len(index)):
             _list_skipped(reader)
             raise NumseekError(f"no documents were found in {', '.join(paths)}")
         bar.update(task, total=reader.estimate_total())
-        report = index.add(chain([first], documents), progress=lambda done: bar.update(task, completed=done))
+        report, swept = index._add(chain(first, documents), lambda done: bar.update(task, completed=done), reader.scope)
         size = len(index)
 
     duplicates = reader.places(report.duplicates)
     _list_skipped(reader)
     _list_duplicates(duplicates)
     counts = {"added": report.added, "replaced": report.replaced, "unchanged": report.unchanged}
+    if sync:
+        counts["removed"] = swept.removed
+    if swept.unsourced:
+        reader.notes.append(_UNSOURCED.format(documents=_counted(swept.unsourced, "document")))
+        click.echo(reader.notes[-1], err=True)
     if as_json:
         files = [dataclasses.asdict(file) for file in reader.reports]
         problems = {"skipped": reader.skipped_count, "bad_records": reader.skipped, "duplicates": duplicates}
         print_json({"index": location, "documents": size, **counts, **problems, "files": files, "notes": reader.notes})
         return
     _list_files(reader.reports)
-    done = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "added")
+    done = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what in ("added", "removed"))
     skipped = f", {reader.skipped_count:,} skipped" if reader.skipped_count else ""
     click.echo(printable(f"{done}{skipped}. {location} has {_counted(size, 'document')}."))
 

@@ -1,5 +1,6 @@
 """The commands that look after an index."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -11,6 +12,7 @@ from numseek.cli.settings_options import laid_over, settings_options
 from numseek.cli.terminal import print_json, printable, progress_bar
 from numseek.engine.index import Index
 from numseek.indexer.extraction import EXTRACTOR_VERSION
+from numseek.indexer.header import StaleIndexWarning
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 _SHOWN_PER_LIST = 15
@@ -45,7 +47,9 @@ def info_command(location: str, as_json: bool) -> None:
     changed = [f"{name}={value}" for name, value in info["settings"].items() if value != defaults[name]]
     info["settings"] = ", ".join(changed) or "defaults"
     for name, value in info.items():
-        if isinstance(value, dict):
+        if value is None:
+            value = "not recorded"
+        elif isinstance(value, dict):
             shown = [f"{key} ({count:,})" for key, count in islice(value.items(), _SHOWN_PER_LIST)]
             value = ", ".join(shown + [f"and {len(value) - len(shown):,} more"] * (len(value) > len(shown))) or "none"
         click.echo(printable(f"{name.replace('_', ' '):<18}{f'{value:,}' if isinstance(value, int) else value}"))
@@ -80,11 +84,14 @@ def compact_command(location: str, as_json: bool) -> None:
 @settings_options
 @json_option
 def reread_command(location: str, settings: Settings | None, as_json: bool) -> None:
-    """Read an index's quantities again, without re-embedding.
+    """Read an index's quantities and words again.
 
     Use it after an upgrade, or to change settings. A flag changes its one setting, and --settings replaces them all.
+    It embeds nothing, unless a new revision of the model gives other vectors.
     """
-    with Index(location, create=False) as index, _progress("Reading", len(index)) as progress:
+    with warnings.catch_warnings(action="ignore", category=StaleIndexWarning):
+        index = Index(location, create=False)
+    with index, _progress("Reading", len(index)) as progress:
         count = index.reread(settings and laid_over(index.settings, settings), progress=progress)
     _report(as_json, f"Read {_documents(count)} again.", documents=count)
 

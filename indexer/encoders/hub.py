@@ -1,5 +1,8 @@
 """Fetches model files from Hugging Face, once."""
 
+import hashlib
+from pathlib import Path
+
 from numseek.indexer.errors import NumseekError
 
 
@@ -14,6 +17,21 @@ def model_file(repository: str, filename: str) -> str:
         return hf_hub_download(repository, filename)
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise unavailable(repository, error) from error
+
+
+def cached_revision(repository: str, filename: str) -> str:
+    """The commit that the cached copy of a model's file is from, or "" if there is no copy."""
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(repository, filename)  # .../snapshots/COMMIT/filename
+    return Path(cached).parts[-len(Path(filename).parts) - 1] if isinstance(cached, str) else ""
+
+
+def folder_revision(folder: Path) -> str:
+    """Changes whenever a file of a model's folder is written. Reading the weights would take too long."""
+    files = [(path.relative_to(folder), path.stat()) for path in sorted(folder.rglob("*")) if path.is_file()]
+    listing = [(name.as_posix(), status.st_size, status.st_mtime_ns) for name, status in files]
+    return hashlib.blake2b(repr(listing).encode(), digest_size=8).hexdigest()
 
 
 def unavailable(model: str, error: Exception) -> NumseekError:

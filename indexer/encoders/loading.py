@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from numseek.indexer.encoders import minilm
+from numseek.indexer.encoders.hub import folder_revision
 from numseek.indexer.encoders.protocol import Encoder
 from numseek.indexer.encoders.transformer import Transformer
+from numseek.indexer.encoders.window import Window, model_window
 from numseek.indexer.errors import NumseekError
 
 DEFAULT_MODEL = minilm.NAME
@@ -32,6 +34,36 @@ class CheckedEncoder:
         self.loadable = loadable or self.name == DEFAULT_MODEL
         self._encoder = encoder
 
+    @property
+    def revision(self) -> str:
+        """Changes when the model behind the name may have, and is "" if that cannot be told."""
+        return str(getattr(self._encoder, "revision", None) or "")
+
+    def fetched_revision(self) -> str:
+        """The revision, for which a model that is not in the cache has to be downloaded."""
+        if self.loadable and not self.revision:
+            _ = self.window
+        return self.revision
+
+    @property
+    def passage_prompt(self) -> str:
+        """The prompt that a new index records. Asking loads the model."""
+        return self._encoder.passage_prompt if isinstance(self._encoder, Transformer) else ""
+
+    @cached_property
+    def window(self) -> Window:
+        """How much of a passage the model reads."""
+        if isinstance(self._encoder, minilm.MiniLM | Transformer):
+            return self._encoder.window
+        # An object that takes the default model's name stands for it, as a cache in front of it does.
+        return load_encoder().window if self.name == DEFAULT_MODEL else model_window(self._encoder)
+
+    def prompted(self, passage_prompt: str) -> "CheckedEncoder":
+        """This encoder as an index that recorded this prompt uses it."""
+        if isinstance(self._encoder, Transformer):
+            return CheckedEncoder(self._encoder.prompted(passage_prompt), loadable=self.loadable)
+        return self
+
     def encode(self, texts: Sequence[str], /) -> NDArray[np.float32]:
         """One vector per passage."""
         return self._checked(self._encoder.encode, texts)
@@ -48,7 +80,13 @@ class CheckedEncoder:
         return mean
 
     def _checked(self, encode: Callable[[Sequence[str]], ArrayLike], texts: Sequence[str]) -> NDArray[np.float32]:
-        vectors = np.asarray(encode(list(texts)), dtype=np.float32)
+        output = encode(list(texts))
+        try:
+            vectors = np.asarray(output, dtype=np.float32)
+        except (ValueError, TypeError, OverflowError, RuntimeError) as error:
+            raise NumseekError(
+                f"the encoder {self.name} must give rows of numbers that are all of one length ({error})"
+            ) from error
         if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.shape[1]:
             raise NumseekError(f"the encoder {self.name} gave shape {vectors.shape} for {len(texts)} texts")
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -60,7 +98,8 @@ class CheckedEncoder:
 def load_encoder(encoder: str | os.PathLike[str] | Encoder | None = None, device: str | None = None) -> CheckedEncoder:
     """The encoder for a model name, a model folder or the caller's own object. None is the default model."""
     if encoder is None or isinstance(encoder, str | os.PathLike):
-        return _named(_full_name(os.fspath(encoder or DEFAULT_MODEL)), device)
+        name = _full_name(os.fspath(encoder or DEFAULT_MODEL))
+        return _named(name, device, folder_revision(Path(name)) if Path(name).is_absolute() else "")
     if device is not None:
         raise NumseekError("device applies to a model given by name or folder, not to your own encoder")
     return encoder if isinstance(encoder, CheckedEncoder) else CheckedEncoder(encoder)
@@ -74,6 +113,6 @@ def _full_name(name: str) -> str:
 
 
 @lru_cache(maxsize=4)
-def _named(name: str, device: str | None) -> CheckedEncoder:
+def _named(name: str, device: str | None, state: str) -> CheckedEncoder:
     on_onnx = name == DEFAULT_MODEL and device in (None, "cpu")
-    return CheckedEncoder(minilm.MiniLM() if on_onnx else Transformer(name, device), loadable=True)
+    return CheckedEncoder(minilm.MiniLM() if on_onnx else Transformer(name, device, state), loadable=True)

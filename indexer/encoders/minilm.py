@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numseek.indexer.cores import usable_cores
-from numseek.indexer.encoders.hub import model_file
+from numseek.indexer.encoders.hub import cached_revision, model_file
+from numseek.indexer.encoders.window import Window, window_of
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 _ONNX_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_TOKENIZER = "tokenizer.json"
 _DIMENSIONS = 384
 _MAX_TOKENS = 256  # as in sentence-transformers
 _TOKENS_PER_BATCH = 512  # small enough for the activations to stay in cache
@@ -23,6 +25,16 @@ class MiniLM:
     """Gives the same vectors as sentence-transformers does with this model."""
 
     name = NAME
+
+    @property
+    def revision(self) -> str:
+        """Which upload of the model this is, or "" before it is downloaded."""
+        return cached_revision(_ONNX_REPOSITORY, _TOKENIZER)
+
+    @property
+    def window(self) -> Window:
+        """How much of a passage the model reads."""
+        return window_of(self._tokenizer, _MAX_TOKENS)
 
     def encode(self, texts: Sequence[str], /) -> NDArray[np.float32]:
         """One vector per text, not yet of unit length."""
@@ -46,7 +58,7 @@ class MiniLM:
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(model_file(_ONNX_REPOSITORY, "tokenizer.json"))
+        tokenizer = Tokenizer.from_file(model_file(_ONNX_REPOSITORY, _TOKENIZER))
         # The file pads and truncates at 128.
         tokenizer.no_padding()
         tokenizer.enable_truncation(_MAX_TOKENS)

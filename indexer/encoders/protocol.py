@@ -10,7 +10,8 @@ class Encoder(Protocol):
     """Turns texts into vectors, one row each. numseek scales the rows to unit length.
 
     An encoder may also have `encode_queries`, if it treats queries differently, and a `name`. The index records the
-    name, or else the class's, and refuses any other encoder.
+    name, or else the class's, and refuses any other encoder. If it has a `revision`, the index records that too, and
+    notices when a new one gives other vectors.
     """
 
     def encode(self, texts: Sequence[str], /) -> ArrayLike:

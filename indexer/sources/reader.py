@@ -5,21 +5,22 @@ import sys
 import tempfile
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.records.names import ID_NAMES, KEY_WORDS, field_key, name_words
+from numseek.indexer.origins import Home, Keying, Origin, with_origins
+from numseek.indexer.records.names import ID_NAMES, field_key
 from numseek.indexer.sources.cells import AmbiguityError
 from numseek.indexer.sources.formats import STANDARD_INPUT, estimate_records, read_rows
-from numseek.indexer.sources.records import find_field, list_names, map_record
+from numseek.indexer.sources.keys import Held, Keys, map_keyed
+from numseek.indexer.sources.records import Mapped, find_field, list_names, map_record
+from numseek.indexer.sources.scope import Scope
 from numseek.indexer.sources.source import Bad, ReadOptions, Row, Source
 from numseek.indexer.sources.walk import find_files
 
@@ -52,6 +53,8 @@ class Reader:
         index: The index's folder. A walk leaves it out, and the ids of files are paths from the folder it is in,
             so that they don't depend on where the command is run.
         on_note: Is told of each choice that was made for the user, as it is made.
+        sync: Whether what these sources no longer hold is to be removed. Nothing can be skipped then.
+        content_ids: Whether every record gets its id from its content.
     """
 
     def __init__(
@@ -61,6 +64,8 @@ class Reader:
         *,
         index: Path | None = None,
         on_note: Callable[[str], None] = lambda note: None,
+        sync: bool = False,
+        content_ids: bool = False,
     ) -> None:
         self.options = options or ReadOptions()
         self.reports: list[FileReport] = []
@@ -68,19 +73,26 @@ class Reader:
         self.skipped: list[str] = []  # the first ones, each with its place and cause
         self.skipped_count = 0
         self._on_note = on_note
-        self._index = index.resolve() if index else None
-        self._files = find_files(names, self._index, self._note)
+        self._files = find_files(names, index.resolve() if index else None, self._note)
+        part = ", ".join(sorted(self.options.sheets)) or self.options.records or ""
+        self.scope = Scope(names, self._files, part, Home(index), sync=sync)
+        self._chosen = Keying(self.options.id_field, "chosen") if content_ids or self.options.id_field else None
         # Sixteen bytes a document, for finding where duplicates were.
         self._id_hashes, self._numbers = array("q"), array("q")
         self._runs: list[tuple[int, str, str]] = []  # from this document on: file and unit
 
     def __iter__(self) -> Iterator[Document]:
+        return map(with_origins, self.documents())
+
+    def documents(self, held: Held | None = None) -> Iterator[Document]:
+        """The documents with their origins, under ids that fit what the index holds."""
+        keys = Keys(self.scope, self._chosen, held)
         for name in self._files:
             with self._source(name) as source:
                 report = FileReport(source.name)
                 self.reports.append(report)
                 skipped_before = self.skipped_count
-                yield from self._documents(source, report)
+                yield from self._documents(source, keys, report)
                 if not report.documents and self.skipped_count == skipped_before:
                     source.note("it has no records")
 
@@ -116,7 +128,7 @@ class Reader:
                     shutil.copyfileobj(stream, copy)
             yield Source(shown, path, self.options, lambda note: self._note(f"{shown}: {note}"))
 
-    def _documents(self, source: Source, report: FileReport) -> Iterator[Document]:
+    def _documents(self, source: Source, keys: Keys, report: FileReport) -> Iterator[Document]:
         rows = read_rows(source)
         try:
             sample = list(islice(rows, 1))
@@ -126,26 +138,26 @@ class Reader:
                 raise
             self._skip(str(error))
             return
-        text_fields: Sequence[str]
+        file = self.scope.home.name_of(source.path) if source.path == Path(source.name) else None  # a pipe has none
         if sample and not sample[0].number:
             report.is_one_document = True
-            sample = [sample[0]._replace(value=self._with_path(source, sample[0].value))]
-            id_field, text_fields = None, ("text",)
+            keying = Keying(None, "whole file")
         else:
             sample += _take_records(rows)
             records = [row.value for row in sample if isinstance(row.value, dict)]
             self._check_chosen_fields(source, records)
-            id_field, text_fields = self.options.id_field or _find_key(source, records), self.options.text_fields
+            keying = keys.choose(source, file, records)
+        origins = (Origin(file, self.scope.part, keying),) if file else ()
 
         has_blank = False
         for row in chain(sample, rows):
             try:
                 if isinstance(row.value, Bad):
                     raise NumseekError(row.value.cause)
-                mapped = map_record(row.value, id_field, text_fields, allow_blank=True)
+                mapped = _mapped(source, file, keying, row.value)
             except NumseekError as error:
                 message = f"{row.place(source.name)}: {error}"
-                if not self.options.skip_bad:
+                if not self.options.skip_bad and not self.scope.sync:
                     hint = " (--text names the fields to use)" if str(error).startswith("it has no text") else ""
                     raise NumseekError(f"{message}{hint}. Nothing was added; --skip-bad leaves it out") from None
                 self._skip(message)
@@ -162,22 +174,16 @@ class Reader:
                 self._runs.append((len(self._numbers), source.name, row.unit))
             self._id_hashes.append(hash(mapped.document.id))
             self._numbers.append(row.number)
-            yield mapped.document
+            if len(self._files) > 1:
+                keys.count_in(mapped.document)
+            yield with_origins(mapped.document, origins)
 
     def _skip(self, message: str) -> None:
+        if self.scope.sync:
+            raise NumseekError(f"{message}. Nothing was removed, since --sync cannot tell what is gone from the unread")
         self.skipped_count += 1
         if len(self.skipped) < _MOST_SKIPPED_KEPT:
             self.skipped.append(message)
-
-    def _with_path(self, source: Source, record: dict[str, Any]) -> dict[str, Any]:
-        if source.path != Path(source.name):  # A pipe has no lasting name.
-            return record
-        path = source.path.parent.resolve() / source.path.name
-        if self._index and path.is_relative_to(self._index.parent):
-            path = path.relative_to(self._index.parent)
-        # Front matter may have an id of its own, which other files may share.
-        kept = {f"own {name}" if field_key(name) in ID_NAMES else name: value for name, value in record.items()}
-        return kept | {"id": path.as_posix().encode(errors="surrogateescape").decode(errors="backslashreplace")}
 
     def _check_chosen_fields(self, source: Source, records: Sequence[dict[str, Any]]) -> None:
         """A mistyped --id or --text is not a bad record to skip."""
@@ -185,6 +191,19 @@ class Reader:
         for flag, wanted in [("--id", self.options.id_field), *(("--text", name) for name in self.options.text_fields)]:
             if wanted is not None and records and find_field(names, wanted) is None:
                 raise NumseekError(f"{source.name}: {flag} names {wanted!r}, but the fields are {list_names(names)}")
+
+
+def _mapped(source: Source, file: str | None, keying: Keying, record: Any) -> Mapped:
+    if keying.manner == "whole file":
+        if file:
+            # Front matter may have an id of its own, which other files may share.
+            kept = {f"own {name}" if field_key(name) in ID_NAMES else name: value for name, value in record.items()}
+            record = kept | {"id": file}
+        return map_record(record, None, ("text",), allow_blank=True)
+    mapped = map_keyed(source, keying, record)
+    if keying.manner == "per file":
+        return mapped._replace(document=replace(mapped.document, id=f"{file}#{mapped.document.id}"))
+    return mapped
 
 
 def _take_records(rows: Iterator[Row]) -> list[Row]:
@@ -197,26 +216,3 @@ def _take_records(rows: Iterator[Row]) -> list[Row]:
         if characters > 8_000_000:
             break
     return sample
-
-
-def _find_key(source: Source, records: Sequence[dict[str, Any]]) -> str | None:
-    """Where no field is called "id", the first like `sku` or `job_id` that differs in every record of the file."""
-    if not records or any(field_key(name) in ID_NAMES for name in records[0]):
-        return None
-    keys = [name for name in records[0] if not set(name_words(name)[-1:]).isdisjoint(KEY_WORDS)]
-    key = next((name for name in keys if _tells_apart(name, records)), None)
-    if key is None:
-        return None
-    # A repeat further down would lose a record, and reading twice costs little beside embedding.
-    rows = read_rows(replace(source, note=lambda note: None))
-    return key if _tells_apart(key, (row.value for row in rows if isinstance(row.value, dict))) else None
-
-
-def _tells_apart(name: str, records: Iterable[dict[str, Any]]) -> bool:
-    hashes = array("q")
-    for record in records:
-        value = record.get(name)
-        if type(value) not in (str, int) or not str(value).strip():
-            return False
-        hashes.append(hash(str(value)))
-    return len(np.unique(hashes)) == len(hashes)

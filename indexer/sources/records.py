@@ -1,12 +1,12 @@
 """Records to documents: finding each one's id and text."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from numseek.indexer.content_ids import content_id
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_ID_CHARACTERS
@@ -45,12 +45,18 @@ def to_documents(records: Any) -> Iterator[Document]:
 
 
 def map_record(
-    record: Any, id_field: str | None = None, text_fields: Sequence[str] = (), *, allow_blank: bool = False
+    record: Any,
+    id_field: str | None = None,
+    text_fields: Sequence[str] = (),
+    *,
+    allow_blank: bool = False,
+    by_content: bool = False,
 ) -> Mapped:
     """Make a document of one record. Fields that are not named are found.
 
     A field that is only the id or only the text leaves the record. All others stay, for `where` to filter on.
     `allow_blank` accepts a record whose fields are all null, as a table's row with nothing but an id is.
+    `by_content` makes the id from the content even where a field is called "id".
     """
     source = {"text": record} if isinstance(record, str) else as_mapping(record)
     if source is None:
@@ -69,7 +75,7 @@ def map_record(
         if id_name is None or fields[id_name] is None:
             raise NumseekError(f"it has no {id_field!r} to serve as its id")
     else:
-        id_name = next((name for name in own_ids if fields[name] is not None), None)
+        id_name = next((name for name in own_ids if fields[name] is not None and not by_content), None)
 
     if text_fields:
         names = [name for wanted in text_fields if (name := find_field(fields, wanted)) is not None]
@@ -81,7 +87,7 @@ def map_record(
             raise NumseekError(f"it has no text; its fields are {list_names(fields)}")
     text = "\n".join(part for name in names if (part := _as_text(fields[name])))
 
-    document_id = _content_id(fields) if id_name is None else _as_id(fields[id_name])
+    document_id = content_id(fields) if id_name is None else _as_id(fields[id_name])
     for name in own_ids:
         if name == id_name or fields[name] is None:
             del fields[name]
@@ -130,8 +136,9 @@ def _each(records: Any) -> Iterator[Any]:
 def _checked(document: Document) -> Document:
     if not isinstance(document.text, str) or not isinstance(document.fields, Mapping):
         raise NumseekError("a Document's text must be a string, and its fields a dict")
-    plain = plain_record({"id": document.id, "text": document.text})
-    return Document(_as_id(plain["id"]), plain["text"], plain_record(document.fields))
+    # One record, so that they count together against the limits. No field has these names.
+    plain = plain_record({**document.fields, "\0id": document.id, "\0text": document.text})
+    return Document(_as_id(plain.pop("\0id")), plain.pop("\0text"), plain)
 
 
 @lru_cache(maxsize=256)
@@ -200,15 +207,3 @@ def _as_id(value: Any) -> str:
     if len(text) > MAX_ID_CHARACTERS:
         raise NumseekError(f"its id is over the limit of {MAX_ID_CHARACTERS} characters")
     return text
-
-
-def _content_id(fields: Mapping[str, Any]) -> str:
-    """The same for the same content, however its columns are ordered, spelled or typed."""
-    content = sorted(
-        json.dumps(
-            [field_key(name), int(value) if isinstance(value, float) and value.is_integer() else value], sort_keys=True
-        )
-        for name, value in fields.items()
-        if value not in (None, "")
-    )
-    return hashlib.blake2b("".join(content).encode(), digest_size=10).hexdigest()

@@ -39,7 +39,8 @@ class Journal:
         self._asked += len(texts)
         if self._asked < WORTH_KEEPING:
             return encoder.encode(texts)
-        digests = [hashlib.blake2b(text.encode(), digest_size=_DIGEST_SIZE).digest() for text in texts]
+        version = encoder.revision  # rows that another revision of the model gave are not recalled
+        digests = [hashlib.blake2b(f"{version}{text}".encode(), digest_size=_DIGEST_SIZE).digest() for text in texts]
         with reporting(self.path.parent, "write"):
             vectors = self._recall(digests)
         if vectors and not self._recalled and is_ambiguous(encoder.name):

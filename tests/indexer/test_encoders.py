@@ -4,6 +4,7 @@ import pytest
 from numseek import Index, NumseekError
 from numseek.indexer.encoders import hub
 from numseek.indexer.encoders.loading import DEFAULT_MODEL, load_encoder
+from numseek.indexer.encoders.transformer import Transformer
 
 TEXTS = ["A tent.", "", "Café au lait costs 3,50 €.", "A long text about rivers and their many bridges. " * 60]
 
@@ -25,6 +26,54 @@ def test_an_index_reopens_with_the_model_folder_that_built_it(reference, tmp_pat
     Index("shop.idx", encoder="model").add(["Dome tent, 2 kg", "Rye bread, 1 kg"])
     monkeypatch.chdir(tmp_path.parent)
     assert Index(tmp_path / "shop.idx").search("tent under 3 kg")[0].text == "Dome tent, 2 kg"
+
+
+@pytest.fixture
+def saved(reference, tmp_path, monkeypatch):
+    """Saves the model, with some attributes changed."""
+
+    def save(**attributes):
+        for name, value in attributes.items():
+            monkeypatch.setattr(reference, name, value)
+        reference.save(str(tmp_path / "model"))
+        monkeypatch.undo()
+        return str(tmp_path / "model")
+
+    return save
+
+
+def vector_of(index, id_):
+    return index._backend.snapshot().lookup([id_])[id_].vectors[0]
+
+
+def test_a_models_passage_prompt_is_used_unless_the_index_was_built_without(reference, saved, tmp_path, monkeypatch):
+    folder = saved(prompts={"query": "find: ", "passage": "a page from a book: "})
+    with monkeypatch.context() as patch:
+        patch.setattr(Transformer, "passage_prompt", "")
+        Index(tmp_path / "old", encoder=folder).add(["Rye bread"])
+    Index(tmp_path / "new", encoder=folder).add(["Rye bread"])
+    for name, prompt in ("old", ""), ("new", "a page from a book: "):
+        (index := Index(tmp_path / name)).add([{"id": "a", "text": "Dome tent"}])
+        np.testing.assert_allclose(vector_of(index, "a"), reference.encode(f"{prompt}Dome tent"), atol=1e-5)
+        assert index.search("tent")[0].id == "a"
+    with pytest.raises(NumseekError, match="prompt"):
+        Index(tmp_path / "old").copy(tmp_path / "new")
+
+
+def test_passages_fit_a_named_models_window(reference, saved, tmp_path):
+    index = Index(tmp_path / "index", encoder=saved(max_seq_length=64))
+    index.add([{"id": "a", "text": TEXTS[-1]}])
+    spans = index._backend.snapshot().lookup(["a"])["a"].spans
+    assert 50 < max(len(reference.tokenizer(TEXTS[-1][start:end])["input_ids"]) for start, end in spans) <= 64
+
+
+def test_a_model_that_is_saved_anew_is_noticed_and_reread_mends_it(saved, tmp_path):
+    Index(tmp_path / "index", encoder=saved()).add([{"id": "a", "text": "Dome tent for two, with a porch"}])
+    saved(max_seq_length=4)
+    with pytest.raises(NumseekError, match="numseek reread"):
+        Index(tmp_path / "index").search("tent")
+    Index(tmp_path / "index").reread()
+    assert Index(tmp_path / "index").search("tent")[0].id == "a"
 
 
 def test_the_topic_is_found_with_a_model_whose_cosines_are_all_high(indexed):
@@ -49,7 +98,10 @@ def test_an_unknown_device_is_a_clear_error():
         load_encoder(None, "abacus").encode(["tent"])
 
 
-@pytest.mark.parametrize(("output", "message"), [([1.0, 2.0], "shape"), ([[np.nan, 1.0]], "not finite")])
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [([1.0, 2.0], "shape"), ([[np.nan, 1.0]], "not finite"), ([[1.0], [1.0, 2.0]], "one length"), ({}, "of numbers")],
+)
 def test_bad_output_from_an_own_encoder_is_refused(output, message):
     class Broken:
         def encode(self, texts):

@@ -136,6 +136,7 @@ def circular():
         (lambda: "x" * (limits.MAX_DOCUMENT_CHARACTERS + 1), "20,000,000 characters"),
         (lambda: {"text": "Tent", "x": [0] * limits.MAX_FIELDS}, "100,000 values"),
         (circular, "nested deeper"),
+        (lambda: Document("a", half := "x" * (limits.MAX_DOCUMENT_CHARACTERS // 2), {"x": half}), "characters"),
         (lambda: Document("a", None), "text must be a string"),
     ],
 )

@@ -1,0 +1,235 @@
+"""A file keeps its ids from run to run, and `--sync` removes just what its sources no longer hold."""
+
+import json
+import os
+import shutil
+import urllib.request
+import uuid
+from pathlib import Path
+
+import pytest
+
+from numseek import Document, Index
+from numseek.indexer import ingestion
+from numseek.indexer.encoders.loading import CheckedEncoder
+from numseek.indexer.sources.reader import Reader
+from numseek.indexer.sources.source import ReadOptions
+
+STOCK = "sku,name,price\nA1,Ridge tent,240\nB2,Gas stove,35\nC3,Sea kayak,900\n"
+JANUARY = "store_id,town,revenue\n1,Leeds,500\n2,York,700\n"
+FEBRUARY = "store_id,town,revenue\n1,Leeds,520\n2,York,640\n"
+
+
+class Shop:
+    """An index, and the command that adds to it."""
+
+    def __init__(self, cli, location):
+        self.cli, self.location = cli, location
+
+    def run(self, *arguments):
+        result = self.cli("index", *arguments, "--index", self.location, "--json")
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout)
+
+    def refusal(self, *arguments):
+        before = self.documents()
+        result = self.cli("index", *arguments, "--index", self.location)
+        assert result.exit_code and self.documents() == before
+        return result.stderr
+
+    def add_without_sources(self, *names, **options):
+        """What release 1 stored for these files."""
+        folder = None if self.location.startswith("http") else Path(self.location)
+        Index(self.location).add(Reader(names, ReadOptions(**options), index=folder))
+
+    def documents(self):
+        with Index(self.location) as index:
+            return {hit.id: (hit.text, hit.fields) for hit in index.search("anything", k=100)}
+
+    def values(self, name):
+        return sorted(fields[name] for _, fields in self.documents().values())
+
+    def texts(self):
+        return sorted(text.strip() for text, _ in self.documents().values())
+
+
+@pytest.fixture(params=["embedded", "opensearch"])
+def shop(request, cli, tmp_path, monkeypatch):
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+    if request.param == "embedded":
+        yield Shop(cli, str(tmp_path / "project" / "shop.idx"))
+        return
+    if not (server := os.environ.get("NUMSEEK_TEST_OPENSEARCH", "").rstrip("/")):
+        pytest.skip("needs a server: NUMSEEK_TEST_OPENSEARCH=$(scripts/opensearch.sh start)")
+    url = f"{server}/numseek-test-{uuid.uuid4().hex}"
+    yield Shop(cli, f"{url}?shards=1")
+    urllib.request.urlopen(urllib.request.Request(f"{url}?ignore_unavailable=true", method="DELETE")).close()
+
+
+def write(name, text):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text(text, "utf-8")
+    return name
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [(("B2", ""), "has no id at line 3"), (("C3", "A1"), "repeats at line 4"), (("sku", "item"), "no such field")],
+)
+def test_a_key_that_fails_stops_the_run(shop, edit, cause):
+    shop.run(write("stock.csv", STOCK))
+    write("stock.csv", STOCK.replace(*edit).replace("240", "199"))
+    assert cause in shop.refusal("stock.csv")
+    assert cause in shop.refusal("stock.csv", "--sync")
+    assert shop.run("stock.csv", "--content-ids", "--sync")["removed"] == 3
+    assert shop.run("stock.csv")["unchanged"] == 3
+    assert shop.values("price") == [35, 199, 900]
+
+
+def test_a_key_that_appears_stops_the_run(shop):
+    shop.run(write("stock.csv", STOCK.replace("B2", "")))
+    write("stock.csv", STOCK)
+    assert 'would now come from "sku"' in shop.refusal("stock.csv")
+    assert "--sync" in shop.refusal("stock.csv", "--id", "sku")
+    shop.run("stock.csv", "--id", "sku", "--sync")
+    assert sorted(shop.documents()) == ["A1", "B2", "C3"]
+
+
+def test_a_chosen_key_is_remembered(shop):
+    shop.run(write("stock.csv", STOCK), "--id", "name", "--text", "name")
+    assert shop.run(write("stock.csv", STOCK.replace("240", "199")), "--text", "name")["replaced"] == 1
+    assert shop.values("price") == [35, 199, 900]
+
+
+def test_a_renamed_file_is_not_added_again_under_other_ids(shop):
+    shop.run(write("stock.csv", STOCK))
+    assert '"sku" has no id at line 3' in shop.refusal(write("new.csv", STOCK.replace("B2", "")))
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_february_does_not_overwrite_january(shop, together):
+    names = write("sales/jan.csv", JANUARY), write("sales/feb.csv", FEBRUARY)
+    for arguments in [["sales"]] if together else zip(names):
+        shop.run(*arguments)
+    assert shop.run("sales", "--sync")["unchanged"] == 4
+    write("sales/jan.csv", JANUARY.replace("500", "501"))
+    write("sales/feb.csv", FEBRUARY.replace("520", "521"))
+    assert shop.run("sales")["replaced"] == 2
+    assert shop.values("revenue") == [501, 521, 640, 700]
+
+
+def test_what_may_be_an_update_from_another_file_must_say_so(shop):
+    shop.run(write("stock.csv", STOCK))
+    write("later.csv", STOCK.replace("240", "199"))
+    assert 'stock.csv have the same ids. To replace those, pass --id "sku"' in shop.refusal("later.csv")
+    assert shop.run("later.csv", "--id", "sku")["replaced"] == 1
+
+
+def test_a_file_that_is_renamed_and_edited_in_a_synced_folder_replaces_itself(shop):
+    shop.run(write("data/stock.csv", STOCK))
+    Path("data/stock.csv").unlink()
+    write("data/later.csv", STOCK.replace("240", "199").replace("C3,Sea kayak,900\n", ""))
+    report = shop.run("data", "--sync")
+    assert (report["replaced"], report["removed"], shop.values("price")) == (1, 1, [35, 199])
+
+
+def test_records_without_sources_keep_their_ids(shop, monkeypatch):
+    names = write("stock.csv", STOCK), write("jan.csv", JANUARY), write("prices.csv", "name,Price (€)\nMat,20\n")
+    shop.add_without_sources(*names)
+    assert '"sku" has no id at line 3' in shop.refusal(write("stock.csv", STOCK.replace("B2", "").replace("0", "1")))
+    assert "the same ids" in shop.refusal(write("feb.csv", FEBRUARY))
+    write("stock.csv", STOCK)
+    monkeypatch.setattr(CheckedEncoder, "encode", lambda *_: pytest.fail("something was embedded"))
+    assert shop.run(*names)["unchanged"] == len(Index(shop.location)) == 6
+
+
+def test_a_key_that_was_chosen_but_not_recorded_is_noticed(shop):
+    shop.add_without_sources(write("stock.csv", STOCK), id_field="name", text_fields=("name",))
+    assert 'pass --id "name"' in shop.refusal("stock.csv", "--text", "name")
+
+
+@pytest.mark.parametrize("headers", [("Price ($)", "Price (€)"), ("Power (mW)", "Power (MW)"), ("Fat", "Fat %")])
+@pytest.mark.parametrize("batch", [1, 512])
+def test_records_that_differ_in_a_headers_unit_are_two(tmp_path, monkeypatch, headers, batch):
+    monkeypatch.setattr(ingestion, "BATCH_DOCUMENTS", batch)
+    first, second = ({"text": "Tent", header: 5} for header in headers)
+    index = Index(tmp_path / "a")
+    assert (index.add([first, second, first, second]).added, index.add([second, first]).unchanged) == (2, 2)
+    apart = Index(tmp_path / "b")
+    assert [apart.add([record]).added for record in (first, second, second, first)] == [1, 1, 0, 0]
+    apart.delete(hit.id for hit in apart.search("tent") if headers[0] in hit.fields)
+    assert apart.add([second]).unchanged == 1
+
+
+def test_ids_that_are_given_or_were_released_do_not_change(tmp_path):
+    index = Index(tmp_path)
+    index.add([{"name": "Tent", "Price (€)": 5}, {"id": "a" * 20, "text": "Mat", "Price (€)": 5}])
+    assert "c88b7d506fe7a6a0ece2" in index
+    assert index.add([{"id": "a" * 20, "text": "Mat", "Price ($)": 5}]).replaced == 1
+
+
+def test_sync_removes_rows_and_files_of_the_named_sources_only(shop, monkeypatch):
+    write("data/stock.csv", STOCK), write("data/old.txt", "Old note"), write("data/new.txt", "New note")
+    shop.run("data", write("data/.hidden.txt", "Hidden note"), write("data2/other.txt", "Other note"))
+    Index(shop.location).add([Document("data/api.txt", "Added note"), Document("C3", "Edited kayak")])
+    write("data/stock.csv", "sku,name,price\nA1,Ridge tent,240\n")
+    Path("data/old.txt").unlink(), Path("data2/other.txt").unlink()
+    Path("../link").symlink_to(Path("data").resolve())
+    monkeypatch.chdir("..")
+    result = shop.cli("index", "link/", "--index", shop.location, "--sync")
+    assert "0 added, 2 unchanged, 2 removed" in result.stdout and "left alone 2 documents" in result.stderr
+    assert shop.texts() == ["Added note", "Edited kayak", "Hidden note", "New note", "Other note", "Ridge tent"]
+    assert Index(shop.location).get("A1") == Document(
+        "A1", "Ridge tent", {"sku": "A1", "name": "Ridge tent", "price": 240}
+    )
+
+
+def test_a_record_that_two_files_hold_goes_with_the_second(shop):
+    for name in "a.csv", "b.csv":
+        shop.run(write(name, "name,price\nTent,80\n"))
+    assert [shop.run(write(name, "name,price\n"), "--sync")["removed"] for name in ("b.csv", "a.csv")] == [0, 1]
+
+
+def test_sync_keeps_the_other_lists_of_a_file(shop):
+    write("all.json", json.dumps({"tents": [{"name": "Ridge"}], "stoves": [{"name": "Gas"}]}))
+    assert [shop.run("all.json", "--records", key, "--sync")["removed"] for key in ("tents", "stoves")] == [0, 0]
+
+
+@pytest.mark.parametrize("flags", [[], ["--skip-bad"]])
+@pytest.mark.parametrize(("name", "content"), [("data/bad.pdf", "%PDF cut"), ("data/bad.jsonl", '{"text": "a"}\n{cut')])
+def test_sync_refuses_a_source_that_cannot_be_read(shop, name, content, flags):
+    shop.run(write("data/old.txt", "Old note"))
+    Path("data/old.txt").unlink()
+    write("data/new.txt", "New note"), write(name, content)
+    assert name in shop.refusal("data", "--sync", *flags)
+
+
+def test_sync_refuses_a_missing_folder_or_a_pipe_and_follows_an_empty_folder(shop):
+    shop.run(write("data/old.txt", "Old note"))
+    shutil.rmtree("data")
+    assert "no such file or folder" in shop.refusal("data", "--sync")
+    assert "pipe" in shop.refusal("-", "--sync")
+    Path("data").mkdir()
+    assert shop.run("data", "--sync")["removed"] == 1
+
+
+def test_sync_takes_over_the_documents_without_sources_that_it_finds(shop):
+    shop.add_without_sources(write("stock.csv", STOCK))
+    report = shop.run(write("stock.csv", STOCK.replace("C3,Sea kayak,900\n", "")), "--sync")
+    assert report["removed"] == 0 and "left alone 1 document with no recorded source" in report["notes"][0]
+    assert shop.run(write("stock.csv", "sku,name,price\nA1,Ridge tent,240\n"), "--sync")["removed"] == 1
+    assert sorted(shop.documents()) == ["A1", "C3"]
+
+
+def test_sources_outlast_a_move_a_copy_and_a_reread(shop, cli):
+    first = Shop(cli, "local.idx")
+    first.run(write("data/stock.csv", STOCK))
+    Path("../moved").mkdir()
+    for name in "data", "local.idx":
+        shutil.move(name, "../moved")
+    assert Index("../moved/local.idx").copy(shop.location) == Index(shop.location).reread() == 3
+    assert "has no id" in shop.refusal(write("../moved/data/stock.csv", STOCK.replace("B2", "")))
+    write("../moved/data/stock.csv", STOCK.replace("C3,Sea kayak,900\n", ""))
+    for target in shop, Shop(cli, "../moved/local.idx"):
+        assert target.run("../moved/data", "--sync")["removed"] == 1
