@@ -9,6 +9,7 @@ from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Headers, Mention
 from numseek.indexer.settings import Settings
 
+_LASTING = ("subject", "possessor")
 _PRONOUNS, _FIRST_PERSON, _OTHERS = map(name_cues, ("pronouns", "first person", "others"))
 
 
@@ -46,7 +47,7 @@ class Entities:
                 value.entity = self._carried(statement, value)
             if value.entity:
                 value.later_rules += ("owner",)
-        if subject := next((owner for owner in owners if owner.role != "tag"), None):
+        if subject := next((owner for owner in owners if owner.role in _LASTING), None):
             self._note(subject.names[0] if len(subject.names) == 1 else None)
         elif not statement.first and names and is_title(reading, statement, names[0]):
             self._note(names[0].text)
@@ -66,7 +67,9 @@ class Entities:
         for owner in owners:
             if owner.role == "tag" and value in _tagged(self._reading, statement, owner):
                 return owner
-        before = [owner for owner in owners if owner.role != "tag" and owner.first < value.first]
+            if owner.role == "label" and 0 <= value.first - owner.after < 2:
+                return owner
+        before = [owner for owner in owners if owner.role in _LASTING and owner.first < value.first]
         if len(before) > 1:
             between = lower[before[-1].after + 1 : value.first]
             resumes = any(word == "," and is_verb(between[at + 1]) for at, word in enumerate(between[:-1]))

@@ -20,11 +20,14 @@ _LONGEST_ASIDE = 25  # tokens between a subject and its verb
 _LONGEST_TITLE = 14  # tokens
 _LONGEST_HEADER = 200  # characters
 
-Role = Literal["subject", "possessor", "tag"]
+Role = Literal["subject", "possessor", "tag", "label"]
 
 
 class Owner(NamedTuple):
-    """A name, or a list of names, that values may belong to. A tag follows its value: "$5m for Acme"."""
+    """A name, or a list of names, that values may belong to.
+
+    A tag and a label own one value only. A tag follows it, as in "$5m for Acme", and a label leads it: "Acme: $5m".
+    """
 
     names: list[str]
     first: int
@@ -101,10 +104,14 @@ def _role(reading: Reading, statement: Statement, first: int, after: int) -> Rol
         return None
     if lower[after] in _SAYING or lower[after + 1] == "that":
         return "subject" if _speaks_of_itself(lower, first, after) else None
-    starts = {value.first for value in statement.values}
-    is_label = lower[after] in (":", "(", "-", ",") and after + 1 in starts  # "Acme: $5m"
-    if is_label or (word in ("and", ",") and after in starts) or _has_verb(reading, statement, after):
+    if _has_verb(reading, statement, after):
         return "subject"
+    for value in statement.values:
+        is_labelled = lower[after] == ":" or (lower[after] == "(" and lower[value.after] == ")")
+        if is_labelled and value.first == after + 1:
+            return "label"
+        if value.first == after and word in ("and", ",") and value is not statement.values[0]:
+            return "label" if value.kind == statement.values[0].kind else None  # "Acme earned $9m and Bolt $4m"
     has_model = any(token[0].isdecimal() for token in lower[first:after])
     is_measured = lower[after] in REPORTED or lower[after] in HOLDINGS or (has_model and is_measure(lower[after]))
     is_dated = any(phrase.first == after for phrase in statement.phrases)

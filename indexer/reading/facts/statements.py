@@ -12,6 +12,7 @@ from numseek.indexer.reading.quantity import Mention
 HEDGES = wordlists.words("status.txt", "hedges")
 _ABBREVIATIONS = wordlists.words("status.txt", "abbreviations") | cues("months")
 _COMPARING = wordlists.words("status.txt", "comparing")
+_RANGING = wordlists.words("status.txt", "ranging")
 _MOVES = cues("changes") | cues("moves")
 _ENDS = frozenset((".", "!", "?", "\n", "•"))
 # A longer run of tokens is cut, so that rules may look through a whole statement and the time stays linear.
@@ -85,6 +86,8 @@ def _split(reading: Reading) -> Iterator[Statement]:
 
 def _is_full_stop(reading: Reading, at: int) -> bool:
     word, following = reading.raw[at - 1], reading.raw[at + 1]
+    if reading.gaps[at] and reading.lower[at - 1] not in _ABBREVIATIONS:
+        return True
     if (
         following[:1].islower()
         or following in (",", "'")
@@ -113,6 +116,8 @@ def _find_baselines(reading: Reading, statement: Statement) -> None:
 def _marker(reading: Reading, statement: Statement, value: Mention, floor: int) -> str:
     """The word that makes a value the baseline: "up from $4m", "compared with a net loss of $4m"."""
     lower, nearest = reading.lower, word_before(reading, value.first, floor)
+    if lower[nearest] == "from" and not _RANGING.isdisjoint(lower[max(nearest - 4, floor) : nearest]):
+        return ""
     follows_like = any(other.kind == value.kind and other.first < value.first for other in statement.values)
     is_afterthought = lower[nearest - 1] == "," and follows_like and bool(statement.phrases)
     if lower[nearest] == "from" and (value.change == "previous" or is_afterthought):

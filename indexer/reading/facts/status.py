@@ -1,58 +1,27 @@
 """Tells former, forecast, denied and threshold values from plain statements."""
 
 import re
-from collections.abc import Callable, Sequence
 
-from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.facts.forecasts import FORECAST_RULES, PROPERTIES
 from numseek.indexer.reading.facts.statements import HEDGES, Statement, restates, word_before
+from numseek.indexer.reading.facts.status_cues import AFTER_LABEL, REACH, Phrases, Place, Rule, status_cues
+from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.reading import Reading
-from numseek.indexer.reading.quantity import Mention, Status
+from numseek.indexer.reading.quantity import Status
 
 _WORD = re.compile(r"[^\W_]+")
-_REACH = 6  # tokens between a label and its value
-
-
-class _Phrases:
-    """The phrases under some sections of status.txt."""
-
-    def __init__(self, *sections: str) -> None:
-        entries = {entry for section in sections for entry in wordlists.words("status.txt", section)}
-        self._phrases = {tuple(entry.split("_")) for entry in entries}
-        self._lengths = sorted({len(phrase) for phrase in self._phrases}, reverse=True)
-        self.first_words = frozenset(phrase[0] for phrase in self._phrases)
-
-    def at(self, words: Sequence[str], start: int) -> int:
-        """The length of the phrase that starts at a word, or 0."""
-        if words[start] not in self.first_words:
-            return 0
-        return next((size for size in self._lengths if tuple(words[start : start + size]) in self._phrases), 0)
-
-    def before(self, words: Sequence[str], end: int) -> bool:
-        """Whether a phrase ends just before a position."""
-        return any(tuple(words[end - size : end]) in self._phrases for size in self._lengths if size <= end)
-
-    def among(self, words: Sequence[str]) -> bool:
-        return any(self.at(words, start) for start in range(len(words)))
-
-
-def _words(section: str) -> frozenset[str]:
-    return wordlists.words("status.txt", section)
-
-
-_FORMER, _FORMER_BEFORE = _Phrases("former"), _Phrases("former", "former before")
-_FORMER_PRICE = _Phrases("former before a price")
-_FORECASTING, _FORECASTS, _THRESHOLDS = _Phrases("forecasting"), _Phrases("forecasts"), _Phrases("thresholds")
-_AFTER_LABEL = _words("after a label") | HEDGES
-_CONTRASTS, _FORECAST_AFTER, _OUTDOING = map(_words, ("contrasts", "forecast after", "outdoing"))
-_NOT_FORECASTING, _PROPERTIES, _FUTURE_CHANGES = map(_words, ("not forecasting", "properties", "future changes"))
-_NEGATIONS, _DENYING, _CLAIMING, _DOUBTING = map(_words, ("negations", "denying", "claiming", "doubting"))
-_DENIED_THROUGH = _words("denied through") | HEDGES
-_BUYING, _OFFERS, _CONDITIONS, _CROSSING = map(_words, ("buying", "offers", "conditions", "crossing"))
-_NAMED: dict[Status, _Phrases] = {
-    "threshold": _Phrases("thresholds", "threshold asked"),
-    "former": _Phrases("former", "former asked"),
-    "forecast": _Phrases("forecasts", "forecast asked"),
-    "denied": _Phrases("denied asked"),
+_FORMER, _FORMER_BEFORE = Phrases("former"), Phrases("former", "former before")
+_FORMER_PRICE, _USUAL_PRICE = Phrases("former before a price"), Phrases("usual")
+_THRESHOLDS = Phrases("thresholds")
+_NEGATIONS, _DENYING, _CLAIMING, _DOUBTING = map(status_cues, ("negations", "denying", "claiming", "doubting"))
+_STATING, _CORRECTING = map(status_cues, ("stating", "correcting"))
+_DENIED_THROUGH = status_cues("denied through") | HEDGES | _CLAIMING
+_BUYING, _OFFERS, _CONDITIONS, _CROSSING = map(status_cues, ("buying", "offers", "conditions", "crossing"))
+_NAMED: dict[Status, Phrases] = {
+    "threshold": Phrases("thresholds", "threshold asked"),
+    "former": Phrases("former", "former asked"),
+    "forecast": Phrases("forecasts", "forecast asked"),
+    "denied": Phrases("denied asked"),
 }
 
 
@@ -67,229 +36,136 @@ def status_of_label(words: str) -> Status | None:
     split = _WORD.findall(words.lower())
     if split == ["was"]:
         return "former"
-    if not _PROPERTIES.isdisjoint(split) or ("original" in split and "price" not in split):
+    if not PROPERTIES.isdisjoint(split) or ("original" in split and "price" not in split):
         return None  # "expected life", "original gravity"
     return next((status for status, phrases in _NAMED.items() if status != "denied" and phrases.among(split)), None)
 
 
 def read_status(reading: Reading, statement: Statement) -> None:
     """Sets the status of a statement's values, as far as it doesn't depend on their times."""
-    words = set(reading.lower[statement.first : statement.after])
-    rules = [(name, status, rule) for name, status, cues, rule in _RULES if not cues.isdisjoint(words)]
-    previous = None
-    for value in statement.values:
-        found: tuple[str, Status | None] | None = None
-        if value.headers:
-            found = "status of header", status_of_label(value.headers.column) or status_of_label(value.headers.row)
-        elif previous and restates(reading, value, previous):
-            found = "restated", previous.status
-        elif statement.baselines.get(value.first) == "from":
-            found = "changed from", "former"
-        elif rules:
-            floor = previous.after if previous else statement.first
-            found = next(
-                ((name, status) for name, status, rule in rules if rule(reading, statement, value, floor)), None
-            )
-        if found and found[1]:
-            value.status = found[1]
-            value.later_rules += (found[0],)
-        previous = value
+    words, values = set(reading.lower[statement.first : statement.after]), statement.values
+    rules = [rule for rule in _RULES if not rule.cues.isdisjoint(words)]
+    for previous, value, following in zip([None, *values], values, [*values[1:], None], strict=False):
+        name, status = _status(Place(reading, statement, value, previous, following), rules)
+        if status:
+            value.status = status
+            value.later_rules += (name,)
 
 
-def _is_labelled(reading: Reading, value: Mention, floor: int, labels: _Phrases) -> bool:
-    """Whether one of these labels leads to the value: "list price: $40"."""
-    for end in range(value.first, max(value.first - _REACH, floor), -1):
-        if labels.before(reading.lower, end):
-            return True
-        if reading.lower[end - 1] not in _AFTER_LABEL:
-            break
-    return False
+def _status(place: Place, rules: list[Rule]) -> tuple[str, Status | None]:
+    """The name of the first rule that fits, and its status."""
+    if headers := place.value.headers:
+        return "status of header", status_of_label(headers.column) or status_of_label(headers.row)
+    if place.previous and place.previous.status and restates(place.reading, place.value, place.previous):
+        return "restated", place.previous.status
+    if place.statement.baselines.get(place.value.first) == "from":
+        return "changed from", "former"
+    return next(((rule.name, rule.status) for rule in rules if rule.applies(place)), ("", None))
 
 
-def _is_tagged(reading: Reading, statement: Statement, value: Mention, labels: _Phrases) -> bool:
-    """Whether one of these labels follows the value, and leads to no other: "$40 MSRP"."""
-    at = value.after + (reading.lower[value.after] == "(")
-    if not (size := labels.at(reading.lower, at)):
-        return False
-    following = next((other for other in statement.values if other.first > value.first), None)
-    return not following or not _AFTER_LABEL.issuperset(reading.lower[at + size : following.first])
+def _former_label(place: Place) -> bool:
+    is_former_price = place.is_price and place.is_labelled(_FORMER_PRICE)
+    return is_former_price or place.is_labelled(_FORMER_BEFORE) or place.is_tagged(_FORMER)
 
 
-def _former_label(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
-    if value.kind.startswith("money") and _is_labelled(reading, value, floor, _FORMER_PRICE):
-        is_habit = reading.lower[value.first - 1] not in ("reg", "orig", ".", ":", "list")
-        return not is_habit or sum(other.kind == value.kind for other in statement.values) > 1
-    return _is_labelled(reading, value, floor, _FORMER_BEFORE) or _is_tagged(reading, statement, value, _FORMER)
+def _usual_price(place: Place) -> bool:
+    """As in "normally $300, on sale for $199". With no other price beside it, the usual one is the price."""
+    is_undercut = any(other and other.kind == place.value.kind for other in (place.previous, place.following))
+    return place.is_price and is_undercut and place.is_labelled(_USUAL_PRICE)
 
 
-def _was_now(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
+def _was_now(place: Place) -> bool:
     """As in "was $40, now $30" and "$30 (was $40)", but not "the price was $40"."""
-    lower = reading.lower
-    at = word_before(reading, value.first - (lower[value.first - 1] == ":"), floor)
-    if at < floor or lower[at] not in ("was", "were"):
+    lower, value, following = place.reading.lower, place.value, place.following
+    at = word_before(place.reading, value.first - (lower[value.first - 1] == ":"), place.floor)
+    if at < place.floor or lower[at] not in ("was", "were"):
         return False
-    follows_price = any(other.after == floor and other.kind == value.kind for other in statement.values)
-    is_elliptic = (
-        at == statement.first or lower[at - 1] in "(-|/:" or (follows_price and lower[floor:at] in ([], [","]))
-    )
-    if is_elliptic:
-        return lower[at] == "was" and (follows_price or value.kind.startswith("money"))
-    ahead = lower[value.after : value.after + _REACH]
-    return "now" in ahead and any(word[:1].isdecimal() for word in lower[value.after : value.after + 2 * _REACH])
+    follows_like = bool(place.previous and place.previous.kind == value.kind) and lower[place.floor : at] in ([], [","])
+    if at == place.statement.first or lower[at - 1] in ("(", "-", "|", "/", ":") or follows_like:
+        is_difference = at == place.floor and follows_like and place.reading.raw[value.after].islower()
+        return lower[at] == "was" and (follows_like or place.is_price) and not is_difference
+    if not following:
+        ahead = lower[value.after : value.after + REACH]
+        return ahead[1] == "now" and any(word[:1].isdecimal() for word in ahead)
+    between = lower[value.after : following.first]
+    leads_on = "now" in between and AFTER_LABEL.issuperset(between[between.index("now") + 1 :])
+    return leads_on and following.kind == value.kind
 
 
-def _clause_start(reading: Reading, statement: Statement, value: Mention) -> int:
-    places = range(value.first - 1, statement.first - 1, -1)
-    return next((at + 1 for at in places if reading.lower[at] in _CONTRASTS), statement.first)
+def _threshold_label(place: Place) -> bool:
+    return place.is_labelled(_THRESHOLDS) or place.is_tagged(_THRESHOLDS)
 
 
-def _forecast_verb(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
-    """As in "expects sales of $5m and a margin of 8%"."""
-    lower = reading.lower
-    start = (
-        max(floor, value.first - _REACH)
-        if value.first in statement.baselines
-        else _clause_start(reading, statement, value)
-    )
-    for at in range(start, value.first):
-        if (size := _FORECASTING.at(lower, at)) and lower[at + size] not in _PROPERTIES:
-            before = lower[at - 1 - (lower[at - 1] == "-")]
-            is_noun = bool(_FORECASTS.at(lower, at)) and not _OUTDOING.isdisjoint(lower[max(at - 4, start) : at])
-            is_tag = at < floor + 3 and floor > statement.first and lower[at + size] in (",", ")", "by", "and")
-            is_apart = not {"which", "who", "where", "after"}.isdisjoint(lower[at : value.first])
-            if before not in _NOT_FORECASTING and not (is_noun or is_tag or is_apart):
-                return True
-    return False
-
-
-def _forecast_label(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
-    """As in "raised its sales guidance to $5m" and "beat estimates of $4m", but not "beat estimates at $5m"."""
-    lower, start = reading.lower, _clause_start(reading, statement, value)
-    for at in range(max(floor, start, value.first - 2 * _REACH), value.first):
-        if not (size := _FORECASTS.at(lower, at)) or lower[at + size] in _PROPERTIES:
-            continue
-        link = lower[at + size]
-        if reading.raw[at] == "Target" and link not in (":", "of", "price", "Price"):
-            continue
-        if (
-            link in ("of", ":")
-            or lower[at + size - 1] == "of"
-            or ("for" in (link, lower[at + size - 1]) and "," not in lower[at : value.first])
-        ):
-            return True
-        is_outdone = not _OUTDOING.isdisjoint(lower[max(at - 5, start) : at])
-        if not is_outdone and not {",", "with", "after", "as"} & set(lower[at : value.first]):
-            return True
-    return False
-
-
-def _forecast_tag(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
-    """As in "against $4m expected" and "the $4m that analysts forecast"."""
-    lower = reading.lower
-    at = value.after + (lower[value.after] in ("that", "(")) + (lower[value.after + 1] == "the")
-    if lower[at] in ("analysts", "economists"):
-        return not _FORECASTING.first_words.isdisjoint(lower[at : at + _REACH]) and lower[value.first - 1] in HEDGES
-    return at < statement.after and lower[at] in _FORECAST_AFTER and lower[at + 1] not in _PROPERTIES
-
-
-def _future(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
-    """As in "will reach $5bn" and "will be 8% next year", but not "will fit a 15 inch laptop"."""
-    lower = reading.lower
-    if value.first in statement.baselines:
+def _qualifying_sum(place: Place) -> bool:
+    """As in "free shipping on orders over $50" and "spend $100 to get"."""
+    lower, value = place.reading.lower, place.value
+    words = set(lower[place.statement.first : place.statement.after])
+    near, ahead = place.since(place.near(4).start), lower[value.after : value.after + 2]
+    is_offer = not _OFFERS.isdisjoint(words) or len(_BUYING & words) > 1
+    if value.kind != "money" or not is_offer or ahead[0] == "off" or "," in near:
         return False
-    for at in range(_clause_start(reading, statement, value), value.first):
-        if lower[at] in ("will", "could") and reading.raw[at].islower() and lower[at - 1] not in ("you", "i"):
-            is_dated = any(phrase.shift > 0 or not phrase.period.month for phrase in statement.phrases)
-            is_trend = not _FUTURE_CHANGES.isdisjoint(lower[at + 1 : at + 3])
-            is_amount = value.kind in ("money", "percent", "count")
-            if (is_trend and (is_dated or (is_amount and lower[at] == "will"))) or (is_dated and lower[at] == "will"):
+    is_open = value.high is None or not _CROSSING.isdisjoint(near)
+    if is_open and not _BUYING.isdisjoint(near + ahead):
+        return True
+    is_invitation = near[-1:] == ["spend"] and lower[value.first - 2] not in ("to", "will", "would")
+    return is_invitation or (ahead[0] in ("order", "purchase") and "with" in near)
+
+
+def _conditional(place: Place) -> bool:
+    """As in "shuts off if it exceeds 80 °C", but not "when it fell below $40"."""
+    if place.governor in _CROSSING:
+        for word in reversed(place.since(place.near(2 * REACH).start)):
+            if word in _CONDITIONS:
                 return True
+            if word == "," or _is_past(word):
+                break
     return False
 
 
-def _negated(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
+def _is_past(word: str) -> bool:
+    is_regular = word.endswith("ed") and not word.endswith("eed")
+    return is_regular or word in ("was", "were", "had") or word in lexicon().irregular_verbs
+
+
+def _negated(place: Place) -> bool:
     """As in "not 5000 mAh" and "never reached 60 mph". "Not more than 5" is a bound."""
-    at = value.first - 1
-    while at > max(floor, value.first - _REACH) and (
-        reading.lower[at] in _DENIED_THROUGH or reading.lower[at] in _CLAIMING
-    ):
-        at -= 1
-    word = reading.lower[at]
-    if at < floor or word not in _NEGATIONS or (word == "t" and reading.lower[at - 1] != "'"):
+    lower, value = place.reading.lower, place.value
+    at = next((at for at in reversed(place.near()) if lower[at] not in _DENIED_THROUGH), None)
+    if at is None or lower[at] not in _NEGATIONS or (lower[at] == "t" and lower[at - 1] != "'"):
         return False
-    is_delayed = "until" in reading.lower[value.after : value.after + 3]
-    return not is_delayed and not {"only", "just"} & set(reading.lower[at : value.first])
+    is_delayed = "until" in lower[value.after : value.after + 3]
+    return not is_delayed and {"only", "just"}.isdisjoint(place.since(at))
 
 
-def _denial(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
+def _denial(place: Place) -> bool:
     """As in "denied reports of 500 layoffs", but not "was denied a $5,000 loan"."""
-    lower, start = reading.lower, _clause_start(reading, statement, value)
-    places = range(max(start, floor), value.first)
+    lower = place.reading.lower
     return any(
-        lower[at] in _DENYING
-        and lower[at - 1] not in ("was", "were", "the", "a")
-        and "," not in lower[at : value.first]
-        for at in places
+        lower[at] in _DENYING and lower[at - 1] not in ("was", "were", "the", "a") and "," not in place.since(at)
+        for at in place.near(3 * REACH)
     )
 
 
-def _doubted_claim(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
+def _doubted_claim(place: Place) -> bool:
     """As in "advertised as 10 hours but lasts 6" and "6 hours, short of the claimed 10"."""
-    lower = reading.lower
-    near = lower[max(floor, _clause_start(reading, statement, value), value.first - _REACH) : value.first]
-    if (_CLAIMING.isdisjoint(near) or "," in near[-3:]) and lower[value.after] not in _CLAIMING:
+    lower, value, statement = place.reading.lower, place.value, place.statement
+    near = place.since(place.near().start)
+    claiming = _CLAIMING if _CORRECTING.isdisjoint(lower[value.after : statement.after]) else _CLAIMING | _STATING
+    if (claiming.isdisjoint(near) or "," in near[-3:]) and lower[value.after] not in _CLAIMING:
         return False
     is_rivalled = any(other.kind == value.kind or not other.unit for other in statement.values if other is not value)
     return is_rivalled and not _DOUBTING.isdisjoint(lower[statement.first : statement.after])
 
 
-def _threshold_label(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
-    return _is_labelled(reading, value, floor, _THRESHOLDS) or _is_tagged(reading, statement, value, _THRESHOLDS)
-
-
-def _qualifying_sum(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
-    """As in "free shipping on orders over $50" and "spend $100 to get"."""
-    lower = reading.lower
-    if value.kind != "money" or _OFFERS.isdisjoint(lower[statement.first : statement.after]):
-        return False
-    near = lower[max(floor, value.first - 4) : value.first]
-    if lower[value.after] == "off" or "," in near:
-        return False
-    is_open = value.high is None or not _CROSSING.isdisjoint(near)
-    if is_open and (not _BUYING.isdisjoint(near) or not _BUYING.isdisjoint(lower[value.after : value.after + 2])):
-        return value.low is not None or "under" in near
-    is_invitation = near[-1:] == ["spend"] and lower[value.first - 2] not in ("to", "will", "would")
-    return is_invitation or (lower[value.after] in ("order", "purchase") and "with" in near)
-
-
-def _conditional(reading: Reading, statement: Statement, value: Mention, floor: int) -> bool:
-    """As in "shuts off if it exceeds 80 °C"."""
-    lower = reading.lower
-    if lower[word_before(reading, value.first, floor)] not in _CROSSING:
-        return False
-    for at in range(value.first - 1, max(floor, value.first - 2 * _REACH) - 1, -1):
-        if lower[at] in _CONDITIONS:
-            return not any(
-                word in ("was", "were", "had") or (word.endswith("ed") and word not in ("speed", "exceed"))
-                for word in lower[at + 1 : value.first]
-            )
-        if lower[at] == ",":
-            break
-    return False
-
-
-# Each rule has a name, the status that it gives, and the words without which it cannot apply. The first to fit wins.
-_RULES: tuple[tuple[str, Status, frozenset[str], Callable[[Reading, Statement, Mention, int], bool]], ...] = (
-    ("former label", "former", _FORMER_BEFORE.first_words | _FORMER_PRICE.first_words, _former_label),
-    ("was and now", "former", frozenset(("was", "were")), _was_now),
-    ("threshold label", "threshold", _THRESHOLDS.first_words, _threshold_label),
-    ("qualifying sum", "threshold", _BUYING, _qualifying_sum),
-    ("conditional", "threshold", _CONDITIONS, _conditional),
-    ("negated", "denied", _NEGATIONS, _negated),
-    ("denial", "denied", _DENYING, _denial),
-    ("doubted claim", "denied", _CLAIMING, _doubted_claim),
-    ("forecast verb", "forecast", _FORECASTING.first_words, _forecast_verb),
-    ("forecast label", "forecast", _FORECASTS.first_words, _forecast_label),
-    ("forecast tag", "forecast", _FORECAST_AFTER, _forecast_tag),
-    ("future", "forecast", frozenset(("will", "could")), _future),
+_RULES = (
+    Rule("former label", "former", _FORMER_BEFORE.last_words | _FORMER_PRICE.last_words, _former_label),
+    Rule("usual price", "former", _USUAL_PRICE.first_words, _usual_price),
+    Rule("was and now", "former", frozenset(("was", "were")), _was_now),
+    Rule("threshold label", "threshold", _THRESHOLDS.first_words, _threshold_label),
+    Rule("qualifying sum", "threshold", _BUYING, _qualifying_sum),
+    Rule("conditional", "threshold", _CONDITIONS, _conditional),
+    Rule("negated", "denied", _NEGATIONS, _negated),
+    Rule("denial", "denied", _DENYING, _denial),
+    Rule("doubted claim", "denied", _CLAIMING | _CORRECTING, _doubted_claim),
+    *FORECAST_RULES,
 )

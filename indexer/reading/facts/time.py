@@ -53,6 +53,16 @@ def attach(reading: Reading, statement: Statement, whens: list[When]) -> dict[in
     if lists:
         _attach_lists(reading, statement, lists, dated)
     main = [when for when in own if not when.compares]
+    if len(main) > 1:
+        # "$3m in 2021 and $4m in 2022, while profit was $1m and $2m" lists its periods too.
+        run = _runs(reading, [value for value in statement.values if value.first not in dated])[-1:]
+        if (
+            run
+            and len(run[0]) == len(main)
+            and run[0][0].first > main[-1].first
+            and _value_ending(statement, main[-1].first)
+        ):
+            dated.update((value.first, (when.phrases[0], when)) for value, when in zip(run[0], main, strict=True))
     for at, value in enumerate(statement.values):
         if value.first in dated:
             continue
@@ -157,7 +167,7 @@ def _is_passive(reading: Reading, statement: Statement, verb: int) -> bool:
 
 
 def _value_ending(statement: Statement, at: int) -> bool:
-    return any(value.after == at for value in statement.values)
+    return any(value.after == at and value.unit for value in statement.values)
 
 
 def _attach_beside(

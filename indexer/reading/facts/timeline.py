@@ -1,12 +1,14 @@
 """Follows the period that a text speaks of, for the quantities whose own sentence names none."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.facts.statements import Statement
 from numseek.indexer.reading.facts.time import REPORTED, When, attach, resolved, whens_of
 from numseek.indexer.reading.quantities.dates import periods_among
 from numseek.indexer.reading.quantities.period import Period
+from numseek.indexer.reading.quantities.period_phrases import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Headers, Mention
@@ -25,6 +27,7 @@ class Timeline:
         self._title: Period | None = None
         self._spoken: set[Period] = set()
         self._latest: Period | None = None
+        self._quarter: Period | None = None
         self._heading: tuple[str, ...] = ()
 
     def read(self, statement: Statement) -> None:
@@ -36,34 +39,54 @@ class Timeline:
         whens = whens_of(self._reading, statement) if statement.phrases else []
         if not (whens or statement.values):
             return
-        context = self._latest or self._of_heading() or self._title
-        own = _own_period(statement, whens, context)
+        context = self._context(statement)
+        own = _own_period(whens, context)
         dated = attach(self._reading, statement, whens) if whens else {}
         for value in statement.values:
             if value.headers and (time := self._of_cell(value.headers)):
                 _set(value, time, "time of header")
             elif found := dated.get(value.first):
-                phrase, when = found
-                is_baseline = value.first in statement.baselines
-                base = _own_period(statement, whens, context) if is_baseline or phrase.shift else context
-                if is_baseline:
-                    base = base or context
-                elif value.status == "forecast" and not phrase.shift and not _is_ahead(phrase.named, base):
-                    base = None
-                time = resolved(phrase, base, is_baseline=is_baseline)
-                _set(value, f"{time}.." if time and when.since else time, "time of sentence")
-                if is_baseline and not value.status and (phrase.shift < 0 or _is_earlier(time, base)):
-                    value.status = "former"
-                    value.later_rules += ("earlier value",)
+                self._date(statement, value, *found, own, _shared_year(whens) or context)
             elif value.first not in dated and context and self._inherits(statement, value):
                 _set(value, str(context), "time of text")
-        if own:
-            self._note(statement, _own_period(statement, whens, context))
+        self._note(statement, own)
+
+    def _context(self, statement: Statement) -> Period | None:
+        """The period spoken of, unless the statement speaks of a quarter and that is none, or the other way round."""
+        context = self._latest or self._of_heading() or self._title
+        words = self._reading.lower[statement.first : statement.after]
+        if context and not statement.phrases:
+            if "quarter" in words and not context.part.startswith("Q"):
+                return self._quarter
+            if "annual" in words and not context.is_year:
+                return None
+        return context
+
+    def _date(
+        self,
+        statement: Statement,
+        value: Mention,
+        phrase: Phrase,
+        when: When,
+        own: Period | None,
+        context: Period | None,
+    ) -> None:
+        """Sets a value's time from its phrase, and marks it as former if it is compared with a later one."""
+        is_baseline = value.first in statement.baselines
+        base = (own or context) if is_baseline else own if phrase.shift else context
+        if value.status == "forecast" and not (is_baseline or phrase.shift or _is_ahead(phrase.named, base)):
+            base = None
+        time = resolved(phrase, base, is_baseline=is_baseline)
+        _set(value, f"{time}.." if time and when.since else time, "time of sentence")
+        is_contrasted = phrase.shift < 0 and _speaks_of_present(self._reading.lower[value.after : statement.after])
+        if not value.status and (is_contrasted or (is_baseline and (phrase.shift < 0 or _is_earlier(time, base)))):
+            value.status = "former"
+            value.later_rules += ("earlier value",)
 
     def _inherits(self, statement: Statement, value: Mention) -> bool:
         if value.status in ("former", "forecast") or value.first in statement.baselines:
             return False
-        if not _PRESENT.isdisjoint(self._reading.lower[statement.first : value.first]):
+        if _speaks_of_present(self._reading.lower[statement.first : value.first]):
             return False
         # A bridge's length is not of the year in which its toll was last mentioned.
         is_framed = not self._latest or bool(self._latest.part) or self._latest == self._title
@@ -77,6 +100,7 @@ class Timeline:
         if is_report and statement.first == 0 and statement.after <= _LONGEST_TITLE and not statement.values:
             self._title = period
         self._spoken.add(period)
+        self._quarter = period if period.part.startswith("Q") else self._quarter
         self._latest = period if is_report else None
 
     def _of_heading(self) -> Period | None:
@@ -96,7 +120,7 @@ def _set(value: Mention, time: str | None, rule: str) -> None:
         value.later_rules += (rule,)
 
 
-def _own_period(statement: Statement, whens: list[When], context: Period | None) -> Period | None:
+def _own_period(whens: list[When], context: Period | None) -> Period | None:
     """The one period that a statement is about."""
     phrases = [phrase for when in whens if not (when.compares or when.since) for phrase in when.phrases]
     periods = {phrase.named for phrase in phrases if not (phrase.shift or phrase.until)}
@@ -104,6 +128,16 @@ def _own_period(statement: Statement, whens: list[When], context: Period | None)
         return None
     period = periods.pop()
     return period._replace(year=period.year or (context.year if context else 0))
+
+
+def _shared_year(whens: list[When]) -> Period | None:
+    """The one period of a statement that states its year, which lends it to the others: "in Q2 2023, and in Q1"."""
+    dated = {phrase.named for when in whens for phrase in when.phrases if phrase.period.year and not when.compares}
+    return dated.pop() if len(dated) == 1 else None
+
+
+def _speaks_of_present(words: list[str]) -> bool:
+    return not _PRESENT.isdisjoint(words) or ("this", "year") in pairwise(words)
 
 
 def _is_ahead(period: Period, base: Period | None) -> bool:

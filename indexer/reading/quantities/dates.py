@@ -7,7 +7,7 @@ from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 
 DATE_KINDS = ("year", "date")
-# The scanner takes the "9M" of "9M 2023" for an amount, and rightly finds a length of time in "the first six months".
+# The scanner finds amounts in "9M 2023" and "the six months ended", which are periods all the same.
 _SURE_RULES = ("part", "ended", "fiscal year", "relative")
 
 
@@ -20,7 +20,7 @@ def with_dates(reading: Reading, mentions: list[Mention]) -> list[Mention]:
             for mention in inside:
                 mention.time = phrase.time if len(inside) == 1 else None
         elif not phrase.shift:
-            replaced.update(id(mention) for mention in inside if not _is_length(reading, mention))
+            replaced.update(map(id, inside))
             if phrase.period.year:
                 dates.append(_date(reading, phrase))
     kept = [
@@ -40,7 +40,15 @@ def periods_among(reading: Reading, mentions: list[Mention]) -> Iterator[tuple[P
         end = at
         while end < len(mentions) and mentions[end].first < phrase.after:
             end += 1
-        inside = mentions[at:end]
+        # The "three" of "the three and nine months ended" is part of the period.
+        has_twin = (
+            phrase.length
+            and at
+            and mentions[at - 1].after + 1 == phrase.first
+            and reading.lower[phrase.first - 1] == "and"
+            and mentions[at - 1].kind == "duration"
+        )
+        inside = mentions[at - bool(has_twin) : end]
         if phrase.rule == "year":
             is_period = bool(inside) and all(mention.kind == "year" for mention in inside)
         else:
@@ -50,10 +58,6 @@ def periods_among(reading: Reading, mentions: list[Mention]) -> Iterator[tuple[P
             is_period = bool(is_sure) or not any(mention.unit for mention in inside)
         if is_period:
             yield phrase, inside
-
-
-def _is_length(reading: Reading, mention: Mention) -> bool:
-    return mention.kind == "duration" and len(reading.raw[mention.after - 1]) > 1
 
 
 def _date(reading: Reading, phrase: Phrase) -> Mention:

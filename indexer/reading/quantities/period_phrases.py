@@ -234,7 +234,7 @@ def _rules(*rules: tuple[str, Callable[[re.Match[str], Reading], Phrase | None]]
 
 _DAY_FIRST = _rules(
     (
-        rf"(?P<year>{_YEAR})(?P<mark>[-/.])(?P<month>[01]?\d)(?P=mark)(?P<day>[0-3]?\d)"
+        rf"(?!1[0-4])(?P<year>{_YEAR})(?P<mark>[-/.])(?P<month>[01]?\d)(?P=mark)(?P<day>[0-3]?\d)"
         rf"(?:T\d\d:[\d:.]{{2,18}}(?:Z|[-+]\d\d:?\d\d)?)?{_END}(?!-\d)",
         _numeric,
     ),
