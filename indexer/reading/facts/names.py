@@ -50,14 +50,19 @@ def _may_be_in_name(reading: Reading, at: int) -> bool:
     return reading.lower[at] not in _NEVER or (word.isupper() and len(word) < 3 and word not in ("A", "I"))
 
 
+def _is_reported(reading: Reading, at: int) -> bool:
+    """Whether a word is what a headline reports, as in "Acme Revenue Rises", and not as in "Acme Growth Fund"."""
+    return reading.lower[at] in REPORTED and reading.lower[at + 1] not in COMPANIES
+
+
 def _end_of_name(reading: Reading, at: int, limit: int, taken: set[int]) -> int:
     raw, lower, gaps = reading.raw, reading.lower, reading.gaps
     at += 1
     while at < limit and at not in taken:
         word, following = lower[at], raw[at + 1]
-        if (word.isalnum() and (not gaps[at] or word[0].isdecimal())) or (
-            raw[at] != word and _may_be_in_name(reading, at) and word not in VERBS and word not in REPORTED
-        ):
+        is_model = word.isalnum() and (not gaps[at] or word[0].isdecimal())
+        is_capitalised = raw[at] != word and _may_be_in_name(reading, at)
+        if is_model or (is_capitalised and word not in VERBS and not _is_reported(reading, at)):
             at += 1
         elif at + 1 in taken:
             break

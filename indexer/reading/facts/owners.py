@@ -102,7 +102,7 @@ def _role(reading: Reading, statement: Statement, first: int, after: int) -> Rol
         return "subject"
     if word in _PREPOSITIONS:
         return None
-    if lower[after] in _SAYING or lower[after + 1] == "that":
+    if lower[after] in _SAYING or (is_verb(lower[after]) and lower[after + 1] == "that"):
         return "subject" if _speaks_of_itself(lower, first, after) else None
     if _has_verb(reading, statement, after):
         return "subject"
@@ -112,7 +112,7 @@ def _role(reading: Reading, statement: Statement, first: int, after: int) -> Rol
             return "label"
         if value.first == after and word in ("and", ",") and value is not statement.values[0]:
             return "label" if value.kind == statement.values[0].kind else None  # "Acme earned $9m and Bolt $4m"
-    has_model = any(token[0].isdecimal() for token in lower[first:after])
+    has_model = after - first > 2 and any(token[0].isdecimal() for token in lower[first:after])
     is_measured = lower[after] in REPORTED or lower[after] in HOLDINGS or (has_model and is_measure(lower[after]))
     is_dated = any(phrase.first == after for phrase in statement.phrases)
     opens_clause = word in ("", ",", "while", "and", "but")
@@ -147,7 +147,7 @@ def _has_verb(reading: Reading, statement: Statement, at: int) -> bool:
         at += 2
     while lower[at] in _ADVERBS and lower[at] not in _OWNING:
         at += 1
-    return at < statement.after and is_verb(lower[at])
+    return at < statement.after and is_verb(lower[at]) and lower[at + 1] != ":"
 
 
 def _is_name(reading: Reading, statement: Statement, name: Name, listed: list[Name]) -> bool:

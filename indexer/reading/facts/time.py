@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.facts.statements import Statement, restates, word_before
-from numseek.indexer.reading.quantities.period import Period
-from numseek.indexer.reading.quantities.period_phrases import PREPOSITIONS, Phrase
+from numseek.indexer.reading.quantities.period import PARTS, Period
+from numseek.indexer.reading.quantities.period_phrases import LENGTHS, ORDINALS, PREPOSITIONS, Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 
@@ -19,7 +19,6 @@ _CONTRASTS = wordlists.words("status.txt", "contrasts")
 _RECORDS = wordlists.words("time.txt", "records")
 _FURTHEST = 24  # tokens from a value to a period that ends its clause
 _LIST_WORDS = frozenset((",", "and", "the"))
-_LENGTHS = {word: int(months) for word, months in wordlists.pairs("time.txt", "lengths").items()}
 
 
 @dataclass(slots=True)
@@ -41,7 +40,7 @@ class When:
 
 def whens_of(reading: Reading, statement: Statement) -> list[When]:
     """The statement's periods that may date a quantity: no model years, names, due dates or dates of founding."""
-    found = (_when(reading, statement, phrases) for phrases in _lists(reading, statement.phrases))
+    found = (_when(reading, statement, phrases) for phrases in _lists(reading, _with_elided(reading, statement)))
     return [when for when in found if when]
 
 
@@ -78,6 +77,22 @@ def attach(reading: Reading, statement: Statement, whens: list[When]) -> dict[in
     return dated
 
 
+def _with_elided(reading: Reading, statement: Statement) -> list[Phrase]:
+    """The statement's phrases, and the quarter of "$5m in the first quarter and $6m in the second"."""
+    lower, phrases = reading.lower, statement.phrases
+    part = next((phrase.period.part for phrase in phrases if lower[phrase.first] in ORDINALS), "")
+    if not part.startswith(("Q", "H")):
+        return phrases
+    elided = [
+        Phrase(Period(0, part[0] + ORDINALS[lower[at]]), "part", at, at + 1)
+        for at in range(statement.first, statement.after)
+        if lower[at] in ORDINALS and lower[at - 1] in ("the", ",") and lower[at + 1] in (",", ".", "and", "")
+    ]
+    return sorted(
+        phrases + [phrase for phrase in elided if phrase.period.part in PARTS], key=lambda phrase: phrase.first
+    )
+
+
 def _lists(reading: Reading, phrases: list[Phrase]) -> Iterator[list[Phrase]]:
     """Runs of periods that end in "and", each completed by the others: "May 31, 2020, 2019 and 2018"."""
     start = 0
@@ -112,8 +127,8 @@ def _completed(phrases: list[Phrase]) -> list[Phrase]:
 def _with_both_lengths(reading: Reading, phrases: list[Phrase]) -> list[Phrase]:
     """As in "the three and nine months ended June 30"."""
     at = phrases[0].first - 2 - (reading.lower[phrases[0].first - 2] == "-")
-    if phrases[0].length and reading.lower[phrases[0].first - 1] == "and" and reading.lower[at] in _LENGTHS:
-        return [replace(phrase, first=at, length=_LENGTHS[reading.lower[at]]) for phrase in phrases] + phrases
+    if phrases[0].length and reading.lower[phrases[0].first - 1] == "and" and reading.lower[at] in LENGTHS:
+        return [replace(phrase, first=at, length=LENGTHS[reading.lower[at]]) for phrase in phrases] + phrases
     return phrases
 
 
@@ -138,6 +153,7 @@ def _when(reading: Reading, statement: Statement, phrases: list[Phrase]) -> When
         reported += 1
     labels = lower[reported] in REPORTED or lower[after] in (":", "'")
     compares = (word in _COMPARING and not head.until) or (word in ("to", "with") and governor in _COMPARING)
+    compares |= word == "on" and head.shift < 0  # "up 5% on last year"
     may_be_name = head.rule == "part" and not head.period.year  # "Audi Q3"
     is_plain = (head.rule in ("year", "month", "digits") or may_be_name) and len(phrases) == 1
     if is_plain and not labels:

@@ -40,8 +40,8 @@ class Timeline:
         if not (whens or statement.values):
             return
         context = self._context(statement)
-        own = _own_period(whens, context)
         dated = attach(self._reading, statement, whens) if whens else {}
+        own = _own_period(whens, context)
         for value in statement.values:
             if value.headers and (time := self._of_cell(value.headers)):
                 _set(value, time, "time of header")
@@ -78,7 +78,9 @@ class Timeline:
             base = None
         time = resolved(phrase, base, is_baseline=is_baseline)
         _set(value, f"{time}.." if time and when.since else time, "time of sentence")
-        is_contrasted = phrase.shift < 0 and _speaks_of_present(self._reading.lower[value.after : statement.after])
+        lower = self._reading.lower
+        looks_back = not {"ago", "earlier"}.isdisjoint(lower[phrase.first : phrase.after])
+        is_contrasted = phrase.shift < 0 and (looks_back or _speaks_of_present(lower[value.after : statement.after]))
         if not value.status and (is_contrasted or (is_baseline and (phrase.shift < 0 or _is_earlier(time, base)))):
             value.status = "former"
             value.later_rules += ("earlier value",)

@@ -9,8 +9,8 @@ from numseek.indexer.reading.quantities.period import MONTHS, Period, part_of, q
 from numseek.indexer.reading.quantities.reading import Reading
 
 PREPOSITIONS = wordlists.words("time.txt", "prepositions")
-_ORDINALS = wordlists.pairs("time.txt", "ordinals")
-_LENGTHS = {word: int(months) for word, months in wordlists.pairs("time.txt", "lengths").items()}
+ORDINALS = wordlists.pairs("time.txt", "ordinals")
+LENGTHS = {word: int(months) for word, months in wordlists.pairs("time.txt", "lengths").items()}
 _MONTH_FIRST = wordlists.words("time.txt", "month first")
 _PERIOD_WORDS = wordlists.words("time.txt", "period words") | MONTHS.keys()
 _OPENERS = wordlists.words("time.txt", "period openers") | MONTHS.keys()
@@ -29,8 +29,8 @@ _OF_YEAR = (
 )
 _DAYS_YEAR = rf"(?:(?:\s?,\s{{0,3}}|\s{{1,3}})(?P<year>{_YEAR}|'\d\d))"
 _CODE = r"(?P<code>q[1-4]|[1-4]q|(?-i:H[12]|[12]H|9M)|h[12](?=\s20\d\d))"
-_ORDINAL = rf"(?P<ordinal>{'|'.join(_ORDINALS)})"
-_NUMBER = "|".join(word for word in _LENGTHS if word not in ("quarter", "half", "year"))
+_ORDINAL = rf"(?P<ordinal>{'|'.join(ORDINALS)})"
+_NUMBER = "|".join(word for word in LENGTHS if word not in ("quarter", "half", "year"))
 _REPORTED = rf"(?:net\s|operating\s)?(?:{'|'.join(sorted(wordlists.words('time.txt', 'reported')))})\b"
 _STEP = r"(?P<step>year|quarter|month)"
 
@@ -119,7 +119,9 @@ def _matches(reading: Reading, offset: int, rules: "tuple[_Rule, ...]") -> Itera
             end = found.end()
             if phrase.length and (ending := next(_matches(reading, end, _DATES), None)):
                 phrase.period, phrase.dated_at, end = ending[0].period, end, ending[1]
-            elif phrase.length and (found["verb"].lower() == "to" or phrase.length == 3):
+            # "Prices rose 2% in the year to March" gives a rate, and a quarter with no end could be any.
+            is_rate = phrase.length and found["verb"].lower() == "to" and not (phrase.period.day or phrase.period.year)
+            if is_rate or (phrase.length == 3 and not phrase.period.month):
                 continue
             if phrase.period.exists and (not phrase.until or phrase.until.exists):
                 yield phrase, end
@@ -204,19 +206,19 @@ def _coded_part(found: re.Match[str], reading: Reading) -> Phrase | None:
 
 
 def _worded_part(found: re.Match[str], reading: Reading) -> Phrase | None:
-    number, is_half = _ORDINALS.get(found["ordinal"].lower(), ""), found["noun"].lower() == "half"
+    number, is_half = ORDINALS.get(found["ordinal"].lower(), ""), found["noun"].lower() == "half"
     if not number or (is_half and number > "2"):
         return None
     return Phrase(Period(_year(found), f"{'H' if is_half else 'Q'}{number}"), "part")
 
 
 def _opening_months(found: re.Match[str], reading: Reading) -> Phrase | None:
-    part = part_of(1, _LENGTHS.get(found["length"].lower(), 0))
+    part = part_of(1, LENGTHS.get(found["length"].lower(), 0))
     return Phrase(Period(_year(found), part), "part") if part else None
 
 
 def _ended(found: re.Match[str], reading: Reading) -> Phrase | None:
-    length = _LENGTHS.get((found["number"] or found["noun"]).lower(), 0)
+    length = LENGTHS.get((found["number"] or found["noun"]).lower(), 0)
     return Phrase(Period(0, part_of(1, length)), "ended", length=length) if length else None
 
 
