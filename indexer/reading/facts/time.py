@@ -151,7 +151,8 @@ def _when(reading: Reading, statement: Statement, phrases: list[Phrase]) -> When
     reported = after
     while lower[reported] in _BEFORE_REPORTED:
         reported += 1
-    labels = lower[reported] in REPORTED or lower[after] in (":", "'")
+    is_verb = lower[reported] == "costs" and any(value.first == reported + 1 for value in statement.values)
+    labels = (lower[reported] in REPORTED and not is_verb) or lower[after] in (":", "'")
     compares = (word in _COMPARING and not head.until) or (word in ("to", "with") and governor in _COMPARING)
     compares |= word == "on" and head.shift < 0  # "up 5% on last year"
     may_be_name = head.rule == "part" and not head.period.year  # "Audi Q3"
