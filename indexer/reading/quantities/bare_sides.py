@@ -10,7 +10,7 @@ _DRIVES = cues("wheel drives")
 _FEWEST_PIXELS = 200
 _LONGEST_SIDE_IN_INCHES = 240
 # Things whose longest sides differ by more than this are not measured in one unit.
-_WIDEST_RATIO = 4
+_WIDEST_RATIO = 3
 
 
 def measure_bare_sides(reading: Reading, runs: list[list[Amount]]) -> None:
@@ -71,7 +71,8 @@ def _unit_by_comparison(reading: Reading, run: list[Amount], other: list[Amount]
             return unit
     longest = max(other, key=lambda side: side.value)
     is_alike = longest.value / _WIDEST_RATIO <= max(side.digits for side in run) <= longest.value * _WIDEST_RATIO
-    return longest.unit if is_alike else None
+    in_fractions = longest.unit != "inch" and any(side.form == "fraction" for side in run)  # only inches are cut so
+    return longest.unit if is_alike and not in_fractions else None
 
 
 def _usual_unit(reading: Reading, run: list[Amount]) -> str | None:

@@ -210,7 +210,9 @@ def _is_early_year(reading: Reading, amount: Amount) -> bool:
     if lower[at] == "year":
         return lower[at - 1] == "the"
     is_dated = lower[at] in _BEFORE_EARLY_YEAR and not lower[at - 1].startswith("result")
-    is_headed = following.isalpha() and following not in _FUNCTION and reading.raw[amount.after].islower()
+    is_headed = (reading.raw[amount.after].islower() and following not in _FUNCTION) or _head_noun(
+        reading, amount, amount.after
+    )
     return is_dated and not is_headed and (amount.digits % 50 != 0 or lower[at - 1] in _BEFORE_YEAR)
 
 

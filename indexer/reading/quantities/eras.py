@@ -12,6 +12,7 @@ _BETWEEN_TWO_CENTURIES = cues("between two centuries")
 # The share of a period at which each part starts and ends.
 _PARTS = {"early": (0.0, 0.4), "mid": (0.3, 0.7), "late": (0.6, 1.0)}
 _LATEST_CENTURY = 21
+_EARLIEST_WITHOUT_THE = 1700
 
 
 def decade(reading: Reading, at: int, previous: Amount | None) -> Amount | None:
@@ -25,7 +26,9 @@ def decade(reading: Reading, at: int, previous: Amount | None) -> Amount | None:
     year, first = int(numeral[-5:]), at - (lower[at - 1] == "'" and not reading.gaps[at])
     if len(numeral) == 4 and 1000 <= year <= 2090:
         amount = _period(reading, year, 100 if year % 100 == 0 and year < 2000 else 10, first, ending + 1)
-        return None if lower[at - 1] in ("$", "£", "€") else amount
+        is_many = year % 1000 == 0 and lower[ending + 1] == "of"
+        is_dated = year >= _EARLIEST_WITHOUT_THE or lower[amount.first - 1] == "the"
+        return amount if is_dated and not is_many and lower[at - 1] not in ("$", "£", "€") else None
     if len(numeral) != 2 or year == 10:
         return None
     amount = _period(reading, year + (1900 if year else 2000), 10, first, ending + 1)

@@ -30,6 +30,7 @@ _BEFORE_A_LIKE_AMOUNT = cues("before a like amount")
 _GUSTING = (["gusting", "to"], ["gusts", "to"], ["gusts", "of"])
 _SUMMED = ("volume", "mass", "length", "duration")
 _LONGEST_LINK = 4
+_RECENT_YEARS = 1800
 
 _Rule = Callable[[Reading, Amount, Amount, str], bool]
 
@@ -196,6 +197,8 @@ def _blood_pressure(reading: Reading, left: Amount, right: Amount, link: str) ->
 
 def _list(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     """As in "2 and 10 kg", "8, 16 or 32 GB", "8/16 GB", "2 or 3 million": the last lends its unit and magnitude."""
+    if link in ("and", "or") and right.rule == "measure" and left.digits < min(right.digits, _RECENT_YEARS):
+        left.forget_year()  # "of 1180 and 1980 mm"
     if left.unit or left.kind == "year" or left.doubt is Doubt.LABEL or not (right.unit or right.power):
         return False
     link = link.removeprefix("- ")

@@ -5,6 +5,7 @@ from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 
 _BEFORE_SIGN = frozenset("([{:=~≈<>≤≥/,;|@")
 _APPROXIMATIONS, _BEFORE_LOSS = map(cues, ("abbreviated hedges", "before a bracketed loss"))
+_FUNCTION = cues("function")
 _OPENINGS = frozenset(("", "\n", ":", "=", "|"))
 _NEVER_NEGATIVE = frozenset(("area", "volume", "data size", "duration", "year"))
 
@@ -19,11 +20,12 @@ def sign_before(reading: Reading, amount: Amount, floor: int) -> None:
         at -= 1
     elif mark == "-":
         before = reading.lower[at - 1]
-        is_hedged = before in _APPROXIMATIONS or (before == "." and reading.lower[at - 2] in _APPROXIMATIONS)
+        is_hedged = before == "." and reading.lower[at - 2] in _APPROXIMATIONS
         if not (reading.gaps[at] or before in _BEFORE_SIGN or is_hedged) or amount.form == "words":
             return
-        # Only a true minus sign may stand apart from its number, and then not after another amount.
-        if reading.gaps[amount.first] and (reading.written[reading.start(at)] != "−" or (floor and at == floor)):
+        # Only a true minus sign may stand apart from its number, and then not after a label or an amount.
+        is_minus = reading.written[reading.start(at)] == "−" and (before in _FUNCTION or before in _BEFORE_SIGN)
+        if reading.gaps[amount.first] and not is_minus:
             return
     elif mark not in ("minus", "negative") or (at == floor and floor) or reading.lower[at - 1] == "or":
         return

@@ -133,6 +133,8 @@ def _picogram(reading: Reading, amount: Amount, at: int, unit: str) -> str | Non
 def _rare(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     """A symbol that is also a word or an abbreviation: "10 us", but not "10 us companies"."""
     is_word = amount.form == "words" or (reading.gaps[at] and amount.form == "integer" and _precedes_noun(reading, at))
+    if reading.raw[at] == "fl" and amount.digits < 50:
+        return None  # a floor; no blood cell is so small
     is_usual = reading.raw[at][0].islower() and not reading.raw[at].islower()  # fL, uS
     return None if is_word and not is_usual else unit
 

@@ -40,5 +40,5 @@ def _prefixed() -> Iterator[Row]:
 LISTED = {row.name: row for row in _listed()}
 PREFIXED = {row.name: row for row in _prefixed()}
 ROWS = LISTED | PREFIXED
-SI_PREFIXES = frozenset(name for name, *_ in wordlists.rows("prefixes.tsv", 3))
+SI_PREFIXES = {name: int(power) for name, power, _ in wordlists.rows("prefixes.tsv", 3)}
 LENGTHS = frozenset(name for name, row in ROWS.items() if row.kind == "length")

@@ -11,7 +11,7 @@ from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.conventions import DEFAULT_CONVENTIONS, Conventions
 from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.spellings import lexicon_for
-from numseek.indexer.reading.quantities.table import LISTED, ROWS
+from numseek.indexer.reading.quantities.table import LISTED, ROWS, SI_PREFIXES
 from numseek.indexer.reading.text.tokens import Tokens
 
 
@@ -48,6 +48,7 @@ class Unit:
 CURRENCY_SYMBOLS = {code: symbol for code, symbol, *_ in wordlists.rows("currencies.tsv", 4)}
 _SUBUNITS = {"cent": ("", "¢"), "penny": ("GBP", "p"), "paisa": ("INR", "paisa")}
 _BINARY_STEPS = {"kilobyte": 1, "megabyte": 2, "gigabyte": 3, "terabyte": 4, "petabyte": 5, "exabyte": 6}
+_PREFIXED = re.compile(f"({'|'.join(SI_PREFIXES)})(.+)")
 # The quotients that are a kind with a name of its own.
 _QUOTIENTS = {
     ("length", "duration"): "speed",
@@ -91,6 +92,9 @@ def resolve(unit: str | None, settings: Conventions = DEFAULT_CONVENTIONS) -> Un
         return _plain(f"{base.name} ** {power}", kind, base.factor ** int(power), base.system, base.symbol + mark)
     if (spelled := read_unit(name, settings)) and spelled != name:
         return resolve(spelled, settings)
+    if (prefixed := _PREFIXED.fullmatch(name)) and prefixed[2] in LISTED:  # a rare one, such as "microinch"
+        base = resolve(prefixed[2], settings)
+        return _plain(name, base.kind, base.factor * 10 ** SI_PREFIXES[prefixed[1]], base.system, name)
     # Pint takes "point" and "bag" for units, so plain words never reach it.
     return (re.search(r"[_*/^]", name) and _from_pint(name)) or _count(name)
 

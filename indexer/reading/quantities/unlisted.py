@@ -1,19 +1,22 @@
 """Reads the spellings that are units only in context."""
 
+from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 from numseek.indexer.reading.quantities.scientific import inverse_unit
+from numseek.indexer.reading.quantities.table import SI_PREFIXES
 
 _MONEY, _WEIGHT, _RACES = map(cues, ("money", "weight", "races"))
 _FUNCTION, _GEMS, _MEMORY = map(cues, ("function", "gems", "memory"))
 _LIQUIDS, _MAGNETS, _RESISTORS = map(cues, ("liquids", "magnets", "resistors"))
 _CHANGES = cues("changes") | cues("sizes of change")
+_PREFIXES = tuple(SI_PREFIXES)
 _HOT_OR_COLD = cues("heat") | cues("weather")
 
 
 def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
     """A spelling that is a unit only in context: "1.5 ct diamond", "up 5pc"."""
     if len(reading.lower[at]) > 3:
-        return None
+        return _rare_prefixed_unit(reading, reading.lower[at])
     following = reading.lower[at + 1 + (reading.lower[at + 1] == ".")]
     precedes_noun = following.isalpha() and following not in _FUNCTION
     if reading.raw[at] == "k" and following in _RACES:
@@ -54,3 +57,9 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
 
 def _is_set_to(reading: Reading, amount: Amount) -> bool:
     return reading.lower[amount.first - 1] == "at" or reading.distance(amount, _HOT_OR_COLD, 8, 3) > 0
+
+
+def _rare_prefixed_unit(reading: Reading, word: str) -> str | None:
+    """A prefix on a unit that seldom takes one: "microinches", "milliarcseconds"."""
+    unit = reading.resolve(canonical_noun(word)) if word.startswith(_PREFIXES) else None
+    return unit.name if unit and unit.kind != "count" else None
