@@ -15,6 +15,7 @@ _AFTER_OR = cues("after or")
 _SMALL_PARTS = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "small parts").items()}
 _BEFORE_UNIT, _LETTERS_IN_BRACKETS = map(cues, ("before a unit", "symbols in square brackets"))
 _FULLNESS = cues("how full")
+_NEVER_FACTORS = ("money", "count", "sound level", "signal level")
 _CLOSING = {"(": ")", "[": "]"}
 _RUPEES = cues("rupees")
 _AFTER_A_ROUND_NUMBER = cues("after a round number")
@@ -134,7 +135,7 @@ def _second_factor(reading: Reading, first: str, dot: int) -> tuple[str, int] | 
     found = reading.lexicon.unit(reading, dot + 1)
     if not found or reading.gaps[dot] or reading.gaps[dot + 1] or inverse_unit(reading, dot + 1):
         return None
-    is_physical = all(reading.resolve(unit).kind not in ("money", "count") for unit in (first, found[0]))
+    is_physical = all(reading.resolve(unit).kind not in _NEVER_FACTORS for unit in (first, found[0]))
     return found if is_physical and reading.resolve(f"{first} * {found[0]}").kind != "count" else None
 
 

@@ -120,6 +120,8 @@ def runs_on(reading: Reading, amount: Amount) -> bool:
         return not amount.unit
     if not raw[at][0].isalnum() or not raw[at - 1][-1].isalnum() or lower[at] in _TOUCHING_LINKS:
         return False
+    if raw[at].istitle() and 1 < len(raw[at]) <= 3 and amount.form == "decimal" and not reading.touches(at + 1):
+        return False  # a unit that the table lacks: "1.4Jy"
     if raw[at].isalpha():
         starts_word = (raw[at].istitle() or lower[at - 1] in ("gb", "tb")) and len(raw[at]) > 2
         return not (starts_word and (amount.unit or amount.kind == "year"))

@@ -42,8 +42,8 @@ def prefixed_symbols():
 
 @pytest.mark.parametrize("query", [False, True])
 def test_prefixed_symbols_are_read_with_their_case_as_pint_reads_them(query):
-    # These mean something commoner unless their context says otherwise; scanner_examples.txt has each.
-    need_context = {"pm", "pg", "Pg", "MN", "Ga"}
+    # These mean something commoner unless their context says otherwise.
+    need_context = {"fl", "pm", "pg", "Pg", "MN", "Ga"}
     symbols = dict(prefixed_symbols())
     assert len(symbols) > 250
     read = {symbol: [mention.unit for mention in scan(f"it is 37 {symbol}.", query=query)] for symbol in symbols}
