@@ -1,6 +1,7 @@
 """Puts the routes, the page and the guard together, and gives every failure its status."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
@@ -22,6 +23,13 @@ def create_app(
     index: Index, *, token: str | None = None, hosts: Collection[str] | None = (), examples: Sequence[str] = ()
 ) -> ASGIApp:
     """`token` and `hosts` are the guard's. `examples` are queries for the page, which otherwise makes its own."""
+    workers = Workers()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        await workers.close()
+
     app = FastAPI(
         title="numseek",
         version=version("numseek"),
@@ -30,15 +38,15 @@ def create_app(
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
+        lifespan=lifespan,
     )
-    workers = Workers()
     app.include_router(api_routes(index, workers, writable=bool(token)))
     app.include_router(page_routes(index, workers, examples), include_in_schema=False)
 
     @app.exception_handler(NumseekError)
     async def refused(request: Request, error: NumseekError) -> Response:
         # A full disk, a held lock or a damaged index is no fault of the request, which may well work later.
-        unavailable = isinstance(error.__context__, OSError) or not await workers.read(lambda: _is_readable(index))
+        unavailable = isinstance(error.__context__, OSError) or not await workers.probe(lambda: _is_readable(index))
         return failure(503 if unavailable else 400, str(error))
 
     @app.exception_handler(RequestValidationError)

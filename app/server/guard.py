@@ -6,8 +6,10 @@ from collections.abc import Collection
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from numseek.server.abandonment import answer
 from numseek.server.responses import failure
 
 MAX_QUERY_BYTES = 1_000_000
@@ -65,6 +67,9 @@ class Guard:
             if writes:
                 self._check_token(headers.get("authorization", ""))
             _check_size(int(headers.get("content-length", 0)), limit)
+            body = await _body(Request(scope, receive), limit)
+        except ClientDisconnect:
+            return
         except HTTPException as refusal:
             await failure(refusal.status_code, refusal.detail, refusal.headers)(scope, receive, send_with_headers)
             return
@@ -72,7 +77,8 @@ class Guard:
             # Every body is JSON, whatever `curl -d` calls it. No cookie has authority, so a form gains nothing.
             others = [header for header in scope["headers"] if header[0] != b"content-type"]
             scope = {**scope, "headers": [*others, (b"content-type", b"application/json")]}
-        await self._app(scope, _limited(receive, limit), send_with_headers)
+        # A change that has arrived whole is made, as its sender may not mean to wait for it.
+        await answer(self._app, scope, body, receive, send_with_headers, droppable=not writes)
 
     def _check_host(self, header: str) -> None:
         name = _name_of(header)
@@ -100,15 +106,10 @@ def _check_size(size: int, limit: int) -> None:
         raise HTTPException(413, f"the body is larger than {limit:,} bytes")
 
 
-def _limited(receive: Receive, limit: int) -> Receive:
+async def _body(request: Request, limit: int) -> bytes:
     """A chunked body states no length, so it is counted as it arrives."""
-    size = 0
-
-    async def counting() -> Message:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        _check_size(size, limit)
-        return message
-
-    return counting
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        _check_size(len(body), limit)
+    return bytes(body)

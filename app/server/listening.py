@@ -30,6 +30,6 @@ def url_of(listener: socket.socket) -> str:
 def server_for(app: ASGIApp) -> uvicorn.Server:
     """A server that logs only faults, since queries may be private."""
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, server_header=False, proxy_headers=False, ws="none", lifespan="off"
+        app, log_level="warning", access_log=False, server_header=False, proxy_headers=False, ws="none", lifespan="on"
     )
     return uvicorn.Server(config)

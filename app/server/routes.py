@@ -11,7 +11,6 @@ from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
 from numseek.engine.results import Results
 from numseek.indexer.document import Document
-from numseek.indexer.extraction import extract
 from numseek.indexer.ingestion import AddReport
 from numseek.indexer.reading.quantity import Quantity
 from numseek.server.responses import reply
@@ -59,7 +58,7 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
     @router.post("/extract", response_model=list[Quantity])
     async def extract_quantities(asked: Text) -> Response:
         """Find the quantities in a text, with the index's settings. Offsets count Unicode code points."""
-        return await workers.read(lambda: reply([found.to_dict() for found in extract(asked.text, index.settings)]))
+        return Response(await workers.extract(asked.text, lambda: index.settings), media_type="application/json")
 
     @router.get("/documents/{id:any_text}", response_model=Document)
     async def get_document(id: DocumentId) -> Response:
@@ -81,6 +80,6 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
     @router.get("/health", response_model=Health)
     async def health() -> Response:
         """Whether the index can be read, and how many documents it has."""
-        return reply({"status": "ok", "documents": await workers.read(index.__len__), "writable": writable})
+        return reply({"status": "ok", "documents": await workers.probe(index.__len__), "writable": writable})
 
     return router
