@@ -1,7 +1,7 @@
 """What the LangChain and LlamaIndex adapters share."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from numseek.engine.rerank import rerank
@@ -15,6 +15,12 @@ def hit_metadata(hit: Hit) -> dict[str, Any]:
     """Why a hit is where it is, as JSON values."""
     values = hit.to_dict()
     return {name: values[name] for name in ("score", "on_topic", "satisfied", "matches")}
+
+
+def refuse_unknown(taker: str, names: Iterable[str], known: Collection[str]) -> None:
+    """Frameworks drop an argument that they don't know, and a dropped filter shows one tenant another's documents."""
+    if unknown := [name for name in names if name not in known]:
+        raise NumseekError(f"{taker} does not take {unknown[0]!r}; it takes {', '.join(known)}")
 
 
 def reranked(

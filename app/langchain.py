@@ -2,13 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
-from numseek.adapters import hit_metadata, reranked
+from numseek.adapters import hit_metadata, refuse_unknown, reranked
 from numseek.engine.index import Index
+from numseek.framework_filters import dict_tests, narrowed
 from numseek.indexer.document import Document as StoredDocument
-from numseek.indexer.errors import require
+from numseek.indexer.errors import NumseekError, require
+from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 if not TYPE_CHECKING:
@@ -18,16 +20,22 @@ from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, Callba
 from langchain_core.documents import BaseDocumentCompressor, Document
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables.config import run_in_executor
-from pydantic import InstanceOf, field_validator
+from pydantic import Field, InstanceOf, field_validator, model_validator
 
 __all__ = ["NumseekReranker", "NumseekRetriever"]
 
+_SEARCH_OPTIONS = ("k", "strict", "where", "filter")
+
 
 class NumseekRetriever(BaseRetriever):
-    """Searches an index. `k`, `strict` and `where` are as in `Index.search`, and `invoke` may override them.
+    """Searches an index. `k`, `strict` and `where` are as in `Index.search`.
+
+    `invoke` may override those, `filter` and `search_kwargs`. Any other argument is refused.
 
     Attributes:
         index: An `Index`, or the path of an existing one.
+        filter: A filter on metadata, as vector stores take it. It holds together with `where`.
+        search_kwargs: Any of `k`, `strict`, `where` and `filter`, as a vector store's retriever takes them.
         whole_documents: Return each hit's whole text, and not only the passage that matched.
     """
 
@@ -35,16 +43,33 @@ class NumseekRetriever(BaseRetriever):
     k: int = 4
     strict: bool = False
     where: dict[str, Any] | None = None
+    filter: dict[str, Any] | None = None
+    search_kwargs: dict[str, Any] = Field(default_factory=dict)
+    search_type: Literal["similarity"] = "similarity"
     whole_documents: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _understood(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        refuse_unknown(cls.__name__, arguments, cls.model_fields)
+        _search_arguments(arguments, {})
+        return arguments
 
     @field_validator("index", mode="before")
     @classmethod
     def _opened(cls, index: object) -> object:
         return Index(index, create=False) if isinstance(index, str | os.PathLike) else index
 
-    def add_documents(self, documents: Sequence[Document]) -> None:
-        """Index LangChain documents in one commit. Their metadata become fields."""
-        self.index.add(StoredDocument(_id_of(item), item.page_content, item.metadata) for item in documents)
+    def add_documents(self, documents: Iterable[Document], *, ids: Sequence[str] | None = None) -> list[str]:
+        """Index LangChain documents in one commit, and return their ids. Their metadata become fields."""
+        documents = list(documents)
+        ids = [_id_of(document) for document in documents] if ids is None else list(ids)
+        if len(ids) != len(documents):
+            raise NumseekError(f"there are {len(ids)} ids for {len(documents)} documents")
+        self.index.add(
+            StoredDocument(id_, item.page_content, item.metadata) for id_, item in zip(ids, documents, strict=True)
+        )
+        return ids
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
@@ -57,14 +82,15 @@ class NumseekRetriever(BaseRetriever):
         return await run_in_executor(None, self._search, query, options)
 
     def _search(self, query: str, options: dict[str, Any]) -> list[Document]:
-        chosen = {name: options.get(name, getattr(self, name)) for name in ("k", "strict", "where")}
+        # `invoke` reads `verbose` itself, and passes it on.
+        refuse_unknown("invoke", options, (*_SEARCH_OPTIONS, "search_kwargs", "verbose"))
         return [
             Document(
                 id=hit.id,
                 page_content=hit.text if self.whole_documents else hit.passage,
-                metadata={**hit.fields, "numseek": hit_metadata(hit)},
+                metadata={**without_hidden(hit.fields), "numseek": hit_metadata(hit)},
             )
-            for hit in self.index.search(query, **chosen)
+            for hit in self.index.search(query, **_search_arguments(dict(self), options))
         ]
 
 
@@ -75,10 +101,16 @@ class NumseekReranker(BaseDocumentCompressor):
     strict: bool = False
     settings: InstanceOf[Settings] = DEFAULT_SETTINGS
 
+    @model_validator(mode="before")
+    @classmethod
+    def _understood(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        refuse_unknown(cls.__name__, arguments, cls.model_fields)
+        return arguments
+
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
     ) -> Sequence[Document]:
-        candidates = [(document.page_content, document.metadata) for document in documents]
+        candidates = [(document.page_content, without_hidden(document.metadata)) for document in documents]
         return [
             documents[at].model_copy(update={"metadata": {**documents[at].metadata, "numseek": hit_metadata(hit)}})
             for at, hit in reranked(query, candidates, self.top_n, self.strict, self.settings)
@@ -89,3 +121,21 @@ def _id_of(document: Document) -> str:
     """An id in the metadata won't do, since the chunks of one source share it."""
     content = ascii((document.page_content, document.metadata)).encode()
     return document.id or hashlib.blake2b(content, digest_size=12).hexdigest()
+
+
+def _search_arguments(own: Mapping[str, Any], call: Mapping[str, Any]) -> dict[str, Any]:
+    """For `Index.search`. As in LangChain, what a call gives replaces the retriever's option of the same name."""
+    given = _options(own) | _options(call)
+    where, *filters = *given.pop("where", [None]), *given.pop("filter", [])
+    where = narrowed(where, [test for wanted in filters if wanted is not None for test in dict_tests(wanted)])
+    return {name: values[-1] for name, values in given.items()} | {"where": where}
+
+
+def _options(arguments: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Each option's values: the one given by name, then the one in `search_kwargs`. Two filters must both hold."""
+    nested = arguments.get("search_kwargs", {})
+    if not isinstance(nested, Mapping):
+        raise NumseekError('search_kwargs must be a dict, such as {"k": 2, "filter": {"tenant": "acme"}}')
+    refuse_unknown("search_kwargs", nested, _SEARCH_OPTIONS)
+    values = {name: [place[name] for place in (arguments, nested) if name in place] for name in _SEARCH_OPTIONS}
+    return {name: found for name, found in values.items() if found}
