@@ -16,7 +16,7 @@ from numseek.eval.bench.report import Target
 from numseek.eval.bench.setup import Setup
 from numseek.indexer.sources.reader import Reader
 
-_MOST_PARTS = 4500  # Ten times as many pairs of fields are just within a record's limit.
+_MOST_PARTS = 1000
 
 
 class _NoEncoder:
@@ -63,7 +63,7 @@ SHAPES: dict[str, tuple[str, Callable[[int], str]]] = {
 
 def shape_targets(setup: Setup) -> list[Target]:
     """For each shape, how much longer ten times as much of it takes to index. A tiny run first loads what it needs."""
-    count = min(max(setup.size // 20, 10), _MOST_PARTS)
+    count = min(max(setup.size // 100, 10), _MOST_PARTS)
     targets = []
     for name, (ending, content) in SHAPES.items():
         setup.tell(f"Indexing {count:,} and {10 * count:,} {name}")

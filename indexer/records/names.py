@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import Any
 
+from numseek.indexer.limits import MAX_FIELDS
 from numseek.indexer.reading import wordlists
 
 # Twice the columns of the widest spreadsheet, since a table with more names than this would miss on every cell.
@@ -59,7 +60,7 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold()))
 
 
-@lru_cache(maxsize=REMEMBERED_NAMES)
+@lru_cache(maxsize=MAX_FIELDS)  # asked for many times over each name of a record
 def field_key(name: str) -> str:
     """A name without case, spacing or punctuation, under which its spellings are equal."""
     return "".join(name_words(name)) or name.strip()

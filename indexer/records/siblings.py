@@ -1,6 +1,6 @@
 """What a record's fields say of each other: a number's unit, its period and its name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -40,15 +40,7 @@ class Siblings:
         """A header with the unit that "weight_unit" gives "weight", or that "currency" gives "price"."""
         if header.unit is not None:
             return header
-        key = field_key(name)
-        wanted = [key + ending for ending in (*meanings("unit field"), "currency")]
-        if key.endswith("value"):
-            wanted.append(key.removesuffix("value") + "unit")
-        if is_contentless(name) or key in ("quantity", "qty"):
-            wanted += meanings("unit field")
-        if is_contentless(name) or header.kind == "money":
-            wanted += meanings("currency field")
-        for spelling in filter(None, map(self._text, wanted)):
+        for spelling in self._texts(_unit_keys(name, header.kind == "money")):
             unit = unit_named(spelling, self._settings)
             if unit and header.kind in ("count", kind := resolve(unit, self._settings).kind):
                 return header._replace(unit=unit, kind=kind)
@@ -56,17 +48,37 @@ class Siblings:
 
     def period(self, name: str, attribute: str) -> str | None:
         """The period that "pay_period" or "interval" gives an amount of money."""
-        words = name_words(attribute)
-        if any(word in lexicon().periods or word in listed("never by the period") for word in words):
-            return None
-        spellings = [self._text(field_key(name) + ending) for ending in meanings("period field")]
-        if is_contentless(attribute) or not _recurring_words().isdisjoint(words):
-            spellings += [self._text(key) for key in self._layout.period_fields]
-        return next(filter(None, map(_period_named, filter(None, spellings))), None)
+        own, is_recurring = _period_keys(name, attribute)
+        spellings = self._texts((*own, *self._layout.period_fields) if is_recurring else own)
+        return next(filter(None, map(_period_named, spellings)), None)
 
-    def _text(self, key: str) -> str | None:
-        value = self._fields.get(self._layout.by_key.get(key, ""))
-        return value[:40] if isinstance(value, str) else None
+    def _texts(self, keys: Iterable[str]) -> list[str]:
+        values = [self._fields[self._layout.by_key[key]] for key in keys if key in self._layout.by_key]
+        return [value[:40] for value in values if isinstance(value, str)]
+
+
+@lru_cache(maxsize=4096)
+def _unit_keys(name: str, is_money: bool) -> list[str]:
+    """The fields that may hold this one's unit."""
+    key = field_key(name)
+    keys = [key + ending for ending in (*meanings("unit field"), "currency")]
+    if key.endswith("value"):
+        keys.append(key.removesuffix("value") + "unit")
+    if is_contentless(name) or key in ("quantity", "qty"):
+        keys += meanings("unit field")
+    return [*keys, *meanings("currency field")] if is_money or is_contentless(name) else keys
+
+
+@lru_cache(maxsize=4096)
+def _period_keys(name: str, attribute: str) -> tuple[list[str], bool]:
+    """The fields that may hold this one's own period, and whether the record's general one applies to it."""
+    words = name_words(attribute)
+    if any(word in lexicon().periods or word in listed("never by the period") for word in words):
+        return [], False
+    own = [field_key(name) + ending for ending in meanings("period field")]
+    return [key for key in own if key not in listed("paydays")], is_contentless(
+        attribute
+    ) or not _recurring_words().isdisjoint(words)
 
 
 @lru_cache(maxsize=64)

@@ -10,6 +10,7 @@ from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.records.headers import read_header, shares_symbol, unit_named
 from numseek.indexer.records.names import TEXT_NAMES, Role, field_key, listed, name_words, role_of
+from numseek.indexer.settings import Settings
 from numseek.indexer.sources.number_formats import Formatted, rounded
 from numseek.indexer.sources.numerals import narrowed, read_numeral, without_minus
 from numseek.indexer.sources.source import Source
@@ -31,6 +32,7 @@ _SWAP_MARKS = str.maketrans(".,", ",.")
 
 _DATE = re.compile(r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})(?:[ T](\d\d?:\d\d(?::\d\d)?))?", re.ASCII)
 _SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
+_RECENT_DAYS = (40_000, 48_000)  # 2009 to 2031
 _WORDED_DATE = re.compile(r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4}")
 
 
@@ -55,6 +57,8 @@ def amount_in(cell: Any, mark: str) -> float | None:
         return cell if isinstance(cell, int | float) and not isinstance(cell, bool) and abs(cell) < 1e300 else None
     if len(cell) > 40 or not _DIGIT.search(cell):
         return None
+    if cell.isascii() and cell.isdigit() and cell[0] != "0" and len(cell) < 19:
+        return int(cell)
     positive = without_minus(cell := narrowed(cell))
     found = _SURE_AMOUNT.fullmatch(positive or cell)
     value = read_numeral(found[1] if found else cell, mark)
@@ -102,11 +106,7 @@ class Column:
         is_label = role is Role.CATEGORY or (role is Role.CODE and listed("coordinates").isdisjoint(name_words(name)))
         strings = [cell for cell in sample if isinstance(cell, str) and not _MISSING.fullmatch(cell)]
         typed = sum(isinstance(cell, int | float) for cell in sample)
-        if (
-            not listed("date").isdisjoint(name_words(name))
-            and sample
-            and all(_SERIAL.fullmatch(str(cell)) for cell in sample)
-        ):
+        if _seem_day_numbers(name, sample, source.options.settings):
             source.note(f"column {name!r} seems to hold a spreadsheet's day numbers; format it as dates to get dates")
         if is_text:
             self._convert = self._as_label
@@ -242,6 +242,15 @@ class AmbiguityError(NumseekError):
 def _readings(text: str) -> dict[str, float]:
     """The value of a numeral under each decimal mark that can read it."""
     return {mark: value for mark in ".," if (value := read_numeral(text, mark)) is not None}
+
+
+def _seem_day_numbers(name: str, sample: Sequence[Any], settings: Settings) -> bool:
+    if not sample or not all(_SERIAL.fullmatch(str(cell)) for cell in sample):
+        return False
+    if not listed("date").isdisjoint(name_words(name)):
+        return True
+    are_recent = len(sample) > 2 and all(_RECENT_DAYS[0] < float(cell) < _RECENT_DAYS[1] for cell in sample)
+    return are_recent and role_of(name) is Role.OTHER and read_header(name, settings).kind == "count"
 
 
 def _is_code(cell: str) -> bool:

@@ -38,7 +38,10 @@ def read_delimited(source: Source, encoding: str) -> Iterator[Row]:
 
 
 def find_delimiter(head: str) -> str:
-    """The delimiter that gives the most rows of one length. `csv.Sniffer` is misled by titles and decimal commas."""
+    """The delimiter that gives the most rows of one length.
+
+    `csv.Sniffer` is misled by titles and decimal commas, and CleverCSV by cells that hold lists, such as "red;xl;new".
+    """
     if hint := _EXCEL_HINT.match(head):
         return hint[1]
 

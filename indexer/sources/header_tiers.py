@@ -19,6 +19,7 @@ _BODY_ROWS = 20
 _GROUP_WORDS = 3
 _UNITS_LABEL = re.compile(r"[-–—]|[(\[]?(?:units?|text|date)[)\]]?:?", re.IGNORECASE)
 _BRACKETED = re.compile(r"\s*[(\[][^)\]]*[)\]]")
+_DETAIL = re.compile(r"(?::| by| on)$", re.IGNORECASE)  # "Exported by", with its value beside it
 _PERIOD = re.compile(r"(?:fy ?)?(?:19|20)\d\d\b.*|[qh][1-4]\b.*", re.IGNORECASE)
 
 
@@ -68,7 +69,7 @@ class _Tiers:
         named = [at for at, cell in enumerate(below.value) if cell is not None]
         groups = self._spread(stack)[-1]
         is_title = count_cells(above) == 1 and named[0] not in self._numeric and groups[named[0]] is not None
-        if is_title:
+        if is_title or (count_cells(above) == 2 and _DETAIL.search(str(above.value[0]))):
             return False
         is_merged = above.number in self._merges
         shared = Counter(groups[at] for at in named if groups[at] is not None and (is_merged or at in self._numeric))
@@ -108,6 +109,8 @@ class _Tiers:
                     members.setdefault(group, []).append(low)
                 if read_header(low, self._settings).unit and _BRACKETED.search(low):
                     groups = [_BRACKETED.sub("", group) for group in groups]
+                if groups and unit_named(low, self._settings):
+                    low = f"({low})"
             names.append(" ".join(filter(None, [*groups, low])) or None)
         return names if needed or any(self._adds_to(*group) for group in members.items()) else None
 

@@ -30,6 +30,7 @@ _SIGNED_AMOUNTS = tuple(
         r"(DIGITS ?[^\d\s.,()\-−–]{1,4}) ?[-−–]",
     )
 )
+_SIGNS = frozenset("(-−–")
 _FULL_WIDTH = {
     code: unicodedata.normalize("NFKC", chr(code)) for code in (*range(0xFF01, 0xFF5F), 0x3000, 0xFFE1, 0xFFE5)
 }
@@ -43,7 +44,7 @@ def narrowed(text: str) -> str:
 
 def without_minus(text: str) -> str | None:
     """The amount in "($1,200.00)", "$5.00-" or "-CHF 5", or None if the text has no such sign."""
-    if len(text) <= _LONGEST_NUMERAL:
+    if len(text) <= _LONGEST_NUMERAL and not _SIGNS.isdisjoint(text):
         for pattern in _SIGNED_AMOUNTS:
             if found := pattern.fullmatch(text):
                 return " ".join("".join(found.groups()).split())

@@ -74,6 +74,8 @@ class _Table:
         if count_cells(row) < 2 or not may_head_columns(row.value) or row.value == header.value:
             return False
         names = [str(cell) for cell in row.value if cell is not None]
+        if len(names) == 2 and names[0].endswith(":"):  # a note, such as "Source:"
+            return False
         over_numbers = [str(cell) for at in self._numeric if (cell := cell_at(row, at)) is not None]
         if count_cells(header) == 2 and not self._is_more_than_details(header):
             return False

@@ -51,13 +51,16 @@ class Totals:
 
     def __init__(self, mark: str) -> None:
         self._mark = mark
-        self._whole, self._part = _Sums(), _Sums()  # of all rows, and of those since the last total
+        self._whole = _Sums()
+        self._part: _Sums | None = None  # of the rows since the last total
         self._all_have_words = True
 
     def sums_up(self, values: Sequence[Any], *, is_last: bool) -> bool:
         """Whether a row sums up those above it. If not, it is added to the sums."""
         numbers, words = {}, []
         for at, value in enumerate(values):
+            if value is None:
+                continue
             if (number := amount_in(value, self._mark)) is not None:
                 numbers[at] = number
             elif isinstance(value, str) and _WORD.search(value):
@@ -70,11 +73,14 @@ class Totals:
             found = is_unlabelled and 0 < len(numbers) == self._whole.count_equal(numbers)
         if found:
             self._part = _Sums()
-        else:
-            self._whole.add(numbers)
-            self._part.add(numbers)
-            self._all_have_words = self._all_have_words and bool(words)
-        return found
+            return True
+        for sums in self._sums():
+            sums.add(numbers)
+        self._all_have_words = self._all_have_words and bool(words)
+        return False
+
+    def _sums(self) -> tuple["_Sums", ...]:
+        return (self._whole, self._part) if self._part else (self._whole,)
 
     def _fits(self, label: str, numbers: dict[int, float], *, is_alone: bool, is_last: bool) -> bool:
         if is_alone and _AVERAGE.fullmatch(label):
@@ -82,10 +88,9 @@ class Totals:
         if is_alone and _ONLY_TOTAL.fullmatch(label):
             # A formula with no saved result leaves a total without numbers.
             is_blank = is_last and not numbers and any(self._whole.sums.values())
-            return is_blank or any(sums.count_equal(numbers) for sums in (self._whole, self._part))
+            return is_blank or any(sums.count_equal(numbers) for sums in self._sums())
         # "Total tents" and "Tents total" could be titles, so they take more to convince.
-        candidates = [self._whole] if self._whole.rows > 1 else []
-        candidates += [self._part] if self._part.rows < self._whole.rows else []
+        candidates = (sums for sums in self._sums() if sums.rows > 1 or sums is self._part)
         return any(2 * sums.count_equal(numbers, tolerance=1e-6) > len(numbers) for sums in candidates)
 
 

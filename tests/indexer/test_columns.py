@@ -130,3 +130,126 @@ def test_spans_refer_to_the_field():
 
 def test_a_field_that_is_in_the_text_is_not_read_twice():
     assert field_quantities({"title": "Tent, 2 kg"}, Settings(), "Tent, 2 kg\nSleeps two") == []
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        *((cell, -1200) for cell in ["($1,200.00)", "$(1,200)", "$ (1,200)", "(1.200,00 €)", "(USD 1200)", "($1.2k)"]),
+        *((cell, -1200) for cell in ["1200.00-", "$1,200-", "1200 €-", "1200- €", "-CHF 1200", "（１，２００）"]),
+        *((cell, 1200) for cell in ["Sale ($1,200)", "1200.-", "$1,200 ", "１，２００円"]),
+    ],
+)
+def test_signs_as_accounts_write_them(cell, value):
+    (found,) = field_quantities({"profit": cell}, Settings())
+    assert (found.low, found.high, found.kind) == (value, value, "money")
+    assert cell[found.start : found.end] == found.text
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"min_amount": 20, "max_amount": 25, "interval": "hourly", "currency": "USD"}, [("USD / hour", "amount")]),
+        ({"salary": "£400", "salary_period": "per day", "bonus": "£9"}, [("GBP / day", "salary"), ("GBP", "bonus")]),
+        ({"wage_usd": 900, "Pay Period": "Bi-Weekly"}, [("USD / fortnight", "wage")]),
+        ({"salary": 30, "pay_period": "HOURLY"}, [(None, "hourly salary")]),
+        ({"price": 9, "billing_period": "month"}, [(None, "monthly price")]),
+        (
+            {"pay": {"currency": "EUR", "value": {"minValue": 2, "maxValue": 3, "unitText": "HOUR"}}},
+            [("EUR / hour", "pay")],
+        ),
+        ({"annual_salary": 60000, "pay_period": "weekly"}, [(None, "annual salary")]),
+        ({"salary": "$20/hr", "pay_period": "weekly"}, [("USD / hour", "salary")]),
+        ({"salary": 60000, "pay_frequency": "monthly"}, [(None, "salary")]),
+        ({"salary": 900, "pay_period": "semi-monthly"}, [(None, "salary")]),
+        ({"revenue": 900, "period": "monthly"}, [(None, "revenue")]),
+    ],
+    ids=str,
+)
+def test_a_period_column_gives_pay_its_period(fields, expected):
+    assert [(unit, attribute) for _, _, unit, _, attribute in read(fields)] == expected
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"Option1 Name": "Size", "Option1 Value": "10"}, [(10, None, "size")]),
+        (
+            {"Attribute 1 name": "Width (cm)", "Attribute 1 value(s)": "40, 60"},
+            [(v, "centimeter", "width") for v in (40, 60)],
+        ),
+        (
+            {"specs": [{"name": "Weight", "value": 2, "unit": "kg"}, {"name": "SKU", "value": 7}]},
+            [(2, "kilogram", "weight")],
+        ),
+        ({"indicator": "Population", "value": 5000}, [(5000, None, "population")]),
+        ({"name": "Tent", "value": 250}, [(250, None, "value")]),
+        ({"contract_name": "Harbour", "contract_value": 250}, [(250, None, "contract value")]),
+    ],
+    ids=str,
+)
+def test_one_field_may_name_another(fields, expected):
+    assert [(low, unit, attribute) for low, _, unit, _, attribute in read(fields)] == expected
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"Variant Price": 20, "Variant Compare At Price": 30},
+        {"discount_price": "₹20", "actual_price": "₹30"},
+        {"special_price": 20, "price": 30},
+        {"Sale price": 20, "Regular price": 30},
+        {"price": 20, "MSRP": 30},
+        {"actual_price": 20, "list_price_usd": 30},
+        {"now": 20, "was": 30},
+        {"price": {"current": 20, "original": 30}},
+    ],
+    ids=str,
+)
+def test_the_selling_price_among_others(fields):
+    selling, other = field_quantities(fields, Settings())
+    assert (selling.low, selling.kind, selling.attribute, selling.status) == (20, "money", "price", None)
+    assert (other.low, other.kind, other.status) == (30, "money", "former")
+
+
+@pytest.mark.parametrize(
+    ("fields", "statuses"),
+    [
+        ({"list_price": 30}, [None]),
+        ({"Sale price": 0, "Regular price": 30}, [None]),
+        ({"retail_price": 30, "cost_price": 10, "shipping_price": 4}, [None] * 3),
+        ({"price": None, "msrp": 30}, ["former"]),
+        ({"old_price": 30}, ["former"]),
+    ],
+    ids=str,
+)
+def test_a_price_with_no_rival(fields, statuses):
+    assert [quantity.status for quantity in field_quantities(fields, Settings())] == statuses
+
+
+@pytest.mark.parametrize(
+    ("fields", "attribute", "time"),
+    [
+        ({"Revenue 2022": 5}, "revenue", "2022"),
+        ({"q3_sales": 5}, "sales", "Q3"),
+        ({"Revenue ($M) Q1 2023": "$5"}, "revenue", "2023-Q1"),
+        ({"FY24 profit": 5}, "profit", "2024"),
+        ({"population": {"1990": 5}}, "population", "1990"),
+        ({"torque_at_2000_rpm": "5 Nm"}, "torque at 2000", None),
+        ({"change_2010_2020": 5}, "change 2010 2020", None),
+    ],
+    ids=str,
+)
+def test_a_period_in_a_header(fields, attribute, time):
+    (found,) = field_quantities(fields, Settings())
+    assert (found.attribute, found.time) == (attribute, time)
+
+
+def test_what_loaders_add_is_no_evidence():
+    added = {"source": "5 kg.pdf", "page": 3, "total_pages": 9, "file_size": 100, "producer": "TeX 3", "start_index": 4}
+    assert read(added) == read({"metadata": added}) == read({"total_pages": 9}) == []
+    assert [low for low, *_ in read({"pages": 300}) + read({"price": 9, "total_pages": 300})] == [300, 9, 300]
+
+
+def test_a_shared_symbol_takes_the_records_currency():
+    assert read({"price": "$5", "currency": "CAD"}) == read({"Price (CAD)": "$5"}) == [(5, 5, "CAD", "money", "price")]
