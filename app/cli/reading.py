@@ -1,8 +1,8 @@
 """`numseek extract` and `numseek parse`: show how text and queries are read, with no model and no index."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,13 +17,18 @@ if TYPE_CHECKING:
 
 # Lets text start with a minus sign: numseek extract "-5 °C".
 _TEXT_MAY_LOOK_LIKE_A_FLAG = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+# These columns appear only when some quantity fills them.
+_CIRCUMSTANCES = ("entity", "time", "status", "event")
+
+_rules_option = click.option("--rules", is_flag=True, help="Also show the names of the rules that fired.")
 
 
 @click.command("extract", context_settings=_TEXT_MAY_LOOK_LIKE_A_FLAG)
 @click.argument("text")
 @click.option("--json", "as_json", is_flag=True, help="Print the quantities as a JSON list.")
+@_rules_option
 @settings_options
-def extract_command(text: str, as_json: bool, settings: Settings | None) -> None:
+def extract_command(text: str, as_json: bool, rules: bool, settings: Settings | None) -> None:
     """Show the quantities in TEXT.
 
     With - for TEXT, it reads standard input. Use single quotes, or the shell will take $5 for a variable.
@@ -33,13 +38,20 @@ def extract_command(text: str, as_json: bool, settings: Settings | None) -> None
       numseek extract --locale de-DE --json - < listing.txt
     """
     import numseek
+    from numseek.indexer.reading.reader import read
 
-    quantities = numseek.extract(_standard_input() if text == "-" else _not_a_flag(text), settings or DEFAULT_SETTINGS)
+    text, settings = _standard_input() if text == "-" else _not_a_flag(text), settings or DEFAULT_SETTINGS
+    quantities = numseek.extract(text, settings)
+    fired = [(mention.rule, *mention.later_rules) for mention in read(text, settings)] if rules else []
     if as_json:
-        print_json([quantity.to_dict() for quantity in quantities])
+        print_json(_with_rules([quantity.to_dict() for quantity in quantities], fired))
     elif quantities:
-        rows = [(item.text, _value(item), item.unit, item.kind, item.attribute) for item in quantities]
-        _print_table(("Text", "Value", "Unit", "Kind", "Attribute"), rows)
+        stated = [name for name in _CIRCUMSTANCES if any(getattr(item, name) for item in quantities)]
+        rows = [
+            (item.text, _value(item), item.unit, item.kind, item.attribute, *(getattr(item, name) for name in stated))
+            for item in quantities
+        ]
+        _print_table(("Text", "Value", "Unit", "Kind", "Attribute", *map(str.title, stated)), rows, fired)
     else:
         click.echo("No quantities found.")
 
@@ -47,8 +59,9 @@ def extract_command(text: str, as_json: bool, settings: Settings | None) -> None
 @click.command("parse", context_settings=_TEXT_MAY_LOOK_LIKE_A_FLAG)
 @click.argument("query")
 @click.option("--json", "as_json", is_flag=True, help="Print the plan as JSON.")
+@_rules_option
 @settings_options
-def parse_command(query: str, as_json: bool, settings: Settings | None) -> None:
+def parse_command(query: str, as_json: bool, rules: bool, settings: Settings | None) -> None:
     """Show the topic, conditions and sort order in QUERY.
 
     Use single quotes, or the shell will take $5 for a variable.
@@ -56,12 +69,14 @@ def parse_command(query: str, as_json: bool, settings: Settings | None) -> None:
     \b
       numseek parse 'cheapest laptop with 16GB+ RAM, lighter than 3 lbs'
     """
-    from numseek.engine.query.parser import parse
+    from numseek.engine.query.parser import parse_with_rules
     from numseek.engine.query.wording import describe_interval
 
-    plan = parse(_not_a_flag(query), settings or DEFAULT_SETTINGS)
+    plan, fired = parse_with_rules(_not_a_flag(query), settings or DEFAULT_SETTINGS)
+    fired = fired if rules else []
     if as_json:
-        print_json(plan.to_dict())
+        values = plan.to_dict()
+        print_json(values | {"conditions": _with_rules(values["conditions"], fired)})
         return
     click.echo(f"Topic: {printable(plan.topic) or '(anything)'}")
     if plan.sort:
@@ -74,11 +89,15 @@ def parse_command(query: str, as_json: bool, settings: Settings | None) -> None:
             words = query[condition.start : condition.end]
             rows.append((join, condition.attribute or "(any)", describe_interval(condition), words))
     if rows:
-        _print_table(("", "Attribute", "Condition", "Read from"), rows)
+        _print_table(("", "Attribute", "Condition", "Read from"), rows, fired)
     else:
         click.echo("No numeric conditions.")
     for note in plan.notes:
         click.echo(f"Note:  {printable(note)}")
+
+
+def _with_rules(items: list[dict[str, Any]], fired: Sequence[Sequence[str]]) -> list[dict[str, Any]]:
+    return [item | {"rules": list(names)} for item, names in zip(items, fired, strict=True)] if fired else items
 
 
 def _not_a_flag(text: str) -> str:
@@ -100,17 +119,20 @@ def _standard_input() -> str:
 def _value(quantity: "Quantity") -> str:
     from numseek.engine.query.wording import describe_number
 
-    year = quantity.kind == "year"
+    year = quantity.kind in ("year", "date")
     low, high = ("" if end is None else describe_number(end, year=year) for end in (quantity.low, quantity.high))
     if not low or not high:
         return f"{low} or more" if low else f"up to {high}"
     return low if low == high else f"{low} to {high}"
 
 
-def _print_table(headers: Sequence[str], rows: Iterable[Sequence[str | None]]) -> None:
+def _print_table(headers: Sequence[str], rows: Sequence[Sequence[str | None]], fired: Sequence[Sequence[str]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    if fired:
+        headers = (*headers, "Rules")
+        rows = [(*row, ", ".join(names)) for row, names in zip(rows, fired, strict=True)]
     table = Table(box=None, pad_edge=False, header_style="bold")
     for header in headers:
         table.add_column(header, overflow="fold")

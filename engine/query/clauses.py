@@ -1,72 +1,93 @@
 """Builds a clause around each value by applying the rules in turn."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import pairwise
 
-from numseek.engine.query import (
-    attribute_after,
-    attribute_before,
-    attributes,
-    comparisons,
-    dates,
-    names,
-    pairs,
-    vocabulary,
-)
-from numseek.engine.query.vocabulary import singular
+from numseek.engine.query import comparisons, dates, implied, names, pairs, sought, vocabulary, worded
+from numseek.engine.query.comparisons import LIMITS
+from numseek.engine.query.vocabulary import AUXILIARIES, NEGATORS, RELATIVES, singular
 from numseek.engine.query.words import Clause, Words
-from numseek.indexer.reading.quantities.units import resolve
-from numseek.indexer.settings import Settings
+from numseek.indexer.reading.facts.binding import bind
 
-_LIMITS = {"max": "at_most", "maximum": "at_most", "min": "at_least", "minimum": "at_least"}
+Rules = Mapping[str, Callable[[Words, Clause], object]]
+
 # Above this, a budget is a film's or a city's, and below it a shopper's.
 _LARGEST_SHOPPING_BUDGET = 1_000_000
 
 
-def read_clauses(words: Words, settings: Settings) -> list[Clause]:
+def read_clauses(words: Words) -> list[Clause]:
     """The clauses of a query that are conditions, in order."""
-    read: list[tuple[Clause, bool]] = []
+    clauses = _with_operators(words)
+    _bind(words, clauses)
+    wanted: set[int] = set()
     floor = 0
-    for at, mentions in words.values.items():
-        if at < floor:
-            continue
-        clause = Clause(at=at, mentions=mentions, floor=floor, first=at, last=at + 1)
-        asks = _read(words, clause, settings)
-        read.append((clause, asks))
-        if asks:
+    for clause in clauses:
+        clause.floor, clause.first = floor, min(max(clause.first, floor), clause.at)
+        if clause.at >= floor and _asks(words, clause):
+            wanted.add(clause.at)
             floor = clause.last
-    wanted = {clause.at for clause, asks in read if asks}
-    for (left, _), (right, _) in pairwise(read):
+    for left, right in pairwise(clause for clause in clauses if clause.at >= clause.floor):
         if pairs.share(words, left, right) and wanted & {left.at, right.at}:
             wanted |= {left.at, right.at}
         elif wanted >= {left.at, right.at}:
             pairs.share_operator(words, left, right)
-    return [clause for clause, _ in read if clause.at in wanted]
+    return [clause for clause in clauses if clause.at in wanted]
 
 
-def _read(words: Words, clause: Clause, settings: Settings) -> bool:
-    """Apply each rule in turn. Returns whether the clause is a condition, and not part of a name."""
-    dates.settle_year(words, clause)
-    _read_margin_before(words, clause, settings)
-    comparisons.read_inside(words, clause)
-    comparisons.read_before(words, clause)
-    comparisons.read_after(words, clause)
-    comparisons.read_chain(words, clause)
-    _read_margin_after(words, clause, settings)
-    comparisons.read_range_words(words, clause)
-    comparisons.read_negation(words, clause)
-    if clause.value.kind == "year":
+def _with_operators(words: Words) -> list[Clause]:
+    clauses = []
+    floor = 0
+    for at, mentions in words.values.items():
+        clause = Clause(at=at, mentions=mentions, floor=floor, first=at, last=at + 1)
+        if at >= floor and not names.names_a_group(words, clause):
+            _apply(_OPERATOR_RULES, words, clause)
+            clauses.append(clause)
+            floor = clause.last if clause.sense else floor
+    return clauses
+
+
+def _bind(words: Words, clauses: list[Clause]) -> None:
+    """Runs the binder of documents over the query."""
+    operators: set[int] = set()
+    for clause in clauses:
+        clause.bound = [replace(mention) for mention in clause.mentions]
+        around = (*range(_lead_start(words, clause), clause.at), *range(clause.at + 1, clause.last))
+        operators.update(token for at in around for token in words.tokens[at])
+    bind(words.reading, [mention for clause in clauses for mention in clause.bound], operators)
+
+
+def _lead_start(words: Words, clause: Clause) -> int:
+    """Where an operator starts, counting words such as "that should not" before it."""
+    first = at = clause.first
+    while at > clause.floor and (words[at - 1] in AUXILIARIES or words[at - 1] in NEGATORS):
+        at -= 1
+        first = at if words[at] in NEGATORS else first
+    return at - 1 if clause.floor < at < clause.first and words[at - 1] in RELATIVES else first
+
+
+def _asks(words: Words, clause: Clause) -> bool:
+    """Finishes a clause. Returns whether it is a condition, and not part of a name."""
+    if clause.is_date:
         asks_for_date = dates.read_date_words(words, clause)
         return asks_for_date or bool(clause.sense) or (clause.is_range and not names.is_contrast(words, clause))
-    attribute_before.read(words, clause)
-    _read_operator_beyond_attribute(words, clause)
-    attribute_after.read(words, clause)
-    _skip_basis(words, clause)
-    comparisons.read_after(words, clause)
-    comparisons.read_after_thing(words, clause)
-    _read_budget(words, clause)
+    _apply(_ATTRIBUTE_RULES, words, clause)
     asks = names.is_condition(words, clause)
-    attributes.settle(words, clause, settings)
+    _apply(_CLOSING_RULES, words, clause)
     return asks
+
+
+def _apply(rules: Rules, words: Words, clause: Clause) -> None:
+    """Applies each rule in turn, and notes those that changed the clause."""
+
+    def state() -> tuple[object, ...]:
+        return clause.first, clause.last, clause.sense, clause.negated, clause.attribute, clause.value.kind
+
+    before = state()
+    for name, rule in rules.items():
+        rule(words, clause)
+        if before != (before := state()):
+            clause.rules.append(name)
 
 
 def _skip_basis(words: Words, clause: Clause) -> None:
@@ -83,42 +104,42 @@ def _read_operator_beyond_attribute(words: Words, clause: Clause) -> None:
     if not clause.attribute:
         return
     limit, _, rest = clause.attribute.partition(" ")
-    if limit in _LIMITS and rest and not any(singular(word) in vocabulary.EXTREMES for word in rest.split()):
+    if limit in LIMITS and rest and not any(singular(word) in vocabulary.EXTREMES for word in rest.split()):
         clause.attribute = rest
         if clause.sense in (None, "around", "equal") and not clause.is_range:
-            clause.sense = "at_most" if _LIMITS[limit] == "at_most" else "at_least"
+            clause.sense = LIMITS[limit]
     elif clause.sense is None and not clause.is_range:
         comparisons.read_before(words, clause)
         if clause.sense:
             comparisons.read_negation(words, clause)
-    if clause.attribute in _LIMITS:
+    if clause.attribute in LIMITS:
         clause.attribute = None
 
 
-def _read_margin_before(words: Words, clause: Clause, settings: Settings) -> None:
+def _read_margin_before(words: Words, clause: Clause) -> None:
     """As in "within 10% of $500", "within 2 cm of 180 cm"."""
     if words[clause.at - 1] == "within" and words[clause.at + 1] == "of" and clause.at + 2 in words.values:
         margin = clause.value
         centre = words.values[clause.at + 2]
         if margin.kind in ("percent", centre[0].kind) and not clause.is_bare:
             clause.mentions, clause.first, clause.at, clause.last = centre, clause.at - 1, clause.at + 2, clause.at + 3
-            _set_reach(clause, margin.high or 0.0, margin.unit, settings)
+            _set_reach(words, clause, margin.high or 0.0, margin.unit)
 
 
-def _read_margin_after(words: Words, clause: Clause, settings: Settings) -> None:
+def _read_margin_after(words: Words, clause: Clause) -> None:
     """As in "$500 give or take 50"."""
     if clause.operator and clause.operator.phrase == "give or take" and clause.last in words.values:
         margin = words.values[clause.last][0]
         if margin.unit is None or margin.kind in ("percent", clause.value.kind):
             clause.last += 1
-            _set_reach(clause, margin.high or 0.0, margin.unit, settings)
+            _set_reach(words, clause, margin.high or 0.0, margin.unit)
 
 
-def _set_reach(clause: Clause, margin: float, unit: str | None, settings: Settings) -> None:
+def _set_reach(words: Words, clause: Clause, margin: float, unit: str | None) -> None:
     if unit == "percent" and clause.value.unit != "percent":
         margin *= clause.number / 100
     elif unit and clause.value.unit:
-        margin *= resolve(unit, settings).factor / resolve(clause.value.unit, settings).factor
+        margin *= words.reading.resolve(unit).factor / words.reading.resolve(clause.value.unit).factor
     clause.sense, clause.reach = "around", abs(margin)
 
 
@@ -143,3 +164,33 @@ def _read_budget(words: Words, clause: Clause) -> None:
     clause.attribute = None
     if clause.sense is None and not clause.is_range:
         clause.sense = "at_most"
+
+
+_OPERATOR_RULES: Rules = {
+    "year or amount": dates.settle_year,
+    "margin before": _read_margin_before,
+    "sign or digits": worded.read_sense,
+    "operator inside": comparisons.read_inside,
+    "operator before": comparisons.read_before,
+    "operator after": comparisons.read_after,
+    "chain of signs": comparisons.read_chain,
+    "margin after": _read_margin_after,
+    "range words": comparisons.read_range_words,
+    "negation": comparisons.read_negation,
+}
+_ATTRIBUTE_RULES: Rules = {
+    "attribute before": sought.take_before,
+    "operator before attribute": _read_operator_beyond_attribute,
+    "attribute after": sought.take_after,
+    "basis": _skip_basis,
+    "operator after attribute": comparisons.read_after,
+    "operator after thing": comparisons.read_after_thing,
+    "budget": _read_budget,
+}
+_CLOSING_RULES: Rules = {
+    "comparative": implied.read_comparative,
+    "modifiers": implied.read_modifiers,
+    "unit before": implied.read_unit_before,
+    "age": implied.read_age,
+    "value in words": worded.settle,
+}

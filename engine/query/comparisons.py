@@ -1,20 +1,11 @@
 """Finds a clause's operator: before its value, inside it or after it, and whether it is negated."""
 
-import re
-
 from numseek.engine.query import vocabulary
-from numseek.engine.query.vocabulary import ANY_MEASURE, AUXILIARIES, HEDGES, LIGHT_VERBS, NEGATORS, WISHES
+from numseek.engine.query.vocabulary import ANY_MEASURE, AUXILIARIES, HEDGES, LIGHT_VERBS, NEGATORS, WISHES, query_class
 from numseek.engine.query.words import VALUE, Clause, Words
-from numseek.indexer.reading.quantities.operators import Operator, Operators, Sense, listed, operators
+from numseek.indexer.reading.quantities.operators import Operator, Operators, Sense, inner_sense, operators
 
-_INSIDE = re.compile(
-    r"(?P<at_least>\+(?![\d/-])|\bplus\b(?! or minus)|\b(?:or|and) (?:more|over|above|greater|higher|up)\b)"
-    r"|(?P<at_most>\b(?:or|and) (?:less|fewer|under|below|lower)\b)"
-    r"|(?P<around>(?<![a-z])ish\b|\bor so\b|\bodd\b|\bcouple\b)",
-    re.IGNORECASE,
-)
-# These are also words of other sorts, so they count only where the phrase ends.
-_WEAK_AFTER = listed("and more, and less, on, and on, cap, ceiling, limit, sharp, tops, forward, ballpark, mark")
+LIMITS: dict[str, Sense] = {"max": "at_most", "maximum": "at_most", "min": "at_least", "minimum": "at_least"}
 _CHAINED: dict[str, Sense] = {
     "<": "more",
     "<=": "at_least",
@@ -23,7 +14,7 @@ _CHAINED: dict[str, Sense] = {
     ">=": "at_most",
     "≥": "at_most",
 }
-_RULES_OUT = ("exclude", "excluding", "avoid", "want")
+_RULES_OUT = query_class("rules_out")
 
 
 def read_before(words: Words, clause: Clause) -> None:
@@ -43,8 +34,7 @@ def read_before(words: Words, clause: Clause) -> None:
 
 def read_inside(words: Words, clause: Clause) -> None:
     """Take an operator that stands between the number and its unit: "3+ beds", "40 or more staff"."""
-    if found := _INSIDE.search(words.source(clause.at, clause.at + 1), 1):
-        clause.sense = "at_least" if found["at_least"] else "at_most" if found["at_most"] else "around"
+    clause.sense = inner_sense(words.reading, clause.value, operators("queries")) or clause.sense
 
 
 def read_after(words: Words, clause: Clause) -> None:
@@ -103,7 +93,7 @@ def read_negation(words: Words, clause: Clause) -> None:
     for at in range(clause.first - 1, max(clause.floor, clause.first - 7) - 1, -1):
         word = words[at]
         if word in NEGATORS:
-            if clause.sense or clause.is_range or word in ("not", "except", "excluding", "isn't", "aren't"):
+            if clause.sense or clause.is_range or word in query_class("denials"):
                 clause.negated = True
                 clause.apart += range(at, clause.first)
                 if at == clause.first - 1:
@@ -140,7 +130,7 @@ def _read_exclusion(words: Words, clause: Clause) -> None:
 
 
 def _operators(clause: Clause) -> Operators:
-    return operators("queries", "years") if clause.value.kind == "year" else operators("queries")
+    return operators("queries", "years") if clause.is_date else operators("queries")
 
 
 def _ending(words: Words, clause: Clause, end: int) -> tuple[Operator, int] | None:
@@ -163,7 +153,7 @@ def _suits_value(words: Words, clause: Clause, operator: Operator, start: int) -
     if operator.phrase == "from":
         is_price = clause.value.kind == "money" or (clause.is_bare and words[start - 1].startswith("pric"))
         return is_price and not clause.is_range and words[clause.at + 1] != "to"
-    return operator.phrase != "before" or clause.value.kind in ("year", "duration")
+    return operator.phrase != "before" or clause.value.kind == "duration" or clause.is_date
 
 
 def _is_operator_anyway(words: Words, clause: Clause, operator: Operator) -> bool:
@@ -171,7 +161,7 @@ def _is_operator_anyway(words: Words, clause: Clause, operator: Operator) -> boo
     if operator.phrase == "max":
         return clause.value.kind == "money" and words[clause.first - 2] in ("pro", "air", "c")
     if operator.phrase == "about":
-        return clause.value.kind not in ("count", "year")
+        return clause.value.kind != "count" and not clause.is_date
     return True
 
 
@@ -185,11 +175,11 @@ def _closes_clause(words: Words, clause: Clause, operator: Operator, end: int) -
     if words[following] == VALUE:
         # "$500 max 16GB min": where the next value has an operator after it too, each keeps its own.
         alone = operator.phrase.split()[0] not in ("and", "or", "&")
-        if operator.phrase in ("or less", "or more", "or fewer", "or so", "ish", "give or take"):
+        if operator.phrase in query_class("sure_after"):
             return True
         return alone and not clause.sense and bool(_operators(clause).after.starting(words.lower, following + 1))
-    if operator.phrase in ("max", "min", "maximum", "minimum") and ANY_MEASURE.has_noun(words[end]):
+    if operator.phrase in LIMITS and ANY_MEASURE.has_noun(words[end]):
         return VALUE not in (words[end + 1], words[end + 2]) and words[end] not in vocabulary.EXTREMES
-    if operator.phrase in _WEAK_AFTER or (operator.phrase == "plus" and clause.value.kind == "money"):
+    if operator.phrase in query_class("weak_after") or (operator.phrase == "plus" and clause.value.kind == "money"):
         return not words.is_content(end) and words[end] not in vocabulary.ARTICLES
     return True

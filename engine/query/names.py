@@ -1,13 +1,14 @@
 """Tells a number that asks for something from one that belongs to a name: "windows 11", "12 angry men"."""
 
 from numseek.engine.query import vocabulary
-from numseek.engine.query.attributes import implied, modifiers
+from numseek.engine.query.implied import implied
 from numseek.engine.query.vocabulary import (
     ARTICLES,
     COUNTED,
     INTRODUCERS,
     LIGHT_VERBS,
     ROOMS,
+    query_class,
     singular,
 )
 from numseek.engine.query.words import Clause, Words
@@ -17,7 +18,7 @@ from numseek.indexer.reading.quantities.operators import operators
 def is_condition(words: Words, clause: Clause) -> bool:
     """Whether a value is a condition. With no operator, a number may belong to a name."""
     value, before = clause.value, words[clause.first - 1 - (words[clause.first - 1] in ARTICLES)]
-    is_loose = bool(clause.operator and clause.operator.phrase in ("about", "near", "around", "by"))
+    is_loose = bool(clause.operator and clause.operator.phrase in query_class("loose"))
     if clause.sense and not (is_loose and value.kind == "count" and clause.number < 10):
         return not (clause.is_bare and _is_version(words, clause))
     if words[clause.at - 1] in vocabulary.NOT_AMOUNT_AFTER and not clause.attribute:
@@ -55,9 +56,18 @@ def _counts(words: Words, clause: Clause, before: str) -> bool:
         return True
     introduced = before in INTRODUCERS or before in LIGHT_VERBS or (before == "and" and clause.floor > 0)
     if noun in COUNTED:
-        return introduced or not (modifiers(words, clause) or written.startswith("one "))
+        return introduced or not (clause.modifiers or written.startswith("one "))
     is_adjective = "-" in written and words.is_content(clause.at + 1)
     return (introduced or clause.first < clause.at) and not is_adjective
+
+
+def names_a_group(words: Words, clause: Clause) -> bool:
+    """As in "under-5 mortality" and "over-65 insurance"."""
+    is_compound = (
+        words[clause.at - 1] == "-" and words.touches_previous(clause.at - 1) and words.touches_previous(clause.at)
+    )
+    is_age = clause.is_bare and clause.number < 100 and words[clause.at - 2] in ("under", "over")
+    return is_compound and is_age and words.is_content(clause.at + 1)
 
 
 def _is_round_the_clock(words: Words, clause: Clause) -> bool:

@@ -1,9 +1,10 @@
 """How neighbouring clauses relate: whether they are alternatives, and what they share."""
 
-from numseek.engine.query.vocabulary import measures_of
+from numseek.engine.query.measures import measures_of
+from numseek.engine.query.vocabulary import query_class
 from numseek.engine.query.words import Clause, Words
 
-_CONNECTORS = frozenset(("and", "or", "but", ",", "&", "yet", "to", "-", "/", "a", "is", "with"))
+_CONNECTORS = query_class("pair_links") | {","}
 _IS_UPPER = {"less": True, "at_most": True, "more": False, "at_least": False}
 # Further apart than this, two numbers are not ends of one scale: "at least 16GB and under 1000".
 _WIDEST_RATIO = 20
@@ -52,7 +53,7 @@ def share_operator(words: Words, left: Clause, right: Clause) -> None:
     """
     is_upper = _is_upper(left)
     leads = left.first < left.at and right.first == right.at and words.lower[left.last : right.at] == ["and"]
-    if is_upper is None or not leads or right.sense or right.is_range or right.value.kind == "year":
+    if is_upper is None or not leads or right.sense or right.is_range or right.is_date:
         return
     is_cost = right.value.kind in ("money", "mass", "energy", "duration") and not right.attribute
     is_alike = left.value.kind == right.value.kind
@@ -68,7 +69,7 @@ def _is_upper(clause: Clause) -> bool | None:
 
 def _can_lend_unit(words: Words, full: Clause, bare: Clause) -> bool:
     small, large = sorted((abs(bare.number), abs(full.number)))
-    if full.value.kind == "year" or large > _WIDEST_RATIO * max(small, 1):
+    if full.is_date or large > _WIDEST_RATIO * max(small, 1):
         return False
     if not bare.attribute:
         # "iphone 15 or $500 cash"

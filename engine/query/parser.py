@@ -4,15 +4,15 @@ import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
-from numseek.engine.query import dates
+from numseek.engine.query import dates, worded
 from numseek.engine.query.clauses import read_clauses
 from numseek.engine.query.pairs import are_alternatives
 from numseek.engine.query.plan import Condition, Plan, around
 from numseek.engine.query.sorting import counts_results, read_order
-from numseek.engine.query.topic import topic_of
-from numseek.engine.query.vocabulary import PARTS
+from numseek.engine.query.topic import left_out, topic_of
+from numseek.engine.query.vocabulary import FUNCTION_WORDS, PARTS
 from numseek.engine.query.words import Clause, Words
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_QUERY_CHARACTERS
@@ -27,7 +27,13 @@ _HUGE = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE]\+?\d{2,}+\b|\d{81,}+")
 _LARGEST = 1e80
 # 15% of a year's number would be three centuries.
 _YEARS_AROUND = 5.0
-_BARE_RATES = frozenset(f"count / {period}" for period in ("hour", "day", "night", "week", "month", "year"))
+
+
+class Parsed(NamedTuple):
+    """A plan, and for each of its conditions the names of the rules that read it."""
+
+    plan: Plan
+    rules: list[tuple[str, ...]]
 
 
 def parse(query: str, settings: Settings = DEFAULT_SETTINGS) -> Plan:
@@ -38,21 +44,32 @@ def parse(query: str, settings: Settings = DEFAULT_SETTINGS) -> Plan:
     Raises:
         NumseekError: If the query is empty, too long or not a string.
     """
+    return parse_with_rules(query, settings).plan
+
+
+def parse_with_rules(query: str, settings: Settings = DEFAULT_SETTINGS) -> Parsed:
+    """As `parse`, and says which rules fired."""
     _check(query, settings)
     reading = Reading(query, settings, query=True)
-    mentions, notes = _values(query, reading)
-    words = Words(query, mentions)
-    clauses = read_clauses(words, settings)
+    mentions, notes = _values(reading)
+    words = Words(reading, mentions)
+    clauses = read_clauses(words)
     taken = {at for clause in clauses for at in (*range(clause.first, clause.last), *clause.apart)}
     order = read_order(words, taken)
     if not clauses and not order:
-        return Plan(topic=query, query=query, notes=notes)
+        return Parsed(Plan(topic=query, query=query, notes=notes), [])
     taken.update(order.positions if order else ())
-    taken.difference_update(at for clause in clauses for at in clause.kept)
-    topic = topic_of(words, taken) or _part_sought(clauses)
-    conditions = list(_conditions(words, clauses, settings))
-    notes += _contradictions(conditions)
-    return Plan(topic=topic, conditions=conditions, sort=order.sort if order else None, query=query, notes=notes)
+    gone = left_out(words, taken.difference(at for clause in clauses for at in clause.kept))
+    read = list(_conditions(words, clauses, gone - taken))
+    conditions = [condition for condition, _ in read]
+    plan = Plan(
+        topic=topic_of(words, gone) or _part_sought(clauses),
+        conditions=conditions,
+        sort=order.sort if order else None,
+        query=query,
+        notes=notes + _contradictions(conditions),
+    )
+    return Parsed(plan, [rules for _, rules in read])
 
 
 def _check(query: object, settings: object) -> None:
@@ -66,21 +83,23 @@ def _check(query: object, settings: object) -> None:
         raise NumseekError(f"the query has {len(query):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}")
 
 
-def _values(query: str, reading: Reading) -> tuple[list[Mention], list[str]]:
+def _values(reading: Reading) -> tuple[list[Mention], list[str]]:
     """The query's values, and a note if a number in it is too large to compare."""
-    huge = [found for found in _HUGE.finditer(query) if float(found[0]) >= _LARGEST]
-    periods = list(dates.periods(query))
+    text = reading.written
+    huge = [found for found in _HUGE.finditer(text) if float(found[0]) >= _LARGEST]
+    periods = list(dates.periods(text, reading.settings))
+    for period in periods:
+        period.after = reading.after(0, period.end)
+        period.first = reading.after(0, period.start + 1) - 1
+    periods += worded.values(reading)
     covered = {at for found in huge for at in range(*found.span())}
     covered.update(at for period in periods for at in range(period.start, period.end))
-    scanned = scan(reading)
-    for mention in scanned:
-        mention.start, mention.end = reading.plain.span(mention.start, mention.end)
     mentions = [
         mention
-        for mention in scanned
+        for mention in scan(reading)
         if all(end is not None and abs(end) <= _LARGEST for end in (mention.low, mention.high))
         and covered.isdisjoint(range(mention.start, mention.end))
-        and not (mention.kind == "count" and counts_results(query[mention.start : mention.end]))
+        and not (mention.kind == "count" and counts_results(text[mention.start : mention.end]))
     ]
     notes = [f"{huge[0][0][:20]} is too large to compare, so it is searched as text."] if huge else []
     return mentions + periods, notes
@@ -92,7 +111,7 @@ def _part_sought(clauses: list[Clause]) -> str:
     return named.pop() if len(named) == 1 and named <= PARTS else ""
 
 
-def _conditions(words: Words, clauses: list[Clause], settings: Settings) -> Iterator[Condition]:
+def _conditions(words: Words, clauses: list[Clause], dangling: set[int]) -> Iterator[tuple[Condition, tuple[str, ...]]]:
     # In "1, 2 or 3 bedrooms", the commas are "or" too.
     joined = [False] * (len(clauses) + 1)
     for at in reversed(range(1, len(clauses))):
@@ -101,14 +120,26 @@ def _conditions(words: Words, clauses: list[Clause], settings: Settings) -> Iter
         joined[at] = in_list or are_alternatives(words, left, right)
     group = -1
     for clause, is_alternative in zip(clauses, joined, strict=False):
-        start, end = words.spans[clause.first][0], words.spans[clause.last - 1][1]
+        start, end = _span(words, clause, dangling)
         for position, mention in enumerate(clause.mentions):
             group += not (is_alternative and position == 0)
             attribute = _attribute(clause, mention)
-            # "1800 a month" is of nothing named, so the engine finds its kind as it does any bare number's.
-            unit = None if mention.unit in _BARE_RATES else mention.unit
-            for interval in _intervals(clause, mention, settings):
-                yield Condition(**interval, unit=unit, attribute=attribute, start=start, end=end, group=group)
+            rules = tuple(dict.fromkeys((mention.rule, *clause.rules)))
+            for interval in _intervals(clause, mention, words.reading.settings):
+                yield (
+                    Condition(**interval, unit=mention.unit, attribute=attribute, start=start, end=end, group=group),
+                    rules,
+                )
+
+
+def _span(words: Words, clause: Clause, dangling: set[int]) -> tuple[int, int]:
+    """Where a condition lies in the query. It holds each telling word that left the topic for its sake."""
+    first, last = min([clause.first, *clause.apart]), max([clause.last - 1, *clause.apart])
+    at = first - 1
+    while at in dangling:
+        first = at if words[at].isalpha() and words[at] not in FUNCTION_WORDS else first
+        at -= 1
+    return words.reading.plain.span(words.spans[first][0], words.spans[last][1])
 
 
 def _attribute(clause: Clause, mention: Mention) -> str | None:
@@ -130,14 +161,14 @@ def _intervals(clause: Clause, mention: Mention, settings: Settings) -> list[dic
     low, high = sorted((mention.low or 0.0, mention.high or 0.0))
     sense = _sense(clause)
     if clause.sense == "around" and low == high:
-        reach = _YEARS_AROUND if mention.kind == "year" and clause.reach is None else clause.reach
+        reach = _YEARS_AROUND if clause.is_date and clause.reach is None else clause.reach
         target = low
         low, high = around(target, settings.around) if reach is None else (target - reach, target + reach)
         if sense == "around" and math.isfinite(high - low):
             return [{"op": "around", "low": low, "high": high, "target": target}]
     # "Before the 1990s" is before they began, while "under $500-600" is under the larger.
     is_period = mention.rule == "period"
-    inclusive = settings.inclusive or mention.rule == "month"
+    inclusive = settings.inclusive
     match sense:
         case "less":
             return [{"op": "less", "high": low if is_period else high, "high_inclusive": inclusive}]

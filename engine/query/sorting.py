@@ -4,21 +4,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from numseek.engine.query import vocabulary
-from numseek.engine.query.attributes import known_start
+from numseek.engine.query.measures import kind_named_by, known_start, measures_of
 from numseek.engine.query.plan import Sort
-from numseek.engine.query.vocabulary import ANY_MEASURE, ARTICLES, MODIFIERS, SORT_DESCENDING, kind_named_by, singular
+from numseek.engine.query.vocabulary import ANY_MEASURE, ARTICLES, MODIFIERS, SORT_DESCENDING, query_class, singular
 from numseek.engine.query.words import Words
+from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.operators import Adjective, adjectives
 
 _SUPERLATIVES = {adjective.superlative: adjective for adjective in adjectives() if adjective.superlative}
 _ADJECTIVES = {adjective.word: adjective for adjective in adjectives() if adjective.noun}
-# These only point, so any word after them may be the attribute: "highest revenue", "lowest ferritin".
-_POINTERS = ("high", "low", "big", "large", "small", "great", "tiny")
-_TIMED = ("movie", "film", "song", "flight", "war", "reign", "episode", "album", "game", "match", "course", "podcast")
-_EFFICIENCIES = {"fuel": "fuel economy", "energy": "energy efficiency", "power": "power efficiency"}
-# The best of these is the most.
-_MORE_IS_BETTER = ("life", "mpg", "mileage", "economy", "range", "rating", "yield", "return", "pay", "salary")
+_POINTERS, _TIMED, _MORE_IS_BETTER = map(query_class, ("pointers", "timed", "more_is_better"))
+_EFFICIENCIES = vocabulary.EFFICIENCIES
 _LONGEST = 4
 
 
@@ -54,7 +51,7 @@ def _command(words: Words, at: int) -> Order | None:
     end = _phrase_end(words, start)
     trailing = _direction_at(words, end)
     direction = trailing or leading
-    if start == end or not (direction or _is_measure(words[end - 1])):
+    if start == end or not (direction or _is_measure(words.term(end - 1))):
         return None
     by_default = words[at].startswith("rank") or words[end - 1] in vocabulary.BEST_WHEN_HIGH
     sort = _sort(words.phrase(start, end), direction[0] if direction else by_default)
@@ -68,7 +65,7 @@ def _direction(words: Words, at: int) -> Order | None:
         return Order(_sort(words[found[1]], found[0]), [*range(at, found[1] + 1)])
     end = at - (words[at - 1] in (",", ":", "(", "-"))
     end -= words[end - 1] == "from"
-    if not found or words.is_content(found[1]) or not _is_measure(words[end - 1]):
+    if not found or words.is_content(found[1]) or not _is_measure(words.term(end - 1)):
         return None
     if words[at] in ("increasing", "decreasing") and "by" not in (words[end - 2], words[end - 3]):
         return None
@@ -82,8 +79,8 @@ def _top_by(words: Words, at: int) -> Order | None:
         if words[by] == "by":
             start = by + 1 + 2 * (words[by + 1] == "number" and words[by + 2] == "of")
             end = _phrase_end(words, start)
-            if start < end and _is_measure(words[end - 1]):
-                descending = words[at] not in ("bottom", "smallest", "lowest")
+            if start < end and _is_measure(words.term(end - 1)):
+                descending = words[at] not in query_class("bottom")
                 return Order(_sort(words.phrase(start, end), descending), [at, *range(by, end)])
     return None
 
@@ -99,8 +96,8 @@ def _superlative(words: Words, at: int, *, certain: bool = False) -> Order | Non
     if word in ("best", "worst") and (order := _best(words, at)):
         return order
     noun = vocabulary.SORT_PARTICIPLES.get(words[following])
-    if noun and word in ("highest", "lowest", "best", "worst", "top", "most", "least", "cheapest"):
-        descending = word in ("highest", "best", "top", "most") and (word, noun) != ("best", "price")
+    if noun and word in vocabulary.SORTING:
+        descending = word in query_class("sorting_up") and (word, noun) != ("best", "price")
         return _order(words, _sort(noun, descending), at, following + 1)
     if word in ("most", "least") and (adjective := _ADJECTIVES.get(words[following])):
         return _order(
@@ -112,14 +109,14 @@ def _superlative(words: Words, at: int, *, certain: bool = False) -> Order | Non
         return None
     if words[following] == "lasting" and adjective.word == "long":
         return _order(words, Sort(attribute="duration", descending=True, kind="duration"), at, following + 1)
-    start = following + 2 * (words[following] in ("number", "amount", "level") and words[following + 1] == "of")
+    start = following + 2 * (words[following] in query_class("amounts") and words[following + 1] == "of")
     if end := _attribute_end(words, adjective, at, start, certain or start > following):
         descending = adjective.rises != (adjective.noun == "speed" and words[end - 1] == "time")
         sort = _sort(words.phrase(start, end), descending)
         if words[end - 1] == "range" and adjective.noun == "length":
             sort = replace(sort, kind="length")
         return _order(words, sort, at, end)
-    if adjective.word in ("great", "strong", "weak", "close", "near", "far", "distant", "steep") and not certain:
+    if adjective.word in query_class("unsure") and not certain:
         return None
     return _order(words, _implied(words, adjective, adjective.rises, at), at, at + 1)
 
@@ -139,15 +136,17 @@ def _attribute_end(words: Words, adjective: Adjective, at: int, start: int, cert
     described = (
         certain or (words[at - 1] in ARTICLES and words[at - 2] in vocabulary.INTRODUCERS) or words[at - 1] == "with"
     )
-    measures = vocabulary.measures_of(adjective.kind)
+    measures = measures_of(adjective.kind)
     for last in range(end, start, -1):
-        head = words[last - 1]
+        head = words.term(last - 1)
         fits = (
             adjective.word in _POINTERS
             or measures.has_noun(head)
-            or (adjective.noun in ("length", "speed") and vocabulary.measures_of("duration").has_noun(head))
+            or (adjective.noun in ("length", "speed") and measures_of("duration").has_noun(head))
         )
-        known = all(word in MODIFIERS or ANY_MEASURE.has(word) for word in words.lower[start : last - 1])
+        known = all(
+            word in MODIFIERS or ANY_MEASURE.has(word) for word in words.lower[start : last - 1 - head.count(" ")]
+        )
         if fits and ANY_MEASURE.has_noun(head) and (known or described or singular(head) in vocabulary.VAGUE):
             return last + 2 * (words[last] == "per" and last + 2 <= end)
     return (
@@ -166,7 +165,7 @@ def _most_of(words: Words, at: int, certain: bool) -> Order | None:
         end -= words[at] != "most"  # "least sugar cereal"
     head = words[end - 1]
     known = all(word in MODIFIERS or ANY_MEASURE.has(word) for word in words.lower[at + 1 : end - 1])
-    is_amount = (known and _is_measure(head)) or (
+    is_amount = (known and _is_measure(words.term(end - 1))) or (
         singular(head) != head
         and (known or words[at - 1] == "the")
         and words[at + 1] not in ("popular", "common", "important")
@@ -188,7 +187,7 @@ def _implied(words: Words, adjective: Adjective, descending: bool, at: int) -> S
 
 
 def _sort(attribute: str, descending: bool) -> Sort:
-    head = attribute.split()[-1]
+    head = lexicon().paired(attribute.split())[-1]
     if head in ("year", "date"):
         return Sort(attribute="year", descending=descending, kind="year")
     noun = canonical_noun(head)
@@ -254,25 +253,14 @@ def _count_of_results(words: Words) -> list[int]:
     return []
 
 
+def _first_words(*classes: str) -> set[str]:
+    return {phrase.split()[0] for name in classes for phrase in query_class(name)}
+
+
 _TRIGGERS = {
-    _command: {"sorted", "sort", "ordered", "order", "ranked", "rank", "arranged", "sorting", "in"},
-    _direction: {
-        "asc",
-        "ascending",
-        "increasing",
-        "desc",
-        "descending",
-        "decreasing",
-        "low",
-        "high",
-        "lowest",
-        "highest",
-        "smallest",
-        "largest",
-        "biggest",
-        "in",
-    },
-    _top_by: {"top", "bottom", "largest", "biggest", "smallest", "highest", "lowest", "leading", "best"},
+    _command: _first_words("sort_commands"),
+    _direction: _first_words("ascending", "descending"),
+    _top_by: _first_words("top", "bottom"),
     _superlative: {*_SUPERLATIVES, "most", "least", "fewest", "best", "worst", "top"},
 }
 _ANY_TRIGGER = frozenset[str]().union(*_TRIGGERS.values())

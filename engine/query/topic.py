@@ -1,16 +1,15 @@
 """What is left of a query, to be searched as text, once its conditions and order are taken out."""
 
-from collections.abc import Callable
-
 from numseek.engine.query import vocabulary
 from numseek.engine.query.vocabulary import CLOSINGS, COMPOUNDS, CONJUNCTIONS, FUNCTION_WORDS, LIGHT_VERBS, OPENINGS
 from numseek.engine.query.words import VALUE, Words
 
+_ONLY_VERBS = vocabulary.conjugated("only_verbs")
 _MARKS = frozenset(",;:.!?()[]{}|/-–—&=~\"'")
 
 
-def topic_of(words: Words, taken: set[int]) -> str:
-    """The words that are not taken, without the connectives and question words that this leaves dangling."""
+def left_out(words: Words, taken: set[int]) -> set[int]:
+    """The taken words, with the connectives and question words that they leave dangling."""
     gone = set(taken)
     _drop_opening(words, gone)
     if closing := CLOSINGS.ending(words.lower, _last_word(words) + 1):
@@ -23,7 +22,7 @@ def topic_of(words: Words, taken: set[int]) -> str:
         if at not in gone and (at - 1 in gone or at == 0) and _strays(words, at, started, gone):
             gone.add(at)
         started = started or at not in gone
-    return _join(words, lambda at: at not in gone)
+    return gone
 
 
 def _last_word(words: Words) -> int:
@@ -71,13 +70,6 @@ def _dangles(words: Words, at: int, gone: set[int]) -> bool:
     return at + 1 in gone and ((is_verb and plainly) or word in _ONLY_VERBS)
 
 
-_ONLY_VERBS = frozenset(
-    form
-    for form in LIGHT_VERBS
-    if form.startswith(("tak", "took", "requir", "contain", "reach", "get", "need", "offering", "causing"))
-)
-
-
 def _strays(words: Words, at: int, started: bool, gone: set[int]) -> bool:
     """Whether a word only followed on from the words before it, which are gone."""
     word = words[at]
@@ -88,10 +80,11 @@ def _strays(words: Words, at: int, started: bool, gone: set[int]) -> bool:
     return word in CONJUNCTIONS or word in ("of", "a", "an", "the") or (not started and word in FUNCTION_WORDS)
 
 
-def _join(words: Words, stays: Callable[[int], bool]) -> str:
+def topic_of(words: Words, gone: set[int]) -> str:
+    """The query as it was written, without the words that are gone."""
     pieces, start = [], None
     for at in range(len(words) + 1):
-        if at < len(words) and stays(at):
+        if at < len(words) and at not in gone:
             start = at if start is None else start
         elif start is not None:
             pieces.append(words.source(start, at))

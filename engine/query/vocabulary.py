@@ -1,87 +1,76 @@
-"""The query parser's word lists, read from its data files."""
+"""The word classes that the query parser uses, read from the reader's data files."""
 
 import tomllib
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from functools import cache
 
+from numseek.indexer.reading.lexicon import NAME, lexicon, plain_kind, word_class
 from numseek.indexer.reading.quantities.nouns import singular_of
 from numseek.indexer.reading.quantities.operators import Phrases, listed, operators
+from numseek.indexer.reading.wordlists import DATA
+
+_TABLES = tomllib.loads((DATA / "queries.toml").read_text(encoding="utf-8"))
 
 
-def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / "data" / name).read_text(encoding="utf-8"))
+@cache
+def query_class(name: str) -> frozenset[str]:
+    """The words or phrases of a class in queries.toml."""
+    return frozenset(listed(_TABLES["classes"][name]))
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(listed(words))
+def conjugated(name: str) -> frozenset[str]:
+    """Every form of the verbs of a class."""
+    return frozenset(lexicon().conjugated(query_class(name)))
 
 
-def _phrases(phrases: str) -> Phrases[str]:
-    return Phrases((phrase, phrase) for phrase in listed(phrases))
+def _phrases(name: str) -> Phrases[str]:
+    return Phrases((phrase, phrase) for phrase in query_class(name))
 
 
-def _inflected(verbs: str) -> Iterator[str]:
-    """Each verb with every ending that it might take. The forms that English lacks never match."""
-    for verb in listed(verbs):
-        stem = verb.removesuffix("e")
-        yield from (
-            verb,
-            f"{verb}s",
-            f"{verb}es",
-            f"{stem}ed",
-            f"{stem}ing",
-            f"{verb}{verb[-1]}ing",
-            f"{verb}{verb[-1]}ed",
-        )
-        if verb.endswith("y"):
-            yield from (f"{verb[:-1]}ies", f"{verb[:-1]}ied")
-
-
-_GRAMMAR, _MEASURES = _load("grammar.toml"), _load("measures.toml")
-
-ARTICLES = _set(_GRAMMAR["articles"])
-INTRODUCERS = _set(_GRAMMAR["introducers"])
-RELATIVES = _set(_GRAMMAR["relatives"])
-AUXILIARIES = _set(_GRAMMAR["auxiliaries"])
-PREPOSITIONS = _set(_GRAMMAR["prepositions"])
-CONJUNCTIONS = _set(_GRAMMAR["conjunctions"])
-PRONOUNS = _set(_GRAMMAR["pronouns"])
-PRAISE = _set(_GRAMMAR["praise"])
-WISHES = _set(_GRAMMAR["wishes"])
-NOT_AMOUNT_AFTER = _set(_GRAMMAR["not_amount_after"])
+ARTICLES = word_class("articles") | query_class("quantifiers")
+INTRODUCERS = query_class("introducers") | word_class("having")
+RELATIVES = query_class("relatives")
+AUXILIARIES = query_class("auxiliaries") | word_class("being") | word_class("having")
+CONJUNCTIONS = query_class("conjunctions")
+PRONOUNS = query_class("pronouns")
+WISHES = query_class("wishes")
+NOT_AMOUNT_AFTER = query_class("not_amount_after")
 NEGATORS = operators("queries").negators
-FUNCTION_WORDS = (
-    ARTICLES | INTRODUCERS | RELATIVES | AUXILIARIES | PREPOSITIONS | CONJUNCTIONS | PRONOUNS | NEGATORS
-) | (_set(_GRAMMAR["hedges"]) | _set(_GRAMMAR["closings"]) | {"more", "less", "most", "least"}) - {"total"}
+FUNCTION_WORDS = (ARTICLES | INTRODUCERS | RELATIVES | AUXILIARIES | CONJUNCTIONS | PRONOUNS | NEGATORS).union(
+    *map(query_class, ("prepositions", "hedges", "closings", "degrees"))
+) - {"total"}
 
-HEDGES = _phrases(_GRAMMAR["hedges"])
-RANGE_BEFORE = _phrases(_GRAMMAR["range_before"])
-RANGE_AFTER = _phrases(_GRAMMAR["range_after"])
-OPENINGS = _phrases(_GRAMMAR["openings"])
-CLOSINGS = _phrases(_GRAMMAR["closings"])
-COMPOUNDS = _phrases(_GRAMMAR["compounds"])
+HEDGES = _phrases("hedges")
+RANGE_BEFORE = _phrases("range_before")
+RANGE_AFTER = _phrases("range_after")
+OPENINGS = _phrases("openings")
+CLOSINGS = _phrases("closings")
+COMPOUNDS = _phrases("compounds")
 
-SORT_COMMANDS = _phrases(_GRAMMAR["sort"]["commands"])
+SORT_COMMANDS = _phrases("sort_commands")
 SORT_DESCENDING = Phrases(
-    (phrase, way == "descending") for way in ("ascending", "descending") for phrase in listed(_GRAMMAR["sort"][way])
+    (phrase, way == "descending") for way in ("ascending", "descending") for phrase in query_class(way)
 )
-BEST_WHEN_HIGH = _set(_GRAMMAR["sort"]["best_when_high"])
-SORT_PARTICIPLES: dict[str, str] = _GRAMMAR["sort"]["participles"]
-FIXED_AFTER_SUPERLATIVE = _set(_GRAMMAR["sort"]["fixed"]["after"])
+SORTING = query_class("sorting_up") | query_class("sorting_down")
+BEST_WHEN_HIGH = query_class("best_when_high")
+FIXED_AFTER_SUPERLATIVE = query_class("fixed_after")
+SORT_PARTICIPLES: dict[str, str] = _TABLES["participles"]
+EFFICIENCIES: dict[str, str] = _TABLES["efficiencies"]
+DIGITS: dict[str, list[float]] = _TABLES["digits"]
 
-PARTS = _set(_MEASURES["parts"])
-STANDALONE = _set(_MEASURES["standalone"])
-VAGUE = _set(_MEASURES["vague"])
-EXTREMES = _set(_MEASURES["extremes"])
-MODIFIERS = _set(_MEASURES["modifiers"])
-PEOPLE = _set(_MEASURES["people"])
-COUNTED = _set(_MEASURES["counted"])
-ROOMS = frozenset(("bedroom", "bathroom"))
-VALUED = _set(_MEASURES["valued"])
-ALSO_NOUNS = frozenset(form for form in _inflected(_MEASURES["also_nouns"]) if not form.endswith("ed"))
-DATED = _set(_MEASURES["dated"])
-LIGHT_VERBS = frozenset(_inflected(_MEASURES["light_verbs"]))
+PARTS = query_class("parts")
+VAGUE = query_class("vague")
+EXTREMES = query_class("extremes")
+MODIFIERS = query_class("modifiers")
+PEOPLE = query_class("people")
+COUNTED = query_class("counted")
+ROOMS = query_class("rooms")
+VALUED = query_class("valued")
+DATED = query_class("dated")
+LIGHT_VERBS = conjugated("light_verbs")
+TALLYING = conjugated("tallying")
+
+_GENERAL, _THINGS = word_class("general"), word_class("things")
+_GENERAL_VERBS = frozenset(lexicon().conjugated(word_class("general_verbs")))
 
 
 def singular(word: str) -> str:
@@ -90,39 +79,50 @@ def singular(word: str) -> str:
 
 
 class Measures:
-    """The words that can say what one kind of value measures."""
+    """The lexicon's words for one kind of value, or for any kind, as a query uses them."""
 
-    def __init__(self, *kinds: str) -> None:
-        tables = [_MEASURES[kind] for kind in kinds]
-        self._nouns = frozenset(word for table in tables for word in listed(table["nouns"]))
-        self._things = frozenset(word for table in tables for word in listed(table.get("things", "")))
-        self.verbs = frozenset(form for table in tables for form in _inflected(table.get("verbs", "")))
+    def __init__(self, kind: str | None = None) -> None:
+        self._kind = kind and plain_kind(kind)
+        stating = (word for word, entry in lexicon().entries.items() if self._fits(entry.states))
+        self.verbs = _GENERAL_VERBS.union(stating)
 
     def has_noun(self, word: str) -> bool:
         """Whether the word is an attribute wherever it stands."""
-        return word in self._nouns or singular_of(word) in self._nouns
+        if singular(word) in _GENERAL or (self._kind in (None, "count", "percent") and singular(word) in VAGUE):
+            return True
+        # Nobody looks for a thing by its percentage, so a "stake above 5%" is a measure.
+        return self.names(word) and (self._kind == "percent" or not _is_in(word, _THINGS))
 
     def has_thing(self, word: str) -> bool:
         """Whether the word can be either an attribute or the thing sought."""
-        return (word in self._things or singular_of(word) in self._things) and not self.has_noun(word)
+        is_part = any(self._kind in concept.aside for concept in lexicon().entry(word).senses)
+        return (self.names(word) or (is_part and _is_noun(word))) and not self.has_noun(word)
 
     def has(self, word: str) -> bool:
         """Whether the word is a noun of either sort."""
         return self.has_noun(word) or self.has_thing(word)
 
+    def names(self, word: str) -> bool:
+        """Whether the word is a noun that names a concept of this kind."""
+        least = 0 if _is_in(word, word_class("hinting_nouns")) else NAME
+        senses = lexicon().entry(word).senses
+        return any(weight >= least and self._fits(concept.kinds) for concept, weight in senses.items()) and _is_noun(
+            word
+        )
 
-_KINDS = [name for name, table in _MEASURES.items() if isinstance(table, dict) and name != "any"]
-_BY_KIND = {kind: Measures(kind, "any") for kind in _KINDS}
-_OWN = {kind: Measures(kind) for kind in _KINDS}
-ANY_MEASURE = Measures("any", *_KINDS)
+    def _fits(self, kinds: frozenset[str]) -> bool:
+        return self._kind in kinds if self._kind else bool(kinds)
 
 
-def measures_of(kind: str) -> Measures:
-    """The words for one kind of value."""
-    return _BY_KIND.get(kind) or _BY_KIND["other"]
+def _is_in(word: str, members: frozenset[str]) -> bool:
+    return word in members or singular(word) in members
 
 
-def kind_named_by(noun: str) -> str | None:
-    """The kind of value that a noun measures, if there is only one."""
-    kinds = [kind for kind, measures in _OWN.items() if measures.has_noun(noun)]
-    return kinds[0] if len(kinds) == 1 and kinds[0] not in ("other", "count") else None
+def _is_noun(word: str) -> bool:
+    if _is_in(word, word_class("verbs_and_nouns")) or _is_in(word, _THINGS):
+        return True
+    is_verb = lexicon().entry(word).states or (lexicon().is_verb(word) and not word.endswith("ing"))
+    return not (is_verb or word in word_class("not_nouns") or (word in LIGHT_VERBS and word != "range"))
+
+
+ANY_MEASURE = Measures()

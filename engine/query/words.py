@@ -1,49 +1,56 @@
 """A query as a row of words in which each value is one word, and the clauses that are read from it."""
 
-import re
-from collections.abc import Collection, Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 
 from numseek.engine.query.vocabulary import FUNCTION_WORDS
+from numseek.indexer.reading.lexicon import lexicon, word_class
 from numseek.indexer.reading.quantities.operators import Operator, Sense
+from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
+from numseek.indexer.reading.text.words import words_in
 
-WORD = re.compile(r"[^\W_]+(?:['’][^\W\d_]+)?|[<>]/=|[<>=!~]=|=[<>]|<>|\S")
 # Stands for a value. No real word is a space.
 VALUE = " "
 _JOINERS = ("-", "/", "&", ".")
 _LONGEST_COMPOUND = 8
+_BETWEEN_SIDES = word_class("times") | {"/"}
 
 
 class Words:
     """The words of a query, in parallel lists. Indexing gives a word in lower case, or "" beyond either end.
 
     Attributes:
+        text: The query without its markup.
+        spans: Where each word lies in that text.
+        tokens: Each word's positions among the reading's tokens.
         values: The mentions at each position that holds a value. "140/90" is two mentions in one word.
     """
 
-    def __init__(self, text: str, mentions: Sequence[Mention]) -> None:
-        self.text = text
+    def __init__(self, reading: Reading, mentions: Sequence[Mention]) -> None:
+        self.reading, self.text = reading, reading.written
         self.lower: list[str] = []
         self.spans: list[tuple[int, int]] = []
+        self.tokens: list[range] = []
         self.values: dict[int, list[Mention]] = {}
         done = 0
         for mention in sorted(mentions, key=lambda mention: mention.start):
-            if self.values and text[done : mention.start].strip().lower() in ("/", "x", "×", "*", "by"):
-                joins = mention.kind == self.values[len(self) - 1][0].kind
+            last = self.values.get(len(self) - 1)
+            is_side = last and last[0].kind == mention.kind and mention.first == done + 1
+            if last and (mention.first < done or (is_side and reading.lower[done] in _BETWEEN_SIDES)):
+                last.append(mention)
+                self.spans[-1] = self.spans[-1][0], max(self.spans[-1][1], mention.end)
+                self.tokens[-1] = range(self.tokens[-1].start, max(done, mention.after))
             else:
-                joins = mention.start < done
-            if joins:
-                self.values[len(self) - 1].append(mention)
-                self.spans[-1] = self.spans[-1][0], max(done, mention.end)
-            else:
-                self._split(done, mention.start)
+                self._add_words(done, mention.first)
+                if (start := reading.start(mention.first)) < mention.start:  # the "sub" of "subzero"
+                    self._add(reading.text[start : mention.start].lower(), (start, mention.start), range(done, done))
                 self.values[len(self)] = [mention]
-                self.lower.append(VALUE)
-                self.spans.append((mention.start, mention.end))
-            done = max(done, mention.end)
-        self._split(done, len(text))
+                self._add(VALUE, (mention.start, mention.end), range(mention.first, mention.after))
+            done = max(done, mention.after)
+        self._add_words(done, reading.count)
         self._joiners = {
             at
             for at, word in enumerate(self.lower)
@@ -65,6 +72,14 @@ class Words:
     def phrase(self, first: int, last: int) -> str:
         """The same in lower case, with single spaces."""
         return " ".join(self.source(first, last).lower().split())
+
+    def term(self, at: int) -> str:
+        """The word, or the lexicon's pair that it ends: "market cap"."""
+        return lexicon().pair(self[at - 1], self[at]) or self[at]
+
+    def holding(self, tokens: Iterable[int]) -> list[int]:
+        """The positions of the words that these tokens belong to, in order."""
+        return sorted({bisect_right(self.tokens, token, key=lambda held: held.start) - 1 for token in tokens})
 
     def touches_previous(self, at: int) -> bool:
         """Whether no space comes before this word."""
@@ -94,10 +109,15 @@ class Words:
         other.lower = ["," if at in positions else word for at, word in enumerate(self.lower)]
         return other
 
-    def _split(self, start: int, end: int) -> None:
-        for found in WORD.finditer(self.text, start, end):
-            self.lower.append(found[0].lower().replace("’", "'"))
-            self.spans.append(found.span())
+    def _add_words(self, first: int, after: int) -> None:
+        for text, start, end in words_in(self.reading, first, after):
+            if text != "\n":
+                self._add(text, (self.reading.start(start), self.reading.end(end - 1)), range(start, end))
+
+    def _add(self, word: str, span: tuple[int, int], tokens: range) -> None:
+        self.lower.append(word)
+        self.spans.append(span)
+        self.tokens.append(tokens)
 
 
 @dataclass(slots=True)
@@ -111,6 +131,9 @@ class Clause:
         last: The position after its last word.
         sense: How it compares, or None while no operator has been found.
         reach: How far "give or take" or "within ... of" lets it stray, in the value's unit.
+        bound: Copies of its mentions, with what the binder found for them.
+        modifiers: The words between its number and its count noun: "gold" in "10 gold medals".
+        rules: The names of the rules that told something of it.
         kept: Positions inside the clause that stay in the topic.
         apart: Positions outside it that leave the topic.
     """
@@ -125,6 +148,9 @@ class Clause:
     negated: bool = False
     reach: float | None = None
     attribute: str | None = None
+    bound: list[Mention] = field(default_factory=list)
+    modifiers: str = ""
+    rules: list[str] = field(default_factory=list)
     kept: list[int] = field(default_factory=list)
     apart: list[int] = field(default_factory=list)
 
@@ -137,6 +163,11 @@ class Clause:
     def is_bare(self) -> bool:
         """Whether the value is a number with no unit, though it may have a period: "1800 a month"."""
         return self.value.kind == "count" and (self.value.unit or "count / ").startswith("count / ")
+
+    @property
+    def is_date(self) -> bool:
+        """Whether the value is a year or a date."""
+        return self.value.kind in ("year", "date")
 
     @property
     def is_count_noun(self) -> bool:

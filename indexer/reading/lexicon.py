@@ -72,7 +72,7 @@ class Lexicon:
         self.classes = classes = {name: frozenset(_listed(listed)) for name, listed in words["classes"].items()}
         self.links = classes["links"] | classes["being"]
         self.fillers = classes["fillers"] | classes["articles"]
-        self.joints, self.stops = classes["joints"] | classes["having"], classes["stops"]
+        self.joints, self.stops = classes["joints"] | classes["having"] | classes["subjects"], classes["stops"]
         self.empty, self.wholes = classes["empty"], classes["wholes"]
         self.irregular_verbs = dict(pair.split("=") for pair in words["irregular_verbs"].split())
         self.periods = {word: period for period, listed in words["periods"].items() for word in _listed(listed)}

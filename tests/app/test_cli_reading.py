@@ -42,6 +42,23 @@ def test_parse_prints_the_plan(cli):
     ]
 
 
+def test_extract_shows_circumstances_only_where_there_are_some(cli):
+    header, *rows = cli("extract", "Revenue was $2bn in 2023.").stdout.splitlines()
+    assert "Time" in header
+    assert "Status" not in header
+    assert "2023" in rows[0]
+
+
+def test_the_rules_that_fired_are_shown_on_request(cli):
+    (quantity,) = json.loads(cli("extract", "Weight: under 2 kg", "--rules", "--json").stdout)
+    assert {"bound before", "field name"} <= set(quantity["rules"])
+    (condition,) = json.loads(cli("parse", "tent weighing under 2 kg", "--rules", "--json").stdout)["conditions"]
+    assert {"operator before", "attribute before"} <= set(condition["rules"])
+    for command in ("extract", "parse"):
+        assert "Rules" in cli(command, "2 kg", "--rules").stdout
+        assert "Rules" not in cli(command, "2 kg").stdout
+
+
 def test_parse_prints_json(cli):
     query = "tent lighter than 2 kg"
     assert Plan.from_dict(json.loads(cli("parse", query, "--json").stdout)) == parse(query)

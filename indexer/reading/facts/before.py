@@ -8,10 +8,11 @@ from numseek.indexer.reading.lexicon import word_class
 _FARTHEST_MEASURE = 14
 _NUMBER = Token(0, 0, "0", OTHER)
 # Where a capitalised phrase before the number is likely a product's name, and not "Serum Sodium".
-_PRODUCT_KINDS = frozenset({"money", "length", "data size", "count", "frequency", "power"})
+PRODUCT_KINDS = frozenset({"money", "length", "data size", "count", "frequency", "power"})
 _HAVING = word_class("having")
 _PASSED_OVER = _HAVING | {"by", "("}
 _BARRIERS, _OPENERS = word_class("barriers") | _HAVING, word_class("openers")
+_SUBJECTS = word_class("subjects")
 _LINKING_VERBS = (word_class("links") | BEING) - word_class("leading")
 _REACHING, _PASSING = word_class("reaching"), word_class("passing")
 
@@ -39,6 +40,8 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
     if words and (kind in words[-1].hinted or (len(words) > 1 and _is_measure_then_verb(words, kind))):
         # In "the height of the stool stands", the name farther off says more than the hint.
         named = [] if names_measure(words, kind) else _measure(tokens, start, kind, 6, named_only=True)
+        if not named and start > 0 and tokens[start].text == "of" and kind in tokens[start - 1].kinds:
+            named = [*words[-1:], *_run(tokens, start - 1, kind)[0][-2:]]  # "size of screen" gives "screen size"
         surely = _HAVING.isdisjoint(between) and ("(" not in between or not words[-1].capital or start < 0)
         return Phrase(named or _trimmed(words, kind), Tie.MEASURE if surely else Tie.LOOSE, "measure before")
     if distant := _measure(tokens, at, kind, _FARTHEST_MEASURE):
@@ -60,23 +63,29 @@ def measure_beyond(earlier: list[Token], gap: list[Token], kind: str) -> Phrase:
 
 
 def _long_label(tokens: list[Token], at: int, between: list[str], kind: str) -> Phrase | None:
-    """Reads the subject of "was" and the like, or the phrases before "of", from the first that names a measure."""
+    """Reads the subject of "was" and the like, or the phrases before "of" or an operator."""
     is_subject = not _LINKING_VERBS.isdisjoint(between)
-    if ":" in between or not (
-        is_subject or between[-1:] == ["of"] or ("of" in between and ARTICLES.isdisjoint(between))
-    ):
+    is_linked = is_subject or between[-1:] == ["of"]
+    is_compared = bool(between) and all(token.part == FILLER for token in tokens[at + 1 :])
+    if ":" in between or not (is_linked or (is_compared and ARTICLES.isdisjoint(between))):
         return None
     is_plural = is_subject and kind == "money" and "is" not in between and "was" not in between
-    chain = chain_before(tokens, at + 1, is_plural)
-    measures = [place for place, phrase in enumerate(chain) if any(kind in tokens[i].kinds for i in phrase)]
-    if not measures and (
-        kind != "money" or not chain or _measure(tokens, at, kind, _FARTHEST_MEASURE, named_only=True)
-    ):
+    if not (chain := chain_before(tokens, at + 1, is_plural)):
         return None
-    head = measures[0] if is_subject and measures else measures[-1] if measures else 0 if is_subject else len(chain) - 1
+    measures = [place for place, phrase in enumerate(chain) if any(kind in tokens[i].kinds for i in phrase)]
+    if not is_subject:  # in "rates on saving accounts above", only the first phrase ends in a measure
+        measures = [place for place in measures if kind in tokens[chain[place][-1]].kinds] or measures
+    if not is_linked and len(chain) == 1:
+        return None
+    # A sum of money needs no known measure, but one farther off says more: "its gross so far is".
+    if not measures and (kind != "money" or not is_linked or _measure(tokens, at, kind, _FARTHEST_MEASURE, True)):
+        return None
+    head = (measures or [0])[0] if is_subject else (measures or [len(chain) - 1])[-1]
     while head and _continues_label(tokens, chain[head - 1], chain[head], kind):
         head -= 1
     own = [tokens[index] for index in chain[head] if tokens[index].part <= EMPTY]
+    if len(own) > 1 and own[0].is_past and chain[head].start and tokens[chain[head].start - 1].text in _SUBJECTS:
+        own = own[1:]  # "it booked net gains of"
     if head and (told := tokens[chain[head - 1][-1]]).change and tokens[chain[head - 1].stop].text == "in":
         return Phrase(own, Tie.MEASURE, "change", change=told.change, told=[told])  # "the rise in sales was"
     if own[-1].is_past and (len(own) == 1 or not measures):
@@ -84,13 +93,15 @@ def _long_label(tokens: list[Token], at: int, between: list[str], kind: str) -> 
     words, _ = label_from(tokens, tokens.index(own[0] if own[-1].verb else _trimmed(own, kind)[0]), is_plural)
     if not measures and (words[-1].capital or all(word.part == EMPTY for word in words)):
         return None
-    return Phrase(words, Tie.MEASURE if measures else Tie.LINKED, "subject" if is_subject else "label before")
+    tie = Tie.LINKED if not measures else Tie.MEASURE if is_linked or head == len(chain) - 1 else Tie.DISTANT
+    return Phrase(words, tie, "subject" if is_subject else "label before")
 
 
 def _continues_label(tokens: list[Token], left: range, right: range, kind: str) -> bool:
     """Whether two phrases are one label, as in "cost of sales" and "restructuring and other charges"."""
     link, last = [token.text for token in tokens[left.stop : right.start]], tokens[left[-1]]
-    return not last.is_past and (link[0] == "and" or (link == ["of"] and kind in last.kinds))
+    is_complement = link in (["of"], ["for"]) or (link == ["on"] and kind == "percent")  # "return on equity"
+    return not last.is_past and (link[0] == "and" or (is_complement and kind in last.kinds))
 
 
 def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
@@ -226,7 +237,7 @@ def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list
     while start >= 0 and tokens[start].part in (FILLER, EMPTY):
         start -= 1
     opens_clause = start < 0 or tokens[start].text in _OPENERS or tokens[start].part in (PAUSE, STOP)
-    is_name = len(words) > 1 and last.capital and kind in _PRODUCT_KINDS
+    is_name = len(words) > 1 and last.capital and kind in PRODUCT_KINDS
     if (opens_clause and not is_name) or last.qualifier or kind in last.aside:
         return Phrase(_trimmed(words, kind), Tie.LOOSE if BEING.isdisjoint(between) else Tie.LINKED, "words before")
     return NOTHING
@@ -266,7 +277,7 @@ def _is_level(sign: Token, between: list[str], kind: str) -> bool:
         return "to" in between and "up" not in between
     if sign.part == CONTENT and between[:2] == ["to", "up"] and sign.change == "decrease":
         return False  # "fell up to 5%"
-    passes = not _PASSING.isdisjoint(between) and "by" not in between and (sign.verb or kind != "percent")
+    passes = not _PASSING.isdisjoint(between) and "by" not in between and (sign.verb or kind == "money")
     return passes or not _REACHING.isdisjoint(between)
 
 

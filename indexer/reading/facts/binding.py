@@ -5,13 +5,25 @@ surely. Numbers that stand together, as in a conversion or a list, then share wh
 """
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from numseek.indexer.reading.facts.after import phrase_after
-from numseek.indexer.reading.facts.before import measure_beyond, phrase_before
+from numseek.indexer.reading.facts.before import PRODUCT_KINDS, measure_beyond, phrase_before
 from numseek.indexer.reading.facts.lists import share
 from numseek.indexer.reading.facts.phrase import ARTICLES, BEING, LONGEST_RUN, MOST_WORDS, NOTHING, Phrase, Tie, owners
 from numseek.indexer.reading.facts.slot import Slot
-from numseek.indexer.reading.facts.tokens import COLON, CONTENT, FILLER, JOINT, LINK, NUMBER, STOP, Token, classified
+from numseek.indexer.reading.facts.tokens import (
+    COLON,
+    CONTENT,
+    EMPTY,
+    FILLER,
+    JOINT,
+    LINK,
+    NUMBER,
+    STOP,
+    Token,
+    classified,
+)
 from numseek.indexer.reading.lexicon import HINT, lexicon, plain_kind
 from numseek.indexer.reading.quantities.numerals import STARTERS
 from numseek.indexer.reading.quantities.reading import Reading
@@ -32,7 +44,7 @@ def bind(reading: Reading, mentions: Sequence[Mention], operators: Collection[in
         mentions: Its quantities.
         operators: The positions of a query's operator words, which are skipped like fillers.
     """
-    measured = [mention for mention in mentions if not _is_time(reading, mention)]
+    measured = [mention for mention in mentions if mention.kind not in ("year", "date")]
     if not measured:
         return
     slots: list[Slot] = []
@@ -68,12 +80,6 @@ def bind(reading: Reading, mentions: Sequence[Mention], operators: Collection[in
         _label_repeats(reading.text, slots)
 
 
-def _is_time(reading: Reading, mention: Mention) -> bool:
-    """Whether it only says when, as a year and "the six months ended" do."""
-    is_period = mention.kind == "duration" and reading.lower[mention.after] in ("ended", "ending")
-    return is_period or mention.kind in ("year", "date")
-
-
 def _is_bare(mention: Mention) -> bool:
     return mention.kind == "count" and (mention.unit or "count / ").startswith("count / ")
 
@@ -105,7 +111,13 @@ def _read(
     before, after = phrase_before(gap, kind), phrase_after(following[closed:], kind)
     if not before.tie and previous and previous.mention.kind != mention.kind and _runs_on(gap):
         before = measure_beyond(previous.gap, gap, kind)
-    if adjoins and after.used == len(following) and _labels_lead(before, gap):
+    rest = following[after.used + closed :]
+    if (
+        adjoins
+        and after.used
+        and all(token.part == FILLER for token in rest)
+        and _labels_lead(before, after, gap, kind)
+    ):
         after = NOTHING  # in "RAM 16GB SSD 512GB", SSD is the next number's
     if before.tie == Tie.FIELD and after.tie == Tie.MEASURE and not any(kind in word.hinted for word in before.words):
         before = Phrase(before.words, Tie.LINKED, before.rule)  # a heading, as in "City bike: 250 W motor"
@@ -125,19 +137,22 @@ def _read(
     else:
         chosen, other = before, after
     words = _merged(chosen, other, kind)
-    changed = before if before.change else after
+    changed = before if before.change or (before.told and not after.change) else after
     rule = chosen.rule or other.rule
     slot = Slot(mention, gap, words, chosen.tie, chosen is before, rule, changed.change, changed.told)
-    if adjoins and _leads_on(following[after.used + closed :], mention):
+    if adjoins and _leads_on(after, rest, mention):
         return slot, 0
     return slot, after.used + closed if after.used and (chosen is after or after.change) else 0
 
 
-def _leads_on(rest: list[Token], mention: Mention) -> bool:
-    """Whether the phrase before these tokens names the next number too, as in "a 5-year return of 14%"."""
-    if not rest or rest[0].part != LINK or not all(token.part in (LINK, FILLER) for token in rest):
+def _leads_on(after: Phrase, rest: list[Token], mention: Mention) -> bool:
+    """Whether a phrase names the next number too, as in "a 5-year return of 14%". `rest` lies between them."""
+    if not rest or not all(token.part in (LINK, FILLER) for token in rest):
         return False
-    return mention.kind == "duration" or (_is_bare(mention) and (rest[0].text == "of" or rest[0].text in BEING))
+    if after.tie == Tie.LOOSE and after.words[-1].kinds:
+        return True  # a measure, but not of this number's kind
+    is_linked = rest[0].text == "of" or rest[0].text in BEING
+    return (mention.kind == "duration" and rest[0].part == LINK) or (_is_bare(mention) and is_linked)
 
 
 def _runs_on(gap: list[Token]) -> bool:
@@ -147,11 +162,14 @@ def _runs_on(gap: list[Token]) -> bool:
     return gap[0].part < COLON and gap[-1].part in (FILLER, LINK, JOINT)
 
 
-def _labels_lead(before: Phrase, gap: list[Token]) -> bool:
+def _labels_lead(before: Phrase, after: Phrase, gap: list[Token], kind: str) -> bool:
     """Whether this stretch of text puts each label before its number."""
     if before.tie == Tie.FIELD:
         return True
-    return before.tie > Tie.NONE and gap[-1].part == CONTENT and not gap[-1].verb
+    if not before.tie or (before.tie == Tie.LOOSE and after.tie == Tie.MEASURE and kind in PRODUCT_KINDS):
+        return False  # in "laptop 16GB RAM 512GB SSD", the first word is the product
+    last = next((token for token in reversed(gap) if token.part != FILLER), gap[-1])
+    return last.part == CONTENT and not last.verb
 
 
 def _qualified(mention: Mention, gap: list[Token], before: Phrase, after: Phrase) -> Slot:
@@ -159,7 +177,15 @@ def _qualified(mention: Mention, gap: list[Token], before: Phrase, after: Phrase
     kind = mention.kind
     leading = owners(before.words, kind) if before.tie else []
     trailing = [word for word in after.words[-1:] if word.text == "overall" or kind in word.aside]
-    return Slot(mention, gap, leading + trailing, Tie.MEASURE, bool(leading), "owner")
+    return Slot(
+        mention,
+        gap,
+        leading + trailing,
+        Tie.MEASURE,
+        bool(leading),
+        "owner",
+        told=before.words if before.tie >= Tie.MEASURE else (),
+    )
 
 
 def _merged(chosen: Phrase, other: Phrase, kind: str) -> list[Token]:
@@ -174,7 +200,7 @@ def _merged(chosen: Phrase, other: Phrase, kind: str) -> list[Token]:
         extra = list(other.words[-2:])  # "spent $4bn on research"
     elif other.tie == Tie.LOOSE and chosen.words and _hints_at_dose(chosen.words[-1]):
         extra = list(other.words[:2])  # "given 5 mg amlodipine"
-    elif other.tie == chosen.tie == Tie.LOOSE and not other.words[-1].verb:
+    elif other.tie == Tie.LOOSE and (chosen.tie == Tie.LOOSE or kind == NUMBER) and not other.words[-1].verb:
         extra = list(other.words[-2:])  # "Metformin 500 mg tablets"
     else:
         extra = [word for word in other.words if word.qualifier or (kind in word.aside and kind == "length")]
@@ -194,7 +220,11 @@ def _modifiers(reading: Reading, mention: Mention) -> list[Token]:
     rate = next((at for at, token in enumerate(inside) if at and token.text in ("a", "per", "each", "/")), len(inside))
     # A short word straight after the number is its magnitude: "5 mn users".
     first = 2 if len(inside) > 1 and len(inside[1].text) <= 2 else 1
-    return [token for token in inside[first : rate - 1] if token.part == CONTENT and token.text not in STARTERS]
+    return [
+        token
+        for token, following in pairwise(inside[first:rate])
+        if (token.part == CONTENT or (token.part == EMPTY and following.text == "-")) and token.text not in STARTERS
+    ]
 
 
 def _continue_change(slot: Slot, previous: Slot) -> None:
@@ -247,7 +277,7 @@ def _on_other_lines(text: str, one: int, other: int) -> bool:
 
 
 def _annotate(slot: Slot) -> None:
-    if not slot.words and not slot.change:
+    if not (slot.words or slot.change or slot.told):
         return
     mention, kind = slot.mention, slot.mention.kind
     named = [

@@ -32,6 +32,7 @@ def share(reading: Reading, slots: list[Slot]) -> None:
         if names:
             for at, slot in enumerate(group):
                 slot.words, slot.tie, slot.rule = names[at % len(names)], Tie.MEASURE, "respectively"
+                slot.change = slot.change or group[0].change
         elif len(group) > 1 and not _ordered_axes(reading, group) and not _slashed(reading, group):
             _share_in(group)
 
@@ -99,6 +100,8 @@ def _backward(left: Slot, right: Slot, marks: set[str], is_list: bool) -> None:
 
 def _qualifiers(slot: Slot, with_measure: bool) -> list[Token]:
     """The words that hold for every side of a box: not "wide", and "dimensions" only where a side has no name."""
+    if slot.mention.attribute:
+        return slot.words  # notation names its side, so its words only say whose it is
     whole = [word for word in slot.words if with_measure and word.text.startswith(("dimension", "size"))]
     return owners(slot.words, slot.mention.kind) + whole
 

@@ -31,7 +31,7 @@ class Phrase:
         rule: The name of the rule that read it.
         used: How many tokens after the number it takes up.
         change: "increase" or "decrease" if the number is the size of one, or "previous" if one began there.
-        told: The word that tells of the change.
+        told: Words that name the number too, but stay out of its attribute: the "fell" of a decrease.
     """
 
     words: Sequence[Token]

@@ -147,6 +147,7 @@ def _word(text: str, capital: bool) -> Token:
     if not (entry.senses or entry.sides or text in words.periods or text in words.wholes or text in words.empty):
         return Token(0, 0, text, _unknown_part(text, capital), capital, verb=words.is_verb(text))
     names = [concept for concept, weight in entry.senses.items() if weight > HINT]
+    tally = {NUMBER} if text in word_class("tallies") else set()
     period = words.periods.get(text)
     is_lesser = any(concept.name == "lesser_reading" for concept in names)
     return Token(
@@ -155,8 +156,8 @@ def _word(text: str, capital: bool) -> Token:
         text,
         EMPTY if text in words.empty or period == text else CONTENT,
         capital,
-        kinds=_with_number({kind for concept in names for kind in concept.kinds}),
-        hinted=_with_number({kind for concept in entry.senses for kind in concept.kinds}),
+        kinds=_with_number({kind for concept in names for kind in concept.kinds} | tally),
+        hinted=_with_number({kind for concept in entry.senses for kind in concept.kinds} | tally),
         aside=frozenset(kind for concept in names for kind in concept.aside),
         qualifier=bool(entry.sides) or is_lesser or text in words.wholes or period not in (None, text),
         verb=words.is_verb(text),

@@ -143,7 +143,7 @@ def inner_sense(tokens: Tokens, mention: Mention, known: Operators) -> Sense | N
 def sense_for(operator: Operator, kind: str) -> Sense:
     """An operator's sense beside a kind of value: older is an earlier year, and faster is a shorter time."""
     noun = operator.adjective.noun if operator.adjective else ""
-    if (noun, kind) in (("age", "year"), ("speed", "duration")):
+    if (noun, kind) in (("age", "year"), ("age", "date"), ("speed", "duration")):
         mirrored: dict[Sense, Sense] = {"less": "more", "more": "less", "at_most": "at_least", "at_least": "at_most"}
         return mirrored[operator.sense]
     return operator.sense

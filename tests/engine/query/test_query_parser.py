@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 
 import numseek
 from numseek import NumseekError, Plan, Settings, parse
+from numseek.engine.query.vocabulary import FUNCTION_WORDS, query_class
 from numseek.indexer.limits import MAX_CONDITIONS, MAX_QUERY_CHARACTERS
 from support import ROOT, shared
 
 FILES = sorted((Path(__file__).parent / "data").glob("*queries.txt"))
 LINES = "".join(file.read_text(encoding="utf-8") for file in FILES).splitlines()
 EXAMPLES = [line.split("  ->  ") for line in LINES if "  ->  " in line]
+REQUEST_WORDS = {word for phrase in query_class("openings") | query_class("closings") for word in phrase.split()}
 
 
 @pytest.mark.parametrize(("query", "expected"), EXAMPLES, ids=[query for query, _ in EXAMPLES])
@@ -57,6 +59,20 @@ def test_a_condition_keeps_its_span_target_and_group():
 def test_a_sort_has_the_kind_that_its_wording_tells(query, kind, unit):
     sort = parse(query).sort
     assert (sort.kind, sort.unit) == (kind, unit)
+
+
+def test_no_telling_word_leaves_both_the_topic_and_the_conditions():
+    for query, _ in EXAMPLES:
+        plan = parse(query)
+        kept = " ".join([plan.topic, *(query[condition.start : condition.end] for condition in plan.conditions)])
+        lost = set(re.findall("[a-z']+", query.lower())) - set(re.findall("[a-z']+", kept.lower())) - FUNCTION_WORDS
+        assert plan.sort or lost <= REQUEST_WORDS, query
+
+
+def test_a_span_is_in_the_query_as_typed():
+    query = "<b>tent</b> with a weight &lt; 2 kg"
+    plan = parse(query)
+    assert (plan.topic, query[plan.conditions[0].start : plan.conditions[0].end]) == ("tent", "weight &lt; 2 kg")
 
 
 def test_settings_are_followed():

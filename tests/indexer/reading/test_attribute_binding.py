@@ -4,8 +4,11 @@ import random
 
 import pytest
 
+from numseek import Settings
 from numseek.indexer.extraction import extract
 from numseek.indexer.reading.facts import binding
+from numseek.indexer.reading.quantities.reading import Reading
+from numseek.indexer.reading.reader import read
 
 RULES = {
     "words before": {
@@ -47,7 +50,7 @@ RULES = {
     },
     "past a date or an abbreviation": {
         "Revenue for the year ended June 30, 2024 was $4bn.": ["year", "revenue"],
-        "Profit for the six months ended May 31, 2025 was $4m.": [None, "year", "profit"],
+        "Profit for the six months ended May 31, 2025 was $4m.": ["year", "profit"],
         "Elev. 1,609 m; pop. 715,522": ["elev", "pop"],
     },
     "doses": {
@@ -95,6 +98,50 @@ RULES = {
         "Sales and profit were $5m and $1m, respectively.": ["sales", "profit"],
         "It had $5m and $1m in sales and profit respectively.": ["sales", "profit"],
     },
+    "long labels": {
+        "Merchandise inventories were $14.2 billion.": ["merchandise inventories"],
+        "Net cash provided by operating activities was $9m.": ["net cash provided by operating activities"],
+        "It holds $12.7 billion in lease receivables.": ["lease receivables"],
+        "We took a $528 million impairment of goodwill.": ["impairment of goodwill"],
+        "Cost of sales of $4m hurt.": ["cost of sales"],
+        "It booked net unrealized gains of $3m.": ["net unrealized gains"],
+        "The rise in sales was $2m.": ["sales increase"],
+        "It had $5m of cash and debt of $3m.": ["cash", "debt"],
+        "Save $30": ["save"],
+    },
+    "one label for several numbers": {
+        "It capitalized $347 million and $314 million of software costs.": ["software costs", "software costs"],
+        "It holds $17m and $11m, respectively, of bonds.": ["bonds", "bonds"],
+        "$500 and $20 shipping": [None, "shipping"],
+    },
+    "respectively": {
+        "Cost of sales, marketing expenses and interest on debt were $1m, $2m and $3m, respectively.": [
+            "cost of sales",
+            "marketing expenses",
+            "interest on debt",
+        ],
+        "Sales and profit were $5m and $1m, respectively, and cash and debt were $2m and $3m, respectively.": [
+            "sales",
+            "profit",
+            "cash",
+            "debt",
+        ],
+        "Sales and profit were $5m and $1m, respectively, compared with $4m and $2m.": [
+            "sales",
+            "profit",
+            "sales previous",
+            "profit previous",
+        ],
+        "Gross and net margins were 40% and 9%, respectively.": ["gross margins", "net margins"],
+        "Revenue from hardware and services was $5m and $1m, respectively.": [
+            "revenue from hardware",
+            "revenue from services",
+        ],
+    },
+    "a noun that owns a side": {
+        "a 4 inch high plinth": ["plinth high"],
+        'plinth dimensions 55" L x 29" W': ["plinth length", "plinth width"],
+    },
     "web text": {
         "<b>Depth:</b>&nbsp;40 cm<br>Colour": ["depth"],
         "Monthly rent is $900We allow cats": ["monthly rent"],
@@ -119,6 +166,27 @@ def test_binds(text, expected):
     assert [quantity.attribute for quantity in extract(text)] == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("Advertising expense for fiscal 2021, 2020 and 2019 was $5m, $4m and $3m.", "advertising expense"),
+        ("Fee revenue was $5m for fiscal 2021, $4m for fiscal 2020 and $3m for fiscal 2019.", "fee revenue"),
+        ("Rent and rates were $5m and $4m as of May 31, 2021 and 2020, respectively.", "rent and rates"),
+    ],
+)
+def test_a_label_reaches_across_phrases_of_time(text, label):
+    assert {quantity.attribute for quantity in extract(text) if quantity.kind == "money"} == {label}
+
+
+def test_the_tokens_that_name_a_number_are_kept_with_the_rule():
+    text = "In Europe, <b>net sales</b> fell 5%."
+    (mention,) = read(text, Settings())
+    tokens = Reading(text, Settings(), query=False).raw
+    assert [tokens[at] for at in mention.named_at] == ["net", "sales", "fell"]
+    assert (mention.attribute, mention.change) == ("net sales decrease", "decrease")
+    assert "change" in mention.later_rules
+
+
 def test_any_jumble_gives_short_lower_case_phrases():
     pieces = [piece for examples in RULES.values() for text in examples for piece in text.split()]
     pieces += [*"():,-./\n", "x", "and", "İ", "ß", "<", "&", "of", "from", "to", "up"]
@@ -135,11 +203,11 @@ def test_any_jumble_gives_short_lower_case_phrases():
 
 
 def test_reads_only_a_bounded_window(monkeypatch):
-    read = []
+    sizes = []
     classified = binding.classified
 
     def counted(reading, first, after, *rest):
-        read.append(after - first)
+        sizes.append(after - first)
         return classified(reading, first, after, *rest)
 
     monkeypatch.setattr(binding, "classified", counted)
@@ -148,4 +216,4 @@ def test_reads_only_a_bounded_window(monkeypatch):
         "weight",
         "price",
     ]
-    assert 0 < sum(read) < 200
+    assert 0 < sum(sizes) < 200

@@ -18,6 +18,9 @@ CEILINGS = [
     "5 kg or lighter",
     "<5 kg",
     "weight &lt; 5 kg",
+    "under <b>5 kg</b>",
+    "less or equal than 5 kg",
+    "It can’t exceed 5 kg.",
     "≤ 5 mg",
     "within 5 miles of the centre",
     "a sub-5 kg frame",
@@ -48,6 +51,8 @@ FLOORS = [
 POINTS = [
     "The fare rose in line with the 2.0 release, from $5.",
     "about 5 kg",
+    "It gains 3,200 ft over 5 miles.",
+    "900 m of climbing over 5 km",
     "nearly 5 kg",
     "The loan is spread over 5 years.",
     "Sales doubled over 5 years.",
@@ -93,6 +98,7 @@ def test_point(text):
     ("text", "expected"),
     [
         ("Min 5 kg Max 9 kg", [(5, None), (None, 9)]),
+        ("2 lakes and over 5 miles of trails", [(2, 2), (5, None)]),
         ("8GB+256GB", [(8, 8), (256, 256)]),
         ("up to 5-9 kg", [(5, 9)]),
         ("5-9+ years", [(5, None)]),
