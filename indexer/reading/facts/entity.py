@@ -9,6 +9,7 @@ from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Headers, Mention
 from numseek.indexer.settings import Settings
 
+_FURTHEST = 3  # statements between a pronoun and its name
 _LASTING = ("subject", "possessor")
 _PRONOUNS, _FIRST_PERSON, _OTHERS = map(name_cues, ("pronouns", "first person", "others"))
 
@@ -24,12 +25,14 @@ class Entities:
         self._first: str | None = None
         self._latest: str | None = None
         self._is_fresh = False
+        self._age = 0
         self._heading: tuple[str, ...] = ()
 
     def read(self, statement: Statement) -> None:
         reading, values = self._reading, statement.values
         self._taken.update(at for phrase in statement.phrases for at in range(phrase.first, phrase.after))
         self._is_fresh &= not statement.opens_paragraph
+        self._age += 1
         if values and values[0].heading != self._heading:
             self._heading = values[0].heading
             if name := next(filter(None, (title_of(text, reading.settings) for text in self._heading[::-1])), None):
@@ -56,7 +59,7 @@ class Entities:
         # "Acme" after "Acme Corp" is the same subject.
         self._subjects.add(name.partition(" ")[0] if name else "")
         self._first = self._first or name
-        self._latest, self._is_fresh = name, True
+        self._latest, self._is_fresh, self._age = name, True, 0
 
     def _of_text(self) -> str | None:
         is_headed = bool(self._heading) and title_of(self._heading[-1], self._reading.settings) == self._latest
@@ -86,11 +89,11 @@ class Entities:
         words = self._reading.lower[statement.first : value.first]
         if not self._first or not _OTHERS.isdisjoint(words):
             return None
-        if not _FIRST_PERSON.isdisjoint(words):
+        if not _FIRST_PERSON.isdisjoint(words) or "Company" in self._reading.raw[statement.first : value.first]:
             return self._first if len(self._subjects) == 1 else None
         stands_in = any(word in STAND_INS and words[at - 1] in ("the", "this") for at, word in enumerate(words) if at)
         if stands_in or not _PRONOUNS.isdisjoint(words):
-            return self._latest
+            return self._latest if self._age <= _FURTHEST else self._of_text()
         return self._of_text() if words[-1:] == [":"] or any(map(is_measure, words)) else None
 
 

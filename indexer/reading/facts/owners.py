@@ -36,15 +36,15 @@ class Owner(NamedTuple):
 
 
 def owners_among(reading: Reading, statement: Statement, names: list[Name], known: set[str]) -> list[Owner]:
-    """A statement's owners, in order. `known` holds the first word of each earlier one, and is added to."""
+    """A statement's owners, in order. `known` holds the keys of the earlier ones, and is added to."""
     owners = []
     for listed in _lists(reading.lower, names):
         # In "grew in Spain and Bolt earned", only the last is a subject.
         for group in (listed, listed[-1:]) if len(listed) > 1 else (listed,):
             role = _role(reading, statement, group[0].first, group[-1].after)
-            if role and all(_head(name) in known or _is_name(reading, statement, name, group) for name in group):
+            if role and all(_key(name) in known or _is_name(reading, statement, name, group) for name in group):
                 owners.append(Owner([name.text for name in group], group[0].first, group[-1].after, role))
-                known.update(map(_head, group))
+                known.update(map(_key, group))
                 break
     return owners
 
@@ -70,8 +70,10 @@ def title_of(text: str, settings: Settings) -> str | None:
     return name.text if name and is_title(reading, Statement(0, reading.count, True), name) else None
 
 
-def _head(name: Name) -> str:
-    return name.text.partition(" ")[0]
+def _key(name: Name) -> str:
+    """What a name is known by later: "Acme" for "Acme Corp", but not "Salt" for "Salt Road"."""
+    head = name.text.partition(" ")[0]
+    return name.text if is_common(head.lower()) else head
 
 
 def _lists(lower: list[str], names: list[Name]) -> list[list[Name]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.facts.statements import Statement, restates, word_before
@@ -16,6 +17,7 @@ _WITHIN, _OUTSIDE, _BEFORE_REPORTED = (
 )
 _COMPARING = wordlists.words("status.txt", "comparing") | {"from", "over", "than"}
 _CONTRASTS = wordlists.words("status.txt", "contrasts")
+_LIKE = wordlists.words("time.txt", "like periods")
 _RECORDS = wordlists.words("time.txt", "records")
 _FURTHEST = 24  # tokens from a value to a period that ends its clause
 _LIST_WORDS = frozenset((",", "and", "the"))
@@ -135,8 +137,8 @@ def _with_both_lengths(reading: Reading, phrases: list[Phrase]) -> list[Phrase]:
 def _when(reading: Reading, statement: Statement, phrases: list[Phrase]) -> When | None:
     lower, head, after = reading.lower, phrases[0], phrases[-1].after
     at = head.first - 1
-    while at >= statement.first and lower[at] in _WITHIN:
-        at -= 1
+    while at >= statement.first and (lower[at] in _WITHIN or (lower[at] == "in" and lower[at - 2] in _LIKE)):
+        at -= 1  # "the same period in 2022" is one phrase
     lead = lower[at + 1 : head.first]
     word = lower[at] if at >= statement.first else ""
     is_adverbial = word in PREPOSITIONS or "as" in lead
@@ -252,9 +254,12 @@ def _attach_lists(
 ) -> None:
     """Pairs values with listed periods in order, as "respectively" asks, whether or not the word is there."""
     by_unit: dict[str | None, list[Mention]] = {}
-    for value in statement.values:
+    for value, following in zip_longest(statement.values, statement.values[1:]):
+        unit = value.unit if value.kind != "count" else None
+        if following and following.first == value.after + 1 and (following.unit or "").startswith(f"{unit} /"):
+            unit = following.unit  # "$0.45 and $0.86 per share"
         if value.first not in dated:
-            by_unit.setdefault(value.unit if value.kind != "count" else None, []).append(value)
+            by_unit.setdefault(unit, []).append(value)
     for values in by_unit.values():
         runs = _runs(reading, values)
         if all(len(run) == 1 for run in runs):

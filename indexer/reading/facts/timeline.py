@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.facts.statements import Statement
-from numseek.indexer.reading.facts.time import REPORTED, When, attach, resolved, whens_of
+from numseek.indexer.reading.facts.time import MILESTONES, REPORTED, When, attach, resolved, whens_of
 from numseek.indexer.reading.quantities.dates import periods_among
 from numseek.indexer.reading.quantities.period import Period
 from numseek.indexer.reading.quantities.period_phrases import Phrase
@@ -106,11 +106,10 @@ class Timeline:
         self._latest = period if is_report else None
 
     def _of_heading(self) -> Period | None:
-        return _combined(self._heading[::-1], self._reading.settings, False) if self._heading else None
+        return _combined("", self._heading[::-1], self._reading.settings) if self._heading else None
 
     def _of_cell(self, headers: Headers) -> str | None:
-        texts = (headers.column, headers.row, headers.section, headers.caption)
-        period = _combined(texts, self._reading.settings, True)
+        period = _combined(headers.column, (headers.row, headers.section, headers.caption), self._reading.settings)
         if period and not period.year and (outer := self._of_heading() or self._title):
             period = period._replace(year=outer.year)
         return str(period) if period else None
@@ -155,11 +154,10 @@ def _is_earlier(time: str | None, base: Period | None) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _combined(texts: tuple[str, ...], settings: Settings, is_table: bool) -> Period | None:
+def _combined(column: str, others: tuple[str, ...], settings: Settings) -> Period | None:
     """The period of the first text that names one, completed by the others: "2019" under "Quarter ended June 30"."""
     year, rest = 0, Period()
-    for text in texts:
-        periods = _named(text[:_LONGEST_HEADER], settings, is_table)
+    for periods in (_named(column, settings, True), *(_named(text, settings, False) for text in others)):
         years = {period.year for period in periods} - {0}
         rests = {period._replace(year=0) for period in periods} - {Period()}
         if len(years) > 1 and not year:
@@ -171,13 +169,15 @@ def _combined(texts: tuple[str, ...], settings: Settings, is_table: bool) -> Per
 
 
 @lru_cache(maxsize=1024)
-def _named(text: str, settings: Settings, is_table: bool) -> list[Period]:
+def _named(text: str, settings: Settings, is_column: bool) -> list[Period]:
     """The periods that a header names. A year in a name, as in "2019 Honda Civic" or "Notes due 2025", is none."""
-    reading = Reading(text, settings, query=False)
+    reading = Reading(text[:_LONGEST_HEADER], settings, query=False)
     phrases = [phrase for phrase, _ in periods_among(reading, scan(reading)) if not (phrase.shift or phrase.until)]
-    statement = Statement(0, reading.count, True, phrases=phrases)
-    if sum(word.isalpha() for word in reading.raw) > sum(phrase.after - phrase.first for phrase in phrases) + is_table:
-        said = [phrase for when in whens_of(reading, statement) for phrase in when.phrases]
-        is_report = not REPORTED.isdisjoint(reading.lower)
-        phrases = phrases if is_report and not said else said
-    return [phrase.named for phrase in phrases]
+    in_phrases = {at for phrase in phrases for at in range(phrase.first, phrase.after)}
+    words = {word for at, word in enumerate(reading.lower) if word.isalpha() and at not in in_phrases}
+    if not words or (is_column and MILESTONES.isdisjoint(words)):
+        return [phrase.named for phrase in phrases]
+    whens = whens_of(reading, Statement(0, reading.count, True, phrases=phrases))
+    is_report = not REPORTED.isdisjoint(words) and MILESTONES.isdisjoint(words)
+    said = [phrase for when in whens for phrase in when.phrases] or (phrases if is_report else [])
+    return [phrase.named for phrase in said]
