@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from numseek.indexer.reading.facts.cell_labels import Label, read_label, unit_alone
+from numseek.indexer.reading.facts.cell_labels import Label, is_plain, read_label, unit_alone
+from numseek.indexer.reading.facts.scale_notes import Scale
 from numseek.indexer.reading.quantity import Mention
 from numseek.indexer.reading.text.layout import Cell, table_words
 from numseek.indexer.reading.text.shapes import figure, is_nothing, is_value, is_year
 from numseek.indexer.reading.text.tables import Row
-from numseek.indexer.records.headers import read_header
 from numseek.indexer.settings import Settings
 
-_MEASURES, _UNITS, _CONDITIONS = map(table_words, ("measure columns", "unit columns", "condition columns"))
+_MEASURES, _UNITS = table_words("measure columns"), table_words("unit columns")
+_CHANGES, _CONDITIONS = table_words("change columns"), table_words("condition columns")
 _SAMPLE = 60  # rows
 
 
@@ -23,47 +24,54 @@ class Roles(NamedTuple):
         label: The column that names the rows, if one does.
         names: The columns of words before the first value, which all describe a row.
         units: The columns that hold units.
+        changes: The columns that hold the change in each row's measure.
         by_row: The rows are the measures. Otherwise they are things, and the columns measure them.
     """
 
     label: int | None
     names: list[int]
     units: list[int]
+    changes: list[int]
     by_row: bool
 
 
-def find_roles(rows: Sequence[Row], found: Mapping[Cell, list[Mention]], settings: Settings) -> Roles:
+def find_roles(rows: Sequence[Row], found: Mapping[Cell, list[Mention]], scale: Scale, settings: Settings) -> Roles:
     """The roles in a table, given what the scanner found in each cell."""
     rows = rows[:_SAMPLE]
     headers = [read_label(text, settings) for text in rows[0].columns]
     columns = [[row.cells[at].text for row in rows if not is_nothing(row.cells[at].text)] for at in range(len(headers))]
     units = [at for at, texts in enumerate(columns) if at and _holds_units(headers[at], texts, settings)]
     values = [at for at, texts in enumerate(columns) if at not in units and _holds_values(texts, is_first=at == 0)]
-    worded = [at for at, texts in enumerate(columns) if texts and at not in units and at not in values]
-    worded = [at for at in worded if at < len(columns) - 1 and _CONDITIONS.isdisjoint(headers[at].words)]
-    label = next((at for at in worded if not _MEASURES.isdisjoint(headers[at].words)), worded[0] if worded else None)
-    if label is None:
-        return Roles(None, [], units, by_row=False)
+    worded = [at for at, texts in enumerate(columns[:-1]) if texts and at not in units and at not in values]
+    worded = [at for at in worded if _CONDITIONS.isdisjoint(headers[at].words)]
+    if not worded:
+        return Roles(None, [], units, [], by_row=False)
+    label = next((at for at in worded if not _MEASURES.isdisjoint(headers[at].words)), worded[0])
     first_value = next((at for at in values if at > label), label + 1)
     names = [at for at in worded if at < first_value]
     others = [at for at in range(len(headers)) if at not in names and at not in units]
-    by_row = bool(units and not _MEASURES.isdisjoint(headers[label].words)) or _rows_measure(
-        rows, label, others, headers, found, settings
+    by_row = _rows_measure(
+        [read_label(row.cells[label].text, settings) for row in rows],
+        headers[label],
+        [headers[at] for at in others],
+        [[_kind(found.get(row.cells[at], [])) for at in others] for row in rows],
+        scale,
     )
-    return Roles(label, names, units, by_row)
+    changes = [at for at in others if by_row and not _CHANGES.isdisjoint(headers[at].words)]
+    return Roles(label, names, units, changes if len(changes) < len(others) else [], by_row)
 
 
 def _holds_units(header: Label, texts: list[str], settings: Settings) -> bool:
-    if _most(bool(figure(text)) for text in texts):
+    if _most(is_value(text) and not unit_alone(text, settings) for text in texts):
         return False
-    if header.words and _UNITS.issuperset(header.words):
-        return True
-    return not header.words and _most(bool(unit_alone(text, settings)) for text in texts)
+    return (
+        _UNITS.issuperset(header.words) if header.words else _most(bool(unit_alone(text, settings)) for text in texts)
+    )
 
 
 def _holds_values(texts: list[str], is_first: bool) -> bool:
     if is_first:
-        return not all(map(is_year, texts)) and _most(bool(figure(text)) for text in texts)
+        return _most(bool(figure(text)) and not is_year(text) for text in texts)
     return _most(map(is_value, texts))
 
 
@@ -73,33 +81,31 @@ def _most(truths: Iterable[bool]) -> bool:
 
 
 def _rows_measure(
-    rows: Sequence[Row],
-    label: int,
-    others: list[int],
-    headers: list[Label],
-    found: Mapping[Cell, list[Mention]],
-    settings: Settings,
+    rows: list[Label], corner: Label, columns: list[Label], kinds: list[list[str | None]], scale: Scale
 ) -> bool:
     """Weighs the signs in turn: plain headers, which way the units vary, where they are written, and the corner."""
-    labels = [read_label(row.cells[label].text, settings) for row in rows]
-    columns = [headers[at] for at in others]
-    kinds = [[_kind(found.get(row.cells[at], [])) for at in others] for row in rows]
     vary_across, vary_down = _most(map(_varies, kinds)), _most(map(_varies, zip(*kinds, strict=True)))
-    if not any(rows[0].columns[at] for at in others):
+    if not any(column.words or column.unit for column in columns):
         return not vary_across
-    if not _MEASURES.isdisjoint(headers[label].words) or _most(column.is_plain for column in columns):
-        return True
-    if _most(one.is_period and one.is_plain for one in labels):
+    # Words over every column, such as the company's name, tell none from another.
+    shared = set.intersection(*(set(column.words) for column in columns)) if len(columns) > 1 else set()
+    are_plain = _most(
+        column.is_plain or is_plain([word for word in column.words if word not in shared], column.is_period)
+        for column in columns
+    )
+    if _most(row.is_period and row.is_plain for row in rows):
         return False
+    if are_plain or not _MEASURES.isdisjoint(corner.words):
+        return True
     if vary_across != vary_down:
         return vary_down
-    in_rows, in_columns = (
-        len({one.unit for one in group if one.unit and not one.scale.currency}) for group in (labels, columns)
-    )
-    if in_rows != in_columns:
-        return in_rows > in_columns
-    of_money = [_most(read_header(one.name, settings).kind == "money" for one in group) for group in (labels, columns)]
-    return of_money[0] if of_money[0] != of_money[1] else headers[label].is_plain
+    for in_rows, in_columns in (
+        [len({one.unit for one in group if one.unit and not one.scale.currency}) for group in (rows, columns)],
+        [_most(one.names_money for one in group) for group in (rows, columns)],
+    ):
+        if in_rows != in_columns:
+            return in_rows > in_columns
+    return corner.is_plain or scale.power is not None
 
 
 def _kind(mentions: list[Mention]) -> str | None:

@@ -9,120 +9,125 @@ from numseek.indexer.reading.facts.figures import Figure
 from numseek.indexer.reading.facts.scale_notes import Scale
 from numseek.indexer.reading.text.layout import table_words
 
-_RATIOS, _HEAD_COUNTS, _THINGS = map(table_words, ("ratios", "head counts", "counted things"))
-_KINDS_OF_SHARE, _PREPOSITIONS = map(table_words, ("kinds of share", "prepositions"))
-_DOLLARS = table_words("dollars")
+_RATIOS, _STAFF, _AUDIENCES, _THINGS = map(table_words, ("ratios", "head counts", "audiences", "counted things"))
+_KINDS_OF_SHARE, _PREPOSITIONS, _DOLLARS = map(table_words, ("kinds of share", "prepositions", "dollars"))
 _PER_UNIT = re.compile(
-    r"\bper[ -](?!cent|annum|year|month|quarter)|\b(?:eps|dps|arpu)\b"
+    r"(?<!\d )\bper[ -](?!cent|annum|year|month|quarter)|\b(?:eps|dps|arpu)\b"
     r"|\b(?:share|stock|exercise|average|unit|closing) price|grant.date fair value"
 )
 _SHARE_COUNT = re.compile(
-    r"^(?:(?:basic|diluted|total|common|ordinary|and) )*shares(?: (?:used|outstanding|in issue|issued and)|$)"
+    r"^(?:(?:basic|diluted|total|common|ordinary|and) )*shares(?: (?:used|outstanding|in issue|available)|$)"
     r"|(?:weighted|average|number).*\b(?:shares|options|units)\b|\bshares outstanding$|^denominator|\bshare count"
+    r"|dilutive"
 )
-_LARGEST_RATIO = 200
+_LARGEST_RATIO, _LARGEST_PER_UNIT = 200, 1000
 
 
 class Place(NamedTuple):
-    """What stands over a figure. `measure` is the row's label or the column's header, and `other` the other one.
+    """What stands over a figure.
 
     Attributes:
         listed: What the row's unit column says.
         sign: The currency or percent sign that other cells write and this one leaves out.
+        by_row: The row names the measure, and not the column.
     """
 
-    measure: Label
-    other: Label
+    row: Label
+    column: Label
     section: Label
     listed: Label | None
     sign: str | None
+    by_row: bool
+
+    @property
+    def measure(self) -> Label:
+        return self.row if self.by_row else self.column
+
+    @property
+    def other(self) -> Label:
+        return self.column if self.by_row else self.row
 
 
 def unit_and_power(figure: Figure, place: Place, scale: Scale) -> tuple[str | None, int]:
-    """A figure's unit, and the power of ten that it is to be multiplied by."""
+    """A figure's unit, and the power of ten that it is to be multiplied by. The nearest statement of each holds."""
     if figure.is_multiple:
         return None, 0
-    labels = [label for label in (place.listed, place.measure, place.other) if label]
-    stated = [label.unit for label in labels if label.unit]
+    own = [label for label in (place.listed, place.measure) if label]
+    stated = [label.unit for label in (*own, place.other) if label.unit]
     unit = figure.unit or ("percent" if "percent" in stated else next(iter(stated), None))
-    if figure.unit and stated and figure.unit in _DOLLARS and stated[0] in _DOLLARS:
-        unit = stated[0]
-    if unit == "percent":
-        return unit, 0
-    own_power = next((label.scale.power for label in labels[:-1] if label.scale.power is not None), None)
-    own_unit = any(label.unit for label in labels[:-1])
-    if own_power is not None and (own_unit or not _counts(figure, place, scale)):
-        return unit or place.sign or scale.currency, own_power
-    if own_unit and not _is_currency(unit):
-        return unit, 0
+    own_power = next((label.scale.power for label in own if label.scale.power is not None), None)
+    if unit == "percent" or (any(label.unit for label in own) and not _is_currency(unit)):
+        return unit, 0 if unit == "percent" else own_power or 0
     nearer = next((label.scale for label in (place.other, place.section) if label.scale.power is not None), None)
     scale = nearer._replace(currency=nearer.currency or scale.currency) if nearer else scale
-    if not figure.unit and _counts(figure, place, scale):
-        return None, own_power or (scale.shares if _counts_shares(place) else 0)
-    if not figure.unit and place.sign != "percent" and _is_ratio(figure, place.measure):
-        return (None if _is_currency(unit) else unit), 0
-    if unit in _DOLLARS and scale.currency in _DOLLARS:
-        unit = scale.currency
+    if not figure.unit and not any(label.unit for label in own):
+        if (power := _power_of_count(figure, place, scale)) is not None:
+            return None, own_power or power
+        if place.sign != "percent" and own_power is None and _is_ratio(figure, place.measure):
+            return None if _is_currency(unit) else unit, 0
     unit = unit or place.section.unit or place.sign or scale.currency
+    if unit in _DOLLARS:
+        unit = next((named for named in (*stated, scale.currency) if named in _DOLLARS), unit)
     is_scaled = (unit is None or _is_currency(unit) or nearer) and unit != "percent" and not _is_per_unit(figure, place)
-    return unit, (scale.power or 0) if is_scaled else 0
+    return unit, own_power or (scale.power if is_scaled else 0) or 0
 
 
 def _is_currency(unit: str | None) -> bool:
     return bool(unit and len(unit) == 3 and unit.isupper())
 
 
-def _counts(figure: Figure, place: Place, scale: Scale) -> bool:
-    """Whether a row of a table of money counts shares, people or things."""
+def _power_of_count(figure: Figure, place: Place, scale: Scale) -> int | None:
+    """The scale of a figure that counts shares, people or things among sums of money. None for any other."""
     if _counts_shares(place):
-        return True
+        return scale.shares
     words = place.measure.words
-    if "number" in words[:3] or "no" in words[:1] or "count" in words[-1:]:
-        return True
-    if figure.decimals or (not _PREPOSITIONS.isdisjoint(words[:-1]) and _HEAD_COUNTS.isdisjoint(words[:1])):
-        return False
-    things = _THINGS.intersection(words[-1:])
-    is_excepted = any(thing.rstrip("s") in scale.excepted for thing in things)
-    return (not _HEAD_COUNTS.isdisjoint(words[:1] + words[-1:]) and len(words) < 6 and "costs" not in words) or bool(
-        things and (len(words) == 1 or is_excepted or scale.power is None)
-    )
+    is_numbered = "number" in words[:3] or "no" in words[:1] or "count" in words[-1:]
+    head = words[: next((at for at, word in enumerate(words) if word in _PREPOSITIONS and not is_numbered), len(words))]
+    if place.measure.names_money and not is_numbered:
+        return None
+    is_excepted = any(word.rstrip("s") in scale.excepted.replace(f"per {word.rstrip('s')}", "") for word in head[-1:])
+    if not _AUDIENCES.isdisjoint(head) and not _is_per_unit(figure, place):
+        return 0 if is_excepted or scale.currency else scale.power or 0
+    is_thing = not _THINGS.isdisjoint(head[-1:]) and (len(head) == 1 or is_excepted or scale.power is None)
+    return 0 if is_numbered or is_thing or not _STAFF.isdisjoint(head[-1:]) else None
 
 
 def _counts_shares(place: Place) -> bool:
-    names = [label.name for label in (place.measure, place.other)]
-    if not _KINDS_OF_SHARE.isdisjoint(place.measure.words) and not _PER_UNIT.search(names[0]):
+    names = [place.row.name, place.column.name]
+    if not _PER_UNIT.search(names[0]) and (
+        "dilutive" in place.section.words or not _KINDS_OF_SHARE.isdisjoint(place.row.words)
+    ):
         names.append(place.section.name)
-    return any(_SHARE_COUNT.search(name) and "price" not in name and "value" not in name for name in names)
+    is_named = any(_SHARE_COUNT.search(name) and "price" not in name and "value" not in name for name in names)
+    return is_named or place.column.words[-1:] == ("shares",)
 
 
 def _is_ratio(figure: Figure, label: Label) -> bool:
     is_named = not _RATIOS.isdisjoint(label.words[-1:]) or label.words[:2] == ("return", "on") or "ratio" in label.words
-    return (
-        is_named
-        and abs(figure.value) < _LARGEST_RATIO
-        and not label.is_period
-        and (figure.decimals > 0 or "years" not in label.words)
-    )
+    is_span = label.is_period or ("years" in label.words and not figure.decimals)  # "Due after five years"
+    return is_named and abs(figure.value) < _LARGEST_RATIO and not is_span
 
 
 def _is_per_unit(figure: Figure, place: Place) -> bool:
     """Whether a sum is for each share or unit. A section's last rows may not be, and are told by their decimals."""
-    if _PER_UNIT.search(" ".join(place.measure.words)) or _PER_UNIT.search(place.other.name):
+    if _PER_UNIT.search(" ".join(place.row.words)) or _PER_UNIT.search(place.column.name):
         return figure.decimals > 0 or not re.search(r"\b(?:for|used|numerator)\b", place.measure.name)
-    is_fine = figure.decimals >= 2 and abs(figure.value) < 1000
-    return is_fine and bool(
-        _PER_UNIT.search(" ".join(place.section.words)) or not _KINDS_OF_SHARE.isdisjoint(place.measure.words)
-    )
+    is_in_section = _PER_UNIT.search(" ".join(place.section.words)) or not _KINDS_OF_SHARE.isdisjoint(place.row.words)
+    return bool(is_in_section) and figure.decimals >= 2 and abs(figure.value) < _LARGEST_PER_UNIT
 
 
-def implied_signs(column: Sequence[Figure | None], is_account: bool) -> list[str | None]:
-    """For each figure of a column, the sign that is written only in its first row, or in its first and last."""
+def implied_signs(column: Sequence[Figure | None], is_one_measure: bool) -> list[str | None]:
+    """For each figure of a column, the sign that is written in the first row and then left out.
+
+    Args:
+        column: Its figures, or None where a cell has none.
+        is_one_measure: Whether it is known to hold one measure. If not, a percent sign must stand at both ends.
+    """
     signs = [figure.unit for figure in column if figure]
     currency = next(filter(_is_currency, signs), None)
-    if not is_account or not signs:
-        return [None] * len(column)
-    if not currency and signs[0] == "percent":
-        return ["percent" if figure and abs(figure.value) < 1000 else None for figure in column]
+    if not currency and signs[:1] == ["percent"] and (is_one_measure or signs[-1] == "percent"):
+        are_small = all(abs(figure.value) <= 100 for figure in column if figure and not figure.unit)
+        return ["percent" if is_one_measure or are_small else None] * len(column)
     implied = []
     for figure in column:
         currency = figure.unit if figure and _is_currency(figure.unit) else currency

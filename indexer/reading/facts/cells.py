@@ -5,7 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from operator import attrgetter
 
-from numseek.indexer.reading.facts.cell_labels import Label, read_label
+from numseek.indexer.reading.facts.cell_labels import Label, read_label, without_note
+from numseek.indexer.reading.facts.cell_names import is_code, name_cell
 from numseek.indexer.reading.facts.cell_roles import find_roles
 from numseek.indexer.reading.facts.cell_units import Place, implied_signs, unit_and_power
 from numseek.indexer.reading.facts.figures import Figure, has_decimal_comma, read_figure
@@ -17,11 +18,10 @@ from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, table_words
 from numseek.indexer.reading.text.shapes import is_nothing, is_value, is_year, names_scale
 from numseek.indexer.reading.text.tables import Row, Table
 
-_CODES, _LIMITS, _CHANGES, _SUMS, _CONDITIONS = map(
-    table_words, ("codes", "limit columns", "change columns", "sums", "condition columns")
-)
-_KINDS_OF_SHARE = table_words("kinds of share")
+_SUMS, _FLAGS = table_words("sums"), table_words("flags")
 _LETTER = re.compile(r"[^\W\d_]")
+_FOOTNOTE = re.compile(r"[(\[]\d\d?[)\],]")
+_SHARE_OF_ROW_ABOVE = re.compile(r"(?i)(?:as an? )?(?:%|per ?cent(?:age)?) (?:of|change)\b")
 _START = attrgetter("start")
 
 
@@ -34,9 +34,7 @@ def read_cells(reading: Reading, mentions: list[Mention]) -> list[Mention]:
         for table, scale in zip(plain.tables, table_scales(reading), strict=True):
             first, last = (bisect_left(mentions, edge, taken, key=_START) for edge in (table.start, table.end))
             read += mentions[taken:first]
-            read += (
-                _TableReader(reading, table, scale, mentions[first:last]).read() if table.rows else mentions[first:last]
-            )
+            read += _TableReader(reading, table, scale, mentions[first:last]).read()
             taken = last
         mentions = read + mentions[taken:]
     if plain.outline.starts:
@@ -56,86 +54,82 @@ class _TableReader:
         for mention in mentions:
             cell = cells[bisect_right(cells, mention.start, key=_START) - 1]
             (self.found[cell] if cell.start <= mention.start < cell.end else self.outside).append(mention)
-        self.roles = find_roles(table.rows, self.found, reading.settings)
+        self.roles = find_roles(table.rows, self.found, scale, reading.settings)
         comma = has_decimal_comma((cell.text for cell in cells), reading.decimal_comma)
         self.figures = {cell: figure for cell in cells if (figure := read_figure(cell.text, comma, reading.settings))}
+        corner = "" if self.roles.label is None else table.rows[0].columns[self.roles.label]
+        self.caption = " ".join(dict.fromkeys(filter(None, map(without_note, (table.caption, corner)))))
 
     def read(self) -> list[Mention]:
         """The table's mentions, in order."""
-        rows, mentions = self.table.rows, self.outside
-        if any(is_value(cell.text) for row in rows for cell in row.cells):
-            for cell in self.table.header_cells:
-                self.found[cell] = [one for one in self.found[cell] if _is_stated_in_header(one, cell)]
-        signs = self._signs()
-        for number, row in enumerate(rows):
+        for cell in self.table.header_cells:
+            self.found[cell] = [one for one in self.found[cell] if _is_stated_in_header(one, cell)]
+        read: list[Mention] = []
+        labels = self._row_labels()
+        for row, label, signs in zip(self.table.rows, labels, self._signs(labels), strict=True):
             for at, cell in enumerate(row.cells):
-                if at not in self.roles.names and at not in self.roles.units and cell in self.found:
-                    mentions += self._cell(row, at, signs[at][number])
-        for cell, left in self.found.items():
-            mentions += (mention for mention in left if not self._is_footnote(mention, cell))
-        return sorted(mentions, key=_START)
+                if at not in self.roles.names and cell in self.found:
+                    read += self._cell(row, label, at, signs[at])
+        left = (*self.outside, *(mention for mentions in self.found.values() for mention in mentions))
+        read += (one for one in left if one.unit or not _FOOTNOTE.match(self.reading.text, one.start - 1))
+        return sorted(read, key=_START)
 
     def _label(self, text: str) -> Label:
         return read_label(text, self.reading.settings)
 
-    def _row_label(self, row: Row) -> Label:
-        return self._label("" if self.roles.label is None else row.cells[self.roles.label].text)
+    def _row_labels(self) -> list[str]:
+        """Each row's label. "As a % of sales" takes the label above it, whose share it is."""
+        labels, above = [], ""
+        for row in self.table.rows:
+            text = "" if self.roles.label is None else row.cells[self.roles.label].text
+            is_share = _SHARE_OF_ROW_ABOVE.match(text)
+            labels.append(f"{self._label(above).name} {text}".strip() if is_share else text)
+            above = above if is_share else text
+        return labels
 
-    def _signs(self) -> list[list[str | None]]:
-        """By column and row, the signs that accounts write once and then leave out. A list of specs leaves none out."""
-        rows = self.table.rows
-        is_account = (
-            not self.roles.by_row
-            or self.scale.power is not None
-            or any(self._label(text).is_period for text in rows[0].columns)
-            or not _SUMS.isdisjoint(self._row_label(rows[-1]).words[:1] or _SUMS)
-        )
-        columns = zip(*(row.cells for row in rows), strict=True)
-        signs = [implied_signs([self.figures.get(cell) for cell in column], is_account) for column in columns]
-        # A column of an account whose first row is a dash has the currency of the others.
+    def _signs(self, labels: list[str]) -> list[tuple[str | None, ...]]:
+        """By row and column, the signs that accounts write once and then leave out. Lists of specs leave none out."""
+        rows, by_row = self.table.rows, self.roles.by_row
+        columns = [self._label(text) for text in rows[0].columns]
+        has_sum = not _SUMS.isdisjoint(self._label(labels[-1]).words[:1] or _SUMS)
+        if by_row and not (has_sum or self.scale.power or any(column.is_period for column in columns)):
+            return [(None,) * len(columns)] * len(rows)
+        are_shares = "percent" in self.table.caption.lower() and "except" not in self.table.caption.lower()
+        signs = [
+            implied_signs(
+                [self.figures.get(row.cells[at]) for row in rows], not by_row or are_shares or at in self.roles.changes
+            )
+            for at in range(len(columns))
+        ]
+        # A column whose first row is a dash has the currency of the others.
         usual = Counter(column[0] for column in signs if column[0] not in (None, "percent")).most_common(1)
-        if usual and (self.roles.by_row or self.scale.power is not None):
-            return [[sign or usual[0][0] for sign in column] for column in signs]
-        return signs
+        if usual and (by_row or self.scale.power):
+            signs = [[sign or usual[0][0] for sign in column] for column in signs]
+        return list(zip(*signs, strict=True))
 
-    def _cell(self, row: Row, at: int, sign: str | None) -> list[Mention]:
-        cell, label, column = row.cells[at], self._row_label(row), self._label(row.columns[at])
-        mentions = self.found.pop(cell)
-        if len(cell.text) > LONGEST_LABEL or is_nothing(cell.text):
-            return mentions
-        by_row = self.roles.by_row or (column.is_plain and bool(column.words or row.columns[at]) and not label.is_plain)
-        measure, other = (label, column) if by_row else (column, label)
-        place = Place(measure, other, self._label(row.section), self._listed_unit(row, at), sign)
-        figure = self.figures.get(cell)
-        if figure and not figure.unit and (_is_code(column) or (_is_code(measure) and sign is None)):
+    def _cell(self, row: Row, label: str, at: int, sign: str | None) -> list[Mention]:
+        cell, column = row.cells[at], self._label(row.columns[at])
+        scanned = self.found.pop(cell)
+        if at in self.roles.units or is_nothing(cell.text):
             return []
-        if figure and is_year(cell.text) and measure.may_be_year:
-            mentions = [one for one in mentions if one.kind in ("year", "date")] or [
-                self._mention(cell, figure, "year")
-            ]
-        elif figure:
-            scanned, mentions = mentions, [self._mention(cell, figure, "count")]
-            self._complete(mentions[0], figure, place)
-            if (
-                len(row.cells) == 2
-                and not mentions[0].unit
-                and [one.low for one in scanned if one.unit] == [mentions[0].low]
-            ):
-                mentions = scanned  # as "Age: 45" is read
-        else:
-            for mention in mentions:
-                self._complete_worded(mention, cell, place)
-        names = " ".join(dict.fromkeys(row.cells[name].text for name in self.roles.names)).strip()
-        headers = Headers(names, row.columns[at], row.section, self._caption())
+        if len(cell.text) > LONGEST_LABEL:
+            return scanned
+        names_measure = bool(column.words) and not column.is_plain
+        by_row = self.roles.by_row or (bool(row.columns[at]) and not names_measure and not self._label(label).is_plain)
+        by_row = by_row and not (self.roles.label is not None and at < self.roles.label)
+        place = Place(self._label(label), column, self._label(row.section), self._listed_unit(row, at), sign, by_row)
+        figure = self.figures.get(cell)
+        result, _, flag = cell.text.rpartition(" ")
+        if place.listed and place.listed.unit and flag.lower() in _FLAGS:
+            figure = read_figure(result, self.reading.decimal_comma, self.reading.settings)
+        mentions = self._figure(cell, figure, place, scanned) if figure else self._worded(cell, place, scanned)
+        names = dict.fromkeys(label if name == self.roles.label else row.cells[name].text for name in self.roles.names)
+        headers = Headers(" ".join(names).strip(), *map(without_note, (row.columns[at], row.section)), self.caption)
         for mention in mentions:
             mention.headers = headers
             mention.later_rules += ("cell",)
-            _name(mention, place, column, is_alone=len(mentions) == 1 and is_value(cell.text), is_figure=bool(figure))
+            name_cell(mention, place, len(mentions) == 1 and is_value(cell.text), at in self.roles.changes)
         return mentions
-
-    def _caption(self) -> str:
-        corner = self.table.rows[0].columns[self.roles.label or 0] if self.roles.label is not None else ""
-        return " ".join(dict.fromkeys(filter(None, (self.table.caption, corner))))
 
     def _listed_unit(self, row: Row, at: int) -> Label | None:
         """The row's entry in the unit column that is nearest on the right, or else on the left."""
@@ -145,64 +139,38 @@ class _TableReader:
             return None
         return self._label(f"({row.cells[column].text})")
 
-    def _mention(self, cell: Cell, figure: Figure, kind: str) -> Mention:
+    def _figure(self, cell: Cell, figure: Figure, place: Place, scanned: list[Mention]) -> list[Mention]:
+        if not figure.unit and (is_code(place.column) or (is_code(place.measure) and not place.sign)):
+            return []
         reading = self.reading
         end = cell.end - (len(cell.text) - figure.length)
         first, after = (bisect_left(range(reading.count), edge, key=reading.start) for edge in (cell.start, end))
-        attribute = "year" if kind == "year" else None
-        return Mention(figure.value, figure.value, None, kind, cell.start, end, "cell", attribute, first, after)
+        mention = Mention(figure.value, figure.value, None, "count", cell.start, end, "cell", None, first, after)
+        if is_year(cell.text) and place.measure.may_be_year:
+            mention.kind = mention.attribute = "year"
+            return [one for one in scanned if one.kind in ("year", "date")] or [mention]
+        self._complete(mention, figure, place)
+        # The scanner knows what some labels imply, as of "Age: 45".
+        is_implied = not mention.unit and [one.low for one in scanned if one.unit] == [mention.low]
+        return scanned if is_implied and reading.raw[first - 1] == ":" else [mention]
+
+    def _worded(self, cell: Cell, place: Place, mentions: list[Mention]) -> list[Mention]:
+        """Completes the ranges and bounds that have no unit of their own: "70-99", "<5", "$10-$12"."""
+        for mention in mentions if is_value(cell.text) else ():
+            is_bare = mention.kind == "count" and not mention.unit and mention is mentions[0]
+            is_sum = mention.kind == "money" and not _LETTER.search(cell.text)
+            if is_sum or (is_bare and not _LETTER.search(self.reading.text, mention.start, mention.end)):
+                value = mention.low or mention.high or 0.0
+                self._complete(mention, Figure(value, mention.unit, 2 if value % 1 else 0, 0), place)
+        return mentions
 
     def _complete(self, mention: Mention, figure: Figure, place: Place) -> None:
         unit, power = unit_and_power(figure, place, self.scale)
         mention.unit, mention.kind = unit, self.reading.resolve(unit).kind
         mention.low, mention.high = (None if end is None else scaled(end, power) for end in (mention.low, mention.high))
 
-    def _complete_worded(self, mention: Mention, cell: Cell, place: Place) -> None:
-        """Completes a range or a bound that has no unit of its own: "70-99", "<5", "$10-$12"."""
-        is_bare = (
-            mention.kind == "count" and not mention.unit and is_value(cell.text) and mention.start - cell.start < 8
-        )
-        if (
-            (is_bare or mention.kind == "money")
-            and not _LETTER.search(self.reading.text, mention.start, mention.end)
-            and (is_bare or not _LETTER.search(cell.text))
-        ):
-            value = mention.low or mention.high or 0.0
-            self._complete(mention, Figure(value, mention.unit, int(value % 1 > 0) * 2, 0), place)
-
-    def _is_footnote(self, mention: Mention, cell: Cell) -> bool:
-        """Whether a number in a label is the mark of a footnote, or what a note of scale left."""
-        text = self.reading.text
-        is_bracketed = (
-            text[mention.start - 1 : mention.start] in ("(", "[") and text[mention.end : mention.end + 1] in ")],"
-        )
-        return mention.kind == "count" and not mention.unit and is_bracketed and mention.end - mention.start < 3
-
-
-def _is_code(label: Label) -> bool:
-    words = label.words[:-1] if label.words[-1:] in (("number",), ("no",)) else label.words
-    return len(words) < 3 and not _CODES.isdisjoint(words[-1:])
-
 
 def _is_stated_in_header(mention: Mention, cell: Cell) -> bool:
     """Whether a header's quantity is a fact, as in a column for the "128 GB" model, and not a period or a basis."""
     is_basis = "per" in cell.text.lower().split() or names_scale(cell.text)
     return bool(mention.unit) and mention.kind not in ("year", "date", "duration") and not is_basis
-
-
-def _name(mention: Mention, place: Place, column: Label, is_alone: bool, is_figure: bool) -> None:
-    """Sets the attribute. In a cell with several quantities or many words, the cell's own words name each."""
-    name = place.measure.name or ("total" if is_figure and place.other.words and place.other is column else "")
-    if place.measure.words and _KINDS_OF_SHARE.issuperset(place.measure.words):
-        name = f"{name} {place.section.name}".strip()
-    if mention.kind in ("year", "date"):
-        mention.event = mention.event or name or None
-        return
-    if not _CONDITIONS.isdisjoint(column.words):
-        return
-    if name and (is_alone or not mention.attribute):
-        mention.attribute, mention.named_at, mention.change = name, (), ""
-    if column is place.other and not _LIMITS.isdisjoint(column.words):
-        mention.status = "threshold"
-    if column is place.other and not _CHANGES.isdisjoint(column.words) and mention.low:
-        mention.change = "increase" if mention.low > 0 else "decrease"

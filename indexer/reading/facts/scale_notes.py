@@ -21,6 +21,7 @@ _NOTE = re.compile(
         (?:,?\ (?:(?i:of)\ )?(?P<after>{_CURRENCY})|(?P<counted>\ (?i:of)\ \w+))?""",
     re.VERBOSE | re.MULTILINE,
 )
+_MAY_NOTE = re.compile(rf"illion|ILLION|(?i:thousand|lakh|crore|\b(?:[mb]n|mio)\b)|000|{SIGN}|[A-Z]{{3}}")
 _ONLY_CURRENCY = re.compile(rf"(?:\b(?i:in)\ |\()({_CURRENCY})(?![\w ]?\d)")
 _SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b", re.IGNORECASE)
 _MONEY = re.compile(rf"{SIGN}|dollars|amounts", re.IGNORECASE)
@@ -46,7 +47,7 @@ class Scale(NamedTuple):
 def read_scale(text: str, settings: Settings) -> Scale:
     """The last note in a text, with those in the same brackets."""
     scale, previous_end = Scale(), 0
-    for found in _NOTE.finditer(text):
+    for found in _NOTE.finditer(text) if _MAY_NOTE.search(text) else ():
         currency = currency_named(found["before"] or found["code"] or found["after"] or "", settings)
         is_amount = not found["opening"] and _AMOUNT.search(text, max(found.start() - 6, 0), found.start())
         is_prose = (

@@ -8,60 +8,53 @@ from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.text.shapes import SIGN, names_period
 from numseek.indexer.reading.text.tables import Table
 
-# A note for all the tables that follow.
-_STANDING_WORDS = re.compile(r"(?i)\b(?:unless|tabular|all (?:amounts|figures|tables)|except (?:as|where))\b")
-_SUM = re.compile(rf"({SIGN}) ?\d")
-_LONGEST_BREAK = 200  # between two parts of one table
+# These make a note hold for all the tables that follow.
+_STANDING = re.compile(r"(?i)\b(?:unless|tabular|all (?:amounts|figures|tables)|except (?:as|where))\b")
+_SUM = re.compile(rf"({SIGN}) ?\(?\d")
+_WORD = re.compile(r"[^\W\d]{3,}")
+_NEAR = 300  # characters before a table
 
 
 def table_scales(reading: Reading) -> Iterator[Scale]:
-    """Each table's scale: its own, else that of the lines before it or its headings, else one stated for all."""
+    """Each table's scale: its own, else that of the text before it, its headings, its like above, or all tables."""
     settings, outline = reading.settings, reading.plain.outline
     standing = scale = Scale()
+    previous = None
     for table in reading.plain.tables:
+        for line in filter(_STANDING.search, table.lead.splitlines()):
+            standing = stated if (stated := read_scale(line, settings)).power is not None else standing
         headings = outline.at(table.start)
-        lead = (
-            table.lead.rpartition(headings[-1])[2]
-            if headings and outline.at(table.start - len(table.lead)) != headings
-            else table.lead
-        )
-        for line in table.lead.splitlines():
-            if _STANDING_WORDS.search(line) and (stated := read_scale(line, settings)).power is not None:
-                standing = stated
-        corners = [table.rows[0].columns[0]] if table.rows else []
-        notes = [read_scale(text, settings) for text in (*table.titles, *corners, table.caption)]
-        if _is_account(table):
-            notes += [*(read_scale(text, settings) for text in (lead, *reversed(headings))), standing]
-        if _goes_on(table, lead):
-            notes.append(scale)
+        lead = table.lead[max(outline.start_at(table.start) - (table.start - len(table.lead)), 0) :]
+        texts = [*table.titles, table.rows[0].columns[0], table.caption, lead[-_NEAR:]]
+        if is_account := _is_account(table):
+            texts += lead, *reversed(headings)
+        notes = [read_scale(text, settings) for text in texts]
+        notes += [scale] if previous and _goes_on(previous, table) else []
+        notes += [standing] if is_account else []
         scale = next((note for note in notes if note.power is not None), Scale())
-        currency = next((note.currency for note in notes if note.currency), None)
-        if (
-            not currency
-            and scale.power is not None
-            and (sums := _SUM.findall(lead))
-            and not _SUM.search(reading.text, table.start, table.end)
-        ):
-            currency = currency_named(sums[-1], settings)
-        scale = scale._replace(currency=scale.currency or currency)
+        currency = scale.currency or next((note.currency for note in notes if note.currency), None)
+        if not currency and scale.power and not _SUM.search(reading.text, table.start, table.end):
+            currency = currency_named("".join(_SUM.findall(lead)[-1:]), settings)
+        scale, previous = scale._replace(currency=currency), table
         yield scale
 
 
 def _is_account(table: Table) -> bool:
     """Whether a table is of the sort that a note farther off speaks of: one with periods or a total."""
-    if not table.rows:
-        return False
     labels = [row.cells[0].text for row in table.rows]
-    return any(map(names_period, (*table.rows[0].columns, *labels))) or any(
-        "total" in label.lower() for label in labels
-    )
+    return any(names_period(text) or "total" in text.lower() for text in (*table.rows[0].columns, *labels))
 
 
-def _goes_on(table: Table, lead: str) -> bool:
-    """Whether a table is the rest of the one before, after a page break or a blank line."""
-    return (
-        not table.header_cells
-        and len(lead.strip()) < _LONGEST_BREAK
-        and len(lead) == len(table.lead)
-        and not lead.rstrip().endswith((".", ":"))
+def _goes_on(previous: Table, table: Table) -> bool:
+    """Whether a table is the rest of the one before, or its like for another period."""
+    lead = table.lead.strip()
+    if len(lead) < _NEAR and not lead.endswith((".", ":")) and not table.header_cells:
+        return True
+    if lead.endswith(":") and table.rows[0].cells[0].text != previous.rows[0].cells[0].text:
+        return False
+    one, other = (
+        {word for text in each.rows[0].columns[1:] for word in _WORD.findall(text) if not names_period(word)}
+        for each in (previous, table)
     )
+    has_like_headers = len(one & other) >= 3 and 3 * len(one & other) >= 2 * len(one | other)
+    return has_like_headers or (not lead and any(map(names_period, table.rows[0].columns)))

@@ -42,7 +42,13 @@ def _grid(text: str, lines: list[Line], mark: str) -> Grid | None:
         grid.rows = _without_padding(grid.rows)
     if not (is_framed or grid.marked) and _lacks_corner(grid.rows):
         grid.rows[0].insert(0, BLANK)
-    return grid if is_framed or grid.marked or _is_regular(grid.rows) else None
+    return (
+        grid
+        if (is_framed and len(grid.rows[0]) > 1 and lines[0].text.rstrip()[-1] in "|+")
+        or grid.marked
+        or _is_regular(grid.rows)
+        else None
+    )
 
 
 def _lacks_corner(rows: list[list[Cell]]) -> bool:

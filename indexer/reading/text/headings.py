@@ -46,6 +46,11 @@ class Outline:
                 self.starts.append(heading.start)
                 self._paths.append(tuple(one.text for one in path))
 
+    def start_at(self, offset: int) -> int:
+        """Where the last heading before a place starts, or 0."""
+        at = bisect_right(self.starts, offset)
+        return self.starts[at - 1] if at else 0
+
     def at(self, offset: int) -> tuple[str, ...]:
         """The headings that a place stands under, outermost first."""
         return self._paths[bisect_right(self.starts, offset)]

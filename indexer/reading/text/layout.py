@@ -67,3 +67,8 @@ class Line(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    def cell(self, start: int, end: int) -> Cell:
+        """The cell in a span of this line."""
+        cell = cell_at(self.text, start, end)
+        return Cell(self.start + cell.start, self.start + cell.end, cell.text) if cell.text else BLANK

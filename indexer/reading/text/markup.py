@@ -6,17 +6,17 @@ from operator import attrgetter
 
 from numseek.indexer.reading.text.aligned import aligned_grids
 from numseek.indexer.reading.text.delimited import delimited_grids
+from numseek.indexer.reading.text.flat_rows import LONGEST_LINE
 from numseek.indexer.reading.text.flattened import flattened_grids
 from numseek.indexer.reading.text.headings import Outline, marked_headings
 from numseek.indexer.reading.text.layout import Grid, Line
 from numseek.indexer.reading.text.markdown import without_markdown
-from numseek.indexer.reading.text.shapes import is_value
+from numseek.indexer.reading.text.shapes import is_value, names_period
 from numseek.indexer.reading.text.tables import Table, read_table
 from numseek.indexer.reading.text.tags import Html
 
 _LINK = re.compile(r"(?:https?://|www\.)[^\s|]{1,2000}+")
 _LINE = re.compile(r"[^\n\f]*+[\n\f]?")
-_FINDERS = (delimited_grids, aligned_grids, flattened_grids)
 
 
 class Plain:
@@ -31,14 +31,17 @@ class Plain:
     def __init__(self, source: str) -> None:
         markdown = without_markdown(source)
         html = Html(markdown.text())
+        text = html.text
         self._rewrites = html.rewrite, markdown
-        grids = _grids(html.text, html.grids)
-        self.outline = Outline([*html.headings, *marked_headings(html.text)])
-        floors = [0, *(grid.end for grid in grids)]
-        self.tables: list[Table] = [
-            read_table(html.text, grid, floor) for grid, floor in zip(grids, floors, strict=False)
-        ]
-        self.text = _without_links(_with_cells_parted(html.text, grids))
+        self.outline = Outline([*html.headings, *marked_headings(text)])
+        self.tables: list[Table] = []
+        if grids := _grids(text, html.grids):
+            for grid in grids:
+                table = read_table(text, grid, self.tables[-1].end if self.tables else 0)
+                if any(is_value(cell.text) or names_period(cell.text) for row in table.rows for cell in row.cells):
+                    self.tables.append(table)
+            text = _with_cells_parted(text, grids)
+        self.text = _without_links(text)
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """Where a span of `text` lies in the source."""
@@ -50,7 +53,11 @@ class Plain:
 def _grids(text: str, marked_up: list[Grid]) -> list[Grid]:
     """All the tables. Each finder is given the stretches that those before it have left."""
     grids = sorted(marked_up, key=attrgetter("start"))
-    for find in _FINDERS:
+    has_lines = "\n" in text
+    finders = [delimited_grids] if "|" in text or "\t" in text else []
+    finders += [aligned_grids] if has_lines and any(gap in text for gap in ("  ", "...", ". . ")) else []
+    finders += [flattened_grids] if has_lines or len(text) <= LONGEST_LINE else []
+    for find in finders:
         edges = [0, *(edge for grid in grids for edge in (grid.start, grid.end)), len(text)]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             grids += find(text, list(_lines(text, start, end)))

@@ -9,11 +9,12 @@ from numseek.indexer.reading.text.columns import visible_columns
 from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, Grid, table_words
 from numseek.indexer.reading.text.shapes import figure, is_nothing, is_value, is_year, names_period, names_scale
 
-_MOST_HEADER_ROWS = 6
+_MOST_HEADER_ROWS, _MOST_CAPTION_LINES, _ROWS_AHEAD = 6, 4, 9
 _LEAD = 3000  # how far before a table its scale may be stated
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{2}[.!?])\s+(?=[A-Z])")
 _PLAIN = table_words("plain columns")
+_POINTS_TO_TABLE = re.compile(r"(?i)\b(?:tables?|follow(?:s|ing)|below)\b")
 _TOTAL = re.compile(r"(?i)(?:sub-?)?total\b")
 
 
@@ -53,45 +54,47 @@ def read_table(text: str, grid: Grid, floor: int) -> Table:
     caption = "" if grid.caption else _caption(lead)
     top = grid.start - len(lead) + lead.rindex(caption) if caption else grid.start
     table = Table(top, grid.start, grid.start, grid.end, grid.caption or " ".join(caption.split()).lstrip("# "), lead)
-    rows = visible_columns(grid.rows)
     marked = sum(any(cell.text for cell in row) for row in grid.rows[: grid.marked])
-    headers: list[list[Cell]] = []
-    columns: tuple[str, ...] = ("",) * len(rows[0]) if rows else ()
-    section, in_header = "", True
-    for number, row in enumerate(rows):
-        if in_header:
-            is_header = number < len(rows) - 1 and _continues_header(row, headers, number < marked)
-            is_header = is_header and (number < marked or not _opens_spec_list(row, rows[number + 1 : number + 9]))
-        else:
-            is_header = number < len(rows) - 1 and _starts_new_header(row, headers)
-            headers = [] if is_header else headers
-        in_header = is_header
-        if is_header:
-            headers.append(row)
-            columns, section = _column_headers(headers), ""
-            table.header_cells += (cell for cell in row if cell.text)
-            if not table.rows:
-                table.body = max(cell.end for cell in row)
-                table.titles += filter(None, [_only_text(row)])
-        elif (title := _only_text(row)) and not is_value(title) and (row[0].text or names_period(title)):
-            is_wrapped = title[0].islower() and section
-            section = (f"{section} {title}" if is_wrapped else title)[:LONGEST_LABEL]
-            in_header = not table.rows and (not headers or names_scale(title))
-        else:
-            table.rows.append(Row(row, columns, section))
-            if _TOTAL.match(row[0].text):
-                section = ""
+    _sort_rows(table, visible_columns(grid.rows), marked)
     return table
 
 
+def _sort_rows(table: Table, rows: list[list[Cell]], marked: int) -> None:
+    """Takes each row as a header, a section row or a row of the body."""
+    headers: list[list[Cell]] = []
+    columns: tuple[str, ...] = ("",) * len(rows[0]) if rows else ()
+    section, in_header, follows_section = "", True, False
+    for number, row in enumerate(rows):
+        below = rows[number + 1 : number + _ROWS_AHEAD]
+        if in_header:
+            in_header = bool(below) and _continues_header(row, headers, number < marked, below)
+        elif below and _starts_new_header(row, headers):
+            headers, in_header = [], True
+        title = _only_text(row)
+        if in_header:
+            headers.append(row)
+            columns, section = _column_headers(headers), section if not table.rows else ""
+            table.header_cells += (cell for cell in row if cell.text)
+            if not table.rows:
+                table.body = max(cell.end for cell in row)
+                table.titles += filter(None, [title])
+        elif title and not is_value(title) and (row[0].text or names_period(title) or names_scale(title)):
+            section = (f"{section} {title}" if follows_section else title)[-LONGEST_LABEL:]
+            in_header, follows_section = not table.rows and (not headers or names_scale(title)), True
+        else:
+            table.rows.append(Row(row, columns, section))
+            section, follows_section = "" if _TOTAL.match(row[0].text) else section, False
+
+
 def _caption(lead: str) -> str:
-    """The line that introduces a table, with the one before if it is only a note or a period."""
+    """The line that introduces a table, with those before it while it is only a note or a period."""
     caption = ""
     rest = lead.rstrip()
-    for _ in range(4):
+    for _ in range(_MOST_CAPTION_LINES):
         start = max(rest.rfind("\n"), rest.rfind("\f")) + 1
         line = _SENTENCE_END.split(rest[start:])[-1].strip()
-        if not line or len(caption) + len(line) > LONGEST_LABEL * 2:
+        is_other_prose = line.endswith(".") and line.count(" ") > 6 and not _POINTS_TO_TABLE.search(line)
+        if not line or is_other_prose or len(caption) + len(line) > LONGEST_LABEL * 2:
             break
         caption = lead[rest.rindex(line) :].rstrip()
         is_aside = line[0] == "(" or (len(line) < 60 and (names_period(line) or names_scale(line)))
@@ -107,37 +110,39 @@ def _only_text(row: list[Cell]) -> str:
     return texts.pop() if len(texts) == 1 else ""
 
 
-def _continues_header(row: list[Cell], above: list[list[Cell]], is_marked: bool) -> bool:
-    corner, others = row[0].text, [cell.text for cell in row[1:] if not is_nothing(cell.text) and cell != row[0]]
-    if len(above) >= _MOST_HEADER_ROWS:
+def _continues_header(row: list[Cell], above: list[list[Cell]], is_marked: bool, below: list[list[Cell]]) -> bool:
+    """Whether a row with only headers above it is one too."""
+    corner, others = row[0].text, [cell.text for cell in row[1:] if cell.text and cell != row[0]]
+    if len(above) >= _MOST_HEADER_ROWS or len(row) == 1:
         return False
     if not others:
-        is_note = names_scale(corner) or bool(_BRACKETED.fullmatch(corner))
         is_title = not above and (is_marked or names_period(corner)) and not corner.endswith(":")
-        return (
-            len(row) > 1
-            and (is_note or is_title)
-            and not is_value(corner)
-            and not any(is_nothing(cell.text) and cell.text for cell in row)
-        )
-    is_open = not corner or bool(_BRACKETED.fullmatch(corner)) or (names_scale(corner) and not any(map(figure, others)))
+        return (is_title or _is_note(corner)) and not is_value(corner)
     values = [text for text in others if is_value(text) and not is_year(text)]
-    if _are_years(others) and not any(map(figure, values)):
-        is_first = all(_only_text(header) or not any(is_year(cell.text) for cell in header) for header in above)
-        return is_open or (is_first and (len(others) > 1 or is_marked or names_period(corner) or names_scale(corner)))
     if any(map(figure, values)):
         return is_marked and not corner and not above and len(others) > 1
-    if any(map(is_year, others)) or figure(corner):
-        return is_open
-    if is_open or (above and corner == above[-1][0].text):
-        return not values or len(row) > 2
-    if is_marked:
+    is_open = not corner or _is_note(corner)
+    if any(map(is_year, others)):
+        has_years = any(is_year(cell.text) for header in above for cell in header)
+        are_headers = _are_close_years(others) and (len(others) > 1 or is_marked or names_period(corner))
+        return is_open or (are_headers and not has_years)
+    if figure(corner) or (all(map(is_nothing, others)) and corner):
+        return False
+    if is_open or is_marked or (above and corner == above[-1][0].text):
         return not values or len(row) > 2
     # Below a title, or below headers that span with no corner, the last row of headers is still to come.
-    is_awaited = all(_only_text(header) or not header[0].text for header in above)
+    is_awaited = all(_only_text(header) or (not header[0].text and _has_spans(header)) for header in above)
     if len(row) == 2 and above:
         return is_awaited and not values and (names_period(others[0]) or names_scale(others[0]))
-    return is_awaited and 2 * len(values) < len(others)
+    return is_awaited and 2 * len(values) < len(others) and not _opens_spec_list(row, below)
+
+
+def _has_spans(header: list[Cell]) -> bool:
+    return len({cell.text for cell in header} - {""}) < len(header) - 1
+
+
+def _is_note(text: str) -> bool:
+    return bool(_BRACKETED.fullmatch(text)) or (names_scale(text) and len(text) < 100)
 
 
 def _opens_spec_list(row: list[Cell], below: list[list[Cell]]) -> bool:
@@ -150,8 +155,8 @@ def _opens_spec_list(row: list[Cell], below: list[list[Cell]]) -> bool:
     return not is_header and len({re.sub(r"[\d.,() -]", "", other[1].text) for other in below} - {""}) > 1
 
 
-def _are_years(texts: list[str]) -> bool:
-    """Whether the bare years in a row could head columns: "2019 | 2018", but not "1998 | 1954" or "2000 | 2000"."""
+def _are_close_years(texts: list[str]) -> bool:
+    """Whether the bare years in a row could head columns: "2019 | 2018", but not "1998 | 1954"."""
     years = [int(text[:4]) for text in texts if is_year(text)]
     steps = [abs(one - other) for one, other in pairwise(years)]
     return bool(years) and all(step <= 10 for step in steps)
