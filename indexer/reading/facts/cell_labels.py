@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from numseek.indexer.reading.facts.scale_notes import Scale, read_scale, without_scale
+from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.text.layout import table_words
 from numseek.indexer.reading.text.shapes import SIGN, names_period, names_scale
 from numseek.indexer.records.headers import read_header
@@ -32,7 +33,7 @@ _PLAIN, _PERIODS = (
     table_words("months") | table_words("periods"),
 )
 _DATES, _PREPOSITIONS = table_words("dates"), table_words("prepositions")
-_SYMBOLS = table_words("unit symbols")
+_SYMBOLS, _NO_UNITS = table_words("unit symbols"), table_words("no units")
 _MOST_WORDS = 16
 _LONGEST_UNIT = 30
 
@@ -90,6 +91,14 @@ def is_plain(words: Sequence[str], is_period: bool) -> bool:
     )
 
 
+def with_period(unit: str | None, label: Label, settings: Settings) -> str | None:
+    """The rate that a label such as "Monthly rent" or "Price (per night)" makes of a currency."""
+    if not unit or not unit.isupper():
+        return unit
+    rate = read_header(f"{label.name} ({unit})", settings).unit or ""
+    return rate if resolve(rate.partition(" / ")[2], settings).kind == "duration" else unit
+
+
 @lru_cache(maxsize=4096)
 def without_note(text: str) -> str:
     """A header or caption without "(in millions, except per share)", whose words say nothing of any one cell."""
@@ -101,7 +110,7 @@ def unit_alone(text: str, settings: Settings) -> str | None:
     """The unit that is the whole of a text."""
     if counted := _COUNT_PER_VOLUME.fullmatch(text):
         return unit_alone(counted[4], settings)
-    if not text or len(text) > _LONGEST_UNIT or text[0].isdecimal():
+    if not text or len(text) > _LONGEST_UNIT or text[0].isdecimal() or text in _NO_UNITS:
         return None
     header = read_header(f"({text})", settings)
     return header.unit if header.attribute is None else None

@@ -11,6 +11,7 @@ from numseek.indexer.reading.text.layout import table_words
 
 _RATIOS, _STAFF, _AUDIENCES, _THINGS = map(table_words, ("ratios", "head counts", "audiences", "counted things"))
 _KINDS_OF_SHARE, _PREPOSITIONS, _DOLLARS = map(table_words, ("kinds of share", "prepositions", "dollars"))
+_RATIOS_OR_SUMS = table_words("ratios or sums")
 _PER_UNIT = re.compile(
     r"(?<!\d )\bper[ -](?!cent|annum|year|month|quarter)|\b(?:eps|dps|arpu)\b"
     r"|\b(?:share|stock|exercise|average|unit|closing) price|grant.date fair value"
@@ -20,7 +21,7 @@ _SHARE_COUNT = re.compile(
     r"|(?:weighted|average|number).*\b(?:shares|options|units)\b|\bshares outstanding$|^denominator|\bshare count"
     r"|dilutive"
 )
-_LARGEST_RATIO, _LARGEST_PER_UNIT = 200, 1000
+_LARGEST_RATIO, _LARGEST_PER_UNIT, _SUM_TO_RATIO = 200, 1000, 20
 
 
 class Place(NamedTuple):
@@ -30,6 +31,7 @@ class Place(NamedTuple):
         listed: What the row's unit column says.
         sign: The currency or percent sign that other cells write and this one leaves out.
         by_row: The row names the measure, and not the column.
+        largest: The largest figure in its column.
     """
 
     row: Label
@@ -38,6 +40,7 @@ class Place(NamedTuple):
     listed: Label | None
     sign: str | None
     by_row: bool
+    largest: Figure
 
     @property
     def measure(self) -> Label:
@@ -63,7 +66,7 @@ def unit_and_power(figure: Figure, place: Place, scale: Scale) -> tuple[str | No
     if not figure.unit and not any(label.unit for label in own):
         if (power := _power_of_count(figure, place, scale)) is not None:
             return None, own_power or power
-        if place.sign != "percent" and own_power is None and _is_ratio(figure, place.measure):
+        if place.sign != "percent" and own_power is None and _is_ratio(figure, place):
             return None if _is_currency(unit) else unit, 0
     unit = unit or place.section.unit or place.sign or scale.currency
     if unit in _DOLLARS:
@@ -102,10 +105,15 @@ def _counts_shares(place: Place) -> bool:
     return is_named or place.column.words[-1:] == ("shares",)
 
 
-def _is_ratio(figure: Figure, label: Label) -> bool:
-    is_named = not _RATIOS.isdisjoint(label.words[-1:]) or label.words[:2] == ("return", "on") or "ratio" in label.words
-    is_span = label.is_period or ("years" in label.words and not figure.decimals)  # "Due after five years"
-    return is_named and abs(figure.value) < _LARGEST_RATIO and not is_span
+def _is_ratio(figure: Figure, place: Place) -> bool:
+    """Whether a figure is a ratio among sums. Where its label may name either, it must look unlike the sums."""
+    words, size = place.measure.words, abs(figure.value)
+    if size >= _LARGEST_RATIO or not _RATIOS.isdisjoint(words[-1:]) or "ratio" in words:
+        return size < _LARGEST_RATIO
+    if _RATIOS_OR_SUMS.isdisjoint(words[-1:]) and words[:2] != ("return", "on"):
+        return False
+    is_small = size * _SUM_TO_RATIO < abs(place.largest.value)
+    return figure.decimals > place.largest.decimals or (is_small and (figure.decimals > 0 or words[-1] == "margin"))
 
 
 def _is_per_unit(figure: Figure, place: Place) -> bool:

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from operator import attrgetter
 
-from numseek.indexer.reading.facts.cell_labels import Label, read_label, without_note
+from numseek.indexer.reading.facts.cell_labels import Label, read_label, with_period, without_note
 from numseek.indexer.reading.facts.cell_names import is_code, name_cell
 from numseek.indexer.reading.facts.cell_roles import find_roles
 from numseek.indexer.reading.facts.cell_units import Place, implied_signs, unit_and_power
@@ -57,6 +57,14 @@ class _TableReader:
         self.roles = find_roles(table.rows, self.found, scale, reading.settings)
         comma = has_decimal_comma((cell.text for cell in cells), reading.decimal_comma)
         self.figures = {cell: figure for cell in cells if (figure := read_figure(cell.text, comma, reading.settings))}
+        self.largest = [
+            max(
+                filter(None, map(self.figures.get, column)),
+                key=lambda one: abs(one.value),
+                default=Figure(0, None, 0, 0),
+            )
+            for column in zip(*(row.cells for row in table.rows), strict=True)
+        ]
         corner = "" if self.roles.label is None else table.rows[0].columns[self.roles.label]
         self.caption = " ".join(dict.fromkeys(filter(None, map(without_note, (table.caption, corner)))))
 
@@ -114,10 +122,10 @@ class _TableReader:
             return []
         if len(cell.text) > LONGEST_LABEL:
             return scanned
-        names_measure = bool(column.words) and not column.is_plain
-        by_row = self.roles.by_row or (bool(row.columns[at]) and not names_measure and not self._label(label).is_plain)
-        by_row = by_row and not (self.roles.label is not None and at < self.roles.label)
-        place = Place(self._label(label), column, self._label(row.section), self._listed_unit(row, at), sign, by_row)
+        by_row = self.roles.by_row or (column.is_period and column.is_plain and not self._label(label).is_plain)
+        by_row = by_row and self.roles.label is not None and at > self.roles.label
+        labels = self._label(label), column, self._label(row.section), self._listed_unit(row, at)
+        place = Place(*labels, sign, by_row, self.largest[at])
         figure = self.figures.get(cell)
         result, _, flag = cell.text.rpartition(" ")
         if place.listed and place.listed.unit and flag.lower() in _FLAGS:
@@ -159,13 +167,17 @@ class _TableReader:
         for mention in mentions if is_value(cell.text) else ():
             is_bare = mention.kind == "count" and not mention.unit and mention is mentions[0]
             is_sum = mention.kind == "money" and not _LETTER.search(cell.text)
-            if is_sum or (is_bare and not _LETTER.search(self.reading.text, mention.start, mention.end)):
+            if is_sum or (
+                is_bare
+                and (mention.rule == "scientific" or not _LETTER.search(self.reading.text, mention.start, mention.end))
+            ):
                 value = mention.low or mention.high or 0.0
                 self._complete(mention, Figure(value, mention.unit, 2 if value % 1 else 0, 0), place)
         return mentions
 
     def _complete(self, mention: Mention, figure: Figure, place: Place) -> None:
         unit, power = unit_and_power(figure, place, self.scale)
+        unit = with_period(unit, place.measure, self.reading.settings)
         mention.unit, mention.kind = unit, self.reading.resolve(unit).kind
         mention.low, mention.high = (None if end is None else scaled(end, power) for end in (mention.low, mention.high))
 

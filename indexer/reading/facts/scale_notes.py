@@ -50,12 +50,7 @@ def read_scale(text: str, settings: Settings) -> Scale:
     for found in _NOTE.finditer(text) if _MAY_NOTE.search(text) else ():
         currency = currency_named(found["before"] or found["code"] or found["after"] or "", settings)
         is_amount = not found["opening"] and _AMOUNT.search(text, max(found.start() - 6, 0), found.start())
-        is_prose = (
-            found["counted"]
-            and found["opening"] not in ("(", "[")
-            and not text[: found.start()].endswith("(")
-            and len(text) > 60
-        )
+        is_prose = found["counted"] and found.start() and "(" not in text[found.start() - 1 : found.start() + 1]
         if is_amount or is_prose or not (currency or found["word"]):
             continue
         power = _POWERS[(found["short"] or found["prefix"] or found["word"]).lower().rstrip(".")]

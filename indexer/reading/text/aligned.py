@@ -7,8 +7,9 @@ from numseek.indexer.reading.text.layout import BLANK, MOST_COLUMNS, Cell, Grid,
 from numseek.indexer.reading.text.shapes import SIGN, figure, is_nothing, is_value, is_year
 
 # Two spaces or a row of dots end a cell, but a currency sign keeps its figure however far off that is.
-_CELL = re.compile(rf"(?:{SIGN} ++(?=[(\d—–-]))?(?:[^\s.]|\.(?!\.\.| \. \.)|(?<=\S) (?=[^\s.]|\.\d))++")
-_GAP = re.compile(r"\S(?:  |\.\.\.| \. \. )[ .]*+\S")
+_CELL = re.compile(rf"(?:{SIGN} ++(?=[(\d—–-]))?\S++(?: \S++)*+")
+_LEADER = re.compile(r"(?:\. ?){4,}+")
+_GAP = re.compile(r"\S(?:  |\.\.\.\.| \. \. )")
 _RULE = re.compile(r"[\s=_─-]*+")
 _SENTENCE = re.compile(r"[a-z]{3}[.!?][\"')]?$")
 _MOST_BETWEEN = 3  # section rows, rules and blank lines between two rows
@@ -21,7 +22,7 @@ def aligned_grids(text: str, lines: list[Line]) -> Iterator[Grid]:
     between: list[list[Cell]] = []
     skipped = 0
     for line in lines:
-        is_row = ("  " in line.text or ".." in line.text or ". ." in line.text) and _GAP.search(line.text)
+        is_row = ("  " in line.text or ".." in line.text or ". ." in line.text) and _GAP.search(line.text.rstrip())
         if not (is_row or run):
             continue
         cells = [] if _RULE.fullmatch(line.text) else _cells(line)
@@ -41,7 +42,7 @@ def aligned_grids(text: str, lines: list[Line]) -> Iterator[Grid]:
 
 
 def _cells(line: Line) -> list[Cell]:
-    found = _CELL.finditer(line.text)
+    found = _CELL.finditer(_LEADER.sub(lambda dots: " " * len(dots[0]), line.text))
     return [Cell(line.start + one.start(), line.start + one.end(), " ".join(one[0].split())) for one in found]
 
 

@@ -68,7 +68,7 @@ def _cells(text: str, line: Line, mark: str) -> list[Cell]:
         cells.append(cell_at(text, start, start + len(part)))
         start += len(part) + 1
     if mark == "|" and line.text.rstrip().endswith("|") and line.text.lstrip().startswith("|"):
-        return cells[1:-1]
+        return cells[1:-1] or [BLANK]
     return cells
 
 

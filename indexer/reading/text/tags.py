@@ -87,11 +87,9 @@ class Html:
             return None
         source = self.rewrite.source
         if tag.name == "sup":
-            inner = _MARKUP.sub(lambda found: _unescaped(found["entity"] or ""), source[tag.end : closing.start])
-            following = _MARKUP.sub(
-                lambda found: _unescaped(found["entity"] or ""), source[closing.end : closing.end + 80]
-            )
-            return raised_text(self.rewrite.before(tag.start, BEHIND), inner.strip(), following)
+            inner, following = _bare(source[tag.end : closing.start]), _bare(source[closing.end : closing.end + 80])
+            raised = raised_text(self.rewrite.before(tag.start, BEHIND), inner.strip(), following)
+            return None if raised == inner.strip() else raised
         inner = source[tag.end : closing.start].strip()
         if len(inner) == 2 and inner.isdecimal():
             follows_element = source.endswith(f"</{tag.name}>", 0, tag.start)
@@ -140,6 +138,10 @@ def _partners(tags: list[Tag]) -> dict[int, int]:
         elif tag.name and not (tag.closes or tag.name in _VOID or tag.attributes.endswith("/")):
             open_tags[tag.name].append(at)
     return partners
+
+
+def _bare(source: str) -> str:
+    return _MARKUP.sub(lambda found: _unescaped(found["entity"] or ""), source)
 
 
 def _unescaped(entity: str) -> str:
