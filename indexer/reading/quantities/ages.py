@@ -14,6 +14,7 @@ _BEING = cues("being")
 _BEFORE_AN_AGE_GROUP = cues("before an age group")
 _PERSONS = cues("persons")
 _COMPARATIVES = ("older", "younger")
+_AFTER_BARE_AGE = _YEARS_OLD | {"s", "m", "f"}
 _OLDEST = 125
 
 
@@ -24,9 +25,11 @@ def age_after(reading: Reading, amount: Amount) -> bool:
     if amount.kind == "duration":
         is_yo = lower[at - 1] == "y" and lower[at] in ("/", ".") and lower[at + 1] == "o"
         length = 1 if lower[at] in ("old", "olds") else 2 if is_yo or lower[at : at + 2] == ["of", "age"] else 0
-    else:
+    elif lower[at] in _AFTER_BARE_AGE:
         is_group = lower[at] == "s" and not reading.gaps[at] and _is_age_group(reading, amount)
         length = int(not amount.unit and (is_group or lower[at] in _YEARS_OLD or is_patient(reading, amount)))
+    else:
+        return False
     if length:
         amount.attribute, amount.doubt = "age", Doubt.NONE
         reading.set_unit(amount, amount.unit or "year", at + length, "age")

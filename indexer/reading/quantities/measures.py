@@ -27,7 +27,7 @@ def magnitude(reading: Reading, amount: Amount) -> None:
     lower = reading.lower
     at = amount.after + (lower[amount.after] == "-")
     word = lower[at]
-    if amount.form == "vague":
+    if amount.form == "vague" or not word.isalpha():
         return
     if word == "dozen":
         amount.digits, amount.after, amount.form = amount.digits * 12, at + 1, "words"

@@ -42,7 +42,9 @@ def read_number(reading: Reading, at: int) -> Amount | None:
     following = reading.lower[at + 1]
     if amount.form == "integer" and (not following.isalpha() or following == "and"):
         _ = _spaced_groups(reading, amount) or _fraction(reading, amount) or _mixed_fraction(reading, amount)
-    if reading.lower[amount.after] in AFTER_MANTISSA and not apply_exponent(reading, amount):
+    following = reading.lower[amount.after]
+    may_have_exponent = following in AFTER_MANTISSA or (following == "-" and token == "10")
+    if may_have_exponent and not apply_exponent(reading, amount):
         return None
     return amount
 

@@ -41,7 +41,8 @@ def _read_all(reading: Reading) -> list[Amount]:
         if at < free or word == "/" or (word in ("a", "an") and is_mere_article(lower, at)):
             continue
         is_numeral, previous = word not in _STARTERS, amounts[-1] if amounts else None
-        if amount := _read_notation(reading, at, previous):
+        has_notation = lower[at + 1] in (":", "s", "'") or lower[at - 1] in ("p", "pt") or word in eras.CENTURY_WORDS
+        if has_notation and (amount := _read_notation(reading, at, previous)):
             amounts.append(amount)
             free = amount.after
         elif word in eras.CENTURY_WORDS:
@@ -100,7 +101,8 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
     if not amount:
         return None
     has_currency = currencies.currency_before(reading, amount, floor)
-    signs.sign_before(reading, amount, floor)
+    if reading.lower[amount.first - 1] in signs.MINUS:
+        signs.sign_before(reading, amount, floor)
     if reading.raw[amount.after] == ")":
         signs.brackets_before_scale(reading, amount)
     if reading.raw[amount.after] == ")" and previous:

@@ -6,7 +6,7 @@ from numseek.indexer.reading.quantities.reading import Amount, Reading, cues, sc
 from numseek.indexer.reading.quantities.table import LENGTHS
 from numseek.indexer.reading.text.tokens import SUPERSCRIPTS
 
-AFTER_MANTISSA = frozenset(("e", "x", "×", "*", "·", "^", "⁻", "-", "10", *SUPERSCRIPTS))
+AFTER_MANTISSA = frozenset(("e", "x", "×", "*", "·", "^", "⁻", "10", *SUPERSCRIPTS))
 _LARGEST_EXPONENT = 60
 _POWER = rf"(?:\ ?(?:\^|\*\*)\ ?[({{]?(?P<power>[-+]?\d{{1,3}})(?!\d)[)}}]?|(?P<raised>[⁻⁺]?[{SUPERSCRIPTS}]{{1,3}}))"
 _TIMES_TEN = r"\ ?[x×X*·]\ ?10"
@@ -26,7 +26,7 @@ def apply_exponent(reading: Reading, amount: Amount) -> bool:
     end = reading.end(amount.after - 1)
     digits, exponent = amount.digits, ""
     if reading.raw[amount.after] == "-":
-        if digits == 10 and _is_flat_power(reading, amount.after):
+        if amount.after == amount.at + 1 and _is_flat_power(reading, amount.after):
             digits, exponent, end = 1.0, f"-{reading.raw[amount.after + 1]}", reading.end(amount.after + 1)
     elif match := _TYPESET.match(reading.text, end):
         exponent, end = match[match.lastgroup or 0], match.end()

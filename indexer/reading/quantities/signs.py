@@ -3,6 +3,7 @@
 from numseek.indexer.reading.quantities.number_words import MAGNITUDES
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 
+MINUS = frozenset(("-", "minus", "negative"))
 _BEFORE_SIGN = frozenset("([{:=~≈<>≤≥/,;|@")
 _APPROXIMATIONS, _BEFORE_LOSS = map(cues, ("abbreviated hedges", "before a bracketed loss"))
 _FUNCTION = cues("function")
@@ -11,7 +12,7 @@ _NEVER_NEGATIVE = frozenset(("area", "volume", "data size", "duration", "year"))
 
 
 def sign_before(reading: Reading, amount: Amount, floor: int) -> None:
-    """-5, ~-5 and "minus 5", but not the dash of "5 -10 kg" or "Tent - 5 kg"."""
+    """Given one of MINUS: -5, ~-5 and "minus 5", but not the dash of "5 -10 kg" or "Tent - 5 kg"."""
     at = amount.first - 1
     mark = reading.lower[at]
     if at < floor:
@@ -27,7 +28,7 @@ def sign_before(reading: Reading, amount: Amount, floor: int) -> None:
         is_minus = reading.written[reading.start(at)] == "−" and (before in _FUNCTION or before in _BEFORE_SIGN)
         if reading.gaps[amount.first] and not is_minus:
             return
-    elif mark not in ("minus", "negative") or (at == floor and floor) or reading.lower[at - 1] == "or":
+    elif (at == floor and floor) or reading.lower[at - 1] == "or":
         return
     amount.digits, amount.first = -amount.digits, at
 

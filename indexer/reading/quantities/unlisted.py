@@ -9,6 +9,7 @@ _MONEY, _WEIGHT, _RACES = map(cues, ("money", "weight", "races"))
 _FUNCTION, _GEMS, _MEMORY = map(cues, ("function", "gems", "memory"))
 _LIQUIDS, _MAGNETS, _RESISTORS = map(cues, ("liquids", "magnets", "resistors"))
 _CHANGES = cues("changes") | cues("sizes of change")
+_SPELLINGS = cues("units only in context")
 _PREFIXES = tuple(SI_PREFIXES)
 _HOT_OR_COLD = cues("heat") | cues("weather")
 
@@ -17,6 +18,8 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
     """A spelling that is a unit only in context: "1.5 ct diamond", "up 5pc"."""
     if len(reading.lower[at]) > 3:
         return _rare_prefixed_unit(reading, reading.lower[at])
+    if reading.lower[at] not in _SPELLINGS:
+        return None
     following = reading.lower[at + 1 + (reading.lower[at + 1] == ".")]
     precedes_noun = following.isalpha() and following not in _FUNCTION
     if reading.raw[at] == "k" and following in _RACES:
