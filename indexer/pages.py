@@ -9,7 +9,7 @@ _BESIDE_PAGE_FROM_ZERO = ("total_pages", "page_label")
 
 def join_pages(pages: list[str]) -> str:
     """One text with a form feed between pages. A lone page ends in one, which tells it from a text without pages."""
-    return f"\n{PAGE_BREAK}\n".join(pages) if len(pages) > 1 else "".join(pages) + PAGE_BREAK
+    return f"\n{PAGE_BREAK}\n".join(pages) if len(pages) > 1 else f"{pages[0]}\n{PAGE_BREAK}"
 
 
 def page_at(document: Document, offset: int) -> int | None:

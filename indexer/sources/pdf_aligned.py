@@ -98,15 +98,18 @@ def _is_set_off(lines: list[Line], last: int, at: int) -> bool:
 def _starts_another(line: Line, rows: list[Line]) -> bool:
     """Whether a line with several cells is a new header below some rows, or has other columns than they."""
     if _has_values(rows[-1]) and not _has_values(line):
-        is_unlabelled = line.left > max(row.phrases[0].right for row in rows)
-        if is_unlabelled or line.bold or any(YEAR.search(phrase.text) for phrase in line.phrases[1:]):
+        is_unlabelled = line.left > min(row.phrases[0].right for row in rows) + 4 * line.size
+        is_restyled = line.bold or abs(line.size - rows[-1].size) > 0.15 * line.size
+        if is_unlabelled or is_restyled or any(YEAR.search(phrase.text) for phrase in line.phrases[1:]):
             return True
-    labels_end = max(row.phrases[0].right for row in rows)
-    if not _has_values(rows[-1]) and (len(rows) < 3 or rows[-1].left > line.phrases[0].right):
+    if not _has_values(rows[-1]) and sum(abs(row.left - line.left) < 3 * line.size for row in rows) < 3:
         return False  # Those are its headers.
     values = [Column(phrase.left, phrase.right) for row in rows for phrase in row.phrases[1:]]
     strays = [phrase for phrase in line.phrases[1:] if not overlapped(values, phrase)]
-    return len(strays) > len(line.phrases) / 2 or any(phrase.left < labels_end for phrase in strays)
+    labels_end = max((row.phrases[0].right for row in rows if row.left < line.phrases[0].right), default=0)
+    return len(strays) > len(line.phrases) / 2 or (
+        line.phrases[1].left < labels_end and line.phrases[0].right < labels_end
+    )
 
 
 def _heads(line: Line, below: Line, columns: list[Column]) -> bool:
@@ -146,7 +149,7 @@ def _read(lines: list[Line], content: Content) -> list[list[str]]:
 
 def _count_header_lines(lines: list[Line]) -> int:
     """Those above the first values, down to the last that has more than a label."""
-    first = next((at for at, line in enumerate(lines[: _MOST_HEADER_LINES]) if _has_values(line)), 0)
+    first = next((at for at, line in enumerate(lines[:_MOST_HEADER_LINES]) if _has_values(line)), 0)
     labels_end = min(line.phrases[0].right for line in lines[first:] if len(line.phrases) > 1)
     values_start = min(line.phrases[1].left for line in lines[first:] if len(line.phrases) > 1)
     count, is_labelled = 0, False
@@ -222,7 +225,11 @@ def _wraps(row: list[_Cells], is_open: bool, cells: _Cells, labels: Column) -> b
         return False
     if len(cells) > 1 and not (is_open and (len(row[-1]) == 1 or label.text[0].islower())):
         return False
-    if label.text[0].islower() or above.text.endswith((",", ";", "-", "–", "&")) or above.text.count("(") > above.text.count(")"):
+    if (
+        label.text[0].islower()
+        or above.text.endswith((",", ";", "-", "–", "&"))
+        or above.text.count("(") > above.text.count(")")
+    ):
         return True
     word = label.words[0]
     return is_open and len(above.words) > 3 and above.right + word.right - word.left > labels.right

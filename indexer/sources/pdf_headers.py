@@ -4,6 +4,7 @@ from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 
 from numseek.indexer.sources.grids import Placed
 from numseek.indexer.sources.pdf_content import Rule
@@ -11,6 +12,7 @@ from numseek.indexer.sources.pdf_lines import YEAR, Line, Phrase, is_amount, rul
 from numseek.indexer.sources.pdf_prose import join_wrapped
 
 _STACKED_DROP = 1.45  # ems from one line of a header to its next
+_BESIDE_DROP = 0.8  # less, and a line stands beside the next, centred on a taller header
 
 _Span = tuple[int, int]  # first and last column
 
@@ -72,27 +74,38 @@ def _without_indents(columns: list[Column], lines: Sequence[Line]) -> list[Colum
 
 def read_headers(lines: Sequence[Line], columns: list[Column], rules: Sequence[Rule]) -> list[list[Placed]]:
     """The rows of headers. The lines of one header are joined, and it stands in the row of its last line."""
-    rows: list[dict[_Span, str]] = []
-    below: dict[_Span, tuple[dict[_Span, str], Line]] = {}  # each span's latest row, and its top line
-    latest: list[tuple[Phrase, _Span]] = []
+    rows: list[dict[_Span, str]] = []  # from the bottom up
+    tops: dict[_Span, tuple[dict[_Span, str], Line]] = {}  # each span's latest row, and its top line
+    below: list[tuple[Phrase, _Span]] = []
     for line in (_parted(each, columns) for each in reversed(lines)):
-        under = {at: text for row in rows for (first, last), text in row.items() for at in range(first, last + 1)}
-        is_close = {span for span, (_, top) in below.items() if line.drop_to(top) < _STACKED_DROP}
+        drops = {span: line.drop_to(top) for span, (_, top) in tops.items()}
+        if min(drops.values(), default=1) < _BESIDE_DROP:
+            spans = _own_columns(line, columns)
+        else:
+            close = [(phrase, span) for phrase, span in below if drops[span] < _STACKED_DROP]
+            spans = _spans(line, columns, rules, _by_column(rows), close)
+        below = list(zip(line.phrases, spans, strict=True))
         row: dict[_Span, str] = {}
-        close = [(phrase, span) for phrase, span in latest if span in is_close]
-        latest = list(zip(line.phrases, _spans(line, columns, rules, under, close), strict=True))
-        for phrase, span in latest:
-            stacks = span in is_close and not _underline(phrase, line, below[span][1].baseline, rules)
-            holder = below[span][0] if stacks else row
+        for phrase, span in below:
+            stacks = drops.get(span, inf) < _STACKED_DROP and not _underline(
+                phrase, line, tops[span][1].baseline, rules
+            )
+            holder = tops[span][0] if stacks else row
             texts = [phrase.text, holder.get(span, "")] if stacks else [holder.get(span, ""), phrase.text]
             holder[span] = join_wrapped(filter(None, texts))
-            below[span] = holder, line
+            tops[span] = holder, line
         if row and rows and not any(a <= d and c <= b for a, b in row for c, d in rows[-1]):
             rows[-1] |= row
-            below |= dict.fromkeys(row, (rows[-1], line))
+            tops |= dict.fromkeys(row, (rows[-1], line))
         elif row:
             rows.append(row)
     return [[Placed(text, *span) for span, text in sorted(row.items())] for row in reversed(rows)]
+
+
+def _by_column(rows: list[dict[_Span, str]]) -> dict[int, str]:
+    """Each column's highest header so far, apart from notes such as "(in millions)"."""
+    named = ((span, text) for row in rows for span, text in row.items() if text[0] != "(")
+    return {at: text for (first, last), text in named for at in range(first, last + 1)}
 
 
 def _parted(line: Line, columns: list[Column]) -> Line:
@@ -120,44 +133,53 @@ def _spans(
 ) -> list[_Span]:
     """The columns of each phrase in a line, given each column's header further down and the phrases just below."""
     own = _own_columns(line, columns)
-    over_values = [span for span in own if span[0]]
-    width = (len(columns) - 1) // max(len(over_values), 1)
-    groups = [(first, first + width - 1) for first in range(1, len(columns), width)] if width else []
-    texts = [under.get(at, "") for at in range(1, len(columns))]
-    shares_out = (
-        len(groups) == len(over_values)
-        and all(first <= span[0] and span[1] <= last for span, (first, last) in zip(over_values, groups, strict=True))
-        and all(texts)
-        and (all(map(YEAR.search, texts)) or (len(groups) > 1 and texts[width:] == texts[:-width]))
-    )
+    shares = _equal_shares([span for span in own if span[0]], [under.get(at, "") for at in range(1, len(columns))])
+    is_alone = sum(first > 0 for first, _ in own) == 1
     spans: list[_Span] = []
     for at, (phrase, (first, last)) in enumerate(zip(line.phrases, own, strict=True)):
-        low = max(spans[-1][1] + 1 if spans else 1, 1)
+        low = spans[-1][1] + 1 if spans else 1
         high = own[at + 1][0] - 1 if at + 1 < len(own) else len(columns) - 1
-        rule = _underline(phrase, line, line.baseline + 2 * line.size, rules)
-        ruled = [
-            index
-            for index, column in enumerate(columns)
-            if rule and rule.start < (column.left + column.right) / 2 < rule.end
-        ]
-        beneath = [(other, span) for other, span in close if other.left < phrase.right and phrase.left < other.right]
-        is_stacked = len(beneath) == 1 and not YEAR.search(beneath[0][0].text) and low <= beneath[0][1][0]
-        is_note = phrase.text[0] == "(" and len(over_values) == 1
-        if not first or low > first or high < last:
+        if not low <= first <= last <= high:
             spans.append((first, last))
-        elif ruled and low <= max(ruled[0], 1) <= ruled[-1] <= high:
-            spans.append((max(ruled[0], 1), ruled[-1]))
-        elif is_stacked and beneath[0][1][1] <= high and not (len(over_values) == 1 and YEAR.search(phrase.text)):
-            spans.append(beneath[0][1])
-        elif shares_out:
-            spans.append(groups[over_values.index((first, last))])
-        elif is_note:
-            spans.append((low, high))
-        elif first == last and columns[first].distance(phrase) < 0 and not YEAR.search(under.get(first, "")):
-            spans.append((first, last))
-        else:
-            spans.append(_centred(phrase, columns, range(low, first + 1), range(last, high + 1), line.size))
+            continue
+        spills = first < high and first + 1 not in under and phrase.right > columns[first].right + 2 * line.size
+        is_narrow = first == last and columns[first].distance(phrase) < 0 and not spills
+        guesses = (  # the surest first
+            _underlined(phrase, line, columns, rules),
+            None if is_alone and YEAR.search(phrase.text) else _continued(phrase, close),
+            shares.get((first, last)),
+            (low, high) if is_alone and phrase.text[0] == "(" else None,
+            (first, last) if is_narrow and not YEAR.search(under.get(first, "")) else None,
+        )
+        span = next((span for span in guesses if span and low <= span[0] and span[1] <= high), None)
+        spans.append(span or _centred(phrase, columns, range(low, first + 1), range(last, high + 1), line.size))
     return spans
+
+
+def _underlined(phrase: Phrase, line: Line, columns: list[Column], rules: Sequence[Rule]) -> _Span | None:
+    """The columns of values that the rule under a phrase runs over."""
+    rule = _underline(phrase, line, inf, rules)
+    covered = [
+        at for at, each in enumerate(columns) if at and rule and rule.start < (each.left + each.right) / 2 < rule.end
+    ]
+    return (covered[0], covered[-1]) if covered else None
+
+
+def _continued(phrase: Phrase, close: list[tuple[Phrase, _Span]]) -> _Span | None:
+    """The columns of the one header that a phrase stands on, and so begins. A year is a header of its own."""
+    beneath = [(other, span) for other, span in close if other.left < phrase.right and phrase.left < other.right]
+    return beneath[0][1] if len(beneath) == 1 and not YEAR.match(beneath[0][0].text) else None
+
+
+def _equal_shares(spans: list[_Span], texts: list[str]) -> dict[_Span, _Span]:
+    """Headers share the columns out equally if the `texts` under them are all years, or repeat under each."""
+    width = len(texts) // max(len(spans), 1)
+    if not spans or len(texts) % len(spans) or not width or not all(texts):
+        return {}
+    shares = {span: (1 + at * width, (at + 1) * width) for at, span in enumerate(spans)}
+    fits = all(first <= span[0] and span[1] <= last for span, (first, last) in shares.items())
+    repeats = len(spans) > 1 and texts[width:] == texts[:-width]
+    return shares if fits and (repeats or all(map(YEAR.search, texts))) else {}
 
 
 def _own_columns(line: Line, columns: list[Column]) -> list[_Span]:

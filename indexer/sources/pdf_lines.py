@@ -23,6 +23,7 @@ _AMOUNT = re.compile(
 _RANGE_MARK = re.compile(r"(?<=[\d%]) ?(?:[–~×x:/±-]|to|\.\.\.?) ?(?=[$€£+−-]?\d)")
 _NUMBERED = re.compile(r"[A-Z][a-zA-Z]+ \d{1,2}[A-Z]?\.|\d{1,2}(?:\.\d{1,2})*")
 _FIGURE = re.compile(r"[($€£¥+−–-]*\d(?:[\d,.]*\d)?[)%]*|[—–$€£¥]")
+_NOTE_MARK = re.compile(r"\(\d\d?\)")
 _LEADER = re.compile(r"\.{4,}|…{2,}|_{4,}")
 _WIDEST_SPACE = 0.85
 _NARROWEST_GUTTER = 0.42
@@ -150,6 +151,16 @@ def _attach_scripts(rows: list[list[list[Word]]]) -> None:
                 host.insert(len(host) if before else 0, word)
                 row.remove(run)
                 break
+            else:
+                _raise_stray_mark(run, rows[max(at - 1, 0) : at + 2])
+
+
+def _raise_stray_mark(run: list[Word], rows: list[list[list[Word]]]) -> None:
+    """A small "(2)" that touches no word is still a footnote's mark, and no negative amount."""
+    if len(run) == 1 and _NOTE_MARK.fullmatch(run[0].text):
+        sizes = [other[0].size for row in rows for other in row[:20] if not _NOTE_MARK.fullmatch(other[0].text)]
+        if run[0].size < 0.8 * min(sizes, default=0):
+            run[0].text = superscript(run[0].text, "")
 
 
 def _host(script: list[Word], row: list[list[Word]]) -> list[Word] | None:
@@ -208,7 +219,9 @@ def _is_space(words: list[Word], gaps: list[float], at: int) -> bool:
     alike = [near for near in range(max(at - 3, 0), min(at + 4, len(gaps))) if abs(gaps[near] - gap) < 0.04]
     if gap < 2.5 and len(alike) > 2 and sum(words[near + 1].text[0].islower() for near in alike) > 1:
         return True
-    if _FIGURE.fullmatch(before.text) and (_FIGURE.fullmatch(word.text) or (word.text.istitle() and len(word.text) > 3)):
+    if _FIGURE.fullmatch(before.text) and (
+        _FIGURE.fullmatch(word.text) or (word.text.istitle() and len(word.text) > 3)
+    ):
         return False
     return gap < _WIDEST_SPACE or (gap < 1.5 and before.text[-1] in ".?!" and word.text[0].isupper() and at > 4)
 

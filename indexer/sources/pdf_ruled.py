@@ -190,6 +190,8 @@ def _placed(lines: list[Line], left: float, right: float, edges: list[float], sp
         return [Placed(join_wrapped(line.text for line in lines), first, last)]
     texts: dict[int, list[str]] = defaultdict(list)
     for line in lines:
-        for column, words in groupby(line.words, lambda word: min(max(bisect_right(edges, word.left) - 1, first), last)):
+        for column, words in groupby(
+            line.words, lambda word: min(max(bisect_right(edges, word.left) - 1, first), last)
+        ):
             texts[column].append(Phrase(list(words)).text)
     return [Placed(join_wrapped(texts[column]), column, column) for column in sorted(texts)]
