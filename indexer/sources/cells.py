@@ -1,7 +1,9 @@
 """Giving a table's cells their types, a column at a time."""
 
+import datetime
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -14,6 +16,7 @@ from numseek.indexer.settings import Settings
 from numseek.indexer.sources.number_formats import Formatted, rounded
 from numseek.indexer.sources.numerals import narrowed, read_numeral, without_minus
 from numseek.indexer.sources.source import Source
+from numseek.indexer.sources.values import Dressed
 
 _MISSING = re.compile(
     r"n/?a|n\.a\.|<na>|nan|null|none|\\N|[-–—?]|--|[-+]?inf(?:inity)?|#(?:n/a|(?:div/0|value|ref|name|num|null)[!?])",
@@ -32,6 +35,7 @@ _SWAP_MARKS = str.maketrans(".,", ",.")
 
 _DATE = re.compile(r"(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})(?:[ T](\d\d?:\d\d(?::\d\d)?))?", re.ASCII)
 _SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
+_DAY = re.compile(r"\d+")
 _RECENT_DAYS = (40_000, 48_000)  # 2009 to 2031
 _WORDED_DATE = re.compile(r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4}")
 
@@ -99,6 +103,7 @@ class Column:
         self._locale_mark = decimal_mark(source.options.settings.locale)
         self._day_first = None if source.options.dates is None else source.options.dates == "dmy"
         self._convert = self._as_written
+        self._units = {cell.notation.unit for cell in sample if isinstance(cell, Formatted)}
 
         role = role_of(name)
         chosen = [source.options.id_field or "", *source.options.text_fields]
@@ -147,7 +152,9 @@ class Column:
             if shares_symbol(header.unit, notation.before + notation.after, settings):
                 return value
         numeral = format(Decimal(str(abs(value))), "f").replace(".", self._locale_mark)
-        return f"{'-' * (value < 0)}{notation.before}{numeral}{notation.after}"
+        text = f"{'-' * (value < 0)}{notation.before}{numeral}{notation.after}"
+        # Where formats differ within a column, they may be all that tells two records apart.
+        return Dressed.of(cell.bare, text) if {notation.unit} == self._units else text
 
     def _as_written(self, cell: Any) -> Any:
         return cell
@@ -215,24 +222,32 @@ class Column:
     def _as_date(self, cell: Any) -> Any:
         if not isinstance(cell, str):
             return cell
-        if not _looks_like_date(cell):
-            return None if _MISSING.fullmatch(cell) else cell
-        found = _DATE.fullmatch(cell)
-        day_first = self._day_first if found and len(found[1]) < 4 else False
-        if day_first is None:
-            return cell
-        from dateutil.parser import parse
+        with suppress(ValueError):
+            if found := _DATE.fullmatch(cell):
+                return self._in_digits(found) or cell
+            if _WORDED_DATE.fullmatch(cell):
+                return _in_words(cell) or cell
+        return None if _MISSING.fullmatch(cell) else cell
 
-        try:
-            moment = parse(cell, dayfirst=day_first)
-        except (ValueError, OverflowError):
-            return cell
-        # dateutil swaps a day and a month that don't fit, and takes "Mon 5, 2024" for a day of this month.
-        if found:
-            return (
-                moment if moment.month == int(found[1] if len(found[1]) < 4 and not day_first else found[3]) else cell
-            )
-        return moment if f"{moment:%b}".lower() in cell.lower() else cell
+    def _in_digits(self, found: re.Match[str]) -> datetime.datetime | None:
+        """Not by dateutil, which swaps a day and a month that don't fit the column's order."""
+        first, _, second, third, time = found.groups()
+        if len(first) == 4:
+            year, month, day = first, second, third
+        elif len(third) == 4 and self._day_first is not None:
+            year, month, day = (third, second, first) if self._day_first else (third, first, second)
+        else:
+            return None
+        return datetime.datetime(int(year), int(month), int(day), *map(int, (time or "0").split(":")))  # type: ignore[arg-type]
+
+
+def _in_words(cell: str) -> datetime.datetime | None:
+    from dateutil.parser import parse
+
+    moment = parse(cell, ignoretz=True)
+    # dateutil fills in what is missing from today's date, as in "Mon 5, 2024".
+    is_stated = f"{moment:%b}".lower() in cell.lower() and cell.endswith(str(moment.year))
+    return moment if is_stated and moment.day == int(_DAY.findall(cell)[0]) else None
 
 
 class AmbiguityError(NumseekError):

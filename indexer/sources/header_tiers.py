@@ -1,4 +1,4 @@
-"""Headers of several rows: group names above the columns' names, and units below them."""
+"""Headers of several rows: a magnitude and group names above the columns' names, and units below them."""
 
 import re
 from collections import Counter
@@ -20,6 +20,13 @@ _GROUP_WORDS = 3
 _UNITS_LABEL = re.compile(r"[-–—]|[(\[]?(?:units?|text|date)[)\]]?:?", re.IGNORECASE)
 _BRACKETED = re.compile(r"\s*[(\[][^)\]]*[)\]]")
 _DETAIL = re.compile(r"(?::| by| on)$", re.IGNORECASE)  # "Exported by", with its value beside it
+_MONEY = r"(?:[$€£¥₹]|(?-i:[A-Z]{3})\b|(?:US )?dollars|euros|pounds)"
+_MAGNITUDE_LINE = re.compile(
+    rf"(?:\bin |^|\()(?:{_MONEY} ?(?:in )?)?(?:thousands|millions|billions|'?000s?)"
+    rf"(?: of {_MONEY}| {_MONEY})?(?=[,.)]|$)"
+    rf"|(?:\bin |^|\(){_MONEY} ?(?:k|m|mm|bn|million|billion)(?=[,)]|$)",
+    re.IGNORECASE,
+)
 _PERIOD = re.compile(r"(?:fy ?)?(?:19|20)\d\d\b.*|[qh][1-4]\b.*", re.IGNORECASE)
 
 
@@ -162,6 +169,22 @@ class _Tiers:
             not self._kinds(header.attribute or "") and self._may_belong(name, group)
             for name, header in zip(names, inner, strict=True)
         )
+
+
+def with_magnitude(names: list[str], above: Sequence[Row], settings: Settings) -> list[str]:
+    """The names of the columns of money, with what a line such as "(in thousands of dollars)" above them says."""
+    lines = (cell for row in above if not isinstance(row.value, Bad) for cell in row.value if isinstance(cell, str))
+    for found in filter(None, map(_MAGNITUDE_LINE.search, lines)):
+        phrase = found[0].strip("() ")
+        if read_header(f"amount ({phrase})", settings).scale != 1:
+            return [f"{name} ({phrase})" if _takes_magnitude(name, settings) else name for name in names]
+    return names
+
+
+def _takes_magnitude(name: str, settings: Settings) -> bool:
+    header, words = read_header(name, settings), name_words(name)
+    is_sum = header.kind == "money" or (header.unit is None and bool(_PERIOD.fullmatch(name)))
+    return is_sum and header.scale == 1 and listed("never in thousands").isdisjoint(words)
 
 
 def with_units(names: list[str], cells: Sequence[Sequence[Any]], settings: Settings) -> list[str] | None:

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.records.headers import kinds_named, read_header
-from numseek.indexer.records.names import field_key, name_words
+from numseek.indexer.records.names import field_key, listed, name_words
 from numseek.indexer.sources.cells import is_amount
 from numseek.indexer.sources.header_row import cell_at, count_cells, is_familiar_header, may_head_columns
 from numseek.indexer.sources.source import Bad, Row, Source
@@ -77,6 +76,10 @@ class _Table:
         if len(names) == 2 and names[0].endswith(":"):  # a note, such as "Source:"
             return False
         over_numbers = [str(cell) for at in self._numeric if (cell := cell_at(row, at)) is not None]
+        if any(
+            not listed("no number").isdisjoint(name_words(cell)) for cell in over_numbers
+        ) and not is_familiar_header(names):
+            return False
         if count_cells(header) == 2 and not self._is_more_than_details(header):
             return False
         known = {field_key(str(cell)) for cell in header.value if cell is not None}
@@ -85,9 +88,9 @@ class _Table:
             return bool(over_numbers) and 2 * shared >= len(names)
         if not over_numbers:
             return 2 * shared >= len(names) and is_familiar_header(names)
-        if shared or is_familiar_header(names) or any(map(self._names_measure, over_numbers)):
+        words = [name for name in over_numbers if not name.isdigit()]  # A price may look like a year.
+        if shared or (words and is_familiar_header(names)) or any(map(self._names_measure, words)):
             return True
-        words = [name for name in over_numbers if not name.isdigit()]
         if words and (titled or gap > 1) and len(set(names)) == len(names):
             return True
         if words and not self._has_doubted and self._rows > 1:
@@ -104,10 +107,7 @@ class _Table:
         return (is_all_numbers and (self._rows > 1 or is_familiar_header(header.value))) or self._rows >= 10
 
     def _names_measure(self, name: str) -> bool:
-        """Whether a cell is like "Population" or "Depth (cm)", as opposed to "sold" or "price on request"."""
+        """Whether a cell is like "Population" or "Depth (cm)", as opposed to "see the price list"."""
         header = read_header(name, self._source.options.settings)
         words = name_words(header.attribute or "")
-        return bool(words) and (
-            header.unit is not None
-            or (len(words) == 1 and not lexicon().is_verb(words[0]) and bool(kinds_named(words)))
-        )
+        return bool(words) and (header.unit is not None or (len(words) == 1 and bool(kinds_named(words))))

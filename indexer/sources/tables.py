@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from numseek.indexer.errors import NumseekError
@@ -11,7 +11,7 @@ from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.records.names import ID_NAMES, field_key
 from numseek.indexer.sources.cells import AmbiguityError, Column, make_columns
 from numseek.indexer.sources.header_row import count_cells, find_header
-from numseek.indexer.sources.header_tiers import as_name, with_joined_header, with_units
+from numseek.indexer.sources.header_tiers import as_name, with_joined_header, with_magnitude, with_units
 from numseek.indexer.sources.merges import DownwardFill, Merges
 from numseek.indexer.sources.source import Bad, Row, Source
 from numseek.indexer.sources.stacked import split_tables
@@ -57,8 +57,7 @@ def read_tables(
                 "(--header-row makes them one)"
             )
         if sample:
-            header, sample = _split_at_header(source, sample, merges or {})
-            table = _Table(source, header, sample, usual_mark, delimited)
+            table = _Table(source, *_split_at_header(source, sample, merges or {}), usual_mark, delimited)
             yield from table.records(chain(table.sample, remaining), merges or {})
 
 
@@ -66,7 +65,13 @@ class _Table:
     """A table's columns, named by its header and typed by the sample of rows below it."""
 
     def __init__(
-        self, source: Source, header: Row | None, sample: list[Row], usual_mark: str | None, delimited: bool
+        self,
+        source: Source,
+        above: list[Row],
+        header: Row | None,
+        sample: list[Row],
+        usual_mark: str | None,
+        delimited: bool,
     ) -> None:
         self._source, self._delimited = source, delimited
         self._header = header.value if header else None
@@ -80,6 +85,11 @@ class _Table:
             names[0] = "index"  # a DataFrame's row numbers
         if header and len(cells) > 1 and (merged := with_units(names, cells, source.options.settings)):
             names, sample, cells = merged, [row for row in sample if row.value is not cells[0]], cells[1:]
+        names = with_magnitude(names, above, source.options.settings)
+        if given[:1] != [None] and any(pair == (None, given[0]) for pair in pairwise(given)):
+            source.note(
+                "it seems to hold two tables side by side, which were read as one; give each its own sheet or file"
+            )
         if not delimited:
             names += [self._names.add(None) for _ in range(max(map(len, cells), default=0) - len(names))]
         self.sample = sample
@@ -170,10 +180,11 @@ def _take_sample(rows: Iterator[Row]) -> list[Row]:
     return sample
 
 
-def _split_at_header(source: Source, sample: list[Row], merges: Merges) -> tuple[Row | None, list[Row]]:
+def _split_at_header(source: Source, sample: list[Row], merges: Merges) -> tuple[list[Row], Row | None, list[Row]]:
+    """The rows above the header, the header, and the rows below it."""
     wanted = source.options.header_row
     if wanted == 0:
-        return None, sample
+        return [], None, sample
     if not wanted:
         joined = with_joined_header(sample, merges, source.options.settings)
         if len(joined) < len(sample):
@@ -192,4 +203,5 @@ def _split_at_header(source: Source, sample: list[Row], merges: Merges) -> tuple
         )
     if header is not sample[0] and not wanted:
         source.note(f"the header is {header.unit} {header.number}; what is above was left out (--header-row moves it)")
-    return header, [row for row in sample if row.number > header.number]
+    above = [row for row in sample if row.number < header.number]
+    return above, header, [row for row in sample if row.number > header.number]

@@ -9,7 +9,7 @@ from decimal import Decimal
 from enum import Enum
 from numbers import Integral, Real
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from numseek.indexer.errors import NumseekError
@@ -17,6 +17,19 @@ from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS, MAX_FIELDS, MAX_NEST
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LARGEST_INTEGER = 10**308
+
+
+class Dressed(str):
+    """A number written with the unit of its cell's format. Content ids take the bare number, as stored ones did."""
+
+    bare: int | float
+
+    @classmethod
+    def of(cls, bare: int | float, text: str) -> Self:
+        """The text, which remembers the number."""
+        dressed = cls(text)
+        dressed.bare = bare
+        return dressed
 
 
 def whole_characters(text: str) -> str:
@@ -60,7 +73,7 @@ class _Copier:
             return value if math.isfinite(value) else None
         if kind is int:
             return value if abs(value) < _LARGEST_INTEGER else None
-        if value is None or kind is bool:
+        if value is None or kind is bool or kind is Dressed:
             return value
         if isinstance(value, Mapping):
             return self.mapping(value, depth + 1)

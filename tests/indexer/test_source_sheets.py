@@ -223,9 +223,14 @@ def test_stacked_tables_keep_their_own_headers(table, second):
 
 
 def test_a_doubtful_second_header_is_pointed_out(table):
-    found = table([*FIRST, [], ["Yurt", "unknown"], ["Hut", 40]])
+    found = table([*FIRST, [], ["shelter", "bunks"], ["Hut", 40]])
     assert len(fields(found)) == 4
     assert "5 was read as a record" in found.notes[0]
+
+
+def test_a_record_without_its_number_is_no_header(table):
+    found = table([*FIRST, [], [], ["Yurt", "unknown"], ["Hut", 40]])
+    assert ([record["name"] for record in fields(found)], found.notes) == (["Tent", "Mat", "Yurt", "Hut"], [])
 
 
 def test_export_details_are_no_table(table):
@@ -325,3 +330,24 @@ def test_day_numbers_are_pointed_out(text):
     found = text("name,sold\nTent,45373\nMat,45235\nPeg,44576\n")
     assert len(fields(found)) == 3
     assert "day numbers" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "revenue"),
+    [
+        ("(in thousands of dollars, except per share)", (5000, "USD")),
+        ("All figures in EUR millions", (5e6, "EUR")),
+        ("$000", (5000, "USD")),
+        ("Results (£m)", (5e6, "GBP")),
+        ("Firms that make millions", (5, None)),
+    ],
+)
+def test_a_magnitude_above_the_header_scales_sums_of_money(table, line, revenue):
+    rows = [[line], [], ["name", "revenue", "staff", "profit per share"], ["Acme", 5, 7, 2]]
+    assert amounts(table(rows)) == [revenue, (7, None), (2, None)]
+
+
+def test_tables_side_by_side_are_pointed_out(table):
+    found = table([["name", "kg", _, "name", "price"], ["Tent", 2, _, "Mat", 40]])
+    assert len(fields(found)) == 1
+    assert "side by side" in found.notes[0]
