@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from numseek.indexer.reading.quantities.dates import periods_among
 from numseek.indexer.reading.quantities.number_words import SMALL
 from numseek.indexer.reading.quantities.period import Period, quarter_of
-from numseek.indexer.reading.quantities.period_phrases import Phrase
+from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Mention

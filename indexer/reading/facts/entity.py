@@ -73,6 +73,12 @@ class Entities:
             if owner.role == "label" and 0 <= value.first - owner.after < 2:
                 return owner
         before = [owner for owner in owners if owner.role in _LASTING and owner.first < value.first]
+        if not before and lower[statement.first] in ("with", "at") and value.first - statement.first < 4:
+            # "With 1,200 rooms, the Grand Palais is"
+            leads = (
+                owner for owner in owners if owner.role == "subject" and "," in lower[owner.first - 2 : owner.first]
+            )
+            return next(leads, None)
         if len(before) > 1:
             between = lower[before[-1].after + 1 : value.first]
             resumes = any(word == "," and is_verb(between[at + 1]) for at, word in enumerate(between[:-1]))

@@ -1,7 +1,7 @@
 """Tells what each date is the date of."""
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.facts.time import MILESTONES
+from numseek.indexer.reading.facts.whens import MILESTONES
 from numseek.indexer.reading.quantities.dates import DATE_KINDS
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention

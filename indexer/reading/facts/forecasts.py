@@ -2,7 +2,7 @@
 
 from numseek.indexer.reading.facts.statements import HEDGES
 from numseek.indexer.reading.facts.status_cues import REACH, Phrases, Place, Rule, status_cues
-from numseek.indexer.reading.facts.time import REPORTED
+from numseek.indexer.reading.facts.whens import REPORTED
 
 PROPERTIES = status_cues("properties")
 _VERBS, _LABELS = Phrases("forecasting"), Phrases("forecasts")

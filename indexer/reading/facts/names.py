@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.facts.time import REPORTED
+from numseek.indexer.reading.facts.whens import REPORTED
 from numseek.indexer.reading.lexicon import HINT, lexicon
 from numseek.indexer.reading.quantities.period import MONTHS
 from numseek.indexer.reading.quantities.reading import Reading, cues

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from numseek.indexer.reading.facts.names import COMPANIES, VERBS, Name, is_common, is_measure, name_cues, names_in
 from numseek.indexer.reading.facts.statements import Statement
-from numseek.indexer.reading.facts.time import REPORTED
+from numseek.indexer.reading.facts.whens import REPORTED
 from numseek.indexer.reading.quantities.period_phrases import find_phrases
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.settings import Settings

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.quantities.dates import DATE_KINDS, periods_among
-from numseek.indexer.reading.quantities.period_phrases import Phrase
+from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading, cues
 from numseek.indexer.reading.quantity import Mention
 

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.facts.statements import Statement
-from numseek.indexer.reading.facts.time import MILESTONES, REPORTED, When, attach, resolved, whens_of
+from numseek.indexer.reading.facts.time import attach, resolved
+from numseek.indexer.reading.facts.whens import MILESTONES, REPORTED, When, whens_of
 from numseek.indexer.reading.quantities.dates import periods_among
 from numseek.indexer.reading.quantities.period import Period
-from numseek.indexer.reading.quantities.period_phrases import Phrase
+from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Headers, Mention
