@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from numseek.engine.query import comparisons, dates, implied, names, pairs, sought, vocabulary, worded
+from numseek.engine.query import comparisons, dates, implied, labels, names, pairs, vocabulary, worded
 from numseek.engine.query.comparisons import LIMITS
 from numseek.engine.query.vocabulary import AUXILIARIES, NEGATORS, RELATIVES, singular
 from numseek.engine.query.words import Clause, Words
@@ -179,9 +179,9 @@ _OPERATOR_RULES: Rules = {
     "negation": comparisons.read_negation,
 }
 _ATTRIBUTE_RULES: Rules = {
-    "attribute before": sought.take_before,
+    "attribute before": labels.take_before,
     "operator before attribute": _read_operator_beyond_attribute,
-    "attribute after": sought.take_after,
+    "attribute after": labels.take_after,
     "basis": _skip_basis,
     "operator after attribute": comparisons.read_after,
     "operator after thing": comparisons.read_after_thing,

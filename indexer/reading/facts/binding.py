@@ -71,7 +71,7 @@ def bind(reading: Reading, mentions: Sequence[Mention], operators: Collection[in
             _continue_change(slot, slots[-1])
             _mark_replaced(slots[-1], slot)
         slots.append(slot)
-        gap = following[used:] if adjoins else classified(reading, start, limit, operators)
+        gap = following[used:] if adjoins or not upcoming else classified(reading, start, limit, operators)
     if len(slots) > 1:
         share(reading, slots)
     for slot in slots:
@@ -85,20 +85,22 @@ def _is_bare(mention: Mention) -> bool:
 
 
 def _window_start(reading: Reading, floor: int, end: int) -> int:
-    """Where to start reading the words before `end`: at the full stop before its sentence, if that is in reach."""
+    """Where to start reading the words before `end`: at the end of the sentence before, if that is in reach."""
     if end - floor <= _SHORT_GAP:
         return floor
     start, raw = max(floor, end - _REACH_BEFORE), reading.raw
     for at in range(end - _SHORT_GAP // 2, start, -1):
-        if raw[at] == "." and len(raw[at - 1]) > 3:
+        if raw[at] == "\n" or (raw[at] == "." and len(raw[at - 1]) > 3):
             return at
     return start
 
 
 def _window_end(reading: Reading, first: int, limit: int) -> int:
     end = min(first + _REACH_AFTER, limit)
-    rest = reading.raw[first + 2 : end]
-    return first + 3 + rest.index(".") if "." in rest else end
+    for at in range(first + 3, end):
+        if reading.raw[at] in ".,\n":
+            return at + 1
+    return end
 
 
 def _read(
@@ -280,15 +282,18 @@ def _annotate(slot: Slot) -> None:
     if not (slot.words or slot.change or slot.told):
         return
     mention, kind = slot.mention, slot.mention.kind
-    named = [
-        word for word in slot.words if not word.change or kind == "length" or (kind in word.kinds and not word.verb)
-    ]
     axes = lexicon().axes if kind == "length" else {}
-    words = " ".join(
-        [*(axes.get(word.text, word.text) for word in named), mention.attribute or "", slot.change]
-    ).split()
+    words: list[str] = []
+    named_at: list[int] = []
+    for word in slot.words:
+        if not word.change or kind == "length" or (kind in word.kinds and not word.verb):
+            words.append(axes.get(word.text, word.text))
+            named_at += range(word.first, word.after)
+    for word in slot.told:
+        named_at += range(word.first, word.after)
+    words = f"{' '.join(words)} {mention.attribute or ''} {slot.change}".split()
     most = MOST_WORDS if slot.tie > Tie.LOOSE else LONGEST_RUN
-    mention.attribute = " ".join(list(dict.fromkeys(words))[-most:]) or None
-    mention.named_at = tuple(sorted({at for word in (*named, *slot.told) for at in range(word.first, word.after)}))
+    mention.attribute = " ".join([*dict.fromkeys(words)][-most:]) or None
+    mention.named_at = tuple(sorted(set(named_at)))
     mention.change = slot.change
     mention.later_rules += (slot.rule or "change",)

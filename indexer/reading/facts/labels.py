@@ -75,7 +75,7 @@ def label_from(tokens: Sequence[Token], start: int, coordinated: bool = False) -
 
 
 def _phrase_from(tokens: Sequence[Token], at: int) -> tuple[list[Token], int]:
-    words = []
+    words: list[Token] = []
     while at < len(tokens) and (_is_nominal(tokens[at]) or (words and _is_hyphen(tokens, at))):
         words += [tokens[at]] if tokens[at].part <= EMPTY else []
         at += 1
@@ -87,7 +87,7 @@ def continued(tokens: Sequence[Token], words: Sequence[Token], end: int, kind: s
     if kind != "money" or not words:
         return words, end
     label, after = label_from(tokens, tokens.index(words[0]))
-    while after > end and label[-1].is_past:
+    while after > end and label[-1].verb and (label[-1].is_past or not label[-1].kinds):
         label, after = label[:-1], after - 1  # the sentence's own verb
     rest = tokens[after:]
     leads_on = bool(rest) and (rest[0].text in BEING or all(token.part in (LINK, FILLER) for token in rest))

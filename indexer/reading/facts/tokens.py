@@ -67,10 +67,10 @@ def classified(reading: Reading, first: int, after: int, operators: Collection[i
     at, last, is_dated = first, "", False
     while at < after:
         end, written = at + 1, raw[at]
-        if not gaps[end] and raw[end] != "," and end < after:
+        if not gaps[end] and end < after and raw[end] not in ",:)":
             end = _compound_end(reading, at, after)
             written = "".join(raw[at:end])
-        token = tuple.__new__(Token, (at, end, *_traits(written)))  # a third of the time that Token() takes
+        token = tuple.__new__(Token, (at, end) + _traits(written))  # noqa: RUF005  (this is the binder's hottest line)
         if at in operators:
             token = _operator(token, tokens.pop() if at - 1 in operators and tokens else None)
         elif last in _PAIR_OPENERS and (pair := lexicon().pair(last, token.text)):
@@ -79,14 +79,21 @@ def classified(reading: Reading, first: int, after: int, operators: Collection[i
         at = end
         if written != "." or not (last in _ABBREVIATIONS or last[1:2] == "."):
             tokens.append(token)
-            last, is_dated = token.text, is_dated or token.part == WHEN
+            last = token.text
+            if token.part == WHEN:
+                is_dated = True
     return _without_times(tokens) if is_dated else tokens
 
 
 def _compound_end(reading: Reading, at: int, limit: int) -> int:
     """Where a word ends, taking "R&D", "U.S" and the lexicon's compounds, such as "P/E", for one."""
     raw, gaps = reading.raw, reading.gaps
-    if raw[at + 1] == "-" and at + 4 < limit and "".join(reading.lower[at : at + 5]) in lexicon().entries:
+    if (
+        raw[at + 1] == "-"
+        and at + 4 < limit
+        and raw[at + 3] == "-"
+        and "".join(reading.lower[at : at + 5]) in lexicon().entries
+    ):
         return at + 5
     if at + 2 < limit and len(raw[at + 2]) == 1 and not gaps[at + 2] and (raw[at] + raw[at + 2]).isalpha():
         is_initials = raw[at + 1] == "&" or (raw[at + 1] == "." and len(raw[at]) == 1)

@@ -58,8 +58,8 @@ def _before(reading: Reading, mention: Mention, previous: Mention | None) -> Sen
         return None
     operator, first = found
     lead = words[:first]
-    follows_value = previous is not None and previous.kind not in ("year", "date") and end - floor <= 4
-    if _is_ordinary_word(reading, mention, operator, lead, follows_value):
+    is_near = previous is not None and previous.kind not in ("year", "date") and end - floor <= 4
+    if _is_ordinary_word(reading, mention, operator, lead, previous if is_near else None):
         return None
     if lead and lead[-1] in cue("before_negated"):
         lead.pop()
@@ -68,18 +68,22 @@ def _before(reading: Reading, mention: Mention, previous: Mention | None) -> Sen
 
 
 def _is_ordinary_word(
-    reading: Reading, mention: Mention, operator: Operator, lead: list[str], follows_value: bool
+    reading: Reading, mention: Mention, operator: Operator, lead: list[str], previous: Mention | None
 ) -> bool:
-    """Whether the phrase is a preposition, part of a name or an arrow here. `lead` holds the words before it."""
+    """Whether the phrase is a preposition, part of a name or an arrow here.
+
+    `lead` holds the words before it, and `previous` is the value before those, if it is close.
+    """
     last = lead[-1] if lead else ""
     if last in operators("documents").not_after.get(operator.phrase, ()):
         return True
     if operator.phrase == "over" and mention.kind == "duration":
-        is_amount = last in cue("before_amount") or (not lead and not follows_value)
+        is_amount = last in cue("before_amount") or (not lead and previous is None)
         return not is_amount and reading.lower[mention.after] not in cue("after_span")
     if operator.phrase == "over" and mention.kind in _EXTENTS:
         # "3,200 ft of climbing over 7.4 miles"
-        return follows_value and all(map(str.isalpha, lead)) and last not in cue("before_amount")
+        is_measured = previous is not None and previous.kind != "count" and lead[:1] in ([], ["of"])
+        return is_measured and last not in cue("before_amount")
     if operator.phrase == "from":
         return mention.kind != "money" or _starts_change(reading, mention)
     return operator.phrase == ">" and last in ("-", "=", ">", '"', "'", "/", "\n")

@@ -99,6 +99,7 @@ def test_point(text):
     [
         ("Min 5 kg Max 9 kg", [(5, None), (None, 9)]),
         ("2 lakes and over 5 miles of trails", [(2, 2), (5, None)]),
+        ("11 peaks over 8,000 m", [(11, 11), (8000, None)]),
         ("8GB+256GB", [(8, 8), (256, 256)]),
         ("up to 5-9 kg", [(5, 9)]),
         ("5-9+ years", [(5, None)]),
