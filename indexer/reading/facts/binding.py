@@ -185,7 +185,7 @@ def _qualified(mention: Mention, gap: list[Token], before: Phrase, after: Phrase
         leading + trailing,
         Tie.MEASURE,
         bool(leading),
-        "owner",
+        "named side",
         told=before.words if before.tie >= Tie.MEASURE else (),
     )
 
