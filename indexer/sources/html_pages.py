@@ -18,7 +18,7 @@ from numseek.indexer.sources.source import Source
 from numseek.indexer.sources.streams import open_bytes
 
 _CHARSET = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
-_TAG = re.compile(r"<(/?)([a-zA-Z][\w-]{0,30}+)[^<>]*+(?<!/)>")
+_TAG = re.compile(r"<(\\?/)?([a-zA-Z][\w:-]{0,30}+)(?=[\s/>])(?P<empty>[^<>]*+(?<=/)>)?")
 _BLOCK = re.compile(
     "p|div|h[1-6]|[oud]l|table|pre|blockquote|section|article|header|footer|main|aside|figure|hr|nav|form|fieldset"
     "|details|dialog|center|menu|hgroup|textarea|xmp"
@@ -78,7 +78,7 @@ def _count_open_tags(source: Source, html: str) -> Counter[str]:
     depth = 0
     for found in _TAG.finditer(html):
         tag = found[2].lower()
-        if not NEEDS_NO_END_TAG.fullmatch(tag):
+        if not NEEDS_NO_END_TAG.fullmatch(tag) and (not found["empty"] or _BLOCK.fullmatch(tag)):
             step = -min(counts[tag], 1) if found[1] else 1
             counts[tag] += step
             depth += step * (tag != "a")  # One link ends another.

@@ -131,10 +131,10 @@ HTML = (
     "<p>S|S <b>S</b>|<nav>S|<div><nav><a>S</a></div>|<h2>S</h2>|<h3>S|<ul><li>S<li>S</ul>|<pre>S</pre>|S<br>S|<i>S"
     "|<table><tr><th colspan=2>S<tr><td rowspan=2>S<td>S<tr><td>S</table>|<table><caption>S<tr><td>S|</table>|</div>"
     "|<sup>S</sup>|<dl><dt>S<dd>S</dl>|<button>S</button>|<span hidden>H</span>|<script>H</script>|<!-- H -->"
-    "|<div style='display:none'><p>H</p></div>|<template>H</template>|&lt;S&gt;|<noscript>S|<details><summary>S"
+    "|<div style='display:none'><p>H</p></div>|<template>H</template>|&lt;S S&gt;|<noscript>S|<details><summary>S"
 )
 MARKDOWN = (
-    "S|# S|S <script> S|<select> S|<title> S|S <textarea> S|<style> S|<nav> S|S <S> S|- S\n  - S|> S|`<S>`|**S** _S_"
+    "S|# S|S <script> S|<select> S|<title> S|S <textarea> S|<style> S|<nav> S|S <S S> S|- S\n  - S|> S|`<S S>`|**S** _S_"
     "|```\nS\n```|    S|[S](H)|<div>S <iframe> S</div>|<?S|S <template>|1. S|S\n===|<span hidden>H</span>|S <!S"
 )
 
