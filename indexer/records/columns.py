@@ -119,6 +119,8 @@ class _Walk:
             replace(each, text=item[each.start : each.end], field=column.field)
             for each in extract(text, self._settings)
         ]
+        if len(found) == 1 and found[0].kind == "date" and found[0].text == item.strip():
+            return []  # `date_quantities` reads it
         is_cell = role is Role.OTHER and len(found) == 1 and cell.count(" ") < _CELL_WORDS
         return [self._under_header(each, column) for each in found] if is_cell or is_named else found
 

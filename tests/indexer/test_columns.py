@@ -82,7 +82,7 @@ def test_kinds(header, kind):
     [
         *({name: 10001} for name in ["id", "userId", "zip", "Postal Code", "Phone Number", "SKU", "lat", "order_no"]),
         *({name: 10001} for name in ["created_at", "Unnamed: 0", "Order #", "isbn13", "title"]),
-        *({"x": value} for value in [True, None, "2024-03-02", "02134", "+44 20 7946 0958", "(555) 010-4477"]),
+        *({"x": value} for value in [True, None, "2024-03-02", "2 Mar 2024", "02134", "+44 20 7946 0958", "(555) 010-4477"]),
         {"address": "12 Mile Road"},
         {"embedding": [0.5] * 384},
     ],
