@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numseek.engine.backends.filters import all_of, any_of
+from numseek.engine.backends.filters import all_of
+from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot
-from numseek.engine.linking.agreement import Role
 from numseek.engine.planning.catalog import Catalog
-from numseek.engine.planning.criterion import Criterion, Level, stating
+from numseek.engine.planning.criterion import Criterion, Level, deciding
 from numseek.engine.planning.planner import fit
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.ranking.topic import Topic, survey
-from numseek.engine.ranking.verdicts import fact_levels, firsts_of, gather_evidence
+from numseek.engine.ranking.verdicts import fact_levels, gather_evidence
 from numseek.engine.ranking.wording import Wording
 from numseek.engine.search import topic_facts
 
@@ -64,8 +64,7 @@ def _distributions(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wo
 def _distribution(criterion: Criterion, topic: Topic, searcher: Searcher) -> Distribution | None:
     if not criterion.answerable:
         return None
-    deciding = any_of(*(stating(criterion.comparison, role) for role in (Role.AGREES, Role.UNLABELLED)))
-    found = searcher.best(all_of(topic.names, deciding), topic.fusion, SAMPLE_SIZE)
+    found = searcher.best(all_of(topic.names, deciding(criterion.comparison)), topic.fusion, SAMPLE_SIZE)
     handles = np.sort(found.handles[found.relevance >= topic.threshold])
     if not len(handles):
         return None
@@ -98,7 +97,9 @@ def _deciding_values(criterion: Criterion, searcher: Searcher, handles: Array) -
     with np.errstate(over="ignore"):
         first, last = (evidence.facts[end] * scales + shifts for end in ("first", "last"))
         values = np.clip(aim, first, last).clip(-_LARGEST, _LARGEST)
-    chosen = np.lexsort((np.abs(values - aim), -evidence.strength, levels, evidence.owners))[firsts_of(evidence.owners)]
+    chosen = np.lexsort((np.abs(values - aim), -evidence.strength, levels, ~evidence.decides, evidence.owners))[
+        firsts_of(evidence.owners)
+    ]
     return _rounded(values[chosen]), levels[chosen] == Level.MET.value
 
 

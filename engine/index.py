@@ -346,7 +346,10 @@ class Index:
     def _catalog_of(self, snapshot: Snapshot, settings: Settings) -> Catalog:
         cached = self._catalog
         if cached is None or cached[0] is not snapshot:
-            cached = self._catalog = snapshot, Catalog(snapshot.labels, snapshot.label_counts, settings)
+            cached = self._catalog = (
+                snapshot,
+                Catalog(snapshot.labels, snapshot.label_counts, lambda: snapshot.label_sizes, settings),
+            )
         return cached[1]
 
 

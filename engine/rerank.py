@@ -1,6 +1,6 @@
 """Applies a query's numeric conditions to candidates that another retriever found."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from math import inf
 from typing import Any
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING
-from numseek.engine.backends.protocol import Array, Candidates, Found, Fusion, Vectors
+from numseek.engine.backends.memory import candidates_of, labels_of
+from numseek.engine.backends.protocol import Array, Found, Fusion, Vectors
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.planner import fit
 from numseek.engine.query.parser import parse
@@ -17,15 +18,13 @@ from numseek.engine.ranking.explanation import explain
 from numseek.engine.ranking.scoring import score
 from numseek.engine.ranking.topic import Topic
 from numseek.engine.results import Results
-from numseek.indexer.analysis import Analysis, analyse
+from numseek.indexer.analysis import analyse
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.label import Label
 from numseek.indexer.nekg import scales
 from numseek.indexer.passages import split_passages
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 from numseek.indexer.sources.records import map_record
-from numseek.indexer.storage.arrays import FACT
 
 # Around's closeness must outweigh the caller's order, so for it the whole list spans only this much relevance.
 _SPREAD_FOR_AROUND = 0.02
@@ -62,10 +61,10 @@ def rerank(
         return Results(hits=(), plan=plan, total=0)
 
     analyses = [analyse(document, split_passages(document.text), settings) for document in documents]
-    labels = sorted({fact.label for analysis in analyses for fact in analysis.facts})
+    labels = labels_of(analyses)
     around = any(condition.op == "around" for condition in plan.conditions)
-    candidates = _candidates(analyses, labels, step=_SPREAD_FOR_AROUND / len(analyses) if around else 1.0)
-    catalog = Catalog(labels, np.bincount(candidates.facts["label"], minlength=len(labels)), settings)
+    candidates = candidates_of(analyses, labels, step=_SPREAD_FOR_AROUND / len(analyses) if around else 1.0)
+    catalog = Catalog.of_facts(labels, candidates.facts, settings)
     fitted = fit(plan, catalog, lambda: candidates.facts)
 
     everyone = np.ones(len(analyses), bool)
@@ -89,27 +88,6 @@ def _document(position: int, candidate: object) -> Document:
     except NumseekError as error:
         raise NumseekError(f"texts[{position}]: {error}") from None
     return replace(document, id=str(position))
-
-
-def _candidates(analyses: Sequence[Analysis], labels: Sequence[Label], step: float) -> Candidates:
-    """Relevance falls by `step` from each document to the next. Fact n has the NEKG vectors 2n and 2n + 1."""
-    numbering = {label: number for number, label in enumerate(labels)}
-    facts = [fact for analysis in analyses for fact in analysis.facts]
-    rows = [(*fact[:3], numbering[fact.label], *fact[4:], 2 * row, 2 * row + 1) for row, fact in enumerate(facts)]
-    spans = np.array([(number, *span) for analysis in analyses for number, span in enumerate(analysis.spans)], np.int32)
-    positions = np.arange(len(analyses))
-    passage_owners = positions.repeat([len(analysis.spans) for analysis in analyses])
-    return Candidates(
-        id_keys=positions,
-        passage_owners=passage_owners,
-        passage_numbers=spans[:, 0],
-        passage_starts=spans[:, 1],
-        passage_ends=spans[:, 2],
-        cosines=1 - step * passage_owners,
-        bm25=np.zeros(len(spans), np.float32),
-        fact_owners=positions.repeat([len(analysis.facts) for analysis in analyses]),
-        facts=np.array(rows, FACT),
-    )
 
 
 def _number_vectors(facts: Array, catalog: Catalog) -> Vectors:

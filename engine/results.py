@@ -1,11 +1,14 @@
 """What a search returns: hits that explain themselves."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, overload
 
 from numseek.engine.query.plan import Condition, Plan
+from numseek.indexer.document import Document
+from numseek.indexer.pages import page_at
 from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.reading.text.places import heading_at
 
 Verdict = Literal["met", "boundary", "weak", "missed", "unstated"]
 
@@ -22,6 +25,8 @@ class Match:
         high: Its upper end, converted likewise.
         unit: The condition's unit, or the one that was found for it.
         period: The period that was inferred for an amount that states none, such as "hour" for "pay: $25".
+        why: The evidence that this quantity is the one meant, and what each part adds to its score. The best of a
+            document's quantities decide, if they score at least 0.
     """
 
     condition: Condition
@@ -31,6 +36,7 @@ class Match:
     high: float | None = None
     unit: str | None = None
     period: str | None = None
+    why: Mapping[str, float] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """This match as JSON values."""
@@ -42,6 +48,7 @@ class Match:
             "high": self.high,
             "unit": self.unit,
             "period": self.period,
+            "why": dict(self.why),
         }
 
     def __str__(self) -> str:
@@ -66,6 +73,7 @@ class Hit:
         matches: One for each of the plan's conditions.
         sorted_by: The quantity that gave it its place, if the query asked for a sort.
         parts: The "dense", "lexical" and "numeric" scores that went into `score`, each from about 0 to 1.
+        answer: The quantity that a question asks for, or None.
     """
 
     id: str
@@ -79,6 +87,25 @@ class Hit:
     matches: tuple[Match, ...]
     sorted_by: Quantity | None
     parts: Mapping[str, float]
+    answer: Quantity | None = None
+
+    @property
+    def page(self) -> int | None:
+        """The page or slide to cite, from 1. None if the source has no pages."""
+        return page_at(Document(self.id, self.text, self.fields), self._cited)
+
+    @property
+    def heading(self) -> str | None:
+        """The heading to cite. None if the source has none above the passage."""
+        return heading_at(self.text, self._cited)
+
+    @property
+    def _cited(self) -> int:
+        """Where in the text the passage's answer or deciding number is, or else its first word."""
+        inside = range(self.passage_start, self.passage_start + len(self.passage))
+        quantities = self.answer, *(match.quantity for match in self.matches), self.sorted_by
+        starts = (each.start for each in quantities if each and each.field is None and each.start in inside)
+        return next(starts, inside.stop - len(self.passage.lstrip()))
 
     def to_dict(self) -> dict[str, Any]:
         """This hit as JSON values."""
@@ -94,6 +121,9 @@ class Hit:
             "matches": [match.to_dict() for match in self.matches],
             "sorted_by": self.sorted_by and self.sorted_by.to_dict(),
             "parts": dict(self.parts),
+            "answer": self.answer and self.answer.to_dict(),
+            "page": self.page,
+            "heading": self.heading,
         }
 
     def __repr__(self) -> str:

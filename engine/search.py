@@ -17,11 +17,16 @@ from numseek.engine.ranking.scoring import score
 from numseek.engine.ranking.topic import SURVEY_SIZE, Topic, survey
 from numseek.engine.ranking.wording import Wording
 from numseek.engine.results import Results
+from numseek.indexer.extraction import EXTRACTOR_VERSION
 from numseek.indexer.limits import MAX_DEPTH
 
 Mode = Literal["full", "intervals", "nekg", "text", "dense"]
 
 _NEKG_ONLY_TEXT_WEIGHT = 0.3
+_READ_BY_AN_OLDER_RELEASE = (
+    "An older numseek read this index, and kept less of what each number means. `numseek reread` would improve the "
+    "verdicts, and embeds nothing."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +52,8 @@ def _search(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording, 
     searcher = snapshot.searcher(wording.text)
     topic = survey(plan, wording, snapshot, searcher)
     fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))
+    if snapshot.header.extractor_version < EXTRACTOR_VERSION and (plan.conditions or fitted.answering):
+        fitted = replace(fitted, plan=replace(fitted.plan, notes=(*fitted.plan.notes, _READ_BY_AN_OLDER_RELEASE)))
     gatherer = Gatherer(fitted, topic, searcher, request.where, graded=request.mode == "full")
     depth = request.offset + request.k
     by_verdict = request.mode in ("full", "intervals")

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,10 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numseek.indexer.document import Document
-from numseek.indexer.extraction import extract
+from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
 from numseek.indexer.passages import Span, passage_at
+from numseek.indexer.reading.facts.context import Context, Place
+from numseek.indexer.reading.facts.tags import tags_of
+from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.reading.reader import read
 from numseek.indexer.records.columns import field_quantities
+from numseek.indexer.records.dates import date_quantities
 from numseek.indexer.records.values import as_number, leaves, name_key, value_key
 from numseek.indexer.settings import Settings
 from numseek.indexer.terms import terms
@@ -21,13 +27,15 @@ IN_FIELD = -1
 _LONGEST_SEARCHED_FIELD = 200
 _LONGEST_TITLE = 200
 
+Cell = Sequence[Any]
+
 
 class Fact(NamedTuple):
     """A quantity as it is stored: in its written unit, so that no conversion factor is baked into an index.
 
     `first` and `last` are the stated numbers, which differ only for a two-ended range. `open` is 1 for "at least",
-    -1 for "at most" and otherwise 0. For a quantity in a field, `passage` is IN_FIELD and `cell` is its position in
-    the record's cells.
+    -1 for "at most" and otherwise 0. For a quantity in a field, `passage` is IN_FIELD. `cell` is the position of its
+    details among the record's cells, or -1 if it has none.
     """
 
     first: float
@@ -41,10 +49,14 @@ class Fact(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A stored document, with the (field, text) of each quantity found in its fields."""
+    """A stored document, with the details of its quantities that only a hit needs.
+
+    A cell is a field and the quantity's text there, or two Nones, and then its entity, time, status and event. Nones
+    at the end are left out.
+    """
 
     document: Document
-    cells: list[tuple[str, str]]
+    cells: list[Cell]
 
     def to_json(self) -> str:
         """One line of JSON."""
@@ -72,12 +84,13 @@ class Embedded(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
-    """What is derived from a document's text and fields. `term_counts` has one entry per passage."""
+    """What is derived from a document. `term_counts` has one entry per passage, and `contexts` one per fact."""
 
     record: Record
     spans: list[Span]
     term_counts: list[Counter[str]]
     facts: list[Fact]
+    contexts: list[Context]
     field_keys: set[int]
     field_numbers: list[tuple[int, float]]
 
@@ -98,20 +111,50 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     words = " ".join(value for _, value in values if isinstance(value, str) and len(value) <= _LONGEST_SEARCHED_FIELD)
     term_counts[0] |= Counter(set(terms(words)))
 
-    facts: list[Fact] = []
-    cells: list[tuple[str, str]] = []
-    for quantity in (
-        *extract(document.text, settings),
-        *field_quantities(document.fields, settings, text=document.text),
-    ):
-        stated = [end for end in (quantity.low, quantity.high) if end is not None]
-        opening = (quantity.high is None) - (quantity.low is None)
-        label = Label(quantity.kind, quantity.unit or "", quantity.attribute or "")
-        passage = passage_at(spans, quantity.start) if quantity.field is None else IN_FIELD
-        facts.append(Fact(min(stated), max(stated), opening, label, passage, len(cells), quantity.start, quantity.end))
-        if quantity.field is not None:
-            cells.append((quantity.field, quantity.text))
+    found = [(quantity_of(document.text, mention), mention.context) for mention in read(document.text, settings)]
+    in_fields = field_quantities(document.fields, settings, text=document.text)
+    found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(document.fields, settings))]
+    cells: dict[Cell, int] = {}
+    facts = [_fact(quantity, spans, cells) for quantity, _ in found]
+    tags = tags_of([quantity for quantity, _ in found])
+    contexts = [context | dict.fromkeys(own, Place.TAG) for (_, context), own in zip(found, tags, strict=True)]
 
     keys = {value_key(name, value) for name, value in [("id", document.id), *values]}
     numbers = [(name_key(name), number) for name, value in values if (number := as_number(value)) is not None]
-    return Analysis(Record(document, cells), spans, term_counts, facts, keys, numbers)
+    return Analysis(Record(document, list(cells)), spans, term_counts, facts, contexts, keys, numbers)
+
+
+def stored_quantity(fact: Fact, record: Record) -> Quantity:
+    """The quantity that a fact was made from."""
+    # In format 1, a quantity in the text has no cell of its own, and may point at a field's or at none.
+    cell = record.cells[fact.cell] if 0 <= fact.cell < len(record.cells) else ()
+    field, text, entity, time, status, event = *cell, *(None,) * (6 - len(cell))
+    kind, unit, attribute = fact.label
+    return Quantity(
+        low=None if fact.open < 0 else fact.first,
+        high=None if fact.open > 0 else fact.last,
+        unit=unit or None,
+        kind=kind,
+        attribute="year" if event else attribute or None,
+        text=text if fact.passage == IN_FIELD else record.document.text[fact.start : fact.end],
+        start=fact.start,
+        end=fact.end,
+        field=field if fact.passage == IN_FIELD else None,
+        entity=entity,
+        time=time,
+        status=status,
+        event=event,
+    )
+
+
+def _fact(quantity: Quantity, spans: list[Span], cells: dict[Cell, int]) -> Fact:
+    stated = [end for end in (quantity.low, quantity.high) if end is not None]
+    opening = (quantity.high is None) - (quantity.low is None)
+    label = Label(quantity.kind, quantity.unit or "", quantity.event or quantity.attribute or "")
+    passage = passage_at(spans, quantity.start) if quantity.field is None else IN_FIELD
+    written = None if quantity.field is None else quantity.text
+    details = [quantity.field, written, quantity.entity, quantity.time, quantity.status, quantity.event]
+    while details and details[-1] is None:
+        details.pop()
+    cell = cells.setdefault(tuple(details), len(cells)) if details else -1
+    return Fact(min(stated), max(stated), opening, label, passage, cell, quantity.start, quantity.end)

@@ -1,6 +1,9 @@
 """The entries of an index's attribute vocabulary."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 class Label(NamedTuple):
@@ -9,3 +12,10 @@ class Label(NamedTuple):
     kind: str
     unit: str
     attribute: str
+
+
+def size_moments(labels: NDArray[Any], firsts: NDArray[Any], count: int) -> NDArray[np.float64]:
+    """For each of `count` labels: how many of its values are not zero, and the sums of their logarithms and squares."""
+    labels, logarithms = labels[firsts != 0], np.log(np.abs(firsts[firsts != 0]))
+    sums = [np.bincount(labels, weights, count) for weights in (None, logarithms, logarithms**2)]
+    return np.stack(sums, axis=1).astype(np.float64)

@@ -9,6 +9,7 @@ from rich.text import Text
 from numseek.cli.terminal import printable
 from numseek.engine.query.wording import describe_amount
 from numseek.engine.results import Hit, Match, Results
+from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 
 MARKS = {
     "met": ("✓", "green"),
@@ -49,7 +50,10 @@ def show_results(console: Console, results: Results, *, offset: int = 0, explain
 def excerpt(hit: Hit, length: int = _EXCERPT_LENGTH) -> Text:
     """The passage, cut down to the part around the deciding quantities, which are highlighted."""
     text = Text(printable(hit.passage))
-    marked = [(match.quantity, MARKS[match.verdict][1]) for match in hit.matches] + [(hit.sorted_by, "cyan")]
+    marked = [(match.quantity, MARKS[match.verdict][1]) for match in hit.matches] + [
+        (hit.sorted_by, "cyan"),
+        (hit.answer, "cyan"),
+    ]
     spans = [
         (quantity.start - hit.passage_start, quantity.end - hit.passage_start, colour)
         for quantity, colour in marked
@@ -73,9 +77,14 @@ def _section(hit: Hit) -> str:
 
 def _lines(hit: Hit, explain: bool) -> Iterator[Text]:
     yield Text.assemble((printable(hit.id), "bold"), "  ", excerpt(hit))
+    if hit.answer:
+        yield Text(printable(f"→ {_with_circumstances(hit.answer)}"), "bold cyan")
     for match in hit.matches:
         mark, colour = MARKS[match.verdict]
         yield Text(printable(f"{mark} {_describe(match)}"), colour)
+        if explain and match.why:
+            reasons = ", ".join(f"{name} {weight:+.1f}" for name, weight in match.why.items())
+            yield Text(f"  link {sum(match.why.values()):+.1f}: {reasons}", "dim")
     if hit.sorted_by:
         yield Text(printable(f"↕ {hit.sorted_by.text}"), "cyan")
     if explain:
@@ -87,14 +96,21 @@ def _describe(match: Match) -> str:
     quantity = match.quantity
     if quantity is None:
         return f"{match.condition}: not stated"
-    source = quantity.field or quantity.attribute
-    stated = f"{source}: {quantity.text}" if source and source not in quantity.text.lower() else quantity.text
+    stated = _with_circumstances(quantity)
     if match.period:
         stated += f", taken as per {match.period}"
     if (match.low, match.high) != (quantity.low, quantity.high):
         ends = dict.fromkeys(_rounded(end) for end in (match.low, match.high) if end is not None)
         stated += f" = {' to '.join(describe_amount(end, match.unit) for end in ends)}"
     return stated if match.verdict == "met" else f"{stated} ({_REMARKS[match.verdict]}: {match.condition})"
+
+
+def _with_circumstances(quantity: Quantity) -> str:
+    source = quantity.field or quantity.event or quantity.attribute
+    stated = f"{source}: {quantity.text}" if source and source not in quantity.text.lower() else quantity.text
+    time = None if quantity.kind in DATE_KINDS else quantity.time
+    circumstances = ", ".join(filter(None, (quantity.entity, time, quantity.status)))
+    return f"{stated} [{circumstances}]" if circumstances else stated
 
 
 def _rounded(value: float) -> float:

@@ -43,7 +43,7 @@ def _read_where(ctx: click.Context, param: click.Parameter, clauses: tuple[str, 
     metavar="CLAUSE",
     help="Filter on a field: brand=Aero or 'year>=2020'. Repeat it for alternative values, or for more fields.",
 )
-@click.option("--explain", is_flag=True, help="Show the parts of each score, and how the index was scanned.")
+@click.option("--explain", is_flag=True, help="Show why each number decided, the parts of each score, and the scan.")
 @json_option
 def search_command(
     query: str, location: str, k: int, offset: int, strict: bool, where: dict[str, Any], explain: bool, as_json: bool

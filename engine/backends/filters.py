@@ -10,29 +10,15 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-
-class LabelSet:
-    """Some of a snapshot's labels, as a mask over them. Equal sets hash alike, so back ends can cache by them."""
-
-    __slots__ = ("_bits", "empty", "mask")
-
-    def __init__(self, mask: NDArray[np.bool_]) -> None:
-        self.mask = mask
-        self.empty = not mask.any()
-        self._bits = np.packbits(mask).tobytes()
-
-    def __hash__(self) -> int:
-        return hash(self._bits)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, LabelSet) and self._bits == other._bits
+from numseek.engine.backends.link import LabelSet, Link, Standing
 
 
 @dataclass(frozen=True, slots=True)
 class HasQuantity:
     """The document has a fact with one of these labels, inside these inclusive limits (see analysis.Fact).
 
-    A non-zero `open` also requires the fact to be open on that side.
+    A non-zero `open` also requires the fact to be open on that side. With a `link`, it must have at least this
+    `standing` among the document's facts.
     """
 
     labels: LabelSet
@@ -40,6 +26,8 @@ class HasQuantity:
     first_max: float = inf
     last_min: float = -inf
     open: int = 0
+    link: Link | None = None
+    standing: Standing = Standing.DECIDES
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """The seam between the engine and storage. Reading, planning, verdicts and fusion all lie on the engine's side."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numseek.engine.backends.filters import Filter, Order
+from numseek.engine.backends.link import Occurrences
 from numseek.indexer.analysis import Embedded, Record
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
@@ -66,6 +67,7 @@ class Candidates:
 
     Every document has at least one passage here; of a very long one, a back end may give only the best. `facts` has
     the type storage.arrays.FACT, with labels numbered as in the snapshot and vectors as handles for `number_vectors`.
+    `occurrences` finds words in the facts' contexts.
     """
 
     id_keys: Array
@@ -77,6 +79,7 @@ class Candidates:
     bm25: Array
     fact_owners: Array
     facts: Array
+    occurrences: Callable[[Iterable[str]], Iterable[Occurrences]]
 
 
 class Searcher(Protocol):
@@ -137,6 +140,11 @@ class Snapshot(Protocol):
 
     @property
     def label_counts(self) -> Array: ...
+
+    @property
+    def label_sizes(self) -> Array:
+        """For each label, the sums of label.size_moments over its live facts."""
+        ...
 
     @property
     def sample(self) -> Vectors:

@@ -1,1 +1,1 @@
-"""Decides which of an index's attribute phrases answer a condition."""
+"""Decides which of a document's facts answer a condition or a question. docs/linking.md describes it."""

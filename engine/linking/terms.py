@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from numseek.engine.linking.vectors import vector_of, vectors_of
 from numseek.indexer.reading.lexicon import HINT, NAME, Concept, lexicon
 
-MOST_TERMS = 4
+MOST_TERMS = 6
 # Two words mean the same at this similarity: a name and a hint of one concept do, and two hints don't.
 SAME = HINT
 RELATED = HINT * HINT
@@ -27,11 +27,16 @@ _WHOLE_SHARES = frozenset({"person", "adult", "unit", "item", "piece", "serving"
 MEASURE = 1  # a concept that the kind measures: "height", "revenue"
 HINTED = 2  # with MEASURE, that it only hints at one: "earned"
 RESTATES = 4  # no more than the kind itself: "weight" for a mass
-ASIDE = 8  # a part, an extra or a change: "seat", "shipping", "increase"
+ASIDE = 8  # a part or an extra: "seat", "shipping"
 SIDE = 16  # one side of a contrast: "front"
 WHOLE = 32  # "overall"
 VERB = 64  # none of these, and a verb by its form
 NOUN = 128  # anything else
+CHANGE = 256  # the size of one: "increase"
+FORMER = 512  # "previous"
+USUAL = 1024  # what the kind's bare quantities measure: "price"
+
+_DIRECTIONS = ("increase", "decrease")
 
 
 class Term(NamedTuple):
@@ -63,7 +68,14 @@ def term_of(word: str, kind: str) -> Term | None:
     traits = SIDE if entry.sides else 0
     if word in words.wholes:
         traits |= WHOLE
-    if any(concept.is_aside(kind) for concept in named):
+    names = {concept.name for concept, weight in entry.senses.items() if weight > HINT}
+    if "previous" in names:
+        return Term(word, words.stem(word), FORMER, {words.concepts["previous"]: NAME}, {})
+    if direction := next((name for name in (*_DIRECTIONS, "change") if name in names), None):
+        sides = {"direction": _DIRECTIONS.index(direction)} if direction in _DIRECTIONS else {}
+        if kind != "length" or word in _DIRECTIONS:  # a rise of 300 m is a height
+            return Term(word, words.stem(word), CHANGE, senses, sides)
+    if any(concept.is_aside(kind) and concept.name not in _DIRECTIONS for concept in named):
         traits |= ASIDE
     if any(kind in concept.restates for concept in named):
         traits |= RESTATES
@@ -72,6 +84,8 @@ def term_of(word: str, kind: str) -> Term | None:
     if not traits:
         traits = VERB if words.is_verb(word) else NOUN
         senses = {concept: weight for concept, weight in entry.senses.items() if not concept.distinct}
+    if any(kind in concept.default for concept in named):
+        traits |= USUAL
     senses = {concept: weight for concept, weight in senses.items() if not concept.distinct}
     if named and kind != "count":
         # "memory" may mean storage, but stands first for what it names.
@@ -83,15 +97,16 @@ def words_of(phrase: str) -> list[str]:
     return lexicon().paired(_WORD.findall(phrase))
 
 
-def terms_of(phrase: str, kind: str) -> list[Term]:
-    return [term for word in words_of(phrase) if (term := term_of(word, kind))]
+@lru_cache(maxsize=1024)
+def terms_of(phrase: str, kind: str) -> tuple[Term, ...]:
+    return tuple(term for word in words_of(phrase) if (term := term_of(word, kind)))
 
 
 class Phrases:
     """Phrases as columns of term numbers. Term 0 is the padding, which is like nothing.
 
     Attributes:
-        slots: MOST_TERMS rows, and a column for each phrase.
+        slots: Up to MOST_TERMS rows, and a column for each phrase.
         heads: Each phrase's last term that names a measure: "tax" in "sales tax".
         traits: The traits of each term.
     """
@@ -107,7 +122,8 @@ class Phrases:
         padding = [0] * MOST_TERMS
         rows = [(padding + [numbers[word] for word in words if numbers[word]])[-MOST_TERMS:] for words in split]
         self.slots = np.array(rows, dtype=np.intp).reshape(-1, MOST_TERMS).T.copy()
-        self.traits = np.array([term.traits for term in terms], dtype=np.uint16)
+        self.slots = self.slots[min(int((~self.slots.any(axis=1)).sum()), MOST_TERMS - 1) :]
+        self.traits = np.array([term.traits for term in terms], dtype=np.uint64)
         self.heads = np.zeros(len(rows), dtype=np.intp)
         is_vague = np.array([any(c.vague and w > HINT for c, w in term.senses.items()) for term in terms])
         names = (self.traits & (MEASURE | HINTED) == MEASURE) & ~is_vague
@@ -126,9 +142,9 @@ class Phrases:
             for contrast, side in term.sides.items():
                 self._by_contrast.setdefault(contrast, {})[number] = side
 
-    def any_of(self, flags: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    def any_of(self, flags: NDArray[np.uint64]) -> NDArray[np.uint64]:
         """For each phrase, the union of its terms' flags."""
-        united: NDArray[np.uint16] = np.bitwise_or.reduce(flags.take(self.slots), axis=0)
+        united: NDArray[np.uint64] = np.bitwise_or.reduce(flags.take(self.slots), axis=0)
         return united
 
     def best_of(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -150,7 +166,7 @@ class Phrases:
             weight = weight if weight > HINT or term.traits & HINTED else RELATED
             for number, other in self._by_sense.get(concept, {}).items():
                 alike[number] = max(alike.get(number, 0), min(weight * other, _SYNONYM))
-        if term.sides and not term.traits & HINTED:
+        if term.sides and not term.traits & (HINTED | CHANGE):
             # "storage" is like "ssd", but asking for an SSD is asking for more.
             alike = dict.fromkeys(alike, RELATED)
         for contrast, side in term.sides.items():

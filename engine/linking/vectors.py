@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 TABLE = Path(__file__).parent / "data" / "words.npz"
 LONGEST_STEM = 14
+_NEIGHBOUR_COSINE, _MOST_NEIGHBOURS = 0.68, 5
 
 
 @cache
@@ -34,3 +35,21 @@ def vectors_of(stems: Sequence[str]) -> NDArray[np.float32]:
 def vector_of(stem: str) -> NDArray[np.float32]:
     vector: NDArray[np.float32] = vectors_of([stem])[0]
     return vector
+
+
+@lru_cache(maxsize=4096)
+def neighbours(stem: str) -> tuple[str, ...]:
+    """The few stems that may mean the same."""
+    vector = vector_of(stem)
+    if not vector.any():
+        return ()
+    cosines = _unit_vectors() @ vector
+    near = (cosines >= _NEIGHBOUR_COSINE).nonzero()[0]
+    return tuple(_table()[0][row].decode() for row in near[np.argsort(-cosines[near])][:_MOST_NEIGHBOURS])
+
+
+@cache
+def _unit_vectors() -> NDArray[np.float32]:
+    vectors = _table()[1].astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors

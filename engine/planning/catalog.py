@@ -1,59 +1,67 @@
-"""What a snapshot's vocabulary can answer: which labels bear on a question, and how each converts."""
+"""What a snapshot's vocabulary can answer: which labels bear on a condition, and how each converts."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from numseek.engine.backends.filters import LabelSet
+from numseek.engine.backends.link import LabelSet, Link
 from numseek.engine.backends.protocol import Array
-from numseek.engine.linking.agreement import Role, Vocabulary
+from numseek.engine.linking.ask import Ask
+from numseek.engine.linking.labels import mode_of
 from numseek.engine.linking.periods import is_pay, stated_period
+from numseek.engine.linking.scorer import Scorer
+from numseek.engine.linking.vocabulary import Vocabulary
 from numseek.engine.memo import Memo
 from numseek.engine.planning.conversion import Conversion, Side, conversions
-from numseek.indexer.label import Label
+from numseek.indexer.label import Label, size_moments
+from numseek.indexer.reading.lexicon import plain_kind
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.settings import Settings
 
 # A number with no unit says little in these, since each has several units in daily use.
 _KINDS_OF_MANY_UNITS = frozenset({"mass", "length", "area", "volume", "duration", "speed", "temperature", "data size"})
-_SURELY_NAMED = 0.7
+_LONGEST_SIDE_UNIT = 1.0  # metres
 
 
-class Question(NamedTuple):
+class Need(NamedTuple):
     """A condition or a sort, without its numbers. `unit_stated` is False if the unit was found for it."""
 
     side: Side
-    attribute: str | None
-    topic: str
+    ask: Ask
     unit_stated: bool = True
 
 
 class Route(NamedTuple):
-    """A conversion, and the labels that take it in each role."""
+    """A conversion, and the labels that take it."""
 
     conversion: Conversion
-    labels: dict[Role, LabelSet]
+    labels: LabelSet
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The answer to a question. The arrays have an entry for each label of the snapshot.
+    """How the labels of the snapshot stand to a need.
 
     A label takes the route `first_routes[label]`, or one of the next two if its value reaches `edges[label]`.
+    `is_labelled` says whether any label has the measure that was asked for.
     """
 
-    roles: Array
-    strength: Array
+    scorer: Scorer
     first_routes: Array
     edges: Array | None
     routes: list[Route]
-    labels: dict[Role, LabelSet]
+    is_labelled: bool
+
+    @property
+    def link(self) -> Link:
+        """Which of a document's facts decide."""
+        return self.scorer.link
 
     def routes_of(self, labels: Array, values: Array) -> Array:
         """The route of each fact."""
@@ -61,28 +69,39 @@ class Comparison:
         return routes if self.edges is None else routes + (values[:, None] >= self.edges[labels]).sum(axis=1)
 
 
-# Labels that convert alike: their conversions, numbers, roles and strengths.
-_Group = tuple[tuple[Conversion, ...], Array, Array, Array]
-_Ways = dict[str, dict[tuple[tuple[Conversion, ...], Role], Array]]
+class _Way(NamedTuple):
+    """Labels of one kind that convert alike. `loose` ones are not quite what was asked, and never decide."""
+
+    kind: str
+    conversions: tuple[Conversion, ...]
+    loose: bool
 
 
 class Catalog:
     """Built once per snapshot, and only for the kinds that are asked about."""
 
-    def __init__(self, labels: Sequence[Label], counts: Array, settings: Settings) -> None:
+    def __init__(
+        self, labels: Sequence[Label], counts: Array, moments: Callable[[], Array], settings: Settings
+    ) -> None:
         self.labels = labels
         self.counts = counts
         self.settings = settings
+        self._moments = moments
         self._sides: Memo[str, dict[Side, Array]] = Memo(256)
-        self._known_ways: Memo[Side, _Ways] = Memo(64)
-        capacity = max(8, 500_000 // (len(labels) + 500))
-        self._comparisons: Memo[Question, Comparison] = Memo(capacity)
-        self._assembled: Memo[Hashable, Comparison] = Memo(capacity)
+        self._known_ways: Memo[Side, dict[_Way, Array]] = Memo(64)
+        capacity = max(8, 300_000 // (len(labels) + 500))
+        self._comparisons: Memo[Need, Comparison] = Memo(capacity)
+
+    @classmethod
+    def of_facts(cls, labels: Sequence[Label], facts: Array, settings: Settings) -> Self:
+        """The catalog of facts that are in no index."""
+        moments = partial(size_moments, facts["label"], facts["first"], len(labels))
+        return cls(labels, np.bincount(facts["label"], minlength=len(labels)), moments, settings)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """Matches attribute phrases by their words and meaning."""
-        return Vocabulary(self.labels, self.counts)
+        return Vocabulary(self.labels, self.counts, self._moments, self.settings)
 
     @cached_property
     def kinds(self) -> dict[str, list[int]]:
@@ -102,79 +121,92 @@ class Catalog:
         unit = resolve(name or None, self.settings)
         return unit if unit.kind == kind else replace(unit, kind=kind)
 
-    def compare(self, question: Question) -> Comparison:
-        """How every label stands to a question."""
-        return self._comparisons.get(question, lambda: self._compare(question))
+    def compare(self, need: Need) -> Comparison:
+        """How every label stands to a need."""
+        return self._comparisons.get(need, lambda: self._compare(need))
 
-    def _compare(self, question: Question) -> Comparison:
-        groups = list(chain(self._measured(question), self._bare(question)))
-        strength = np.zeros(len(self.labels), np.float32)
-        for _, members, _, own_strength in groups:
-            strength[members] = own_strength
-        # A new topic seldom changes any label's role, and then shares the routes of an earlier one.
-        key = tuple((found, members.tobytes(), roles.tobytes()) for found, members, roles, _ in groups)
-        return replace(self._assembled.get(key, lambda: self._assemble(groups, strength)), strength=strength)
+    def answering(self, ask: Ask, labels: Array) -> Scorer:
+        """The scorer for a question, which a quantity of any kind may answer, among facts with some labels."""
+        present = np.zeros(len(self.labels), bool)
+        present[labels] = True
+        kinds = [(kind, None) for kind, members in self.vocabulary.kinds.items() if present.take(members).any()]
+        return Scorer(ask, "question", self.vocabulary, kinds, present, np.zeros_like(present))
 
-    def _assemble(self, groups: list[_Group], strength: Array) -> Comparison:
-        size = len(self.labels)
-        roles = np.zeros(size, np.int8)
-        first_routes, edges = np.zeros(size, np.intp), np.full((size, 2), inf)
+    def _compare(self, need: Need) -> Comparison:
+        size, asked = len(self.labels), need.side.unit
+        compared, ruled_out = np.zeros((2, size), bool)
+        first_routes, edges = np.zeros(size, np.intp), None
         routes: list[Route] = []
-        for found, members, own_roles, _ in groups:
-            if len(members):
-                roles[members], first_routes[members] = own_roles, len(routes)
+        kinds: dict[tuple[str, str | None], bool] = {}
+        for (kind, found, loose), members in chain(self._measured(need), self._bare(need)):
+            noun = asked.name if kind == asked.kind else None
+            described = self.vocabulary.describe(kind, noun, need.ask)
+            members = members[described.comparable.take(described.members.searchsorted(members))]
+            if not len(members):
+                continue
+            kinds[kind, noun] = bool(described.agrees.any())
+            compared[members], ruled_out[members], first_routes[members] = True, loose, len(routes)
+            if len(found) > 1:
+                edges = np.full((size, 2), inf) if edges is None else edges
                 edges[members, : len(found) - 1] = [conversion.start for conversion in found[1:]]
-                taking = np.zeros(size, np.int8)
-                taking[members] = own_roles
-                routes += [Route(conversion, _by_role(taking)) for conversion in found]
-        by_size = edges if np.isfinite(edges).any() else None
-        return Comparison(roles, strength, first_routes, by_size, routes, _by_role(roles))
+            taking = np.zeros(size, bool)
+            taking[members] = True
+            routes += [Route(conversion, LabelSet(taking)) for conversion in found]
+        mode = mode_of(need.ask, plain_kind(asked.kind))
+        scorer = Scorer(need.ask, mode, self.vocabulary, list(kinds), compared, ruled_out)
+        return Comparison(scorer, first_routes, edges, routes, any(kinds.values()))
 
-    def _measured(self, question: Question) -> Iterator[_Group]:
-        """The labels whose units convert to the question's."""
-        for kind, ways in self._known_ways.get(question.side, lambda: self._ways(question.side)).items():
-            unit = question.side.unit.name if kind == question.side.unit.kind else None
-            agreement = self.vocabulary.agreement(kind, unit, question.attribute, question.topic)
-            for (found, best_role), members in ways.items():
-                members = members[agreement.roles[members] != Role.FOREIGN]
-                yield found, members, np.minimum(agreement.roles[members], best_role), agreement.strength[members]
+    def _measured(self, need: Need) -> Iterator[tuple[_Way, Array]]:
+        """The labels whose units convert to the need's."""
+        return iter(self._known_ways.get(need.side, lambda: self._ways(need.side)).items())
 
-    def _bare(self, question: Question) -> Iterator[_Group]:
+    def _bare(self, need: Need) -> Iterator[tuple[_Way, Array]]:
         """The labels that name the attribute but no unit, as in "HR 112". They count at face value."""
-        kind = question.side.unit.kind
-        if question.attribute is None or kind in ("count", "year") or not len(self._unitless):
-            return
-        agreement = self.vocabulary.agreement("count", None, question.attribute, question.topic)
-        named = (agreement.roles == Role.AGREES) & (agreement.strength >= _SURELY_NAMED)
-        members = self._unitless[named[self._unitless]]
-        role = Role.OTHER if question.unit_stated and kind in _KINDS_OF_MANY_UNITS else Role.AGREES
-        yield (Conversion(resolve(None), 1.0),), members, np.full(len(members), role), agreement.strength[members]
+        kind = need.side.unit.kind
+        if need.ask.attribute and kind not in ("count", "year") and len(self._unitless):
+            described = self.vocabulary.describe("count", None, need.ask)
+            named = described.agrees.take(described.members.searchsorted(self._unitless))
+            loose = need.unit_stated and kind in _KINDS_OF_MANY_UNITS
+            yield _Way("count", (Conversion(resolve(None), 1.0),), loose), self._unitless[named]
 
     @cached_property
     def _unitless(self) -> Array:
         return np.array([number for number in self.kinds.get("count", ()) if not self.labels[number].unit], np.intp)
 
-    def _ways(self, asked: Side) -> _Ways:
-        """For each kind that bears on a side: its labels, by their conversions and the best role they may have."""
-        ways: _Ways = defaultdict(dict)
+    def _ways(self, asked: Side) -> dict[_Way, Array]:
+        ways: dict[_Way, Array] = {}
         amount = self._amount(asked.unit)
         for kind in self.kinds:
             if kind != asked.unit.kind and (kind in ("money", "count") or amount.kind in ("money", "count")):
                 continue
             for stored, members in self._sides.get(kind, partial(self._sides_of, kind)).items():
-                if kind == asked.unit.kind:
-                    found, role = conversions(stored, asked, self.settings), Role.AGREES
+                loose = False
+                if kind == asked.unit.kind == "length" and stored.unit.name is None:
+                    taken = Side(self._unit_of_sides or asked.unit, None, False)
+                    found = [way._replace(source=stored.unit) for way in conversions(taken, asked, self.settings)]
+                elif kind == asked.unit.kind or (kind, asked.unit.kind) == ("date", "year"):
+                    found = conversions(stored, asked, self.settings)
                 elif self._amount(stored.unit).kind == amount.kind:
                     # "100 tons a year" and "500 tons" differ in kind, but one may be a loose way to say the other.
                     plain = Side(self._amount(stored.unit), None, False), Side(amount, None, False)
                     found = [way._replace(source=stored.unit) for way in conversions(*plain, self.settings)]
-                    role = Role.AGREES if stored.period == asked.period else Role.OTHER
+                    loose = stored.period != asked.period
                 else:
                     continue
                 if found:
-                    key = tuple(found), role
-                    ways[kind][key] = np.concatenate([ways[kind].get(key, members[:0]), members])
+                    way = _Way(kind, tuple(found), loose)
+                    ways[way] = np.concatenate([ways.get(way, members[:0]), members])
         return ways
+
+    @cached_property
+    def _unit_of_sides(self) -> Unit | None:
+        """The unit that "11 x 17" is taken in: the one that this index most often gives the sizes of things."""
+        uses: Counter[str] = Counter()
+        for number in self.kinds["length"]:
+            name = self.labels[number].unit
+            if name and resolve(name, self.settings).factor <= _LONGEST_SIDE_UNIT:
+                uses[name] += int(self.counts[number])
+        return resolve(uses.most_common(1)[0][0], self.settings) if uses else None
 
     def _amount(self, unit: Unit) -> Unit:
         """The unit without its period: tons for tons a year."""
@@ -195,7 +227,3 @@ def side_of(unit: Unit, attribute: str | None) -> Side:
     """A label's or a condition's side, from its own words."""
     period = unit.per or (stated_period(attribute) if attribute else None)
     return Side(unit, period, unit.kind == "money" and is_pay(attribute or ""))
-
-
-def _by_role(roles: Array) -> dict[Role, LabelSet]:
-    return {role: LabelSet(roles == role.value) for role in (Role.AGREES, Role.UNLABELLED, Role.OTHER)}

@@ -6,7 +6,15 @@ from typing import NamedTuple
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.settings import Settings
 
-_WORKING_HOURS = {"hour": 1.0, "day": 8.0, "week": 40.0, "fortnight": 80.0, "month": 2080 / 12, "year": 2080.0}
+_WORKING_HOURS = {
+    "hour": 1.0,
+    "day": 8.0,
+    "week": 40.0,
+    "fortnight": 80.0,
+    "semimonth": 2080 / 24,
+    "month": 2080 / 12,
+    "year": 2080.0,
+}
 # Pay below the first amount is taken as hourly, and from the second as yearly.
 _PAY_BANDS = 300.0, 15_000.0
 # Roughly how many times larger pay figures run than in dollars.

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import NOTHING, ByNearness, Filter, HasQuantity, LabelSet, all_of, any_of, none_of
+from numseek.engine.backends.filters import NOTHING, ByNearness, Filter, HasQuantity, any_of
+from numseek.engine.backends.link import Standing
 from numseek.engine.backends.protocol import Array
-from numseek.engine.linking.agreement import Role
-from numseek.engine.planning.catalog import Comparison
+from numseek.engine.planning.catalog import Comparison, Route
 from numseek.engine.planning.conversion import Conversion
 from numseek.engine.query.plan import Condition
 from numseek.indexer.reading.quantities.units import Unit
+from numseek.indexer.reading.quantity import DATE_KINDS
 
 _ROUNDING = 1e-13  # conversion leaves errors of a few units in the last place
+_INSTANT = 1e-6  # of a year: a date ends this much before the next begins
 _LINEAR_KINDS = ("year", "temperature")
 
 
@@ -70,16 +72,16 @@ class Criterion:
 
     def _build(self, level: Level) -> Filter:
         if level == Level.MET:
-            return self._deciding(self._inside)
+            return self._inside(Standing.DECIDES)
         if level == Level.BOUNDARY:
             if all(limits[:2] == limits[2:4] for limits in self.limits):
                 return self.at_least(Level.MET)
-            return any_of(self.at_least(Level.MET), self._deciding(self._on_bound))
-        decided = any_of(stating(self.comparison, Role.AGREES), stating(self.comparison, Role.UNLABELLED))
+            on_bound = self._any(lambda limits: [(limits.outer_low, limits.outer_high, 0)])
+            return any_of(self.at_least(Level.MET), on_bound)
         if level == Level.WEAK:
-            other = all_of(none_of(decided), self._inside(Role.OTHER))
-            return any_of(self.at_least(Level.BOUNDARY), self._deciding(self._open_towards), other)
-        return any_of(self.at_least(Level.WEAK), decided)
+            open_towards = self._any(lambda limits: [(-inf, limits.high, 1), (limits.low, inf, -1)])
+            return any_of(self.at_least(Level.BOUNDARY), open_towards, self._inside(Standing.IN_DOUBT))
+        return any_of(self.at_least(Level.WEAK), deciding(self.comparison))
 
     def met_as_written(self) -> Filter:
         """The documents that meet it with no guess at a period, or none if no guess is ever made."""
@@ -87,45 +89,35 @@ class Criterion:
         if not any(route.conversion.guessed for route in routes):
             return NOTHING
         leaves = [
-            overlapping(route.labels[role], route.conversion, limits.low, limits.high)
+            overlapping(self.comparison, route, limits.low, limits.high)
             for route, limits in zip(routes, self.limits, strict=True)
-            for role in (Role.AGREES, Role.UNLABELLED)
-            if not route.conversion.guessed and not route.labels[role].empty
+            if not route.conversion.guessed
         ]
         return any_of(*leaves)
 
-    def _deciding(self, test: Callable[[Role], Filter]) -> Filter:
-        """Quantities whose attribute agrees decide. Unlabelled ones do in documents that have none."""
-        unlabelled = all_of(none_of(stating(self.comparison, Role.AGREES)), test(Role.UNLABELLED))
-        return any_of(test(Role.AGREES), unlabelled)
+    def _inside(self, standing: Standing) -> Filter:
+        return self._any(
+            lambda limits: [(limits.low, limits.high, 0), (limits.also_low, limits.also_high, 0)], standing
+        )
 
-    def _inside(self, role: Role) -> Filter:
-        return self._any(role, lambda limits: [(limits.low, limits.high, 0), (limits.also_low, limits.also_high, 0)])
-
-    def _on_bound(self, role: Role) -> Filter:
-        return self._any(role, lambda limits: [(limits.outer_low, limits.outer_high, 0)])
-
-    def _open_towards(self, role: Role) -> Filter:
-        return self._any(role, lambda limits: [(-inf, limits.high, 1), (limits.low, inf, -1)])
-
-    def _any(self, role: Role, intervals: Callable[[Limits], list[tuple[float, float, int]]]) -> Filter:
+    def _any(
+        self, intervals: Callable[[Limits], list[tuple[float, float, int]]], standing: Standing = Standing.DECIDES
+    ) -> Filter:
         leaves = [
-            overlapping(route.labels[role], route.conversion, low, high, side)
+            overlapping(self.comparison, route, low, high, side, standing)
             for route, limits in zip(self.comparison.routes, self.limits, strict=True)
-            if not route.labels[role].empty
             for low, high, side in intervals(limits)
             if low < inf
         ]
         return any_of(*leaves)
 
-    def nearness(self, role: Role, *, inside: bool) -> list[ByNearness]:
-        """Orders a role's facts by closeness: those inside the interval, or all of them."""
+    def nearness(self, *, inside: bool) -> list[ByNearness]:
+        """Orders the deciding facts by closeness: those inside the interval, or all of them."""
         orders = []
         for route, limits in zip(self.comparison.routes, self.limits, strict=True):
-            if not route.labels[role].empty:
-                facts = overlapping(route.labels[role], route.conversion, *(limits[:2] if inside else (-inf, inf)))
-                step = route.conversion.source.factor if self.unit.kind in _LINEAR_KINDS else None
-                orders.append(ByNearness(facts, limits.aim_low, limits.aim_high, step))
+            facts = overlapping(self.comparison, route, *(limits[:2] if inside else (-inf, inf)))
+            step = route.conversion.source.factor if self.unit.kind in _LINEAR_KINDS else None
+            orders.append(ByNearness(facts, limits.aim_low, limits.aim_high, step))
         return orders
 
     def levels(self, first: Array, last: Array, opens: Array, routes: Array) -> Array:
@@ -141,19 +133,43 @@ class Criterion:
         return levels
 
 
-def stating(comparison: Comparison, role: Role) -> Filter:
-    """The documents that have any quantity in a role."""
-    labels = comparison.labels[role]
-    return NOTHING if labels.empty else HasQuantity(labels)
+def deciding(comparison: Comparison) -> Filter:
+    """The documents that have a deciding quantity."""
+    link = comparison.link
+    return NOTHING if link.labels.empty else HasQuantity(link.labels, link=link)
 
 
-def overlapping(labels: LabelSet, conversion: Conversion, low: float, high: float, side: int = 0) -> HasQuantity:
-    """Facts that take a conversion, and whose stated numbers reach into an interval."""
-    below_next = conversion.stop if isinf(conversion.stop) else nextafter(conversion.stop, -inf)
-    return HasQuantity(labels, conversion.start, min(high, below_next), low, side)
+def overlapping(
+    comparison: Comparison, route: Route, low: float, high: float, side: int = 0, standing: Standing = Standing.DECIDES
+) -> HasQuantity:
+    """Facts that take a route, and whose stated numbers reach into an interval."""
+    start, stop = route.conversion.start, route.conversion.stop
+    below_next = stop if isinf(stop) else nextafter(stop, -inf)
+    return HasQuantity(route.labels, start, min(high, below_next), low, side, comparison.link, standing)
+
+
+def _date_limits(condition: Condition, *, whole_years: bool) -> Limits:
+    """A whole number stands for all of its year, whether it is a bound or is stored. Other dates are fractions.
+
+    A stored year that only partly lies inside is on the boundary.
+    """
+    low, high = -inf if condition.low is None else condition.low, inf if condition.high is None else condition.high
+    aim = (condition.target or 0.0,) * 2 if condition.op == "around" else (low, high)
+    start = low + (not condition.low_inclusive) if low.is_integer() else low
+    end = high + condition.high_inclusive - _INSTANT if high.is_integer() else high
+    if not whole_years:
+        # An excluded fraction is the first or last instant of a day, and that of a stored date may equal it.
+        start += _INSTANT / 2 * (not low.is_integer() and not condition.low_inclusive)
+        end -= _INSTANT / 2 * (not high.is_integer() and not condition.high_inclusive)
+        return Limits(start, end, start, end, inf, -inf, *aim)
+    inner = np.ceil(start - 2 * _INSTANT), np.floor(end + 2 * _INSTANT) - 1
+    return Limits(*map(float, (*inner, np.floor(low), np.floor(high))), inf, -inf, *aim)
 
 
 def _limits(condition: Condition, conversion: Conversion) -> Limits:
+    if conversion.source.kind in DATE_KINDS:
+        return _date_limits(condition, whole_years=conversion.source.kind == "year")
+
     def stored(value: float | None, default: float) -> float:
         return default if value is None else (value - conversion.shift) / conversion.scale
 

@@ -4,20 +4,24 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from numseek.engine.backends.filters import ByValue
 from numseek.engine.backends.protocol import Array
-from numseek.engine.linking.agreement import Role
+from numseek.engine.linking.ask import ask_of_condition, ask_of_question, ask_of_sort
+from numseek.engine.linking.labels import is_usual
 from numseek.engine.linking.periods import is_pay
-from numseek.engine.planning.catalog import Catalog, Comparison, Question, side_of
+from numseek.engine.linking.scorer import Scorer
+from numseek.engine.planning.catalog import Catalog, Comparison, Need, side_of
 from numseek.engine.planning.conversion import Side, pay_period
 from numseek.engine.planning.criterion import Criterion, overlapping
 from numseek.engine.query.plan import Condition, Plan, Sort
+from numseek.engine.query.question import read_question
 from numseek.indexer.reading.quantities.units import Unit, resolve
+from numseek.indexer.reading.quantity import DATE_KINDS
 
-_NEARLY_AS_STRONG = 0.85
 _NEGLIGIBLE = 0.02
 _PRICES_FIRST = 2.0  # a bare number after a product's name is nearly always its price
 
@@ -30,24 +34,31 @@ class Sorting:
     unit: Unit
     comparison: Comparison
 
-    def orders(self, role: Role) -> list[ByValue]:
-        """Orders the facts in a role."""
+    def orders(self) -> list[ByValue]:
+        """Orders the deciding facts."""
         sign = -1.0 if self.sort.descending else 1.0
         return [
-            ByValue(overlapping(labels[role], way, -math.inf, math.inf), sign * way.scale, sign * way.shift)
-            for way, labels in self.comparison.routes
-            if not labels[role].empty
+            ByValue(
+                overlapping(self.comparison, route, -math.inf, math.inf),
+                sign * route.conversion.scale,
+                sign * route.conversion.shift,
+            )
+            for route in self.comparison.routes
         ]
 
 
 @dataclass(frozen=True)
 class FittedPlan:
-    """`groups` leaves out any group that no document can answer, which must not upset the order of the rest."""
+    """`groups` leaves out any group that no document can answer, which must not upset the order of the rest.
+
+    If the query is a question, `answering` gives the scorer for facts with some labels.
+    """
 
     plan: Plan
     criteria: list[Criterion]
     groups: list[tuple[int, ...]]
     sorting: Sorting | None
+    answering: Callable[[Array], Scorer] | None = None
 
     @property
     def satisfiable(self) -> bool:
@@ -62,21 +73,36 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
     for condition in plan.conditions:
         unit = _unit_of(condition, catalog, topic_facts)
         side = _asked_side(unit, condition.attribute, plan.topic, _size(condition))
-        question = Question(side, condition.attribute, plan.topic, unit_stated=condition.unit is not None)
-        criteria.append(Criterion(condition, unit, catalog.compare(question)))
+        need = Need(side, ask_of_condition(plan, condition, unit), unit_stated=condition.unit is not None)
+        criteria.append(Criterion(condition, unit, catalog.compare(need)))
         if not criteria[-1].answerable:
             notes.append(_unanswerable(condition, unit, catalog))
         elif condition.unit is None and unit.kind not in ("count", "year"):
             notes.append(
                 f'"{condition}" has no unit, and was taken as {"money" if unit.kind == "money" else unit.symbol}.'
             )
-    sorting = _fit_sort(plan.sort, plan.topic, catalog, topic_facts) if plan.sort else None
+        notes += _unlabelled(criteria[-1], need)
+    sorting = _fit_sort(plan.sort, plan, catalog, topic_facts) if plan.sort else None
     if plan.sort and not sorting:
         notes.append(f"No document states {plan.sort.attribute}, so the hits are not sorted by it.")
     groups = [group for group in plan.groups if any(criteria[position].answerable for position in group)]
     if len(notes) > len(plan.notes):
         plan = replace(plan, notes=tuple(dict.fromkeys(notes)))
-    return FittedPlan(plan, criteria, groups, sorting)
+    question = read_question(plan.query, catalog.settings)
+    answering = partial(catalog.answering, ask_of_question(plan.query, question)) if question else None
+    return FittedPlan(plan, criteria, groups, sorting, answering)
+
+
+def _unlabelled(criterion: Criterion, need: Need) -> list[str]:
+    """A note if the words that name the measure label nothing here."""
+    comparison = criterion.comparison
+    if not criterion.answerable or comparison.is_labelled or comparison.scorer.mode != "measure":
+        return []
+    if is_usual(need.ask.attribute, criterion.unit.kind):
+        return []
+    return [
+        f'No number here is labelled "{need.ask.attribute}", so only its unit, its size and the words near it tell.'
+    ]
 
 
 def _size(condition: Condition) -> float:
@@ -106,7 +132,7 @@ def _unit_of(condition: Condition, catalog: Catalog, topic_facts: Callable[[], A
         measured = named & catalog.has_unit & (weights >= _NEGLIGIBLE * (weights * named).max())
         kind, name = _heaviest(weights * (measured if measured.any() else named), catalog)
     elif condition.attribute is None:
-        kind, name = _heaviest(weights, catalog, skipping="year")
+        kind, name = _heaviest(weights, catalog, skipping=DATE_KINDS)
     else:
         kind, name = "count", None
     return catalog.unit(kind, None if kind in ("count", "money") else name)
@@ -115,17 +141,16 @@ def _unit_of(condition: Condition, catalog: Catalog, topic_facts: Callable[[], A
 def _named_labels(attribute: str | None, catalog: Catalog) -> Array:
     if attribute is None:
         return np.zeros(len(catalog.labels), bool)
-    strength = catalog.vocabulary.named(attribute) * (catalog.counts > 0)
-    named: Array = (strength > 0) & (strength >= _NEARLY_AS_STRONG * strength.max(initial=0))
+    named: Array = catalog.vocabulary.named(attribute.lower()) & (catalog.counts > 0)
     return named
 
 
-def _heaviest(weights: Array, catalog: Catalog, skipping: str | None = None) -> tuple[str, str | None]:
+def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) -> tuple[str, str | None]:
     """The kind whose labels weigh most, and its weightiest unit."""
     kinds: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for number in np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), 200)].tolist():
         kind, unit, _ = catalog.labels[number]
-        if kind != skipping:
+        if kind not in skipping:
             kinds[kind][unit] += weights[number] * (_PRICES_FIRST if kind == "money" else 1.0)
     if not kinds:
         return "count", None
@@ -133,7 +158,7 @@ def _heaviest(weights: Array, catalog: Catalog, skipping: str | None = None) -> 
     return kind, max(kinds[kind], key=kinds[kind].__getitem__) or None
 
 
-def _fit_sort(sort: Sort, topic: str, catalog: Catalog, topic_facts: Callable[[], Array]) -> Sorting | None:
+def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Sorting | None:
     if sort.unit is not None:
         unit = resolve(sort.unit, catalog.settings)
     elif sort.attribute == "year":
@@ -148,9 +173,10 @@ def _fit_sort(sort: Sort, topic: str, catalog: Catalog, topic_facts: Callable[[]
             return None
         unit = catalog.unit(kind, name)
     # Hourly and yearly pay must be put on one scale to be sorted.
-    side = _asked_side(unit, sort.attribute, topic, math.inf)
-    comparison = catalog.compare(Question(side, sort.attribute, topic, unit_stated=sort.unit is not None))
-    return Sorting(sort, unit, comparison) if (comparison.roles >= Role.UNLABELLED).any() else None
+    side = _asked_side(unit, sort.attribute, plan.topic, math.inf)
+    comparison = catalog.compare(Need(side, ask_of_sort(plan, sort.attribute), unit_stated=sort.unit is not None))
+    link = comparison.link
+    return Sorting(sort, unit, comparison) if (link.scores[link.labels.mask] >= 0).any() else None
 
 
 def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog) -> str:

@@ -5,14 +5,16 @@ from typing import Any, get_args
 
 import numpy as np
 
+from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Fusion
+from numseek.engine.linking.reasons import Reasons
 from numseek.engine.planning.criterion import Criterion
 from numseek.engine.planning.planner import FittedPlan, Sorting
 from numseek.engine.ranking.scoring import Scored, sort_keys
 from numseek.engine.ranking.topic import DENSE_SHARE
-from numseek.engine.ranking.verdicts import Evidence, Ruling, firsts_of, gather_evidence
+from numseek.engine.ranking.verdicts import Evidence, Ruling, gather_evidence
 from numseek.engine.results import Hit, Match, Verdict
-from numseek.indexer.analysis import IN_FIELD, Record
+from numseek.indexer.analysis import Fact, Record, stored_quantity
 from numseek.indexer.label import Label
 from numseek.indexer.reading.quantity import Quantity
 
@@ -42,24 +44,25 @@ def explain(
         records,
         zip(*matches, strict=True) if matches else [()] * len(page),
         _sorted_by(fitted.sorting, candidates, page, records, labels) if fitted.sorting else [None] * len(page),
-        zip(*(column.tolist() for column in (*columns, scored.numeric[page])), strict=True),
+        zip(*(column.tolist() for column in (*columns, scored.numeric[page], scored.answers[page])), strict=True),
         strict=True,
     )
     return tuple(
         Hit(
-            id=document.id,
+            id=record.document.id,
             score=score,
-            text=document.text,
-            fields=document.fields,
-            passage=document.text[start:end],
+            text=record.document.text,
+            fields=record.document.fields,
+            passage=record.document.text[start:end],
             passage_start=start,
             on_topic=on_topic,
             satisfied=satisfied,
             matches=own_matches,
             sorted_by=sorted_by,
             parts={"dense": dense, "lexical": lexical, "numeric": numeric},
+            answer=None if answer < 0 else _quantity(candidates.facts[answer].item(), record, labels),
         )
-        for (document, _), own_matches, sorted_by, (
+        for record, own_matches, sorted_by, (
             score,
             on_topic,
             satisfied,
@@ -68,6 +71,7 @@ def explain(
             dense,
             lexical,
             numeric,
+            answer,
         ) in rows
     )
 
@@ -83,13 +87,15 @@ def _matches(
     condition, unit = criterion.condition, criterion.condition.unit or criterion.unit.name
     choices = ruling.choices.take(page)
     stated = choices[choices >= 0]
-    chosen = zip(evidence.facts.take(stated).tolist(), evidence.routes.take(stated).tolist(), strict=True)
+    chosen = zip(
+        *(column.take(stated).tolist() for column in (evidence.facts, evidence.routes, evidence.rows)), strict=True
+    )
     matches = []
     for record, choice, level in zip(records, choices.tolist(), ruling.levels.take(page).tolist(), strict=True):
         if choice < 0:
             matches.append(Match(condition=condition, verdict="unstated"))
             continue
-        fact, route = next(chosen)
+        fact, route, row = next(chosen)
         quantity = _quantity(fact, record, labels)
         conversion = criterion.comparison.routes[route].conversion
         low, high = quantity.low, quantity.high
@@ -97,7 +103,16 @@ def _matches(
             low, high = (_converted(end, conversion.scale, conversion.shift) for end in (low, high))
         verdict, period = _VERDICTS[level], conversion.period
         matches.append(
-            Match(condition=condition, verdict=verdict, quantity=quantity, low=low, high=high, unit=unit, period=period)
+            Match(
+                condition=condition,
+                verdict=verdict,
+                quantity=quantity,
+                low=low,
+                high=high,
+                unit=unit,
+                period=period,
+                why=Reasons(evidence.weighed, row),
+            )
         )
     return matches
 
@@ -121,18 +136,6 @@ def _sorted_by(
     ]
 
 
-def _quantity(fact: tuple[Any, ...], record: Record, labels: Sequence[Label]) -> Quantity:
-    first, last, open_side, label, passage, cell, start, end, _, _ = fact
-    kind, unit, attribute = labels[label]
-    field, text = record.cells[cell] if passage == IN_FIELD else (None, record.document.text[start:end])
-    return Quantity(
-        low=None if open_side < 0 else first,
-        high=None if open_side > 0 else last,
-        unit=unit or None,
-        kind=kind,
-        attribute=attribute or None,
-        text=text,
-        start=start,
-        end=end,
-        field=field,
-    )
+def _quantity(row: tuple[Any, ...], record: Record, labels: Sequence[Label]) -> Quantity:
+    first, last, open_side, label, passage, cell, start, end, _, _ = row
+    return stored_quantity(Fact(first, last, open_side, labels[label], passage, cell, start, end), record)

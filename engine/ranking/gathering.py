@@ -1,15 +1,12 @@
 """Collects candidates from the whole index, a verdict at a time, until there are enough on the topic."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, Order, all_of, any_of, none_of
 from numseek.engine.backends.protocol import Array, Searcher
-from numseek.engine.linking.agreement import Role
-from numseek.engine.planning.catalog import Comparison
-from numseek.engine.planning.criterion import Level, stating
+from numseek.engine.planning.criterion import Level
 from numseek.engine.planning.planner import FittedPlan
 from numseek.engine.ranking.topic import Topic
 
@@ -81,7 +78,7 @@ class Gatherer:
         """The documents of a large stage that its numbers put first."""
         fitted = self._fitted
         if level == Level.MET and fitted.sorting:
-            yield from self._first(stage, fitted.sorting.comparison, fitted.sorting.orders, limit)
+            yield from self._first(stage, fitted.sorting.orders(), limit)
             return
         for group in fitted.groups[:_MAX_GROUPS_TRIED]:
             others = all_of(*(self._group(other, Level.MET) for other in fitted.groups if other != group))
@@ -92,13 +89,8 @@ class Gatherer:
                     yield self._searcher.best(all_of(stage, as_written), self._topic.fusion, limit).handles
                 around = level == Level.MET and criterion.condition.op == "around"
                 if self._graded and (around or level == Level.MISSED):
-                    orders = partial(criterion.nearness, inside=around)
-                    yield from self._first(all_of(stage, others), criterion.comparison, orders, limit)
+                    yield from self._first(all_of(stage, others), criterion.nearness(inside=around), limit)
 
-    def _first(
-        self, stage: Filter, comparison: Comparison, orders_for: Callable[[Role], Sequence[Order]], limit: int
-    ) -> Iterator[Array]:
-        unlabelled_decide = all_of(stage, none_of(stating(comparison, Role.AGREES)))
-        for role, filter_ in (Role.AGREES, stage), (Role.UNLABELLED, unlabelled_decide):
-            if orders := orders_for(role):
-                yield self._searcher.first(filter_, orders, self._topic.fusion, self._topic.threshold, limit).handles
+    def _first(self, stage: Filter, orders: Sequence[Order], limit: int) -> Iterator[Array]:
+        if orders:
+            yield self._searcher.first(stage, orders, self._topic.fusion, self._topic.threshold, limit).handles

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.planning.criterion import Criterion, Level
 from numseek.engine.planning.planner import FittedPlan, Sorting
+from numseek.engine.ranking.answers import find_answers
 from numseek.engine.ranking.topic import Topic
 from numseek.engine.ranking.verdicts import (
     Evidence,
     NumberVectors,
     Ruling,
     fact_levels,
-    firsts_of,
     gather_evidence,
     rule,
 )
@@ -23,12 +24,11 @@ IN_PASSAGE_WEIGHT = 0.15
 CONFIDENCE_WEIGHT = 0.5
 AROUND_WEIGHT = 0.2
 EQUAL_WEIGHT = 0.4
-REMOTENESS_WEIGHT = 0.2
+ANSWER_WEIGHT = 0.2
 GENERAL_TOPIC_WEIGHT = 0.25  # relevance itself, where every document is on the topic
 
 # The weight of closeness, and the NEKG distance at which it is spent: Around's far end, and Equal's tolerance.
 _CLOSENESS = {"around": (AROUND_WEIGHT, 0.17), "equal": (EQUAL_WEIGHT, 0.005)}
-_PLAUSIBLE, _REMOTEST = 0.7, 4.0  # NEKG distances: a factor of 2, and of about 50
 _TIE_BREAK = 1e-9
 
 
@@ -36,7 +36,8 @@ _TIE_BREAK = 1e-9
 class Scored:
     """One entry per candidate, but for `evidence` and `rulings`, which have one per condition.
 
-    `passages` index the candidates' passages. `numeric` is the graded score from NEKG, from 0 to 1.
+    `passages` index the candidates' passages. `numeric` is the graded score from NEKG, from 0 to 1. `answers` are
+    rows of the candidates' facts, or -1.
     """
 
     scores: Array
@@ -46,6 +47,7 @@ class Scored:
     numeric: Array
     evidence: list[Evidence]
     rulings: list[Ruling]
+    answers: Array
 
 
 def score(
@@ -66,21 +68,24 @@ def score(
     shown = candidates.passage_numbers.take(passages)
     rulings = [rule(*each, shown, vectors) for each in zip(fitted.criteria, evidence, levels, strict=True)]
     text = relevance.take(passages)
+    answers = np.full(count, -1)
+    if fitted.answering:
+        scorer = fitted.answering(candidates.facts["label"])
+        answers, sureness = find_answers(scorer, candidates, relevance)
+        text = text + ANSWER_WEIGHT * sureness * scorer.surely_wants_a_number
+    if len(relevance) > count:
+        passages = _holding_evidence(passages, candidates, evidence, rulings, answers)
     if not fitted.groups and not fitted.sorting:
         satisfied = np.full(count, fitted.satisfiable)
-        return Scored(text, passages, on_topic, satisfied, np.zeros(count), evidence, rulings)
+        return Scored(text, passages, on_topic, satisfied, np.zeros(count), evidence, rulings, answers)
 
     worst, total, gaps, extra = np.zeros(count, np.int8), np.zeros(count), np.zeros(count), np.zeros(count)
-    # Where the words leave the subject in doubt, a value of quite another size suggests another thing: for roads
-    # above 1,000 m, 2,400 m is likely an altitude and 334 km is not.
-    doubt = np.maximum(1 - topic.lexical(candidates.bm25.take(passages)), 0) * (not topic.general)
     for group in fitted.groups:
         ruling = _best_alternative(group, rulings)
         worst = np.maximum(worst, ruling.levels)
         total += ruling.levels
         gaps += ruling.gaps
         extra += CONFIDENCE_WEIGHT * ruling.confidence - _inexactness(fitted.criteria[group[0]], ruling)
-        extra -= REMOTENESS_WEIGHT * doubt * (np.clip(ruling.remoteness, _PLAUSIBLE, _REMOTEST) - _PLAUSIBLE)
     if len(relevance) > count:
         # A long document that fails has no passage with a match, and must not fall behind a short one for that.
         text = text + IN_PASSAGE_WEIGHT * (worst != Level.MET.value)
@@ -99,7 +104,22 @@ def score(
     within = (steps - 1 - (total - worst) + within) / steps
     tiers = Level.UNSTATED.value - worst + len(Level) * on_topic
     satisfied = (worst == Level.MET.value) & fitted.satisfiable
-    return Scored(tiers + within, passages, on_topic, satisfied, numeric, evidence, rulings)
+    return Scored(tiers + within, passages, on_topic, satisfied, numeric, evidence, rulings, answers)
+
+
+def _holding_evidence(
+    passages: Array, candidates: Candidates, evidence: list[Evidence], rulings: list[Ruling], answers: Array
+) -> Array:
+    """Each candidate's passage, or if that has none of the numbers that decide or answer, that of the first."""
+    if not len(candidates.facts):
+        return passages
+    rows = [answers]
+    rows += [np.append(own.rows, -1).take(ruling.choices) for own, ruling in zip(evidence, rulings, strict=True)]
+    stated_in = np.where(np.array(rows) >= 0, candidates.facts["passage"].take(rows), -1)
+    first = stated_in[(stated_in >= 0).argmax(axis=0), np.arange(len(passages))]
+    shown = candidates.passage_numbers.take(passages)
+    moves = (first >= 0) & ((stated_in != shown).all(axis=0) | (stated_in[0] >= 0))
+    return np.where(moves, passages + first - shown, passages)
 
 
 def _squashed(values: Array) -> Array:

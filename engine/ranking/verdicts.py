@@ -6,21 +6,24 @@ from math import isfinite
 
 import numpy as np
 
+from numseek.engine.backends.link import Standing, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Vectors
-from numseek.engine.linking.agreement import Role
+from numseek.engine.linking.reasons import Weighed
+from numseek.engine.linking.scorer import POINT
 from numseek.engine.planning.catalog import Comparison
 from numseek.engine.planning.criterion import Criterion, Level
 from numseek.indexer.nekg import scales
 
 NumberVectors = Callable[[Array], Vectors]
 
+_SURE_SCORE = 8 * POINT  # a fact's strength, from 0 to 1, grows little beyond this
 _DISSENT_WEIGHT = 0.25
 _RANGE_GAP = 0.0025  # a range that holds a value is not quite that value
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """The candidates' facts that bear on a question. `rows` are their places among all the candidates' facts."""
+    """The candidates' facts that bear on a condition. `rows` are their places among all the candidates' facts."""
 
     rows: Array
     owners: Array
@@ -28,6 +31,7 @@ class Evidence:
     routes: Array
     decides: Array
     strength: Array
+    weighed: Weighed
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,21 +50,23 @@ class Ruling:
 
 
 def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
-    """Quantities whose attribute agrees decide, else unlabelled ones. Others stay only where nothing decides."""
-    roles = comparison.roles.take(candidates.facts["label"])
-    best_roles = np.full(len(candidates.id_keys), Role.OTHER.value, np.int8)
-    for role in Role.UNLABELLED.value, Role.AGREES.value:
-        best_roles[candidates.fact_owners[roles == role]] = role
-    rows = (roles == best_roles.take(candidates.fact_owners)).nonzero()[0]
-    facts = candidates.facts.take(rows)
+    """The facts that decide, and those in doubt."""
+    link, everything = comparison.link, candidates.facts
+    occurrences = list(candidates.occurrences(link.words))
+    rows = link.labels.mask.take(everything["label"]).nonzero()[0]
+    scores = link.fact_scores(everything["label"], everything["first"], occurrences).take(rows)
+    standings = link.standings(scores, candidates.fact_owners.take(rows))
+    kept = standings.nonzero()[0]
+    rows, decides = rows.take(kept), standings.take(kept) == Standing.DECIDES.value
+    facts = everything.take(rows)
     routes = comparison.routes_of(facts["label"], facts["first"])
-    decides = roles.take(rows) != Role.OTHER.value
-    strength = comparison.strength.take(facts["label"])
+    strength = (0.5 + 0.5 * np.tanh(scores.take(kept) / _SURE_SCORE)).astype(np.float32)
     if comparison.edges is not None:
         # A period guessed from an amount's size is weaker evidence than a figure that needs no converting.
         guessed = np.array([way.guessed for way, _ in comparison.routes])
         strength[guessed[routes]] = 0
-    return Evidence(rows, candidates.fact_owners.take(rows), facts, routes, decides, strength)
+    weighed = Weighed(comparison.scorer, everything, occurrences)
+    return Evidence(rows, candidates.fact_owners.take(rows), facts, routes, decides, strength, weighed)
 
 
 def fact_levels(criterion: Criterion, evidence: Evidence) -> Array:
@@ -110,13 +116,6 @@ def rule(
     dissent = dissenting / np.maximum(all_rivals, 1)
     ruling.confidence[:] = supporting - np.maximum(opposing - supporting, 0) - _DISSENT_WEIGHT * dissent
     return ruling
-
-
-def firsts_of(owners: Array) -> Array:
-    """The position at which each run of equal owners starts."""
-    starts = np.ones(len(owners), bool)
-    starts[1:] = owners[1:] != owners[:-1]
-    return starts.nonzero()[0]
 
 
 def aims_of(criterion: Criterion) -> tuple[Array, Vectors]:

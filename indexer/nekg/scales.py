@@ -19,7 +19,7 @@ TABLE_VERSION = 1
 # Magnitudes below the smallest run linearly through zero, and those above the largest are clamped.
 _SMALLEST, _LARGEST = 1e-21, 1e30
 # Linear kinds are centred on their everyday values, where float32 is then finest.
-_LINEAR_ORIGINS = {"year": 2000.0, "temperature": 273.15}
+_LINEAR_ORIGINS = {"year": 2000.0, "date": 2000.0, "temperature": 273.15}
 _LINEAR_UNIT = 10.0
 # Further out than this many units, linear scales turn logarithmic, so that stars and ice ages keep their order.
 _LINEAR_REACH = 900.0

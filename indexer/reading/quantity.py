@@ -1,9 +1,10 @@
 """A quantity found in text, while it is being read and once it has been."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Status = Literal["former", "forecast", "denied", "threshold"]
+DATE_KINDS = ("year", "date")
 
 
 class Headers(NamedTuple):
@@ -30,6 +31,7 @@ class Mention:
         headers: Its table's, if it is a cell.
         heading: The headings that it stands under, outermost first.
         later_rules: The names of the rules that bounded it or told something of it.
+        context: The stems of the words around it, each with its place (see facts/context.py).
     """
 
     low: float | None
@@ -51,6 +53,7 @@ class Mention:
     headers: Headers | None = None
     heading: tuple[str, ...] = ()
     later_rules: tuple[str, ...] = ()
+    context: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from numseek.indexer.reading.facts.binding import bind
 from numseek.indexer.reading.facts.cells import read_cells
 from numseek.indexer.reading.facts.circumstances import read_circumstances
+from numseek.indexer.reading.facts.context import read_contexts
 from numseek.indexer.reading.quantities.bounds import apply_bounds
 from numseek.indexer.reading.quantities.dates import with_dates
 from numseek.indexer.reading.quantities.quantulum import scan_with_quantulum
@@ -38,6 +39,7 @@ def _facts(reading: Reading) -> list[Mention]:
     bind(reading, mentions)
     mentions = read_cells(reading, mentions)
     read_circumstances(reading, mentions)
+    read_contexts(reading, mentions)
     return mentions
 
 

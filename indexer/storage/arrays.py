@@ -24,17 +24,19 @@ SCHEMA: dict[str, np.dtype[Any]] = {
     name: np.dtype(dtype)
     for dtype, names in {
         "<i8": "id_keys sorted_id_keys record_offsets passage_offsets fact_offsets column_offsets "
-        "term_keys term_offsets value_keys value_offsets number_keys number_offsets",
+        "term_keys term_offsets value_keys value_offsets number_keys number_offsets context_keys context_offsets",
         "<i4": "sorted_id_documents passage_documents passage_starts passage_ends passage_lengths label_columns "
-        "column_documents column_labels term_passages value_documents number_documents",
+        "column_documents column_labels term_passages value_documents number_documents context_facts",
         "<f8": "column_firsts column_lasts number_values",
         "i1": "column_opens",
-        "u1": "term_counts labels",
+        "u1": "term_counts labels context_places",
     }.items()
     for name in names.split()
 } | {"facts": FACT}
 
 _ALIGNMENT = 64
+# A segment of format 1 has no contexts.
+_ABSENT = {"context_keys": [], "context_offsets": [0], "context_facts": [], "context_places": []}
 
 
 def pack(arrays: Iterable[tuple[str, Array]], schema: dict[str, np.dtype[Any]] = SCHEMA) -> Iterator[Chunk]:
@@ -60,7 +62,12 @@ def unpack(path: Path, schema: dict[str, np.dtype[Any]] = SCHEMA) -> dict[str, A
     """Read-only views of the file's arrays."""
     data = map_file(path)
     contents = json.loads(data[-8 - int.from_bytes(data[-8:], "little") : -8])
-    return {name: np.frombuffer(data, dtype, contents[name][1], contents[name][0]) for name, dtype in schema.items()}
+    return {
+        name: np.array(_ABSENT[name], dtype)
+        if name in _ABSENT and name not in contents
+        else np.frombuffer(data, dtype, contents[name][1], contents[name][0])
+        for name, dtype in schema.items()
+    }
 
 
 def fit_together(arrays: dict[str, Array], passages: int, record_bytes: int) -> bool:

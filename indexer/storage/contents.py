@@ -17,6 +17,7 @@ POSTINGS = {
     "term": ("term_keys", "term_offsets", "term_passages", "term_counts"),
     "value": ("value_keys", "value_offsets", "value_documents"),
     "number": ("number_keys", "number_offsets", "number_documents", "number_values"),
+    "context": ("context_keys", "context_offsets", "context_facts", "context_places"),
 }
 _MAX_TERM_COUNT = 255  # BM25 has long since saturated
 
@@ -40,6 +41,11 @@ class Contents(ABC):
     def live_passages(self) -> Array:
         """Whether each passage's document is live."""
         return np.repeat(self.live, np.diff(self.arrays["passage_offsets"]))
+
+    @property
+    def live_facts(self) -> Array:
+        """Whether each fact's document is live."""
+        return np.repeat(self.live, np.diff(self.arrays["fact_offsets"]))
 
     def postings(self, name: str) -> Postings:
         """One of the inverted lists."""
@@ -97,6 +103,9 @@ class Draft(Contents):
         self._file("value", [list(analysis.field_keys) for analysis in analyses])
         numbers = np.array([number for analysis in analyses for _, number in analysis.field_numbers], np.float64)
         self._file("number", [[key for key, _ in analysis.field_numbers] for analysis in analyses], numbers)
+        contexts = [context for analysis in analyses for context in analysis.contexts]
+        places = np.frombuffer(b"".join(bytes(context.values()) for context in contexts), np.uint8)
+        self._file("context", [list(map(key_of, context)) for context in contexts], places)
 
     def _file(self, name: str, keys_by_owner: list[list[int]], payload: Array | None = None) -> None:
         keys = np.array([key for keys in keys_by_owner for key in keys], np.int64)

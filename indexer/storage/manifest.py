@@ -12,7 +12,7 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 from numseek.indexer.storage.files import Fingerprint, damaged, sync_directory, write_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "numseek.json"
 LOCK = "numseek.lock"
 # Nothing with another name is ever opened or removed.
@@ -42,6 +42,7 @@ class Manifest:
     generation: int
     header: Header
     segments: tuple[SegmentEntry, ...] = ()
+    format: int = FORMAT_VERSION
 
     @property
     def files(self) -> dict[str, Fingerprint]:
@@ -104,14 +105,16 @@ def _manifest_of(values: dict[str, Any]) -> Manifest:
         SegmentEntry(**entry | {"files": {name: Fingerprint(**file) for name, file in entry["files"].items()}})
         for entry in values["segments"]
     )
-    manifest = Manifest(values["generation"], Header.from_dict(values["header"]), segments)
+    manifest = Manifest(values["generation"], Header.from_dict(values["header"]), segments, values["format"])
     if not all(map(SEGMENT_FILE.fullmatch, manifest.files)) or any(
         segment.deleted not in (None, *segment.files) or f"{segment.stem}.arrays" not in segment.files
         for segment in segments
     ):
         raise ValueError("it names a file that is not the index's own")
     counts = manifest.generation, *(file.size for file in manifest.files.values())
-    if values["format"] != FORMAT_VERSION or any(type(count) is not int or count < 0 for count in counts):
+    if manifest.format not in range(1, FORMAT_VERSION + 1) or any(
+        type(count) is not int or count < 0 for count in counts
+    ):
         raise ValueError("its format, its generation or a size is wrong")
     return manifest
 

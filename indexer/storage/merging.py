@@ -62,8 +62,9 @@ def _arrays(sources: Sequence[Contents], numbers: NumberVectors) -> Iterator[tup
     yield "passage_documents", np.repeat(numbering, sizes("passage_offsets"))
     for name in "passage_starts", "passage_ends", "passage_lengths":
         yield name, kept(name, passages)
+    owners = {"term": passages, "context": [source.live_facts for source in sources]}
     for name, parts in POSTINGS.items():
-        renumberings = _renumberings(passages if name == "term" else documents)
+        renumberings = _renumberings(owners.get(name, documents))
         merged = merge([source.postings(name) for source in sources], renumberings)
         yield from zip(parts, (part for part in merged if part is not None), strict=True)
         del merged
@@ -84,7 +85,7 @@ def _renumberings(masks: list[Array]) -> list[Array]:
 
 def _facts(sources: Sequence[Contents]) -> tuple[Array, list[Label]]:
     """The live facts, under one vocabulary that has only the labels still in use."""
-    masks = [np.repeat(source.live, np.diff(source.arrays["fact_offsets"])) for source in sources]
+    masks = [source.live_facts for source in sources]
     edges = offsets_of([int(mask.sum()) for mask in masks])
     facts = np.empty(edges[-1], sources[0].arrays["facts"].dtype)
     numbering: dict[Label, int] = {}

@@ -11,7 +11,7 @@ _BLOCK = 1 << 18
 
 
 class Postings(NamedTuple):
-    """`owners` are documents or passages, ascending under each key. `payload` has a value for each, or is None."""
+    """`owners` (documents, passages or facts) ascend under each key. `payload` has a value for each, or is None."""
 
     keys: Array
     offsets: Array

@@ -17,7 +17,6 @@ from numseek.indexer.header import Header
 from numseek.indexer.label import Label
 from numseek.indexer.storage.commit import Commit
 from numseek.indexer.storage.directory import IndexDirectory
-from numseek.indexer.storage.manifest import FORMAT_VERSION
 from numseek.indexer.storage.writer import SegmentWriter
 
 
@@ -40,6 +39,13 @@ class EmbeddedSnapshot:
         for view in self._views:
             counts[view.labels] += view.label_counts()
         return counts
+
+    @cached_property
+    def label_sizes(self) -> Array:
+        sizes = np.zeros((len(self.labels), 3))
+        for view in self._views:
+            sizes[view.labels] += view.label_sizes()
+        return sizes
 
     @cached_property
     def sample(self) -> Vectors:
@@ -72,7 +78,7 @@ class EmbeddedSnapshot:
             "passages": sum(view.passages for view in self._views),
             "bytes": sum(file.size for file in self.commit.manifest.files.values()),
             "segments": len(self.commit.segments),
-            "format": FORMAT_VERSION,
+            "format": self.commit.manifest.format,
         }
 
 

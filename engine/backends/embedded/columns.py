@@ -1,12 +1,13 @@
 """Finds documents by their quantities, in a segment's sorted columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import ByValue, HasQuantity, LabelSet, Order
+from numseek.engine.backends.filters import ByValue, HasQuantity, Order
+from numseek.engine.backends.link import LabelSet
 from numseek.engine.backends.protocol import Array
 from numseek.engine.memo import Memo
 
@@ -64,20 +65,19 @@ class QuantityColumns:
                 mask.put(self._documents[stretch][self._passing(leaf, column, stretch)], True)
         return np.zeros(self._size, bool) if mask is None else mask
 
-    def leading(self, orders: Sequence[Order], reach: int) -> tuple[Array, Array, float]:
-        """The documents and keys of facts up to `reach` rows into the orders, and the least key of any other."""
+    def leading(self, order: Order, reach: int) -> tuple[Array, Array, float]:
+        """The documents and keys of facts up to `reach` rows into an order, and the least key of any other."""
         documents, keys, below = [np.empty(0, np.int64)], [np.empty(0)], inf
         lasts = self._arrays["column_lasts"]
-        for order in orders:
-            for column, rows in self._stretches(order.facts):
-                if not column.ranges:  # ranges are sorted by only one of their ends
-                    window = self._window(order, rows, reach)
-                    beyond = [row for row in (window.start - 1, window.stop) if rows.start <= row < rows.stop]
-                    below = min([below, *order.keys(self._firsts[beyond], lasts[beyond]).tolist()])
-                    rows = window
-                passing = self._passing(order.facts, column, rows)
-                documents.append(self._documents[rows][passing])
-                keys.append(order.keys(self._firsts[rows][passing], lasts[rows][passing]))
+        for column, rows in self._stretches(order.facts):
+            if not column.ranges:  # ranges are sorted by only one of their ends
+                window = self._window(order, rows, reach)
+                beyond = [row for row in (window.start - 1, window.stop) if rows.start <= row < rows.stop]
+                below = min([below, *order.keys(self._firsts[beyond], lasts[beyond]).tolist()])
+                rows = window
+            passing = self._passing(order.facts, column, rows)
+            documents.append(self._documents[rows][passing])
+            keys.append(order.keys(self._firsts[rows][passing], lasts[rows][passing]))
         return np.concatenate(documents), np.concatenate(keys), below
 
     def _window(self, order: Order, rows: slice, reach: int) -> slice:

@@ -93,7 +93,7 @@ class SegmentScorer:
         """The documents and keys of the facts that pass, in growing batches. No later batch has a lesser key."""
         given_below = below = -inf
         while below < inf:
-            documents, keys, below = self.view.columns.leading(orders, reach)
+            documents, keys, below = self.view.leading(orders, reach)
             fresh = (mask.take(documents) & (keys >= given_below) & ((keys < below) | (below == inf))).nonzero()[0]
             documents, keys = documents[fresh], keys[fresh]
             while len(keys) > 2 * reach:  # a common value may have far more documents than are needed

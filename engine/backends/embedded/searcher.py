@@ -1,7 +1,7 @@
 """One query across all the segments of a snapshot."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from numseek.engine.backends.embedded.scorer import SegmentScorer, least
 from numseek.engine.backends.embedded.view import SegmentView
 from numseek.engine.backends.filters import Filter, Order
+from numseek.engine.backends.link import Occurrences
 from numseek.engine.backends.protocol import (
     MIN_POOL,
     RANKED_WHOLE_UP_TO,
@@ -63,10 +64,20 @@ class EmbeddedSearcher:
         return Found(handles[kept], np.concatenate(relevance)[kept])
 
     def candidates(self, handles: Array) -> Candidates:
-        parts = list(self._candidate_parts(handles))
-        return Candidates(*(parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))))
+        fact_rows, parts = zip(*self._candidate_parts(handles), strict=True)
 
-    def _candidate_parts(self, handles: Array) -> Iterator[tuple[Array, ...]]:
+        def occurrences(words: Iterable[str]) -> Iterator[Occurrences]:
+            before = 0
+            for scorer, rows in zip(self._scorers, fact_rows, strict=True):
+                for word, facts, places in scorer.view.linked.occurrences(words, rows):
+                    yield Occurrences(word, facts + before, places)
+                before += len(rows)
+
+        arrays = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        return Candidates(*(*arrays, occurrences))
+
+    def _candidate_parts(self, handles: Array) -> Iterator[tuple[Array, tuple[Array, ...]]]:
+        """For each segment, the rows of the candidates' facts, and the arrays of `Candidates`."""
         edges = handles.searchsorted(self._document_starts).tolist()
         for number, scorer in enumerate(self._scorers):
             before = edges[number]
@@ -80,14 +91,17 @@ class EmbeddedSearcher:
                 facts["first_vector"] += self._vector_starts[number]
                 facts["last_vector"] += self._vector_starts[number]
             yield (
-                arrays["id_keys"].take(documents),
-                passage_owners + before,
-                passages - arrays["passage_offsets"].take(documents).take(passage_owners),
-                arrays["passage_starts"].take(passages),
-                arrays["passage_ends"].take(passages),
-                *scorer.scores(passages),
-                fact_owners + before,
-                facts,
+                rows,
+                (
+                    arrays["id_keys"].take(documents),
+                    passage_owners + before,
+                    passages - arrays["passage_offsets"].take(documents).take(passage_owners),
+                    arrays["passage_starts"].take(passages),
+                    arrays["passage_ends"].take(passages),
+                    *scorer.scores(passages),
+                    fact_owners + before,
+                    facts,
+                ),
             )
 
     def number_vectors(self, handles: Array) -> Vectors:

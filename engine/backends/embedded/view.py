@@ -1,15 +1,19 @@
 """One segment as a part of a snapshot: turns the leaves of a filter into masks over its documents."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from numseek.engine.backends.embedded.columns import QuantityColumns
-from numseek.engine.backends.filters import HasNumber, HasQuantity, HasTerm, HasValue, LabelSet
+from numseek.engine.backends.embedded.linked import LinkedFacts
+from numseek.engine.backends.filters import HasNumber, HasQuantity, HasTerm, HasValue, Order
+from numseek.engine.backends.link import LabelSet
 from numseek.engine.backends.protocol import BM25_B, BM25_K1, Array
 from numseek.engine.memo import Memo
-from numseek.indexer.label import Label
+from numseek.indexer.label import Label, size_moments
 from numseek.indexer.storage.arrays import rows_of, run_of
 from numseek.indexer.storage.segment import Segment
 from numseek.indexer.terms import key_of
@@ -46,6 +50,7 @@ class SegmentView:
         self._mean_length = mean_length
         self.everything = np.ones(self.size, bool)
         self.columns = QuantityColumns(self.arrays, self.labels, self.size)
+        self.linked = LinkedFacts(self.arrays, self.labels)
         self._common_terms: Memo[str, Term] = Memo(16)
         self._terms: Memo[str, Term] = Memo(256)
         self._presence: Memo[LabelSet, Array] = Memo(32)
@@ -56,6 +61,11 @@ class SegmentView:
         if self.live is not None:
             labels = labels[self.live[self.arrays["column_documents"]]]
         return np.bincount(labels, minlength=len(self.labels))
+
+    def label_sizes(self) -> Array:
+        """The moments of the live facts with each of the segment's labels."""
+        live = slice(None) if self.live is None else self.live[self.arrays["column_documents"]]
+        return size_moments(self.arrays["column_labels"][live], self.arrays["column_firsts"][live], len(self.labels))
 
     @cached_property
     def searchable(self) -> Array:
@@ -121,9 +131,7 @@ class SegmentView:
     def mask(self, leaf: HasQuantity | HasTerm | HasValue | HasNumber) -> Array:
         """The documents for which a leaf holds, deleted ones included."""
         if isinstance(leaf, HasQuantity):
-            if leaf == HasQuantity(leaf.labels):
-                return self._presence.get(leaf.labels, lambda: self.columns.mask(leaf))
-            return self.columns.mask(leaf)
+            return self._quantity_mask(leaf)
         arrays = self.arrays
         mask = np.zeros(self.size, bool)
         match leaf:
@@ -136,4 +144,29 @@ class SegmentView:
                 run = run_of(arrays["number_keys"], arrays["number_offsets"], leaf.key)
                 values = arrays["number_values"][run]
                 mask[arrays["number_documents"][run][(values >= leaf.low) & (values <= leaf.high)]] = True
+        return mask
+
+    def leading(self, orders: Sequence[Order], reach: int) -> tuple[Array, Array, float]:
+        """The documents and keys of facts up to `reach` rows into the orders, and the least key of any other."""
+        documents, keys, below = [np.empty(0, np.int64)], [np.empty(0)], inf
+        for order in orders:
+            owners, own_keys, own_below = self.columns.leading(order, reach)
+            if order.facts.link and len((unsettled := self.linked.unsettled(order.facts.link)).documents):
+                settled = ~np.isin(owners, unsettled.documents)
+                facts, others = unsettled.passing(order.facts)
+                owners = np.concatenate([owners[settled], others])
+                own_keys = np.concatenate([own_keys[settled], order.keys(facts["first"], facts["last"])])
+            documents.append(owners)
+            keys.append(own_keys)
+            below = min(below, own_below)
+        return np.concatenate(documents), np.concatenate(keys), below
+
+    def _quantity_mask(self, leaf: HasQuantity) -> Array:
+        if leaf == HasQuantity(leaf.labels, link=leaf.link):
+            mask = self._presence.get(leaf.labels, lambda: self.columns.mask(leaf)).copy()
+        else:
+            mask = self.columns.mask(leaf)
+        if leaf.link and len((unsettled := self.linked.unsettled(leaf.link)).documents):
+            mask[unsettled.documents] = False
+            mask[unsettled.passing(leaf)[1]] = True
         return mask

@@ -57,6 +57,10 @@ class ClusterSnapshot:
         return self._statistics.vocabulary.counts
 
     @cached_property
+    def label_sizes(self) -> Array:
+        return self._statistics.label_sizes()
+
+    @cached_property
     def sample(self) -> Vectors:
         return self._statistics.sample(self.header.dimensions)
 
@@ -81,7 +85,7 @@ class ClusterSnapshot:
             "segments": primaries["segments"]["count"],
             "shards": int(index["settings"]["index"]["number_of_shards"]),
             "replicas": int(index["settings"]["index"]["number_of_replicas"]),
-            "format": schema.FORMAT_VERSION,
+            "format": schema.stored_format(self._client),
         }
 
 

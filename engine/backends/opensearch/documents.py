@@ -15,6 +15,7 @@ from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.protocol import Array, Vectors
 from numseek.indexer.analysis import Analysis, Embedded, Fact, Record
 from numseek.indexer.label import Label
+from numseek.indexer.reading.facts.context import Context
 from numseek.indexer.terms import key_of
 
 # As storage.arrays.FACT, but a label is known by its key, since writers share no numbering.
@@ -22,11 +23,12 @@ STORED_FACT = np.dtype(
     [("first", "<f8"), ("last", "<f8"), ("open", "<i4"), ("label", "<i8")]
     + [(name, "<i4") for name in ("passage", "cell", "start", "end")]
 )
-PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors")
+PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors", "contexts")
 CODE_BLOCK = 8  # the script multiplies this many dimensions at a time
 
 # The first word is 48 bits of the term's key and the passage's length, the second the passage and the term's count.
-_POSTING = np.dtype([("term", ">u8"), ("place", ">u4")])
+# In `contexts`, the fact and the word's place take the second word.
+POSTING = np.dtype([("term", ">u8"), ("place", ">u4")])
 _MAX_TERM_COUNT, _MAX_LENGTH = 0xFF, 0xFFFF
 # The sum of these over 268 million documents is still exact in the double that an aggregation gives.
 _CHECKSUM_BITS = 25
@@ -77,6 +79,7 @@ def to_source(analysis: Analysis, vectors: Vectors) -> Json:
         "postings": _postings(analysis.term_counts),
         "codes": _codes(vectors),
         "vectors": vectors.astype("<f4").tobytes(),
+        "contexts": _contexts(analysis.contexts),
     }
     return {
         "key": key_of(analysis.record.document.id),
@@ -136,7 +139,16 @@ def _postings(term_counts: list[Counter[str]]) -> bytes:
             (term_code(term) << 16 | length, passage << 8 | min(count, _MAX_TERM_COUNT))
             for term, count in counts.items()
         ]
-    return np.array(sorted(rows), _POSTING).tobytes()
+    return np.array(sorted(rows), POSTING).tobytes()
+
+
+def _contexts(contexts: list[Context]) -> bytes:
+    rows = [
+        (term_code(word) << 16, fact << 8 | place)
+        for fact, context in enumerate(contexts)
+        for word, place in context.items()
+    ]
+    return np.array(sorted(rows), POSTING).tobytes()
 
 
 def _codes(vectors: Vectors) -> bytes:

@@ -1,14 +1,15 @@
 """Turns filters and orders into OpenSearch's query language. Users' text appears only as JSON values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf
 
 import numpy as np
 
 from numseek.engine.backends.filters import (
+    EVERYTHING,
     AllOf,
     AnyOf,
-    ByValue,
     Filter,
     HasNumber,
     HasQuantity,
@@ -16,11 +17,12 @@ from numseek.engine.backends.filters import (
     HasValue,
     Not,
     Order,
+    all_of,
+    any_of,
 )
-from numseek.engine.backends.opensearch import scripts
 from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.opensearch.documents import finite, token
-from numseek.engine.backends.opensearch.formula import as_script, leaves_of
+from numseek.engine.backends.opensearch.formula import as_script, as_sort, leaves_of
 from numseek.engine.backends.opensearch.schema import DOCUMENTS
 
 MAX_TERMS = 65_536  # the default of index.max_terms_count
@@ -38,32 +40,29 @@ class Translator:
         self._most_labels = max(_FEW_LABELS, passages)
 
     def documents(self, filter_: Filter) -> Json:
-        """The query for the documents that pass."""
-        leaves = [leaf for leaf in leaves_of(filter_) if isinstance(leaf, HasQuantity)]
+        """The query for the documents that pass. The cluster's own range index spares the script most of the rest."""
+        possible = _possible(filter_)
+        leaves = [leaf for leaf in leaves_of(possible) if isinstance(leaf, HasQuantity)]
         labels = sum(np.count_nonzero(leaf.labels.mask) for leaf in leaves)
-        heavy = len(leaves) > MAX_QUANTITY_LEAVES or labels > self._most_labels
-        return _all([DOCUMENTS, self._scripted(filter_) if heavy else self._query(filter_)])
-
-    def having(self, facts: HasQuantity) -> Json:
-        """The query for the documents that have such facts."""
-        return _nested("quantities", self._facts(facts))
+        worthwhile = leaves and len(leaves) <= MAX_QUANTITY_LEAVES and labels <= self._most_labels
+        return _all([DOCUMENTS, *([self._ranges(possible)] if worthwhile else []), self._query(filter_)])
 
     def sort(self, order: Order) -> Json:
         """The sort that puts documents in the order of their foremost facts."""
-        nested = {"path": "quantities", "filter": self._facts(order.facts)}
-        if not isinstance(order, ByValue):
-            script = scripts.nearness(order)
-            return {"_script": {"type": "number", "script": script, "order": "asc", "mode": "min", "nested": nested}}
-        if order.scale > 0:
-            return {"quantities.first": {"order": "asc", "mode": "min", "nested": nested}}
-        return {"quantities.last": {"order": "desc", "mode": "max", "nested": nested}}
+        return as_sort(order, self._label_tokens)
 
-    def _scripted(self, filter_: Filter) -> Json:
-        if script := as_script(filter_, self._label_tokens):
-            return script
-        return _all(list(map(self._scripted, filter_.parts))) if isinstance(filter_, AllOf) else self._query(filter_)
+    def _ranges(self, possible: Filter) -> Json:
+        if isinstance(possible, AllOf):
+            return _all(list(map(self._ranges, possible.parts)))
+        parts = _alternatives(possible)
+        queries = [self._ranges(part) for part in parts if not isinstance(part, HasQuantity)]
+        if facts := [self._facts(part) for part in parts if isinstance(part, HasQuantity)]:
+            queries.append(_nested("quantities", _any(facts)))
+        return _any(queries)
 
     def _query(self, filter_: Filter) -> Json:
+        if script := as_script(filter_, self._label_tokens):
+            return script
         match filter_:
             case AllOf(parts):
                 return _all([self._query(part) for part in parts])
@@ -71,8 +70,6 @@ class Translator:
                 return self._union(_alternatives(filter_))
             case Not(part):
                 return {"bool": {"must_not": self._query(part)}}
-            case HasQuantity():
-                return self.having(filter_)
             case HasTerm(term):
                 return {"term": {"terms": term}}
             case HasValue(keys):
@@ -80,12 +77,11 @@ class Translator:
             case HasNumber(key, low, high):
                 tests = [{"term": {"numbers.name": token(key)}}, _range("numbers.value", low, high)]
                 return _nested("numbers", _all(tests))
+        raise AssertionError(filter_)  # a quantity alone is a script
 
     def _union(self, parts: list[Filter]) -> Json:
         """Leaves of one sort share a clause, since a cluster limits the clauses of a query."""
-        queries = [self._query(part) for part in parts if not isinstance(part, HasQuantity | HasTerm)]
-        if facts := [self._facts(part) for part in parts if isinstance(part, HasQuantity)]:
-            queries.append(_nested("quantities", _any(facts)))
+        queries = [self._query(part) for part in parts if not isinstance(part, HasTerm)]
         if terms := [part.term for part in parts if isinstance(part, HasTerm)]:
             queries.append(among("terms", terms))
         return _any(queries)
@@ -109,6 +105,18 @@ class Translator:
 def among(field: str, values: Sequence[str | int]) -> Json:
     """The query for any of some values, however many."""
     return _any([{"terms": {field: values[start : start + MAX_TERMS]}} for start in range(0, len(values), MAX_TERMS)])
+
+
+def _possible(filter_: Filter) -> Filter:
+    """What a filter needs of a document's quantities, whatever their standing."""
+    match filter_:
+        case AllOf(parts):
+            return all_of(*map(_possible, parts))
+        case AnyOf(parts):
+            return any_of(*map(_possible, parts))
+        case HasQuantity():
+            return replace(filter_, link=None)
+    return EVERYTHING
 
 
 def _alternatives(filter_: Filter) -> list[Filter]:

@@ -5,7 +5,7 @@ from numseek.engine.backends.opensearch.client import Client, Json
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # The header is a document too, so that racing writers can settle it by compare-and-set. No id has a negative key.
 HEADER_ID = "header"
@@ -43,7 +43,7 @@ MAPPING: Json = {
                 "open": _SEARCHED,
             },
         },
-        **dict.fromkeys(("spans", "facts", "postings", "codes", "vectors"), _PACKED),
+        **dict.fromkeys(("spans", "facts", "postings", "codes", "vectors", "contexts"), _PACKED),
     },
 }
 
@@ -65,20 +65,30 @@ def definition(address: Address) -> Json:
 
 def exists(client: Client) -> bool:
     """Whether the index is there. Raises if something else has its name."""
+    return stored_format(client) is not None
+
+
+def upgrade(client: Client) -> None:
+    """Bring an older format's mapping up to date. Formats only add fields, so its documents stay as they are."""
+    client.request("PUT", "/{index}/_mapping", {name: MAPPING[name] for name in ("_meta", "properties")})
+
+
+def stored_format(client: Client) -> int | None:
+    """The index's format, or None if it is not there."""
     location = client.address.location
     status, reply = client.request("GET", "/{index}/_mapping", accept=[404])
     if status == 404:
         if "index_not_found" in client.reason(reply.get("error")):
-            return False
+            return None
         raise client.refusal(status, reply)
     if len(reply) > 1 and all(isinstance(index, dict) and "mappings" in index for index in reply.values()):
         raise NumseekError(f"{location} is an alias for {len(reply)} indexes, and numseek needs exactly one")
     version = _inside(next(iter(reply.values()), None), "mappings", "_meta", "numseek", "format")
     if version is None:
         raise NumseekError(f"{location} has a mapping that numseek did not make, and is left alone. Use another name.")
-    if version != FORMAT_VERSION:
-        raise NumseekError(f"{location} has format {version!r}, and this numseek reads format {FORMAT_VERSION}")
-    return True
+    if not isinstance(version, int) or not 1 <= version <= FORMAT_VERSION:
+        raise NumseekError(f"{location} has format {version!r}, and this numseek reads up to format {FORMAT_VERSION}")
+    return version
 
 
 def _inside(value: object, *names: str) -> object:

@@ -7,9 +7,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from numseek.engine.backends.filters import ByNearness
 from numseek.engine.backends.opensearch.client import Json
-from numseek.engine.backends.opensearch.documents import CODE_BLOCK, finite, term_code
+from numseek.engine.backends.opensearch.documents import CODE_BLOCK, term_code
 from numseek.engine.backends.protocol import BM25_B, BM25_K1, Fusion, Vectors
 
 _QUERY_ZERO = 16_384  # components then lie below the surrogates, which JSON could not carry alone
@@ -57,22 +56,27 @@ def opening_vector() -> Json:
     return _script("opening")
 
 
-def nearness(order: ByNearness) -> Json:
-    """Gives a quantity's place in an order."""
-    return _script("nearness", low=finite(order.low), high=finite(order.high), relative=order.step is None)
+def logarithm() -> Json:
+    """Gives the logarithm of a value's magnitude."""
+    return {"lang": "painless", "source": "Math.log(Math.abs(_value))"}
 
 
 def formula(**params: object) -> Json:
     """Tests a document's facts against a whole filter."""
-    return _script("formula", **params)
+    return _script("formula", "linking", **params)
 
 
-def _script(name: str, **params: object) -> Json:
-    return {"lang": "painless", "source": _source(name), "params": params}
+def foremost(**params: object) -> Json:
+    """Gives a document's place in an order."""
+    return _script("foremost", "linking", **params)
+
+
+def _script(name: str, *helpers: str, **params: object) -> Json:
+    return {"lang": "painless", "source": _source(*helpers, name), "params": params}
 
 
 @cache
-def _source(name: str) -> str:
+def _source(*names: str) -> str:
     folder = files("numseek.engine.backends.opensearch").joinpath("data")
-    text = "".join(folder.joinpath(f"{part}.painless").read_text("utf-8") for part in ("functions", name))
+    text = "".join(folder.joinpath(f"{part}.painless").read_text("utf-8") for part in ("functions", *names))
     return " ".join(re.sub("//.*", "", text).split())

@@ -1,13 +1,15 @@
 """One query on the cluster. Shards filter and choose; what they return is scored exactly, and cut here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, NOTHING, ByValue, Filter, HasTerm, Order, any_of
+from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasTerm, Order, all_of, any_of
+from numseek.engine.backends.link import Occurrences
 from numseek.engine.backends.opensearch.client import Client, Json
-from numseek.engine.backends.opensearch.documents import STORED_FACT, record_of, spans_of, unpacked
+from numseek.engine.backends.opensearch.documents import POSTING, STORED_FACT, record_of, spans_of, term_code, unpacked
 from numseek.engine.backends.opensearch.queries import Translator, among
 from numseek.engine.backends.opensearch.reading import BY_KEY, PAGE, WITH_SOURCE, WITHOUT_SOURCE, pages
 from numseek.engine.backends.opensearch.scripts import TextScripts
@@ -105,9 +107,9 @@ class ClusterSearcher:
 
     def first(self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int) -> Found:
         asked = _with_spares(limit)
-        passing, bodies = self._translator.documents(filter_), []
+        bodies = []
         for order in orders:
-            query = {"bool": {"filter": [passing, self._translator.having(order.facts)]}}
+            query = self._translator.documents(all_of(filter_, order.facts))
             if at_least > -np.inf:
                 query = self._scripts.scored(query, fusion, at_least)
             bodies.append({"query": query, "sort": [self._translator.sort(order), BY_KEY], **self._fetched(asked)})
@@ -117,7 +119,7 @@ class ClusterSearcher:
             replies = [list(pages(self._client, body, asked)) for body in bodies]
         found = [self._remember(own) for own in replies]
         handles = np.concatenate([handles for handles, _ in found])
-        keys = np.concatenate([_keys(order, values) for order, (_, values) in zip(orders, found, strict=True)])
+        keys = np.concatenate([values for _, values in found])
         handles = handles[np.lexsort((handles, keys))]
         handles = handles[np.sort(np.unique(handles, return_index=True)[1])]
         relevance = self._relevance(handles, fusion)
@@ -171,7 +173,7 @@ class ClusterSearcher:
     def _fetched(self, size: int) -> Json:
         return {
             "track_total_hits": False,
-            "docvalue_fields": ["checksum", "spans", "facts"],
+            "docvalue_fields": ["checksum", "spans", "facts", "contexts"],
             "script_fields": {"scores": {"script": self._scripts.exact_scores}},
             **(WITH_SOURCE if self._eager or size <= _SOURCES_UP_TO else WITHOUT_SOURCE),
         }
@@ -191,11 +193,12 @@ class ClusterSearcher:
         scores, offsets = _joined([self._seen[handle] for handle in handles.tolist()])
         return np.maximum.reduceat(fusion.relevance(*scores.T), offsets[:-1])
 
-    def _facts_of(self, seen: list[_Seen]) -> tuple[Array, Array]:
-        """Owners and facts. A fact's vector handles are twice its place in `_facts`, and one more."""
+    def _facts_of(self, seen: list[_Seen]) -> tuple[Array, Array, Callable[[Iterable[str]], Iterator[Occurrences]]]:
+        """Owners, facts and contexts. A fact's vector handles are twice its place in `_facts`, and one more."""
         packed = [unpacked(item.hit, "facts") for item in seen]
         stored = np.frombuffer(b"".join(packed), STORED_FACT)
-        owners = np.repeat(np.arange(len(seen)), [len(part) // STORED_FACT.itemsize for part in packed])
+        sizes = [len(part) // STORED_FACT.itemsize for part in packed]
+        owners = np.repeat(np.arange(len(seen)), sizes)
         # A label that is newer than the vocabulary is in no filter of this query, so it is no evidence either.
         known = np.isin(stored["label"], self._vocabulary.sorted_keys)
         stored, facts = stored[known], np.empty(np.count_nonzero(known), FACT)
@@ -205,7 +208,7 @@ class ClusterSearcher:
         facts["first_vector"] = 2 * (len(self._facts) + np.arange(len(facts)))
         facts["last_vector"] = facts["first_vector"] + 1
         self._facts = np.concatenate([self._facts, facts])
-        return owners[known], facts
+        return owners[known], facts, partial(_occurrences, seen, offsets_of(sizes), known)
 
 
 def _with_spares(limit: int) -> int:
@@ -218,6 +221,12 @@ def _joined(seen: list[_Seen]) -> tuple[Array, Array]:
     return np.concatenate([np.empty((0, 2), np.float32), *scores]), offsets_of(list(map(len, scores)))
 
 
-def _keys(order: Order, values: Array) -> Array:
-    """Sort values on the scale that several orders share."""
-    return order.keys(values, values) if isinstance(order, ByValue) else values * (order.step or 1.0)
+def _occurrences(seen: list[_Seen], offsets: Array, known: Array, words: Iterable[str]) -> Iterator[Occurrences]:
+    """`offsets` say where each document's facts start, and `known` which of all the facts were kept."""
+    packed = [unpacked(item.hit, "contexts") for item in seen]
+    entries = np.frombuffer(b"".join(packed), POSTING)
+    facts = offsets[:-1].repeat([len(part) // POSTING.itemsize for part in packed]) + (entries["place"] >> 8)
+    codes, positions = entries["term"] >> 16, known.cumsum() - 1
+    for word in words:
+        found = (codes == term_code(word)) & known[facts]
+        yield Occurrences(word, positions[facts[found]], entries["place"][found] & 255)

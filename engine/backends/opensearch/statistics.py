@@ -7,7 +7,7 @@ which each shard caches until it changes.
 import json
 import math
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -81,19 +81,30 @@ class Statistics:
             return self._vocabulary
 
     def _fetch_vocabulary(self) -> Vocabulary:
-        counts: dict[Label, int] = {}
-        page: Json = {"size": LABELS_PER_PAGE, "sources": [{"name": {"terms": {"field": "quantities.name"}}}]}
-        while True:
-            facts = {"nested": {"path": "quantities"}, "aggs": {"labels": {"composite": page}}}
-            found = self._client.search({"size": 0, "aggs": {"facts": facts}})["aggregations"]["facts"]["labels"]
-            counts |= {Label(*json.loads(bucket["key"]["name"])): bucket["doc_count"] for bucket in found["buckets"]}
-            if len(found["buckets"]) < LABELS_PER_PAGE:
-                break
-            page = page | {"after": found["after_key"]}
+        counts = {label: bucket["doc_count"] for label, bucket in self._by_label({})}
         labels = sorted(counts)
         keys = np.array([label_name(label)[1] for label in labels], np.int64)
         tally = np.array([counts[label] for label in labels], np.int64)
         return Vocabulary(labels, tally, list(map(token, keys.tolist())), np.sort(keys), np.argsort(keys))
+
+    def label_sizes(self) -> Array:
+        """For each label of the vocabulary, the sums of label.size_moments."""
+        logarithms = {"extended_stats": {"field": "quantities.first", "script": scripts.logarithm()}}
+        stated = {"filter": {"bool": {"must_not": {"term": {"quantities.first": 0}}}}, "aggs": {"logs": logarithms}}
+        found = {label: bucket["stated"]["logs"] for label, bucket in self._by_label({"stated": stated})}
+        rows = [found.get(label, {}) for label in self.vocabulary.labels]
+        sums = [[row.get(name) or 0.0 for name in ("count", "sum", "sum_of_squares")] for row in rows]
+        return np.array(sums).reshape(-1, 3)
+
+    def _by_label(self, aggregations: Json) -> Iterator[tuple[Label, Json]]:
+        page: Json = {"size": LABELS_PER_PAGE, "sources": [{"name": {"terms": {"field": "quantities.name"}}}]}
+        while True:
+            facts = {"nested": {"path": "quantities"}, "aggs": {"labels": {"composite": page, "aggs": aggregations}}}
+            found = self._client.search({"size": 0, "aggs": {"facts": facts}})["aggregations"]["facts"]["labels"]
+            yield from ((Label(*json.loads(bucket["key"]["name"])), bucket) for bucket in found["buckets"])
+            if len(found["buckets"]) < LABELS_PER_PAGE:
+                return
+            page = page | {"after": found["after_key"]}
 
     def sample(self, dimensions: int) -> Vectors:
         """The opening passages of the documents with the lowest keys."""

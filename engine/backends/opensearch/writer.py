@@ -28,7 +28,8 @@ class ClusterWriter:
     def __init__(self, client: Client, choose_header: Callable[[Header | None], Header]) -> None:
         self._client = client
         self._bulk = bulk.Bulk(client)
-        stored = read_header(client) if schema.exists(client) else None
+        self._format = schema.stored_format(client)
+        stored = read_header(client) if self._format else None
         self._base = stored.header if stored else None
         self.header = choose_header(self._base)
         if stored:
@@ -58,6 +59,9 @@ class ClusterWriter:
         self.header = replace(self.header, dimensions=vectors.shape[1])
         if self._base is None or not self._base.dimensions:
             self._store_header()
+        if self._format and self._format < schema.FORMAT_VERSION:
+            schema.upgrade(self._client)
+            self._format = schema.FORMAT_VERSION
         parts = np.split(vectors, np.cumsum([len(analysis.spans) for analysis in analyses])[:-1])
         actions = [
             bulk.indexing(analysis.record.document.id, to_source(analysis, own))

@@ -1,0 +1,120 @@
+"""Features of where a query's words stand around a fact, and of its time, status and owner."""
+
+import math
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple, get_args
+
+from numseek.engine.linking.ask import Ask
+from numseek.engine.linking.vectors import neighbours
+from numseek.indexer.reading.facts.context import Place, stem_of, stems_of
+from numseek.indexer.reading.facts.periods import period_keys
+from numseek.indexer.reading.facts.tags import OWNED, SUPERSEDED, status_tag, time_tag
+from numseek.indexer.reading.lexicon import HINT, Concept, lexicon
+from numseek.indexer.reading.quantity import Status
+
+_WHERE = {
+    Place.JUST_BEFORE: "just before it",
+    Place.BEFORE: "before it",
+    Place.JUST_AFTER: "just after it",
+    Place.AFTER: "after it",
+    Place.OPENING: "at the sentence's opening",
+    Place.NEARBY: "by a number beside it",
+    Place.SENTENCE: "in its sentence",
+    Place.HEADER: "in its row or column header",
+    Place.CAPTION: "in its caption or heading",
+    Place.ENTITY: "in its owner's name",
+    Place.OTHER_ENTITY: "in another owner's name",
+}
+_CLOSE = (Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.AFTER, Place.HEADER)
+_TAG = (Place.TAG,)
+_MOST_SYNONYMS = 8
+
+
+class Cue(NamedTuple):
+    """A fact gets `amount` of a feature if its context has `word` in one of `places`. With no word, every fact does."""
+
+    feature: str
+    word: str
+    places: tuple[Place, ...] = ()
+    amount: float = 1.0
+
+
+@lru_cache(maxsize=16)
+def cues_of(ask: Ask) -> list[Cue]:
+    """Everything in a context that bears on an ask."""
+    return [Cue("any fact", ""), *_word_cues(ask), *_time_cues(ask), *_status_cues(ask), *_owner_cues(ask)]
+
+
+def _word_cues(ask: Ask) -> Iterator[Cue]:
+    measure, others = stems_of(ask.attribute), [stem_of(word) for word in ask.words]
+    for name, stems in ("the measure's words", measure), ("the query's other words", others):
+        for stem in stems:
+            # More words tell more, but each tells less.
+            each = 1 / math.sqrt(len(stems))
+            yield from (Cue(f"{name} {where}", stem, (place,), each) for place, where in _WHERE.items())
+    if others:
+        yield Cue("the last of the query's other words close to it", others[-1], _CLOSE)
+    words = ask.attribute.split() + (list(ask.words) if ask.question else [])
+    for stem in dict.fromkeys(stem for word in words for stem in _synonyms(word)):
+        if stem not in measure and stem not in others:
+            yield Cue("a synonym close to it", stem, _CLOSE, 1 / math.sqrt(len(words)))
+
+
+@lru_cache(maxsize=4096)
+def _synonyms(word: str) -> tuple[str, ...]:
+    """By the lexicon where it knows the word, since vectors put "width" beside "height"."""
+    words = lexicon()
+    concepts = [concept for concept, weight in words.entry(word).senses.items() if weight > HINT]
+    if not concepts:
+        return neighbours(stem_of(word))
+    return tuple(dict.fromkeys(stem for concept in concepts for stem in _names()[concept]))[:_MOST_SYNONYMS]
+
+
+@cache
+def _names() -> dict[Concept, list[str]]:
+    names: dict[Concept, list[str]] = {concept: [] for concept in lexicon().concepts.values()}
+    for word, entry in lexicon().entries.items():
+        for concept, weight in entry.senses.items():
+            if weight > HINT and not concept.distinct and len(word) > 2 and word.isalpha():
+                names[concept].append(stem_of(word))
+    return names
+
+
+def _time_cues(ask: Ask) -> Iterator[Cue]:
+    # A day closes several periods, and its month and year say all that those would.
+    facets = {facet: min(values) for facet, values in period_keys(ask.time).items() if len(values) == 1}
+    if not facets:
+        if not ask.statuses:
+            yield Cue("an earlier year's value", SUPERSEDED, _TAG)
+        return
+    yield Cue("a time is asked for", "")
+    for facet, value in facets.items():
+        yield Cue("about another time", time_tag(facet), _TAG)
+        yield Cue("about another time", time_tag(facet, value), _TAG, -1)
+        yield Cue(
+            "about the year asked for" if facet == "year" else "about the part of it", time_tag(facet, value), _TAG
+        )
+    if facets.keys() == {"year"}:
+        yield Cue("about a part of a year", time_tag("part"), _TAG)
+        yield Cue("about a part of a year", time_tag("part", "FY"), _TAG, -1)
+    elif facets.get("part", "FY") != "FY":
+        yield Cue("a part of a year is asked for", "")
+
+
+def _status_cues(ask: Ask) -> Iterator[Cue]:
+    if ask.statuses:
+        yield Cue("a status is asked for", "")
+    for status in get_args(Status):
+        if status in ask.statuses:
+            yield Cue("has the status asked for", status_tag(status), _TAG)
+        elif status == "former" and ask.time:
+            yield Cue("a former value, where a time is asked for", status_tag(status), _TAG)
+        else:
+            yield Cue(f"a {status} value, not asked for", status_tag(status), _TAG)
+
+
+def _owner_cues(ask: Ask) -> Iterator[Cue]:
+    if ask.owner:
+        yield Cue("somebody else's", OWNED, _TAG)
+        yield Cue("somebody else's", ask.owner, (Place.ENTITY,), -1)

@@ -1,0 +1,214 @@
+"""Features of how the words of labels stand to those of a query."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numseek.engine.linking.ask import MOST_WORDS, Ask
+from numseek.engine.linking.periods import is_pay
+from numseek.engine.linking.terms import (
+    ASIDE,
+    CHANGE,
+    FORMER,
+    HINTED,
+    MEASURE,
+    MOST_TERMS,
+    NOUN,
+    RELATED_COSINE,
+    RESTATES,
+    SAME,
+    SIDE,
+    USUAL,
+    VERB,
+    WHOLE,
+    Phrases,
+    Term,
+    terms_of,
+)
+from numseek.indexer.reading.lexicon import HINT, NAME, lexicon
+
+Array = NDArray[Any]
+Features = dict[str, Array]
+# The query names a measure ("revenue"), only restates the kind ("weight"), or names nothing. Each has its weights.
+Mode = Literal["measure", "kind", "nothing", "question"]
+
+# Flags beside a term's traits. The last five start a row of bits, one for each of the query's terms.
+_OPPOSITE, _CONTRARY, _RELATED_TOPIC = 1 << 11, 1 << 12, 1 << 13
+_EXACT, _SYNONYM, _RELATED, _TOPIC = (14 + MOST_TERMS * row for row in range(4))
+_LIKE_TOPIC = _TOPIC + MOST_WORDS
+
+
+def asked_terms(attribute: str, kind: str) -> list[Term]:
+    """The terms that narrow down what is asked: not "speed" in "wind speed", nor "earned" in "earned revenue"."""
+    terms = terms_of(attribute, kind)
+    named = {concept for term in terms for concept, weight in term.senses.items() if weight > HINT}
+
+    def is_idle(term: Term) -> bool:
+        if term.traits & HINTED and named:
+            return not named.isdisjoint(term.senses) or lexicon().is_verb(term.text)
+        return bool(term.traits & (RESTATES | WHOLE | FORMER))
+
+    return [term for term in terms if term.traits & (SIDE | ASIDE) or not is_idle(term)][-MOST_TERMS:]
+
+
+def is_usual(attribute: str, kind: str) -> bool:
+    """Whether it names what a kind's quantities measure unless they say otherwise, as "price" does."""
+    return all(term.traits & USUAL for term in asked_terms(attribute, kind))
+
+
+def mode_of(ask: Ask, kind: str) -> Mode:
+    """Which weights apply."""
+    if ask.question:
+        return "question"
+    if asked_terms(ask.attribute, kind):
+        return "measure"
+    return "kind" if any(term.traits & RESTATES for term in terms_of(ask.attribute, kind)) else "nothing"
+
+
+class Overlap:
+    """The flags of each label of one kind.
+
+    A label's term keeps its traits only while the query doesn't account for it. So a label that still has MEASURE
+    names some other measure, and one that still has NOUN is about some other thing.
+
+    Attributes:
+        agrees: The labels that surely name what is asked.
+        silent: Those that have none of its words.
+    """
+
+    def __init__(self, phrases: Phrases, kind: str, ask: Ask) -> None:
+        self._phrases, self._kind, self._ask = phrases, kind, ask
+        self.asked = asked_terms(ask.attribute, kind)
+        self._topic = terms_of(" ".join(ask.words), kind)[-MOST_WORDS:]
+        self._stated = _traits_of(terms_of(ask.attribute, kind))
+        flags = phrases.traits.copy()
+        self._mark_topic(flags)
+        self._closeness = self._mark_asked(flags)
+        self._flags = phrases.any_of(flags)
+        self._other_head = (flags & MEASURE != 0).take(phrases.heads)
+
+        self._matched = self._bits(_SYNONYM, len(self.asked))
+        self._is_full = self._matched == (1 << len(self.asked)) - 1
+        names_it = self._is_full if self.asked else self.has(RESTATES) & bool(self._stated & RESTATES)
+        self.agrees = names_it & ~self._other_head & ~self.has(ASIDE | CHANGE | _OPPOSITE)
+        self.silent = self._matched == 0
+
+    def has(self, flags: int) -> Array:
+        """The labels with any of these flags."""
+        return (self._flags & flags).astype(bool)
+
+    def features(self) -> Features:
+        """Named columns, with a row for each label."""
+        return self._own_features() | self._topic_features() | (self._asked_features() if self.asked else {})
+
+    def _own_features(self) -> Features:
+        has, fits = self.has, self._is_full
+        has_measure, has_noun, has_change = has(MEASURE), has(NOUN), has(CHANGE)
+        is_hint = has(HINTED) & (self._phrases.heads == 0)
+        # Any object has a height or a price, so the name of one is no sign that something else is measured.
+        is_intrinsic = any(concept.intrinsic for term in self.asked for concept in term.senses)
+        any_object = is_intrinsic and not _traits_of(self.asked) & ASIDE
+        features = {
+            "no label": self._phrases.slots[-1] == 0,
+            "label adds a measure": fits & has_measure & ~is_hint,
+            "label adds a thing": fits & has_noun,
+            "label is another measure": ~fits & has_measure & ~is_hint,
+            "label hints at another measure": is_hint & has_measure,
+            "label ends in another measure": self._other_head,
+            "label is an object's name" if any_object else "label is another thing": ~fits & has_noun,
+            "label is some verb": has(VERB),
+            "label is one side of a contrast": has(SIDE),
+            "label is a part or an extra": has(ASIDE),
+            "a percent change, not asked for" if self._kind == "percent" else "a change, not asked for": has_change,
+            "label restates the kind": has(RESTATES),
+            "label is the whole, as asked" if self._stated & WHOLE else "label is the whole": has(WHOLE),
+            "the opposite of what is asked": has(_OPPOSITE),
+        }
+        if "former" not in self._ask.statuses and not self._ask.time:
+            features["a former value, by its label"] = has(FORMER)
+        if not self.asked:
+            is_for_work = self._kind == "money" and is_pay(" ".join(self._ask.words))
+            usual = self._phrases.meaning([lexicon().concepts["pay"]]) >= HINT if is_for_work else has(USUAL)
+            features["label is the kind's usual measure"] = usual
+        return features
+
+    def _topic_features(self) -> Features:
+        if not (count := len(self._topic)):
+            return {}
+        exact, alike = self._bits(_TOPIC, count), self._bits(_LIKE_TOPIC, count)
+        each = np.float32(1 / math.sqrt(count))
+        return {
+            "label has the query's other words": np.bitwise_count(exact) * each,
+            "label has their synonyms": np.bitwise_count(alike & ~exact) * each,
+            "label has the last of them": alike >> (count - 1) != 0,
+            "label is on their subject": self.has(_RELATED_TOPIC),
+            "label is contrary to them": self.has(_CONTRARY),
+        }
+
+    def _asked_features(self) -> Features:
+        count, matched = len(self.asked), self._matched
+        exact, each = self._bits(_EXACT, count), np.float32(1 / count)
+
+        def lacks(traits: int) -> Array:
+            wanted = sum(1 << place for place, term in enumerate(self.asked) if term.traits & traits)
+            return matched & wanted != wanted
+
+        return {
+            "label has the measure's words": np.bitwise_count(exact) * each,
+            "label has the measure's synonyms": np.bitwise_count(matched & ~exact) * each,
+            "label has words related to the measure": np.bitwise_count(self._bits(_RELATED, count) & ~matched) * each,
+            "label has all of the measure": self._is_full,
+            "label has the measure's last word": matched >> (count - 1) != 0,
+            "label is near the measure in meaning": self._phrases.best_of(self._closeness) * self.silent,
+            "label lacks the part asked for": lacks(ASIDE),
+            "label lacks the side asked for": lacks(SIDE),
+            "label lacks the change asked for": lacks(CHANGE),
+            "label lacks a word that no lexicon knows": lacks(NOUN),
+            "the kind's usual measure is asked for": self.silent & is_usual(self._ask.attribute, self._kind),
+            "a measure that anything has is asked for": self.silent & all(map(_is_intrinsic, self.asked)),
+        }
+
+    def _mark_topic(self, flags: Array) -> None:
+        phrases = self._phrases
+        for place, term in enumerate(self._topic):
+            cosines = phrases.cosines(term)
+            flags[(cosines >= RELATED_COSINE) & (flags == NOUN)] = _RELATED_TOPIC
+            for number, likeness in phrases.alike(term, cosines).items():
+                if likeness >= SAME:
+                    # The thing sought may share a word with a measure, as a "cost calculator" does.
+                    kept = flags.item(number) & ~(NOUN | VERB | SIDE | ASIDE | CHANGE)
+                    flags[number] = kept | 1 << _LIKE_TOPIC + place | (likeness == NAME) << _TOPIC + place
+            flags[phrases.opposites(term)] |= np.uint64(_OPPOSITE if term.traits & CHANGE else _CONTRARY)
+
+    def _mark_asked(self, flags: Array) -> Array:
+        """Also gives each term's closeness to the measure."""
+        phrases = self._phrases
+        closeness = np.zeros(len(flags), np.float32)
+        for place, term in enumerate(self.asked):
+            cosines = phrases.cosines(term)
+            np.maximum(closeness, cosines, out=closeness)
+            for number, likeness in phrases.alike(term, cosines).items():
+                kept = flags.item(number) & ~(MEASURE | HINTED | NOUN | VERB) | 1 << _RELATED + place
+                if likeness >= SAME:
+                    kept = kept & ~(term.traits & (ASIDE | SIDE | CHANGE)) | 1 << _SYNONYM + place
+                flags[number] = kept | (likeness == NAME) << _EXACT + place
+        for term in self.asked:
+            # "Gross and net" may both be asked for.
+            rivals = [number for number in phrases.opposites(term) if not flags.item(number) >> _SYNONYM & 63]
+            flags[rivals] |= np.uint64(_OPPOSITE)
+        return closeness
+
+    def _bits(self, first: int, count: int) -> Array:
+        bits: Array = (self._flags >> np.uint64(first)).astype(np.uint16) & (1 << count) - 1
+        return bits
+
+
+def _traits_of(terms: Sequence[Term]) -> int:
+    return int(np.bitwise_or.reduce([0, *(term.traits for term in terms)]))
+
+
+def _is_intrinsic(term: Term) -> bool:
+    return any(concept.intrinsic for concept in term.senses)

@@ -1,0 +1,105 @@
+"""Tells whether a query asks for a quantity, and of what sort: "How much did it gross?", "When was it built?"."""
+
+import re
+from typing import Literal, NamedTuple
+
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.lexicon import ANY_KIND, HINT, lexicon
+from numseek.indexer.reading.quantities.operators import adjectives
+from numseek.indexer.reading.quantities.reading import Reading
+from numseek.indexer.reading.quantities.scanner import scan
+from numseek.indexer.reading.quantities.units import read_unit, resolve
+from numseek.indexer.settings import Settings
+
+Form = Literal["when", "how many", "how much", "how", "what share", "what"]
+
+_WORD = re.compile(r"[^\W_]+|%")
+_ASKS = re.compile(r"\?\W*$|^\W*(?:\w+\W+)?(?:how|what|when|which)\b", re.IGNORECASE)
+_DATES, _SHARES, _TALLIES, _AMOUNTS, _DEGREES, _NO_QUANTITY = (
+    wordlists.words("questions.txt", name)
+    for name in ("dates", "shares", "tallies", "amounts", "degrees", "no quantity")
+)
+_OTHER_KINDS = wordlists.pairs("questions.txt", "other kinds")
+_LONGEST_FOCUS = 3
+
+
+class Question(NamedTuple):
+    """`measure` has the words that say what is wanted, and `kinds` the kinds of quantity that they point to.
+
+    `numbers` are those that the question states itself.
+    """
+
+    form: Form
+    measure: str
+    kinds: frozenset[str]
+    numbers: tuple[float, ...]
+
+
+def read_question(query: str, settings: Settings) -> Question | None:
+    """None unless the query is a question that a quantity might answer."""
+    if not _ASKS.search(query):
+        return None
+    words = lexicon().paired(_WORD.findall(query.lower()))
+    forms = [found for at in range(len(words)) if (found := _form(words, at))]
+    # "When" may only open a clause, and "which" is often a relative, so plainer forms go first.
+    form, at = min(forms, key=lambda found: (found[0] == "what", words[found[1] - 1] == "when"), default=(None, 0))
+    if form is None or (form == "what" and words[0] in _NO_QUANTITY):
+        return None
+    numbers = tuple(mention.low or 0.0 for mention in scan(Reading(query, settings, query=True)))
+    if form == "when":
+        return Question(form, " ".join(word for word in words if lexicon().is_verb(word)), frozenset(), numbers)
+    focus = _focus(words, at)
+    measures = [word for word in words if word not in focus and _kinds_measured(word, hints=True)]
+    kinds = {resolve(unit, settings).kind for word in focus if len(word) > 2 and (unit := read_unit(word, settings))}
+    if form == "how":
+        adjective = next((adjective for adjective in adjectives() if adjective.word == words[at - 1]), None)
+        kinds = {*([adjective.kind] if adjective else []), *_OTHER_KINDS.get(words[at - 1], "").split(",")}
+        focus = [words[at - 1], *focus]
+    kinds -= {"count", ""}
+    if not kinds and form != "how many":
+        named = (_kinds_measured(word, hints) for hints in (False, True) for word in (*focus, *measures))
+        kinds = next(filter(None, named), set())
+    return Question(form, " ".join(dict.fromkeys([*measures, *focus])), frozenset(kinds), numbers)
+
+
+def _form(words: list[str], at: int) -> tuple[Form, int] | None:
+    """The form that starts at a word, and where it ends."""
+    word, following = words[at], [*words[at + 1 : at + 5], ""]
+    if word == "when":
+        return "when", at + 1
+    if word == "how" and following[0] in ("many", "much"):
+        return "how many" if following[0] == "many" else "how much", at + 2
+    if word == "how" and (following[0] in _DEGREES or any(each.word == following[0] for each in adjectives())):
+        return "how", at + 2
+    if word not in ("what", "which"):
+        return None
+    heads: tuple[tuple[Form, frozenset[str]], ...] = (
+        ("when", _DATES),
+        ("what share", _SHARES),
+        ("how many", _TALLIES),
+        ("how much", _AMOUNTS),
+    )
+    for step, head in enumerate(following, 2):
+        for form, listed in heads:
+            if head in listed:
+                return form, at + step
+        if head not in lexicon().grammatical and step > 2:
+            break
+    return "what", at + 1
+
+
+def _focus(words: list[str], at: int) -> list[str]:
+    """The first run of telling words from a position on: "gold medals" in "How many gold medals did she win?"."""
+    known = lexicon()
+    while at < len(words) and (words[at] in known.links or words[at] in known.fillers):
+        at += 1
+    focus = words[at : at + _LONGEST_FOCUS]
+    return focus[: next((end for end, word in enumerate(focus) if word in known.grammatical), len(focus))]
+
+
+def _kinds_measured(word: str, hints: bool) -> set[str]:
+    if len(word) < 2 or word in lexicon().grammatical:
+        return set()
+    senses = lexicon().entry(word).senses
+    named = {kind for concept, weight in senses.items() if hints or weight > HINT for kind in concept.kinds}
+    return named - {ANY_KIND, "year"}

@@ -1,0 +1,36 @@
+"""Finds the quantity in each candidate that a question asks for."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from numseek.engine.backends.link import firsts_of
+from numseek.engine.backends.protocol import Array, Candidates
+from numseek.engine.linking.scorer import POINT, Scorer
+
+# In a long document, a fact's passage must bear on the question too. Relevance is about 1 for the best passage.
+_RELEVANCE_WEIGHT = 4.0
+_SURE_SCORE = 6.0
+
+
+class Answers(NamedTuple):
+    """For each candidate, the row of its best fact or -1, and from 0 to 1 how surely that answers."""
+
+    rows: Array
+    sureness: Array
+
+
+def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> Answers:
+    """`relevance` has an entry for each passage."""
+    facts, owners, link = candidates.facts, candidates.fact_owners, scorer.link
+    answers = Answers(np.full(len(candidates.id_keys), -1), np.zeros(len(candidates.id_keys)))
+    scores = link.fact_scores(facts["label"], facts["first"], candidates.occurrences(link.words)) / POINT
+    scores += scorer.repeating(facts)
+    starts = firsts_of(candidates.passage_owners)
+    behind = relevance - np.maximum.reduceat(relevance, starts).take(candidates.passage_owners)
+    in_text = facts["passage"] >= 0
+    placed = scores + _RELEVANCE_WEIGHT * in_text * behind.take(starts.take(owners) + facts["passage"] * in_text)
+    best = np.lexsort((-placed, owners))[firsts_of(owners)]
+    best = best[scores.take(best) >= 0]
+    answers.rows[owners[best]], answers.sureness[owners[best]] = best, np.tanh(scores[best] / _SURE_SCORE)
+    return answers

@@ -1,0 +1,210 @@
+"""Keeps the words around each quantity, and where each stands, for a query's own words to choose by.
+
+An index stores these, so a change here needs a new EXTRACTOR_VERSION.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from itertools import groupby, pairwise
+
+from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.lexicon import lexicon
+from numseek.indexer.reading.quantity import DATE_KINDS, Mention
+from numseek.indexer.reading.text.tokens import Tokens
+
+
+class Place(IntEnum):
+    """Where a word stands to a number. A number's *stretch* ends where that of the next one of its kind begins."""
+
+    ABSENT = 0
+    JUST_BEFORE = 1  # one of the two nearest words, in its stretch
+    BEFORE = 2
+    JUST_AFTER = 3
+    AFTER = 4
+    OPENING = 5  # before the sentence's first such number, where its subject is
+    NEARBY = 6  # in another number's stretch, but close
+    SENTENCE = 7
+    HEADER = 8  # of its row or column
+    CAPTION = 9  # or its table's section, or its heading
+    ENTITY = 10
+    OTHER_ENTITY = 11  # in the name of a neighbouring number's owner, and not of its own
+    TAG = 12  # no word, but a mark of its time or status
+
+
+Context = dict[str, int]
+
+_JUST, _NEAR = 2, 5  # in words
+_MOST_BEFORE, _MOST_AFTER, _MOST_IN_CAPTION, _LONGEST_WORD = 16, 10, 8, 40
+_IDLE = wordlists.words("clauses.txt", "idle")
+_ABBREVIATIONS = wordlists.words("clauses.txt", "abbreviations")
+_BREAKS = {word: int(rank) for word, rank in wordlists.pairs("clauses.txt", "breaks").items()}
+_ENDS = frozenset(("\n", "!", "?", "•", "."))
+
+
+def read_contexts(tokens: Tokens, mentions: Sequence[Mention]) -> None:
+    """Sets each mention's context. The words of its attribute are left out, since its label has those."""
+    for start, stop, together in _sentences(tokens, [mention for mention in mentions if not mention.headers]):
+        sentence = _Sentence(tokens, start, stop, together)
+        for kind in {_rivalry(mention) for mention in together}:
+            sentence.share_among([mention for mention in together if _rivalry(mention) == kind])
+    for mention in mentions:
+        _add_layout(mention)
+    _add_entities(mentions)
+    for mention in mentions:
+        for stem in _label_stems(mention.event or mention.attribute or ""):
+            if mention.context.get(stem) != Place.ENTITY:
+                mention.context.pop(stem, None)
+
+
+@lru_cache(maxsize=1 << 12)
+def stems_of(phrase: str) -> tuple[str, ...]:
+    """A phrase's words as contexts have them."""
+    return tuple(map(stem_of, words_in(phrase)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _label_stems(attribute: str) -> tuple[str, ...]:
+    """Without words such as "current", which labels are not compared by."""
+    words = lexicon()
+    return tuple(
+        stem_of(word)
+        for word in words_in(attribute)
+        if word.isalpha() and word not in words.empty and word not in words.periods and word not in words.grammatical
+    )
+
+
+def words_in(phrase: str) -> list[str]:
+    """A phrase's telling words in lower case, each once."""
+    tokens = Tokens(phrase)
+    return list(dict.fromkeys(word for _, word in _words(tokens, 0, tokens.count)))
+
+
+@lru_cache(maxsize=1 << 16)
+def stem_of(word: str) -> str:
+    """What stands for a lower-case word in a context."""
+    return lexicon().stem(word) if word.isalpha() else word
+
+
+def _words(tokens: Tokens, start: int, stop: int) -> Iterator[tuple[int, str]]:
+    """Each telling word and its position. Letters and digits that touch, as in Q3 and HbA1c, are one word."""
+    lower, gaps = tokens.lower, tokens.gaps
+    at = start
+    while at < stop:
+        first, word = at, lower[at]
+        at += 1
+        if word.isalnum():
+            while at < stop and not gaps[at] and lower[at].isalnum() and lower[at].isalpha() != word[-1].isalpha():
+                word += lower[at]
+                at += 1
+            if word not in _IDLE and len(word) <= _LONGEST_WORD:
+                yield first, word
+
+
+def _rivalry(mention: Mention) -> str:
+    return "year" if mention.kind in DATE_KINDS else mention.kind
+
+
+def _sentences(tokens: Tokens, mentions: Sequence[Mention]) -> Iterator[tuple[int, int, list[Mention]]]:
+    """The tokens and mentions of each sentence that has any."""
+    if not mentions:
+        return
+    ends = [-1, *(at for at, token in enumerate(tokens.raw) if token in _ENDS and _ends_sentence(tokens, at))]
+    ends.append(tokens.count)
+    for number, together in groupby(mentions, lambda mention: bisect_left(ends, mention.first)):
+        yield ends[number - 1] + 1, ends[min(number, len(ends) - 1)], list(together)
+
+
+def _ends_sentence(tokens: Tokens, at: int) -> bool:
+    before = tokens.lower[at - 1]
+    if tokens.raw[at] == "\n":
+        return before != ":"
+    if tokens.raw[at] != ".":
+        return True
+    is_short = before in _ABBREVIATIONS or (len(before) == 1 and before.isalpha() and not tokens.raw[at - 2].isdigit())
+    return bool(tokens.gaps[at + 1]) and not is_short and (bool(tokens.gaps[at]) or not tokens.raw[at + 1].islower())
+
+
+class _Sentence:
+    """A sentence's words, without those inside its quantities. A date's words count, as they tell facts apart."""
+
+    def __init__(self, tokens: Tokens, start: int, stop: int, mentions: list[Mention]) -> None:
+        self._lower = tokens.lower
+        edges = [start, *(at for m in mentions if m.kind not in DATE_KINDS for at in (m.first, m.after)), stop]
+        words = [
+            word for first, after in zip(edges[::2], edges[1::2], strict=True) for word in _words(tokens, first, after)
+        ]
+        self._positions = [at for at, _ in words]
+        self._stems = [stem_of(word) for _, word in words]
+        self._dated = {at for m in mentions if m.kind in DATE_KINDS for at in range(m.first, m.after)}
+
+    def share_among(self, rivals: list[Mention]) -> None:
+        """Parts the sentence among numbers of one kind. Those with no word between them are a list, and share."""
+        lists = [[rivals[0]]]
+        for left, right in pairwise(rivals):
+            between = self._positions[self._word_at(left.after) : self._word_at(right.first)]
+            if self._dated.issuperset(between):
+                lists[-1].append(right)
+            else:
+                lists.append([right])
+        borders = [self._border(left[-1].after, right[0].first) for left, right in pairwise(lists)]
+        starts, stops = [0, *(start for _, start in borders)], [*(stop for stop, _ in borders), len(self._stems)]
+        opening = self._word_at(rivals[0].first)
+        for members, start, stop in zip(lists, starts, stops, strict=True):
+            context = self._context(
+                start, self._word_at(members[0].first), self._word_at(members[-1].after), stop, opening
+            )
+            for mention in members:
+                mention.context = context.copy()
+
+    def _word_at(self, position: int) -> int:
+        return bisect_left(self._positions, position)
+
+    def _border(self, after: int, first: int) -> tuple[int, int]:
+        """The word at which the left number's stretch stops, and the one at which the right number's starts."""
+        low, high = self._word_at(after), self._word_at(first)
+        breaks = [
+            (_BREAKS[word] + (self._lower[at - 1] == ",") + 2 * (self._word_at(at) in (low, high)), at)
+            for at, word in enumerate(self._lower[after:first], after)
+            if word in _BREAKS
+        ]
+        return (self._word_at(max(breaks)[1]),) * 2 if breaks else (high, low)
+
+    def _context(self, start: int, before: int, after: int, stop: int, opening: int) -> Context:
+        """The places of the words around those from `before` to `after`. A word's closest place is written last."""
+        stems = self._stems
+        earliest, latest = max(before - _MOST_BEFORE, 0), after + _MOST_AFTER
+        start, stop = max(start, earliest), min(stop, latest)
+        stretches = (
+            (earliest, before, Place.SENTENCE),
+            (after, latest, Place.SENTENCE),
+            (max(before - _NEAR, 0), before, Place.NEARBY),
+            (after, after + _NEAR, Place.NEARBY),
+            (max(opening - _NEAR - _JUST, 0), opening, Place.OPENING),
+            (after, stop, Place.AFTER),
+            (start, before, Place.BEFORE),
+            (after, min(after + _JUST, stop), Place.JUST_AFTER),
+            (max(before - _JUST, start), before, Place.JUST_BEFORE),
+        )
+        return {stem: place for low, high, place in stretches for stem in stems[low:high]}
+
+
+def _add_layout(mention: Mention) -> None:
+    headers = mention.headers
+    around = [headers.section, headers.caption] if headers else []
+    stems = [stem for phrase in (*around, *mention.heading[-1:]) for stem in stems_of(phrase)[-_MOST_IN_CAPTION:]]
+    if stems:
+        mention.context = dict.fromkeys(stems[: _MOST_IN_CAPTION + _NEAR], Place.CAPTION) | mention.context
+    if headers:
+        for phrase in headers.column, headers.row:
+            mention.context |= dict.fromkeys(stems_of(phrase)[:_MOST_BEFORE], Place.HEADER)
+
+
+def _add_entities(mentions: Sequence[Mention]) -> None:
+    owned = [(entity, list(own)) for entity, own in groupby(mentions, lambda mention: mention.entity) if entity]
+    for at, (entity, own) in enumerate(owned):
+        others = [stem for other, _ in owned[max(at - _JUST, 0) : at + _JUST + 1] for stem in stems_of(other)]
+        names = dict.fromkeys(others, Place.OTHER_ENTITY) | dict.fromkeys(stems_of(entity), Place.ENTITY)
+        for mention in own:
+            mention.context |= names
