@@ -88,6 +88,7 @@ def kinds_named(words: tuple[str, ...]) -> set[str]:
     return named | {_MEASURES[word] for word in words if word in _MEASURES}
 
 
+@cache
 def names_of(concepts: frozenset[str]) -> frozenset[str]:
     """The lexicon's words for these concepts."""
     wanted = [concept for name, concept in lexicon().concepts.items() if name.replace("_", " ") in concepts]
@@ -141,7 +142,7 @@ def _take_unit(text: str, settings: Settings) -> tuple[str, str | None]:
     for found in _BRACKETS.finditer(text):
         label = text[: found.start()] + text[found.end() :]
         inside = re.sub(r"^in\s+", "", found[1].strip(), flags=re.IGNORECASE)
-        if inside.lower() == "min" and "duration" in kinds_named(name_words(label)):
+        if inside.lower() == "min" and _takes_short_unit(label, "duration"):
             inside = "minutes"
         elif inside.lower() in ("min", "max"):
             continue
@@ -168,6 +169,11 @@ def _take_unit(text: str, settings: Settings) -> tuple[str, str | None]:
     return text, None
 
 
+def _takes_short_unit(label: str, kind: str) -> bool:
+    known = names_of(listed("concepts with short units"))
+    return kind in kinds_named(tuple(word for word in name_words(label) if word in known or word in _MEASURES))
+
+
 def _separator(found: re.Match[str]) -> str:
     return " per " if "/" in found[0] else " "
 
@@ -177,7 +183,7 @@ def _unit_of_tokens(tokens: list[str], before: list[str], after: list[str], sett
     lower = text.lower()
     if lower in _NEEDS_MEASURE:
         unit = unit_named(_NEEDS_MEASURE[lower], settings)
-        return unit if not after and resolve(unit, settings).kind in kinds_named(name_words(" ".join(before))) else None
+        return unit if not after and _takes_short_unit(" ".join(before), resolve(unit, settings).kind) else None
     if (
         lower in listed("never units")
         or tokens[0].lower() in ("in", "per")

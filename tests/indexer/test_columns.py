@@ -36,6 +36,8 @@ def read(fields, **settings):
         ("years_experience", 2, "year", "experience"),
         # Lookalikes of units.
         ("price_min", 2, None, "price min"),
+        ("age_min", 2, "year", "age min"),
+        ("term_min", 2, None, "term min"),
         ("logged_in", 2, None, "logged in"),
         ("vitamin_c", 2, None, "vitamin c"),
         ("number_of_reviews", 2, None, "number of reviews"),
@@ -82,7 +84,10 @@ def test_kinds(header, kind):
     [
         *({name: 10001} for name in ["id", "userId", "zip", "Postal Code", "Phone Number", "SKU", "lat", "order_no"]),
         *({name: 10001} for name in ["created_at", "Unnamed: 0", "Order #", "isbn13", "title"]),
-        *({"x": value} for value in [True, None, "2024-03-02", "2 Mar 2024", "02134", "+44 20 7946 0958", "(555) 010-4477"]),
+        *(
+            {"x": value}
+            for value in [True, None, "2024-03-02", "2 Mar 2024", "02134", "+44 20 7946 0958", "(555) 010-4477"]
+        ),
         {"address": "12 Mile Road"},
         {"embedding": [0.5] * 384},
     ],
