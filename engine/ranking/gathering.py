@@ -8,7 +8,7 @@ from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, Order, 
 from numseek.engine.backends.protocol import Array, Searcher
 from numseek.engine.planning.criterion import Level
 from numseek.engine.planning.planner import FittedPlan
-from numseek.engine.ranking.topic import Topic
+from numseek.engine.ranking.topic import Footing, Topic
 
 # The engine adds to relevance after a back end has chosen by it, so the back end gives more than is asked for.
 _POOL_FACTOR = 2
@@ -31,32 +31,37 @@ class Gatherer:
         return all_of(self._where, self._at_least(Level.MET)) if self._fitted.satisfiable else NOTHING
 
     def gather(self, depth: int, *, strict: bool) -> tuple[Array, Array]:
-        """Ascending handles that include the best `depth` documents, and whether each has the topic's names."""
+        """Ascending handles that include the best `depth` documents, and each one's Footing."""
         limit = max(_POOL_FACTOR * depth, self._searcher.pool)
         topic, searcher = self._topic, self._searcher
         levels = list(Level) if not strict else [Level.MET] if self._fitted.satisfiable else []
-        named = [np.empty(0, np.int64)]
+        parts = topic.parts()
+        gathered: dict[Footing, list[Array]] = {footing: [np.empty(0, np.int64)] for footing in Footing}
         wanted = depth
         for level, stage in self._stages(levels):
-            stage = all_of(stage, topic.names)
-            found = searcher.best(stage, topic.fusion, limit)
-            named.append(found.handles)
-            on_topic = int(np.count_nonzero(found.relevance >= topic.threshold))
-            if on_topic == limit:  # there are more, and relevance is not all that orders them
-                # Nearness alone orders misses, so few are needed beyond those that will be shown.
-                named += self._leaders(level, stage, max(wanted, limit // 4) if level == Level.MISSED else limit)
-            if (wanted := wanted - on_topic) <= 0:
+            for part in parts:
+                scope = all_of(stage, part.filter)
+                found = searcher.best(scope, topic.fusion, limit)
+                gathered[part.footing].append(found.handles)
+                on_topic = int(np.count_nonzero(found.relevance >= part.at_least))
+                if on_topic == limit:  # there are more, and relevance is not all that orders them
+                    # Nearness alone orders misses, so few are needed beyond those that will be shown.
+                    few = max(wanted, limit // 4) if level == Level.MISSED else limit
+                    gathered[part.footing] += self._leaders(level, scope, part.at_least, few)
+                wanted -= on_topic
+            if wanted <= 0:
                 break
-        unnamed = [np.empty(0, np.int64)]
-        if topic.names is not EVERYTHING and wanted > 0:
+        rest = none_of(any_of(*(part.filter for part in parts)))
+        if rest is not NOTHING and wanted > 0:
             for _, stage in self._stages(levels):
-                unnamed.append(searcher.best(all_of(stage, none_of(topic.names)), topic.fusion, limit).handles)
-                if (wanted := wanted - len(unnamed[-1])) <= 0:
+                gathered[Footing.OFF].append(searcher.best(all_of(stage, rest), topic.fusion, limit).handles)
+                if (wanted := wanted - len(gathered[Footing.OFF][-1])) <= 0:
                     break
-        handles = np.unique(np.concatenate(named + unnamed))
-        has_names = np.ones(len(handles), bool)
-        has_names[handles.searchsorted(np.concatenate(unnamed))] = False
-        return handles, has_names
+        handles = np.unique(np.concatenate([each for own in gathered.values() for each in own]))
+        footings = np.empty(len(handles), np.int8)
+        for footing, own in gathered.items():
+            footings[handles.searchsorted(np.concatenate(own))] = footing
+        return handles, footings
 
     def _stages(self, levels: list[Level]) -> Iterator[tuple[Level, Filter]]:
         better: Filter = NOTHING
@@ -74,11 +79,11 @@ class Gatherer:
     def _group(self, group: tuple[int, ...], level: Level) -> Filter:
         return any_of(*(self._fitted.criteria[position].at_least(level) for position in group))
 
-    def _leaders(self, level: Level, stage: Filter, limit: int) -> Iterator[Array]:
+    def _leaders(self, level: Level, stage: Filter, at_least: float, limit: int) -> Iterator[Array]:
         """The documents of a large stage that its numbers put first."""
         fitted = self._fitted
         if level == Level.MET and fitted.sorting:
-            yield from self._first(stage, fitted.sorting.orders(), limit)
+            yield from self._first(stage, fitted.sorting.orders(), at_least, limit)
             return
         for group in fitted.groups[:_MAX_GROUPS_TRIED]:
             others = all_of(*(self._group(other, Level.MET) for other in fitted.groups if other != group))
@@ -89,8 +94,8 @@ class Gatherer:
                     yield self._searcher.best(all_of(stage, as_written), self._topic.fusion, limit).handles
                 around = level == Level.MET and criterion.condition.op == "around"
                 if self._graded and (around or level == Level.MISSED):
-                    yield from self._first(all_of(stage, others), criterion.nearness(inside=around), limit)
+                    yield from self._first(all_of(stage, others), criterion.nearness(inside=around), at_least, limit)
 
-    def _first(self, stage: Filter, orders: Sequence[Order], limit: int) -> Iterator[Array]:
+    def _first(self, stage: Filter, orders: Sequence[Order], at_least: float, limit: int) -> Iterator[Array]:
         if orders:
-            yield self._searcher.first(stage, orders, self._topic.fusion, self._topic.threshold, limit).handles
+            yield self._searcher.first(stage, orders, self._topic.fusion, at_least, limit).handles

@@ -9,7 +9,7 @@ from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.planning.criterion import Criterion, Level
 from numseek.engine.planning.planner import FittedPlan, Sorting
 from numseek.engine.ranking.answers import find_answers
-from numseek.engine.ranking.topic import Topic
+from numseek.engine.ranking.topic import Footing, Topic
 from numseek.engine.ranking.verdicts import (
     Evidence,
     NumberVectors,
@@ -51,13 +51,14 @@ class Scored:
 
 
 def score(
-    fitted: FittedPlan, topic: Topic, candidates: Candidates, has_names: Array, vectors: NumberVectors | None
+    fitted: FittedPlan, topic: Topic, candidates: Candidates, footings: Array, vectors: NumberVectors | None
 ) -> Scored:
     """The whole part of a score is its tier: on the topic or not, then the verdict. The fraction orders a tier."""
     count = len(candidates.id_keys)
     relevance = topic.fusion.relevance(candidates.cosines, candidates.bm25)
     starts = firsts_of(candidates.passage_owners)
-    on_topic = has_names & (np.maximum.reduceat(relevance, starts) >= topic.threshold)
+    relevant = np.maximum.reduceat(relevance, starts) >= topic.threshold
+    on_topic = (footings == Footing.SURE.value) | ((footings == Footing.OPEN.value) & relevant)
 
     evidence = [gather_evidence(criterion.comparison, candidates) for criterion in fitted.criteria]
     levels = [fact_levels(*pair) for pair in zip(fitted.criteria, evidence, strict=True)]

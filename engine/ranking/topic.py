@@ -1,11 +1,13 @@
 """Which documents are on a query's topic. docs/ranking.md states the rules."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, Filter
+from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, all_of, none_of
 from numseek.engine.backends.protocol import COSINE, Array, Found, Fusion, Searcher, Snapshot, Vectors
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.names import required_names
@@ -25,9 +27,25 @@ _DOCUMENTS_PER_WITNESS = 50
 _SMALLEST_COLLECTION = 50
 
 
+class Footing(IntEnum):
+    """What a topic's filters say of a document: it is off the topic, its relevance decides, or it is on."""
+
+    OFF = 0
+    OPEN = 1
+    SURE = 2
+
+
+class Part(NamedTuple):
+    """The documents that pass `filter` are on the topic if they have `at_least` this relevance."""
+
+    footing: Footing
+    filter: Filter
+    at_least: float
+
+
 @dataclass(frozen=True)
 class Topic:
-    """A document is on the topic if it passes `names` and its relevance is at least `threshold`.
+    """A document is on the topic if it passes `names`, and either passes `sure` or has `threshold` relevance or more.
 
     `general` says that the topic is empty, or one word that describes the whole index, so that relevance tells little.
     """
@@ -37,6 +55,14 @@ class Topic:
     names: Filter
     nearest: Found
     general: bool = False
+    sure: Filter = NOTHING
+
+    def parts(self) -> list[Part]:
+        """The topic, as sets that share no document."""
+        parts = [Part(Footing.SURE, all_of(self.names, self.sure), -inf)]
+        if self.threshold < inf:
+            parts.append(Part(Footing.OPEN, all_of(self.names, none_of(self.sure)), self.threshold))
+        return [part for part in parts if part.filter is not NOTHING]
 
     def lexical(self, bm25: Array) -> Array:
         """BM25 scores as a share of the index's best."""
@@ -50,7 +76,7 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
     vector, background = wording.text.vector, wording.background
     if vector is None or background is None or wording.topic is None:
         nobody = Found(np.empty(0, np.int64), np.empty(0))
-        return Topic(Fusion(0.0, lexical_weight), -inf, EVERYTHING, nobody, general=True)
+        return Topic(Fusion(0.0, lexical_weight), -inf, wording.required, nobody, general=True)
     nearest = searcher.best(EVERYTHING, COSINE, SURVEY_SIZE)
     floor = float(background @ vector)
     span = max(1 - floor, 1e-6)
@@ -63,7 +89,13 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
     if general:  # only outliers are off it
         median, high, top = _quantiles(snapshot.sample @ vector - floor, 0.5, 0.9, 0.99)
         edge = min(edge, median - 3 * (high - median), 0.3 * top)
-    return Topic(fusion, DENSE_SHARE * edge / reach, names, nearest, general and len(terms(plan.topic)) == 1)
+    return Topic(
+        fusion,
+        DENSE_SHARE * edge / reach,
+        all_of(wording.required, names),
+        nearest,
+        general and len(terms(plan.topic)) == 1,
+    )
 
 
 def _edge(similarities: Array, documents: int, *, sorting: bool) -> float:

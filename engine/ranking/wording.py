@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from numseek.engine.backends.filters import EVERYTHING, Filter
 from numseek.engine.backends.protocol import TextQuery, Vectors
 from numseek.engine.query.plan import Plan
 from numseek.indexer.encoders.loading import CheckedEncoder
@@ -23,11 +24,15 @@ _SAY_NOTHING_OF_THE_SUBJECT = frozenset(
 
 
 class Wording(NamedTuple):
-    """`topic` is the vector of the topic alone, and `background` that of unrelated text. All or none are None."""
+    """`topic` is the vector of the topic alone, and `background` that of unrelated text. All or none are None.
+
+    A document that fails `required` is off the topic.
+    """
 
     text: TextQuery
     topic: Vectors | None = None
     background: Vectors | None = None
+    required: Filter = EVERYTHING
 
 
 def wordings(plans: Sequence[Plan], encoder: Callable[[], CheckedEncoder], *, whole_query: bool) -> list[Wording]:
