@@ -17,6 +17,7 @@ COMMANDS = {
     "extract": "reading",
     "parse": "reading",
     "serve": "serve",
+    "mcp": "mcp",
     "delete": "maintenance",
     "info": "maintenance",
     "check": "maintenance",

@@ -1,0 +1,26 @@
+"""`numseek mcp`."""
+
+from contextlib import suppress
+
+import click
+
+from numseek.cli.options import index_option
+from numseek.engine.index import Index
+from numseek.indexer.errors import require
+
+
+@click.command("mcp")
+@index_option
+def mcp_command(location: str) -> None:
+    """Let a language model search an index, over the Model Context Protocol.
+
+    An MCP client starts this command, and talks to it on standard input and output. Nothing can change the index.
+
+    \b
+      numseek mcp --index reports.idx
+    """
+    require("mcp.server.mcpserver", "mcp")
+    from numseek.mcp_server import create_server
+
+    with Index(location, create=False) as index, suppress(KeyboardInterrupt):
+        create_server(index).run("stdio")
