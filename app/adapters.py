@@ -14,13 +14,13 @@ from numseek.indexer.settings import Settings
 def hit_metadata(hit: Hit) -> dict[str, Any]:
     """Why a hit is where it is, as JSON values."""
     values = hit.to_dict()
-    return {name: values[name] for name in ("score", "on_topic", "satisfied", "matches")}
+    return {name: values[name] for name in ("score", "on_topic", "satisfied", "matches", "answer", "page", "heading")}
 
 
 def refuse_unknown(taker: str, names: Iterable[str], known: Collection[str]) -> None:
     """Frameworks drop an argument that they don't know, and a dropped filter shows one tenant another's documents."""
     if unknown := [name for name in names if name not in known]:
-        raise NumseekError(f"{taker} does not take {unknown[0]!r}; it takes {', '.join(known)}")
+        raise NumseekError(f"{taker} does not take {unknown[0]!r}; it takes {', '.join(known) or 'nothing'}")
 
 
 def reranked(

@@ -60,8 +60,8 @@ class NumseekRetriever(BaseRetriever):
     def _opened(cls, index: object) -> object:
         return Index(index, create=False) if isinstance(index, str | os.PathLike) else index
 
-    def add_documents(self, documents: Iterable[Document], *, ids: Sequence[str] | None = None) -> list[str]:
-        """Index LangChain documents in one commit, and return their ids. Their metadata become fields."""
+    def add_documents(self, documents: Iterable[Document], *, ids: Sequence[str] | None = None) -> None:
+        """Index LangChain documents in one commit, under `ids` if those are given. Their metadata become fields."""
         documents = list(documents)
         ids = [_id_of(document) for document in documents] if ids is None else list(ids)
         if len(ids) != len(documents):
@@ -69,7 +69,6 @@ class NumseekRetriever(BaseRetriever):
         self.index.add(
             StoredDocument(id_, item.page_content, item.metadata) for id_, item in zip(ids, documents, strict=True)
         )
-        return ids
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any

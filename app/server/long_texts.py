@@ -18,7 +18,7 @@ from numseek.indexer.settings import Settings
 from numseek.server.responses import as_json
 
 # Several times what the densest text within the size limit takes.
-MAX_SECONDS = 180
+MAX_SECONDS = 300
 _LONGEST_ANSWER = 2**30
 
 

@@ -39,6 +39,7 @@ def test_langchain_documents_are_indexed_and_come_back_as_passages(tmp_path):
     langchain.NumseekRetriever(index=index).add_documents([Document(text, metadata={"page": 3})])
     (passage,) = langchain.NumseekRetriever(index=index).invoke(QUERY)
     assert "1 kg" in passage.page_content and passage.page_content != text and passage.metadata["page"] == 3
+    assert passage.metadata["numseek"]["page"] == 3
     assert langchain.NumseekRetriever(index=index, whole_documents=True).invoke(QUERY)[0].page_content == text
 
 

@@ -121,7 +121,8 @@ def test_rerankers_refuse_unknown_arguments():
 
 def test_langchain_documents_can_be_given_ids(tmp_path):
     own = retriever(numseek.Index(tmp_path))
-    assert own.add_documents([Document("Solo tent, 900 g.")], ids=["solo"]) == ["solo"] == [ids(own.invoke(QUERY))]
+    own.add_documents([Document("Solo tent, 900 g.")], ids=["solo"])
+    assert ids(own.invoke(QUERY)) == "solo"
     with pytest.raises(numseek.NumseekError, match="0 ids for 1 documents"):
         own.add_documents([Document("Duo tent.")], ids=[])
 
