@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from numseek.engine.query import comparisons, dates, implied, labels, names, pairs, vocabulary, worded
 from numseek.engine.query.comparisons import LIMITS
-from numseek.engine.query.vocabulary import AUXILIARIES, NEGATORS, RELATIVES, singular
+from numseek.engine.query.vocabulary import AUXILIARIES, NEGATORS, RELATIVES, query_class, singular
 from numseek.engine.query.words import Clause, Words
 from numseek.indexer.reading.facts.binding import bind
 
@@ -157,9 +157,9 @@ def _read_budget(words: Words, clause: Clause) -> None:
             return
     elif words[clause.first - 1] == "afford":
         clause.first -= 1
-        while words[clause.first - 1] in ("only", "can", "could", "just") and clause.first > clause.floor:
+        while words[clause.first - 1] in query_class("before_afford") and clause.first > clause.floor:
             clause.first -= 1
-    elif clause.attribute not in ("spend", "pay") or not lead & {"i", "we", "to", "wanna"}:
+    elif clause.attribute not in ("spend", "pay") or not lead & query_class("spenders"):
         return
     clause.attribute = None
     if clause.sense is None and not clause.is_range:

@@ -55,7 +55,7 @@ def share_operator(words: Words, left: Clause, right: Clause) -> None:
     leads = left.first < left.at and right.first == right.at and words.lower[left.last : right.at] == ["and"]
     if is_upper is None or not leads or right.sense or right.is_range or right.is_date:
         return
-    is_cost = right.value.kind in ("money", "mass", "energy", "duration") and not right.attribute
+    is_cost = right.value.kind in query_class("cost_kinds") and not right.attribute
     is_alike = left.value.kind == right.value.kind
     if left.operator and not left.operator.adjective and (is_cost == is_upper or is_alike):
         right.sense, right.negated = left.sense, left.negated

@@ -25,9 +25,6 @@ from numseek.engine.query.words import VALUE, Clause, Words
 from numseek.indexer.reading.facts.phrase import MOST_WORDS
 from numseek.indexer.reading.lexicon import NAME, lexicon, word_class
 
-# Values of these kinds mostly describe the whole thing sought, whatever word comes before them.
-_WHOLE_THING = ("money", "mass", "length", "area", "volume", "duration", "frequency", "power", "energy", "count")
-_FINE_UNITS = ("gram", "milligram", "microgram", "nanometer", "micrometer", "millisecond", "electron_volt")
 _ALSO_NOUNS = frozenset(
     form for form in vocabulary.conjugated("also_nouns") if not lexicon().is_verb(form) or form.endswith("ing")
 )
@@ -47,7 +44,7 @@ def measure_start(words: Words, clause: Clause, start: int, end: int, has_change
     """Where the measure starts in the phrase before a value, or None if the phrase is all the thing sought."""
     # A percentage can be of anything: "EBITDA margin", "sales fell".
     measures = ANY_MEASURE if has_changed else measures_for(clause)
-    head_end = _first_of(words, word_class("complements") | {"per"}, start, end)
+    head_end = _first_of(words, word_class("complements"), start, end)
     head_end -= head_end < end and words[head_end - 1].endswith("ed") and head_end - 1 > start  # "cash provided by"
     head, introduced = words.term(head_end - 1), is_introduced(words, start)
     first = past_verb(words, start, head_end)
@@ -197,4 +194,4 @@ def _first_of(words: Words, links: frozenset[str], start: int, end: int) -> int:
 
 
 def _is_of_whole_thing(clause: Clause) -> bool:
-    return clause.value.kind in _WHOLE_THING and clause.value.unit not in _FINE_UNITS
+    return clause.value.kind in query_class("whole_kinds") and clause.value.unit not in query_class("fine_units")

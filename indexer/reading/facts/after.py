@@ -134,7 +134,7 @@ def _tie(words: Sequence[Token], preposition: str, definite: bool, kind: str) ->
         # "20% of revenue" is a share of revenue, and yields to what the clause is about.
         is_share = kind == "percent" or (definite and not measured)
         return Tie.LOOSE if is_share else Tie.MEASURE if measured else Tie.LINKED, size
-    if words[0].qualifier and not measured and preposition in ("in", "on", "for", "at") and len(words) < 3:
+    if words[0].qualifier and not measured and preposition in word_class("locating") and len(words) < 3:
         return Tie.LOOSE, 1
     if preposition == "on" and definite and not measured:
         return Tie.NONE, 0

@@ -1,11 +1,21 @@
 """Reads the phrase that leads up to a number: "revenue of", "grossed", "Weight:", "the price of the new model is"."""
 
-from numseek.indexer.reading.facts.labels import chain_before, label_from
-from numseek.indexer.reading.facts.phrase import ARTICLES, BEING, LONGEST_RUN, NOTHING, Phrase, Tie, names_measure
+from numseek.indexer.reading.facts.changes import change_before
+from numseek.indexer.reading.facts.labels import chain_before, label_from, without_asides
+from numseek.indexer.reading.facts.phrase import (
+    ARTICLES,
+    BEING,
+    FARTHEST_MEASURE,
+    NOTHING,
+    Phrase,
+    Tie,
+    is_measure_noun,
+    names_measure,
+    run_before,
+)
 from numseek.indexer.reading.facts.tokens import COLON, CONTENT, DASH, EMPTY, FILLER, LINK, OTHER, PAUSE, STOP, Token
 from numseek.indexer.reading.lexicon import word_class
 
-_FARTHEST_MEASURE = 14
 _NUMBER = Token(0, 0, "0", OTHER)
 # Where a capitalised phrase before the number is likely a product's name, and not "Serum Sodium".
 PRODUCT_KINDS = frozenset({"money", "length", "data size", "count", "frequency", "power"})
@@ -14,17 +24,16 @@ _PASSED_OVER = _HAVING | {"by", "("}
 _BARRIERS, _OPENERS = word_class("barriers") | _HAVING, word_class("openers")
 _SUBJECTS = word_class("subjects")
 _LINKING_VERBS = (word_class("links") | BEING) - word_class("leading")
-_REACHING, _PASSING = word_class("reaching"), word_class("passing")
 
 
 def phrase_before(tokens: list[Token], kind: str) -> Phrase:
     """The phrase that closes `tokens`."""
     at, between = _skip_to_content(tokens, kind)
-    words, start = _run(tokens, at, kind)
-    if changed := _change(tokens, start, words, between, kind):
+    words, start = run_before(tokens, at, kind)
+    if changed := change_before(tokens, start, words, between, kind):
         return changed
     if start > 0 and tokens[start].text == "per" and kind in tokens[start - 1].hinted:
-        head = _trimmed(_run(tokens, start - 1, kind)[0] or [tokens[start - 1]], kind)
+        head = _trimmed(run_before(tokens, start - 1, kind)[0] or [tokens[start - 1]], kind)
         return Phrase(
             [*head[-2:], tokens[start], *(words or tokens[start + 1 : start + 2])], Tie.MEASURE, "measure per"
         )
@@ -41,10 +50,10 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
         # In "the height of the stool stands", the name farther off says more than the hint.
         named = [] if names_measure(words, kind) else _measure(tokens, start, kind, 6, named_only=True)
         if not named and start > 0 and tokens[start].text == "of" and kind in tokens[start - 1].kinds:
-            named = [*words[-1:], *_run(tokens, start - 1, kind)[0][-2:]]  # "size of screen" gives "screen size"
+            named = [*words[-1:], *run_before(tokens, start - 1, kind)[0][-2:]]  # "size of screen" gives "screen size"
         surely = _HAVING.isdisjoint(between) and ("(" not in between or not words[-1].capital or start < 0)
         return Phrase(named or _trimmed(words, kind), Tie.MEASURE if surely else Tie.LOOSE, "measure before")
-    if distant := _measure(tokens, at, kind, _FARTHEST_MEASURE):
+    if distant := _measure(tokens, at, kind, FARTHEST_MEASURE):
         if kind == "money" and not between and distant[-1] in words and kind in distant[-1].aside:
             return Phrase(words[-1:], Tie.LOOSE, "words before")  # a "parking sensor" is a thing for sale
         # "the height of the seat is" gives "seat height".
@@ -57,8 +66,8 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
 
 def measure_beyond(earlier: list[Token], gap: list[Token], kind: str) -> Phrase:
     """Looks past a number of another kind: "charges to 80% in 30 minutes"."""
-    tokens = [*earlier[-_FARTHEST_MEASURE:], _NUMBER, *gap]
-    words = _measure(tokens, len(tokens) - 1, kind, _FARTHEST_MEASURE, named_only=True)
+    tokens = [*earlier[-FARTHEST_MEASURE:], _NUMBER, *gap]
+    words = _measure(tokens, len(tokens) - 1, kind, FARTHEST_MEASURE, named_only=True)
     return Phrase(words, Tie.DISTANT, "measure in clause") if words else NOTHING
 
 
@@ -69,16 +78,23 @@ def _long_label(tokens: list[Token], at: int, between: list[str], kind: str) -> 
     is_compared = bool(between) and all(token.part == FILLER for token in tokens[at + 1 :])
     if ":" in between or not (is_linked or (is_compared and ARTICLES.isdisjoint(between))):
         return None
-    is_plural = is_subject and kind == "money" and "is" not in between and "was" not in between
-    if not (chain := chain_before(tokens, at + 1, is_plural)):
+    tokens = without_asides(tokens[: at + 1])
+    chain = chain_before(tokens, len(tokens), coordinated := is_subject and kind == "money")
+    # "Research and development was" has one subject, and "it has a pool and parking was" has not.
+    if coordinated and chain and chain[0].start and ("is" in between or "was" in between):
+        coordinated = tokens[chain[0].start - 1].part in (PAUSE, STOP)
+        chain = chain_before(tokens, len(tokens), coordinated)
+    if not chain:
         return None
-    measures = [place for place, phrase in enumerate(chain) if any(kind in tokens[i].kinds for i in phrase)]
+    measures = [place for place, phrase in enumerate(chain) if any(_is_measure(tokens[i], kind) for i in phrase)]
     if not is_subject:  # in "rates on saving accounts above", only the first phrase ends in a measure
-        measures = [place for place in measures if kind in tokens[chain[place][-1]].kinds] or measures
+        measures = [place for place in measures if _is_measure(tokens[chain[place][-1]], kind)] or measures
     if not is_linked and len(chain) == 1:
         return None
     # A sum of money needs no known measure, but one farther off says more: "its gross so far is".
-    if not measures and (kind != "money" or not is_linked or _measure(tokens, at, kind, _FARTHEST_MEASURE, True)):
+    if not measures and (
+        kind != "money" or not is_linked or _measure(tokens, len(tokens) - 1, kind, FARTHEST_MEASURE, True)
+    ):
         return None
     head = (measures or [0])[0] if is_subject else (measures or [len(chain) - 1])[-1]
     while head and _continues_label(tokens, chain[head - 1], chain[head], kind):
@@ -90,11 +106,15 @@ def _long_label(tokens: list[Token], at: int, between: list[str], kind: str) -> 
         return Phrase(own, Tie.MEASURE, "change", change=told.change, told=[told])  # "the rise in sales was"
     if own[-1].is_past and (len(own) == 1 or not measures):
         return None
-    words, _ = label_from(tokens, tokens.index(own[0] if own[-1].verb else _trimmed(own, kind)[0]), is_plural)
+    words, _ = label_from(tokens, tokens.index(own[0] if own[-1].verb else _trimmed(own, kind)[0]), coordinated)
     if not measures and (words[-1].capital or all(word.part == EMPTY for word in words)):
         return None
     tie = Tie.LINKED if not measures else Tie.MEASURE if is_linked or head == len(chain) - 1 else Tie.DISTANT
     return Phrase(words, tie, "subject" if is_subject else "label before")
+
+
+def _is_measure(word: Token, kind: str) -> bool:
+    return kind in word.kinds or (kind in word.hinted and word.text in word_class("hinting_nouns"))
 
 
 def _continues_label(tokens: list[Token], left: range, right: range, kind: str) -> bool:
@@ -112,7 +132,7 @@ def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
         token = tokens[at]
         part, text = token.part, token.text
         if part == EMPTY:
-            if _is_measure_noun(tokens, at, kind):
+            if is_measure_noun(tokens, at, kind):
                 break
         elif text == ")" and (not between or between[-1] == ":"):
             at = next((index for index in range(at, max(at - 10, -1), -1) if tokens[index].text == "("), at)
@@ -125,30 +145,11 @@ def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
     return at, between
 
 
-def _is_measure_noun(tokens: list[Token], at: int, kind: str) -> bool:
-    """For a word such as "range": "a range of 300 km" has a measure, but "depths range from 5 m" has a verb."""
-    return kind in tokens[at].kinds and not (at and kind in tokens[at - 1].kinds)
-
-
-def _run(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
-    """The run of content words that ends at `at`, and the place before it."""
-    words: list[Token] = []
-    while at >= 0 and len(words) < LONGEST_RUN:
-        token = tokens[at]
-        if token.part == CONTENT or (token.part == EMPTY and _is_measure_noun(tokens, at, kind)):
-            words.append(token)
-        elif not (token.text == "-" and words and at and tokens[at - 1].part == CONTENT and not words[-1].capital):
-            break
-        at -= 1
-    words.reverse()
-    return words, at
-
-
 def _with_subject(tokens: list[Token], start: int, verb: Token, kind: str) -> tuple[list[Token], int]:
     """Reads on past "was" in "ferritin was elevated at" and "exports were worth"."""
     if start < 1 or tokens[start].text not in BEING:
         return [verb], start
-    subject, before = _run(tokens, _skip_to_content(tokens[:start], kind)[0], kind)
+    subject, before = run_before(tokens, _skip_to_content(tokens[:start], kind)[0], kind)
     if not subject or (before >= 0 and tokens[before].text in ("of", "in", "for")):
         return [verb], start
     return ([*subject[-2:], verb] if kind in verb.hinted else [verb, *subject[-2:]]), before
@@ -212,13 +213,13 @@ def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bo
         elif (
             kind in token.hinted
             and len(token.text) > 1
-            and (token.part == CONTENT or _is_measure_noun(tokens, index, kind))
+            and (token.part == CONTENT or is_measure_noun(tokens, index, kind))
         ):
             in_a_name = token.capital and index > 0 and tokens[index - 1].part != STOP and not token.verb
             in_a_name &= kind not in token.aside or kind == "length"  # a GeForce's 8 GB are its own
             is_named = kind in token.kinds and (token.verb or not verbs_only)
             if not in_a_name and (is_named or (token.verb and not named_only and not verbs_only)):
-                return _trimmed(_run(tokens, index, kind)[0] or [token], kind)[-3:]
+                return _trimmed(run_before(tokens, index, kind)[0] or [token], kind)[-3:]
     return []
 
 
@@ -241,54 +242,3 @@ def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list
     if (opens_clause and not is_name) or last.qualifier or kind in last.aside:
         return Phrase(_trimmed(words, kind), Tie.LOOSE if BEING.isdisjoint(between) else Tie.LINKED, "words before")
     return NOTHING
-
-
-def _change(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase | None:
-    """Reads a number that is the size of a change, or where one began or ended."""
-    # "cut prices by $5" tells of a change, and "drop earrings $40" doesn't.
-    changing = words if "by" in between or "to" in between or "from" in between else words[-1:]
-    told = next((word for word in reversed(changing) if word.change and (word.verb or kind not in word.kinds)), None)
-    particle = _particle(tokens, len(between)) if "up" in between or "down" in between else None
-    if not (sign := told or particle):
-        is_old_price = kind == "money" and between == ["was"] and not words
-        is_old_price = is_old_price and (start < 0 or tokens[start].part == STOP or tokens[start].text == "(")
-        return Phrase((), Tie.NONE, "old price", change="previous") if is_old_price else None
-    change = "previous" if "from" in between else "" if _is_level(sign, between, kind) else sign.change
-    if told is None and (not change or (change != "previous" and kind not in ("percent", "money"))):
-        return None  # "up to 5 kg"
-    if kind == "length" and "by" not in between and change in ("increase", "decrease"):
-        return None  # "rises 300 m" and "a drop of 50 m" are heights
-
-    subject = [word for word in words if not word.change and not word.verb]
-    if not any(word.kinds for word in subject):
-        subject = _subject(tokens, start, subject)
-    return Phrase(subject, Tie.MEASURE if subject else Tie.NONE, "change", change=change, told=[sign])
-
-
-def _particle(tokens: list[Token], reach: int) -> Token | None:
-    """The "up" or "down" among the last tokens, as a word of change."""
-    found = next((token for token in reversed(tokens[-reach:]) if token.text in ("up", "down")), None)
-    return found and found._replace(change="increase" if found.text == "up" else "decrease")
-
-
-def _is_level(sign: Token, between: list[str], kind: str) -> bool:
-    """Whether a change led to the number, as in "fell to 5%" and "fell below $5"."""
-    if sign.text in word_class("change_nouns") or ("by" in between and "up" in between):
-        return "to" in between and "up" not in between
-    if sign.part == CONTENT and between[:2] == ["to", "up"] and sign.change == "decrease":
-        return False  # "fell up to 5%"
-    passes = not _PASSING.isdisjoint(between) and "by" not in between and (sign.verb or kind == "money")
-    return passes or not _REACHING.isdisjoint(between)
-
-
-def _subject(tokens: list[Token], start: int, near: list[Token]) -> list[Token]:
-    """What has changed: "sales" in "sales for the quarter have risen". Failing a measure word, the nearest nouns."""
-    for at in range(start, max(start - _FARTHEST_MEASURE, -1), -1):
-        token = tokens[at]
-        if token.part == STOP or token.text in (",", "and", "as"):
-            break
-        if token.part == CONTENT and not token.change and not token.verb:
-            if token.kinds and len(token.text) > 1:
-                return [word for word in _run(tokens, at, "")[0] if not word.change and not word.verb][-3:]
-            near = near or [token]
-    return near

@@ -24,7 +24,7 @@ from numseek.indexer.reading.facts.tokens import (
     Token,
     classified,
 )
-from numseek.indexer.reading.lexicon import HINT, lexicon, plain_kind
+from numseek.indexer.reading.lexicon import HINT, lexicon, plain_kind, word_class
 from numseek.indexer.reading.quantities.numerals import STARTERS
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
@@ -219,7 +219,7 @@ def _modifiers(reading: Reading, mention: Mention) -> list[Token]:
     if mention.after - mention.first < 3:
         return []
     inside = classified(reading, mention.first, mention.after)
-    rate = next((at for at, token in enumerate(inside) if at and token.text in ("a", "per", "each", "/")), len(inside))
+    rate = next((at for at, token in enumerate(inside) if at and token.text in word_class("rate_marks")), len(inside))
     # A short word straight after the number is its magnitude: "5 mn users".
     first = 2 if len(inside) > 1 and len(inside[1].text) <= 2 else 1
     return [

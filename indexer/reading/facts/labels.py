@@ -11,6 +11,19 @@ _COMPLEMENTS = word_class("complements")
 _PREPOSITIONS = _COMPLEMENTS | word_class("placing")
 
 
+def without_asides(tokens: Sequence[Token]) -> list[Token]:
+    """The tokens that no pair of brackets holds."""
+    kept: list[Token] = []
+    opened = None
+    for token in tokens:
+        opened = len(kept) if token.text == "(" else opened
+        if token.text == ")" and opened is not None:
+            kept, opened = kept[:opened], None
+        else:
+            kept.append(token)
+    return kept
+
+
 def chain_before(tokens: Sequence[Token], end: int, coordinated: bool) -> list[range]:
     """The noun phrases that prepositions link, up to `end`: "the cost of the parts in stock" has three.
 
@@ -36,13 +49,18 @@ def _is_determiner(token: Token) -> bool:
 
 def _phrase_start(tokens: Sequence[Token], end: int) -> int:
     start = end
-    while start > 0 and (_is_nominal(tokens[start - 1]) or (start < end and _is_hyphen(tokens, start - 1))):
+    while start > 0 and (_is_nominal(tokens, start - 1) or (start < end and _is_hyphen(tokens, start - 1))):
         start -= 1
     return start
 
 
-def _is_nominal(token: Token) -> bool:
-    return token.part == CONTENT or (token.part == EMPTY and token.text.removesuffix("s") in _GENERAL)
+def _is_nominal(tokens: Sequence[Token], at: int) -> bool:
+    token = tokens[at]
+    if token.part != EMPTY:
+        return token.part == CONTENT
+    # A participle carries the label on in "cash used in financing".
+    is_participle = token.is_past and 0 < at < len(tokens) - 1 and tokens[at + 1].text in _PREPOSITIONS
+    return token.text.removesuffix("s") in _GENERAL or (is_participle and bool(tokens[at - 1].kinds))
 
 
 def _is_hyphen(tokens: Sequence[Token], at: int) -> bool:
@@ -60,7 +78,8 @@ def label_from(tokens: Sequence[Token], start: int, coordinated: bool = False) -
     while words and end < len(tokens):
         link = tokens[end]
         has_other = link.text == "and" and end + 1 < len(tokens) and tokens[end + 1].text == "other"
-        if link.text not in _COMPLEMENTS and not (link.text == "and" and (coordinated or has_other)):
+        is_complement = link.text in _COMPLEMENTS or (link.text == "in" and words[-1].is_past)
+        if not is_complement and not (link.text == "and" and (coordinated or has_other)):
             break
         more, after = _phrase_from(tokens, end + 1 + has_other)
         if (
@@ -76,7 +95,7 @@ def label_from(tokens: Sequence[Token], start: int, coordinated: bool = False) -
 
 def _phrase_from(tokens: Sequence[Token], at: int) -> tuple[list[Token], int]:
     words: list[Token] = []
-    while at < len(tokens) and (_is_nominal(tokens[at]) or (words and _is_hyphen(tokens, at))):
+    while at < len(tokens) and (_is_nominal(tokens, at) or (words and _is_hyphen(tokens, at))):
         words += [tokens[at]] if tokens[at].part <= EMPTY else []
         at += 1
     return words, at

@@ -1,14 +1,16 @@
-"""A candidate for a number's attribute."""
+"""A candidate for a number's attribute, and the runs of words that make one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from numseek.indexer.reading.facts.tokens import Token
+from numseek.indexer.reading.facts.tokens import CONTENT, EMPTY, Token
 from numseek.indexer.reading.lexicon import word_class
 
 # The most words in a plain run, and in a whole attribute.
 LONGEST_RUN, MOST_WORDS = 4, 6
+# How many tokens before a number its measure word may stand.
+FARTHEST_MEASURE = 14
 BEING, ARTICLES = word_class("being"), word_class("articles")
 
 
@@ -58,3 +60,22 @@ def owners(words: Sequence[Token], kind: str) -> list[Token]:
         or kind in word.aside
         or (following and kind in following.kinds and kind not in word.hinted and not word.verb)
     ]
+
+
+def is_measure_noun(tokens: list[Token], at: int, kind: str) -> bool:
+    """For a word such as "range": "a range of 300 km" has a measure, but "depths range from 5 m" has a verb."""
+    return kind in tokens[at].kinds and not (at and kind in tokens[at - 1].kinds)
+
+
+def run_before(tokens: list[Token], at: int, kind: str) -> tuple[list[Token], int]:
+    """The run of content words that ends at `at`, and the place before it."""
+    words: list[Token] = []
+    while at >= 0 and len(words) < LONGEST_RUN:
+        token = tokens[at]
+        if token.part == CONTENT or (token.part == EMPTY and is_measure_noun(tokens, at, kind)):
+            words.append(token)
+        elif not (token.text == "-" and words and at and tokens[at - 1].part == CONTENT and not words[-1].capital):
+            break
+        at -= 1
+    words.reverse()
+    return words, at

@@ -4,6 +4,7 @@ from numseek.indexer.reading.facts.labels import chain_before, label_from
 from numseek.indexer.reading.facts.phrase import MOST_WORDS, names_measure
 from numseek.indexer.reading.facts.slot import Slot
 from numseek.indexer.reading.facts.tokens import CONTENT, EMPTY, FILLER, LINK, STOP, WHEN, Token, classified
+from numseek.indexer.reading.lexicon import word_class
 from numseek.indexer.reading.quantities.reading import Reading
 
 Names = list[list[Token]]
@@ -72,7 +73,7 @@ def _ends_clause(token: Token) -> bool:
 
 def _object(tokens: list[Token]) -> list[Token]:
     """The words that a preposition ties to the numbers before it."""
-    is_tied = bool(tokens) and tokens[0].text in ("in", "of", "for", "on")
+    is_tied = bool(tokens) and tokens[0].text in word_class("locating") | {"of"}
     return tokens[1 : len(tokens) - (tokens[-1].text == ",")] if is_tied and _clause(tokens)[:1] == tokens[:1] else []
 
 

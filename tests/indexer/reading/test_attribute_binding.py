@@ -107,6 +107,11 @@ RULES = {
         "It booked net unrealized gains of $3m.": ["net unrealized gains"],
         "The rise in sales was $2m.": ["sales increase"],
         "It had $5m of cash and debt of $3m.": ["cash", "debt"],
+        "Net cash used in investing activities was $9m.": ["net cash used in investing activities"],
+        "Cash provided by (used in) financing activities was $9m.": ["cash provided by financing activities"],
+        "Research and development expense was $5m.": ["research and development expense"],
+        "Income before taxes was $80m.": ["income before taxes"],
+        "It has a pool and parking was $40.": ["parking"],
         "Save $30": ["save"],
     },
     "one label for several numbers": {
