@@ -31,7 +31,8 @@ def _field_filter(name: str, wanted: Any) -> Filter:
         wanted = {"gte": wanted.start, "lt": wanted.stop}
     if isinstance(wanted, Mapping):
         return _range_filter(name, wanted)
-    several = isinstance(wanted, Collection) and not isinstance(wanted, str | bytes) and getattr(wanted, "ndim", 1)
+    is_scalar = isinstance(wanted, str | bytes) or getattr(wanted, "shape", None) == ()
+    several = isinstance(wanted, Collection) and not is_scalar
     # A column's distinct values often have a missing one among them, which no field equals.
     values = [_stored(name, value) for value in wanted] if several else [_scalar(name, wanted)]
     return HasValue(tuple(value_key(name, value) for value in values if value is not None))
@@ -62,7 +63,7 @@ def _stored(name: str, value: Any) -> object:
     """A value as it is stored when a record holds it."""
     with suppress(NumseekError):
         (plain,) = plain_record({name: value}).values()
-        if plain is None and isinstance(value, int | float | np.floating) and abs(value) > 1:
+        if plain is None and isinstance(value, int | float | np.floating) and (value < 0 or value > 0):
             return -math.inf if value < 0 else math.inf  # too large to store, but a fine limit
         if not isinstance(plain, list | dict):
             return plain
