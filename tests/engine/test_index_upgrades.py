@@ -30,12 +30,12 @@ def test_another_stemmer_is_noticed_and_reread_mends_it(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(terms, "_stem", lambda word: word[:2])
         opened(tmp_path).add(["A university kayak", "A ladder"])
-    forge(tmp_path, lambda manifest: manifest["header"].update(stemmers="PyStemmer 2.2.0.3"))
-    with pytest.warns(UserWarning, match=r"built with PyStemmer 2\.2\.0\.3.*numseek reread"):
+    forge(tmp_path, lambda manifest: manifest["header"].update(stemmers="PyStemmer 1.3"))
+    with pytest.warns(UserWarning, match=r"built with PyStemmer 1\.3.*numseek reread"):
         index = Index(tmp_path, encoder=(encoder := Counting()))
     assert not index.search("university")[0].parts["lexical"]
     index.add(["A tent"])
-    assert index.info()["stemmers"] == f"PyStemmer 2.2.0.3 and {terms.stemmer_name()}"
+    assert index.info()["stemmers"] == f"PyStemmer 1.3 and {terms.stemmer_name()}"
     encoder.seen.clear()
     index.reread()
     assert not encoder.seen and index.info()["stemmers"] == terms.stemmer_name()
