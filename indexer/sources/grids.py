@@ -73,7 +73,7 @@ def to_grid(rows: Sequence[Sequence[Placed]]) -> list[list[str]]:
     for last, first in sorted({(cell.last, cell.first) for row in filled for cell in row}):
         if not columns or columns[-1] < first:
             columns.append(last)
-    grid = []
+    grid: list[list[str]] = []
     for row in filled:
         texts: list[str] = []
         for cell in row:

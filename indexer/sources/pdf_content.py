@@ -40,6 +40,7 @@ class Word:
     bold: bool
     italic: bool
     order: int
+    after_space: bool  # An italic f reaches over the space that follows it, so no gap shows one.
 
 
 class Rule(NamedTuple):
@@ -71,7 +72,9 @@ def read_content(page: Any) -> list[Content]:
     contents = []
     for angle, words in sorted(by_angle.items(), key=lambda item: -len(item[1])):
         cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-        level, upright, edges = [], [], []
+        level: list[Rule] = []
+        upright: list[Rule] = []
+        edges: list[Rule] = []
         for *ends, is_edge in strokes if not angle % 90 else ():
             (x0, y0), (x1, y1) = ((x * cos + y * sin, x * sin - y * cos) for x, y in ends)
             if abs(y0 - y1) < 1 < abs(x0 - x1):
@@ -91,7 +94,7 @@ def _words(pdfium: Any, text_page: Any) -> dict[int, list[Word]]:
         pdfium.FPDFText_GetLooseCharBox,
         pdfium.FPDFText_GetCharOrigin,
     )
-    word, cos, sin = None, 1.0, 0.0
+    word, cos, sin, space_at = None, 1.0, 0.0, -2
 
     def extent() -> tuple[float, float, float]:
         right = (box.right if cos > 0 else box.left) * cos + (box.top if sin > 0 else box.bottom) * sin
@@ -100,7 +103,7 @@ def _words(pdfium: Any, text_page: Any) -> dict[int, list[Word]]:
     for at in range(text_page.count_chars()):
         code = get_code(handle, at)
         if code in _SPACES or code > 0x10FFFF:
-            word = None
+            word, space_at = None, space_at if code in (10, 13) else at
             continue
         get_box(handle, at, box)
         get_origin(handle, at, x, y)
@@ -120,7 +123,8 @@ def _words(pdfium: Any, text_page: Any) -> dict[int, list[Word]]:
         size = abs(signed_size * (matrix.d * cos - matrix.c * sin)) or 1.0
         font.value = b""
         pdfium.FPDFText_GetFontInfo(handle, at, font, len(font), None)
-        word = Word(chr(code), *extent(), size, bool(_BOLD.search(font.value)), bool(_ITALIC.search(font.value)), at)
+        bold, italic = bool(_BOLD.search(font.value)), bool(_ITALIC.search(font.value))
+        word = Word(chr(code), *extent(), size, bold, italic, at, after_space=space_at == at - 1)
         by_angle[angle].append(word)
     for words in by_angle.values():
         for each in words:

@@ -110,7 +110,7 @@ def _by_column(rows: list[dict[_Span, str]]) -> dict[int, str]:
 
 def _parted(line: Line, columns: list[Column]) -> Line:
     """A line whose headers stand so close that they made one phrase, with those parted again."""
-    phrases = []
+    phrases: list[Phrase] = []
     for phrase in line.phrases:
         groups = [phrase.words[:1]]
         for before, word in pairwise(phrase.words):

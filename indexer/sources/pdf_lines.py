@@ -40,7 +40,7 @@ class Phrase:
 
     def __post_init__(self) -> None:
         self.text = self.words[0].text + "".join(
-            " " * (_gap(before, word) > 0.1) + word.text for before, word in pairwise(self.words)
+            " " * (word.after_space or _gap(before, word) > 0.1) + word.text for before, word in pairwise(self.words)
         )
         self.left, self.right = self.words[0].left, max(word.right for word in self.words)
 
@@ -144,7 +144,7 @@ def _attach_scripts(rows: list[list[list[Word]]]) -> None:
                 text, before = Phrase(run).text, Phrase(host).text if host[0].left < run[0].left else ""
                 anchor = host[-1 if before else 0]
                 written = (superscript if run[0].baseline < anchor.baseline else subscript)(text, before)
-                word = replace(anchor, text=written.strip(), left=run[0].left, right=run[-1].right)
+                word = replace(anchor, text=written.strip(), left=run[0].left, right=run[-1].right, after_space=False)
                 if before:
                     word.left = anchor.right + 0.2 * anchor.size * written.startswith(" ")
                     word.right = max(word.left, word.right)
@@ -190,7 +190,7 @@ def _phrases(row: list[list[Word]]) -> list[Phrase]:
         before, gap = words[at], gaps[at]
         follows = words[at + 2].text if at + 2 < len(words) else ""
         if CURRENCY_SIGN.fullmatch(before.text) and NUMBER_START.match(word.text) and gap < 12:
-            groups[-1][-1] = replace(word, text=before.text + word.text, left=before.left)
+            groups[-1][-1] = replace(word, text=before.text + word.text, left=before.left, after_space=True)
         elif CLOSING_SIGN.fullmatch(word.text) and groups[-1][-1].text[-1] in "0123456789)—" and gap < 1:
             groups[-1][-1] = replace(groups[-1][-1], text=groups[-1][-1].text + word.text, right=word.right)
         elif CURRENCY_SIGN.fullmatch(word.text) and NUMBER_START.match(follows) and gaps[at + 1] > max(gap, 0.7):

@@ -135,7 +135,8 @@ HTML = (
 )
 MARKDOWN = (
     "S|# S|S <script> S|<select> S|<title> S|S <textarea> S|<style> S|<nav> S|S <S S> S|- S\n  - S|> S|`<S S>`|**S** _S_"
-    "|```\nS\n```|    S|[S](H)|<div>S <iframe> S</div>|<?S|S <template>|1. S|S\n===|<span hidden>H</span>|S <!S"
+    "|```\nS\n```|    S|[S](H)|<div>S <iframe> S</div>|<?S|S <template>|1. S|S\n===|<span hidden>H</span>"
+    "|S <!S"
 )
 
 

@@ -72,7 +72,8 @@ def test_tracked_changes_fields_and_text_boxes():
     </w:p>"""
     file = docx.Document()
     file.element.body.insert(0, parse_xml(paragraph))
-    notes = f'<w:footnotes {NAMESPACES}><w:footnote w:id="4"><w:p><w:r><w:t>Dry</w:t></w:r></w:p></w:footnote></w:footnotes>'
+    note = '<w:footnote w:id="4"><w:p><w:r><w:t>Dry</w:t></w:r></w:p></w:footnote>'
+    notes = f"<w:footnotes {NAMESPACES}>{note}</w:footnotes>"
     part = docx.opc.part.Part(docx.opc.packuri.PackURI("/word/footnotes.xml"), "text/xml", notes.encode())
     file.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
     assert read(file, "a.docx").text == "$40 for 5 µg⁽¹⁾\n\nBoxed\n\n⁽¹⁾ Dry"

@@ -98,6 +98,10 @@ def test_headings_and_wrapped_paragraphs():
     assert text == f"# Review\n\n## Stores\n\n{PROSE}\n\n{PROSE}"
 
 
+def test_a_letter_that_overhangs_a_space_joins_no_words():
+    assert drawn([(50, 50, "half of fifty, if any", "Times-Italic", 10)]).text.strip() == "half of fifty, if any"
+
+
 def test_a_list_keeps_its_lines():
     lines = ["Weight: 2 kg with the pegs and the bag included", "Price: $80", "Sleeps 3"]
     assert drawn([(50, 50 + 12 * at, line) for at, line in enumerate(lines)]).text == "\n".join(lines) + "\n\f"
