@@ -62,7 +62,7 @@ def find_roles(rows: Sequence[Row], found: Mapping[Cell, list[Mention]], scale: 
 
 
 def _holds_units(header: Label, texts: list[str], settings: Settings) -> bool:
-    if _most(is_value(text) and not unit_alone(text, settings) for text in texts):
+    if _most(is_value(text) and "/" not in text for text in texts):
         return False
     return (
         _UNITS.issuperset(header.words) if header.words else _most(bool(unit_alone(text, settings)) for text in texts)

@@ -10,7 +10,7 @@ LONGEST_LINE = 400
 
 _NUMBER = r"[-+−–±]?(?:\d[\d,.]*+(?<![,.])|\.\d++)"
 _VALUE = re.compile(
-    rf"(?<!\S)(?:{SIGN} *)?(?:\( ?(?:{SIGN} ?)?{_NUMBER}%? ?\)|{_NUMBER}|{NOTHING})(?: ?%(?: ?\))?)?(?!\S)"
+    rf"(?<!\S)(?:{SIGN}\s*)?(?:\( ?(?:{SIGN} ?)?{_NUMBER}%? ?\)|{_NUMBER}|{NOTHING})(?: ?%(?: ?\))?)?(?!\S)"
 )
 _UNIT = re.compile(
     r" (?:[pnuµμmkMG]?(?:[AVWFHsgmlLJΩ\u2126]|Hz|Wh|Ah|Pa|[oO]hms?)|°[CF]|dBm?|ppm|rpm|[^\s\d]\S{0,7}/[^\s\d]{1,4})$"
