@@ -18,9 +18,9 @@ _FOOTNOTES = re.compile(
     | [*†‡§]+ | (?<![mt\d])(?<!\bin)[⁰¹²³⁴⁵⁶⁷⁸⁹]++(?!/) | (?<=[a-z]{4})(?:[¹²³]|\d(?:,\d)*\)?$) | \.{2,}""",
     re.VERBOSE,
 )
-_BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_BRACKETS = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]")
 # Where a label puts a unit: in brackets, after a comma, a slash or "in", or as its last word.
-_LAST_WORD = re.compile(rf"(?<!\S)({SIGN}|%|°[CF]|[a-zµ]{{0,2}}[A-Z]?[a-z]{{0,2}}[²³]?(?:/\w{{1,4}})?|kcal)$")
+_LAST_WORD = re.compile(rf"(?<!\S)(?<!\d )({SIGN}|%|°[CF]|[a-zµ]{{0,2}}[A-Z]?[a-z]{{0,2}}[²³]?(?:/\w{{1,4}})?|kcal)$")
 _UNIT_PLACES = _BRACKETS, re.compile(r"(?:, |\bin | / )([^,()]{1,20})$"), _LAST_WORD
 _COUNT_PER_VOLUME = re.compile(r"[x×*]? ?10(?:[\^*eE] ?(\d\d?)|([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})|([369]|12)) ?/ ?(\w{1,3}³?)")
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
@@ -97,6 +97,11 @@ def with_period(unit: str | None, label: Label, settings: Settings) -> str | Non
         return unit
     rate = read_header(f"{label.name} ({unit})", settings).unit or ""
     return rate if resolve(rate.partition(" / ")[2], settings).kind == "duration" else unit
+
+
+def unit_in_title(text: str, settings: Settings) -> str | None:
+    """The unit that a caption or corner gives a whole table: "Dimensions in mm", "Volume (million tonnes)"."""
+    return _take_unit(without_scale(_FOOTNOTES.sub(" ", text)).strip(" :."), settings)[1]
 
 
 @lru_cache(maxsize=4096)

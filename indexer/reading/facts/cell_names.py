@@ -28,7 +28,8 @@ def name_cell(mention: Mention, place: Place, is_alone: bool, is_change: bool) -
     if place.by_row and not _LIMITS.isdisjoint(place.column.words):
         mention.status = "threshold"
     if name and is_change and mention.low is not None:
-        mention.attribute, mention.change = f"{name} change", "decrease" if mention.low < 0 else "increase"
+        mention.attribute = f"{name.removesuffix(' change')} change"
+        mention.change = "decrease" if mention.low < 0 else "increase"
 
 
 def _name(place: Place) -> str:

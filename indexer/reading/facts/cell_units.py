@@ -32,6 +32,7 @@ class Place(NamedTuple):
         sign: The currency or percent sign that other cells write and this one leaves out.
         by_row: The row names the measure, and not the column.
         largest: The largest figure in its column.
+        table_unit: The unit in the caption or the corner.
     """
 
     row: Label
@@ -41,6 +42,7 @@ class Place(NamedTuple):
     sign: str | None
     by_row: bool
     largest: Figure
+    table_unit: str | None
 
     @property
     def measure(self) -> Label:
@@ -68,10 +70,11 @@ def unit_and_power(figure: Figure, place: Place, scale: Scale) -> tuple[str | No
             return None, own_power or power
         if place.sign != "percent" and own_power is None and _is_ratio(figure, place):
             return None if _is_currency(unit) else unit, 0
-    unit = unit or place.section.unit or place.sign or scale.currency
+    unit = unit or place.section.unit or place.sign or scale.currency or place.table_unit
     if unit in _DOLLARS:
         unit = next((named for named in (*stated, scale.currency) if named in _DOLLARS), unit)
-    is_scaled = (unit is None or _is_currency(unit) or nearer) and unit != "percent" and not _is_per_unit(figure, place)
+    takes_scale = unit in (None, place.table_unit) or _is_currency(unit) or nearer
+    is_scaled = takes_scale and unit != "percent" and not _is_per_unit(figure, place)
     return unit, own_power or (scale.power if is_scaled else 0) or 0
 
 

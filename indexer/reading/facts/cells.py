@@ -1,11 +1,11 @@
 """Gives quantities what the layout says of them: their headings, and a cell's headers, unit and scale."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter
 from operator import attrgetter
 
-from numseek.indexer.reading.facts.cell_labels import Label, read_label, with_period, without_note
+from numseek.indexer.reading.facts.cell_labels import Label, read_label, unit_in_title, with_period, without_note
 from numseek.indexer.reading.facts.cell_names import is_code, name_cell
 from numseek.indexer.reading.facts.cell_roles import find_roles
 from numseek.indexer.reading.facts.cell_units import Place, implied_signs, unit_and_power
@@ -19,7 +19,8 @@ from numseek.indexer.reading.text.shapes import is_nothing, is_value, is_year, n
 from numseek.indexer.reading.text.tables import Row, Table
 
 _SUMS, _FLAGS = table_words("sums"), table_words("flags")
-_LETTER = re.compile(r"[^\W\d_]")
+_WORD = re.compile(r"\b(?!to\b|x\b)[^\W\d_]")
+_MAGNITUDE = re.compile(r"\d ?(?!to |[eExX])[^\W\d_]")
 _FOOTNOTE = re.compile(r"[(\[]\d\d?[)\],]")
 _SHARE_OF_ROW_ABOVE = re.compile(r"(?i)(?:as an? )?(?:%|per ?cent(?:age)?) (?:of|change)\b")
 _START = attrgetter("start")
@@ -52,8 +53,9 @@ class _TableReader:
         self.found: dict[Cell, list[Mention]] = {cell: [] for cell in cells}
         self.outside: list[Mention] = []
         for mention in mentions:
-            cell = cells[bisect_right(cells, mention.start, key=_START) - 1]
-            (self.found[cell] if cell.start <= mention.start < cell.end else self.outside).append(mention)
+            cell = cells[bisect_left(cells, mention.end, key=_START) - 1]
+            is_inside = cell.start < mention.end and mention.start < cell.end
+            (self.found[cell] if is_inside else self.outside).append(mention)
         self.roles = find_roles(table.rows, self.found, scale, reading.settings)
         comma = has_decimal_comma((cell.text for cell in cells), reading.decimal_comma)
         self.figures = {cell: figure for cell in cells if (figure := read_figure(cell.text, comma, reading.settings))}
@@ -66,6 +68,8 @@ class _TableReader:
             for column in zip(*(row.cells for row in table.rows), strict=True)
         ]
         corner = "" if self.roles.label is None else table.rows[0].columns[self.roles.label]
+        titles = (corner if self.roles.by_row else "", *table.titles, table.caption)
+        self.unit = next(filter(None, (unit_in_title(title, reading.settings) for title in titles)), None)
         self.caption = " ".join(dict.fromkeys(filter(None, map(without_note, (table.caption, corner)))))
 
     def read(self) -> list[Mention]:
@@ -125,14 +129,16 @@ class _TableReader:
         by_row = self.roles.by_row or (column.is_period and column.is_plain and not self._label(label).is_plain)
         by_row = by_row and self.roles.label is not None and at > self.roles.label
         labels = self._label(label), column, self._label(row.section), self._listed_unit(row, at)
-        place = Place(*labels, sign, by_row, self.largest[at])
+        place = Place(*labels, sign, by_row, self.largest[at], self.unit)
         figure = self.figures.get(cell)
         result, _, flag = cell.text.rpartition(" ")
         if place.listed and place.listed.unit and flag.lower() in _FLAGS:
             figure = read_figure(result, self.reading.decimal_comma, self.reading.settings)
         mentions = self._figure(cell, figure, place, scanned) if figure else self._worded(cell, place, scanned)
         names = dict.fromkeys(label if name == self.roles.label else row.cells[name].text for name in self.roles.names)
-        headers = Headers(" ".join(names).strip(), *map(without_note, (row.columns[at], row.section)), self.caption)
+        headers = Headers(
+            " ".join(names).strip(), without_note(row.columns[at]), without_note(row.section), self.caption
+        )
         for mention in mentions:
             mention.headers = headers
             mention.later_rules += ("cell",)
@@ -164,13 +170,22 @@ class _TableReader:
 
     def _worded(self, cell: Cell, place: Place, mentions: list[Mention]) -> list[Mention]:
         """Completes the ranges and bounds that have no unit of their own: "70-99", "<5", "$10-$12"."""
-        for mention in mentions if is_value(cell.text) else ():
-            is_bare = mention.kind == "count" and not mention.unit and mention is mentions[0]
-            is_sum = mention.kind == "money" and not _LETTER.search(cell.text)
-            if is_sum or (
-                is_bare
-                and (mention.rule == "scientific" or not _LETTER.search(self.reading.text, mention.start, mention.end))
-            ):
+        if not is_value(cell.text):
+            return mentions
+        if (
+            len(mentions) == 2
+            and self.reading.text[mentions[0].end : mentions[1].start] == " to "
+            and not mentions[1].unit
+        ):
+            last = mentions.pop()
+            mentions[0].high, mentions[0].end, mentions[0].after = last.high, last.end, last.after
+        # Under "n (%)", the unit is the bracketed number's.
+        first = int(place.measure.words[-1:] == ("n",) and place.measure.unit == "percent")
+        has_words = bool(_WORD.search(cell.text))
+        for mention in mentions[first : first + 1 if has_words else None]:
+            is_bare = mention.kind == "count" and not mention.unit
+            has_magnitude = _MAGNITUDE.search(self.reading.text, mention.start, mention.end)
+            if (is_bare or (mention.kind == "money" and not has_words)) and not has_magnitude:
                 value = mention.low or mention.high or 0.0
                 self._complete(mention, Figure(value, mention.unit, 2 if value % 1 else 0, 0), place)
         return mentions

@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
+from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.quantities.units import read_unit, resolve
 from numseek.indexer.reading.text.layout import table_words
 from numseek.indexer.reading.text.shapes import SIGN
 from numseek.indexer.settings import Settings
 
-_POWERS = {"thousand": 3, "000": 3, "k": 3, "t": 3, "lakh": 5, "million": 6, "m": 6, "mm": 6, "mn": 6, "mln": 6}
-_POWERS |= {"mio": 6, "mil": 6, "crore": 7, "cr": 7, "billion": 9, "b": 9, "bn": 9, "trillion": 12}
+_POWERS = {word: int(power) for word, power in wordlists.pairs("tables.txt", "scales").items()}
 _WORD = r"(?i:thousand|million|billion|trillion|lakh|crore)"
 _NAME = rf"(?:(?:U\.S\.|[A-Z][A-Za-z]{{1,11}})\ ){{0,2}}(?i:{'|'.join(sorted(table_words('currency names')))})"
 _CURRENCY = rf"(?:{SIGN}|\b{_NAME}\b|\b[A-Z]{{3}}(?![A-Z]))"
@@ -26,7 +26,8 @@ _ONLY_CURRENCY = re.compile(rf"(?:\b(?i:in)\ |\()({_CURRENCY})(?![\w ]?\d)")
 _SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b", re.IGNORECASE)
 _MONEY = re.compile(rf"{SIGN}|dollars|amounts", re.IGNORECASE)
 _EXCEPTION = re.compile(r"[^()\n]{0,40}?\b(?:except|excluding|other than)\b([^()\n]{0,160})", re.IGNORECASE)
-_AMOUNT = re.compile(r"\d(?<!\b(?:19|20)\d\d) ?\Z")
+_AMOUNT = re.compile(r"\d(?<!\b(?:19|20)\d\d)\s{0,2}\Z")
+_RUNS_ON = re.compile(r" (?!except|unless|and|for|with)[a-z]")
 _CLAUSE = re.compile(r"[^();.\n]{0,60}\Z")
 
 
@@ -49,9 +50,7 @@ def read_scale(text: str, settings: Settings) -> Scale:
     scale, previous_end = Scale(), 0
     for found in _NOTE.finditer(text) if _MAY_NOTE.search(text) else ():
         currency = currency_named(found["before"] or found["code"] or found["after"] or "", settings)
-        is_amount = not found["opening"] and _AMOUNT.search(text, max(found.start() - 6, 0), found.start())
-        is_prose = found["counted"] and found.start() and "(" not in text[found.start() - 1 : found.start() + 1]
-        if is_amount or is_prose or not (currency or found["word"]):
+        if not (currency or found["word"]) or _is_prose(found):
             continue
         power = _POWERS[(found["short"] or found["prefix"] or found["word"]).lower().rstrip(".")]
         clause = _CLAUSE.search(text, max(previous_end, found.start() - 60), found.start())
@@ -72,6 +71,17 @@ def read_scale(text: str, settings: Settings) -> Scale:
         named = (currency_named(name, settings) for name in _ONLY_CURRENCY.findall(text[-200:]))
         scale = scale._replace(currency=next(filter(None, named), None))
     return scale
+
+
+def _is_prose(found: re.Match[str]) -> bool:
+    """Whether the words belong to an amount or a sentence: "5 EUR million", "sold in thousands of shops"."""
+    text, start = found.string, found.start()
+    if found["opening"] in ("(", "[") or not start or text[start - 1] == "(":
+        return False
+    if not found["opening"] and _AMOUNT.search(text, max(start - 8, 0), start):
+        return True
+    runs_on = found[0].endswith("s") and not found["after"] and _RUNS_ON.match(text, found.end())
+    return bool(found["word"] and (found["counted"] or runs_on))
 
 
 def without_scale(text: str) -> str:

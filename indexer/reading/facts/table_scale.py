@@ -48,8 +48,9 @@ def _is_account(table: Table) -> bool:
 def _goes_on(previous: Table, table: Table) -> bool:
     """Whether a table is the rest of the one before, or its like for another period."""
     lead = table.lead.strip()
-    if len(lead) < _NEAR and not lead.endswith((".", ":")) and not table.header_cells:
-        return True
+    is_break = len(lead) < _NEAR and not lead.endswith((".", ":")) and ("\f" in table.lead or not lead)
+    if is_break and not table.header_cells:
+        return len(table.rows[0].cells) == len(previous.rows[0].cells) or not lead
     if lead.endswith(":") and table.rows[0].cells[0].text != previous.rows[0].cells[0].text:
         return False
     one, other = (

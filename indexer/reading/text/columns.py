@@ -23,7 +23,7 @@ def visible_columns(rows: list[list[Cell]]) -> list[list[Cell]]:
     for column in zip(*rows, strict=True):
         if columns and _are_one(columns[-1], column):
             columns[-1] = [left if left.text else right for left, right in zip(columns[-1], column, strict=True)]
-        elif not columns or any(cell.text for cell in column):
+        elif any(cell.text for cell in column):
             columns.append(list(column))
     return [list(row) for row in zip(*columns, strict=True)]
 
@@ -44,11 +44,7 @@ def _with_marks_joined(row: list[Cell]) -> list[Cell]:
 
 
 def _are_one(left: list[Cell], right: tuple[Cell, ...]) -> bool:
-    """Whether two columns never differ where both are filled, and share a cell that is a figure or a label."""
+    """Whether two columns never differ where both are filled, and some cell spans both or is repeated in both."""
     pairs = [(one, other) for one, other in zip(left, right, strict=True) if one.text and other.text]
-    if not pairs or any(one.text != other.text for one, other in pairs):
-        return False
-    return (
-        any(one == other for one, other in pairs)
-        or len(pairs) < sum(bool(cell.text) for cell in left + list(right)) // 2
-    )
+    is_spanned = any(one == other or not figure(one.text) or is_year(one.text) for one, other in pairs)
+    return is_spanned and all(one.text == other.text for one, other in pairs)

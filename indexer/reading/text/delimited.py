@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from numseek.indexer.reading.text.layout import BLANK, MOST_COLUMNS, Cell, Grid, Line, cell_at
-from numseek.indexer.reading.text.shapes import figure, is_nothing, is_value, is_year
+from numseek.indexer.reading.text.shapes import SIGN, figure, is_nothing, is_value, is_year
 
 _RULE = re.compile(r"[\s|:+]*+[-=─]{1,}+[-=─\s|:+┼├┤]*+")
 _BOX_RULE = re.compile(r"\s*[+├╞][-=─═]{2}")
+_FRAMED = re.compile(r"[|+].*[|+]")
+_CURRENCY = re.compile(SIGN)
 _UNIT = re.compile(r"[^\s\d]{1,8}(?:/\S{1,8})?|\S{1,8}/\S{1,4}")
 _LABEL_WORDS, _VALUE_WORDS = 6, 3
 
@@ -28,7 +30,7 @@ def _delimiter(line: Line) -> str:
 
 def _grid(text: str, lines: list[Line], mark: str) -> Grid | None:
     grid = Grid(lines[0].start, lines[-1].end)
-    is_framed = mark == "|" and all(line.text.lstrip().startswith(("|", "+")) for line in lines)
+    is_framed = mark == "|" and all(_FRAMED.fullmatch(line.text.strip()) for line in lines)
     for line in lines:
         if line.text.count(mark) > MOST_COLUMNS:
             return None
@@ -42,13 +44,7 @@ def _grid(text: str, lines: list[Line], mark: str) -> Grid | None:
         grid.rows = _without_padding(grid.rows)
     if not (is_framed or grid.marked) and _lacks_corner(grid.rows):
         grid.rows[0].insert(0, BLANK)
-    return (
-        grid
-        if (is_framed and len(grid.rows[0]) > 1 and lines[0].text.rstrip()[-1] in "|+")
-        or grid.marked
-        or _is_regular(grid.rows)
-        else None
-    )
+    return grid if is_framed or grid.marked or _is_regular(grid.rows) else None
 
 
 def _lacks_corner(rows: list[list[Cell]]) -> bool:
@@ -88,17 +84,12 @@ def _is_labelled_row(row: list[Cell]) -> bool:
     label, *others = (cell.text for cell in row)
     if not others or not label or is_value(label) or label.count(" ") >= _LABEL_WORDS or label[-1] in ".!?":
         return False
-    if len(others) == 1:
-        return _is_short_value(row[1]) and not re.search(r"[$€£¥₹]", others[0]) and not re.search(r"\d", label)
+    if len(others) == 1:  # a name and a price make a listing's title
+        return _is_short_value(row[1]) and not _CURRENCY.search(others[0]) and not any(map(str.isdecimal, label))
     figures = [text for text in others if figure(text)]
-    is_bare = any(text[0].isdecimal() or text[0] in "-−(" for text in figures) or len(figures) > 1
-    return is_bare and all(
-        is_nothing(text)
-        or _UNIT.fullmatch(text)
-        or (is_value(text) and " " not in text.replace(" - ", ""))
-        or figure(text)
-        for text in others
-    )
+    rest = [text.replace(" - ", "-") for text in others if not (figure(text) or is_nothing(text))]
+    has_bare_figure = len(figures) > 1 or any(not _CURRENCY.search(text) for text in figures)
+    return has_bare_figure and all(_UNIT.fullmatch(text) or (is_value(text) and " " not in text) for text in rest)
 
 
 def _is_short_value(cell: Cell) -> bool:

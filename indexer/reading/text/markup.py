@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from operator import attrgetter
 
 from numseek.indexer.reading.text.aligned import aligned_grids
@@ -9,13 +10,15 @@ from numseek.indexer.reading.text.delimited import delimited_grids
 from numseek.indexer.reading.text.flat_rows import LONGEST_LINE
 from numseek.indexer.reading.text.flattened import flattened_grids
 from numseek.indexer.reading.text.headings import Outline, marked_headings
-from numseek.indexer.reading.text.layout import Grid, Line
+from numseek.indexer.reading.text.layout import Cell, Grid, Line
 from numseek.indexer.reading.text.markdown import without_markdown
+from numseek.indexer.reading.text.rewrite import Rewrite
 from numseek.indexer.reading.text.shapes import is_value, names_period
 from numseek.indexer.reading.text.tables import Table, read_table
 from numseek.indexer.reading.text.tags import Html
 
 _LINK = re.compile(r"(?:https?://|www\.)[^\s|]{1,2000}+")
+_SPACE = re.compile(r"[^\S\n\f\r](?!\|)")
 _LINE = re.compile(r"[^\n\f]*+[\n\f]?")
 
 
@@ -38,7 +41,8 @@ class Plain:
         if grids := _grids(text, html.grids):
             for grid in grids:
                 table = read_table(text, grid, self.tables[-1].end if self.tables else 0)
-                if any(is_value(cell.text) or names_period(cell.text) for row in table.rows for cell in row.cells):
+                texts = (cell.text for row in table.rows for cell in row.cells)
+                if table.rows and (grid.marked or any(is_value(one) or names_period(one) for one in texts)):
                     self.tables.append(table)
             text = _with_cells_parted(text, grids)
         self.text = _without_links(text)
@@ -71,23 +75,20 @@ def _lines(text: str, start: int, end: int) -> Iterator[Line]:
 
 def _with_cells_parted(text: str, grids: list[Grid]) -> str:
     """The text, at the same length, with a pipe after each cell, or a colon after the label of a lone value."""
-    marks = {}
+    marks: dict[int, str] = {}
     for row in (row for grid in grids for row in grid.rows):
-        cells = [cell for cell in row if cell.text]
-        marks |= {cell.end: "|" for cell in cells if text[cell.end : cell.end + 1] in (" ", "\t", "\xa0")}
-        if (
-            len(row) == len(cells) == 2
-            and cells[0].end < cells[1].start
-            and not is_value(cells[0].text)
-            and not cells[0].text[-1].isdecimal()
-        ):
-            marks[cells[0].end] = ("" if cells[0].text[-1] == ":" else ":").ljust(cells[1].start - cells[0].end)
-    pieces, taken = [], 0
-    for at, mark in sorted(marks.items()):
-        if at >= taken and (mark != "|" or text[at + 1 : at + 2] != "|"):
-            pieces += text[taken:at], mark
-            taken = at + len(mark)
-    return "".join(pieces) + text[taken:]
+        marks |= {cell.end: "|" for cell in row if cell.text and _SPACE.match(text, cell.end)}
+        if len(row) == 2 and _is_label_of(*row):
+            label, value = row
+            marks[label.end] = ("" if label.text.endswith(":") else ":").ljust(value.start - label.end)
+    parted = Rewrite(text)
+    for (at, mark), following in pairwise([*sorted(marks.items()), (len(text), "")]):
+        parted.replace(at, min(at + len(mark), following[0]), mark[: following[0] - at])
+    return parted.text()
+
+
+def _is_label_of(label: Cell, value: Cell) -> bool:
+    return bool(label.text) and label.end < value.start and not (is_value(label.text) or label.text[-1].isdecimal())
 
 
 def _without_links(text: str) -> str:

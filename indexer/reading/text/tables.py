@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from numseek.indexer.reading.text.columns import visible_columns
@@ -94,10 +94,10 @@ def _caption(lead: str) -> str:
         start = max(rest.rfind("\n"), rest.rfind("\f")) + 1
         line = _SENTENCE_END.split(rest[start:])[-1].strip()
         is_other_prose = line.endswith(".") and line.count(" ") > 6 and not _POINTS_TO_TABLE.search(line)
-        if not line or is_other_prose or len(caption) + len(line) > LONGEST_LABEL * 2:
+        if not line.strip("-=_*") or is_other_prose or len(caption) + len(line) > LONGEST_LABEL * 2:
             break
         caption = lead[rest.rindex(line) :].rstrip()
-        is_aside = line[0] == "(" or (len(line) < 60 and (names_period(line) or names_scale(line)))
+        is_aside = line[0] == "(" or (len(line) < 40 and line[-1] != ":" and (names_period(line) or names_scale(line)))
         if not (is_aside or line[0].islower()) or line[0] == "#" or line != rest[start:].strip():
             break
         rest = rest[:start].rstrip()
@@ -125,7 +125,8 @@ def _continues_header(row: list[Cell], above: list[list[Cell]], is_marked: bool,
     if any(map(is_year, others)):
         has_years = any(is_year(cell.text) for header in above for cell in header)
         are_headers = _are_close_years(others) and (len(others) > 1 or is_marked or names_period(corner))
-        return is_open or (are_headers and not has_years)
+        has_unit = not is_marked and corner.endswith(")") and not names_period(corner)  # "Battery (mAh) | 2000 | 2010"
+        return is_open or (are_headers and not has_years and not has_unit)
     if figure(corner) or (all(map(is_nothing, others)) and corner):
         return False
     if is_open or is_marked or (above and corner == above[-1][0].text):
@@ -182,6 +183,8 @@ def _column_headers(headers: list[list[Cell]]) -> tuple[str, ...]:
             row[1:] = [title if is_for_all else ""] * (len(row) - 1)
         elif number < len(rows) - 1:
             row[1:] = _spread(row[1:], rows[number + 1][1:])
+        elif number == 0 and not row[-1]:  # a year over its sum and its share
+            row[1:] = accumulate(row[1:], lambda left, text: text or (left if is_year(left) else ""))
     return tuple(" ".join(dict.fromkeys(filter(None, column)))[:LONGEST_LABEL] for column in zip(*rows, strict=True))
 
 
