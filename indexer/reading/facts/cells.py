@@ -1,7 +1,7 @@
 """Gives quantities what the layout says of them: their headings, and a cell's headers, unit and scale."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from operator import attrgetter
 
@@ -23,7 +23,7 @@ _WORD = re.compile(r"\b(?!to\b|x\b)[^\W\d_]")
 _MAGNITUDE = re.compile(r"\d ?(?!to |[eExX])[^\W\d_]")
 _FOOTNOTE = re.compile(r"[(\[]\d\d?[)\],]")
 _SHARE_OF_ROW_ABOVE = re.compile(r"(?i)(?:as an? )?(?:%|per ?cent(?:age)?) (?:of|change)\b")
-_START = attrgetter("start")
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 def read_cells(reading: Reading, mentions: list[Mention]) -> list[Mention]:
@@ -53,9 +53,9 @@ class _TableReader:
         self.found: dict[Cell, list[Mention]] = {cell: [] for cell in cells}
         self.outside: list[Mention] = []
         for mention in mentions:
-            cell = cells[bisect_left(cells, mention.end, key=_START) - 1]
-            is_inside = cell.start < mention.end and mention.start < cell.end
-            (self.found[cell] if is_inside else self.outside).append(mention)
+            at = bisect_right(cells, mention.start, key=_END)
+            is_inside = at < len(cells) and cells[at].start < mention.end
+            (self.found[cells[at]] if is_inside else self.outside).append(mention)
         self.roles = find_roles(table.rows, self.found, scale, reading.settings)
         comma = has_decimal_comma((cell.text for cell in cells), reading.decimal_comma)
         self.figures = {cell: figure for cell in cells if (figure := read_figure(cell.text, comma, reading.settings))}

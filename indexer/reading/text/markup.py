@@ -18,7 +18,8 @@ from numseek.indexer.reading.text.tables import Table, read_table
 from numseek.indexer.reading.text.tags import Html
 
 _LINK = re.compile(r"(?:https?://|www\.)[^\s|]{1,2000}+")
-_SPACE = re.compile(r"[^\S\n\f\r](?!\|)")
+# A line break before a word in lower case is taken for a wrapped sentence's, so it parts no cells.
+_SPACE = re.compile(r"[^\S\n\f](?!\|)|\n(?=[ \t]*[a-z])")
 _LINE = re.compile(r"[^\n\f]*+[\n\f]?")
 
 
@@ -88,7 +89,8 @@ def _with_cells_parted(text: str, grids: list[Grid]) -> str:
 
 
 def _is_label_of(label: Cell, value: Cell) -> bool:
-    return bool(label.text) and label.end < value.start and not (is_value(label.text) or label.text[-1].isdecimal())
+    is_label = label.text and not (is_value(label.text) or label.text[-1].isdecimal() or label.text.endswith("%)"))
+    return bool(is_label) and label.end < value.start
 
 
 def _without_links(text: str) -> str:
