@@ -16,6 +16,9 @@ _Value = TypeVar("_Value")
 _LOCALE = re.compile(r"([A-Za-z]{2,3})(?:[-_][A-Za-z]{4})?(?:[-_]([A-Za-z]{2}|\d{3}))?(?:\.[\w-]+)?")
 _UNIT_NAME = re.compile(r"[^\W\d_]+(?:[ -][^\W\d_]+){0,3}")
 _MAX_OWN_UNITS = 1000
+_MAX_PAIRS = 10_000
+_MAX_PHRASE_CHARACTERS = 100
+_MAX_FIELD_NAME_CHARACTERS = 1000
 
 
 class _FrozenMapping(Mapping[str, _Value]):
@@ -32,6 +35,10 @@ class _FrozenMapping(Mapping[str, _Value]):
 
     def __len__(self) -> int:
         return len(self._items)
+
+    def __eq__(self, other: object) -> bool:
+        # Every cache lookup by settings compares them, and Mapping's way copies both sides.
+        return self._items == other._items if isinstance(other, _FrozenMapping) else super().__eq__(other)
 
     def __repr__(self) -> str:
         return repr(self._items)
@@ -50,12 +57,17 @@ class Settings(Conventions):
         around: How far Around reaches on each side of its target, as a share of it.
         inclusive: Whether "less than" and "more than" include their bound.
         extractor: What reads quantities in documents.
+        fields: What a record's fields mean, where their names mislead: ``{"now": "price", "msrp": "ignore"}``. A
+            meaning is any short phrase, or one of "ignore", "text", "title" and "category".
+        synonyms: Words or phrases that mean the same in a query, both ways round: ``{"chevy": "chevrolet"}``.
     """
 
     rates: Mapping[str, float] = field(default_factory=dict)
     around: float = 0.15
     inclusive: bool = False
     extractor: Literal["numseek", "quantulum3"] = "numseek"
+    fields: Mapping[str, str] = field(default_factory=dict)
+    synonyms: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _check_choice("ton", self.ton, ("short", "metric", "long"))
@@ -70,6 +82,8 @@ class Settings(Conventions):
             "units": _FrozenMapping(_units(self.units)),
             "rates": _FrozenMapping(_rates(self.rates)),
             "around": float(self.around),
+            "fields": _FrozenMapping(_fields(self.fields)),
+            "synonyms": _FrozenMapping(_synonyms(self.synonyms)),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
@@ -77,12 +91,13 @@ class Settings(Conventions):
             own_unit(name, self)
 
     def __hash__(self) -> int:
-        return hash((self.locale, self.dollar, self.ton, len(self.units), len(self.rates), self.around))
+        sizes = len(self.units), len(self.rates), len(self.fields), len(self.synonyms)
+        return hash((self.locale, self.dollar, self.ton, self.around, sizes))
 
     def to_dict(self) -> dict[str, Any]:
         """These settings as JSON values."""
         values = {item.name: getattr(self, item.name) for item in fields(self)}
-        return values | {"units": dict(self.units), "rates": dict(self.rates)}
+        return {name: dict(value) if isinstance(value, Mapping) else value for name, value in values.items()}
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
@@ -139,6 +154,39 @@ def _units(units: object) -> dict[str, str]:
         if not isinstance(definition, str) or len(definition) > 200:
             raise NumseekError(f"the unit {name!r} needs a short text such as '48 cubic feet', not {definition!r}")
     return dict(units)
+
+
+def _pairs(setting: str, pairs: object, example: str) -> Mapping[Any, Any]:
+    if not isinstance(pairs, Mapping):
+        raise NumseekError(f"{setting} must be a mapping such as {example}, not {type(pairs).__name__}")
+    if len(pairs) > _MAX_PAIRS:
+        raise NumseekError(f"{setting} takes at most {_MAX_PAIRS:,} entries, not {len(pairs):,}")
+    return pairs
+
+
+def _phrase(what: str, value: object) -> str:
+    """A few words, in lower case and with single spaces."""
+    if not isinstance(value, str) or len(value) > _MAX_PHRASE_CHARACTERS or not any(map(str.isalnum, value)):
+        raise NumseekError(
+            f"{what} must be a word or phrase of at most {_MAX_PHRASE_CHARACTERS} characters, not {value!r:.60}"
+        )
+    return " ".join(value.lower().split())
+
+
+def _fields(meanings: object) -> dict[str, str]:
+    pairs = _pairs("fields", meanings, '{"now": "price", "msrp": "ignore"}')
+    for name in pairs:
+        if not isinstance(name, str) or not name.strip() or len(name) > _MAX_FIELD_NAME_CHARACTERS:
+            raise NumseekError(f"each key of fields must be a field's name, not {name!r:.60}")
+    return {name.strip(): _phrase(f"the meaning of the field {name!r}", meaning) for name, meaning in pairs.items()}
+
+
+def _synonyms(synonyms: object) -> dict[str, str]:
+    pairs = _pairs("synonyms", synonyms, '{"chevy": "chevrolet"}')
+    return {
+        _phrase("each key of synonyms", phrase): _phrase(f"the synonym of {phrase!r}", same)
+        for phrase, same in pairs.items()
+    }
 
 
 DEFAULT_SETTINGS = Settings()
