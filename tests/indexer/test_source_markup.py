@@ -134,9 +134,9 @@ HTML = (
     "|<div style='display:none'><p>H</p></div>|<template>H</template>|&lt;S S&gt;|<noscript>S|<details><summary>S"
 )
 MARKDOWN = (
-    "S|# S|S <script> S|<select> S|<title> S|S <textarea> S|<style> S|<nav> S|S <S S> S|- S\n  - S|> S|`<S S>`|**S** _S_"
+    "S|# S|S <script> S|<select> S|<title> S|S <textarea> S|<style> S|<nav> S|S <S S> S|- S\n  - S|> S|`<S S>`"
     "|```\nS\n```|    S|[S](H)|<div>S <iframe> S</div>|<?S|S <template>|1. S|S\n===|<span hidden>H</span>"
-    "|S <!S"
+    "|S <!S|**S** _S_"
 )
 
 
