@@ -46,7 +46,8 @@ def find_header(rows: Sequence[Row]) -> Row | None:
     filled = Counter(position for row in rows for position, cell in enumerate(row.value) if cell is not None)
     if not filled:
         return None
-    used = sorted(position for position, count in filled.items() if 2 * count >= max(filled.values()))
+    most = max(filled.values())
+    used = sorted(position for position, count in filled.items() if 2 * count >= most)
     if (
         len(filled) > 1
         and len(used) == 1
