@@ -33,7 +33,8 @@ def read_cells(reading: Reading, mentions: list[Mention]) -> list[Mention]:
         read: list[Mention] = []
         taken = 0
         for table, scale in zip(plain.tables, table_scales(reading), strict=True):
-            first, last = (bisect_left(mentions, edge, taken, key=_START) for edge in (table.start, table.end))
+            first = bisect_right(mentions, table.start, taken, key=_END)
+            last = bisect_left(mentions, table.end, first, key=_START)
             read += mentions[taken:first]
             read += _TableReader(reading, table, scale, mentions[first:last]).read()
             taken = last

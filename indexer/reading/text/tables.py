@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from numseek.indexer.reading.text.columns import visible_columns
@@ -184,7 +184,8 @@ def _column_headers(headers: list[list[Cell]]) -> tuple[str, ...]:
         elif number < len(rows) - 1:
             row[1:] = _spread(row[1:], rows[number + 1][1:])
         elif number == 0 and not row[-1]:  # a year over its sum and its share
-            row[1:] = accumulate(row[1:], lambda left, text: text or (left if is_year(left) else ""))
+            for at in range(2, len(row)):
+                row[at] = row[at] or (row[at - 1] if is_year(row[at - 1]) else "")
     return tuple(" ".join(dict.fromkeys(filter(None, column)))[:LONGEST_LABEL] for column in zip(*rows, strict=True))
 
 
