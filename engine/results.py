@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, overload
 
+from numseek.engine.citations import context_of
 from numseek.engine.query.plan import Condition, Plan
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
@@ -161,6 +162,10 @@ class Results(Sequence[Hit]):
 
     def __iter__(self) -> Iterator[Hit]:
         return iter(self.hits)
+
+    def to_context(self, max_chars: int = 4000) -> str:
+        """Short, numbered and cited evidence for a language model's prompt, of at most `max_chars` characters."""
+        return context_of(self.hits, self.plan, max_chars)
 
     def to_dict(self) -> dict[str, Any]:
         """These results as JSON values, as `numseek search --json` prints them."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from numseek.indexer.document import Document
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
+from numseek.indexer.origins import stored_document
 from numseek.indexer.passages import Span, passage_at
 from numseek.indexer.reading.facts.context import Context, Place
 from numseek.indexer.reading.facts.tags import tags_of
@@ -19,6 +20,8 @@ from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.dates import date_quantities
+from numseek.indexer.records.hidden import without_hidden
+from numseek.indexer.records.names import without_bookkeeping
 from numseek.indexer.records.values import as_number, leaves, name_key, value_key
 from numseek.indexer.settings import Settings
 from numseek.indexer.terms import terms
@@ -71,7 +74,7 @@ class Record(NamedTuple):
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Record":
         """The record that a parsed line holds."""
-        return cls(Document(values["id"], values["text"], values["fields"]), values["cells"])
+        return cls(stored_document(values), values["cells"])
 
 
 class Embedded(NamedTuple):
@@ -97,7 +100,7 @@ class Analysis:
 
 def passage_texts(document: Document, spans: list[Span]) -> list[str]:
     """What the encoder sees: each passage, after the document's title if it has one."""
-    title = next((value for name, value in document.fields.items() if name.casefold() == "title"), None)
+    title = next((value for name, value in without_hidden(document.fields).items() if name.casefold() == "title"), None)
     heading = title.strip()[:_LONGEST_TITLE] if isinstance(title, str) else ""
     passages = [document.text[start:end] for start, end in spans]
     return [text if heading in text else f"{heading}\n{text}" for text in passages]
@@ -108,12 +111,15 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     values = list(leaves(document.fields))
     term_counts = [Counter(terms(document.text[start:end])) for start, end in spans]
     # Short fields, such as a brand or a city, can be searched as if they were in the opening passage.
-    words = " ".join(value for _, value in values if isinstance(value, str) and len(value) <= _LONGEST_SEARCHED_FIELD)
+    shown = without_hidden(document.fields)
+    words = " ".join(
+        value for _, value in leaves(shown) if isinstance(value, str) and len(value) <= _LONGEST_SEARCHED_FIELD
+    )
     term_counts[0] |= Counter(set(terms(words)))
 
     found = [(quantity_of(document.text, mention), mention.context) for mention in read(document.text, settings)]
-    in_fields = field_quantities(document.fields, settings, text=document.text)
-    found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(document.fields, settings))]
+    in_fields = field_quantities(shown, settings, text=document.text)
+    found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(without_bookkeeping(shown), settings))]
     cells: dict[Cell, int] = {}
     facts = [_fact(quantity, spans, cells) for quantity, _ in found]
     tags = tags_of([quantity for quantity, _ in found])

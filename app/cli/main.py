@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+import warnings
 
 import click
 
@@ -44,7 +45,9 @@ class _LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_: click.echo(printable(f"Warning: {message}"), err=True)
+                return super().invoke(ctx)
         except NumseekError as error:
             raise click.ClickException(printable(str(error), lines=True)) from error
         except BrokenPipeError:

@@ -15,6 +15,8 @@ from numseek.indexer.reading.quantities.nouns import singular_of
 from numseek.indexer.reading.quantities.units import Unit
 
 MOST_WORDS = 12
+_LARGE_SUM = 5e6
+_LINKED = re.compile(r"\b(?:of|equal|is|was) |[:=]")
 _NAME = re.compile(r"(?:[A-Z][\w&.-]*)(?: [A-Z][\w&.-]*){0,3}(?P<owns>['’]s?)?")
 
 
@@ -26,6 +28,8 @@ class Ask(NamedTuple):
         words: The query's other telling words.
         owner: The stem of a name, if the query asks whose measure it is and nothing else.
         size: Roughly the query's number, in the kind's base unit, or 0.
+        exact: Whether one value is asked for, which may be any year's and need not be the principal one.
+        by_topic: Whether `words` may well be a label, though no attribute was read.
         question: What sort of answer is wanted, if this is no condition.
     """
 
@@ -35,6 +39,8 @@ class Ask(NamedTuple):
     statuses: frozenset[str] = frozenset()
     owner: str = ""
     size: float = 0.0
+    exact: bool = False
+    by_topic: bool = False
     question: Question | None = None
 
 
@@ -48,11 +54,13 @@ def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
     size = abs(condition.target or condition.high or 0.0) * unit.factor
     return Ask(
         attribute,
-        _words(plan.topic, besides=attribute),
+        _words(topic, besides=attribute),
         own_time or time,
         statuses_asked(f"{plan.topic} {written or attribute}"),
         _owner(topic, plan.query) if attribute or unit.kind == "count" else "",
         math.exp(round(math.log(size))) if attribute and 1e-300 < size < 1e300 else 0.0,
+        condition.op == "equal",
+        bool(topic) and not attribute and _labels_it(plan, condition, unit, size),
     )
 
 
@@ -68,6 +76,14 @@ def ask_of_question(query: str, question: Question) -> Ask:
     time = _without_time(query, "")[1]
     words = _words(query, besides=question.measure)
     return Ask(question.measure, words, time, statuses_asked(query), question=question)
+
+
+def _labels_it(plan: Plan, condition: Condition, unit: Unit, size: float) -> bool:
+    """Things are sought by their price or size. A share, a large sum or "… of 5" is a measure of something."""
+    if unit.kind == "percent" or (unit.kind == "money" and size >= _LARGE_SUM):
+        return True
+    lead = plan.query[max(condition.start - 4, 0) : condition.start + 6].lower()
+    return unit.kind != "count" and condition.start > 0 and _LINKED.search(lead) is not None
 
 
 def _words(text: str, besides: str = "") -> tuple[str, ...]:

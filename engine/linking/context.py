@@ -6,10 +6,11 @@ from functools import cache, lru_cache
 from typing import NamedTuple, get_args
 
 from numseek.engine.linking.ask import Ask
+from numseek.engine.linking.labels import Mode, is_usual
 from numseek.engine.linking.vectors import neighbours
 from numseek.indexer.reading.facts.context import Place, stem_of, stems_of
 from numseek.indexer.reading.facts.periods import period_keys
-from numseek.indexer.reading.facts.tags import OWNED, SUPERSEDED, status_tag, time_tag
+from numseek.indexer.reading.facts.tags import LATER, MINOR, OWNED, SUPERSEDED, status_tag, time_tag
 from numseek.indexer.reading.lexicon import HINT, Concept, lexicon
 from numseek.indexer.reading.quantity import Status
 
@@ -41,17 +42,21 @@ class Cue(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def cues_of(ask: Ask) -> list[Cue]:
+def cues_of(ask: Ask, mode: Mode) -> list[Cue]:
     """Everything in a context that bears on an ask."""
-    return [Cue("any fact", ""), *_word_cues(ask), *_time_cues(ask), *_status_cues(ask), *_owner_cues(ask)]
+    cues = [Cue("any fact", ""), *_word_cues(ask), *_time_cues(ask), *_status_cues(ask), *_owner_cues(ask)]
+    if not ask.exact and (mode != "measure" or is_usual(ask.attribute, "money")):
+        cues += Cue("is not the first of its kind", LATER, _TAG), Cue("is small beside another", MINOR, _TAG)
+    return cues
 
 
 def _word_cues(ask: Ask) -> Iterator[Cue]:
     measure, others = stems_of(ask.attribute), [stem_of(word) for word in ask.words]
-    for name, stems in ("the measure's words", measure), ("the query's other words", others):
+    names = ask.question.names if ask.question else ()
+    for group, stems in ("the measure's words", measure), ("the query's other words", others):
         for stem in stems:
             # More words tell more, but each tells less.
-            each = 1 / math.sqrt(len(stems))
+            each, name = 1 / math.sqrt(len(stems)), "a name in the question" if stem in names else group
             yield from (Cue(f"{name} {where}", stem, (place,), each) for place, where in _WHERE.items())
     if others:
         yield Cue("the last of the query's other words close to it", others[-1], _CLOSE)
@@ -85,7 +90,7 @@ def _time_cues(ask: Ask) -> Iterator[Cue]:
     # A day closes several periods, and its month and year say all that those would.
     facets = {facet: min(values) for facet, values in period_keys(ask.time).items() if len(values) == 1}
     if not facets:
-        if not ask.statuses:
+        if not ask.statuses and not ask.exact:
             yield Cue("an earlier year's value", SUPERSEDED, _TAG)
         return
     yield Cue("a time is asked for", "")
@@ -117,4 +122,4 @@ def _status_cues(ask: Ask) -> Iterator[Cue]:
 def _owner_cues(ask: Ask) -> Iterator[Cue]:
     if ask.owner:
         yield Cue("somebody else's", OWNED, _TAG)
-        yield Cue("somebody else's", ask.owner, (Place.ENTITY,), -1)
+        yield Cue("somebody else's", ask.owner, (Place.ENTITY, Place.JUST_BEFORE, Place.JUST_AFTER), -1)

@@ -32,12 +32,13 @@ from numseek.indexer.reading.lexicon import HINT, NAME, lexicon
 
 Array = NDArray[Any]
 Features = dict[str, Array]
-# The query names a measure ("revenue"), only restates the kind ("weight"), or names nothing. Each has its weights.
-Mode = Literal["measure", "kind", "nothing", "question"]
+# The query names a measure ("revenue"), only restates the kind ("weight"), has a topic that may be a label ("wireless
+# licences of $2bn"), or names nothing. Each has its weights.
+Mode = Literal["measure", "kind", "topic", "nothing", "question"]
 
 # Flags beside a term's traits. The last five start a row of bits, one for each of the query's terms.
-_OPPOSITE, _CONTRARY, _RELATED_TOPIC = 1 << 11, 1 << 12, 1 << 13
-_EXACT, _SYNONYM, _RELATED, _TOPIC = (14 + MOST_TERMS * row for row in range(4))
+_OPPOSITE, _CONTRARY, _RELATED_TOPIC, _MEASURE_IN_TOPIC = (1 << bit for bit in range(11, 15))
+_EXACT, _SYNONYM, _RELATED, _TOPIC = (15 + MOST_TERMS * row for row in range(4))
 _LIKE_TOPIC = _TOPIC + MOST_WORDS
 
 
@@ -65,7 +66,9 @@ def mode_of(ask: Ask, kind: str) -> Mode:
         return "question"
     if asked_terms(ask.attribute, kind):
         return "measure"
-    return "kind" if any(term.traits & RESTATES for term in terms_of(ask.attribute, kind)) else "nothing"
+    if any(term.traits & RESTATES for term in terms_of(ask.attribute, kind)):
+        return "kind"
+    return "topic" if ask.by_topic else "nothing"
 
 
 class Overlap:
@@ -89,6 +92,9 @@ class Overlap:
         self._closeness = self._mark_asked(flags)
         self._flags = phrases.any_of(flags)
         self._other_head = (flags & MEASURE != 0).take(phrases.heads)
+        if same := phrases.abbreviating(ask.attribute or " ".join(ask.words)):
+            every = (1 << len(self.asked)) - 1 << _SYNONYM if self.asked else (1 << len(self._topic)) - 1 << _LIKE_TOPIC
+            self._flags[same], self._other_head[same] = every, False
 
         self._matched = self._bits(_SYNONYM, len(self.asked))
         self._is_full = self._matched == (1 << len(self.asked)) - 1
@@ -115,7 +121,9 @@ class Overlap:
             "no label": self._phrases.slots[-1] == 0,
             "label adds a measure": fits & has_measure & ~is_hint,
             "label adds a thing": fits & has_noun,
+            "label swaps a word of the measure": ~fits & ~self.silent & has(NOUN | MEASURE | SIDE),
             "label is another measure": ~fits & has_measure & ~is_hint,
+            "label is a measure among the other words": self.silent & ~fits & has(_MEASURE_IN_TOPIC),
             "label hints at another measure": is_hint & has_measure,
             "label ends in another measure": self._other_head,
             "label is an object's name" if any_object else "label is another thing": ~fits & has_noun,
@@ -143,7 +151,7 @@ class Overlap:
         return {
             "label has the query's other words": np.bitwise_count(exact) * each,
             "label has their synonyms": np.bitwise_count(alike & ~exact) * each,
-            "label has the last of them": alike >> (count - 1) != 0,
+            "label has the last of them": exact >> (count - 1) != 0,
             "label is on their subject": self.has(_RELATED_TOPIC),
             "label is contrary to them": self.has(_CONTRARY),
         }
@@ -179,7 +187,8 @@ class Overlap:
             for number, likeness in phrases.alike(term, cosines).items():
                 if likeness >= SAME:
                     # The thing sought may share a word with a measure, as a "cost calculator" does.
-                    kept = flags.item(number) & ~(NOUN | VERB | SIDE | ASIDE | CHANGE)
+                    kept = flags.item(number) & ~(MEASURE | HINTED | NOUN | VERB | SIDE | ASIDE | CHANGE)
+                    kept |= _MEASURE_IN_TOPIC * bool(flags.item(number) & MEASURE)
                     flags[number] = kept | 1 << _LIKE_TOPIC + place | (likeness == NAME) << _TOPIC + place
             flags[phrases.opposites(term)] |= np.uint64(_OPPOSITE if term.traits & CHANGE else _CONTRARY)
 
@@ -191,7 +200,9 @@ class Overlap:
             cosines = phrases.cosines(term)
             np.maximum(closeness, cosines, out=closeness)
             for number, likeness in phrases.alike(term, cosines).items():
-                kept = flags.item(number) & ~(MEASURE | HINTED | NOUN | VERB) | 1 << _RELATED + place
+                kept = (
+                    flags.item(number) & ~(MEASURE | HINTED | NOUN | VERB | _MEASURE_IN_TOPIC) | 1 << _RELATED + place
+                )
                 if likeness >= SAME:
                     kept = kept & ~(term.traits & (ASIDE | SIDE | CHANGE)) | 1 << _SYNONYM + place
                 flags[number] = kept | (likeness == NAME) << _EXACT + place

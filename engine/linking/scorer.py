@@ -14,16 +14,18 @@ from numseek.engine.linking.context import cues_of
 from numseek.engine.linking.labels import Array, Features, Mode
 from numseek.engine.linking.vocabulary import Vocabulary
 from numseek.indexer.reading.facts.context import Place
+from numseek.indexer.reading.facts.tags import is_tag
 
 WEIGHTS = Path(__file__).parent / "data" / "weights.json"
 POINT = 100  # a link's whole numbers to one unit of log-odds
 ODD_SIZE = "of a size that the measure seldom has"
 REPEATED = "is stated in the question"
+NO_UNIT = "states no unit"
 RULED_OUT = "in a unit that does not quite compare"
 
 _RULED_OUT_WEIGHT = -100.0
 # In log-odds. With no measure named, a size, a variant's price and the like are all meant.
-TIES: Mapping[Mode, float] = {"measure": 0.3, "kind": 0.5, "nothing": 0.9, "question": 0.0}
+TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
 _DOUBT = 1.0  # beyond a tie
 
 
@@ -32,6 +34,15 @@ def weights() -> dict[str, dict[str, float]]:
     """For each mode, each feature's weight."""
     modes: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))["weights"]
     return {mode: own | {RULED_OUT: _RULED_OUT_WEIGHT} for mode, own in modes.items()}
+
+
+def rarities(word: str, owners: Array, fact_counts: Array) -> Array:
+    """For each fact with a question's word, from 0 to 1 how well that tells it from the rest of its document's."""
+    if is_tag(word):
+        return np.ones(len(owners))
+    sizes = fact_counts.take(owners) + 1
+    rarity: Array = np.log(sizes / np.bincount(owners).take(owners)) / np.log(sizes)
+    return np.sqrt(rarity)
 
 
 class Scorer:
@@ -72,11 +83,12 @@ class Scorer:
             described = self._vocabulary.describe(kind, unit, self._ask)
             own = np.array([weight.get(name, 0.0) for name in described.features], np.float32)
             scores[described.members] += own @ np.array(list(described.features.values()), np.float32)
+            scores[described.members] += weight.get(NO_UNIT, 0.0) * self._lacks_unit(kind)
             if described.sizes is not None:
                 sizes = np.tile([0.0, np.inf], (len(scores), 1)) if sizes is None else sizes
                 sizes[described.members] = described.sizes
         words: dict[str, list[int]] = defaultdict(lambda: [0] * len(Place))
-        for feature, word, places, amount in cues_of(self._ask):
+        for feature, word, places, amount in cues_of(self._ask, self.mode):
             if not word:
                 scores += weight.get(feature, 0.0) * amount
             elif points := round(POINT * weight.get(feature, 0.0) * amount):
@@ -92,19 +104,28 @@ class Scorer:
             doubt=round(POINT * (TIES[self.mode] + _DOUBT)),
         )
 
-    def repeating(self, facts: Array) -> Array:
-        """What each fact loses as an answer for being a number that the question itself states."""
-        return weights()[self.mode].get(REPEATED, 0.0) * self._is_repeated(facts)
+    def answer_scores(self, facts: Array, owners: Array, occurrences: Iterable[Occurrences]) -> Array:
+        """Each fact's score as an answer. This is no filter, so it can use what a link cannot express."""
+        link, fact_counts = self.link, np.bincount(owners)
+        scores = link.scores.take(facts["label"]).astype(np.float64)
+        for word, rows, places in occurrences:
+            scores[rows] += link.words[word].take(places) * rarities(word, owners.take(rows), fact_counts)
+        total: Array = scores / POINT + weights()[self.mode].get(REPEATED, 0.0) * self._is_repeated(facts)
+        return total
 
     def _is_repeated(self, facts: Array) -> Array:
         return np.isin(facts["first"], self._ask.question.numbers if self._ask.question else ())
 
+    def _lacks_unit(self, kind: str) -> bool:
+        """Whether these are bare numbers that stand in for a kind with units, as "HR 112" does."""
+        return kind == "count" and len(self._kinds) > 1 and self.mode != "question"
+
     def words(self) -> list[str]:
         """The words and tags that `features` needs the occurrences of."""
-        return list(dict.fromkeys(cue.word for cue in cues_of(self._ask) if cue.word))
+        return list(dict.fromkeys(cue.word for cue in cues_of(self._ask, self.mode) if cue.word))
 
     def features(self, facts: Array, occurrences: Iterable[Occurrences]) -> Features:
-        """The features of some facts, one by one, to explain their scores or to fit the weights."""
+        """The features of some facts, one by one, to explain their scores or to fit the weights on one document."""
         labels = facts["label"]
         features: Features = defaultdict(lambda: np.zeros(len(facts)))
         features[RULED_OUT] += self._ruled_out.take(labels)
@@ -115,14 +136,18 @@ class Scorer:
             rows = described.members.searchsorted(labels[own])
             for name, values in described.features.items():
                 features[name][own] += values.take(rows)
+            features[NO_UNIT][own] += self._lacks_unit(kind)
             if described.sizes is not None:
                 features[ODD_SIZE][own] += is_odd(described.sizes, rows, facts["first"][own])
         found: dict[str, Array] = defaultdict(lambda: np.zeros(len(facts), np.uint8))
+        rarity: dict[str, float] = {}
         for word, rows, places in occurrences:
             found[word][rows] = places
-        for feature, word, wanted, amount in cues_of(self._ask):
+            if self.mode == "question" and len(rows):
+                rarity[word] = float(rarities(word, np.zeros(len(rows), np.intp), np.array([len(facts)]))[0])
+        for feature, word, wanted, amount in cues_of(self._ask, self.mode):
             if not word:
                 features[feature] += amount
             elif word in found:
-                features[feature] += amount * (found[word][:, None] == wanted).any(axis=1)
+                features[feature] += amount * rarity.get(word, 1.0) * (found[word][:, None] == wanted).any(axis=1)
         return dict(features)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ SYNONYM_COSINE, RELATED_COSINE = 0.72, 0.5
 
 _SYNONYM = 0.95
 _WORD = re.compile(r"(?:per )?[^\W\d_][^\W_]*")
+_NOT_LETTER = re.compile("[^a-z]")
+_ABBREVIATION = range(3, 7)  # letters
 _WHOLE_SHARES = frozenset({"person", "adult", "unit", "item", "piece", "serving", "cent"})
 
 
@@ -102,6 +104,16 @@ def terms_of(phrase: str, kind: str) -> tuple[Term, ...]:
     return tuple(term for word in words_of(phrase) if (term := term_of(word, kind)))
 
 
+def initials_of(phrase: str) -> set[str]:
+    """The abbreviations that a phrase of several words may have, with and without its small words and its last."""
+    words = phrase.replace("-", " ").split()
+    if len(words) < _ABBREVIATION.start:
+        return set()
+    telling = [word for word in words if word not in lexicon().grammatical]
+    forms = ("".join(word[0] for word in chosen) for chosen in (words, telling, telling[:-1]))
+    return {form for form in forms if len(form) in _ABBREVIATION}
+
+
 class Phrases:
     """Phrases as columns of term numbers. Term 0 is the padding, which is like nothing.
 
@@ -130,6 +142,7 @@ class Phrases:
         for row in self.slots:
             self.heads = np.where(names[row], row, self.heads)
 
+        self._phrases = phrases
         self._vectors = vectors_of([term.stem for term in terms])
         self._is_known = [bool(term.senses or term.sides) for term in terms]
         self._by_stem: dict[str, list[int]] = {}
@@ -141,6 +154,28 @@ class Phrases:
                 self._by_sense.setdefault(concept, {})[number] = weight
             for contrast, side in term.sides.items():
                 self._by_contrast.setdefault(contrast, {})[number] = side
+
+    def abbreviating(self, phrase: str) -> list[int]:
+        """The phrases of which this is the initials, or that are its initials: "SG&A", "revenue per user"."""
+        short = _NOT_LETTER.sub("", phrase) if " " not in phrase else ""
+        found = self._by_initials.get(short, []) if len(short) in _ABBREVIATION else []
+        return found + [at for initials in initials_of(phrase) for at in self._by_letters.get(initials, ())]
+
+    @cached_property
+    def _by_initials(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for at, phrase in enumerate(self._phrases):
+            for initials in initials_of(phrase):
+                found.setdefault(initials, []).append(at)
+        return found
+
+    @cached_property
+    def _by_letters(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for at, phrase in enumerate(self._phrases):
+            if len(letters := _NOT_LETTER.sub("", phrase)) in _ABBREVIATION:
+                found.setdefault(letters, []).append(at)
+        return found
 
     def any_of(self, flags: NDArray[np.uint64]) -> NDArray[np.uint64]:
         """For each phrase, the union of its terms' flags."""

@@ -117,6 +117,14 @@ def _asked_side(unit: Unit, attribute: str | None, topic: str, size: float) -> S
 
 
 def _unit_of(condition: Condition, catalog: Catalog, topic_facts: Callable[[], Array]) -> Unit:
+    if (condition.unit or "").startswith("count / ") and resolve(
+        condition.unit
+    ).kind == "count":  # "1800 a month" is of nothing named
+        found, rate = (
+            _unit_of(replace(condition, unit=None), catalog, topic_facts),
+            catalog.unit("count", condition.unit),
+        )
+        return replace(found, per=rate.per) if found.kind == "money" else rate
     if condition.unit is not None:
         return resolve(condition.unit, catalog.settings)
     if condition.attribute == "year":

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.facts.context import stems_of
 from numseek.indexer.reading.lexicon import ANY_KIND, HINT, lexicon
 from numseek.indexer.reading.quantities.operators import adjectives
 from numseek.indexer.reading.quantities.reading import Reading
@@ -26,13 +27,14 @@ _LONGEST_FOCUS = 3
 class Question(NamedTuple):
     """`measure` has the words that say what is wanted, and `kinds` the kinds of quantity that they point to.
 
-    `numbers` are those that the question states itself.
+    `numbers` are those that the question states itself, and `names` the stems of its capitalised words.
     """
 
     form: Form
     measure: str
     kinds: frozenset[str]
     numbers: tuple[float, ...]
+    names: tuple[str, ...]
 
 
 def read_question(query: str, settings: Settings) -> Question | None:
@@ -42,12 +44,13 @@ def read_question(query: str, settings: Settings) -> Question | None:
     words = lexicon().paired(_WORD.findall(query.lower()))
     forms = [found for at in range(len(words)) if (found := _form(words, at))]
     # "When" may only open a clause, and "which" is often a relative, so plainer forms go first.
-    form, at = min(forms, key=lambda found: (found[0] == "what", words[found[1] - 1] == "when"), default=(None, 0))
-    if form is None or (form == "what" and words[0] in _NO_QUANTITY):
+    form, at = min(forms, key=lambda found: (found[0] == "what", words[found[1] - 1] == "when"), default=("what", 0))
+    if form == "what" and (not words or words[0] in _NO_QUANTITY or (not forms and words[0] == "how")):
         return None
     numbers = tuple(mention.low or 0.0 for mention in scan(Reading(query, settings, query=True)))
+    names = stems_of(" ".join(word for word in _WORD.findall(query)[1:] if word.istitle()))
     if form == "when":
-        return Question(form, " ".join(word for word in words if lexicon().is_verb(word)), frozenset(), numbers)
+        return Question(form, " ".join(word for word in words if lexicon().is_verb(word)), frozenset(), numbers, names)
     focus = _focus(words, at)
     measures = [word for word in words if word not in focus and _kinds_measured(word, hints=True)]
     kinds = {resolve(unit, settings).kind for word in focus if len(word) > 2 and (unit := read_unit(word, settings))}
@@ -59,7 +62,7 @@ def read_question(query: str, settings: Settings) -> Question | None:
     if not kinds and form != "how many":
         named = (_kinds_measured(word, hints) for hints in (False, True) for word in (*focus, *measures))
         kinds = next(filter(None, named), set())
-    return Question(form, " ".join(dict.fromkeys([*measures, *focus])), frozenset(kinds), numbers)
+    return Question(form, " ".join(dict.fromkeys([*measures, *focus])), frozenset(kinds), numbers, names)
 
 
 def _form(words: list[str], at: int) -> tuple[Form, int] | None:
@@ -67,11 +70,11 @@ def _form(words: list[str], at: int) -> tuple[Form, int] | None:
     word, following = words[at], [*words[at + 1 : at + 5], ""]
     if word == "when":
         return "when", at + 1
-    if word == "how" and following[0] in ("many", "much"):
-        return "how many" if following[0] == "many" else "how much", at + 2
+    if word in ("many", "much") and "how" in words[max(at - 2, 0) : at]:
+        return "how many" if word == "many" else "how much", at + 1
     if word == "how" and (following[0] in _DEGREES or any(each.word == following[0] for each in adjectives())):
         return "how", at + 2
-    if word not in ("what", "which"):
+    if word not in ("what", "whats", "which"):
         return None
     heads: tuple[tuple[Form, frozenset[str]], ...] = (
         ("when", _DATES),

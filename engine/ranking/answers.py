@@ -6,7 +6,7 @@ import numpy as np
 
 from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
-from numseek.engine.linking.scorer import POINT, Scorer
+from numseek.engine.linking.scorer import Scorer
 
 # In a long document, a fact's passage must bear on the question too. Relevance is about 1 for the best passage.
 _RELEVANCE_WEIGHT = 4.0
@@ -22,10 +22,9 @@ class Answers(NamedTuple):
 
 def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> Answers:
     """`relevance` has an entry for each passage."""
-    facts, owners, link = candidates.facts, candidates.fact_owners, scorer.link
+    facts, owners = candidates.facts, candidates.fact_owners
     answers = Answers(np.full(len(candidates.id_keys), -1), np.zeros(len(candidates.id_keys)))
-    scores = link.fact_scores(facts["label"], facts["first"], candidates.occurrences(link.words)) / POINT
-    scores += scorer.repeating(facts)
+    scores = scorer.answer_scores(facts, owners, candidates.occurrences(scorer.link.words))
     starts = firsts_of(candidates.passage_owners)
     behind = relevance - np.maximum.reduceat(relevance, starts).take(candidates.passage_owners)
     in_text = facts["passage"] >= 0

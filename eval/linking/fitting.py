@@ -18,7 +18,9 @@ Weights = dict[str, dict[str, float]]
 _MODES: tuple[Mode, ...] = get_args(Mode)
 _SHARED_PENALTY, _OWN_PENALTY = 0.05, 0.3  # on a weight's distance from 0, and on a mode's from the shared one
 # The worth of a text with its right fact taken out. With no measure named, the next best would often do as well.
-_WITHOUT_ANSWER = {"measure": 0.15, "kind": 0.03, "nothing": 0.01, "question": 0.02}
+_WITHOUT_ANSWER = {"measure": 0.15, "kind": 0.03, "topic": 0.1, "nothing": 0.01, "question": 0.02}
+# Added to every score. With no measure named, a text's only such quantity decides unless it is an aside.
+_LENIENCY = {"kind": 1.0, "nothing": 2.0}
 _LARGEST_SOURCE = 1500  # choices; a larger source counts for no more than this
 
 
@@ -46,9 +48,11 @@ def fit_weights(choices: Sequence[Choice]) -> Weights:
 
     bounds = [_bounds(limits.get(name, {}), mode) for mode in _MODES for name in names]
     found = optimize.minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
+    table = found.x.reshape(len(_MODES), -1)
+    table[:, names.index("any fact")] += [_LENIENCY.get(mode, 0.0) for mode in _MODES]
     return {
         mode: {name: round(weight, 2) for name, weight in zip(names, row.tolist(), strict=True) if abs(weight) >= 0.005}
-        for mode, row in zip(_MODES, found.x.reshape(len(_MODES), -1), strict=True)
+        for mode, row in zip(_MODES, table, strict=True)
     }
 
 
@@ -99,6 +103,5 @@ def _limits() -> dict[str, dict[str, Any]]:
 
 
 def _bounds(limit: Mapping[str, Any], mode: Mode) -> tuple[float | None, float | None]:
-    if mode == "question" and "for_questions" in limit:
-        limit = limit["for_questions"]
+    limit = limit.get(mode, limit)
     return limit.get("least"), limit.get("most")

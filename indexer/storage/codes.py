@@ -13,6 +13,7 @@ from typing import Any
 import faiss
 import numpy as np
 
+from numseek.indexer.cores import usable_cores
 from numseek.indexer.storage.arrays import Array, offsets_of, pack, unpack
 from numseek.indexer.storage.files import Chunk, damaged
 from numseek.indexer.storage.vectors import FlatVectors, OneThread, Vectors
@@ -41,6 +42,7 @@ _ITERATIONS = 8
 
 def build(vectors: FlatVectors) -> Iterator[Chunk]:
     """The file's bytes. Beside a sample, only the codes are held in memory, at a thirtieth of the vectors' size."""
+    faiss.omp_set_num_threads(min(faiss.omp_get_max_threads(), usable_cores()))  # OpenMP knows nothing of CPU quotas
     centroids, quantiser, directions = _train(vectors)
     lists = np.empty(vectors.rows, np.uint16)
     codes = np.empty((vectors.rows, quantiser.code_size), np.uint8)

@@ -10,7 +10,7 @@ from typing import Any
 
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
-from numseek.indexer.storage.files import Fingerprint, damaged, sync_directory, write_file
+from numseek.indexer.storage.files import Fingerprint, damaged, read_file, replace_file, sync_directory, write_file
 
 FORMAT_VERSION = 2
 MANIFEST = "numseek.json"
@@ -62,7 +62,7 @@ def read_manifest_bytes(directory: Path) -> bytes | None:
     """The manifest as stored, or None where no index has been started."""
     for _ in range(2):  # a first writer may start between the read and the listing
         try:
-            return (directory / MANIFEST).read_bytes()
+            return read_file(directory / MANIFEST)
         except FileNotFoundError:
             if not any(map(SEGMENT_FILE.fullmatch, names_in(directory))):
                 return None
@@ -134,7 +134,7 @@ def publish(directory: Path, manifest: Manifest) -> None:
     pending = directory / f"{new_stem()}.pending"
     write_file(pending, [_serialised(values)])
     sync_directory(directory)
-    pending.replace(directory / MANIFEST)
+    replace_file(pending, directory / MANIFEST)
     try:
         sync_directory(directory)
     except OSError as error:

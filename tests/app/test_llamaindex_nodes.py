@@ -42,6 +42,14 @@ def test_hidden_metadata_comes_back_and_stays_out_of_prompts(retriever):
     assert document.metadata.keys() == {"brand", "numseek"}
 
 
+def test_hidden_metadata_is_no_evidence_in_an_index(retriever):
+    hiding = secretive()
+    showing = TextNode(text=hiding.text, metadata=hiding.metadata)
+    retriever.add_nodes([hiding, showing])
+    assert [hit.id for hit in retriever.index.search("cost under $50", strict=True)] == [showing.node_id]
+    assert [hit.id for hit in retriever.index.search("Quillon") if hit.parts["lexical"]] == [showing.node_id]
+
+
 def test_hidden_metadata_is_no_evidence_for_the_reranker():
     hiding = secretive()
     showing = TextNode(text=hiding.text, metadata=hiding.metadata)

@@ -4,11 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from numseek import extract
-from numseek.engine.linking.agreement import Role, Vocabulary
-from numseek.indexer.label import Label
+from numseek import Condition, Plan, extract, rerank
 
 DATA = Path(__file__).parent / "data"
 CASE = re.compile(r"(?P<attribute>[^#@>!]*)(?:#(?P<noun>\w+))? ?(?:@(?P<topic>\w+))? ?(?P<sign>[>!]) (?P<numbers>.+)")
@@ -32,26 +28,29 @@ def read_cases(name):
                 yield Case(text, attribute, case["noun"], case["topic"] or "", case["sign"] == ">", numbers)
 
 
-def roles_by_agreement(labels, kind, case):
-    vocabulary = Vocabulary(labels, np.ones(len(labels), np.int64))
-    return vocabulary.agreement(kind, case.noun, case.attribute, case.topic).roles.tolist()
-
-
-def is_right(case, roles_of=roles_by_agreement):
+def is_right(case):
     """Whether exactly the right quantities decide. A number that isn't read at all counts as wrong."""
     quantities = extract(case.text)
     marked = set()
     for number in case.numbers:
         at = re.search(rf"(?<![\w.]){re.escape(number)}(?!\d)", case.text).start() + (number[0] in "$£€")
-        marked.add(next((place for place, q in enumerate(quantities) if q.start <= at < q.end), None))
+        marked.add(next((q for q in quantities if q.start <= at < q.end), None))
     if None in marked:
         return False
-    labels = [Label(q.kind, q.unit or "", q.attribute or "") for q in quantities]
-    roles = roles_of(labels, quantities[min(marked)].kind, case)
-    deciding = {place for place, role in enumerate(roles) if role == max(*roles, Role.UNLABELLED)}
+    first = min(marked, key=lambda quantity: quantity.start)
+    deciding = {q for q in quantities if q.kind == first.kind and decides(case, q)}
     return deciding == marked if case.decides else deciding.isdisjoint(marked)
 
 
-def score(name, roles_of=roles_by_agreement):
-    outcomes = [is_right(case, roles_of) for case in read_cases(name)]
+def decides(case, quantity):
+    """Whether asking for the quantity's own value, as the case's attribute, is met by it."""
+    unit = case.noun if quantity.kind == "count" else quantity.unit
+    value = quantity.high if quantity.low is None else quantity.low
+    plan = Plan(topic=case.topic, conditions=[Condition(op="equal", target=value, unit=unit, attribute=case.attribute)])
+    (match,) = rerank(plan, [case.text])[0].matches
+    return match.verdict == "met" and match.quantity == quantity
+
+
+def score(name):
+    outcomes = [is_right(case) for case in read_cases(name)]
     return sum(outcomes), len(outcomes)

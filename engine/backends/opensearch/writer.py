@@ -10,6 +10,7 @@ import numpy as np
 
 from numseek.engine.backends.opensearch import bulk, reading, schema
 from numseek.engine.backends.opensearch.client import Client
+from numseek.engine.backends.opensearch.creation import create_index
 from numseek.engine.backends.opensearch.documents import to_source
 from numseek.engine.backends.opensearch.header import read_header, swap_header
 from numseek.engine.backends.protocol import Vectors
@@ -110,7 +111,7 @@ class ClusterWriter:
 
     def _store_header(self) -> None:
         if self._base is None:
-            self._create_index()
+            create_index(self._client)
         while True:
             stored = read_header(self._client)
             if stored and stored.header != self._base:
@@ -118,15 +119,6 @@ class ClusterWriter:
             if (stored and stored.header == self.header) or swap_header(self._client, stored, self.header):
                 self._base = self.header
                 return
-
-    def _create_index(self) -> None:
-        client = self._client
-        status, reply = client.request("PUT", "/{index}", schema.definition(client.address), accept=[400])
-        # Another writer may have been first, which is fine if the index is numseek's.
-        if status == 400 and not schema.exists(client):
-            raise client.refusal(status, reply)
-        # Creation waits for the shards to start only for the writer that won, and searches fail until they have.
-        client.search({"size": 0})
 
     def _join(self, theirs: Header) -> None:
         """Go on only if another writer's new header is the one that this writer's documents were made for."""

@@ -33,6 +33,8 @@ class Place(IntEnum):
     TAG = 12  # no word, but a mark of its time or status
 
 
+_BESIDE = (Place.JUST_BEFORE, Place.JUST_AFTER)
+
 Context = dict[str, int]
 
 _JUST, _NEAR = 2, 5  # in words
@@ -155,8 +157,12 @@ class _Sentence:
             context = self._context(
                 start, self._word_at(members[0].first), self._word_at(members[-1].after), stop, opening
             )
+            labelling = [stem for member in members for stem in _label_stems(member.attribute or "")]
+            if len({member.attribute for member in members if member.attribute}) < 2:
+                labelling = []
             for mention in members:
-                mention.context = context.copy()
+                # In a list, "respectively" may have given each number a label of its own.
+                mention.context = context | {stem: Place.NEARBY for stem in labelling if stem in context}
 
     def _word_at(self, position: int) -> int:
         return bisect_left(self._positions, position)
@@ -207,4 +213,7 @@ def _add_entities(mentions: Sequence[Mention]) -> None:
         others = [stem for other, _ in owned[max(at - _JUST, 0) : at + _JUST + 1] for stem in stems_of(other)]
         names = dict.fromkeys(others, Place.OTHER_ENTITY) | dict.fromkeys(stems_of(entity), Place.ENTITY)
         for mention in own:
-            mention.context |= names
+            # The reader may mistake an owner, while a name right beside the number is plain evidence.
+            mention.context |= {
+                stem: place for stem, place in names.items() if mention.context.get(stem) not in _BESIDE
+            }

@@ -1,13 +1,24 @@
-"""Marks of a fact's time, status and owner. They are stored beside its context's words, which never hold a colon."""
+"""Marks of a fact's time, status, owner and rank. They are stored beside its context's words, which have no colon."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from numseek.indexer.reading.facts.periods import period_keys
+from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 
 OWNED = "entity:"
 SUPERSEDED = "superseded:"  # the document gives the same measure for a later year
+LATER, MINOR = "later:", "minor:"
+
+_KINDS_WITH_A_PRINCIPAL = ("money", "duration")
+_MOST_RIVALS = 8
+_MINOR_SHARE = 0.3
+
+
+def is_tag(word: str) -> bool:
+    """Whether an entry of a context is a mark."""
+    return ":" in word
 
 
 def status_tag(status: str) -> str:
@@ -22,20 +33,40 @@ def time_tag(facet: str, value: str = "") -> str:
 
 def tags_of(quantities: Sequence[Quantity]) -> list[tuple[str, ...]]:
     """The marks of each of a document's quantities."""
+    marks = [
+        # A date's time is its value.
+        _tags(None if quantity.kind in DATE_KINDS else quantity.time, quantity.status, quantity.entity is not None)
+        for quantity in quantities
+    ]
+    if len(quantities) > 1:
+        for tag, positions in (SUPERSEDED, _superseded(quantities)), *_lesser(quantities):
+            for at in positions:
+                marks[at] += (tag,)
+    return marks
+
+
+def _superseded(quantities: Sequence[Quantity]) -> list[int]:
     years = [_year(quantity) for quantity in quantities]
     latest: dict[tuple[str | None, ...], str] = {}
     for quantity, year in zip(quantities, years, strict=True):
         if year and quantity.status is None:
             latest[_series(quantity)] = max(year, latest.get(_series(quantity), ""))
-    return [
-        _tags(
-            None if quantity.kind in DATE_KINDS else quantity.time,  # a date's time is its value
-            quantity.status,
-            quantity.entity is not None,
-            bool(year) and year < latest.get(_series(quantity), ""),
-        )
-        for quantity, year in zip(quantities, years, strict=True)
-    ]
+    return [at for at, year in enumerate(years) if year and year < latest.get(_series(quantities[at]), "")]
+
+
+def _lesser(quantities: Sequence[Quantity]) -> Iterator[tuple[str, list[int]]]:
+    """The sums and durations of a short text that are not its first, and those that are small beside its largest."""
+    for kind in _KINDS_WITH_A_PRINCIPAL:
+        # A column's value comes before any that the text mentions.
+        plain = [at for at, quantity in enumerate(quantities) if quantity.kind == kind and quantity.status is None]
+        plain.sort(key=lambda at: quantities[at].field is None)
+        if 1 < len(plain) <= _MOST_RIVALS:
+            sizes = [
+                abs(quantities[at].high or quantities[at].low or 0) * resolve(quantities[at].unit).factor
+                for at in plain
+            ]
+            yield LATER, plain[1:]
+            yield MINOR, [at for at, size in zip(plain, sizes, strict=True) if size < _MINOR_SHARE * max(sizes)]
 
 
 def _series(quantity: Quantity) -> tuple[str | None, ...]:
@@ -48,7 +79,7 @@ def _year(quantity: Quantity) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _tags(time: str | None, status: str | None, owned: bool, superseded: bool) -> tuple[str, ...]:
+def _tags(time: str | None, status: str | None, owned: bool) -> tuple[str, ...]:
     facets = period_keys(time) if time else {}
     times = [time_tag(facet, value) for facet, values in facets.items() for value in ("", *values)]
-    return *times, *[status_tag(status or "")] * bool(status), *[OWNED] * owned, *[SUPERSEDED] * superseded
+    return *times, *([status_tag(status)] if status else ()), *([OWNED] if owned else ())

@@ -235,6 +235,9 @@ def _is_stray(reading: Reading, amount: Amount) -> bool:
         return True
     if before in _SENTENCE_STARTS - {":"} and following in (".", ")") and reading.raw[amount.after + 1].isalpha():
         return True
+    opens_note = reading.raw[amount.first - 2] in _SENTENCE_STARTS and reading.raw[amount.after + 1].istitle()
+    if (before, following) == ("(", ")") and opens_note and length <= 2:
+        return True
     if before == "[" and following in ("]", ","):
         return True
     if following.lower() in ("zip", "postcode"):

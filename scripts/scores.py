@@ -1,0 +1,101 @@
+"""Scores numseek on all the evaluation data, and fails if any figure is worse than its recorded floor.
+
+    python scripts/scores.py [--record] [NAME ...]
+
+The data is other people's, and lies in ../shared beside the checkout, with the tools that score most of it. A NAME such
+as `suites` or `verdicts/papers` limits the run. `--record` writes the figures, less a little slack, to score_floors.json.
+"""
+
+import argparse
+import json
+import runpy
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from click.testing import CliRunner
+
+import numseek
+from numseek.cli.main import main as numseek_command
+
+FLOORS = Path(__file__).with_name("score_floors.json")
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+DATA = SHARED / "data"
+LOWER_IS_BETTER = ("wrongly met", "files wrong")
+# Embeddings differ a little between processors, and so may the order of near ties.
+SLACK = 0.004
+
+Figures = dict[str, float]
+
+
+def tool(name: str, function: str) -> Callable[..., Any]:
+    found: Callable[..., Any] = runpy.run_path(str(SHARED / "tools" / f"{name}.py"))[function]
+    return found
+
+
+def report_of(*arguments: object) -> Any:
+    result = CliRunner().invoke(numseek_command, [*map(str, arguments), "--systems", "numseek", "--json"])
+    if result.exit_code:
+        raise SystemExit(result.output)
+    return json.loads(result.stdout)
+
+
+def suite(folder: Path) -> Figures:
+    return {"nDCG": report_of("eval", "suite", folder)["systems"]["numseek"]["all"]}
+
+
+def study() -> Figures:
+    with tempfile.TemporaryDirectory() as out:
+        sizes = "--documents", 1000, "--queries", 200
+        report = report_of("eval", "numq", "--tables", DATA / "tables", "--out", out, *sizes)
+    return {name: own["results"][0]["rq1"]["means"]["condition"] for name, own in report["datasets"].items()}
+
+
+def scorers() -> Iterator[tuple[str, Callable[[], Figures]]]:
+    for file in sorted((DATA / "reading").glob("*.jsonl")):
+        yield f"reading/{file.stem}", partial(tool("score_reading", "score_file"), file, numseek)
+    for file in sorted((DATA / "verdicts").glob("*.jsonl")):
+        yield f"verdicts/{file.stem}", partial(tool("score_verdicts", "score_file"), file)
+    for folder in sorted((DATA / "suites").iterdir()):
+        yield f"suites/{folder.name}", partial(suite, folder)
+    for folder in sorted((DATA / "shops").iterdir()):
+        yield f"shops/{folder.name}", partial(tool("score_shop", "score_folder"), folder)
+    yield "files", lambda: {"files wrong": len(tool("score_files", "wrong_files")(DATA / "files"))}
+    yield "tables", study
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    parser.add_argument("--record", action="store_true")
+    options = parser.parse_args()
+    if not DATA.is_dir():
+        print("Skipped: the evaluation data is not in ../shared.")
+        return 0
+    floors: dict[str, Figures] = json.loads(FLOORS.read_text("utf-8"))
+    chosen = [pair for pair in scorers() if pair[0].startswith(tuple(options.names) or "")]
+    if not chosen:
+        parser.error("no data has such a name")
+    fallen = 0
+    for name, score in chosen:
+        figures = {measure: value for measure, value in score().items() if not measure.startswith("by ")}
+        if options.record:
+            floors[name] = {
+                measure: round(value + (SLACK if measure in LOWER_IS_BETTER else -SLACK), 3)
+                for measure, value in figures.items()
+            }
+        for measure, value in figures.items():
+            floor = floors.get(name, {}).get(measure)
+            falls = floor is not None and (value > floor if measure in LOWER_IS_BETTER else value < floor)
+            fallen += falls
+            print(f"{name:22} {measure:18} {value:6.3f}  floor {floor}{'  FALLEN' * falls}", flush=True)
+    if options.record:
+        FLOORS.write_text(json.dumps(floors, indent=1) + "\n", "utf-8")
+    return 1 if fallen else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
