@@ -8,9 +8,13 @@ from typing import Any, NamedTuple
 
 from numseek.engine.query import dates, worded
 from numseek.engine.query.clauses import read_clauses
+from numseek.engine.query.leaning import LOW_PRICES, cheap_word
+from numseek.engine.query.model_years import leading_year, names_a_vehicle, with_year
+from numseek.engine.query.negation import read_negations
 from numseek.engine.query.pairs import are_alternatives
 from numseek.engine.query.plan import Condition, Plan, around
 from numseek.engine.query.sorting import counts_results, read_order
+from numseek.engine.query.synonyms import with_synonyms
 from numseek.engine.query.topic import left_out, topic_of
 from numseek.engine.query.vocabulary import FUNCTION_WORDS, PARTS
 from numseek.engine.query.words import Clause, Words
@@ -37,7 +41,7 @@ class Parsed(NamedTuple):
 
 
 def parse(query: str, settings: Settings = DEFAULT_SETTINGS) -> Plan:
-    """Read a query's topic, numeric conditions and sort order. It needs no model and no index.
+    """Read a query's topic, exclusions, numeric conditions and sort order. It needs no model and no index.
 
     Whatever cannot be read as a condition stays in the topic, and is searched as text.
 
@@ -47,8 +51,8 @@ def parse(query: str, settings: Settings = DEFAULT_SETTINGS) -> Plan:
     return parse_with_rules(query, settings).plan
 
 
-def parse_with_rules(query: str, settings: Settings = DEFAULT_SETTINGS) -> Parsed:
-    """As `parse`, and says which rules fired."""
+def parse_with_rules(query: str, settings: Settings = DEFAULT_SETTINGS, *, negations: bool = True) -> Parsed:
+    """As `parse`, and says which rules fired. Without `negations`, they stay in the topic."""
     _check(query, settings)
     reading = Reading(query, settings, query=True)
     mentions, notes = _values(reading)
@@ -56,20 +60,26 @@ def parse_with_rules(query: str, settings: Settings = DEFAULT_SETTINGS) -> Parse
     clauses = read_clauses(words)
     taken = {at for clause in clauses for at in (*range(clause.first, clause.last), *clause.apart)}
     order = read_order(words, taken)
-    if not clauses and not order:
-        return Parsed(Plan(topic=query, query=query, notes=notes), [])
     taken.update(order.positions if order else ())
-    gone = left_out(words, taken.difference(at for clause in clauses for at in clause.kept))
+    denied = read_negations(words, taken) if negations else []
+    taken.update(at for negation in denied for at in negation.positions)
+    gone = left_out(words, taken.difference(at for clause in clauses for at in clause.kept)) if taken else set()
     read = list(_conditions(words, clauses, gone - taken))
     conditions = [condition for condition, _ in read]
+    topic = topic_of(words, gone, query) or _part_sought(clauses) if taken else query
     plan = Plan(
-        topic=topic_of(words, gone) or _part_sought(clauses),
+        topic=topic,
         conditions=conditions,
         sort=order.sort if order else None,
         query=query,
         notes=notes + _contradictions(conditions),
+        excluded=dict.fromkeys(phrase for negation in denied for phrase in negation.phrases).keys(),
+        leaning=LOW_PRICES if not order and cheap_word(topic) else None,
     )
-    return Parsed(plan, [rules for _, rules in read])
+    fired = [rules for _, rules in read]
+    if (year := leading_year(plan)) and names_a_vehicle(topic):
+        plan, fired = with_year(plan, year), [("model year",), *fired]
+    return Parsed(with_synonyms(plan, settings), fired)
 
 
 def _check(query: object, settings: object) -> None:

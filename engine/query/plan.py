@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Real
-from typing import Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
-from numseek.engine.query.wording import describe_interval
+from numseek.engine.query.wording import describe_attribute, describe_interval
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_CONDITIONS, MAX_QUERY_CHARACTERS
 from numseek.indexer.settings import DEFAULT_SETTINGS
+
+if TYPE_CHECKING:
+    from numseek.engine.backends.filters import Filter
+
+MAX_EXCLUDED = 32
 
 Op = Literal["equal", "less", "more", "around", "between"]
 OPS: tuple[Op, ...] = get_args(Op)
@@ -84,7 +89,7 @@ class Condition:
 
     def __str__(self) -> str:
         interval = describe_interval(self)
-        return f"{self.attribute} {interval}" if self.attribute else interval
+        return f"{describe_attribute(self)} {interval}" if self.attribute else interval
 
     def __repr__(self) -> str:
         return _short_repr(self, Condition(op=self.op, low=self.low, high=self.high), ("op", "low", "high"))
@@ -146,7 +151,9 @@ class Plan:
         conditions: Every group of them must hold, and one condition is enough for its group.
         sort: The order that the query asks for, or None for relevance.
         query: The text that was parsed.
-        notes: Sentences about anything that could not be done as asked.
+        notes: Sentences about anything that could not be done as asked, or was taken to mean something else.
+        excluded: Words or phrases that take a document off the topic, unless it denies them itself.
+        leaning: The order that a word such as "cheap" hints at. It applies where the documents have that measure.
     """
 
     topic: str
@@ -154,6 +161,10 @@ class Plan:
     sort: Sort | None
     query: str
     notes: tuple[str, ...]
+    excluded: tuple[str, ...]
+    leaning: Sort | None
+    # What one index makes of the words. Each search works it out afresh, so it is no part of the plan's value.
+    _required: "Filter | None" = field(compare=False)
 
     def __init__(
         self,
@@ -163,14 +174,22 @@ class Plan:
         sort: Sort | None = None,
         query: str = "",
         notes: Iterable[str] = (),
+        excluded: Iterable[str] = (),
+        leaning: Sort | None = None,
+        _required: "Filter | None" = None,
     ) -> None:
         conditions = _items("conditions", conditions, Condition)
         if len(conditions) > MAX_CONDITIONS:
             raise NumseekError(f"a query can have at most {MAX_CONDITIONS} conditions; this has {len(conditions)}")
-        if not isinstance(sort, Sort | None):
-            raise NumseekError(f"sort must be a Sort or None, not {_shown(sort)}")
+        for name, order in ("sort", sort), ("leaning", leaning):
+            if not isinstance(order, Sort | None):
+                raise NumseekError(f"{name} must be a Sort or None, not {_shown(order)}")
+        excluded = tuple(filter(None, (_phrase("excluded", phrase) for phrase in _items("excluded", excluded, str))))
+        if len(excluded) > MAX_EXCLUDED:
+            raise NumseekError(f"a query can exclude at most {MAX_EXCLUDED} things; this has {len(excluded)}")
         topic, query, notes = _text("topic", topic), _text("query", query), _items("notes", notes, str)
         _assign(self, topic=topic, conditions=conditions, sort=sort, query=query, notes=notes)
+        _assign(self, excluded=excluded, leaning=leaning, _required=_required)
 
     @property
     def groups(self) -> tuple[tuple[int, ...], ...]:
@@ -182,22 +201,27 @@ class Plan:
 
     def __str__(self) -> str:
         parts = [f'"{self.topic}"' if self.topic else "anything"]
+        parts += [f'not "{phrase}"' for phrase in self.excluded]
         parts += [" or ".join(str(self.conditions[position]) for position in group) for group in self.groups]
         if self.sort:
             parts.append(f"by {self.sort}")
+        elif self.leaning:
+            parts.append(f"leaning to a {'high' if self.leaning.descending else 'low'} {self.leaning.attribute}")
         return "; ".join(parts)
 
     def __repr__(self) -> str:
         return _short_repr(self, Plan(), ("topic",))
 
     def to_dict(self) -> dict[str, Any]:
-        """This plan as JSON values."""
+        """This plan as JSON values. "excluded" and "leaning" are there only if the plan has them."""
         return {
             "topic": self.topic,
             "conditions": [condition.to_dict() for condition in self.conditions],
             "sort": self.sort.to_dict() if self.sort else None,
             "query": self.query,
             "notes": list(self.notes),
+            **({"excluded": list(self.excluded)} if self.excluded else {}),
+            **({"leaning": self.leaning.to_dict()} if self.leaning else {}),
         }
 
     @classmethod
@@ -206,9 +230,15 @@ class Plan:
         arguments = _arguments(cls, values)
         conditions = _items("conditions", arguments.get("conditions", ()), object)
         arguments["conditions"] = [Condition.from_dict(condition) for condition in conditions]
-        if arguments.get("sort") is not None:
-            arguments["sort"] = Sort.from_dict(arguments["sort"])
+        for name in "sort", "leaning":
+            if arguments.get(name) is not None:
+                arguments[name] = Sort.from_dict(arguments[name])
         return cls(**arguments)
+
+
+def noting(plan: Plan, note: str) -> Plan:
+    """A plan with a note, unless it has it already."""
+    return plan if note in plan.notes else replace(plan, notes=(*plan.notes, note))
 
 
 def around(target: float, share: float) -> tuple[float, float]:
@@ -309,7 +339,7 @@ def _items(name: str, values: object, kind: type) -> tuple[Any, ...]:
 
 
 def _arguments(cls: type[Condition | Sort | Plan], values: object, required: str | None = None) -> dict[str, Any]:
-    name, known = cls.__name__.lower(), [item.name for item in fields(cls)]
+    name, known = cls.__name__.lower(), [item.name for item in fields(cls) if item.compare]
     if not isinstance(values, Mapping):
         raise NumseekError(f"a {name} must be an object with the keys {', '.join(known)}, not {_shown(values)}")
     if unknown := [key for key in values if key not in known]:
@@ -321,7 +351,7 @@ def _arguments(cls: type[Condition | Sort | Plan], values: object, required: str
 
 def _short_repr(value: Condition | Sort | Plan, default: object, always: tuple[str, ...]) -> str:
     """A constructor call without the arguments that would come out the same by default."""
-    pairs = [(item.name, getattr(value, item.name)) for item in fields(value)]
+    pairs = [(item.name, getattr(value, item.name)) for item in fields(value) if item.compare]
     shown = [
         f"{name}={item!r}"
         for name, item in pairs

@@ -1,11 +1,14 @@
 """What is left of a query, to be searched as text, once its conditions and order are taken out."""
 
+import re
+
 from numseek.engine.query import vocabulary
 from numseek.engine.query.vocabulary import CLOSINGS, COMPOUNDS, CONJUNCTIONS, FUNCTION_WORDS, LIGHT_VERBS, OPENINGS
 from numseek.engine.query.words import VALUE, Words
 
 _ONLY_VERBS = vocabulary.conjugated("only_verbs")
 _MARKS = frozenset(",;:.!?()[]{}|/-–—&=~\"'")
+_BLANK = re.compile(r"\n {4,}")  # what the reader leaves of a web address
 
 
 def left_out(words: Words, taken: set[int]) -> set[int]:
@@ -80,13 +83,22 @@ def _strays(words: Words, at: int, started: bool, gone: set[int]) -> bool:
     return word in CONJUNCTIONS or word in ("of", "a", "an", "the") or (not started and word in FUNCTION_WORDS)
 
 
-def topic_of(words: Words, gone: set[int]) -> str:
+def topic_of(words: Words, gone: set[int], query: str) -> str:
     """The query as it was written, without the words that are gone."""
-    pieces, start = [], None
+    pieces, start = _web_addresses(words, query), None
     for at in range(len(words) + 1):
-        if at < len(words) and at not in gone:
-            start = at if start is None else start
-        elif start is not None:
-            pieces.append(words.source(start, at))
+        is_kept = at < len(words) and at not in gone
+        if start is not None and (not is_kept or "\n" in words.text[words.spans[at - 1][1] : words.spans[at][0]]):
+            pieces.append((words.spans[start][0], words.source(start, at)))
             start = None
-    return " ".join(" ".join(pieces).split())
+        if is_kept and start is None:
+            start = at
+    return " ".join(word for _, piece in sorted(pieces) for word in piece.split())
+
+
+def _web_addresses(words: Words, query: str) -> list[tuple[int, str]]:
+    """Each address, which is not among the words, with its place in their text."""
+    blanks = [(blank.start(), words.reading.plain.span(*blank.span())) for blank in _BLANK.finditer(words.text)]
+    return [
+        (at, query[start:end].split()[0]) for at, (start, end) in blanks if query.startswith(("http", "www."), start)
+    ]

@@ -62,6 +62,12 @@ def describe_amount(value: float, unit: str | None) -> str:
     return f"{'-' if value < 0 else ''}{before}{describe_number(abs(value))}{after}"
 
 
+def describe_attribute(condition: Interval) -> str:
+    """What a condition measures. A year is a "date" where its ends are finer than years."""
+    is_year = condition.attribute == "year" and condition.unit is None
+    return "date" if is_year and any(map(_is_date, (condition.low, condition.high))) else condition.attribute or ""
+
+
 def describe_interval(condition: Interval) -> str:
     """A condition without its attribute, such as "< 3 lb" or "$5 to $10"."""
     is_year = condition.attribute == "year" and condition.unit is None

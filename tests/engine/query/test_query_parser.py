@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import numseek
 from numseek import NumseekError, Plan, Settings, parse
+from numseek.engine.query.phrases import listed
 from numseek.engine.query.vocabulary import FUNCTION_WORDS, query_class
 from numseek.indexer.limits import MAX_CONDITIONS, MAX_QUERY_CHARACTERS
 from support import ROOT, shared
@@ -24,7 +25,7 @@ REQUEST_WORDS = {word for phrase in query_class("openings") | query_class("closi
 def test_example(query, expected):
     plan = parse(query)
     if expected == "text":
-        assert (plan.topic, plan.conditions, plan.sort) == (query, (), None)
+        assert (plan.topic, plan.conditions, plan.sort, plan.excluded) == (query, (), None, ())
     else:
         assert str(plan) == expected
 
@@ -64,7 +65,8 @@ def test_a_sort_has_the_kind_that_its_wording_tells(query, kind, unit):
 def test_no_telling_word_leaves_both_the_topic_and_the_conditions():
     for query, _ in EXAMPLES:
         plan = parse(query)
-        kept = " ".join([plan.topic, *(query[condition.start : condition.end] for condition in plan.conditions)])
+        spans = [query[condition.start : condition.end] for condition in plan.conditions]
+        kept = " ".join([plan.topic, *plan.excluded, *spans, *(listed("excluding") if plan.excluded else ())])
         lost = set(re.findall("[a-z']+", query.lower())) - set(re.findall("[a-z']+", kept.lower())) - FUNCTION_WORDS
         assert plan.sort or lost <= REQUEST_WORDS, query
 
@@ -159,7 +161,7 @@ def test_any_text_gives_a_valid_plan(pieces, gap):
     plan = parse(query)
     assert Plan.from_dict(json.loads(json.dumps(plan.to_dict(), allow_nan=False))) == plan
     assert all(0 <= condition.start < condition.end <= len(query) for condition in plan.conditions)
-    assert plan.conditions or plan.sort or plan.topic == query
+    assert plan.conditions or plan.sort or plan.excluded or plan.topic == query
 
 
 @pytest.mark.parametrize(
@@ -194,5 +196,5 @@ def test_the_labelled_queries_are_all_right():
 def test_scientific_prose_has_next_to_no_conditions():
     lines = shared("data/suites/cranfield/queries.jsonl").read_text(encoding="utf-8").splitlines()
     plans = [parse(json.loads(line)["text"]) for line in lines]
-    assert not any(plan.sort for plan in plans)
+    assert not any(plan.sort or plan.leaning for plan in plans)
     assert {condition.attribute for plan in plans for condition in plan.conditions} <= {"mach numbers"}
