@@ -19,9 +19,7 @@ _UNIT_MARK = re.compile(r"""[%‰°′″]|\bm(?=[A-ZΩ][a-z]{0,2}\b)|(?<=\b[KMG
 def content_id(fields: Mapping[str, Any]) -> str:
     """The same for the same content, however its columns are ordered, spelled or typed."""
     content = sorted(
-        json.dumps(
-            [field_key(name), int(value) if isinstance(value, float) and value.is_integer() else value], sort_keys=True
-        )
+        json.dumps([field_key(name), _bare(value)], sort_keys=True)
         for name, value in fields.items()
         if value not in (None, "")
     )
@@ -43,6 +41,11 @@ def has_content_id(document: Document) -> bool:
     """Whether a document's id was made from its record, whose text may have had a field of its own."""
     records = document.fields, *({**document.fields, name: document.text} for name in TEXT_NAMES)
     return any(content_id(record) == document.id for record in records)
+
+
+def _bare(value: Any) -> Any:
+    value = getattr(value, "bare", value)  # a workbook's number, without the unit of its cell's format
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 @lru_cache(maxsize=4096)

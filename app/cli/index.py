@@ -16,7 +16,21 @@ from numseek.indexer.settings import Settings
 if TYPE_CHECKING:
     from numseek.indexer.sources.reader import FileReport, Reader
 
-_FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "text", "lines", "markdown", "html", "pdf")
+_FORMATS = (
+    "csv",
+    "tsv",
+    "xlsx",
+    "json",
+    "jsonl",
+    "parquet",
+    "text",
+    "lines",
+    "markdown",
+    "html",
+    "pdf",
+    "docx",
+    "pptx",
+)
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _MOST_LISTED = 10
 _UNSOURCED = (

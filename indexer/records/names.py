@@ -13,6 +13,7 @@ from numseek.indexer.reading import wordlists
 # Twice the columns of the widest spreadsheet, since a table with more names than this would miss on every cell.
 REMEMBERED_NAMES = 1 << 15
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_NOTE = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -72,7 +73,8 @@ def role_of(name: str) -> Role:
     words = name_words(name)
     if not words or name.rstrip().endswith("#"):
         return Role.CODE if "#" in name else Role.OTHER
-    last = words[-2] if len(words) > 1 and words[-1].isdigit() else words[-1]
+    is_qualified = len(words) > 1 and (words[-1].isdigit() or words[-1] in listed("markup"))
+    last = words[-2] if is_qualified else words[-1]
     if last in listed("title"):
         return Role.TITLE
     if last in listed("prose") or field_key(name) in TEXT_NAMES:
@@ -83,6 +85,11 @@ def role_of(name: str) -> Role:
         return Role.CODE
     names_code = last in listed("code endings") or not listed("code anywhere").isdisjoint(words)
     return Role.CODE if names_code and listed("never in a code").isdisjoint(words) else Role.OTHER
+
+
+def without_notes(name: str) -> str:
+    """ "Product ID" for "Product ID [Non Editable]"."""
+    return _NOTE.sub("", name).strip() or name
 
 
 def is_contentless(name: str) -> bool:

@@ -57,6 +57,11 @@ class Siblings:
         return [value[:40] for value in values if isinstance(value, str)]
 
 
+def naming_fields(names: tuple[str, ...]) -> set[str]:
+    """The fields that only say what another holds, as "Option1 Name" does."""
+    return set(_layout(names, False).named_by.values())
+
+
 @lru_cache(maxsize=4096)
 def _unit_keys(name: str, is_money: bool) -> list[str]:
     """The fields that may hold this one's unit."""
@@ -96,9 +101,11 @@ def _layout(names: tuple[str, ...], is_nested: bool) -> _Layout:
 def _naming_keys(key: str, is_nested: bool) -> list[str]:
     """The fields that would say what this one's value is."""
     stem, value, plural = key.rpartition("value")
-    if not value or plural not in ("", "s"):
+    if not value or not (plural in ("", "s") or plural.isdigit()):
         return []
     endings = list(meanings("naming field"))
+    if plural.isdigit():  # "Option Value 1"
+        return [stem + ending + plural for ending in endings] if stem in listed("naming stem") else []
     if not stem:  # At the top of a record, "name" is the record's own.
         return [*meanings("naming stem"), *(endings if is_nested else ())]
     is_slot = stem[-1].isdigit() or stem.endswith(tuple(listed("naming stem")))

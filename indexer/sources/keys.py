@@ -15,8 +15,11 @@ from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.origins import Keying, Origin, origin_key, origins_of, same_content
 from numseek.indexer.records.names import ID_NAMES, KEY_WORDS, field_key, name_words
+from numseek.indexer.records.text_fields import as_text
+from numseek.indexer.records.values import leaves
+from numseek.indexer.records.variants import Variants
 from numseek.indexer.sources.formats import read_rows
-from numseek.indexer.sources.records import Mapped, find_field, map_record
+from numseek.indexer.sources.records import Mapped, find_field, map_row
 from numseek.indexer.sources.scope import Scope
 from numseek.indexer.sources.source import Row, Source
 
@@ -117,7 +120,7 @@ class Keys:
         for document, old in self._beside_held(_documents(source, keying, (row.value for row in _rows(source)))):
             if self._ids:
                 contents[hash(document.id)] = _content_hash(document)
-            if old and same_content(old, document):
+            if old and _same_record(old, document):
                 overlap.unchanged = True
             elif old and not any(map(is_own, origins := origins_of(old))):
                 overlap.origins |= dict.fromkeys(origins)
@@ -142,8 +145,8 @@ class Keys:
 
     def _is_earlier_copy(self, old: Document, new: Document, field: str | None) -> bool:
         if origins := origins_of(old):
-            return same_content(old, new) and not self._chosen and not all(map(self._scope.drops, origins))
-        if same_content(old, new):
+            return _same_record(old, new) and not self._chosen and not all(map(self._scope.drops, origins))
+        if _same_record(old, new):
             return True
         if self._chosen or field is None or not _may_be_key(field):
             return False
@@ -155,11 +158,17 @@ class Keys:
             yield from ((new, old.document if (old := held.get(new.id)) else None) for new in batch)
 
 
-def map_keyed(source: Source, keying: Keying, record: Any) -> Mapped:
-    """`map_record`, for a record of a file."""
-    field = None if keying.manner == "usual" else keying.field
-    by_content = keying == (None, "chosen")
-    return map_record(record, field, source.options.text_fields, allow_blank=True, by_content=by_content)
+def map_keyed(source: Source, keying: Keying, record: Any, variants: Variants) -> Mapped | None:
+    """`map_row`, for a record of a file."""
+    return map_row(
+        record,
+        variants,
+        id_field=None if keying.manner == "usual" else keying.field,
+        text_fields=source.options.text_fields,
+        settings=source.options.settings,
+        allow_blank=True,
+        by_content=keying == (None, "chosen"),
+    )
 
 
 def _found(source: Source, records: Sequence[Record]) -> Keying:
@@ -210,9 +219,26 @@ def _rows(source: Source) -> Iterator[Row]:
 
 
 def _documents(source: Source, keying: Keying, records: Iterable[Record]) -> Iterator[Document]:
+    variants = Variants(source.options.settings)
     for record in records:
         with suppress(NumseekError):  # it is reported when its turn comes
-            yield map_keyed(source, keying, record).document
+            if mapped := map_keyed(source, keying, record, variants):
+                yield mapped.document
+
+
+def _same_record(old: Document, new: Document) -> bool:
+    """Whether two documents were made of one record, though other fields may have been chosen for their texts."""
+    if same_content(old, new):
+        return True
+    kept = {name: value for name, value in new.fields.items() if name in old.fields or value != old.text}
+    if not same_content(old, replace(old, fields=kept)):
+        return False
+    words = set(" ".join(map(_all_text, new.fields.values())).split())
+    return words.issuperset(old.text.split())
+
+
+def _all_text(value: Any) -> str:
+    return f"{as_text(value)} {' '.join(str(leaf) for _, leaf in leaves(value))}"
 
 
 def _content_hash(document: Document) -> int:

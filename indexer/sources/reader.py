@@ -16,6 +16,7 @@ from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.origins import Home, Keying, Origin, with_origins
 from numseek.indexer.records.names import ID_NAMES, field_key
+from numseek.indexer.records.variants import Variants
 from numseek.indexer.sources.cells import AmbiguityError
 from numseek.indexer.sources.formats import STANDARD_INPUT, estimate_records, read_rows
 from numseek.indexer.sources.keys import Held, Keys, map_keyed
@@ -36,6 +37,8 @@ class FileReport:
     Attributes:
         id_fields: The fields that gave ids. None stands for ids made from the content.
         is_one_document: Whether the file as a whole was the document, with its path as the id.
+        variant_rows: Documents that took cells from their product's row.
+        image_rows: Rows that were left out because they only add an image to a product.
     """
 
     file: str
@@ -43,6 +46,8 @@ class FileReport:
     id_fields: list[str | None] = field(default_factory=list)
     text_fields: list[str] = field(default_factory=list)
     is_one_document: bool = False
+    variant_rows: int = 0
+    image_rows: int = 0
 
 
 class Reader:
@@ -149,12 +154,12 @@ class Reader:
             keying = keys.choose(source, file, records)
         origins = (Origin(file, self.scope.part, keying),) if file else ()
 
-        has_blank = False
+        has_blank, variants = False, Variants(self.options.settings)
         for row in chain(sample, rows):
             try:
                 if isinstance(row.value, Bad):
                     raise NumseekError(row.value.cause)
-                mapped = _mapped(source, file, keying, row.value)
+                mapped = _mapped(source, file, keying, row.value, variants)
             except NumseekError as error:
                 message = f"{row.place(source.name)}: {error}"
                 if not self.options.skip_bad and not self.scope.sync:
@@ -162,7 +167,11 @@ class Reader:
                     raise NumseekError(f"{message}{hint}. Nothing was added; --skip-bad leaves it out") from None
                 self._skip(message)
                 continue
+            if mapped is None:
+                report.image_rows += 1
+                continue
             report.documents += 1
+            report.variant_rows += bool(mapped.taken_fields)
             if not mapped.document.text and not has_blank:
                 has_blank = True
                 source.note(f"some records have no text, the first at {row.unit} {row.number}; they were kept")
@@ -193,15 +202,15 @@ class Reader:
                 raise NumseekError(f"{source.name}: {flag} names {wanted!r}, but the fields are {list_names(names)}")
 
 
-def _mapped(source: Source, file: str | None, keying: Keying, record: Any) -> Mapped:
+def _mapped(source: Source, file: str | None, keying: Keying, record: Any, variants: Variants) -> Mapped | None:
     if keying.manner == "whole file":
         if file:
             # Front matter may have an id of its own, which other files may share.
             kept = {f"own {name}" if field_key(name) in ID_NAMES else name: value for name, value in record.items()}
             record = kept | {"id": file}
-        return map_record(record, None, ("text",), allow_blank=True)
-    mapped = map_keyed(source, keying, record)
-    if keying.manner == "per file":
+        return map_record(record, text_fields=("text",), allow_blank=True)
+    mapped = map_keyed(source, keying, record, variants)
+    if mapped and keying.manner == "per file":
         return mapped._replace(document=replace(mapped.document, id=f"{file}#{mapped.document.id}"))
     return mapped
 

@@ -1,7 +1,6 @@
 """Records to documents: finding each one's id and text."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,53 +10,51 @@ from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_ID_CHARACTERS
 from numseek.indexer.records.names import ID_NAMES, TEXT_NAMES, Role, field_key, role_of
+from numseek.indexer.records.text_fields import Text, as_text, text_of
+from numseek.indexer.records.variants import Variants
+from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 from numseek.indexer.sources.values import as_mapping, plain_record
-
-_PROSE_SPACES = 11
-_WORD = re.compile(r"[^\W\d_].|.[^\W\d_]")
-_NOT_WORDS = re.compile(
-    r"""(?:https?://|www\.|data:)\S+ | [^\s@]+@[^\s@]+ | true | false | yes | no | n/?a | null | none
-    | \d{4}-\d\d-\d\d[T\d\s:.+Z-]* | [0-9a-f-]{24,}
-    | (?:[a-z]{0,3}\W{1,3})? \d[\d.,\s–-]* \D{0,10}  # a lone amount, which means little without its column""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 class Mapped(NamedTuple):
-    """A document, and the fields of its record that gave its id and its text."""
+    """A document, and the fields of its record that gave its id, its text and its title, and that it took over."""
 
     document: Document
     id_field: str | None
     text_fields: tuple[str, ...]
+    title_fields: tuple[str, ...]
+    taken_fields: tuple[str, ...]
 
 
-def to_documents(records: Any) -> Iterator[Document]:
+def to_documents(records: Any, settings: Settings = DEFAULT_SETTINGS) -> Iterator[Document]:
     """Lazily turn strings, dicts, Documents or the rows of a DataFrame into documents.
 
     A lone string, dict or Document is one record. An error names the position of its record, from 1.
     """
+    variants = Variants(settings)
     for position, record in enumerate(_each(records), 1):
         try:
-            document = _checked(record) if isinstance(record, Document) else map_record(record).document
+            if isinstance(record, Document):
+                yield _checked(record)
+            elif mapped := map_row(record, variants, settings=settings):
+                yield mapped.document
         except NumseekError as error:
             raise NumseekError(f"record {position}: {error}") from None
-        yield document
 
 
-def map_record(
-    record: Any,
-    id_field: str | None = None,
-    text_fields: Sequence[str] = (),
-    *,
-    allow_blank: bool = False,
-    by_content: bool = False,
-) -> Mapped:
-    """Make a document of one record. Fields that are not named are found.
+def map_row(record: Any, variants: Variants, **choices: Any) -> Mapped | None:
+    """`map_record` for one of a source's records, which may continue a product. None if it only adds an image."""
+    fields = _fields_of(record)
+    taken = variants.taken_by(fields)
+    return None if taken is None else _map_fields(fields, taken, **choices)
 
-    A field that is only the id or only the text leaves the record. All others stay, for `where` to filter on.
-    `allow_blank` accepts a record whose fields are all null, as a table's row with nothing but an id is.
-    `by_content` makes the id from the content even where a field is called "id".
-    """
+
+def map_record(record: Any, **choices: Any) -> Mapped:
+    """Make a document of one record, on its own. The choices are those of `_map_fields`."""
+    return _map_fields(_fields_of(record), {}, **choices)
+
+
+def _fields_of(record: Any) -> dict[str, Any]:
     source = {"text": record} if isinstance(record, str) else as_mapping(record)
     if source is None:
         found = "null" if record is None else f"a value of type {type(record).__name__}"
@@ -68,6 +65,26 @@ def map_record(
         inner = fields["fields"]
         if inner.keys().isdisjoint(("id", "text")):
             fields = {"id": fields["id"], "text": fields["text"], **inner}
+    return fields
+
+
+def _map_fields(
+    fields: dict[str, Any],
+    taken: Mapping[str, Any],
+    *,
+    id_field: str | None = None,
+    text_fields: Sequence[str] = (),
+    settings: Settings = DEFAULT_SETTINGS,
+    allow_blank: bool = False,
+    by_content: bool = False,
+) -> Mapped:
+    """Make a document of a record's own fields and those `taken` from its product. What is not named is found.
+
+    A field that is only the id or only the text leaves the record. All others stay, for `where` to filter on.
+    `allow_blank` accepts a record whose fields are all null, as a table's row with nothing but an id is.
+    `by_content` makes the id from the record's own content even where a field is called "id".
+    """
+    own, fields = fields, {**fields, **taken}
     own_ids, own_texts = _conventional_names(tuple(fields))
 
     if id_field is not None:
@@ -78,16 +95,13 @@ def map_record(
         id_name = next((name for name in own_ids if fields[name] is not None and not by_content), None)
 
     if text_fields:
-        names = [name for wanted in text_fields if (name := find_field(fields, wanted)) is not None]
-        if not names:
-            raise NumseekError(f"it has no {' or '.join(map(repr, text_fields))} to serve as its text")
+        text, names, title = _chosen_text(fields, text_fields)
     else:
-        names = [name for name in own_texts if _as_text(fields[name]).strip()][:1] or _descriptive(fields, id_name)
+        text, names, title = text_of({name: fields[name] for name in fields if name != id_name}, settings)
         if not names and not _may_lack_text(fields, id_name, allow_blank):
             raise NumseekError(f"it has no text; its fields are {list_names(fields)}")
-    text = "\n".join(part for name in names if (part := _as_text(fields[name])))
 
-    document_id = content_id(fields) if id_name is None else _as_id(fields[id_name])
+    document_id = content_id(own) if id_name is None else _as_id(fields[id_name])
     for name in own_ids:
         if name == id_name or fields[name] is None:
             del fields[name]
@@ -95,7 +109,14 @@ def map_record(
         fields.pop(names[0], None)
     elif own_texts and not fields.get(own_texts[0]):
         fields.pop(own_texts[0], None)
-    return Mapped(Document(document_id, text, fields), id_name, tuple(names))
+    return Mapped(Document(document_id, text, fields), id_name, names, title, tuple(taken))
+
+
+def _chosen_text(fields: Mapping[str, Any], wanted: Sequence[str]) -> Text:
+    names = tuple(name for each in wanted if (name := find_field(fields, each)) is not None)
+    if not names:
+        raise NumseekError(f"it has no {' or '.join(map(repr, wanted))} to serve as its text")
+    return Text("\n".join(part for name in names if (part := as_text(fields[name]))), names)
 
 
 def find_field(names: Iterable[str], wanted: str) -> str | None:
@@ -151,47 +172,12 @@ def _conventional_names(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
     return ids, texts
 
 
-def _descriptive(fields: Mapping[str, Any], id_name: str | None) -> list[str]:
-    """The fields that describe a record, in an order that doesn't depend on that of its columns."""
-    named, other = [], []
-    for name, value in fields.items():
-        role = role_of(name)
-        if name == id_name or role is Role.CODE or not (text := _as_text(value).strip()):
-            continue
-        if role is Role.TITLE or (role is not Role.OTHER and _is_words(text)):
-            named.append(name)
-        elif _is_words(text):
-            other.append(name)
-    if any(role_of(name) is Role.PROSE for name in named):
-        other = [name for name in other if _as_text(fields[name]).count(" ") >= _PROSE_SPACES]
-    return sorted(named + other, key=_joining_order)
-
-
-@lru_cache(maxsize=4096)
-def _joining_order(name: str) -> tuple[int, bool, str]:
-    return role_of(name).value, field_key(name) not in ("title", "name"), field_key(name)
-
-
-def _is_words(text: str) -> bool:
-    return bool(_WORD.search(text)) and not (len(text) < 2000 and _NOT_WORDS.fullmatch(text))
-
-
 def _may_lack_text(fields: Mapping[str, Any], id_name: str | None, allow_blank: bool) -> bool:
     """Whether the record has a place for text that was left empty, as opposed to no such place."""
     others = {name: value for name, value in fields.items() if name != id_name}
     return (allow_blank or any(value is not None for value in others.values())) and any(
         value in (None, "") or role_of(name) in (Role.TITLE, Role.PROSE) for name, value in others.items()
     )
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list):
-        return ", ".join(part for item in value if isinstance(item, str | dict) and (part := _as_text(item)))
-    if isinstance(value, dict):
-        return "\n".join(_as_text(value[name]) for name in _descriptive(value, None))
-    return "" if value is None or isinstance(value, bool) else str(value)
 
 
 def _as_id(value: Any) -> str:
