@@ -151,7 +151,7 @@ def _is_denied_after(after: list[str]) -> bool:
     """As in "egg-free", "nut- and egg-free", "Accidents: none", "smoking is not allowed"."""
     first, second, third, fourth, fifth, *_ = *after, "", "", "", "", ""
     if first == "free" or (first == "-" and second in ("free", "less")):
-        return first == "-" or second not in ("shipping", "delivery", "range", "-")
+        return first == "-" or second not in listed("free of charge")
     if first == "-" and second in _LISTING:
         return "free" in (fourth, fifth)
     if first in _LISTING and (third, fourth) == ("-", "free"):

@@ -1,7 +1,7 @@
 """What an index can tell of words. Terms are stored by hash, so spellings are read from a few of its documents."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -64,7 +64,7 @@ class Lookup:
             ("kind", kind), lambda: np.array([one.kind == kind for one in self.snapshot.labels], bool)
         )
 
-    def sampled_words(self) -> Mapping[str, int]:
+    def sampled_words(self) -> Counter[str]:
         """The words of a sample of the documents, with how many have each."""
 
         def count() -> Counter[str]:

@@ -28,6 +28,7 @@ _PIECE = re.compile(r'(?<![^\s,;("])(?:[^\W\d_]{1,3} \d{1,4}|[^\W_]+(?:-[^\W_]+)
 _MODEL = re.compile(r"[^\W\d_]{1,4}[- ]?\d{3}\w*")
 # Among more words than this, one that matches nothing does little harm.
 _MOST_WORDS = 12
+_MOST_WORDS_TYPED = 5
 _MOST_RESPELLED = 4
 _DOCUMENTS_READ = 20
 
@@ -73,8 +74,8 @@ def _with_topic_respelled(plan: Plan, lookup: Lookup) -> tuple[Plan, Filter]:
     context = " ".join(piece[0] for piece in pieces if piece not in doubtful)
     topic, models = plan.topic, []
     for piece in reversed(doubtful[:_MOST_RESPELLED]):
-        unfinished = piece is pieces[-1] and not plan.query.endswith(f"{piece[0]} ")
-        forms = _forms(piece[0], context, lookup, unfinished=unfinished)
+        typing = len(pieces) <= _MOST_WORDS_TYPED and piece is pieces[-1] and plan.query.endswith(piece[0])
+        forms = _forms(piece[0], context, lookup, typing=typing)
         if forms and _MODEL.fullmatch(piece[0]):
             models.append(any_of(*map(holding, forms)))
         if not all(pattern_of(form).search(plan.topic) for form in forms):
@@ -92,7 +93,7 @@ def _with_exclusions_respelled(plan: Plan, lookup: Lookup, settings: Settings) -
     for at, phrase in enumerate(plan.excluded):
         is_doubtful = at < _MOST_RESPELLED and _PIECE.fullmatch(phrase) and (is_code(phrase) or not lookup.has(phrase))
         is_doubtful = is_doubtful and len(thesaurus(settings).same_as(phrase)) == 1
-        forms = (is_doubtful and _forms(phrase, plan.topic, lookup, unfinished=False)) or [phrase]
+        forms = (is_doubtful and _forms(phrase, plan.topic, lookup, typing=False)) or [phrase]
         if not all(form.lower() in map(str.lower, plan.excluded) for form in forms):
             plan = noting(plan, taken_as(phrase, forms))
         excluded |= {form.lower(): form for form in forms if form.lower() not in excluded}
@@ -100,17 +101,17 @@ def _with_exclusions_respelled(plan: Plan, lookup: Lookup, settings: Settings) -
     return plan if phrases == plan.excluded else replace(plan, excluded=phrases)
 
 
-def _forms(written: str, context: str, lookup: Lookup, *, unfinished: bool) -> list[str]:
+def _forms(written: str, context: str, lookup: Lookup, *, typing: bool) -> list[str]:
     """How the index spells what a word stands for. A word with digits in it is never taken for a typo."""
 
     def find() -> list[str]:
         forms = forms_of(written, context, lookup)
         if forms or not written.isalpha() or (written.isupper() and len(written) <= len("NASA")):
             return forms
-        meant = meant_by(written, context, lookup, unfinished=unfinished)
+        meant = meant_by(written, context, lookup, typing=typing)
         return [meant.title() if written.istitle() else meant] if meant else []
 
-    return lookup.remembered(("forms", written, context, unfinished), find)
+    return lookup.remembered(("forms", written, context, typing), find)
 
 
 def _synonymous_names(plan: Plan, lookup: Lookup, settings: Settings) -> Filter:
