@@ -1,6 +1,5 @@
 """`Index`: the one object that adds to, searches and maintains an index, wherever it lives."""
 
-import operator
 import os
 import warnings
 from collections import Counter
@@ -10,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,12 +18,13 @@ from numseek.engine.batching import search_all
 from numseek.engine.distribution import Distribution, distributions
 from numseek.engine.files import Holdings, Swept, rehomed, sweep
 from numseek.engine.planning.catalog import Catalog
-from numseek.engine.planning.where import Where, where_filter
+from numseek.engine.planning.where import Where
 from numseek.engine.query.parser import parse
-from numseek.engine.query.plan import Plan
+from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.ranking.wording import Wording, wordings
+from numseek.engine.request import request_of
 from numseek.engine.results import Results
-from numseek.engine.search import Mode, Request, search
+from numseek.engine.search import Mode, search
 from numseek.indexer.analysis import Embedded
 from numseek.indexer.changes import Changes
 from numseek.indexer.document import Document
@@ -35,7 +35,6 @@ from numseek.indexer.extraction import EXTRACTOR_VERSION
 from numseek.indexer.header import Header, StaleIndexWarning
 from numseek.indexer.identity import IndexEncoder, embedded_by
 from numseek.indexer.ingestion import AddReport, batches, ingest, require_dimensions, rewrite
-from numseek.indexer.limits import MAX_DEPTH
 from numseek.indexer.origins import Home, with_origins
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 from numseek.indexer.sources.records import to_documents
@@ -124,6 +123,11 @@ class Index:
         strict: bool = False,
         where: Where | None = None,
         mode: Mode = "full",
+        passages: bool = False,
+        on_topic: bool = False,
+        facets: Iterable[str] | None = None,
+        group_by: str | None = None,
+        sort: str | Sort | None = None,
     ) -> Results:
         """Rank documents by topic and by the query's numeric conditions.
 
@@ -133,11 +137,28 @@ class Index:
             offset: How many better hits to skip.
             strict: Return only documents that meet the conditions.
             where: A hard filter. Each field must equal a value, be any of a list, or lie in a range such as
-                ``{"gte": 5, "lt": 9}``.
+                ``{"gte": 5, "lt": 9}``. ``{"not": [...]}`` leaves values out.
             mode: For comparisons: "intervals" leaves out NEKG, "nekg" the verdicts and "text" both, and "dense" is
                 plain dense search for the whole query.
+            passages: Give a hit for each passage, judged on its own facts and its document's fields.
+            on_topic: Return and count only what is on the topic.
+            facets: Fields whose values are counted over the on-topic matches, in `Results.facets`.
+            group_by: A field. Only the best hit with each of its values is returned, and counts are of groups.
+            sort: What to order the on-topic matches by: a measure or a field, such as "price" or "-price".
         """
-        return self.search_many([query], k, offset=offset, strict=strict, where=where, mode=mode)[0]
+        return self.search_many(
+            [query],
+            k,
+            offset=offset,
+            strict=strict,
+            where=where,
+            mode=mode,
+            passages=passages,
+            on_topic=on_topic,
+            facets=facets,
+            group_by=group_by,
+            sort=sort,
+        )[0]
 
     def search_many(
         self,
@@ -148,16 +169,36 @@ class Index:
         strict: bool = False,
         where: Where | None = None,
         mode: Mode = "full",
+        passages: bool = False,
+        on_topic: bool = False,
+        facets: Iterable[str] | None = None,
+        group_by: str | None = None,
+        sort: str | Sort | None = None,
     ) -> list[Results]:
         """`search` for each query, on one snapshot, with the queries encoded together."""
-        request = _request(k, offset, strict, where, mode)
         if isinstance(queries, str) or not isinstance(queries, Iterable):
             raise NumseekError("search_many takes a list of queries; for one query, use search")
         snapshot = self._backend.snapshot()
+        with self._suspecting_damage():
+            request = request_of(
+                snapshot,
+                k,
+                offset=offset,
+                strict=strict,
+                where=where,
+                mode=mode,
+                passages=passages,
+                on_topic=on_topic,
+                facets=facets,
+                group_by=group_by,
+                sort=sort,
+            )
         header = self._header(snapshot.header if snapshot else None)
         plans = [query if isinstance(query, Plan) else parse(query, header.settings) for query in queries]
         if snapshot is None or not snapshot.size:
-            return [Results(hits=(), plan=plan, total=0) for plan in plans]
+            return [
+                Results(hits=(), plan=plan, total=0, facets={name: {} for name in request.facets}) for plan in plans
+            ]
         word = partial(self._wordings, header=header, whole_query=mode == "dense")
         with self._suspecting_damage():
             run = partial(search, snapshot, self._catalog_of(snapshot, header.settings), request=request)
@@ -375,18 +416,6 @@ def _open_backend(path: Location) -> Backend:
     from numseek.engine.backends.embedded.backend import EmbeddedBackend
 
     return EmbeddedBackend(Path(path))
-
-
-def _request(k: int, offset: int, strict: bool, where: Where | None, mode: Mode) -> Request:
-    try:
-        k, offset = operator.index(k), operator.index(offset)
-    except TypeError:
-        raise NumseekError("k and offset must be whole numbers") from None
-    if k < 1 or offset < 0 or k + offset > MAX_DEPTH:
-        raise NumseekError(f"k must be at least 1, offset at least 0, and their sum at most {MAX_DEPTH:,}")
-    if mode not in get_args(Mode):
-        raise NumseekError(f"mode must be one of {', '.join(get_args(Mode))}")
-    return Request(k=k, offset=offset, strict=bool(strict), where=where_filter(where), mode=mode)
 
 
 def _checked_settings(settings: Settings | None) -> Settings | None:

@@ -1,5 +1,6 @@
 """What a search returns: hits that explain themselves."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, overload
@@ -60,7 +61,7 @@ class Match:
 
 @dataclass(slots=True, kw_only=True)
 class Hit:
-    """One document in a ranking.
+    """One document in a ranking, or with `passages` one passage of it.
 
     Attributes:
         id: The document's id.
@@ -139,14 +140,17 @@ class Results(Sequence[Hit]):
 
     Attributes:
         plan: What was understood, with notes on anything that could not be done as asked.
-        total: How many documents meet the conditions and `where`, on the topic or not.
+        total: How many documents meet the conditions and `where`, on the topic or not. With `on_topic` it counts
+            only those on the topic, with `passages` it counts passages, and with `group_by` groups.
         strategies: How each segment was scored, exactly or approximately, and how many passages passed.
+        facets: For each field that was asked for, how many on-topic matches have each value, most common first.
     """
 
     hits: tuple[Hit, ...]
     plan: Plan
     total: int
     strategies: tuple[str, ...] = ()
+    facets: Mapping[str, Mapping[Any, int]] = field(default_factory=dict)
 
     @overload
     def __getitem__(self, position: int) -> Hit: ...
@@ -169,8 +173,16 @@ class Results(Sequence[Hit]):
 
     def to_dict(self) -> dict[str, Any]:
         """These results as JSON values, as `numseek search --json` prints them."""
-        hits = [hit.to_dict() for hit in self.hits]
-        return {"plan": self.plan.to_dict(), "total": self.total, "strategies": list(self.strategies), "hits": hits}
+        return {
+            "plan": self.plan.to_dict(),
+            "total": self.total,
+            "strategies": list(self.strategies),
+            "hits": [hit.to_dict() for hit in self.hits],
+            "facets": {
+                name: {value if isinstance(value, str) else json.dumps(value): count for value, count in counts.items()}
+                for name, counts in self.facets.items()
+            },
+        }
 
     def __repr__(self) -> str:
         lines = [f"<Results for {self.plan}: {len(self)} shown, {self.total} satisfied>"]

@@ -1,28 +1,28 @@
 """One search, from a plan to explained hits, on any back end."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from math import inf
+from typing import Any
 
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Filter
 from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot
+from numseek.engine.counting import facet, groups_of
+from numseek.engine.field_order import FieldOrder
+from numseek.engine.paging import rounds
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.planner import FittedPlan, fit
-from numseek.engine.query.plan import Plan
+from numseek.engine.query.plan import Plan, Sort
+from numseek.engine.ranker import Mode as Mode
+from numseek.engine.ranker import Ranker
 from numseek.engine.ranking.explanation import explain
-from numseek.engine.ranking.gathering import Gatherer
-from numseek.engine.ranking.nekg_only import graded_scores
-from numseek.engine.ranking.scoring import score
 from numseek.engine.ranking.topic import SURVEY_SIZE, Topic, survey
 from numseek.engine.ranking.wording import Wording
-from numseek.engine.results import Results
+from numseek.engine.results import Hit, Results
 from numseek.indexer.extraction import EXTRACTOR_VERSION
-from numseek.indexer.limits import MAX_DEPTH
 
-Mode = Literal["full", "intervals", "nekg", "text", "dense"]
-
-_NEKG_ONLY_TEXT_WEIGHT = 0.3
 _READ_BY_AN_OLDER_RELEASE = (
     "An older numseek read this index, and kept less of what each number means. `numseek reread` would improve the "
     "verdicts, and embeds nothing."
@@ -31,13 +31,20 @@ _READ_BY_AN_OLDER_RELEASE = (
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """Everything about a search but its query."""
+    """Everything about a search but its query. `facets` has each name as it was asked, and as it is stored."""
 
     k: int
     offset: int
     strict: bool
     where: Filter
     mode: Mode
+    passages: bool = False
+    on_topic: bool = False
+    facets: Mapping[str, str] = field(default_factory=dict)
+    group_by: str | None = None
+    sort: Sort | None = None
+    field_order: FieldOrder | None = None
+    notes: tuple[str, ...] = ()
 
 
 def search(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording, request: Request) -> Results:
@@ -50,36 +57,71 @@ def search(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording, r
 
 def _search(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording, request: Request) -> Results:
     searcher = snapshot.searcher(wording.text)
-    topic = survey(plan, wording, snapshot, searcher)
-    fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))
-    if snapshot.header.extractor_version < EXTRACTOR_VERSION and (plan.conditions or fitted.answering):
-        fitted = replace(fitted, plan=replace(fitted.plan, notes=(*fitted.plan.notes, _READ_BY_AN_OLDER_RELEASE)))
-    gatherer = Gatherer(fitted, topic, searcher, request.where, graded=request.mode == "full")
-    depth = request.offset + request.k
-    by_verdict = request.mode in ("full", "intervals")
-    if by_verdict:
-        handles, has_names = gatherer.gather(depth, strict=request.strict)
-    else:
-        limit = MAX_DEPTH if request.mode == "nekg" else depth
-        scope = gatherer.satisfying() if request.strict else request.where
-        handles = np.sort(searcher.best(scope, topic.fusion, limit).handles)
-        has_names = np.ones(len(handles), bool)
-    total = searcher.count(gatherer.satisfying())
-    if not len(handles):
-        return Results(hits=(), plan=fitted.plan, total=total, strategies=searcher.strategies())
+    topic = survey(plan, wording, snapshot, searcher)  # before `sort` is applied, which must only reorder the matches
+    ranker = Ranker(
+        fitted=_fitted(snapshot, catalog, plan, request, topic, searcher),
+        topic=topic,
+        searcher=searcher,
+        where=request.where,
+        mode=request.mode,
+        strict=request.strict,
+        passages=request.passages,
+        on_topic=request.on_topic,
+        field_order=request.field_order,
+    )
+    hits = tuple(_hits(snapshot, ranker, request))
+    total, facets = _counts(snapshot, ranker, request)
+    return Results(hits=hits, plan=ranker.fitted.plan, total=total, strategies=searcher.strategies(), facets=facets)
 
-    candidates = searcher.candidates(handles)
-    scored = score(fitted, topic, candidates, has_names, searcher.number_vectors if request.mode == "full" else None)
-    if not by_verdict:
-        # The verdicts are still reported, but play no part in the order.
-        plain = score(FittedPlan(Plan(), [], [], None), topic, candidates, has_names, None)
-        if request.mode == "nekg" and fitted.groups:
-            numeric = graded_scores(fitted, scored.evidence, len(handles), searcher.number_vectors)
-            plain = replace(plain, scores=numeric + _NEKG_ONLY_TEXT_WEIGHT * plain.scores, numeric=numeric)
-        scored = replace(scored, scores=plain.scores, passages=plain.passages, numeric=plain.numeric)
-    page = np.lexsort((candidates.id_keys, -scored.scores))[request.offset : depth]
-    hits = explain(page, searcher.records(handles[page]), fitted, topic.fusion, candidates, scored, snapshot.labels)
-    return Results(hits=hits, plan=fitted.plan, total=total, strategies=searcher.strategies())
+
+def _fitted(
+    snapshot: Snapshot, catalog: Catalog, plan: Plan, request: Request, topic: Topic, searcher: Searcher
+) -> FittedPlan:
+    if request.sort:
+        plan = replace(plan, sort=None if request.field_order else request.sort)
+    fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))
+    notes = request.notes
+    if snapshot.header.extractor_version < EXTRACTOR_VERSION and (plan.conditions or fitted.answering):
+        notes += (_READ_BY_AN_OLDER_RELEASE,)
+    if notes or request.field_order:
+        notes = tuple(dict.fromkeys(fitted.plan.notes + notes))
+        return replace(fitted, plan=replace(fitted.plan, sort=request.sort or fitted.plan.sort, notes=notes))
+    return fitted
+
+
+def _hits(snapshot: Snapshot, ranker: Ranker, request: Request) -> Iterator[Hit]:
+    start, stop, lowest = request.offset, request.offset + request.k, inf
+    for handles, candidates, scored, order in rounds(ranker, stop, request.group_by):
+        if not len(order):
+            continue
+        # Scores follow the order, even where a round or a field has set it.
+        scores = scored.scores.copy()
+        scores[order] = np.minimum.accumulate(np.minimum(scores[order], lowest))
+        page, lowest = order[max(start, 0) : stop], scores[order[-1]]
+        start, stop = start - len(order), stop - len(order)
+        if not len(page):
+            continue
+        documents, positions = np.unique(handles[page], return_inverse=True)
+        records = ranker.searcher.records(documents)
+        shown = [records[position] for position in positions.tolist()]
+        scored = replace(scored, scores=scores)
+        for hit in explain(page, shown, ranker.fitted, ranker.topic.fusion, candidates, scored, snapshot.labels):
+            if request.field_order:
+                hit.sorted_by = request.field_order.quantity(hit, snapshot.header.settings)
+            yield hit
+
+
+def _counts(snapshot: Snapshot, ranker: Ranker, request: Request) -> tuple[int, dict[str, dict[Any, int]]]:
+    """The total and the facets. Both count what a hit is: a document, a passage or a group."""
+    searcher, group_by = ranker.searcher, request.group_by
+    matches = ranker.matches(on_topic=True) if request.facets or request.on_topic else np.empty(0, np.int64)
+    groups = groups_of(searcher, group_by, matches) if group_by else None
+    facets = {name: facet(searcher, own, matches, groups, snapshot.spellings) for name, own in request.facets.items()}
+    if not group_by:
+        return ranker.count(), facets
+    if groups is None or not request.on_topic:
+        groups = groups_of(searcher, group_by, ranker.matches(on_topic=False))
+    return int(np.count_nonzero(np.bincount(groups))), facets
 
 
 def topic_facts(topic: Topic, searcher: Searcher) -> Array:

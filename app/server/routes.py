@@ -37,8 +37,7 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
     router = APIRouter(responses={"4XX": {"model": Failure, "description": "The request cannot be answered."}})
 
     def answer(query: str | Plan, asked: SearchParameters | SearchBody) -> Response:
-        options = {name: getattr(asked, name) for name in ("offset", "strict", "where", "mode")}
-        return reply(index.search(query, asked.k, **options).to_dict())
+        return reply(index.search(query, **asked.options()).to_dict())
 
     @router.get("/search", response_model=Results)
     async def search(asked: Annotated[SearchParameters, Query()]) -> Response:

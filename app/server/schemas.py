@@ -4,14 +4,15 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, Json
 
-from numseek.engine.query.plan import Plan
+from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.search import Mode
 from numseek.indexer.errors import NumseekError
 
 MAX_K = 10_000
 
 _EXAMPLE = "laptop under $1000 lighter than 3 lbs"
-_WHERE = 'A hard filter on fields: {"brand": ["Aero", "Bolt"], "year": {"gte": 2020}}.'
+_WHERE = 'A hard filter on fields: {"brand": ["Aero", "Bolt"], "year": {"gte": 2020}, "size": {"not": "XL"}}.'
+_SORT = 'What to order the on-topic matches by: a measure or a field, such as "price" or "-price".'
 
 
 class _Request(BaseModel):
@@ -28,10 +29,22 @@ class _Options(_Request):
     offset: int = Field(0, ge=0, description="How many better hits to skip.")
     strict: bool = Field(False, description="Return only documents that meet the conditions.")
     mode: Mode = Field("full", description='For comparisons: "dense" is plain dense search.')
+    passages: bool = Field(False, description="Give a hit for each passage, judged on its own facts.")
+    on_topic: bool = Field(False, description="Return and count only what is on the topic.")
+    facets: list[str] = Field([], description="Fields whose values are counted over the on-topic matches.")
+    group_by: str | None = Field(None, description="A field. Return the best hit with each value, and count groups.")
+
+    def options(self) -> dict[str, Any]:
+        """The keyword arguments of `Index.search`."""
+        options = {name: value for name, value in self if name not in ("q", "plan")}
+        if isinstance(options["sort"], dict):
+            options["sort"] = Sort.from_dict(options["sort"])
+        return options
 
 
 class SearchParameters(_Options, QueryText):
     where: Annotated[Json[Any] | None, Field(description=f"{_WHERE} As JSON.")] = None
+    sort: str | None = Field(None, description=_SORT)
 
 
 class QueryOrPlan(_Request):
@@ -60,6 +73,7 @@ class SearchBody(_Options, QueryOrPlan):
     )
 
     where: dict[str, Any] | None = Field(None, description=_WHERE)
+    sort: str | dict[str, Any] | None = Field(None, description=f"{_SORT} Or an object like a plan's sort.")
 
 
 class Text(_Request):

@@ -39,18 +39,40 @@ class HasTerm:
 
 @dataclass(frozen=True, slots=True)
 class HasValue:
-    """The document has a field value with one of these keys (see fields.value_key)."""
+    """The document has a field value with one of these keys (see values.value_key)."""
 
     keys: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class HasNumber:
-    """The field with this name key has a value from `low` to `high`, both included (see fields.as_number)."""
+    """The field with this name key has a value from `low` to `high`, both included (see values.as_number)."""
 
     key: int
     low: float
     high: float
+
+
+@dataclass(frozen=True, slots=True)
+class HasAmount:
+    """As HasNumber, for the values that are written like "$10,300" (see values.as_amount).
+
+    If there are `exactly` values, it must be one of those.
+    """
+
+    key: int
+    low: float
+    high: float
+    exactly: tuple[float, ...] = ()
+
+    def holds(self, amounts: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Whether each amount passes."""
+        return np.isin(amounts, self.exactly) if self.exactly else (amounts >= self.low) & (amounts <= self.high)
+
+
+@dataclass(frozen=True, slots=True)
+class IsLong:
+    """The document has more than one passage."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +96,8 @@ class Not:
     part: "Filter"
 
 
-Filter = HasQuantity | HasTerm | HasValue | HasNumber | AllOf | AnyOf | Not
+Leaf = HasQuantity | HasTerm | HasValue | HasNumber | HasAmount | IsLong
+Filter = Leaf | AllOf | AnyOf | Not
 
 EVERYTHING = AllOf(())
 NOTHING = AnyOf(())

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from numseek.engine.backends.filters import Filter, Order
 from numseek.engine.backends.link import Occurrences
+from numseek.engine.memo import Memo
 from numseek.indexer.analysis import Embedded, Record
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
@@ -22,6 +23,7 @@ Vectors = NDArray[np.float32]
 BM25_K1, BM25_B = 1.2, 0.75
 SAMPLE_SIZE = 256
 MIN_POOL = 200
+REMEMBERED_VALUES = 50_000
 RANKED_WHOLE_UP_TO = 3000  # passages
 
 
@@ -61,6 +63,24 @@ class Found(NamedTuple):
     relevance: Array
 
 
+class Column(NamedTuple):
+    """Some documents' values of one field. Each has its document's position in `owners`, which ascend, and a code.
+
+    A code is a place in `keys`, which has value keys in order, and in `numbers`, which has NaN for what is no number.
+    """
+
+    owners: Array
+    codes: Array
+    keys: Array
+    numbers: Array
+
+    @classmethod
+    def of(cls, owners: Array, values: Array) -> "Column":
+        """`values` have the fields of storage.arrays.FIELD_VALUE."""
+        keys, examples, codes = np.unique(values["value"], return_index=True, return_inverse=True)
+        return cls(owners, codes, keys, values["number"].take(examples))
+
+
 @dataclass(frozen=True, slots=True)
 class Candidates:
     """What ranking needs of some documents. An `owners` array gives each row's document, and ascends.
@@ -93,6 +113,11 @@ class Searcher(Protocol):
         """How many candidates to take from a stage at least. Taking every document makes the ranking exact."""
         ...
 
+    @property
+    def is_exhaustive(self) -> bool:
+        """Whether the pool is larger than the index."""
+        ...
+
     def top_bm25(self) -> float:
         """The best BM25 score of any passage in the index."""
         ...
@@ -107,6 +132,14 @@ class Searcher(Protocol):
 
     def first(self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int) -> Found:
         """Of the documents that pass and have `at_least` this relevance, those with the least key in any order."""
+        ...
+
+    def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:
+        """The ascending handles of all the documents that pass and have `at_least` this relevance. It is exact."""
+        ...
+
+    def column(self, key: int, handles: Array) -> Column:
+        """The values that some documents have in the field with a name key. A handle may be repeated."""
         ...
 
     def candidates(self, handles: Array) -> Candidates:
@@ -149,6 +182,15 @@ class Snapshot(Protocol):
     @property
     def sample(self) -> Vectors:
         """The opening passages of the SAMPLE_SIZE documents with the lowest id keys."""
+        ...
+
+    @property
+    def spellings(self) -> Memo[int, Any]:
+        """Where the engine keeps the field values that it has read, by their keys."""
+        ...
+
+    def field_names(self) -> Iterator[str]:
+        """The dotted name of every field that a document has. One may come twice, and later ones may cost more."""
         ...
 
     def searcher(self, text: TextQuery) -> Searcher:

@@ -1,15 +1,25 @@
 """Compiles `where` into a filter on fields."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, Filter, HasNumber, HasValue, all_of
+from numseek.engine.backends.filters import (
+    EVERYTHING,
+    NOTHING,
+    Filter,
+    HasAmount,
+    HasNumber,
+    HasValue,
+    all_of,
+    any_of,
+    none_of,
+)
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.records.values import as_number, name_key, value_key
+from numseek.indexer.records.values import as_amount, as_number, name_key, value_key
 from numseek.indexer.sources.values import plain_record
 
 Where = Mapping[str, Any]
@@ -17,40 +27,62 @@ Where = Mapping[str, Any]
 _LIMITS = ("gt", "gte", "lt", "lte")
 
 
-def where_filter(where: Where | None) -> Filter:
-    """Each field must equal a value, be any of several, or lie in a range such as {"gte": 5, "lt": 9}."""
+def where_filter(where: Where | None, resolve: Callable[[str], str]) -> Filter:
+    """Each field must equal a value, be any of several, lie in a range such as {"gte": 5, "lt": 9}, or {"not": ...}.
+
+    `resolve` gives the stored name of a field.
+    """
     if where is None:
         return EVERYTHING
     if not isinstance(where, Mapping) or not all(isinstance(name, str) for name in where):
         raise NumseekError('where must map field names to values, as in {"brand": ["Aero", "Bolt"]}')
-    return all_of(*(_field_filter(name, wanted) for name, wanted in where.items()))
+    return all_of(*(_field_filter(resolve(name), wanted) for name, wanted in where.items()))
 
 
 def _field_filter(name: str, wanted: Any) -> Filter:
     if isinstance(wanted, range) and wanted.step == 1:
         wanted = {"gte": wanted.start, "lt": wanted.stop}
     if isinstance(wanted, Mapping):
-        return _range_filter(name, wanted)
+        if "not" not in wanted:
+            return _range_filter(name, wanted)
+        if isinstance(wanted["not"], Mapping) and "not" in wanted["not"]:
+            raise NumseekError(f"where {name!r}: not takes a value, a list or a range")
+        limits = {key: limit for key, limit in wanted.items() if key != "not"}
+        return all_of(
+            none_of(_field_filter(name, wanted["not"])), _range_filter(name, limits) if limits else EVERYTHING
+        )
     is_scalar = isinstance(wanted, str | bytes) or getattr(wanted, "shape", None) == ()
     several = isinstance(wanted, Collection) and not is_scalar
     # A column's distinct values often have a missing one among them, which no field equals.
     values = [_stored(name, value) for value in wanted] if several else [_scalar(name, wanted)]
-    return HasValue(tuple(value_key(name, value) for value in values if value is not None))
+    return _any_value(name, [value for value in values if value is not None])
+
+
+def _any_value(name: str, values: list[object]) -> Filter:
+    """An amount such as "$10,300" equals its number, whichever of the two is stored and whichever is asked."""
+    keys = [value_key(name, value) for value in values]
+    amounts = [amount for amount in map(as_amount, values) if amount is not None]
+    keys += [value_key(name, spelling) for amount in amounts for spelling in (amount, f"{amount:.2f}")]
+    numbers = [number for value in values if (number := as_number(value)) is not None]
+    exactly = tuple(sorted({*amounts, *numbers}))
+    written = HasAmount(name_key(name), exactly[0], exactly[-1], exactly) if exactly else NOTHING
+    return any_of(HasValue(tuple(keys)), written)
 
 
 def _range_filter(name: str, limits: Mapping[Any, object]) -> Filter:
     if not limits or any(key not in _LIMITS for key in limits):
-        raise NumseekError(f"where {name!r}: a range has one or two of the keys {', '.join(_LIMITS)}")
+        raise NumseekError(f"where {name!r}: a range has one or two of the keys {', '.join(_LIMITS)}, or not")
     low, high = -math.inf, math.inf
     for key, limit in limits.items():
-        number = as_number(_scalar(name, limit))
+        number = as_number(plain := _scalar(name, limit))
+        number = as_amount(plain) if number is None else number
         if number is None:
             raise NumseekError(f"where {name!r}: {key} must be a number or an ISO date, not {str(limit)[:40]!r}")
         if key.startswith("g"):
             low = max(low, number if key == "gte" else math.nextafter(number, math.inf))
         else:
             high = min(high, number if key == "lte" else math.nextafter(number, -math.inf))
-    return HasNumber(name_key(name), low, high)
+    return any_of(HasNumber(name_key(name), low, high), HasAmount(name_key(name), low, high))
 
 
 def _scalar(name: str, value: object) -> object:

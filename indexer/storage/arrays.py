@@ -19,24 +19,37 @@ FACT = np.dtype(
     + [(name, "<i4") for name in ("open", "label", "passage", "cell", "start", "end", "first_vector", "last_vector")]
 )
 
+# See records.values.FieldValue. The name is the key that a value is filed under.
+FIELD_VALUE = np.dtype([("value", "<i8"), ("number", "<f8"), ("is_amount", "?")])
+
 # An array called x_offsets has one more entry than it has owners: owner i's rows run from offsets[i] to offsets[i + 1].
 SCHEMA: dict[str, np.dtype[Any]] = {
     name: np.dtype(dtype)
     for dtype, names in {
         "<i8": "id_keys sorted_id_keys record_offsets passage_offsets fact_offsets column_offsets "
-        "term_keys term_offsets value_keys value_offsets number_keys number_offsets context_keys context_offsets",
+        "term_keys term_offsets value_keys value_offsets number_keys number_offsets context_keys context_offsets "
+        "field_keys field_offsets",
         "<i4": "sorted_id_documents passage_documents passage_starts passage_ends passage_lengths label_columns "
-        "column_documents column_labels term_passages value_documents number_documents context_facts",
+        "column_documents column_labels term_passages value_documents number_documents context_facts field_documents",
         "<f8": "column_firsts column_lasts number_values",
         "i1": "column_opens",
         "u1": "term_counts labels context_places",
     }.items()
     for name in names.split()
-} | {"facts": FACT}
+} | {"facts": FACT, "field_values": FIELD_VALUE}
 
 _ALIGNMENT = 64
-# A segment of format 1 has no contexts.
-_ABSENT = {"context_keys": [], "context_offsets": [0], "context_facts": [], "context_places": []}
+# A segment of format 1 has no contexts, and its fields are read from its records when they are first needed.
+_ABSENT: dict[str, list[int]] = {
+    "context_keys": [],
+    "context_offsets": [0],
+    "context_facts": [],
+    "context_places": [],
+    "field_keys": [],
+    "field_offsets": [],
+    "field_documents": [],
+    "field_values": [],
+}
 
 
 def pack(arrays: Iterable[tuple[str, Array]], schema: dict[str, np.dtype[Any]] = SCHEMA) -> Iterator[Chunk]:

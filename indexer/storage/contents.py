@@ -1,13 +1,16 @@
 """What a segment holds, whether it is stored or still a draft in memory."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
-from numseek.indexer.analysis import Analysis
+from numseek.indexer.analysis import Analysis, Record
+from numseek.indexer.document import Document
 from numseek.indexer.label import Label
-from numseek.indexer.storage.arrays import FACT, Array, offsets_of
+from numseek.indexer.records.values import field_values
+from numseek.indexer.storage.arrays import FACT, FIELD_VALUE, Array, offsets_of
 from numseek.indexer.storage.postings import Postings, invert
 from numseek.indexer.storage.vectors import Vectors
 from numseek.indexer.terms import key_of
@@ -18,6 +21,7 @@ POSTINGS = {
     "value": ("value_keys", "value_offsets", "value_documents"),
     "number": ("number_keys", "number_offsets", "number_documents", "number_values"),
     "context": ("context_keys", "context_offsets", "context_facts", "context_places"),
+    "field": ("field_keys", "field_offsets", "field_documents", "field_values"),
 }
 _MAX_TERM_COUNT = 255  # BM25 has long since saturated
 
@@ -49,6 +53,9 @@ class Contents(ABC):
 
     def postings(self, name: str) -> Postings:
         """One of the inverted lists."""
+        if name == "field" and not len(self.arrays["field_offsets"]):
+            lines = (self.record_bytes(number, number + 1) for number in range(len(self.live)))
+            self._file_fields(Record.from_json(line.decode()).document for line in lines)
         return Postings(*(self.arrays[part] for part in POSTINGS[name]))
 
     def find(self, id_keys: Array) -> Array:
@@ -66,6 +73,16 @@ class Contents(ABC):
             self.live = self.live.copy()
             self.live[documents] = False
         return len(documents)
+
+    def _file_fields(self, documents: Iterable[Document]) -> None:
+        row = np.dtype([("name", "<i8"), *FIELD_VALUE.descr, ("document", "<i4")])
+        values = (
+            [(*value, number) for value in field_values(document.fields)] for number, document in enumerate(documents)
+        )
+        rows = np.fromiter(chain.from_iterable(values), row)
+        payload = rows[["value", "number", "is_amount"]].astype(FIELD_VALUE)
+        parts = (part for part in invert(rows["name"], rows["document"], payload) if part is not None)
+        self.arrays.update(dict(zip(POSTINGS["field"], parts, strict=True)))  # at once, since threads share it
 
 
 class Draft(Contents):
@@ -106,6 +123,7 @@ class Draft(Contents):
         contexts = [context for analysis in analyses for context in analysis.contexts]
         places = np.frombuffer(b"".join(bytes(context.values()) for context in contexts), np.uint8)
         self._file("context", [list(map(key_of, context)) for context in contexts], places)
+        self._file_fields(analysis.record.document for analysis in analyses)
 
     def _file(self, name: str, keys_by_owner: list[list[int]], payload: Array | None = None) -> None:
         keys = np.array([key for keys in keys_by_owner for key in keys], np.int64)

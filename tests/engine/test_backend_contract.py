@@ -2,13 +2,10 @@
 
 import json
 import math
-import os
 import random
 import subprocess
 import sys
 import threading
-import urllib.request
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -17,34 +14,6 @@ from contract_support import NOUNS, SHOP, WordEncoder
 import numseek
 from numseek import Index, NumseekError, Settings
 from numseek.corpora import demo
-
-
-@pytest.fixture(scope="module")
-def locations(tmp_path_factory):
-    """Gives a new location on either back end."""
-    server, urls = os.environ.get("NUMSEEK_TEST_OPENSEARCH", "").rstrip("/"), []
-
-    def new(backend):
-        if backend == "embedded":
-            return str(tmp_path_factory.mktemp("contract") / "index")
-        if not server:
-            pytest.skip("needs a server: NUMSEEK_TEST_OPENSEARCH=$(scripts/opensearch.sh start)")
-        urls.append(f"{server}/numseek-test-{uuid.uuid4().hex}")
-        return urls[-1]
-
-    yield new
-    for url in urls:
-        urllib.request.urlopen(urllib.request.Request(f"{url}?ignore_unavailable=true", method="DELETE")).close()
-
-
-@pytest.fixture(scope="module", params=["embedded", "opensearch"])
-def backend(request):
-    return request.param
-
-
-@pytest.fixture
-def location(locations, backend):
-    return locations(backend)
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from numseek.engine.backends.embedded.fields import FieldColumns
 from numseek.engine.backends.embedded.searcher import EmbeddedSearcher
 from numseek.engine.backends.embedded.view import SegmentView
-from numseek.engine.backends.protocol import SAMPLE_SIZE, Array, TextQuery, Vectors
+from numseek.engine.backends.protocol import REMEMBERED_VALUES, SAMPLE_SIZE, Array, TextQuery, Vectors
+from numseek.engine.memo import Memo
 from numseek.indexer.analysis import Embedded
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
@@ -27,6 +29,8 @@ class EmbeddedSnapshot:
         self.commit = commit
         self.header = commit.manifest.header
         self.size = sum(int(np.count_nonzero(segment.live)) for segment in commit.segments)
+        self.spellings: Memo[int, Any] = Memo(REMEMBERED_VALUES)
+        self._fields = FieldColumns(commit.segments)
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -64,8 +68,11 @@ class EmbeddedSnapshot:
         mean_length = max(sum(int(part.sum()) for part in lengths), 1) / max(sum(map(len, lengths)), 1)
         return [SegmentView(segment, numbering, mean_length) for segment in self.commit.segments]
 
+    def field_names(self) -> Iterator[str]:
+        return self._fields.names()
+
     def searcher(self, text: TextQuery) -> EmbeddedSearcher:
-        return EmbeddedSearcher(self._views, text)
+        return EmbeddedSearcher(self._views, self._fields, text)
 
     def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
         return self.commit.lookup(ids)

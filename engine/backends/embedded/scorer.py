@@ -89,6 +89,11 @@ class SegmentScorer:
         leading = order[np.unique(documents[order], return_index=True)[1]]
         return documents[leading], relevance[leading], keys[leading]
 
+    def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:
+        """All the documents that pass and are relevant enough."""
+        documents: Array = self.passing(filter_).nonzero()[0]
+        return documents if at_least == -inf else documents[self._relevance(documents, fusion) >= at_least]
+
     def _in_order(self, mask: Array, orders: Sequence[Order], reach: int) -> Iterator[tuple[Array, Array]]:
         """The documents and keys of the facts that pass, in growing batches. No later batch has a lesser key."""
         given_below = below = -inf

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from numseek.engine.backends.embedded.fields import FieldColumns
 from numseek.engine.backends.embedded.scorer import SegmentScorer, least
 from numseek.engine.backends.embedded.view import SegmentView
 from numseek.engine.backends.filters import Filter, Order
@@ -15,6 +16,7 @@ from numseek.engine.backends.protocol import (
     RANKED_WHOLE_UP_TO,
     Array,
     Candidates,
+    Column,
     Found,
     Fusion,
     TextQuery,
@@ -28,12 +30,14 @@ from numseek.indexer.storage.arrays import rows_of
 class EmbeddedSearcher:
     """A handle is a document's or vector's number when those of all segments are laid end to end."""
 
-    def __init__(self, views: Sequence[SegmentView], text: TextQuery) -> None:
+    def __init__(self, views: Sequence[SegmentView], fields: FieldColumns, text: TextQuery) -> None:
+        self._fields = fields
         self._scorers = [SegmentScorer(view, text.vector, list(text.terms)) for view in views]
         self._document_starts = np.array([0, *accumulate(view.size for view in views)])
         self._vector_starts = np.array([0, *accumulate(view.segment.number_vectors.rows for view in views)])
         passages = sum(view.passages for view in views)
-        self.pool = passages + 1 if passages <= RANKED_WHOLE_UP_TO else MIN_POOL
+        self.is_exhaustive = passages <= RANKED_WHOLE_UP_TO
+        self.pool = passages + 1 if self.is_exhaustive else MIN_POOL
         weights = {}
         for term, weight in text.terms.items():
             holding = sum(scorer.lexical.terms[term].holding for scorer in self._scorers)
@@ -55,6 +59,13 @@ class EmbeddedSearcher:
 
     def first(self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int) -> Found:
         return self._merged([scorer.first(filter_, orders, fusion, at_least, limit) for scorer in self._scorers], limit)
+
+    def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:
+        pairs = zip(self._scorers, self._document_starts, strict=False)
+        return np.concatenate([scorer.every(filter_, fusion, at_least) + start for scorer, start in pairs])
+
+    def column(self, key: int, handles: Array) -> Column:
+        return self._fields.column(key, handles)
 
     def _merged(self, parts: list[tuple[Array, Array, Array]], limit: int) -> Found:
         documents, relevance, keys = zip(*parts, strict=True)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from numseek.engine.backends.embedded.columns import QuantityColumns
+from numseek.engine.backends.embedded.fields import field_run
 from numseek.engine.backends.embedded.linked import LinkedFacts
-from numseek.engine.backends.filters import HasNumber, HasQuantity, HasTerm, HasValue, Order
+from numseek.engine.backends.filters import HasAmount, HasNumber, HasQuantity, HasTerm, HasValue, IsLong, Leaf, Order
 from numseek.engine.backends.link import LabelSet
 from numseek.engine.backends.protocol import BM25_B, BM25_K1, Array
 from numseek.engine.memo import Memo
@@ -128,7 +129,7 @@ class SegmentView:
             return documents, np.arange(len(documents))
         return rows_of(self.arrays["passage_offsets"], documents)
 
-    def mask(self, leaf: HasQuantity | HasTerm | HasValue | HasNumber) -> Array:
+    def mask(self, leaf: Leaf) -> Array:
         """The documents for which a leaf holds, deleted ones included."""
         if isinstance(leaf, HasQuantity):
             return self._quantity_mask(leaf)
@@ -144,6 +145,12 @@ class SegmentView:
                 run = run_of(arrays["number_keys"], arrays["number_offsets"], leaf.key)
                 values = arrays["number_values"][run]
                 mask[arrays["number_documents"][run][(values >= leaf.low) & (values <= leaf.high)]] = True
+            case HasAmount():
+                documents, values = field_run(self.segment, leaf.key)
+                amounts = values["is_amount"].nonzero()[0]
+                mask[documents[amounts[leaf.holds(values["number"][amounts])]]] = True
+            case IsLong() if not self.one_passage_each:
+                mask = np.diff(arrays["passage_offsets"]) > 1
         return mask
 
     def leading(self, orders: Sequence[Order], reach: int) -> tuple[Array, Array, float]:

@@ -13,7 +13,8 @@ from numseek.engine.backends.opensearch.header import parse_header
 from numseek.engine.backends.opensearch.searcher import ClusterSearcher
 from numseek.engine.backends.opensearch.statistics import State, Statistics, read_state
 from numseek.engine.backends.opensearch.writer import ClusterWriter
-from numseek.engine.backends.protocol import Array, TextQuery, Vectors
+from numseek.engine.backends.protocol import REMEMBERED_VALUES, Array, TextQuery, Vectors
+from numseek.engine.memo import Memo
 from numseek.indexer.analysis import Embedded
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
@@ -44,6 +45,7 @@ class ClusterSnapshot:
         self.state = state
         self.header = parse_header(state.header, client.address.location)
         self.size = state.documents
+        self.spellings: Memo[int, Any] = Memo(REMEMBERED_VALUES)
         self._client = client
         self._statistics = Statistics(client, state)
         self._caution = caution
@@ -63,6 +65,9 @@ class ClusterSnapshot:
     @cached_property
     def sample(self) -> Vectors:
         return self._statistics.sample(self.header.dimensions)
+
+    def field_names(self) -> Iterator[str]:
+        return self._statistics.fields.names()
 
     def searcher(self, text: TextQuery) -> ClusterSearcher:
         eager, renew = bool(self._caution), self._caution.renew

@@ -6,8 +6,9 @@ import json
 import sys
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from numseek.engine.backends.protocol import Array, Vectors
 from numseek.indexer.analysis import Analysis, Embedded, Fact, Record
 from numseek.indexer.label import Label
 from numseek.indexer.reading.facts.context import Context
+from numseek.indexer.records.values import field_names, field_values
+from numseek.indexer.storage.arrays import FIELD_VALUE
 from numseek.indexer.terms import key_of
 
 # As storage.arrays.FACT, but a label is known by its key, since writers share no numbering.
@@ -23,7 +26,8 @@ STORED_FACT = np.dtype(
     [("first", "<f8"), ("last", "<f8"), ("open", "<i4"), ("label", "<i8")]
     + [(name, "<i4") for name in ("passage", "cell", "start", "end")]
 )
-PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors", "contexts")
+STORED_VALUE = np.dtype([("name", "<i8"), *FIELD_VALUE.descr])
+PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors", "contexts", "fields")
 CODE_BLOCK = 8  # the script multiplies this many dimensions at a time
 
 # The first word is 48 bits of the term's key and the passage's length, the second the passage and the term's count.
@@ -32,6 +36,7 @@ POSTING = np.dtype([("term", ">u8"), ("place", ">u4")])
 _MAX_TERM_COUNT, _MAX_LENGTH = 0xFF, 0xFFFF
 # The sum of these over 268 million documents is still exact in the double that an aggregation gives.
 _CHECKSUM_BITS = 25
+_LONGEST_NAME = 2_000  # so that, escaped, it is within Lucene's limit for a keyword
 
 
 def stored_id(id_: str) -> str:
@@ -42,6 +47,16 @@ def stored_id(id_: str) -> str:
 def token(key: int) -> str:
     """A key as a keyword."""
     return f"{key:x}"
+
+
+def amounts_token(key: int) -> str:
+    """The keyword under which a field's amounts are filed, apart from its plain numbers."""
+    return f"${token(key)}"
+
+
+def stored_values(fields: Mapping[str, Any]) -> Array:
+    """A record's values, as they are packed."""
+    return np.array(field_values(fields), STORED_VALUE)
 
 
 def term_code(term: str) -> int:
@@ -73,6 +88,10 @@ def to_source(analysis: Analysis, vectors: Vectors) -> Json:
     """The JSON to index. `vectors` has a row for each passage."""
     record = analysis.record.to_json()
     facts = [(*fact[:3], label_name(fact.label)[1], *fact[4:]) for fact in analysis.facts]
+    fields = analysis.record.document.fields
+    values = stored_values(fields)
+    numbers = {(token(key), value) for key, value in analysis.field_numbers}
+    numbers |= {(amounts_token(key), value) for key, _, value, _ in values[values["is_amount"]].tolist()}
     packed = {
         "spans": np.array(analysis.spans, "<i4").tobytes(),
         "facts": np.array(facts, STORED_FACT).tobytes(),
@@ -80,6 +99,7 @@ def to_source(analysis: Analysis, vectors: Vectors) -> Json:
         "codes": _codes(vectors),
         "vectors": vectors.astype("<f4").tobytes(),
         "contexts": _contexts(analysis.contexts),
+        "fields": values.tobytes(),
     }
     return {
         "key": key_of(analysis.record.document.id),
@@ -89,7 +109,8 @@ def to_source(analysis: Analysis, vectors: Vectors) -> Json:
         "length": sum(counts.total() for counts in analysis.term_counts),
         "terms": list(set().union(*analysis.term_counts)),
         "values": list(map(token, analysis.field_keys)),
-        "numbers": [{"name": token(key), "value": finite(value)} for key, value in set(analysis.field_numbers)],
+        "names": [json.dumps(name[:_LONGEST_NAME]) for name in {"id", *field_names(fields)}],
+        "numbers": [{"name": name, "value": finite(value)} for name, value in numbers],
         "quantities": list(map(_quantity, analysis.facts)),
         **{name: base64.b64encode(data).decode() for name, data in packed.items() if data},
     }
@@ -97,7 +118,7 @@ def to_source(analysis: Analysis, vectors: Vectors) -> Json:
 
 def unpacked(hit: Json, name: str) -> bytes:
     """One of a hit's packed fields."""
-    values = hit["fields"].get(name)
+    values = hit.get("fields", {}).get(name)
     return base64.b64decode(values[0] + "==") if values else b""  # OpenSearch leaves out the padding
 
 

@@ -1,6 +1,6 @@
 """Turns filters and orders into OpenSearch's query language. Users' text appears only as JSON values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import inf
 
@@ -11,17 +11,19 @@ from numseek.engine.backends.filters import (
     AllOf,
     AnyOf,
     Filter,
+    HasAmount,
     HasNumber,
     HasQuantity,
     HasTerm,
     HasValue,
+    IsLong,
     Not,
     Order,
     all_of,
     any_of,
 )
 from numseek.engine.backends.opensearch.client import Json
-from numseek.engine.backends.opensearch.documents import finite, token
+from numseek.engine.backends.opensearch.documents import amounts_token, finite, token
 from numseek.engine.backends.opensearch.formula import as_script, as_sort, leaves_of
 from numseek.engine.backends.opensearch.schema import DOCUMENTS
 
@@ -32,9 +34,15 @@ _NO_DOCUMENT: Json = {"match_none": {}}
 
 
 class Translator:
-    """`label_tokens` has the keyword of each label of the snapshot that the filters were made for."""
+    """`label_tokens` has the keyword of each label of the snapshot that the filters were made for.
 
-    def __init__(self, label_tokens: Sequence[str], passages: int) -> None:
+    `older_with` gives the keys of the documents of format 1 with an amount, which the cluster cannot find by itself.
+    """
+
+    def __init__(
+        self, label_tokens: Sequence[str], passages: int, older_with: Callable[[HasAmount], list[int]]
+    ) -> None:
+        self._older_with = older_with
         self._label_tokens = label_tokens
         # Looking up a label costs a shard about as much as running a script on a document.
         self._most_labels = max(_FEW_LABELS, passages)
@@ -75,8 +83,13 @@ class Translator:
             case HasValue(keys):
                 return among("values", list(map(token, keys)))
             case HasNumber(key, low, high):
-                tests = [{"term": {"numbers.name": token(key)}}, _range("numbers.value", low, high)]
-                return _nested("numbers", _all(tests))
+                return _number(token(key), _range("numbers.value", low, high))
+            case HasAmount(key, low, high, exactly):
+                stated = list(map(finite, exactly))
+                test = among("numbers.value", stated) if stated else _range("numbers.value", low, high)
+                return _any([_number(amounts_token(key), test), among("key", self._older_with(filter_))])
+            case IsLong():
+                return {"range": {"passages": {"gt": 1}}}
         raise AssertionError(filter_)  # a quantity alone is a script
 
     def _union(self, parts: list[Filter]) -> Json:
@@ -102,7 +115,7 @@ class Translator:
         return _all(tests)
 
 
-def among(field: str, values: Sequence[str | int]) -> Json:
+def among(field: str, values: Sequence[str | float]) -> Json:
     """The query for any of some values, however many."""
     return _any([{"terms": {field: values[start : start + MAX_TERMS]}} for start in range(0, len(values), MAX_TERMS)])
 
@@ -123,6 +136,10 @@ def _alternatives(filter_: Filter) -> list[Filter]:
     if isinstance(filter_, AnyOf):
         return list(dict.fromkeys(leaf for part in filter_.parts for leaf in _alternatives(part)))
     return [filter_]
+
+
+def _number(name: str, test: Json) -> Json:
+    return _nested("numbers", _all([{"term": {"numbers.name": name}}, test]))
 
 
 def _range(field: str, low: float, high: float, **options: str) -> Json:

@@ -28,6 +28,7 @@ MAPPING: Json = {
         "length": _SUMMED,
         "terms": _SEARCHED,
         "values": _SEARCHED,
+        "names": {"type": "keyword"},
         "numbers": {
             "type": "nested",
             "properties": {"name": _SEARCHED, "value": {"type": "double", "doc_values": False}},
@@ -43,7 +44,7 @@ MAPPING: Json = {
                 "open": _SEARCHED,
             },
         },
-        **dict.fromkeys(("spans", "facts", "postings", "codes", "vectors", "contexts"), _PACKED),
+        **dict.fromkeys(("spans", "facts", "postings", "codes", "vectors", "contexts", "fields"), _PACKED),
     },
 }
 

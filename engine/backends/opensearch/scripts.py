@@ -33,17 +33,26 @@ class TextScripts:
 
     def scored(self, query: Json, fusion: Fusion, at_least: float = -np.inf) -> Json:
         """The query, scored by relevance. Documents that are surely below `at_least` are left out."""
-        shift = 1.1 * abs(fusion.dense_weight)
         script = _script(
             "relevance",
             lexical=self._lexical if fusion.lexical_weight else {"terms": []},
             query=self._query,
             dense_weight=fusion.dense_weight * self._step,
             lexical_weight=float(fusion.lexical_weight),
-            shift=shift,
+            shift=_shift(fusion),
         )
-        least = at_least - fusion.bias + shift - _CODE_ERROR * abs(fusion.dense_weight)
+        least, _ = doubtful_scores(fusion, at_least)
         return {"script_score": {"query": query, "script": script} | ({"min_score": least} if least > 0 else {})}
+
+
+def doubtful_scores(fusion: Fusion, relevance: float) -> tuple[float, float]:
+    """The least and the greatest score that `scored` may give a document with some relevance."""
+    score, error = relevance - fusion.bias + _shift(fusion), _CODE_ERROR * abs(fusion.dense_weight)
+    return score - error, score + error
+
+
+def _shift(fusion: Fusion) -> float:
+    return 1.1 * abs(fusion.dense_weight)
 
 
 def further_passages(term: str) -> Json:

@@ -12,23 +12,25 @@ from numseek.engine.backends.opensearch.client import Client, Json
 from numseek.engine.backends.opensearch.documents import POSTING, STORED_FACT, record_of, spans_of, term_code, unpacked
 from numseek.engine.backends.opensearch.queries import Translator, among
 from numseek.engine.backends.opensearch.reading import BY_KEY, PAGE, WITH_SOURCE, WITHOUT_SOURCE, pages
-from numseek.engine.backends.opensearch.scripts import TextScripts
+from numseek.engine.backends.opensearch.scripts import TextScripts, doubtful_scores
 from numseek.engine.backends.opensearch.statistics import Statistics
 from numseek.engine.backends.protocol import (
     MIN_POOL,
     RANKED_WHOLE_UP_TO,
     Array,
     Candidates,
+    Column,
     Found,
     Fusion,
     OutdatedError,
     TextQuery,
     Vectors,
 )
+from numseek.engine.memo import Memo
 from numseek.indexer.analysis import Record
 from numseek.indexer.nekg import scales
 from numseek.indexer.settings import Settings
-from numseek.indexer.storage.arrays import FACT, offsets_of
+from numseek.indexer.storage.arrays import FACT, offsets_of, rows_of
 from numseek.indexer.storage.quantity_columns import NumberVectors
 
 # Shards choose by int8 codes, so they are asked for a few more than are kept.
@@ -45,7 +47,7 @@ class _Seen(NamedTuple):
 
 
 class ClusterSearcher:
-    """A handle is a document's id key. Each hit brings all that ranking needs, so `candidates` asks for nothing.
+    """A handle is a document's id key. Each hit brings all that ranking needs, except those of `every`.
 
     With `eager`, hits bring their records too, and nothing can change between two requests about one document.
     """
@@ -60,7 +62,8 @@ class ClusterSearcher:
         eager: bool,
         on_outdated: Callable[[], None],
     ) -> None:
-        self.pool = statistics.passages + 1 if statistics.passages <= RANKED_WHOLE_UP_TO else MIN_POOL
+        self.is_exhaustive = statistics.passages <= RANKED_WHOLE_UP_TO
+        self.pool = statistics.passages + 1 if self.is_exhaustive else MIN_POOL
         self._client = client
         self._statistics = statistics
         self._settings = settings
@@ -68,11 +71,12 @@ class ClusterSearcher:
         self._on_outdated = on_outdated
         self._terms = text.terms
         self._vocabulary = statistics.vocabulary
-        self._translator = Translator(self._vocabulary.tokens, statistics.passages)
+        self._translator = Translator(self._vocabulary.tokens, statistics.passages, statistics.fields.older_with)
         self._scripts = TextScripts(text.vector, statistics.weigh(text.terms), statistics.mean_length)
         self._seen: dict[int, _Seen] = {}
         self._counts: dict[Filter, int] = {NOTHING: 0}
         self._facts = np.empty(0, FACT)
+        self._values: Memo[bytes, tuple[Array, Array]] = Memo(4)
         self._shards = self._most_passing = 0
 
     def top_bm25(self) -> float:
@@ -126,7 +130,29 @@ class ClusterSearcher:
         kept = np.flatnonzero(relevance >= at_least)[:limit]
         return Found(handles[kept], relevance[kept])
 
+    def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:
+        if filter_ is NOTHING:
+            return np.empty(0, np.int64)
+        body = {"query": self._translator.documents(filter_), "sort": [BY_KEY], **WITHOUT_SOURCE}
+        if at_least > -np.inf:
+            body |= {"query": self._scripts.scored(body["query"], fusion, at_least), "sort": ["_score", BY_KEY]}
+        places = [hit["sort"] for reply in pages(self._client, body) for hit in reply["hits"]["hits"]]
+        handles = np.array([place[-1] for place in places], np.int64)
+        kept = np.array([place[0] for place in places], float) > doubtful_scores(fusion, at_least)[1]
+        if not kept.all():
+            self._fetch(handles[~kept])
+            kept[~kept] = self._relevance(handles[~kept], fusion) >= at_least
+        return np.unique(handles[kept])
+
+    def column(self, key: int, handles: Array) -> Column:
+        distinct = np.unique(handles)
+        holders, values = self._values.get(distinct.tobytes(), lambda: self._statistics.fields.values(distinct))
+        holders, values = holders[values["name"] == key], values[values["name"] == key]
+        rows, owners = rows_of(np.append(holders.searchsorted(distinct), len(holders)), distinct.searchsorted(handles))
+        return Column.of(owners, values.take(rows))
+
     def candidates(self, handles: Array) -> Candidates:
+        self._fetch(handles)
         seen = [self._seen[handle] for handle in handles.tolist()]
         scores, offsets = _joined(seen)
         owners = np.repeat(np.arange(len(seen)), np.diff(offsets))
@@ -146,8 +172,9 @@ class ClusterSearcher:
         return chosen
 
     def records(self, handles: Array) -> list[Record]:
+        self._fetch(handles)
         keys = handles.tolist()
-        if missing := [key for key in keys if "_source" not in self._seen[key].hit]:
+        if missing := [key for key in dict.fromkeys(keys) if "_source" not in self._seen[key].hit]:
             body = {"query": among("key", missing), "sort": [BY_KEY], "docvalue_fields": ["checksum"], **WITH_SOURCE}
             for reply in pages(self._client, body, len(missing) + 1):
                 for hit in reply["hits"]["hits"]:
@@ -160,6 +187,13 @@ class ClusterSearcher:
 
     def strategies(self) -> tuple[str, ...]:
         return (f"exhaustive on {self._shards} shard{'s' * (self._shards != 1)}: {self._most_passing:,} documents",)
+
+    def _fetch(self, handles: Array) -> None:
+        """Bring what ranking needs of the documents that are known only by their handles."""
+        if missing := sorted(set(handles.tolist()) - self._seen.keys()):
+            body = {"query": among("key", missing), "sort": [BY_KEY], **self._fetched(len(missing))}
+            if len(self._remember(list(pages(self._client, body, len(missing))))[0]) < len(missing):
+                raise self._outdated()
 
     def _outdated(self) -> OutdatedError:
         self._on_outdated()

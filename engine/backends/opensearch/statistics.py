@@ -15,6 +15,7 @@ import numpy as np
 from numseek.engine.backends.opensearch import scripts
 from numseek.engine.backends.opensearch.client import Client, Json
 from numseek.engine.backends.opensearch.documents import label_name, token, unpacked
+from numseek.engine.backends.opensearch.fields import ClusterFields
 from numseek.engine.backends.opensearch.reading import BY_KEY, WITH_SOURCE, WITHOUT_SOURCE
 from numseek.engine.backends.opensearch.schema import DOCUMENTS, HEADER_KEY
 from numseek.engine.backends.protocol import SAMPLE_SIZE, Array, Vectors
@@ -69,6 +70,7 @@ class Statistics:
         self.top_scores: Memo[tuple[tuple[str, float], ...], float] = Memo(4096)
         self._client = client
         self.passages = state.passages
+        self.fields = ClusterFields(client)
         self._holding: dict[str, int] = {}
         self._vocabulary: Vocabulary | None = None
         self._lock = threading.Lock()

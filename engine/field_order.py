@@ -1,0 +1,49 @@
+"""A sort by a field's numbers or dates, as they are stored."""
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from numseek.engine.backends.filters import HasAmount, HasNumber, any_of
+from numseek.engine.backends.protocol import Array, Searcher, Snapshot, TextQuery
+from numseek.engine.field_names import FieldNames
+from numseek.engine.query.plan import Sort
+from numseek.engine.results import Hit
+from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
+from numseek.indexer.records.columns import field_quantities
+from numseek.indexer.records.dates import date_quantities
+from numseek.indexer.records.names import name_words
+from numseek.indexer.records.values import leaves, name_key
+from numseek.indexer.settings import Settings
+
+
+@dataclass(frozen=True)
+class FieldOrder:
+    """`key` is that of the field's name."""
+
+    key: int
+    descending: bool
+
+    @classmethod
+    def of(cls, sort: Sort, names: FieldNames, snapshot: Snapshot) -> "FieldOrder | None":
+        """None if the sort is by a quantity: it names no numeric field, or it labels numbers that have units."""
+        attribute = " ".join(name_words(sort.attribute))
+        kinds = {label.kind for label in snapshot.labels if label.attribute == attribute}
+        if sort.unit or kinds - {"count", *DATE_KINDS} or (name := names.find(sort.attribute)) is None:
+            return None
+        key = name_key(name)
+        numeric = any_of(HasNumber(key, -inf, inf), HasAmount(key, -inf, inf))
+        return cls(key, sort.descending) if snapshot.searcher(TextQuery(None, {})).count(numeric) else None
+
+    def keys(self, searcher: Searcher, handles: Array) -> Array:
+        """Each document's place, least first. It is infinite for one that has no such number."""
+        column = searcher.column(self.key, handles)
+        keys = np.full(len(handles), inf)
+        np.fmin.at(keys, column.owners, column.numbers.take(column.codes) * (-1 if self.descending else 1))
+        return keys
+
+    def quantity(self, hit: Hit, settings: Settings) -> Quantity | None:
+        """The field's value in a hit, if it reads as a quantity."""
+        own = {name: value for name, value in leaves(hit.fields) if name_key(name) == self.key}
+        return next(iter(date_quantities(own, settings) or field_quantities(own, settings)), None)

@@ -1,0 +1,83 @@
+"""Checks a search's arguments, and fits the fields that they name to an index."""
+
+import operator
+from collections.abc import Iterable
+from typing import get_args
+
+from numseek.engine.backends.protocol import Snapshot
+from numseek.engine.field_names import FieldNames
+from numseek.engine.field_order import FieldOrder
+from numseek.engine.planning.where import Where, where_filter
+from numseek.engine.query.plan import Sort
+from numseek.engine.search import Mode, Request
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.limits import MAX_DEPTH
+
+MAX_FACETS = 50
+
+
+def request_of(
+    snapshot: Snapshot | None,
+    k: int,
+    *,
+    offset: int,
+    strict: bool,
+    where: Where | None,
+    mode: Mode,
+    passages: bool,
+    on_topic: bool,
+    facets: Iterable[str] | str | None,
+    group_by: str | None,
+    sort: str | Sort | None,
+) -> Request:
+    """The arguments are those of `Index.search`."""
+    try:
+        k, offset = operator.index(k), operator.index(offset)
+    except TypeError:
+        raise NumseekError("k and offset must be whole numbers") from None
+    if k < 1 or offset < 0 or k + offset > MAX_DEPTH:
+        raise NumseekError(f"k must be at least 1, offset at least 0, and their sum at most {MAX_DEPTH:,}")
+    if mode not in get_args(Mode):
+        raise NumseekError(f"mode must be one of {', '.join(get_args(Mode))}")
+    if (on_topic or sort is not None) and mode not in ("full", "intervals"):
+        raise NumseekError(f'mode "{mode}" orders by its own scores alone, so it takes neither on_topic nor sort')
+    names = FieldNames(snapshot.field_names if snapshot else tuple)
+    order = None if sort is None else _sort(sort)
+    return Request(
+        k=k,
+        offset=offset,
+        strict=bool(strict),
+        where=where_filter(where, names.resolve),
+        mode=mode,
+        passages=bool(passages),
+        on_topic=bool(on_topic),
+        facets={name: names.resolve(name) for name in _facet_names(facets)},
+        group_by=None if group_by is None else names.resolve(_field_name("group_by", group_by)),
+        sort=order,
+        field_order=FieldOrder.of(order, names, snapshot) if order and snapshot and snapshot.size else None,
+        notes=tuple(names.notes),
+    )
+
+
+def _sort(sort: object) -> Sort:
+    if isinstance(sort, Sort):
+        return sort
+    if not isinstance(sort, str) or not sort.strip().removeprefix("-").strip():
+        raise NumseekError('sort must be a name such as "price", "-price" for the highest first, or a numseek.Sort')
+    return Sort(attribute=sort.strip().removeprefix("-"), descending=sort.strip().startswith("-"))
+
+
+def _facet_names(facets: object) -> list[str]:
+    given = (
+        [] if facets is None else facets if isinstance(facets, Iterable) and not isinstance(facets, str) else [facets]
+    )
+    names = [_field_name("each of facets", name) for name in given]
+    if len(names) > MAX_FACETS:
+        raise NumseekError(f"a search can count at most {MAX_FACETS} facets; this has {len(names)}")
+    return names
+
+
+def _field_name(argument: str, name: object) -> str:
+    if not isinstance(name, str) or not name.strip():
+        raise NumseekError(f'{argument} must be the name of a field, such as "brand"')
+    return name
