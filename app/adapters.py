@@ -17,6 +17,11 @@ def hit_metadata(hit: Hit) -> dict[str, Any]:
     return {name: values[name] for name in ("score", "on_topic", "satisfied", "matches", "answer", "page", "heading")}
 
 
+def hit_id(hit: Hit, *, passages: bool) -> str:
+    """Frameworks merge results that share an id, so one of a document's several passages gets its offset too."""
+    return f"{hit.id}#{hit.passage_start}" if passages and hit.passage != hit.text.strip() else hit.id
+
+
 def refuse_unknown(taker: str, names: Iterable[str], known: Collection[str]) -> None:
     """Frameworks drop an argument that they don't know, and a dropped filter shows one tenant another's documents."""
     if unknown := [name for name in names if name not in known]:

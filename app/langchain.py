@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from numseek.adapters import hit_metadata, refuse_unknown, reranked
+from numseek.adapters import hit_id, hit_metadata, refuse_unknown, reranked
 from numseek.engine.index import Index
 from numseek.framework_filters import dict_tests, narrowed
 from numseek.indexer.document import Document as StoredDocument
@@ -24,24 +24,25 @@ from pydantic import Field, InstanceOf, field_validator, model_validator
 
 __all__ = ["NumseekReranker", "NumseekRetriever"]
 
-_SEARCH_OPTIONS = ("k", "strict", "where", "filter")
+_SEARCH_OPTIONS = ("k", "strict", "passages", "where", "filter")
 
 
 class NumseekRetriever(BaseRetriever):
-    """Searches an index. `k`, `strict` and `where` are as in `Index.search`.
+    """Searches an index. `k`, `strict`, `passages` and `where` are as in `Index.search`.
 
     `invoke` may override those, `filter` and `search_kwargs`. Any other argument is refused.
 
     Attributes:
         index: An `Index`, or the path of an existing one.
         filter: A filter on metadata, as vector stores take it. It holds together with `where`.
-        search_kwargs: Any of `k`, `strict`, `where` and `filter`, as a vector store's retriever takes them.
+        search_kwargs: Any of `k`, `strict`, `passages`, `where` and `filter`, as a vector store's retriever takes them.
         whole_documents: Return each hit's whole text, and not only the passage that matched.
     """
 
     index: Index
     k: int = 4
     strict: bool = False
+    passages: bool = False
     where: dict[str, Any] | None = None
     filter: dict[str, Any] | None = None
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
@@ -83,13 +84,14 @@ class NumseekRetriever(BaseRetriever):
     def _search(self, query: str, options: dict[str, Any]) -> list[Document]:
         # `invoke` reads `verbose` itself, and passes it on.
         refuse_unknown("invoke", options, (*_SEARCH_OPTIONS, "search_kwargs", "verbose"))
+        arguments = _search_arguments(dict(self), options)
         return [
             Document(
-                id=hit.id,
+                id=hit_id(hit, passages=arguments["passages"]),
                 page_content=hit.text if self.whole_documents else hit.passage,
                 metadata={**without_hidden(hit.fields), "numseek": hit_metadata(hit)},
             )
-            for hit in self.index.search(query, **_search_arguments(dict(self), options))
+            for hit in self.index.search(query, **arguments)
         ]
 
 

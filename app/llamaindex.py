@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from numseek.adapters import hit_metadata, refuse_unknown, reranked
+from numseek.adapters import hit_id, hit_metadata, refuse_unknown, reranked
 from numseek.engine.index import Index, Location
 from numseek.engine.planning.where import Where
 from numseek.engine.results import Hit
@@ -43,6 +43,7 @@ class NumseekRetriever(BaseRetriever):
         index: An `Index`, or the path of an existing one.
         similarity_top_k: How many nodes to return.
         strict: Return only those that meet the conditions.
+        passages: Return a node for each passage, judged on its own numbers.
         where: A hard filter, as in `Index.search`.
         filters: LlamaIndex's metadata filters. They hold together with `where`.
         whole_documents: Return each hit's whole text, and not only the passage that matched.
@@ -55,6 +56,7 @@ class NumseekRetriever(BaseRetriever):
         *,
         similarity_top_k: int = 4,
         strict: bool = False,
+        passages: bool = False,
         where: Where | None = None,
         filters: MetadataFilters | None = None,
         whole_documents: bool = False,
@@ -64,6 +66,7 @@ class NumseekRetriever(BaseRetriever):
         self.index = index if isinstance(index, Index) else Index(index, create=False)
         self.similarity_top_k = similarity_top_k
         self.strict = strict
+        self.passages = passages
         self.where = where
         self.filters = filters
         self.whole_documents = whole_documents
@@ -74,8 +77,14 @@ class NumseekRetriever(BaseRetriever):
         self.index.add(_stored(node) for node in nodes)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        hits = self.index.search(query_bundle.query_str, self.similarity_top_k, strict=self.strict, where=self._where())
-        return [_scored(_loaded(hit, self.whole_documents), hit) for hit in hits]
+        hits = self.index.search(
+            query_bundle.query_str,
+            self.similarity_top_k,
+            strict=self.strict,
+            passages=self.passages,
+            where=self._where(),
+        )
+        return [_scored(_loaded(hit, hit_id(hit, passages=self.passages), self.whole_documents), hit) for hit in hits]
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return await asyncio.to_thread(self._retrieve, query_bundle)
@@ -145,7 +154,7 @@ def _stored(node: BaseNode) -> Document:
     return Document(node.node_id, text, fields)
 
 
-def _loaded(hit: Hit, whole: bool) -> TextNode:
+def _loaded(hit: Hit, id_: str, whole: bool) -> TextNode:
     """The node that was stored, or its passage with that passage's offsets. Any other document is a plain node."""
     metadata, kept = dict(hit.fields), {}
     if isinstance(hidden := metadata.get(HIDDEN_FIELDS), list):
@@ -153,7 +162,7 @@ def _loaded(hit: Hit, whole: bool) -> TextNode:
         kept = {"excluded_llm_metadata_keys": hidden, "excluded_embed_metadata_keys": hidden}
         if _NODE_FIELD in hidden:
             kept = json.loads(metadata.pop(_NODE_FIELD))
-    node = TextNode(id_=hit.id, text=hit.text if whole else hit.passage, metadata=metadata, **kept)
+    node = TextNode(id_=id_, text=hit.text if whole else hit.passage, metadata=metadata, **kept)
     if node.text != hit.text and node.start_char_idx is not None:
         node.start_char_idx += hit.passage_start
         node.end_char_idx = node.start_char_idx + len(node.text)

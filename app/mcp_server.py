@@ -35,7 +35,7 @@ _EXAMPLES = 3
 
 Budget = Annotated[int, Field(ge=500, le=50_000, description="The most characters to return.")]
 _QUERY = 'Plain words, with any limits as you would say them: "laptop under $1000 lighter than 3 lbs". Or a question.'
-_WHERE = 'A hard filter on fields: {"brand": ["Aero", "Bolt"], "year": {"gte": 2020}}.'
+_WHERE = 'A hard filter on fields: {"brand": ["Aero", "Bolt"], "year": {"gte": 2020}, "size": {"not": "XL"}}.'
 
 
 class _Server(MCPServer[None]):
@@ -58,14 +58,14 @@ def create_server(index: Index) -> MCPServer[None]:
     @tool
     def search(
         query: Annotated[str, Field(description=_QUERY)],
-        k: Annotated[int, Field(ge=1, le=100, description="How many hits to cite.")] = 5,
+        k: Annotated[int, Field(ge=1, le=100, description="How many passages to cite.")] = 5,
         strict: Annotated[bool, Field(description="Cite only hits that meet the query's numeric conditions.")] = False,
         where: Annotated[dict[str, Any] | None, Field(description=_WHERE)] = None,
         max_chars: Budget = 4000,
     ) -> str:
         """Find numbered, cited evidence. Units are converted. Each hit says whether it meets the query's conditions."""
         with _explaining():
-            results = index.search(query, k, strict=strict, where=where)
+            results = index.search(query, k, strict=strict, where=where, passages=True)
             opening = f"Understood as: {one_line(str(results.plan))}\n\n"
             return opening + context_of(results, results.plan, max_chars - len(opening))
 

@@ -21,6 +21,7 @@ from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.where import Where
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan, Sort
+from numseek.engine.ranking.respelling import respelled
 from numseek.engine.ranking.wording import Wording, wordings
 from numseek.engine.request import request_of
 from numseek.engine.results import Results
@@ -201,6 +202,8 @@ class Index:
             ]
         word = partial(self._wordings, header=header, whole_query=mode == "dense")
         with self._suspecting_damage():
+            if mode != "dense":
+                plans = [respelled(plan, snapshot, header.settings) for plan in plans]
             run = partial(search, snapshot, self._catalog_of(snapshot, header.settings), request=request)
         return search_all(plans, word, run, snapshot.size, self._suspecting_damage())
 
@@ -332,6 +335,7 @@ class Index:
         if snapshot is None or not snapshot.size or not plan.conditions:
             return [None] * len(plan.conditions)
         header = self._header(snapshot.header)
+        plan = respelled(plan, snapshot, header.settings)
         (wording,) = self._wordings([plan], header, whole_query=False)
         return distributions(snapshot, self._catalog_of(snapshot, header.settings), plan, wording)
 

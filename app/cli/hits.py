@@ -1,6 +1,8 @@
 """Shows a plan and its hits in a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
@@ -9,7 +11,10 @@ from rich.text import Text
 from numseek.cli.terminal import printable
 from numseek.engine.query.wording import describe_amount
 from numseek.engine.results import Hit, Match, Results
+from numseek.indexer.document import Document
+from numseek.indexer.pages import page_at
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
+from numseek.indexer.reading.text.places import heading_at
 
 MARKS = {
     "met": ("✓", "green"),
@@ -20,19 +25,29 @@ MARKS = {
 }
 _REMARKS = {"boundary": "on the bound", "weak": "uncertain", "missed": "misses", "unstated": "not stated"}
 _EXCERPT_LENGTH = 260
+_FACET_VALUES = 20
 
 
-def show_results(console: Console, results: Results, *, offset: int = 0, explain: bool = False) -> None:
-    """The plan, then the hits under headings that set near misses and other topics apart."""
+def show_results(
+    console: Console,
+    results: Results,
+    *,
+    offset: int = 0,
+    explain: bool = False,
+    counted: str = "document",
+    on_topic: bool = False,
+) -> None:
+    """The plan and the counts, then the hits under headings that set near misses and other topics apart."""
     plan = results.plan
     console.print(Text.assemble(("Plan  ", "bold"), (printable(str(plan)), "cyan")))
     for note in plan.notes:
         console.print(Text.assemble(("Note  ", "bold"), (printable(note), "yellow")))
     if explain:
         console.print(Text.assemble(("Scan  ", "bold"), "; ".join(results.strategies)))
-    if plan.conditions:
-        meet = "document meets" if results.total == 1 else "documents meet"
-        console.print(f"      {results.total:,} {meet} the conditions", style="dim")
+    if plan.conditions or on_topic:
+        console.print(f"      {_total(results, counted, on_topic)}", style="dim")
+    for name, counts in results.facets.items():
+        console.print(Text.assemble(("Facet ", "bold"), printable(f"{name}: {_counts(counts)}")))
     if not results:
         console.print("\nNo hits.")
     section = ""
@@ -71,22 +86,48 @@ def excerpt(hit: Hit, length: int = _EXCERPT_LENGTH) -> Text:
     return text[:opening] + " … " + text[start:stop] + ("…" if stop < len(text) else "")
 
 
+def _total(results: Results, counted: str, on_topic: bool) -> str:
+    one = results.total == 1
+    subject = f"{results.total:,} {counted}{'' if one else 's'}{' on the topic' if on_topic else ''}"
+    return f"{subject} {'meets' if one else 'meet'} the conditions" if results.plan.conditions else subject
+
+
+def _counts(counts: Mapping[Any, int]) -> str:
+    shown = ", ".join(f"{str(value)[:60]} ({count:,})" for value, count in islice(counts.items(), _FACET_VALUES))
+    return f"{shown} and {len(counts) - _FACET_VALUES:,} more" if len(counts) > _FACET_VALUES else shown or "none"
+
+
+def _place(page: int | None, heading: str | None) -> str:
+    return ", ".join(filter(None, (page and f"page {page}", heading and f'under "{heading}"')))
+
+
+def _elsewhere(hit: Hit, quantity: Quantity | None) -> str:
+    """Says where a quantity is, if the passage does not hold it."""
+    if quantity is None or quantity.field or 0 <= quantity.start - hit.passage_start < len(hit.passage):
+        return ""
+    page = page_at(Document(hit.id, hit.text, hit.fields), quantity.start)
+    line = hit.text.count("\n", 0, quantity.start) + 1
+    return f" — elsewhere: {_place(page, heading_at(hit.text, quantity.start)) or f'line {line:,}'}"
+
+
 def _section(hit: Hit) -> str:
     return "Off the topic" if not hit.on_topic else "" if hit.satisfied else "Near misses"
 
 
 def _lines(hit: Hit, explain: bool) -> Iterator[Text]:
     yield Text.assemble((printable(hit.id), "bold"), "  ", excerpt(hit))
+    if place := _place(hit.page, hit.heading):
+        yield Text(printable(place), "dim")
     if hit.answer:
         yield Text(printable(f"→ {_with_circumstances(hit.answer)}"), "bold cyan")
     for match in hit.matches:
         mark, colour = MARKS[match.verdict]
-        yield Text(printable(f"{mark} {_describe(match)}"), colour)
+        yield Text(printable(f"{mark} {_describe(match)}{_elsewhere(hit, match.quantity)}"), colour)
         if explain and match.why:
             reasons = ", ".join(f"{name} {weight:+.1f}" for name, weight in match.why.items())
             yield Text(f"  link {sum(match.why.values()):+.1f}: {reasons}", "dim")
     if hit.sorted_by:
-        yield Text(printable(f"↕ {hit.sorted_by.text}"), "cyan")
+        yield Text(printable(f"↕ {hit.sorted_by.text}{_elsewhere(hit, hit.sorted_by)}"), "cyan")
     if explain:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in hit.parts.items())
         yield Text(f"score {hit.score:.4f}: {parts}", "dim")

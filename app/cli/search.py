@@ -9,7 +9,7 @@ from numseek.cli.options import index_option, json_option
 from numseek.cli.terminal import console, print_json
 from numseek.engine.index import Index
 
-_CLAUSE = re.compile(r"([^<>=]+)(<=|>=|<|>|=)(.*)", re.DOTALL)
+_CLAUSE = re.compile(r"([^<>=]+?)(<=|>=|!=|<|>|=)(.*)", re.DOTALL)
 _LIMITS = {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
 
 
@@ -18,13 +18,17 @@ def _read_where(ctx: click.Context, param: click.Parameter, clauses: tuple[str, 
     for clause in clauses:
         parts = _CLAUSE.fullmatch(clause)
         if not parts:
-            raise click.BadParameter(f"{clause!r} is not FIELD=VALUE, FIELD<=NUMBER or the like")
+            raise click.BadParameter(f"{clause!r} is not FIELD=VALUE, FIELD!=VALUE, FIELD<=NUMBER or the like")
         name, operator, value = (part.strip() for part in parts.groups())
         wanted = where.setdefault(name, [] if operator == "=" else {})
         if isinstance(wanted, list) != (operator == "="):
-            raise click.BadParameter(f"give {name!r} either values or a range, not both")
+            raise click.BadParameter(
+                f"give {name!r} either values to keep or a range and values to leave out, not both"
+            )
         if operator == "=":
             wanted.append(value)
+        elif operator == "!=":
+            wanted.setdefault("not", []).append(value)
         else:
             wanted[_LIMITS[operator]] = value
     return where
@@ -41,13 +45,20 @@ def _read_where(ctx: click.Context, param: click.Parameter, clauses: tuple[str, 
     multiple=True,
     callback=_read_where,
     metavar="CLAUSE",
-    help="Filter on a field: brand=Aero or 'year>=2020'. Repeat it for alternative values, or for more fields.",
+    help="Filter on a field: brand=Aero, 'brand!=Aero' or 'year>=2020'. Repeat it for more values or fields.",
+)
+@click.option("--passages", is_flag=True, help="Show a hit for each passage, judged on its own numbers.")
+@click.option("--on-topic", is_flag=True, help="Show and count only what is on the topic.")
+@click.option(
+    "--facet", "--facets", "facets", multiple=True, metavar="FIELD", help="Count the matches by a field. Repeatable."
+)
+@click.option("--group-by", metavar="FIELD", help="Show only the best hit with each value of a field.")
+@click.option(
+    "--sort", metavar="NAME", help="Order the matches by a measure or a field: price, or -price for highest first."
 )
 @click.option("--explain", is_flag=True, help="Show why each number decided, the parts of each score, and the scan.")
 @json_option
-def search_command(
-    query: str, location: str, k: int, offset: int, strict: bool, where: dict[str, Any], explain: bool, as_json: bool
-) -> None:
+def search_command(query: str, location: str, explain: bool, as_json: bool, **options: Any) -> None:
     """Search an index.
 
     Put QUERY in single quotes, or the shell will take $1000 for a variable.
@@ -55,12 +66,16 @@ def search_command(
     \b
       numseek search 'laptop under $1000 lighter than 3 lbs' --index shop.idx
       numseek search 'cheapest tent' --index shop.idx --where brand=Aero --json
+      numseek search 'tent' --index shop.idx --on-topic --facet brand --sort -price
     """
     with Index(location, create=False) as index:
-        results = index.search(query, k, offset=offset, strict=strict, where=where)
+        results = index.search(query, **options)
     if as_json:
         print_json(results.to_dict())
     else:
         from numseek.cli.hits import show_results
 
-        show_results(console(), results, offset=offset, explain=explain)
+        counted = "group" if options["group_by"] else "passage" if options["passages"] else "document"
+        show_results(
+            console(), results, offset=options["offset"], explain=explain, counted=counted, on_topic=options["on_topic"]
+        )

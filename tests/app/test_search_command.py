@@ -46,7 +46,12 @@ def test_json_has_the_plan_and_the_hits(cli, shop):
 
 @pytest.mark.parametrize(
     ("clauses", "expected"),
-    [(["brand=Bolt"], ["heavy"]), (["brand=Bolt", "brand=Aero", "stock<9"], ["light"]), (["stock >= 9"], ["heavy"])],
+    [
+        (["brand=Bolt"], ["heavy"]),
+        (["brand=Bolt", "brand=Aero", "stock<9"], ["light"]),
+        (["stock >= 9"], ["heavy"]),
+        (["brand != Aero", "brand!=Bolt"], ["lunch"]),
+    ],
 )
 def test_where(cli, shop, clauses, expected):
     printed = cli("search", "laptop", "--index", shop, "--json", *(f"--where={clause}" for clause in clauses)).stdout
@@ -60,6 +65,20 @@ def test_where(cli, shop, clauses, expected):
 def test_bad_input_is_a_message(cli, shop, arguments, message):
     result = cli("search", *arguments, "--index", shop)
     assert result.exit_code != 0 and message in result.stderr and not result.stdout
+
+
+def test_facets_and_sorts(cli, shop):
+    output = cli("search", "laptop", "--index", shop, "--on-topic", "--facet", "brand", "--sort", "-stock").stdout
+    assert "2 documents on the topic" in output and "brand: Aero (1), Bolt (1)" in output
+    assert output.index("heavy") < output.index("light") and "lunch" not in output
+
+
+def test_a_number_outside_the_passage_is_placed(cli, tmp_path):
+    filler = "It packs small, and goes up quickly in any weather. " * 12
+    Index(tmp_path).add([f"# Price\n\n{filler}The tent costs $90.\n\n# Weight\n\n{filler}The tent weighs 2 kg."])
+    search = ("search", "tent under $100 lighter than 3 kg", "--index", tmp_path)
+    assert cli(*search).stdout.count('elsewhere: under "') == 1
+    assert "0 passages meet the conditions" in cli(*search, "--passages").stdout
 
 
 def test_a_missing_index_is_reported_and_not_created(cli, tmp_path):

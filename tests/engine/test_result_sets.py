@@ -112,7 +112,7 @@ def test_sorts(cars, sort, expected):
     ids=str,
 )
 def test_where(cars, where, expected):
-    results = cars.search("", where=where)
+    results = cars.search("car", where=where)
     assert ("".join(sorted(ids(results))), results.total, results.plan.notes) == (expected, len(expected), ())
 
 
