@@ -14,7 +14,7 @@ def section(chance):
     """Its text, and the price and weight that it states."""
     price, weight = chance.choice([None, chance.randrange(1, 500)]), chance.choice([None, chance.randrange(1, 50)])
     stated = f" It costs ${price}." * bool(price) + f" It weighs {weight} kg." * bool(weight)
-    return f"## The {chance.choice(NOUNS)}\n\n{FILLER * 4}This is a {chance.choice(NOUNS)}.{stated}", price, weight
+    return f"## The {chance.choice(NOUNS)}\n\n{FILLER * 7}This is a {chance.choice(NOUNS)}.{stated}", price, weight
 
 
 @pytest.fixture(scope="module")
@@ -69,9 +69,9 @@ def test_passages_are_paged_grouped_and_counted(manuals):
 
 
 def test_a_number_that_loses_in_its_document_decides_its_own_passage(location):
-    text = f"## Dome tent\n\n{FILLER * 4}Weight: 9 kg.\n\n## Solo tent\n\n{FILLER * 4}Solo tent, 2 kg."
+    text = f"## Dome tent\n\n{FILLER * 7}Packed weight: 9 kg.\n\n## Solo tent\n\n{FILLER * 7}Solo tent, 2 kg."
     with Index(location, encoder=WordEncoder()) as index:
         index.add([text])
-        assert index.search("tent with a weight under 3 kg").total == 0
-        results = index.search("tent with a weight under 3 kg", passages=True, strict=True)
+        assert index.search("tent with a packed weight under 3 kg").total == 0
+        results = index.search("tent with a packed weight under 3 kg", passages=True, strict=True)
         assert ([hit.heading for hit in results], results.total) == (["Solo tent"], 1)
