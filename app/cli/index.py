@@ -33,6 +33,7 @@ _FORMATS = (
 )
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _MOST_LISTED = 10
+_MOST_COLUMNS = 12
 _UNSOURCED = (
     "--sync left alone {documents} with no recorded source: from Python, HTTP or a pipe, or from an earlier numseek. "
     "`numseek delete` removes documents by id."
@@ -97,9 +98,9 @@ def index_command(
 ) -> None:
     """Add files and folders to an index.
 
-    Reads CSV, TSV, xlsx, JSON, JSON Lines and Parquet as a document per record, and text, Markdown, HTML and PDF as a
-    document per file. Text formats may be gzipped, and "-" is standard input. A document replaces the one with its id.
-    The run is one commit: if it fails, the index is as it was.
+    Reads CSV, TSV, xlsx, JSON, JSON Lines and Parquet as a document per record, and text, Markdown, HTML, PDF, Word
+    and PowerPoint as a document per file. Text formats may be gzipped, and "-" is standard input. A document replaces
+    the one with its id. The run is one commit: if it fails, the index is as it was.
 
     \b
       numseek index products.csv --index shop.idx
@@ -107,6 +108,7 @@ def index_command(
       numseek index jobs.jsonl.gz --id ref --text title --text summary --index jobs.idx
     """
     from numseek.engine.index import Index, folder_of
+    from numseek.indexer.records.meanings import unknown_fields
     from numseek.indexer.sources.reader import Reader
     from numseek.indexer.sources.source import ReadOptions
 
@@ -121,6 +123,7 @@ def index_command(
 
     options = ReadOptions(**choices)
     reader = Reader(paths, options, index=folder_of(location), on_note=tell, sync=sync, content_ids=content_ids)
+    meant = list(settings.fields) if settings else []
     if settings:
         with Index(location) as index:
             settings = laid_over(index.settings, settings)
@@ -142,6 +145,9 @@ def index_command(
     counts = {"added": report.added, "replaced": report.replaced, "unchanged": report.unchanged}
     if sync:
         counts["removed"] = swept.removed
+    for warning in unknown_fields(meant, reader.field_names):
+        reader.notes.append(warning)
+        click.echo(printable(warning), err=True)
     if swept.unsourced:
         reader.notes.append(_UNSOURCED.format(documents=_counted(swept.unsourced, "document")))
         click.echo(reader.notes[-1], err=True)
@@ -168,15 +174,40 @@ def _print_some(lines: list[str], total: int, *, indent: str = "", err: bool = F
 
 
 def _list_files(reports: "list[FileReport]") -> None:
-    lines = []
-    for file in reports:
-        if file.documents and not file.is_one_document:
-            ids = " or ".join("its content" if name is None else f'"{name}"' for name in file.id_fields)
-            texts = ", ".join(f'"{name}"' for name in file.text_fields) or "no field"
-            lines.append(f"{file.file}: {_counted(file.documents, 'record')}; id from {ids}; text from {texts}")
-    _print_some(lines, len(lines))
+    tables = [file for file in reports if file.documents and not file.is_one_document]
+    told: list[str] = []
+    for file in tables[:_MOST_LISTED]:
+        ids = " or ".join("its content" if name is None else f'"{name}"' for name in file.id_fields)
+        texts = ", ".join(f'"{name}"' for name in file.text_fields) or "no field"
+        click.echo(printable(f"{file.file}: {_counted(file.documents, 'record')}; id from {ids}; text from {texts}"))
+        if (lines := _column_lines(file)) != told:
+            _print_some(told := lines, len(lines), indent="  ")
+    _print_some([], len(tables))
     if whole := sum(file.documents for file in reports if file.is_one_document):
         click.echo(f"{_counted(whole, 'file')} read whole, each with its path as its id")
+
+
+def _column_lines(file: "FileReport") -> list[str]:
+    columns = file.columns
+    uses = {
+        "title": [f'"{name}"' for name in columns.title],
+        "category": [f'"{name}"' for name in columns.category],
+        "price": [f'"{name}"' for name in columns.price],
+        "measures": [f'"{name}" as {reading}' for name, reading in columns.measures.items()],
+        "ignored": [f'"{name}"' for name in columns.ignored],
+        "not read for numbers": [f'"{name}"' for name in columns.other],
+    }
+    lines = [
+        f"{use}: {'; '.join(names[:_MOST_COLUMNS])}"
+        + (f"; and {len(names) - _MOST_COLUMNS:,} more (--json lists them)" if len(names) > _MOST_COLUMNS else "")
+        for use, names in uses.items()
+        if names
+    ]
+    if file.variant_rows:
+        lines.append(f"variants: {_counted(file.variant_rows, 'row')}, filled in from the product's row")
+    if file.image_rows:
+        lines.append(f"left out: {_counted(file.image_rows, 'row')} with only another image of a product")
+    return lines
 
 
 def _list_skipped(reader: "Reader") -> None:

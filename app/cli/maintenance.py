@@ -13,6 +13,8 @@ from numseek.cli.terminal import print_json, printable, progress_bar
 from numseek.engine.index import Index
 from numseek.indexer.extraction import EXTRACTOR_VERSION
 from numseek.indexer.header import StaleIndexWarning
+from numseek.indexer.records.meanings import unknown_fields
+from numseek.indexer.records.values import leaves
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 _SHOWN_PER_LIST = 15
@@ -93,6 +95,8 @@ def reread_command(location: str, settings: Settings | None, as_json: bool) -> N
         index = Index(location, create=False)
     with index, _progress("Reading", len(index)) as progress:
         count = index.reread(settings and laid_over(index.settings, settings), progress=progress)
+        for warning in unknown_fields(settings.fields, _field_names(index)) if settings and settings.fields else ():
+            click.echo(printable(warning), err=True)
     _report(as_json, f"Read {_documents(count)} again.", documents=count)
 
 
@@ -109,6 +113,11 @@ def copy_command(source: str, target: str, as_json: bool) -> None:
     with Index(source, create=False) as index, _progress("Copying", len(index)) as progress:
         count = index.copy(target, progress=progress)
     _report(as_json, f"Copied {_documents(count)}.", documents=count)
+
+
+def _field_names(index: Index) -> set[str]:
+    records = (item.document.fields for batch in index._existing().scan() for item in batch)
+    return {name for fields in records for name in (*fields, *dict(leaves(fields)))}
 
 
 @contextmanager

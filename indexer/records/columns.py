@@ -12,6 +12,7 @@ from numseek.indexer.reading.facts.periods import periods_in
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.headers import Header, read_header, shares_symbol, unit_named
+from numseek.indexer.records.meanings import IGNORE, TEXT_MEANINGS, meaning_of
 from numseek.indexer.records.names import (
     REMEMBERED_NAMES,
     Role,
@@ -22,6 +23,7 @@ from numseek.indexer.records.names import (
     without_bookkeeping,
 )
 from numseek.indexer.records.prices import qualifies_price, with_money_ranges, with_selling_price
+from numseek.indexer.records.principal import with_total_time
 from numseek.indexer.records.siblings import Siblings
 from numseek.indexer.settings import Settings
 from numseek.indexer.sources.numerals import narrowed, read_numeral, without_minus
@@ -59,7 +61,9 @@ def field_quantities(fields: Mapping[str, Any], settings: Settings, text: str = 
     Each has its field's dotted name as `field`, and its span in `str(value)`.
     """
     found = list(_Walk(settings, text).quantities(without_bookkeeping(fields), "", "", None))
-    return with_selling_price(with_money_ranges(found), has_price_field="price" in fields or "Price" in fields)
+    chosen = {each.field for each in found if meaning_of(each.field or "", settings)} if settings.fields else set()
+    has_price_field = any(name in fields and not meaning_of(name, settings) for name in ("price", "Price"))
+    return with_total_time(with_selling_price(with_money_ranges(found), chosen, has_price_field=has_price_field))
 
 
 class _Walk:
@@ -74,10 +78,11 @@ class _Walk:
         """`parent` is the nearest name around these fields that says something."""
         siblings = Siblings(fields, self._settings, outer)
         for name, value in fields.items():
-            if value is None or isinstance(value, bool):
+            meaning = meaning_of(prefix + name, self._settings)
+            if value is None or isinstance(value, bool) or meaning == IGNORE or siblings.is_switched_off(name):
                 continue
-            label = siblings.label(name)
-            role = role_of(label)
+            label = meaning or siblings.label(name)
+            role = Role.OTHER if meaning and meaning not in TEXT_MEANINGS else role_of(label)
             items = value if isinstance(value, list) else [value]
             if role is Role.CODE or len(items) > _LONGEST_LIST:
                 continue
@@ -87,8 +92,10 @@ class _Walk:
                     yield from self.quantities(item, f"{prefix}{name}.", around, siblings)
                 elif self._is_read(item, role):
                     header, time = _nested_header(parent, label, self._settings)
+                    if meaning:
+                        header = _meant(meaning, name, self._settings)
                     column = _Column(prefix + name, siblings.completed(name, header), time)
-                    for quantity in self._read(item, role, column, is_named=label != name):
+                    for quantity in self._read(item, role, column, is_named=label != name and role is Role.OTHER):
                         is_sum = quantity.kind == "money" and " / " not in (quantity.unit or "")
                         period = is_sum and role is Role.OTHER and siblings.period(name, quantity.attribute or "")
                         yield _per(quantity, period, self._settings) if period else quantity
@@ -178,6 +185,14 @@ def _nested_header(parent: str, name: str, settings: Settings) -> tuple[Header, 
     elif header.unit is None and outer.unit is not None:  # "size_cm.width"
         header = outer._replace(attribute=header.attribute)
     return header, time or outer_time
+
+
+def _meant(meaning: str, name: str, settings: Settings) -> Header:
+    """The header of a field that was given a meaning. Where that names no unit, the field's own name may."""
+    meant, own = read_header(meaning, settings), read_header(name, settings)
+    if meant.unit or not own.unit or meant.kind not in ("count", own.kind):
+        return meant
+    return own._replace(attribute=meant.attribute, scale=own.scale if meant.scale == 1 else meant.scale)
 
 
 def _without_period(name: str, settings: Settings) -> tuple[str, str | None]:

@@ -10,6 +10,7 @@ from numseek.indexer.reading.quantities.period import Period
 from numseek.indexer.reading.quantities.period_phrases import find_phrases
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.records.meanings import is_ignored, meaning_of
 from numseek.indexer.records.names import Role, name_words, role_of
 from numseek.indexer.records.values import leaves
 from numseek.indexer.settings import Settings
@@ -29,7 +30,7 @@ def date_quantities(fields: Mapping[str, Any], settings: Settings) -> list[Quant
     """
     found: dict[str, list[Quantity]] = {}
     for name, value in leaves(fields):
-        if isinstance(value, str | int | date):
+        if isinstance(value, str | int | date) and not is_ignored(name, settings):
             text = value.isoformat() if isinstance(value, date) else str(value)
             if len(text) <= _LONGEST:
                 found.setdefault(name, []).extend(_dates(name, text, settings))
@@ -47,7 +48,8 @@ def event_of_field(name: str) -> str | None:
 
 
 def _dates(name: str, text: str, settings: Settings) -> Iterator[Quantity]:
-    is_dated, is_code = _field(name)
+    label = meaning_of(name, settings) or name
+    is_dated, is_code = _field(label)
     if (is_code and not is_dated) or (text.isdecimal() and not (is_dated and is_code)):
         return
     if text.isdecimal() and len(text) == len("YYYYMMDD"):
@@ -68,7 +70,7 @@ def _dates(name: str, text: str, settings: Settings) -> Iterator[Quantity]:
         end=len(text),
         field=name,
         time=str(read),
-        event=event_of_field(name),
+        event=event_of_field(label),
     )
 
 

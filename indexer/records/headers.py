@@ -18,8 +18,8 @@ _SHORT_MAGNITUDE = re.compile(rf"(?<![^\W_])({'|'.join(_SHORT_MAGNITUDES)})(?![^
 _RUN_TOGETHER = re.compile(rf"\b([km])({any_of(listed('currencies'))})\b", re.IGNORECASE)
 _CURRENCY = re.compile(rf"[$€£¥₹]|\b{any_of(listed('currencies'))}\b", re.IGNORECASE)
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
-# Two lower-case letters before the hump, so that "kWh" and "mAh" stay whole.
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z]{3})(?=[%$€£¥₹°])", re.ASCII)
+# Two lower-case letters before the hump, so that "kWh" and "mAh" stay whole. "sellingprice" is two words.
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z]{3})(?=price\b)|(?<=[a-z]{3})(?=[%$€£¥₹°])", re.ASCII)
 _SPELLINGS = meanings("unit spellings")
 _NEEDS_MEASURE = meanings("units that need a measure")
 _SHARED_SYMBOLS = ("$", "¥", "kr")

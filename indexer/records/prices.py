@@ -1,13 +1,16 @@
 """A record's amounts of money, taken together: the two ends of a range, and the selling price among others."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
 
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.records.headers import read_header
 from numseek.indexer.records.names import any_of, listed
+from numseek.indexer.settings import Settings
 
 _RANGE_END = re.compile(rf"\b(?:(?P<low>{any_of(listed('low end'))})|{any_of(listed('high end'))})\b")
 
@@ -15,6 +18,7 @@ _RANGE_END = re.compile(rf"\b(?:(?P<low>{any_of(listed('low end'))})|{any_of(lis
 class _Rank(IntEnum):
     """Of a record's prices, the one of the lowest rank is what it sells for."""
 
+    CHOSEN = -1  # by the user
     REDUCED = 0
     PLAIN = 1
     USUAL = 2
@@ -45,16 +49,20 @@ def with_money_ranges(quantities: list[Quantity]) -> list[Quantity]:
     return list(joined.values())
 
 
-def with_selling_price(quantities: list[Quantity], *, has_price_field: bool) -> list[Quantity]:
+def with_selling_price(
+    quantities: list[Quantity], chosen: Collection[str | None], *, has_price_field: bool
+) -> list[Quantity]:
     """Mark list and former prices, and call the selling price plainly a price.
 
-    A list price that is the record's only one is its price, as a house's is.
+    A list price that is the record's only one is its price, as a house's is. The user gave the `chosen` fields their
+    meanings, so a plain price among them beats all others.
     """
     ranks = {at: rank for at, each in enumerate(quantities) if (rank := _rank_of(each)) is not None}
+    ranks |= {at: _Rank.CHOSEN for at in ranks if quantities[at].field in chosen and ranks[at] <= _Rank.PLAIN}
     bare = {at for at in ranks if quantities[at].kind != "money"}
     if len({ranks[at] for at in ranks}) < 2:  # "now" is a price only beside another, such as "was"
         ranks = {at: rank for at, rank in ranks.items() if at not in bare}
-    if not ranks or max(ranks.values()) == min(ranks.values()) == _Rank.PLAIN:
+    if not ranks or set(ranks.values()) == {_Rank.PLAIN}:
         return quantities
     amounts = {at: quantities[at].low or quantities[at].high or 0 for at in ranks}
     # Exports write 0 for a sale price or a list price that isn't set.
@@ -66,7 +74,7 @@ def with_selling_price(quantities: list[Quantity], *, has_price_field: bool) -> 
         for at, rank in ranks.items()
         if rank == _Rank.FORMER
         or (rank == _Rank.LIST and (has_price_field or rank > selling))
-        or (rank > selling and amounts[at] > lowest)
+        or (rank > selling and (amounts[at] > lowest or selling == _Rank.CHOSEN))
     }
     marked = list(quantities)
     for at in ranks:
@@ -78,6 +86,17 @@ def with_selling_price(quantities: list[Quantity], *, has_price_field: bool) -> 
             periods = [word for word in attribute.split() if word in lexicon().periods]
             marked[at] = replace(quantities[at], kind="money", attribute=" ".join([*periods, "price"]))
     return [quantity for at, quantity in enumerate(marked) if at not in unset]
+
+
+def is_selling_price(quantity: Quantity) -> bool:
+    """Whether a column's quantity, as `with_selling_price` leaves it, is what the record sells for."""
+    return quantity.kind == "money" and quantity.status is None and _rank_of(quantity) is not None
+
+
+def names_selling_price(name: str, settings: Settings) -> bool:
+    """Whether a column's name promises what a record sells for."""
+    attribute = read_header(name, settings).attribute or ""
+    return _names_price(attribute) and _rank(attribute) in (_Rank.REDUCED, _Rank.PLAIN, _Rank.USUAL)
 
 
 def qualifies_price(attribute: str) -> bool:
@@ -98,7 +117,10 @@ def _rank(attribute: str) -> _Rank | None:
     rest = attribute
     for pattern in _RANK_WORDS.values():
         rest = pattern.sub("", rest)
-    if any(word not in listed("price") | lexicon().empty and word not in lexicon().periods for word in rest.split()):
+    plain = listed("price") | listed("asked price") | lexicon().empty
+    if not listed("cost").isdisjoint(rest.split()) or any(
+        word not in plain and word not in lexicon().periods for word in rest.split()
+    ):
         return None
     return next((rank for rank, pattern in _RANK_WORDS.items() if pattern.search(attribute)), _Rank.PLAIN)
 

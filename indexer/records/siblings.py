@@ -52,6 +52,13 @@ class Siblings:
         spellings = self._texts((*own, *self._layout.period_fields) if is_recurring else own)
         return next(filter(None, map(_period_named, spellings)), None)
 
+    def is_switched_off(self, name: str) -> bool:
+        """Whether this is a sale price beside an "On sale" that says no."""
+        switch = self._layout.by_key.get("onsale")
+        return (
+            bool(switch) and field_key(name) == "saleprice" and str(self._fields[switch or ""]).lower() in listed("no")
+        )
+
     def _texts(self, keys: Iterable[str]) -> list[str]:
         values = [self._fields[self._layout.by_key[key]] for key in keys if key in self._layout.by_key]
         return [value[:40] for value in values if isinstance(value, str)]

@@ -23,6 +23,7 @@ from numseek.indexer.sources.keys import Held, Keys, map_keyed
 from numseek.indexer.sources.records import Mapped, find_field, list_names, map_record
 from numseek.indexer.sources.scope import Scope
 from numseek.indexer.sources.source import Bad, ReadOptions, Row, Source
+from numseek.indexer.sources.survey import Columns, Survey
 from numseek.indexer.sources.walk import find_files
 
 _SAMPLE_RECORDS = 200
@@ -48,6 +49,7 @@ class FileReport:
     is_one_document: bool = False
     variant_rows: int = 0
     image_rows: int = 0
+    columns: Columns = field(default_factory=Columns)
 
 
 class Reader:
@@ -77,6 +79,7 @@ class Reader:
         self.notes: list[str] = []
         self.skipped: list[str] = []  # the first ones, each with its place and cause
         self.skipped_count = 0
+        self.field_names: set[str] = set()  # kept only where the settings give fields meanings
         self._on_note = on_note
         self._files = find_files(names, index.resolve() if index else None, self._note)
         part = ", ".join(sorted(self.options.sheets)) or self.options.records or ""
@@ -154,7 +157,7 @@ class Reader:
             keying = keys.choose(source, file, records)
         origins = (Origin(file, self.scope.part, keying),) if file else ()
 
-        has_blank, variants = False, Variants(self.options.settings)
+        has_blank, variants, survey = False, Variants(self.options.settings), Survey(self.options.settings)
         for row in chain(sample, rows):
             try:
                 if isinstance(row.value, Bad):
@@ -170,6 +173,7 @@ class Reader:
             if mapped is None:
                 report.image_rows += 1
                 continue
+            survey.look_at(mapped)
             report.documents += 1
             report.variant_rows += bool(mapped.taken_fields)
             if not mapped.document.text and not has_blank:
@@ -186,6 +190,10 @@ class Reader:
             if len(self._files) > 1:
                 keys.count_in(mapped.document)
             yield with_origins(mapped.document, origins)
+        report.columns = survey.columns()
+        self.field_names |= survey.names
+        for warning in survey.warnings():
+            source.note(warning)
 
     def _skip(self, message: str) -> None:
         if self.scope.sync:
