@@ -9,8 +9,13 @@ from importlib.resources import files
 
 import Stemmer
 
+from numseek.indexer.reading import wordlists
+
 WORD = re.compile(r"[^\W_]{1,64}")
-_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]{0,15}(?:\s[^<>]{0,200}=[^<>]{0,200})?\s?/?>")
+_TAG = re.compile(r"</?(?P<name>[a-zA-Z][a-zA-Z0-9]{0,15})(?:\s[^<>]{0,200}=[^<>]{0,200})?\s?/?>")
+_END_TAG = re.compile(r"</([a-zA-Z0-9]{1,16})")
+_LAYOUT_TAGS = wordlists.words("markup.txt", "inline tags") | wordlists.words("markup.txt", "tags with bare attributes")
+_UNCLOSED_TAGS = wordlists.words("markup.txt", "void tags") | {"p", "li"}
 _TRADE_MARK = re.compile("[™℠]")  # normalising would make these letters of the word before
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STOPWORDS = frozenset(files("numseek.indexer").joinpath("data/stopwords.txt").read_text("utf-8").split())
@@ -21,10 +26,22 @@ _stemmer_lock = threading.Lock()  # a Stemmer must not be called from two thread
 def terms(text: str) -> list[str]:
     """Stems in lower case and without accents, in order. Stop words and HTML tags are left out."""
     if "<" in text:
-        text = _TAG.sub(" ", text)
+        text = _without_tags(text)
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", _TRADE_MARK.sub(" ", text)))
     return [_stem(word) for word in WORD.findall(text.casefold()) if word not in _STOPWORDS]
+
+
+def _without_tags(text: str) -> str:
+    """A bare tag that nothing closes is a word of the prose, as in "put it in a <script>" and "--user <name>"."""
+    closed = {name.lower() for name in _END_TAG.findall(text)}
+    # A passage of HTML may end before a list or an emphasis does.
+    markup = closed | _UNCLOSED_TAGS | (_LAYOUT_TAGS if closed else set())
+
+    def word_of(tag: re.Match[str]) -> str:
+        return f" {tag['name']} " if tag[0][1:-1] == tag["name"] and tag["name"].lower() not in markup else " "
+
+    return _TAG.sub(word_of, text)
 
 
 @cache

@@ -181,7 +181,7 @@ def _list_files(reports: "list[FileReport]") -> None:
         texts = ", ".join(f'"{name}"' for name in file.text_fields) or "no field"
         click.echo(printable(f"{file.file}: {_counted(file.documents, 'record')}; id from {ids}; text from {texts}"))
         if (lines := _column_lines(file)) != told:
-            _print_some(told := lines, len(lines), indent="  ")
+            _print_some(told := lines, len(lines), indent="  ", err=True)
     _print_some([], len(tables))
     if whole := sum(file.documents for file in reports if file.is_one_document):
         click.echo(f"{_counted(whole, 'file')} read whole, each with its path as its id")

@@ -31,6 +31,7 @@ from numseek.indexer.sources.numerals import narrowed, read_numeral, without_min
 _LONGEST_READ = 1000  # characters of a string field
 _LONGEST_LIST = 32  # A longer list of numbers is a series or a vector, not a property.
 _CELL_WORDS = 5
+_BEST_FUEL_ECONOMY = 150  # A smaller "mileage" may be miles per gallon.
 _YEARS = range(1000, 2201)
 _DIGIT = re.compile(r"\d")
 _NOT_AMOUNTS = re.compile(
@@ -60,10 +61,26 @@ def field_quantities(fields: Mapping[str, Any], settings: Settings, text: str = 
 
     Each has its field's dotted name as `field`, and its span in `str(value)`.
     """
-    found = list(_Walk(settings, text).quantities(without_bookkeeping(fields), "", "", None))
+    found = _with_miles(cell_quantities(fields, settings, text), settings)
     chosen = {each.field for each in found if meaning_of(each.field or "", settings)} if settings.fields else set()
     has_price_field = any(name in fields and not meaning_of(name, settings) for name in ("price", "Price"))
     return with_total_time(with_selling_price(with_money_ranges(found), chosen, has_price_field=has_price_field))
+
+
+def cell_quantities(fields: Mapping[str, Any], settings: Settings, text: str = "") -> list[Quantity]:
+    """What each field states, before ranges are joined and prices are ranked."""
+    return list(_Walk(settings, text).quantities(without_bookkeeping(fields), "", "", None))
+
+
+def _with_miles(quantities: list[Quantity], settings: Settings) -> list[Quantity]:
+    """A bare mileage is in miles where cars count those, unless a price shows that the record is from elsewhere."""
+    bare = [each for each in quantities if each.attribute in listed("miles") and each.unit is None]
+    if not bare or settings.locale.partition("-")[2] not in listed("countries with miles"):
+        return quantities
+    if any(each.kind == "money" and each.unit not in (None, *listed("currencies with miles")) for each in quantities):
+        return quantities
+    driven = {id(each) for each in bare if not 0 < (each.low or 0) < _BEST_FUEL_ECONOMY}
+    return [replace(each, unit="mile", kind="length") if id(each) in driven else each for each in quantities]
 
 
 class _Walk:

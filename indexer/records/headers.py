@@ -19,7 +19,7 @@ _RUN_TOGETHER = re.compile(rf"\b([km])({any_of(listed('currencies'))})\b", re.IG
 _CURRENCY = re.compile(rf"[$€£¥₹]|\b{any_of(listed('currencies'))}\b", re.IGNORECASE)
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 # Two lower-case letters before the hump, so that "kWh" and "mAh" stay whole. "sellingprice" is two words.
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z]{3})(?=price\b)|(?<=[a-z]{3})(?=[%$€£¥₹°])", re.ASCII)
+_HUMP = re.compile(r"(?<=[a-z]{2}|In)(?=[A-Z])|(?<=[a-z]{3})(?=price\b)|(?<=[a-z]{3})(?=[%$€£¥₹°])", re.ASCII)
 _SPELLINGS = meanings("unit spellings")
 _NEEDS_MEASURE = meanings("units that need a measure")
 _SHARED_SYMBOLS = ("$", "¥", "kr")

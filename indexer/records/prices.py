@@ -118,9 +118,7 @@ def _rank(attribute: str) -> _Rank | None:
     for pattern in _RANK_WORDS.values():
         rest = pattern.sub("", rest)
     plain = listed("price") | listed("asked price") | lexicon().empty
-    if not listed("cost").isdisjoint(rest.split()) or any(
-        word not in plain and word not in lexicon().periods for word in rest.split()
-    ):
+    if any(word not in plain and word not in lexicon().periods for word in rest.split()):
         return None
     return next((rank for rank, pattern in _RANK_WORDS.items() if pattern.search(attribute)), _Rank.PLAIN)
 

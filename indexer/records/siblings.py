@@ -55,9 +55,9 @@ class Siblings:
     def is_switched_off(self, name: str) -> bool:
         """Whether this is a sale price beside an "On sale" that says no."""
         switch = self._layout.by_key.get("onsale")
-        return (
-            bool(switch) and field_key(name) == "saleprice" and str(self._fields[switch or ""]).lower() in listed("no")
-        )
+        if switch is None or field_key(name) != "saleprice":
+            return False
+        return str(self._fields[switch]).lower() in listed("no")
 
     def _texts(self, keys: Iterable[str]) -> list[str]:
         values = [self._fields[self._layout.by_key[key]] for key in keys if key in self._layout.by_key]

@@ -28,7 +28,7 @@ _LONG_PROSE = 400  # characters. A category after this much might miss the first
 _WORD = re.compile(r"[^\W\d_].|.[^\W\d_]")
 _NOT_WORDS = re.compile(
     r"""(?:https?://|www\.|data:)\S+ | [^\s@]+@[^\s@]+ | true | false | yes | no | n/?a | null | none
-    | \d{4}-\d\d-\d\d[T\d\s:.+Z-]* | [0-9a-f-]{24,}
+    | \d{4}-\d\d-\d\d[T\d\s:.+Z-]* | [0-9a-f-]{24,} | PT?(?:\d+[DHMS]T?)+
     | (?:[a-z]{0,3}\W{1,3})? \d[\d.,\s–-]* \D{0,10}  # a lone amount, which means little without its column""",
     re.IGNORECASE | re.VERBOSE,
 )

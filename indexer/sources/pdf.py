@@ -42,6 +42,7 @@ def read_pdf(source: Source) -> dict[str, Any]:
     _drop_page_numbers(pages)
     running = _running_blocks(pages)
     bodies = [[block for block in page if id(block) not in running] for page in pages]
+    _drop_heads_over_tables(pages, running)
     for before, page in pairwise(bodies):
         _continue_table(before, page)
     _mark_headings([block for page in bodies for block in page])
@@ -115,6 +116,20 @@ def _running_blocks(pages: list[list[Block]]) -> set[int]:
             running.add(id(block))
         seen.add(key(block))
     return running
+
+
+def _drop_heads_over_tables(pages: list[list[Block]], running: set[int]) -> None:
+    """A running head would pass for the caption of a table that opens a page. One that mostly heads prose is none."""
+    over_tables: list[Block] = []
+    balance: Counter[str] = Counter()
+    for page in pages:
+        heads = list(takewhile(lambda block: id(block) in running, page))
+        opens_with_table = any(block.grid for block in page[len(heads) :][:1])
+        over_tables += heads if opens_with_table else []
+        balance.update({block.text: -1 if opens_with_table else 1 for block in heads})
+    for block in over_tables:
+        if balance[block.text] > 0 and not _CLOSING_NOTE.search(block.text):
+            block.text = ""
 
 
 def _continue_table(before: list[Block], page: list[Block]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
-from numseek.indexer.records.columns import field_quantities
+from numseek.indexer.records.columns import cell_quantities, field_quantities
 from numseek.indexer.records.dates import date_quantities
 from numseek.indexer.records.meanings import is_ignored, meaning_of
 from numseek.indexer.records.prices import is_selling_price, names_selling_price
@@ -71,7 +71,10 @@ class Survey:
             if (name := quantity.field or "") in values and is_selling_price(quantity):
                 self._prices[name] = None
             self._readings[name][self._described(quantity)] += 1
-        sums = {quantity.field for quantity in found if quantity.kind == "money"}
+        cells = cell_quantities(fields, settings, mapped.document.text)
+        for quantity in cells:  # the upper end of a range, or a sale price that isn't set
+            self._readings[quantity.field or ""].setdefault(self._described(quantity), 0)
+        sums = {quantity.field for quantity in cells if quantity.kind == "money"}
         for name, value in values.items():
             is_unread = isinstance(value, str) and name not in sums and value.strip("0., ")
             if is_unread and names_selling_price(meaning_of(name, settings) or name, settings):
@@ -94,8 +97,8 @@ class Survey:
     def warnings(self) -> list[str]:
         """One for each column of prices that mostly holds none."""
         return [
-            f"warning: the column {name!r} seems to hold prices, but values such as {values[0][:40]!r} can't be read as "
-            "one. Those records meet no budget"
+            f"warning: the column {name!r} seems to hold prices, but values such as {values[0][:40]!r} can't be read "
+            "as one. Those records meet no budget"
             for name, values in self._unread_prices.items()
             if 2 * len(values) >= self._filled[name]
         ]

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.figure import Figure
 
 from numseek.indexer import limits
 from numseek.indexer.document import Document
@@ -124,29 +123,6 @@ def test_a_key_column_is_the_id_only_if_it_never_repeats():
     rows = "sku,name\n" + "".join(f"s{number},Tent {number}\n" for number in range(1500))
     assert read("shop.csv", rows)[0].id == "s0"
     assert len({document.id for document in read("shop.csv", rows + "s0,Stove\n")}) == 1501
-
-
-def test_html_gives_what_a_browser_shows():
-    page = """<html><head><meta charset="iso-8859-2"><title>Łódź &amp; co</title><style>p {width: 5px}</style></head>
-    <nav>Page 2</nav><p>Tent <b>2</b>&nbsp;kg,\n4 m<sup>2</sup>, $19<sup>99</sup></p><script>var a = 7</script>
-    <table><tr><td>1</td><td>2</td></tr></table><ul><li>3<li>4</ul>"""
-    (document,) = read("page.html", page.encode("iso-8859-2"))
-    assert document == Document("page.html", "Tent 2 kg, 4 m², $19.99\n\n1 | 2\n\n3\n4", {"title": "Łódź & co"})
-
-
-def test_markdown_gives_its_text_and_front_matter():
-    (document,) = read("tent.md", "---\nzip: 02134\n---\n# Ridge\n\nOnly **2** kg. [Buy](https://example.org/5kg)\n")
-    assert document == Document("tent.md", "# Ridge\n\nOnly 2 kg. Buy", {"title": "Ridge", "zip": "02134"})
-
-
-def test_pdf():
-    figure = Figure()
-    figure.savefig("scan.pdf")
-    figure.text(0.1, 0.5, "The tent weighs 2 kg")
-    figure.savefig("tent.pdf")
-    assert list(reader("tent.pdf")) == [Document("tent.pdf", "The tent weighs 2 kg\n\f")]
-    with pytest.raises(NumseekError, match=r"scan.pdf: it has no text.*OCR"):
-        list(reader("scan.pdf"))
 
 
 def test_text_is_one_document_or_one_a_line():

@@ -125,3 +125,12 @@ def test_a_file_may_not_expand_without_bound():
         archive.writestr("word/document.xml", b" " * (limits.EXPANSION_ALLOWANCE_BYTES + 1))
     with pytest.raises(NumseekError, match="expands to over 500 times"):
         list(Reader(["a.docx"]))
+
+
+def test_an_archive_of_an_unknown_version_is_damaged():
+    docx.Document().save("a.docx")
+    content = bytearray(Path("a.docx").read_bytes())
+    content[content.rindex(b"PK\x01\x02") + 6] = 221
+    Path("a.docx").write_bytes(content)
+    with pytest.raises(NumseekError, match="may be damaged"):
+        list(Reader(["a.docx"]))

@@ -207,3 +207,15 @@ def test_a_page_that_is_set_sideways():
 def test_a_real_filing():
     document = read(shared("data/filings/CORNING_2023Q2_10Q.pdf"))
     assert page_at(document, document.text.index("| Net sales | $3,243 | $3,615 | $6,421 | $7,295 |")) == 3
+
+
+def test_a_running_head_is_no_caption():
+    head = (50, 20, "Table of Contents")
+    cells = [("Region", "2022", "2023"), ("North", "120", "140"), ("South", "80", "95"), ("West", "61", "77")]
+    table = [
+        (x, 80 + 14 * at, cell) for at, row in enumerate(cells) for x, cell in zip((50, -300, -400), row, strict=True)
+    ]
+    prose = [[head, (50, 80, line)] for line in ("We opened stores.", "Sales rose.", "Costs fell.")]
+    *before, last = drawn(*prose, [head, *table]).text.rstrip().split("\f")
+    assert all("Table of Contents" in page for page in before)
+    assert last.lstrip().startswith("| Region")
