@@ -36,13 +36,20 @@ def with_total_time(quantities: list[Quantity]) -> list[Quantity]:
 
 
 def outranked(quantities: Sequence[Quantity]) -> list[int]:
-    """The positions of the sums beside a column with the selling price, and of the times beside one with the total."""
+    """The positions of the sums that could pass for a column's selling price, and of the times beside its total."""
     beaten: list[int] = []
     for kind, is_principal in ("money", is_selling_price), ("duration", _is_total_time):
         own = [at for at, each in enumerate(quantities) if each.kind == kind and each.status is None]
         others = [at for at in own if quantities[at].field is None or not is_principal(quantities[at])]
-        beaten += others if len(others) < len(own) else []
+        if len(others) < len(own):
+            beaten += [at for at in others if not _is_another_sum(quantities[at])]
     return beaten
+
+
+def _is_another_sum(quantity: Quantity) -> bool:
+    """Whether a column's name already tells it from a price, as "deposit" does and "cost per item" does not."""
+    words = (quantity.attribute or "").split()
+    return quantity.kind == "money" and bool(quantity.field) and listed("like a price").isdisjoint(words)
 
 
 def _is_total_time(quantity: Quantity) -> bool:
