@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from numseek.eval.bench import documents, indexing, processes, reading, searching
+from numseek.eval.bench import counting, documents, indexing, processes, reading, searching
 from numseek.eval.bench.report import Report
 from numseek.eval.bench.setup import Setup
 
@@ -17,6 +17,7 @@ BENCHMARKS: dict[str, Callable[[Setup], Report]] = {
     "indexing": indexing.indexing,
     "search": searching.search,
     "recall": searching.recall,
+    "facets": counting.facets,
     "cold": processes.cold,
     "memory": processes.memory,
     "batch": searching.batch,

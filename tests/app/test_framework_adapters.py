@@ -43,6 +43,15 @@ def test_langchain_documents_are_indexed_and_come_back_as_passages(tmp_path):
     assert langchain.NumseekRetriever(index=index, whole_documents=True).invoke(QUERY)[0].page_content == text
 
 
+def test_the_passages_of_one_document_keep_apart(tmp_path):
+    index = numseek.Index(tmp_path / "new.idx")
+    index.add([{"id": "guide", "text": "It weighs 1.5 kg. " + "It is a fine tent. " * 80 + "It weighs 1 kg."}])
+    documents = langchain.NumseekRetriever(index=index, strict=True).invoke(QUERY, passages=True)
+    nodes = llamaindex.NumseekRetriever(index, strict=True, passages=True).retrieve(QUERY)
+    names = {document.id for document in documents}
+    assert names == {node.node_id for node in nodes} and len(names) == 2 and "guide#0" in names
+
+
 def test_langchain_chunks_of_one_source_stay_apart_and_are_not_added_twice(tmp_path):
     retriever = langchain.NumseekRetriever(index=numseek.Index(tmp_path / "new.idx"))
     for _ in range(2):

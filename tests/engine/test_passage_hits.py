@@ -26,7 +26,7 @@ def manuals(locations, backend):
         text = "\n\n".join(text for text, _, _ in own)
         records.append({"id": str(number), "text": text, "Voltage (V)": volts, "maker": "AB"[number % 2]})
         sections += [(str(number), price, weight, volts) for _, price, weight in own]
-    with Index(locations(backend), encoder=WordEncoder()) as index:
+    with Index(locations(backend)) as index:
         index.add(records[:10])
         index.add(records[10:])
         assert index.info()["passages"] == len(sections)

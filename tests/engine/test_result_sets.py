@@ -1,12 +1,14 @@
 """Totals, facets, groups, sorts and pages, on every back end."""
 
 import random
+import shutil
 from collections import Counter
 
 import pytest
 from contract_support import NOUNS, WordEncoder
 
 from numseek import Index, NumseekError, Sort
+from support import ROOT
 
 CARS = [
     {"id": "a", "text": "Aero hatchback car", "Price ($)": "$10,300", "brand": "Aero", "listed": "2024-03-01"},
@@ -140,6 +142,30 @@ def test_a_deleted_documents_field_is_unknown(cars):
 def test_bad_options_are_refused_by_name(cars, options):
     with pytest.raises(NumseekError, match=next(iter(options))):
         cars.search("car", **options)
+
+
+def test_a_folder_of_format_1_is_counted_by_its_records(tmp_path):
+    with Index(shutil.copytree(ROOT / "tests/fixtures/format-1.idx", tmp_path / "old.idx")) as index:
+        brands = Counter(hit.fields["brand"] for hit in index.search("under $200", 100, strict=True))
+        assert index.search("under $200", facets=["brand"]).facets == {"brand": brands}
+        index.compact()
+        assert index.search("under $200", group_by="brand").total == len(brands) == 2
+
+
+def test_a_cluster_finds_the_fields_of_documents_of_format_1(locations, monkeypatch):
+    from numseek.engine.backends.opensearch import documents, writer
+
+    def as_format_1(*arguments):
+        source = documents.to_source(*arguments)
+        source["numbers"] = [number for number in source["numbers"] if not number["name"].startswith("$")]
+        return {name: value for name, value in source.items() if name not in ("names", "fields")}
+
+    with Index(locations("opensearch")) as index:
+        index.add(CARS[:1])
+        monkeypatch.setattr(writer, "to_source", as_format_1)
+        index.add(CARS[1:])
+        results = index.search("car", where={"price": {"gt": 1000, "lt": 20_000}}, facets=["tags"], sort="-listed")
+        assert (ids(results), results.facets, results.plan.notes) == ("adb", {"tags": {"sale": 1}}, ())
 
 
 @pytest.mark.parametrize(

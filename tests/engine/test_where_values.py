@@ -10,6 +10,7 @@ import pytest
 from index_support import opened
 
 from numseek import NumseekError
+from numseek.indexer.records.values import as_amount
 
 VALUES = [
     np.float32(1.3),
@@ -37,6 +38,18 @@ def found(tmp_path_factory):
 
 def test_each_value_finds_its_record(found):
     assert [found(value) for value in VALUES] == [[number] for number in range(len(VALUES))]
+
+
+@pytest.mark.parametrize(
+    ("text", "amount"),
+    [
+        *[("$10,300", 10300), ("10,300", 10300), ("1.299,50 €", 1299.5), ("USD 5", 5), ("£0.99", 0.99)],
+        *[("($1,200.00)", -1200), ("-$5", -5), ("₹1,23,456", 123456), ("1 299 kr", 1299)],
+        *((text, None) for text in ("007", "1.10", "1,2", "2 kg", "$5-10", "$5k", "1,200 mi", "$", "555 123 456")),
+    ],
+)
+def test_amounts(text, amount):
+    assert as_amount(text) == amount
 
 
 def test_columns_and_limits(found):

@@ -26,6 +26,27 @@ def ids(response):
         ({"k": 2, "offset": 1}, ["-k", 2, "--offset", 1]),
         ({"strict": "true"}, ["--strict"]),
         ({"where": '{"brand": "Fell"}'}, ["--where", "brand=Fell"]),
+        (
+            {
+                "on_topic": "true",
+                "passages": "true",
+                "facets": ["brand", "size"],
+                "group_by": "brand",
+                "sort": "-weight",
+            },
+            [
+                "--on-topic",
+                "--passages",
+                "--facet",
+                "brand",
+                "--facet",
+                "size",
+                "--group-by",
+                "brand",
+                "--sort",
+                "-weight",
+            ],
+        ),
     ],
 )
 def test_search_returns_the_json_of_the_command(client, cli, shop_path, parameters, flags):
@@ -41,6 +62,12 @@ def test_an_edited_plan_is_searched(client):
     plan["conditions"][0]["high"] = 3
     body = {"plan": plan, "strict": True, "where": {"brand": ["Fell"]}}
     assert set(ids(client.post("/search", json=body))) == {"solo", "trio"}
+
+
+def test_a_body_takes_facets_and_a_sort_as_an_object(client):
+    body = {"q": QUERY, "facets": ["brand"], "sort": {"attribute": "weight", "descending": True}}
+    response = client.post("/search", json=body)
+    assert ids(response)[:2] == ["duo", "solo"] and sum(response.json()["facets"]["brand"].values()) == 2
 
 
 def test_a_body_is_json_whatever_its_content_type(client):
