@@ -126,3 +126,13 @@ def test_a_half_open_range_shows_which_end_is_included():
 )
 def test_amounts_are_written_as_people_write_them(value, unit, expected):
     assert describe_amount(value, unit) == expected
+
+
+def test_exclusions_and_a_leaning_round_trip_and_are_checked():
+    plan = Plan(topic="boots", excluded=[" suede ", ""], leaning=Sort(attribute="price"))
+    assert str(plan) == '"boots"; not "suede"; leaning to a low price'
+    assert Plan.from_dict(plan.to_dict()) == plan
+    assert list(Plan(topic="boots").to_dict()) == ["topic", "conditions", "sort", "query", "notes"]
+    for values in {"excluded": "suede"}, {"excluded": [1]}, {"excluded": ["a"] * 33}, {"_required": 1}:
+        with pytest.raises(NumseekError):
+            Plan.from_dict(values)

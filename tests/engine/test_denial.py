@@ -1,0 +1,78 @@
+"""Whether a document has what a query excludes, or says that it hasn't."""
+
+import pytest
+
+from numseek import Document
+from numseek.engine.ranking.denial import Stance, Unwanted
+from numseek.engine.ranking.exclusion import free_of
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text"),
+    [
+        ("accidents", "One owner, no accidents."),
+        ("accidents", "Never been in an accident."),
+        ("accidents", "Accident history: none"),
+        ("accidents", "0 accidents, 2 owners"),
+        ("accidents", "Accident free and garaged."),
+        ("eggs", "An egg-free sponge. Flax stands in for the eggs."),
+        ("eggs", "Made without nuts, eggs or milk."),
+        ("eggs", "Free from nuts and eggs."),
+        ("eggs", "It doesn’t contain any eggs."),
+        ("nuts", "A nut- and egg-free loaf."),
+        ("sugar", "No added sugar."),
+        ("smoking", "A non-smoking room."),
+        ("smoking", "Smoking is not allowed."),
+        ("smoking", "No pets/smoking/parties."),
+        ("pets", "<b>No</b> pets"),
+        ("brown sugar", "No brown sugar here."),
+        ("crème", "Served without creme."),
+    ],
+)
+def test_a_text_denies(phrase, text):
+    assert Unwanted(phrase).stance(Document("1", text)) is Stance.DENIES
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text"),
+    [
+        ("accidents", "One accident on record."),
+        ("accidents", "Accidents: 2"),
+        ("eggs", "No nuts. Three eggs."),
+        ("eggs", "No nuts, just eggs and flour."),
+        ("eggs", "No-bake tart with eggs."),
+        ("eggs", "Not only eggs but cream."),
+        ("eggs", "Needs no oven and three eggs."),
+        ("smoking", "No pets, smoking is allowed."),
+        ("pan", "A non-stick pan."),
+        ("burton", "Burton free shipping"),
+        ("sugar", "Sugar: 0.5 g"),
+        ("pets", "<li>No smoking</li><li>Pets welcome</li>"),
+    ],
+)
+def test_a_text_mentions(phrase, text):
+    assert Unwanted(phrase).stance(Document("1", text)) is Stance.MENTIONS
+
+
+@pytest.mark.parametrize(("phrase", "text"), [("nuts", "Nutmeg and doughnuts"), ("brown sugar", "Brown rice, sugar")])
+def test_other_words_are_no_mention(phrase, text):
+    assert Unwanted(phrase).stance(Document("1", text)) is Stance.SILENT
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_free"),
+    [
+        ({"gluten": "None detected"}, True),
+        ({"gluten": "traces"}, False),
+        ({"containsGluten": True}, False),
+        ({"contains_gluten": "no"}, True),
+        ({"gluten_free": "Yes"}, True),
+        ({"gluten_free": False}, False),
+        ({"gluten (g)": 0}, True),
+        ({"gluten (g)": 3}, False),
+        ({"gluten": ""}, True),
+        ({"allergens": ["milk", "gluten"]}, False),
+    ],
+)
+def test_a_field_decides_by_its_value_and_not_its_name(fields, is_free):
+    assert free_of(["gluten"], [Document("1", "Seeded loaf", fields)]) == [is_free]
