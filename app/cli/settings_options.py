@@ -86,7 +86,9 @@ def laid_over(stored: Settings, given: Settings) -> Settings:
 
 def _changed(settings: Settings, changes: dict[str, Any]) -> Settings:
     """The settings with these changed. Fields and synonyms are added to those that are there."""
-    added = {name: {**getattr(settings, name), **changes.get(name, {})} for name in ("fields", "synonyms")}
+    added: dict[str, Any] = {
+        name: {**getattr(settings, name), **changes.get(name, {})} for name in ("fields", "synonyms")
+    }
     return replace(settings, **changes | added)
 
 

@@ -28,6 +28,8 @@ def forms_of(written: str, context: str, lookup: Lookup) -> list[str]:
     if joined.isdecimal() or len(joined) > _LONGEST or len(runs) > _MOST_RUNS:
         return []
     cuts = [len("".join(runs[:at])) for at in range(1, len(runs))] or range(1, len(joined))
+    if len(runs) == 1:  # a small word leaves no term to find it by, though "t-shirt" is worth a try
+        cuts = [cut for cut in cuts if terms(joined[cut:]) and (cut == 1 or terms(joined[:cut]))]
     partings = [joined, " ".join(runs), *(f"{joined[:cut]} {joined[cut:]}" for cut in cuts)]
     own = terms(written)
     others = [holding(parted) for parted in dict.fromkeys(partings) if terms(parted) != own]

@@ -26,8 +26,8 @@ from numseek.indexer.document import Document
 from numseek.indexer.records.values import leaves, name_key, value_key
 from numseek.indexer.terms import WORD, terms
 
-MOST_READ = 1000
-_FIRST_READ = 100
+_FIRST_READ, _MOST_READ = 100, 1000
+_MOST_CHARACTERS = 3_000_000
 _LONGEST_VALUE = 60
 
 
@@ -45,13 +45,18 @@ def exclusion(phrase: str, topic: str, lookup: Lookup) -> Exclusion:
         return Exclusion(EVERYTHING, False)
     evidence = _Evidence(Unwanted(phrase))
     evidence.read(lookup.documents(EVERYTHING, topic, _FIRST_READ))
-    for limit in _FIRST_READ, MOST_READ:
-        documents = lookup.documents(all_of(mentioning, none_of(evidence.settled())), topic, limit)
-        cleared = evidence.read(documents)
-        if len(documents) < limit:
-            break
+
+    def unsettled(limit: int) -> list[Document]:
+        return lookup.documents(all_of(mentioning, none_of(evidence.settled())), topic, limit)
+
+    documents = unsettled(limit := _FIRST_READ)
+    cleared = evidence.read(documents)
+    if len(documents) == limit:
+        mean_length = 1 + sum(len(document.text) for document in documents) // limit
+        documents = unsettled(limit := min(_MOST_READ, 1 + _MOST_CHARACTERS // mean_length))
+        cleared += evidence.read(documents)
     allowed = any_of(evidence.cleared(), none_of(any_of(mentioning, evidence.condemned())))
-    return Exclusion(allowed, len(documents) == MOST_READ and cleared > 0)
+    return Exclusion(allowed, len(documents) == limit and cleared > 0)
 
 
 def free_of(phrases: Sequence[str], documents: Iterable[Document]) -> list[bool]:

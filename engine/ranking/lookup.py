@@ -28,7 +28,7 @@ class Lookup:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._memo = _MEMOS.get(snapshot) or _MEMOS.setdefault(snapshot, Memo(8192))
+        self._memo = _MEMOS.get(snapshot) or _MEMOS.setdefault(snapshot, Memo(2048))
 
     def remembered(self, key: object, compute: Callable[[], _Value]) -> _Value:
         value: _Value = self._memo.get(key, compute)

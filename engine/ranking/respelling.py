@@ -11,7 +11,7 @@ from numseek.engine.query.plan import MAX_EXCLUDED, Plan, noting
 from numseek.engine.query.synonyms import thesaurus, with_synonyms
 from numseek.engine.query.vocabulary import FUNCTION_WORDS
 from numseek.engine.ranking.codes import forms_of, is_code
-from numseek.engine.ranking.exclusion import MOST_READ, exclusion
+from numseek.engine.ranking.exclusion import exclusion
 from numseek.engine.ranking.hints import (
     with_leaning_settled,
     with_measures_renamed,
@@ -28,7 +28,7 @@ _PIECE = re.compile(r'(?<![^\s,;("])(?:[^\W\d_]{1,3} \d{1,4}|[^\W_]+(?:-[^\W_]+)
 _MODEL = re.compile(r"[^\W\d_]{1,4}[- ]?\d{3}\w*")
 # Among more words than this, one that matches nothing does little harm.
 _MOST_WORDS = 12
-_MOST_WORDS_TYPED = 5
+_MOST_WORDS_IF_TERSE = 5
 _MOST_RESPELLED = 4
 _DOCUMENTS_READ = 20
 
@@ -59,7 +59,7 @@ def _respelled(plan: Plan, lookup: Lookup, settings: Settings) -> Plan:
         found = lookup.remembered(("not", phrase, plan.topic), partial(exclusion, phrase, plan.topic, lookup))
         needs.append(found.allowed)
         if found.cut_short:
-            plan = noting(plan, f'Over {MOST_READ:,} documents say "{phrase}", so some that deny it may be left out.')
+            plan = noting(plan, f'Too many documents say "{phrase}" to read all, so some that deny it may be left out.')
     required = all_of(*needs)
     return plan if required is EVERYTHING and plan._required is None else replace(plan, _required=required)
 
@@ -72,9 +72,11 @@ def _with_topic_respelled(plan: Plan, lookup: Lookup) -> tuple[Plan, Filter]:
     all_known = lookup.has(plan.topic)
     doubtful = [piece for piece in pieces if is_code(piece[0]) or not (all_known or lookup.has(piece[0]))]
     context = " ".join(piece[0] for piece in pieces if piece not in doubtful)
+    is_terse = len(plan.topic.split()) <= _MOST_WORDS_IF_TERSE
+    doubtful = [piece for piece in doubtful if is_terse or "-" not in piece[0] or _MODEL.fullmatch(piece[0])]
     topic, models = plan.topic, []
     for piece in reversed(doubtful[:_MOST_RESPELLED]):
-        typing = len(pieces) <= _MOST_WORDS_TYPED and piece is pieces[-1] and plan.query.endswith(piece[0])
+        typing = is_terse and piece is pieces[-1] and plan.query.endswith(piece[0])
         forms = _forms(piece[0], context, lookup, typing=typing)
         if forms and _MODEL.fullmatch(piece[0]):
             models.append(any_of(*map(holding, forms)))

@@ -113,7 +113,7 @@ def test_what_is_excluded_is_off_the_topic_unless_it_is_denied(indexed):
 
 def test_a_fields_value_settles_documents_that_were_not_read(indexed, monkeypatch):
     monkeypatch.setattr(exclusion, "_FIRST_READ", 2)
-    monkeypatch.setattr(exclusion, "MOST_READ", 2)
+    monkeypatch.setattr(exclusion, "_MOST_READ", 2)
     index = indexed([{"id": n, "text": "Double room", "smoking": "Yes" if n < 2 else "No"} for n in range(12)])
     assert matches(index, "non-smoking room") == set(map(str, range(2, 12)))
 
