@@ -13,22 +13,25 @@ from numseek.indexer.document import Document
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
 from numseek.indexer.origins import stored_document
-from numseek.indexer.passages import Span, passage_at
+from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
 from numseek.indexer.reading.facts.context import Context, Place
 from numseek.indexer.reading.facts.tags import tags_of
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
+from numseek.indexer.reading.text.markup import Plain
+from numseek.indexer.reading.text.places import headers_at
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.dates import date_quantities
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.names import without_bookkeeping
 from numseek.indexer.records.values import as_number, leaves, name_key, value_key
 from numseek.indexer.settings import Settings
-from numseek.indexer.terms import terms
+from numseek.indexer.terms import WORD, terms
 
 IN_FIELD = -1
 _LONGEST_SEARCHED_FIELD = 200
 _LONGEST_TITLE = 200
+_LONGEST_HEADERS = 3 * HEADER_ROOM  # characters
 
 Cell = Sequence[Any]
 
@@ -99,17 +102,17 @@ class Analysis:
 
 
 def passage_texts(document: Document, spans: list[Span]) -> list[str]:
-    """What the encoder sees: each passage, after the document's title if it has one."""
+    """What the encoder sees: each passage, after the document's title and the headers of any table it starts in."""
     title = next((value for name, value in without_hidden(document.fields).items() if name.casefold() == "title"), None)
     heading = title.strip()[:_LONGEST_TITLE] if isinstance(title, str) else ""
-    passages = [document.text[start:end] for start, end in spans]
+    passages = _with_headers(document.text, spans)
     return [text if heading in text else f"{heading}\n{text}" for text in passages]
 
 
 def analyse(document: Document, spans: list[Span], settings: Settings) -> Analysis:
     """Read a document's terms, quantities and filterable values."""
     values = list(leaves(document.fields))
-    term_counts = [Counter(terms(document.text[start:end])) for start, end in spans]
+    term_counts = [Counter(terms(passage)) for passage in _with_headers(document.text, spans)]
     # Short fields, such as a brand or a city, can be searched as if they were in the opening passage.
     shown = without_hidden(document.fields)
     words = " ".join(
@@ -151,6 +154,16 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
         status=status,
         event=event,
     )
+
+
+def _with_headers(text: str, spans: list[Span]) -> list[str]:
+    """The passages. One that starts among a table's rows gets the words of its caption and headers."""
+    passages = [text[start:end] for start, end in spans]
+    for at, (start, _) in enumerate(spans):
+        if start and (headers := headers_at(text, start)) and headers not in passages[at]:
+            words = " ".join(dict.fromkeys(WORD.findall(Plain(headers).text)))
+            passages[at] = f"{words[-_LONGEST_HEADERS:]}\n{passages[at]}"
+    return passages
 
 
 def _fact(quantity: Quantity, spans: list[Span], cells: dict[Cell, int]) -> Fact:

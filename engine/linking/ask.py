@@ -58,7 +58,7 @@ def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
         own_time or time,
         statuses_asked(f"{plan.topic} {written or attribute}"),
         _owner(topic, plan.query) if attribute or unit.kind == "count" else "",
-        math.exp(round(math.log(size))) if attribute and 1e-300 < size < 1e300 else 0.0,
+        math.exp(round(math.log(size))) if (attribute or condition.op == "more") and 1e-300 < size < 1e300 else 0.0,
         condition.op == "equal",
         bool(topic) and not attribute and _labels_it(plan, condition, unit, size),
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 from numseek.engine.linking.ask import Ask
 from numseek.engine.linking.labels import Mode, is_usual
 from numseek.engine.linking.vectors import neighbours
-from numseek.indexer.reading.facts.context import Place, stem_of, stems_of
+from numseek.indexer.reading.facts.context import OF_OWNED_FACT, Place, stem_of, stems_of
 from numseek.indexer.reading.facts.periods import period_keys
 from numseek.indexer.reading.facts.tags import LATER, MINOR, OWNED, SUPERSEDED, status_tag, time_tag
 from numseek.indexer.reading.lexicon import HINT, Concept, lexicon
@@ -27,7 +27,15 @@ _WHERE = {
     Place.ENTITY: "in its owner's name",
     Place.OTHER_ENTITY: "in another owner's name",
 }
-_CLOSE = (Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.AFTER, Place.HEADER)
+
+
+def _owned_or_not(*places: Place) -> tuple[int, ...]:
+    return (*places, *(place + OF_OWNED_FACT for place in places))
+
+
+_CLOSE = _owned_or_not(Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.AFTER, Place.HEADER)
+# The reader may mistake an owner, so the name that was asked for excuses a fact wherever it may be its own.
+_MAY_OWN = tuple(place + OF_OWNED_FACT for place in _WHERE if place not in (Place.OTHER_ENTITY, Place.NEARBY))
 _TAG = (Place.TAG,)
 _MOST_SYNONYMS = 8
 
@@ -37,7 +45,7 @@ class Cue(NamedTuple):
 
     feature: str
     word: str
-    places: tuple[Place, ...] = ()
+    places: tuple[int, ...] = ()
     amount: float = 1.0
 
 
@@ -57,7 +65,7 @@ def _word_cues(ask: Ask) -> Iterator[Cue]:
         for stem in stems:
             # More words tell more, but each tells less.
             each, name = 1 / math.sqrt(len(stems)), "a name in the question" if stem in names else group
-            yield from (Cue(f"{name} {where}", stem, (place,), each) for place, where in _WHERE.items())
+            yield from (Cue(f"{name} {where}", stem, _owned_or_not(place), each) for place, where in _WHERE.items())
     if others:
         yield Cue("the last of the query's other words close to it", others[-1], _CLOSE)
     words = ask.attribute.split() + (list(ask.words) if ask.question else [])
@@ -93,7 +101,8 @@ def _time_cues(ask: Ask) -> Iterator[Cue]:
         if not ask.statuses and not ask.exact:
             yield Cue("an earlier year's value", SUPERSEDED, _TAG)
         return
-    yield Cue("a time is asked for", "")
+    yield Cue("states no time, where one is asked for", "")
+    yield Cue("states no time, where one is asked for", time_tag(next(iter(facets))), _TAG, -1)
     for facet, value in facets.items():
         yield Cue("about another time", time_tag(facet), _TAG)
         yield Cue("about another time", time_tag(facet, value), _TAG, -1)
@@ -122,4 +131,4 @@ def _status_cues(ask: Ask) -> Iterator[Cue]:
 def _owner_cues(ask: Ask) -> Iterator[Cue]:
     if ask.owner:
         yield Cue("somebody else's", OWNED, _TAG)
-        yield Cue("somebody else's", ask.owner, (Place.ENTITY, Place.JUST_BEFORE, Place.JUST_AFTER), -1)
+        yield Cue("somebody else's", ask.owner, _MAY_OWN, -1)

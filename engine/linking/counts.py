@@ -57,7 +57,8 @@ class Counts:
             "counts nothing named": self._is_bare & overlap.silent,
             "counts the measure": names_noun,
             "counts another of the query's words": in_topic & ~names_noun,
-            "counts for another period": (self._per != per).take(self._unit_of) & ~self._is_bare,
+            "counts for another period" if per else "is a rate": (self._per != per).take(self._unit_of)
+            & ~self._is_bare,
         }
         if noun not in _VAGUE_NOUNS or (noun and not overlap.asked):
             comparable, agrees, own = self._by_noun(noun, names_noun, overlap)

@@ -22,12 +22,14 @@ from numseek.engine.linking.terms import (
     SAME,
     SIDE,
     USUAL,
+    VAGUE,
     VERB,
     WHOLE,
     Phrases,
     Term,
     terms_of,
 )
+from numseek.indexer.reading.facts.tags import KINDS_WITH_A_PRINCIPAL
 from numseek.indexer.reading.lexicon import HINT, NAME, lexicon
 
 Array = NDArray[Any]
@@ -37,9 +39,11 @@ Features = dict[str, Array]
 Mode = Literal["measure", "kind", "topic", "nothing", "question"]
 
 # Flags beside a term's traits. The last five start a row of bits, one for each of the query's terms.
-_OPPOSITE, _CONTRARY, _RELATED_TOPIC, _MEASURE_IN_TOPIC = (1 << bit for bit in range(11, 15))
-_EXACT, _SYNONYM, _RELATED, _TOPIC = (15 + MOST_TERMS * row for row in range(4))
+_OPPOSITE, _CONTRARY, _RELATED_TOPIC, _MEASURE_IN_TOPIC = (1 << bit for bit in range(12, 16))
+_EXACT, _SYNONYM, _RELATED, _TOPIC = (16 + MOST_TERMS * row for row in range(4))
 _LIKE_TOPIC = _TOPIC + MOST_WORDS
+_ONE_IS_PRINCIPAL = (*KINDS_WITH_A_PRINCIPAL, "count", "year")
+_WHICH_MEASURE = ("label adds a measure", "label ends in another measure", "label is one side of a contrast")
 
 
 def asked_terms(attribute: str, kind: str) -> list[Term]:
@@ -48,6 +52,8 @@ def asked_terms(attribute: str, kind: str) -> list[Term]:
     named = {concept for term in terms for concept, weight in term.senses.items() if weight > HINT}
 
     def is_idle(term: Term) -> bool:
+        if term.traits & VAGUE and term is terms[-1] and len(terms) > 1:
+            return terms[-2].traits & (MEASURE | HINTED | VAGUE) == MEASURE  # the "cost" of "shipping cost"
         if term.traits & HINTED and named:
             return not named.isdisjoint(term.senses) or lexicon().is_verb(term.text)
         return bool(term.traits & (RESTATES | WHOLE | FORMER))
@@ -98,8 +104,12 @@ class Overlap:
 
         self._matched = self._bits(_SYNONYM, len(self.asked))
         self._is_full = self._matched == (1 << len(self.asked)) - 1
+        # "Gross and net" is both.
+        self._is_opposite = self.has(_OPPOSITE) & (
+            self._lacks(SIDE | CHANGE) | (not _traits_of(self.asked) & (SIDE | CHANGE))
+        )
         names_it = self._is_full if self.asked else self.has(RESTATES) & bool(self._stated & RESTATES)
-        self.agrees = names_it & ~self._other_head & ~self.has(ASIDE | CHANGE | _OPPOSITE)
+        self.agrees = names_it & ~self._other_head & ~self.has(ASIDE | CHANGE) & ~self._is_opposite
         self.silent = self._matched == 0
 
     def has(self, flags: int) -> Array:
@@ -111,32 +121,44 @@ class Overlap:
         return self._own_features() | self._topic_features() | (self._asked_features() if self.asked else {})
 
     def _own_features(self) -> Features:
-        has, fits = self.has, self._is_full
+        has = self.has
+        # "Winds" may be the "wind gusts" that are asked for.
+        fits = self._is_full | (~self.silent & ~self._lacks(SIDE, others=True))
         has_measure, has_noun, has_change = has(MEASURE), has(NOUN), has(CHANGE)
         is_hint = has(HINTED) & (self._phrases.heads == 0)
         # Any object has a height or a price, so the name of one is no sign that something else is measured.
         is_intrinsic = any(concept.intrinsic for term in self.asked for concept in term.senses)
         any_object = is_intrinsic and not _traits_of(self.asked) & ASIDE
+        # With nothing else asked for, what a shelf holds may be meant, but a saving is never a price.
+        is_apart = has(ASIDE) & has_measure & (self._kind != "money" and not self._ask.attribute)
         features = {
-            "no label": self._phrases.slots[-1] == 0,
-            "label adds a measure": fits & has_measure & ~is_hint,
+            "a sum or a share with no label" if self._kind in ("money", "percent") else "no label": self._phrases.slots[
+                -1
+            ]
+            == 0,
+            "label adds a measure": fits & has_measure & ~is_hint & ~(has(VAGUE) & ~self._other_head),
             "label adds a thing": fits & has_noun,
             "label swaps a word of the measure": ~fits & ~self.silent & has(NOUN | MEASURE | SIDE),
-            "label is another measure": ~fits & has_measure & ~is_hint,
+            "label is another measure": ~fits & self.silent & has_measure & ~is_hint,
+            "label is another measure of it": ~fits & ~self.silent & has_measure & ~is_hint,
             "label is a measure among the other words": self.silent & ~fits & has(_MEASURE_IN_TOPIC),
             "label hints at another measure": is_hint & has_measure,
             "label ends in another measure": self._other_head,
             "label is an object's name" if any_object else "label is another thing": ~fits & has_noun,
             "label is some verb": has(VERB),
             "label is one side of a contrast": has(SIDE),
-            "label is a part or an extra": has(ASIDE),
+            "label is a part or an extra": has(ASIDE) & ~is_apart,
+            "label is a measure apart": is_apart,
             "a percent change, not asked for" if self._kind == "percent" else "a change, not asked for": has_change,
             "label restates the kind": has(RESTATES),
             "label is the whole, as asked" if self._stated & WHOLE else "label is the whole": has(WHOLE),
-            "the opposite of what is asked": has(_OPPOSITE),
+            "the opposite of what is asked": self._is_opposite,
         }
         if "former" not in self._ask.statuses and not self._ask.time:
             features["a former value, by its label"] = has(FORMER)
+        if not self._ask.attribute and not self._ask.by_topic and self._kind not in _ONE_IS_PRINCIPAL:
+            for name in _WHICH_MEASURE:  # a width is as much a thing's size as a height is
+                del features[name]
         if not self.asked:
             is_for_work = self._kind == "money" and is_pay(" ".join(self._ask.words))
             usual = self._phrases.meaning([lexicon().concepts["pay"]]) >= HINT if is_for_work else has(USUAL)
@@ -159,23 +181,22 @@ class Overlap:
     def _asked_features(self) -> Features:
         count, matched = len(self.asked), self._matched
         exact, each = self._bits(_EXACT, count), np.float32(1 / count)
-
-        def lacks(traits: int) -> Array:
-            wanted = sum(1 << place for place, term in enumerate(self.asked) if term.traits & traits)
-            return matched & wanted != wanted
-
+        is_part = ~self._is_full & ~self.silent & (~self.has(MEASURE | NOUN | SIDE) | ~self._lacks(SIDE, others=True))
         return {
             "label has the measure's words": np.bitwise_count(exact) * each,
             "label has the measure's synonyms": np.bitwise_count(matched & ~exact) * each,
             "label has words related to the measure": np.bitwise_count(self._bits(_RELATED, count) & ~matched) * each,
             "label has all of the measure": self._is_full,
+            "a sum's label has part of it" if self._kind == "money" else "label has part of it": is_part,
             "label has the measure's last word": matched >> (count - 1) != 0,
             "label is near the measure in meaning": self._phrases.best_of(self._closeness) * self.silent,
-            "label lacks the part asked for": lacks(ASIDE),
-            "label lacks the side asked for": lacks(SIDE),
-            "label lacks the change asked for": lacks(CHANGE),
-            "label lacks a word that no lexicon knows": lacks(NOUN),
-            "the kind's usual measure is asked for": self.silent & is_usual(self._ask.attribute, self._kind),
+            "label lacks the part asked for": self._lacks(ASIDE),
+            "label lacks the side asked for": self._lacks(SIDE),
+            "label lacks the change asked for": self._lacks(CHANGE),
+            "label lacks a word that no lexicon knows": self._lacks(NOUN),
+            "the kind's usual measure is asked for": self.silent
+            & ~self.has(MEASURE)
+            & is_usual(self._ask.attribute, self._kind),
             "a measure that anything has is asked for": self.silent & all(map(_is_intrinsic, self.asked)),
         }
 
@@ -207,10 +228,14 @@ class Overlap:
                     kept = kept & ~(term.traits & (ASIDE | SIDE | CHANGE)) | 1 << _SYNONYM + place
                 flags[number] = kept | (likeness == NAME) << _EXACT + place
         for term in self.asked:
-            # "Gross and net" may both be asked for.
-            rivals = [number for number in phrases.opposites(term) if not flags.item(number) >> _SYNONYM & 63]
-            flags[rivals] |= np.uint64(_OPPOSITE)
+            flags[phrases.opposites(term)] |= np.uint64(_OPPOSITE)
         return closeness
+
+    def _lacks(self, traits: int, *, others: bool = False) -> Array:
+        """The labels that lack some asked term with these traits, or with `others`, one without."""
+        wanted = sum(1 << place for place, term in enumerate(self.asked) if bool(term.traits & traits) != others)
+        lacks: Array = self._matched & wanted != wanted
+        return lacks
 
     def _bits(self, first: int, count: int) -> Array:
         bits: Array = (self._flags >> np.uint64(first)).astype(np.uint16) & (1 << count) - 1

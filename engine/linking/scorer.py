@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
 from numseek.engine.linking.ask import Ask
 from numseek.engine.linking.context import cues_of
 from numseek.engine.linking.labels import Array, Features, Mode
-from numseek.engine.linking.vocabulary import Vocabulary
-from numseek.indexer.reading.facts.context import Place
+from numseek.engine.linking.vocabulary import Described
+from numseek.indexer.reading.facts.context import OF_OWNED_FACT
 from numseek.indexer.reading.facts.tags import is_tag
 
 WEIGHTS = Path(__file__).parent / "data" / "weights.json"
@@ -24,8 +24,10 @@ NO_UNIT = "states no unit"
 RULED_OUT = "in a unit that does not quite compare"
 
 _RULED_OUT_WEIGHT = -100.0
-# In log-odds. With no measure named, a size, a variant's price and the like are all meant.
-TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
+# How far behind the best a fact may be and still decide, in log-odds. With no measure named, several may be meant,
+# and above all one with the very value asked for.
+_TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
+_TIE_OF_EXACT_VALUES = 6.0
 _DOUBT = 1.0  # beyond a tie
 
 
@@ -49,22 +51,14 @@ class Scorer:
     """Scores facts for one ask.
 
     Args:
-        kinds: Each kind whose labels bear on it, with the noun that is asked for if it is a count.
+        kinds: The labels of each kind that bears on it.
         compared: The labels that convert to the condition's unit.
         ruled_out: Those of them that can at best be in doubt.
     """
 
-    def __init__(
-        self,
-        ask: Ask,
-        mode: Mode,
-        vocabulary: Vocabulary,
-        kinds: Sequence[tuple[str, str | None]],
-        compared: Array,
-        ruled_out: Array,
-    ) -> None:
+    def __init__(self, ask: Ask, mode: Mode, kinds: Mapping[str, Described], compared: Array, ruled_out: Array) -> None:
         self.mode = mode
-        self._ask, self._vocabulary, self._kinds = ask, vocabulary, kinds
+        self._ask, self._kinds = ask, kinds
         self._compared, self._ruled_out = compared, ruled_out
 
     @property
@@ -73,21 +67,25 @@ class Scorer:
         question = self._ask.question
         return question is not None and (question.form != "what" or bool(question.kinds))
 
+    @property
+    def tie(self) -> float:
+        """How far behind a document's best fact another may be, and still decide."""
+        return _TIE_OF_EXACT_VALUES if self.mode == "nothing" and self._ask.exact else _TIES[self.mode]
+
     @cached_property
     def link(self) -> Link:
         """The weighted features, as back ends add them up."""
         weight = weights()[self.mode]
         scores = self._ruled_out * np.float32(_RULED_OUT_WEIGHT)
         sizes = None
-        for kind, unit in self._kinds:
-            described = self._vocabulary.describe(kind, unit, self._ask)
+        for kind, described in self._kinds.items():
             own = np.array([weight.get(name, 0.0) for name in described.features], np.float32)
             scores[described.members] += own @ np.array(list(described.features.values()), np.float32)
             scores[described.members] += weight.get(NO_UNIT, 0.0) * self._lacks_unit(kind)
             if described.sizes is not None:
                 sizes = np.tile([0.0, np.inf], (len(scores), 1)) if sizes is None else sizes
                 sizes[described.members] = described.sizes
-        words: dict[str, list[int]] = defaultdict(lambda: [0] * len(Place))
+        words: dict[str, list[int]] = defaultdict(lambda: [0] * 2 * OF_OWNED_FACT)
         for feature, word, places, amount in cues_of(self._ask, self.mode):
             if not word:
                 scores += weight.get(feature, 0.0) * amount
@@ -100,8 +98,8 @@ class Scorer:
             sizes=sizes,
             odd_size=round(POINT * weight.get(ODD_SIZE, 0.0)),
             words={word: np.array(points, np.int32) for word, points in words.items()},
-            tie=round(POINT * TIES[self.mode]),
-            doubt=round(POINT * (TIES[self.mode] + _DOUBT)),
+            tie=round(POINT * self.tie),
+            doubt=round(POINT * (self.tie + _DOUBT)),
         )
 
     def answer_scores(self, facts: Array, owners: Array, occurrences: Iterable[Occurrences]) -> Array:
@@ -130,8 +128,7 @@ class Scorer:
         features: Features = defaultdict(lambda: np.zeros(len(facts)))
         features[RULED_OUT] += self._ruled_out.take(labels)
         features[REPEATED] += self._is_repeated(facts)
-        for kind, unit in self._kinds:
-            described = self._vocabulary.describe(kind, unit, self._ask)
+        for kind, described in self._kinds.items():
             own = np.isin(labels, described.members)
             rows = described.members.searchsorted(labels[own])
             for name, values in described.features.items():

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from numseek.engine.linking.vectors import vector_of, vectors_of
-from numseek.indexer.reading.lexicon import HINT, NAME, Concept, lexicon
+from numseek.indexer.reading.lexicon import HINT, NAME, Concept, lexicon, word_class
 
 MOST_TERMS = 6
 # Two words mean the same at this similarity: a name and a hint of one concept do, and two hints don't.
@@ -37,6 +38,7 @@ NOUN = 128  # anything else
 CHANGE = 256  # the size of one: "increase"
 FORMER = 512  # "previous"
 USUAL = 1024  # what the kind's bare quantities measure: "price"
+VAGUE = 2048  # it can end a phrase about another measure: the "fee" of "tuition fee"
 
 _DIRECTIONS = ("increase", "decrease")
 
@@ -88,6 +90,8 @@ def term_of(word: str, kind: str) -> Term | None:
         senses = {concept: weight for concept, weight in entry.senses.items() if not concept.distinct}
     if any(kind in concept.default for concept in named):
         traits |= USUAL
+    if any(concept.vague for concept in named):
+        traits |= VAGUE
     senses = {concept: weight for concept, weight in senses.items() if not concept.distinct}
     if named and kind != "count":
         # "memory" may mean storage, but stands first for what it names.
@@ -119,7 +123,7 @@ class Phrases:
 
     Attributes:
         slots: Up to MOST_TERMS rows, and a column for each phrase.
-        heads: Each phrase's last term that names a measure: "tax" in "sales tax".
+        heads: Each phrase's last term that names a measure: "tax" in "sales tax", but "cost" in "cost of sales".
         traits: The traits of each term.
     """
 
@@ -137,10 +141,14 @@ class Phrases:
         self.slots = self.slots[min(int((~self.slots.any(axis=1)).sum()), MOST_TERMS - 1) :]
         self.traits = np.array([term.traits for term in terms], dtype=np.uint64)
         self.heads = np.zeros(len(rows), dtype=np.intp)
-        is_vague = np.array([any(c.vague and w > HINT for c, w in term.senses.items()) for term in terms])
-        names = (self.traits & (MEASURE | HINTED) == MEASURE) & ~is_vague
+        names = self.traits & (MEASURE | HINTED | VAGUE) == MEASURE
         for row in self.slots:
             self.heads = np.where(names[row], row, self.heads)
+        complements = word_class("complements")
+        for at, words in enumerate(split):
+            if not complements.isdisjoint(words):
+                before = [numbers[word] for word in takewhile(lambda word: word not in complements, words)]
+                self.heads[at] = next((n for n in reversed(before) if terms[n].traits & MEASURE), self.heads[at])
 
         self._phrases = phrases
         self._vectors = vectors_of([term.stem for term in terms])

@@ -26,6 +26,7 @@ _SIZELESS_KINDS = (*DATE_KINDS, "temperature", "percent", "count", "signal level
 _DEVIATIONS, _FACTOR_BEYOND, _PRIOR_VALUES = 2.5, 3.0, 2.0
 _PRIOR_SPREAD, _PRIOR_SPREAD_OF_MONEY = 0.5, 1.5
 _FACTOR_FROM_QUERY = 40.0  # where nothing is labelled
+_FACTOR_ABOVE_QUERY = 150.0  # where no measure is named
 
 
 class Described(NamedTuple):
@@ -127,6 +128,8 @@ class _Kind:
             if self._kind not in _SIZELESS_KINDS:
                 sizes = self._usual_sizes(agrees, ask.size, vocabulary)
                 sizes[~overlap.silent] = 0.0, np.inf
+        elif not ask.attribute and ask.size and self._kind not in (*_SIZELESS_KINDS, "money"):
+            sizes = np.outer(1 / self._factors(vocabulary), [0.0, ask.size * _FACTOR_ABOVE_QUERY])
         return Described(self._members, comparable, agrees, features, sizes)
 
     def named(self, attribute: str) -> Array:
@@ -144,11 +147,14 @@ class _Kind:
 
     def _answer_features(self, question: Question) -> Features:
         everyone = np.ones(len(self._members), bool)
-        sort = {"year": "date", "date": "date", "money": "sum", "percent": "share", "duration": "duration"}
+        sort = {"year": "year", "date": "date", "money": "sum", "percent": "share", "duration": "duration"}
         features = {f"{question.form}: a {sort.get(self._kind, 'count' if self._counts else 'measure')}": everyone}
         if question.kinds:
-            features["of the kind asked for" if plain_kind(self._kind) in question.kinds else "of another kind"] = (
-                everyone
+            fit = "of the kind" if plain_kind(self._kind) in question.kinds else "not of the kind"
+            features[f"{question.form}: {fit} asked for"] = everyone
+        if question.unit:
+            features["in the unit asked for"] = np.array([unit == question.unit for unit in self._units]).take(
+                self._unit_of
             )
         return features
 
@@ -159,9 +165,11 @@ class _Kind:
         rarity: Array = (np.log((expected + 1) / (agreeing + 1)) / 2).clip(0, 1).take(self._unit_of)
         return rarity
 
+    def _factors(self, vocabulary: Vocabulary) -> Array:
+        return np.array([resolve(unit or None, vocabulary.settings).factor for unit in self._units]).take(self._unit_of)
+
     def _usual_sizes(self, agrees: Array, asked: float, vocabulary: Vocabulary) -> Array:
-        factors = [resolve(unit or None, vocabulary.settings).factor for unit in self._units]
-        shifts = np.log(factors).take(self._unit_of)
+        shifts = np.log(self._factors(vocabulary))
         count = 0.0
         if agrees.any():
             (counts, sums, squares), shift = vocabulary.moments[self._members[agrees]].T, shifts[agrees]

@@ -16,7 +16,7 @@ from numseek.engine.linking.ask import Ask
 from numseek.engine.linking.labels import mode_of
 from numseek.engine.linking.periods import is_pay, stated_period
 from numseek.engine.linking.scorer import Scorer
-from numseek.engine.linking.vocabulary import Vocabulary
+from numseek.engine.linking.vocabulary import Described, Vocabulary
 from numseek.engine.memo import Memo
 from numseek.engine.planning.conversion import Conversion, Side, conversions
 from numseek.indexer.label import Label, size_moments
@@ -129,22 +129,26 @@ class Catalog:
         """The scorer for a question, which a quantity of any kind may answer, among facts with some labels."""
         present = np.zeros(len(self.labels), bool)
         present[labels] = True
-        kinds = [(kind, None) for kind, members in self.vocabulary.kinds.items() if present.take(members).any()]
-        return Scorer(ask, "question", self.vocabulary, kinds, present, np.zeros_like(present))
+        kinds = {
+            kind: self.vocabulary.describe(kind, None, ask)
+            for kind, members in self.vocabulary.kinds.items()
+            if present.take(members).any()
+        }
+        return Scorer(ask, "question", kinds, present, np.zeros_like(present))
 
     def _compare(self, need: Need) -> Comparison:
         size, asked = len(self.labels), need.side.unit
         compared, ruled_out = np.zeros((2, size), bool)
         first_routes, edges = np.zeros(size, np.intp), None
         routes: list[Route] = []
-        kinds: dict[tuple[str, str | None], bool] = {}
+        kinds: dict[str, Described] = {}
         for (kind, found, loose), members in chain(self._measured(need), self._bare(need)):
             noun = asked.name if kind == asked.kind else None
             described = self.vocabulary.describe(kind, noun, need.ask)
             members = members[described.comparable.take(described.members.searchsorted(members))]
             if not len(members):
                 continue
-            kinds[kind, noun] = bool(described.agrees.any())
+            kinds[kind] = described
             compared[members], ruled_out[members], first_routes[members] = True, loose, len(routes)
             if len(found) > 1:
                 edges = np.full((size, 2), inf) if edges is None else edges
@@ -153,8 +157,8 @@ class Catalog:
             taking[members] = True
             routes += [Route(conversion, LabelSet(taking)) for conversion in found]
         mode = mode_of(need.ask, plain_kind(asked.kind))
-        scorer = Scorer(need.ask, mode, self.vocabulary, list(kinds), compared, ruled_out)
-        return Comparison(scorer, first_routes, edges, routes, any(kinds.values()))
+        scorer = Scorer(need.ask, mode, kinds, compared, ruled_out)
+        return Comparison(scorer, first_routes, edges, routes, any(own.agrees.any() for own in kinds.values()))
 
     def _measured(self, need: Need) -> Iterator[tuple[_Way, Array]]:
         """The labels whose units convert to the need's."""

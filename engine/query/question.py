@@ -5,21 +5,22 @@ from typing import Literal, NamedTuple
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.facts.context import stems_of
-from numseek.indexer.reading.lexicon import ANY_KIND, HINT, lexicon
+from numseek.indexer.reading.lexicon import ANY_KIND, HINT, lexicon, plain_kind
 from numseek.indexer.reading.quantities.operators import adjectives
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantities.units import read_unit, resolve
 from numseek.indexer.settings import Settings
 
-Form = Literal["when", "how many", "how much", "how", "what share", "what"]
+Form = Literal["when", "what year", "what day", "how many", "how much", "how", "what share", "what"]
 
 _WORD = re.compile(r"[^\W_]+|%")
 _ASKS = re.compile(r"\?\W*$|^\W*(?:\w+\W+)?(?:how|what|when|which)\b", re.IGNORECASE)
-_DATES, _SHARES, _TALLIES, _AMOUNTS, _DEGREES, _NO_QUANTITY = (
+_YEARS, _DAYS, _SHARES, _TALLIES, _AMOUNTS, _DEGREES, _NO_QUANTITY = (
     wordlists.words("questions.txt", name)
-    for name in ("dates", "shares", "tallies", "amounts", "degrees", "no quantity")
+    for name in ("years", "days", "shares", "tallies", "amounts", "degrees", "no quantity")
 )
+_NO_MEASURES = wordlists.words("questions.txt", "no measures")
 _OTHER_KINDS = wordlists.pairs("questions.txt", "other kinds")
 _LONGEST_FOCUS = 3
 
@@ -35,6 +36,7 @@ class Question(NamedTuple):
     kinds: frozenset[str]
     numbers: tuple[float, ...]
     names: tuple[str, ...]
+    unit: str | None = None
 
 
 def read_question(query: str, settings: Settings) -> Question | None:
@@ -49,11 +51,14 @@ def read_question(query: str, settings: Settings) -> Question | None:
         return None
     numbers = tuple(mention.low or 0.0 for mention in scan(Reading(query, settings, query=True)))
     names = stems_of(" ".join(word for word in _WORD.findall(query)[1:] if word.istitle()))
-    if form == "when":
+    if form in ("when", "what year", "what day"):
         return Question(form, " ".join(word for word in words if lexicon().is_verb(word)), frozenset(), numbers, names)
     focus = _focus(words, at)
+    if form == "what" and not _NO_MEASURES.isdisjoint(focus[-1:] + focus[:1]):
+        return None
     measures = [word for word in words if word not in focus and _kinds_measured(word, hints=True)]
-    kinds = {resolve(unit, settings).kind for word in focus if len(word) > 2 and (unit := read_unit(word, settings))}
+    units = [unit for word in focus if len(word) > 2 and (unit := read_unit(word, settings))]
+    kinds = {plain_kind(resolve(unit, settings).kind) for unit in units}
     if form == "how":
         adjective = next((adjective for adjective in adjectives() if adjective.word == words[at - 1]), None)
         kinds = {*([adjective.kind] if adjective else []), *_OTHER_KINDS.get(words[at - 1], "").split(",")}
@@ -62,7 +67,9 @@ def read_question(query: str, settings: Settings) -> Question | None:
     if not kinds and form != "how many":
         named = (_kinds_measured(word, hints) for hints in (False, True) for word in (*focus, *measures))
         kinds = next(filter(None, named), set())
-    return Question(form, " ".join(dict.fromkeys([*measures, *focus])), frozenset(kinds), numbers, names)
+    return Question(
+        form, " ".join(dict.fromkeys([*measures, *focus])), frozenset(kinds), numbers, names, next(iter(units), None)
+    )
 
 
 def _form(words: list[str], at: int) -> tuple[Form, int] | None:
@@ -77,7 +84,8 @@ def _form(words: list[str], at: int) -> tuple[Form, int] | None:
     if word not in ("what", "whats", "which"):
         return None
     heads: tuple[tuple[Form, frozenset[str]], ...] = (
-        ("when", _DATES),
+        ("what year", _YEARS),
+        ("what day", _DAYS),
         ("what share", _SHARES),
         ("how many", _TALLIES),
         ("how much", _AMOUNTS),

@@ -30,6 +30,7 @@ class Choice(NamedTuple):
     written: list[str]
     right: Array
     is_readable: bool
+    tie: float = 0.0
 
 
 def choices_of(source: Source) -> Iterator[Choice]:
@@ -66,4 +67,4 @@ def _choice(source: str, analysis: Analysis, asked: Asked, catalog: Catalog) -> 
     features = {name: values[kept] for name, values in features.items() if values[kept].any()}
     written = [text[start:end] for start, end in facts[kept][["start", "end"]].tolist()]
     is_readable = bool(right[kept].any()) or not asked.answers
-    return Choice(source, text, asked.query, scorer.mode, features, written, right[kept], is_readable)
+    return Choice(source, text, asked.query, scorer.mode, features, written, right[kept], is_readable, scorer.tie)

@@ -8,7 +8,6 @@ from typing import Any, get_args
 import numpy as np
 
 from numseek.engine.linking.labels import Array, Mode
-from numseek.engine.linking.scorer import TIES
 from numseek.eval.linking.choices import Choice
 from numseek.eval.linking.examples import DATA
 from numseek.indexer.errors import require
@@ -16,7 +15,7 @@ from numseek.indexer.errors import require
 Weights = dict[str, dict[str, float]]
 
 _MODES: tuple[Mode, ...] = get_args(Mode)
-_SHARED_PENALTY, _OWN_PENALTY = 0.05, 0.3  # on a weight's distance from 0, and on a mode's from the shared one
+_SHARED_PENALTY, _OWN_PENALTY = 0.05, 0.3  # on a weight's distance from 0, and on a mode's from the other conditions'
 # The worth of a text with its right fact taken out. With no measure named, the next best would often do as well.
 _WITHOUT_ANSWER = {"measure": 0.15, "kind": 0.03, "topic": 0.1, "nothing": 0.01, "question": 0.02}
 # Added to every score. With no measure named, a text's only such quantity decides unless it is an aside.
@@ -33,6 +32,9 @@ def fit_weights(choices: Sequence[Choice]) -> Weights:
     matrix, starts, answers, worths = _contests(choices, {name: at for at, name in enumerate(names)}, sparse)
     owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=matrix.shape[0]))
 
+    is_condition = np.array([mode != "question" for mode in _MODES])
+    size_penalties = np.where(is_condition, _SHARED_PENALTY / is_condition.sum(), _OWN_PENALTY)[:, None]
+
     def loss(flat: Array) -> tuple[float, Array]:
         scores = matrix @ flat
         peaks = np.maximum(np.maximum.reduceat(scores, starts), 0)
@@ -40,9 +42,9 @@ def fit_weights(choices: Sequence[Choice]) -> Weights:
         totals = np.add.reduceat(odds, starts) + np.exp(-peaks)
         errors = worths[owners] * (odds / totals[owners] - answers)
         table = flat.reshape(len(_MODES), -1)
-        apart = table - table.mean(axis=0)
-        penalty = _SHARED_PENALTY / len(_MODES) * (table**2).sum() + _OWN_PENALTY * (apart**2).sum()
-        slope = 2 * _SHARED_PENALTY / len(_MODES) * table + 2 * _OWN_PENALTY * apart
+        apart = (table - table[is_condition].mean(axis=0)) * is_condition[:, None]
+        penalty = (size_penalties * table**2).sum() + _OWN_PENALTY * (apart**2).sum()
+        slope = 2 * size_penalties * table + 2 * _OWN_PENALTY * apart
         misfit = worths @ (np.log(totals) + peaks) - (worths[owners] * answers) @ scores
         return float(misfit + penalty), matrix.T @ errors + slope.ravel()
 
@@ -65,7 +67,7 @@ def scores_of(choice: Choice, weights: Weights) -> Array:
 def deciding(choice: Choice, weights: Weights) -> Array:
     """Which facts would decide."""
     scores = scores_of(choice, weights)
-    chosen: Array = scores >= max(scores.max(initial=0) - TIES[choice.mode], 0)
+    chosen: Array = scores >= max(scores.max(initial=0) - choice.tie, 0)
     return chosen & (chosen.cumsum() == 1) if choice.mode == "question" else chosen
 
 

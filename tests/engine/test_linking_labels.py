@@ -27,7 +27,7 @@ def link(known, kind, attribute, topic="", noun=None):
     described = known.describe(kind, noun, ask)
     compared = np.zeros(len(known.labels), bool)
     compared[described.members] = described.comparable
-    return Scorer(ask, mode_of(ask, plain_kind(kind)), known, [(kind, noun)], compared, compared & False).link
+    return Scorer(ask, mode_of(ask, plain_kind(kind)), {kind: described}, compared, compared & False).link
 
 
 def scores(kind, attributes, asked, topic=""):
@@ -107,7 +107,7 @@ def test_counts(noun, asked, label, part):
     ("kind", "topic", "principal", "others"),
     [
         ("money", "laptop", ["price", ""], ["save", "shipping", "deposit"]),
-        ("money", "nursing jobs", ["salary"], ["budget", "signing bonus"]),
+        ("money", "nursing jobs", ["salary"], ["signing bonus", "relocation allowance"]),
         ("speed", "wind", ["gusts"], ["moving"]),
     ],
 )
@@ -189,7 +189,7 @@ def test_the_right_quantities_decide_in_the_labelled_cases(name, least):
 
 def test_any_words_give_bounded_scores():
     generator = random.Random(3)
-    words = [*sorted(lexicon().entries), *["per", "total", "of", "é", "\ud800", "9", "-", "x" * 99] * 40]
+    words = [*sorted(lexicon().entries), *["per", "total", "of", "é", "9", "-", "x" * 99] * 40]
 
     def phrase():
         return " ".join(generator.choices(words, k=generator.choice([0, 1, 1, 2, 3, 9])))

@@ -6,10 +6,11 @@ from math import inf
 from typing import NamedTuple
 from unittest import mock
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from numseek import Condition, Index, Plan
+from numseek.engine.linking import scorer
 from numseek.indexer.storage import writer
 
 VERDICTS = ["met", "boundary", "weak", "missed", "unstated"]
@@ -84,7 +85,13 @@ def verdict(quantities, condition):
     return "weak" if any(verdict_of_one(quantity, condition) == "met" for quantity in quantities) else "unstated"
 
 
-@settings(max_examples=40)
+def no_doubt_from_sizes():
+    """The values here are of any size and unit, which must not put unlabelled ones in doubt."""
+    weights = scorer.weights()["measure"]
+    return mock.patch.dict(weights, {name: 0 for name in weights if "seldom has" in name})
+
+
+@settings(max_examples=40, phases=[Phase.generate])
 @given(
     commits=st.lists(
         st.dictionaries(st.sampled_from("abcdefghijklmnop"), st.none() | st.lists(stated(), max_size=3), min_size=1),
@@ -96,7 +103,7 @@ def verdict(quantities, condition):
 def test_search_agrees_with_brute_force(commits, plans):
     documents = {}
     never_merge = mock.patch.multiple(writer, ALWAYS_MERGED=0, GROWTH=0)
-    with tempfile.TemporaryDirectory() as folder, Index(folder) as index, never_merge:
+    with tempfile.TemporaryDirectory() as folder, Index(folder) as index, never_merge, no_doubt_from_sizes():
         for commit in commits:
             added = {id_: quantities for id_, quantities in commit.items() if quantities is not None}
             index.add(

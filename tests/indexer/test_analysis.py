@@ -103,3 +103,11 @@ def test_batches_are_bounded_by_count_and_by_size():
     short, long = Document("a", "x"), Document("b", "x" * 300_000)
     assert [len(batch) for batch in ingestion.batches([short] * 600)] == [512, 88]
     assert [len(batch) for batch in ingestion.batches([long] * 5)] == [2, 2, 1]
+
+
+def test_a_long_table_keeps_its_headers_in_each_passage():
+    text = "| Depot | Tonnage shipped |\n|---|---|\n" + "".join(f"| Yard {n} | {n + 7} |\n" for n in range(200))
+    analysis = analysed(text)
+    assert len(analysis.spans) > 2
+    assert all("Tonnage shipped" in passage for passage in passage_texts(analysis.record.document, analysis.spans))
+    assert all(counts["tonnag"] == 1 for counts in analysis.term_counts)

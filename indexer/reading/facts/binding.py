@@ -178,7 +178,12 @@ def _qualified(mention: Mention, gap: list[Token], before: Phrase, after: Phrase
     """Notation has named the measure, as in 24"W. Only words that say whose it is are added."""
     kind = mention.kind
     leading = owners(before.words, kind) if before.tie else []
-    trailing = [word for word in after.words[-1:] if word.text == "overall" or kind in word.aside]
+    is_lone_noun = len(after.words) == after.used == 1 and not (after.words[0].capital or after.words[0].kinds)
+    trailing = [
+        word
+        for word in after.words[-1:]
+        if word.text == "overall" or kind in word.aside or (is_lone_noun and not word.verb)
+    ]
     return Slot(
         mention,
         gap,

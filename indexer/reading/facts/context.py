@@ -36,6 +36,7 @@ class Place(IntEnum):
 _BESIDE = (Place.JUST_BEFORE, Place.JUST_AFTER)
 
 Context = dict[str, int]
+OF_OWNED_FACT = 16  # added to each word's place if the fact has an entity
 
 _JUST, _NEAR = 2, 5  # in words
 _MOST_BEFORE, _MOST_AFTER, _MOST_IN_CAPTION, _LONGEST_WORD = 16, 10, 8, 40
@@ -58,6 +59,8 @@ def read_contexts(tokens: Tokens, mentions: Sequence[Mention]) -> None:
         for stem in _label_stems(mention.event or mention.attribute or ""):
             if mention.context.get(stem) != Place.ENTITY:
                 mention.context.pop(stem, None)
+        if mention.entity:
+            mention.context = {stem: place + OF_OWNED_FACT for stem, place in mention.context.items()}
 
 
 @lru_cache(maxsize=1 << 12)

@@ -11,7 +11,7 @@ OWNED = "entity:"
 SUPERSEDED = "superseded:"  # the document gives the same measure for a later year
 LATER, MINOR = "later:", "minor:"
 
-_KINDS_WITH_A_PRINCIPAL = ("money", "duration")
+KINDS_WITH_A_PRINCIPAL = ("money", "duration")
 _MOST_RIVALS = 8
 _MINOR_SHARE = 0.3
 
@@ -56,7 +56,7 @@ def _superseded(quantities: Sequence[Quantity]) -> list[int]:
 
 def _lesser(quantities: Sequence[Quantity]) -> Iterator[tuple[str, list[int]]]:
     """The sums and durations of a short text that are not its first, and those that are small beside its largest."""
-    for kind in _KINDS_WITH_A_PRINCIPAL:
+    for kind in KINDS_WITH_A_PRINCIPAL:
         # A column's value comes before any that the text mentions.
         plain = [at for at, quantity in enumerate(quantities) if quantity.kind == kind and quantity.status is None]
         plain.sort(key=lambda at: quantities[at].field is None)

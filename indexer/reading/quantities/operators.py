@@ -129,6 +129,8 @@ def cue(name: str) -> frozenset[str]:
 
 def inner_sense(tokens: Tokens, mention: Mention, known: Operators) -> Sense | None:
     """The sense of an operator between a number and its unit, as in "3+ years" and "40 or more staff"."""
+    if mention.rule == "sum":  # "2 cups plus 3 tablespoons"
+        return None
     lower = tokens.lower
     for at in range(mention.first + 1, mention.after):
         if known.inside.may_start(lower[at]) and (found := known.inside.starting(lower, at)):
