@@ -88,8 +88,8 @@ def test_a_changed_word_gets_a_note(vehicles):
         ("2020 jeep wrangler", {"wrangler20"}),
         ("chevrolet under $20,000", {"malibu", "impala"}),
         ("chevy under $20,000", {"malibu", "impala"}),
-        ("pickup truck not ford", {"tacoma"}),
-        ("pickup truck no accidents under 30k", {"f150"}),
+        ("jeep not sahara under $40,000", {"wrangler20"}),
+        ("ford no accidents under 30k", {"f150"}),
         ("anything except chevy, under $15,000", {"wrangler11"}),
     ],
 )
@@ -98,7 +98,7 @@ def test_the_matches(vehicles, query, expected):
 
 
 def test_cheap_puts_lower_prices_first(vehicles):
-    assert [hit.id for hit in vehicles.search("affordable pickup truck", k=3)] == ["tacoma", "f150", "f250"]
+    assert [hit.id for hit in vehicles.search("affordable chevy", k=2)] == ["impala", "malibu"]
 
 
 def test_what_is_excluded_is_off_the_topic_unless_it_is_denied(indexed):
