@@ -51,8 +51,10 @@ class Gatherer:
                 wanted -= on_topic
             if wanted <= 0:
                 break
-        rest = none_of(any_of(*(part.filter for part in parts)))
-        if rest is not NOTHING and wanted > 0:
+        rest = none_of(topic.names)
+        # Relevance alone orders a query without numbers, unless the topic's filters are decisive.
+        by_relevance = not (self._fitted.groups or self._fitted.sorting or topic.decisive)
+        if rest is not NOTHING and (wanted > 0 or by_relevance):
             for _, stage in self._stages(levels):
                 gathered[Footing.OFF].append(searcher.best(all_of(stage, rest), topic.fusion, limit).handles)
                 if (wanted := wanted - len(gathered[Footing.OFF][-1])) <= 0:

@@ -4,14 +4,12 @@ An encoder puts Dallas close to Austin, and one brand close to another, so simil
 """
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
-import numpy as np
-
-from numseek.engine.backends.filters import EVERYTHING, Filter, HasTerm, all_of
-from numseek.engine.backends.protocol import Found, Searcher
+from numseek.engine.ranking.titles import is_goods, listed
 from numseek.indexer.terms import WORD, terms
 
-_AFTER_THE_HEAD = frozenset(["in", "at", "near", "from", "by", "for", "with", "of", "on", "to", "that", "which", "who"])
 _ALTERNATIVES = frozenset(["or", "vs", "versus", "not", "no", "non", "except", "without", "like"])
 # "German" is a name, but a document about a German firm need not say so.
 _NATIONALITY = re.compile(r"\w{2,}(?:an|ese|ish|ch|ic|iss|ek|ai|i)")
@@ -20,35 +18,43 @@ _FEWEST_WITNESSES = 3
 _CHARACTERS_READ = 5000
 
 
-def required_names(topic: str, nearest: Found, searcher: Searcher) -> Filter:
-    """A word is a name if the query capitalises it, or if the documents nearest the topic have it and always do."""
+class Names(NamedTuple):
+    """Stems that the documents show to be names, that only the query capitalises, and the head noun's if it is one."""
+
+    evident: list[str]
+    typed: list[str]
+    head: list[str]
+
+
+def proper_names(topic: str, nearest: list[str], holders: Callable[[str], int]) -> Names:
+    """A word is a name if the query capitalises it, or if the documents nearest the topic have it and always do.
+
+    `nearest` has those documents' texts, and `holders` counts the documents of the index that have a stem.
+    """
     words = WORD.findall(topic)
     lowered = [word.lower() for word in words]
-    if len(words) < 2 or not _ALTERNATIVES.isdisjoint(lowered):
-        return EVERYTHING
-    # The head noun says what sort of thing is sought, and documents have other words for that.
-    head = next((at for at, word in enumerate(lowered) if at and word in _AFTER_THE_HEAD), len(words)) - 1
+    names = Names([], [], [])
+    if not words or not _ALTERNATIVES.isdisjoint(lowered):
+        return names
+    head = next((at for at, word in enumerate(lowered) if at and word in listed("prepositions")), len(words)) - 1
     case_is_meant = words[head].islower() and not all(word.islower() for word in words[1:])
-    records = searcher.records(nearest.handles[np.argsort(-nearest.relevance, kind="stable")])
-    texts = [record.document.text[:_CHARACTERS_READ] for record in records]
-    evident: dict[str, Filter] = {}
-    typed: dict[str, Filter] = {}
+    texts = [text[:_CHARACTERS_READ] for text in nearest]
     for at, word in enumerate(words):
-        if at == head or not (stems := terms(word)):
+        if not (stems := terms(word)):
             continue
         capitalised, plain = _spellings(lowered[at], texts)
         if plain:
             continue
-        if capitalised >= max(_USUALLY * len(texts), _FEWEST_WITNESSES):
-            evident[stems[0]] = HasTerm(stems[0])
+        if at == head:
+            # A common head noun says what sort of thing is sought, and documents have other words for that.
+            expected = max(_USUALLY * min(len(texts), holders(stems[0])), _FEWEST_WITNESSES)
+            if capitalised >= expected and not is_goods(stems[0]):
+                names.head.append(stems[0])
+        elif capitalised >= max(_USUALLY * len(texts), _FEWEST_WITNESSES):
+            names.evident.append(stems[0])
         elif case_is_meant and word.istitle() and not (at == head - 1 and _NATIONALITY.fullmatch(word)):
-            typed[stems[0]] = HasTerm(stems[0])
-    # Names that no one document has together would leave nothing on the topic.
-    for names in ([evident | typed] if typed else []) + ([evident] if evident else []):
-        required = all_of(*names.values())
-        if searcher.count(required):
-            return required
-    return EVERYTHING
+            names.typed.append(stems[0])
+    return names
 
 
 def _spellings(word: str, texts: list[str]) -> tuple[int, bool]:

@@ -1,6 +1,6 @@
-"""Fuses verdicts, text relevance and NEKG closeness into one score per candidate."""
+"""Orders candidates by the topic, their verdicts, NEKG closeness and text relevance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.planning.criterion import Criterion, Level
 from numseek.engine.planning.planner import FittedPlan, Sorting
 from numseek.engine.ranking.answers import find_answers
-from numseek.engine.ranking.topic import Footing, Topic
+from numseek.engine.ranking.topic import DENSE_SHARE, Footing, Topic
 from numseek.engine.ranking.verdicts import (
     Evidence,
     NumberVectors,
@@ -18,18 +18,12 @@ from numseek.engine.ranking.verdicts import (
     gather_evidence,
     rule,
 )
+from numseek.engine.ranking.weights import weighed, weights
 
-# What each is worth beside relevance, which is about 1 for the index's best passage.
-IN_PASSAGE_WEIGHT = 0.15
-CONFIDENCE_WEIGHT = 0.5
-AROUND_WEIGHT = 0.2
-EQUAL_WEIGHT = 0.4
-ANSWER_WEIGHT = 0.2
-GENERAL_TOPIC_WEIGHT = 0.25  # relevance itself, where every document is on the topic
-
-# The weight of closeness, and the NEKG distance at which it is spent: Around's far end, and Equal's tolerance.
-_CLOSENESS = {"around": (AROUND_WEIGHT, 0.17), "equal": (EQUAL_WEIGHT, 0.005)}
-_TIE_BREAK = 1e-9
+# The NEKG distance at which closeness is spent: Around's far end, and Equal's tolerance.
+_REACH = {"around": 0.17, "equal": 0.005}
+_DOUBTFUL_SHARE = 0.01  # of the scores of on-topic matches, the lowest, which are left to those in doubt
+_SETBACK = 2.0  # more than relevance spans
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +31,8 @@ class Scored:
     """One entry per candidate, but for `evidence` and `rulings`, which have one per condition.
 
     `passages` index the candidates' passages. `numeric` is the graded score from NEKG, from 0 to 1. `answers` are
-    rows of the candidates' facts, or -1.
+    rows of the candidates' facts, or -1. `keys` set the order, higher first, and `scores` never rise along it.
+    `features` make up the merit, which is the last key.
     """
 
     scores: Array
@@ -48,64 +43,106 @@ class Scored:
     evidence: list[Evidence]
     rulings: list[Ruling]
     answers: Array
+    keys: tuple[Array, ...]
+    features: dict[str, Array]
+
+    def order(self, id_keys: Array) -> Array:
+        """The candidates' positions, best first."""
+        return np.lexsort((id_keys, *(-key for key in reversed(self.keys))))
+
+    def ranked_by(self, scores: Array) -> "Scored":
+        """The same verdicts, in the order of other scores."""
+        return replace(self, scores=scores, keys=(scores,))
 
 
 def score(
     fitted: FittedPlan, topic: Topic, candidates: Candidates, footings: Array, vectors: NumberVectors | None
 ) -> Scored:
-    """The whole part of a score is its tier: on the topic or not, then the verdict. The fraction orders a tier."""
+    """Judge the candidates, given each one's Footing."""
     count = len(candidates.id_keys)
     relevance = topic.fusion.relevance(candidates.cosines, candidates.bm25)
     starts = firsts_of(candidates.passage_owners)
-    relevant = np.maximum.reduceat(relevance, starts) >= topic.threshold
-    on_topic = (footings == Footing.SURE.value) | ((footings == Footing.OPEN.value) & relevant)
+    best, is_open = np.maximum.reduceat(relevance, starts), footings == Footing.OPEN.value
+    on_topic = (footings == Footing.SURE.value) | (is_open & (best >= topic.threshold))
 
     evidence = [gather_evidence(criterion.comparison, candidates) for criterion in fitted.criteria]
     levels = [fact_levels(*pair) for pair in zip(fitted.criteria, evidence, strict=True)]
-    passages = starts
+    passages, elsewhere, promise = starts, np.zeros(len(relevance)), relevance
     if len(relevance) > count:
-        relevance += IN_PASSAGE_WEIGHT * (_share_met_in_passage(fitted, candidates, evidence, levels) - 1)
-        passages = np.lexsort((-relevance, candidates.passage_owners))[starts]
+        elsewhere = 1 - _share_met_in_passage(fitted, candidates, evidence, levels)
+        promise = relevance + weights()["merit"]["met elsewhere"] * elsewhere
+        passages = np.lexsort((-promise, candidates.passage_owners))[starts]
     shown = candidates.passage_numbers.take(passages)
     rulings = [rule(*each, shown, vectors) for each in zip(fitted.criteria, evidence, levels, strict=True)]
-    text = relevance.take(passages)
+    speaking = [(fitted.criteria[group[0]], _best_alternative(group, rulings)) for group in fitted.groups]
+    verdicts = np.array([ruling.levels for _, ruling in speaking] or [np.zeros(count, np.int8)])
+    worst = verdicts.max(axis=0)
+    met = worst == Level.MET.value
+
+    features = {"relevance": relevance.take(passages)}
     answers = np.full(count, -1)
     if fitted.answering:
         scorer = fitted.answering(candidates.facts["label"])
-        answers, sureness = find_answers(scorer, candidates, relevance)
-        text = text + ANSWER_WEIGHT * sureness * scorer.surely_wants_a_number
+        answers, sureness = find_answers(scorer, candidates, promise)
+        features["answers"] = sureness * scorer.surely_wants_a_number
+    if speaking:
+        if topic.general:
+            features["relevance to a general topic"] = features.pop("relevance")
+        else:
+            lexical = candidates.bm25.take(passages) * (topic.fusion.lexical_weight / (1 - DENSE_SHARE))
+            features["shared words"] = lexical
+        # A long document that fails has no passage with a match, and must not fall behind a short one for that.
+        features["met elsewhere"] = elsewhere.take(passages) * met
+        features |= _number_features(speaking)
+    merit = weighed("merit", features)
     if len(relevance) > count:
         passages = _holding_evidence(passages, candidates, evidence, rulings, answers)
-    if not fitted.groups and not fitted.sorting:
-        satisfied = np.full(count, fitted.satisfiable)
-        return Scored(text, passages, on_topic, satisfied, np.zeros(count), evidence, rulings, answers)
 
-    worst, total, gaps, extra = np.zeros(count, np.int8), np.zeros(count), np.zeros(count), np.zeros(count)
-    for group in fitted.groups:
-        ruling = _best_alternative(group, rulings)
-        worst = np.maximum(worst, ruling.levels)
-        total += ruling.levels
-        gaps += ruling.gaps
-        extra += CONFIDENCE_WEIGHT * ruling.confidence - _inexactness(fitted.criteria[group[0]], ruling)
-    if len(relevance) > count:
-        # A long document that fails has no passage with a match, and must not fall behind a short one for that.
-        text = text + IN_PASSAGE_WEIGHT * (worst != Level.MET.value)
+    numeric = np.zeros(count)
+    keys: tuple[Array, ...]
+    if not speaking and not fitted.sorting:
+        setbacks = (2.0 - on_topic - (footings != Footing.OFF.value)) * topic.decisive
+        keys, scores = (-setbacks, merit), merit - _SETBACK * setbacks
+    else:
+        numeric = np.where(worst == Level.UNSTATED.value, 0.0, 1 / (1 + sum(ruling.gaps for _, ruling in speaking)))
+        value = np.full(count, np.nan)
+        if vectors is not None:
+            value = np.where(on_topic & (worst == Level.MISSED.value), numeric * (1 - 1e-9), value)
+        if fitted.sorting:
+            value = np.where(on_topic & met, _sort_scores(fitted.sorting, candidates), value)
+        in_doubt = met & is_open & ~on_topic & (best >= topic.doubt) & bool(speaking)
+        keys, scores = _ranked(on_topic, in_doubt, verdicts, value, merit)
+    satisfied = met & fitted.satisfiable
+    return Scored(scores, passages, on_topic, satisfied, numeric, evidence, rulings, answers, keys, features)
 
-    groups = max(len(fitted.groups), 1)
-    numeric = np.where(worst == Level.UNSTATED.value, 0.0, 1 / (1 + gaps))
-    within = _squashed(text * (GENERAL_TOPIC_WEIGHT if topic.general else 1) + extra / groups)
-    if vectors is not None:
-        near_miss = on_topic & (worst == Level.MISSED.value)
-        within = np.where(near_miss, numeric * (1 - _TIE_BREAK) + within * _TIE_BREAK, within)
-    if fitted.sorting:
-        sorted_ = on_topic & (worst == Level.MET.value)
-        within = np.where(sorted_, _sort_scores(fitted.sorting, candidates) + within * 1e-13, within)
+
+def _number_features(speaking: list[tuple[Criterion, Ruling]]) -> dict[str, Array]:
+    """Means over the groups of conditions."""
+    features: dict[str, Array] = {}
+    for criterion, ruling in speaking:
+        own = {"sure of the number": ruling.confidence}
+        if reach := _REACH.get(op := criterion.condition.op):
+            own[f"off the target of {op}"] = np.minimum(ruling.gaps / reach, 1)
+        for name, values in own.items():
+            features[name] = features.get(name, 0.0) + values / len(speaking)
+    return features
+
+
+def _ranked(
+    on_topic: Array, in_doubt: Array, verdicts: Array, value: Array, merit: Array
+) -> tuple[tuple[Array, ...], Array]:
+    """The keys, and scores that sum them up: the whole part is the tier, and the fraction follows the other keys.
+
+    `verdicts` has a row for each group of conditions. `value` is from 0 to 1 where numbers set the order, or else NaN.
+    """
+    worst = verdicts.max(axis=0)
+    tiers = Level.UNSTATED.value - worst + len(Level) * (on_topic | in_doubt)
     # With several conditions, the rest of the verdicts order the documents whose worst is the same.
-    steps = Level.UNSTATED.value * (groups - 1) + 1
-    within = (steps - 1 - (total - worst) + within) / steps
-    tiers = Level.UNSTATED.value - worst + len(Level) * on_topic
-    satisfied = (worst == Level.MET.value) & fitted.satisfiable
-    return Scored(tiers + within, passages, on_topic, satisfied, numeric, evidence, rulings, answers)
+    steps = Level.UNSTATED.value * (len(verdicts) - 1) + 1
+    rest = steps - 1 - (verdicts.sum(axis=0) - worst)
+    fraction = (rest + np.where(np.isnan(value), _squashed(merit), value)) / steps
+    fraction = np.where(in_doubt, _DOUBTFUL_SHARE * fraction, _DOUBTFUL_SHARE + (1 - _DOUBTFUL_SHARE) * fraction)
+    return (tiers, on_topic.astype(np.int8), rest, np.nan_to_num(value), merit), tiers + fraction
 
 
 def _holding_evidence(
@@ -155,14 +192,6 @@ def _best_alternative(group: tuple[int, ...], rulings: list[Ruling]) -> Ruling:
         wins = (other.levels < best.levels) | ((other.levels == best.levels) & (other.gaps < best.gaps))
         best = Ruling(*(np.where(wins, getattr(other, name), getattr(best, name)) for name in Ruling.__slots__))
     return best
-
-
-def _inexactness(criterion: Criterion, ruling: Ruling) -> Array | float:
-    """What a value loses for being off the target of an Around, or of an Equal across measuring systems."""
-    if criterion.condition.op not in _CLOSENESS:
-        return 0.0
-    weight, reach = _CLOSENESS[criterion.condition.op]
-    return weight * np.minimum(ruling.gaps / reach, 1)
 
 
 def sort_keys(sorting: Sorting, evidence: Evidence) -> Array:

@@ -7,24 +7,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, all_of, none_of
-from numseek.engine.backends.protocol import COSINE, Array, Found, Fusion, Searcher, Snapshot, Vectors
+from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasTerm, all_of, any_of, none_of
+from numseek.engine.backends.protocol import COSINE, Array, Found, Fusion, Searcher, Snapshot
 from numseek.engine.query.plan import Plan
-from numseek.engine.ranking.names import required_names
+from numseek.engine.ranking import likeness
+from numseek.engine.ranking.census import count_of, knowledge_of
+from numseek.engine.ranking.kinds import Kind, kind_of
+from numseek.engine.ranking.names import proper_names
+from numseek.engine.ranking.titles import is_goods
+from numseek.engine.ranking.weights import weighed
 from numseek.engine.ranking.wording import Wording
 from numseek.indexer.terms import terms
 
 DENSE_SHARE = 0.6
 SURVEY_SIZE = 10
+WITHOUT_LANDMARKS = ", without landmarks"  # ends the names of the models for other encoders
 
-# Similarities here run from 0, for unrelated text, to 1. The topic's edge is a share of its best documents'. The
-# encoder is sure of concrete things ("laptop") and vague about abstract ones ("patients"), so the share follows theirs.
-_SHARES = ((0.25, 0.5), (0.45, 0.62))
-_SHARE_WHEN_SORTING = 0.7  # a stray document would lead a sorted list, and not just join it
-_HIGHEST_EDGE = 0.33
-_LEAST_SIMILARITY = 0.18  # if even the best document is below this, the index lacks the topic
-_DOCUMENTS_PER_WITNESS = 50
-_SMALLEST_COLLECTION = 50
+_LEAST_REACH = 0.18  # of similarity: the best of unrelated documents must not look as relevant as a real match
+_OUT_OF_REACH = 10.0  # a similarity that no document has. A cluster could not be sent an infinite one
+_COMMON_NOUN = 0.75  # a word with this cosine to a landmark is no name, however it is written
+_LONGEST_NAME = 6  # in words: a longer topic is a question or a description, and names no kind of thing
 
 
 class Footing(IntEnum):
@@ -48,6 +50,8 @@ class Topic:
     """A document is on the topic if it passes `names`, and either passes `sure` or has `threshold` relevance or more.
 
     `general` says that the topic is empty, or one word that describes the whole index, so that relevance tells little.
+    A document that fails only for its relevance is in doubt if it has `doubt` or more. With `decisive`, the filters
+    are firm enough to order even a query that has no condition.
     """
 
     fusion: Fusion
@@ -56,12 +60,15 @@ class Topic:
     nearest: Found
     general: bool = False
     sure: Filter = NOTHING
+    doubt: float = inf
+    decisive: bool = False
 
     def parts(self) -> list[Part]:
         """The topic, as sets that share no document."""
-        parts = [Part(Footing.SURE, all_of(self.names, self.sure), -inf)]
-        if self.threshold < inf:
-            parts.append(Part(Footing.OPEN, all_of(self.names, none_of(self.sure)), self.threshold))
+        parts = [
+            Part(Footing.SURE, all_of(self.names, self.sure), -inf),
+            Part(Footing.OPEN, all_of(self.names, none_of(self.sure)), self.threshold),
+        ]
         return [part for part in parts if part.filter is not NOTHING]
 
     def lexical(self, bm25: Array) -> Array:
@@ -69,62 +76,107 @@ class Topic:
         return bm25 * (self.fusion.lexical_weight / (1 - DENSE_SHARE))
 
 
+class Signs(NamedTuple):
+    """All that is known of a topic before it is weighed.
+
+    `scale` is the relevance that a similarity of 1 gives. `head_name` is required unless the topic is general.
+    """
+
+    fusion: Fusion
+    scale: float
+    nearest: Found
+    kind: Kind
+    head_name: Filter
+    collection: dict[str, float]
+    edge: dict[str, float]
+
+
 def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher) -> Topic:
     """Scale the text scores by the best in the whole index, and find where the topic ends."""
-    top_bm25 = searcher.top_bm25()
-    lexical_weight = (1 - DENSE_SHARE) / top_bm25 if top_bm25 else 0.0
-    vector, background = wording.text.vector, wording.background
-    if vector is None or background is None or wording.topic is None:
+    negated = wording.required is not EVERYTHING
+    signs = signs_of(plan, wording, snapshot, searcher)
+    if signs is None:
         nobody = Found(np.empty(0, np.int64), np.empty(0))
-        return Topic(Fusion(0.0, lexical_weight), -inf, wording.required, nobody, general=True)
-    nearest = searcher.best(EVERYTHING, COSINE, SURVEY_SIZE)
-    floor = float(background @ vector)
-    span = max(1 - floor, 1e-6)
-    similarities = (np.sort(nearest.relevance)[::-1] - floor) / span
-    reach = span * max(float(similarities[0]), _LEAST_SIMILARITY)
-    fusion = Fusion(DENSE_SHARE / reach, lexical_weight, -DENSE_SHARE * floor / reach)
-    edge = span * _edge(similarities, snapshot.size, sorting=plan.sort is not None)
-    names = required_names(plan.topic, nearest, searcher) if plan.conditions or plan.sort else EVERYTHING
-    general = _describes_collection(snapshot.sample, wording.topic, background)
+        fusion = Fusion(0.0, _lexical_weight(searcher))
+        return Topic(fusion, -inf, wording.required, nobody, general=True, decisive=negated)
+    models = "" if knowledge_of(snapshot).bearings else WITHOUT_LANDMARKS
+    present = weighed("present" + models, signs.collection) > 0
+    general = present and weighed("general" + models, signs.collection) > 0
+    sure = signs.kind.evident
     if general:  # only outliers are off it
-        median, high, top = _quantiles(snapshot.sample @ vector - floor, 0.5, 0.9, 0.99)
-        edge = min(edge, median - 3 * (high - median), 0.3 * top)
+        edge = doubt = weighed("outliers" + models, signs.collection)
+    elif present:
+        edge = weighed("edge" + models, signs.edge)
+        doubt = min(weighed("doubt" + models, signs.edge), edge)
+    else:  # the encoder sees nothing like it, but it may be a code or a rare name
+        edge = doubt = _OUT_OF_REACH
+        if (words := terms(plan.topic)) and not any(map(is_goods, words)):
+            sure = any_of(sure, all_of(*map(HasTerm, words)))
     return Topic(
-        fusion,
-        DENSE_SHARE * edge / reach,
-        all_of(wording.required, names),
-        nearest,
-        general and len(terms(plan.topic)) == 1,
+        signs.fusion,
+        signs.scale * edge,
+        all_of(wording.required, signs.kind.needed, EVERYTHING if general else signs.head_name),
+        signs.nearest,
+        general=general and len(terms(plan.topic)) == 1,
+        sure=sure,
+        doubt=signs.scale * doubt,
+        decisive=negated or signs.kind.by_fields,
     )
 
 
-def _edge(similarities: Array, documents: int, *, sorting: bool) -> float:
-    """The least similarity that is on the topic, given the best few in descending order."""
-    if similarities[0] < _LEAST_SIMILARITY:
-        return _LEAST_SIMILARITY
-    # In a larger index the very best is an outlier, often one that echoes the query.
-    typical = float(similarities[min(documents // _DOCUMENTS_PER_WITNESS, len(similarities) - 1)])
-    # A topic of only a few documents must not be judged by those that follow them.
-    typical = max(typical, 0.7 * float(similarities[0]))
-    if sorting:
-        return _SHARE_WHEN_SORTING * min(typical, _SHARES[0][1])
-    return min(typical * float(np.interp(typical, *_SHARES)), _HIGHEST_EDGE)
+def signs_of(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher) -> Signs | None:
+    """The evidence on a topic, or None if the topic is empty."""
+    vector, topic, background = wording.text.vector, wording.topic, wording.background
+    if vector is None or topic is None or background is None:
+        return None
+    nearest = searcher.best(EVERYTHING, COSINE, SURVEY_SIZE)
+    floor, own_floor = float(background @ vector), float(background @ topic)
+    similarities = likeness.similarities(nearest.relevance, floor)
+    scale = DENSE_SHARE / max(float(similarities[-1]), _LEAST_REACH)
+    dense_weight = scale / max(1 - floor, 1e-6)
+    fusion = Fusion(dense_weight, _lexical_weight(searcher), -dense_weight * floor)
+
+    # What is measured has a share in the nearest documents, but must not make an absent thing look present.
+    lent = 0.0 if vector is topic else float((snapshot.sample @ vector).max() - (snapshot.sample @ topic).max())
+    collection = likeness.word_features(plan.topic, snapshot)
+    known_word = bool(collection.get("has the head noun"))
+    best = float(similarities[-1]) - lent
+    collection |= likeness.collection_features(topic, best, own_floor, snapshot, known_word=known_word)
+
+    kind, head_name = _kind_and_head_name(plan, nearest, snapshot, searcher)
+    if collection.get("kin of any landmark", 1) >= _COMMON_NOUN:
+        head_name = EVERYTHING
+    collection["head is a name"] = head_name is not EVERYTHING
+    edge = likeness.edge_features(vector, similarities, floor, snapshot)
+    edge["some are evident"] = edge["typical"] * (kind.evident is not NOTHING)
+    edge["has the words"] = edge["typical"] * collection.get("has every word", 0)
+    return Signs(fusion, scale, nearest, kind, head_name, collection, edge)
 
 
-def _describes_collection(sample: Vectors, topic: Vectors, background: Vectors) -> bool:
-    """Whether the topic is as close to the index's centre as to its best documents: "storms" among storm reports."""
-    if len(sample) < _SMALLEST_COLLECTION:
-        return False
-    floor = float(background @ topic)
-    similarities = sample @ topic - floor
-    low, median, high, top = _quantiles(similarities, 0.1, 0.5, 0.9, 0.99)
-    centre = sample.sum(axis=0)
-    if median < 0.1 * (1 - floor) or float(centre @ topic) / float(np.linalg.norm(centre)) - floor < 0.92 * top:
-        return False
-    # Two subjects side by side leave the middle of the range empty. A bell curve has a third of its values there.
-    return bool(np.mean(np.abs(similarities - (low + high) / 2) <= (high - low) / 6) >= 0.17)
+def _kind_and_head_name(plan: Plan, nearest: Found, snapshot: Snapshot, searcher: Searcher) -> tuple[Kind, Filter]:
+    """What fields, titles and proper names say. An evident document here has all the topic's words."""
+    words = set(terms(plan.topic))
+    short, numeric = len(words) <= _LONGEST_NAME, bool(plan.conditions or plan.sort)
+    if not short and not numeric:
+        return Kind(), EVERYTHING
+    kind = kind_of(plan.topic, snapshot) if short and (numeric or knowledge_of(snapshot).priced) else Kind()
+    head_name: Filter = EVERYTHING
+    if not kind.by_fields or words - kind.explained:
+        texts = [record.document.text for record in searcher.records(nearest.handles)]
+        names = proper_names(plan.topic, texts, lambda stem: count_of(snapshot, HasTerm(stem)))
+        for group in (names.evident + names.typed, names.evident):
+            # Names that no one document has together would leave nothing on the topic.
+            if group and count_of(snapshot, needed := all_of(kind.needed, *map(HasTerm, group))):
+                kind = kind._replace(needed=needed)
+                break
+        if names.head and count_of(snapshot, all_of(kind.needed, HasTerm(*names.head))):
+            head_name = HasTerm(*names.head)
+    evident = all_of(kind.evident, *map(HasTerm, sorted(words - kind.explained)))
+    if evident is not NOTHING and not count_of(snapshot, all_of(kind.needed, evident)):
+        evident = NOTHING
+    return kind._replace(evident=evident), head_name
 
 
-def _quantiles(values: Array, *shares: float) -> list[float]:
-    ordered = np.sort(values)
-    return [float(ordered[int(share * (len(ordered) - 1))]) for share in shares]
+def _lexical_weight(searcher: Searcher) -> float:
+    top_bm25 = searcher.top_bm25()
+    return (1 - DENSE_SHARE) / top_bm25 if top_bm25 else 0.0

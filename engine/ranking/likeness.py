@@ -1,0 +1,122 @@
+"""The named features from which fitted weights tell whether an index has a topic, is all on it, and where it ends.
+
+A similarity here runs from 0, for unrelated text, to 1.
+"""
+
+from math import log
+
+import numpy as np
+
+from numseek.engine.backends.filters import HasTerm, all_of, any_of
+from numseek.engine.backends.protocol import Array, Snapshot, Vectors
+from numseek.engine.linking.vectors import vector_of
+from numseek.engine.ranking.census import count_of, knowledge_of
+from numseek.engine.ranking.landmarks import cosines_with_landmarks
+from numseek.engine.ranking.titles import split_at_preposition
+
+_DOCUMENTS_PER_WITNESS = 50
+_CLUSTER_SHARE = 0.6
+_FEW_DOCUMENTS = 30
+_AKIN, _SAME = 0.6, 0.75  # cosines between nouns
+_NEIGHBOURHOOD = 8
+_MOST_WORDS = 8
+
+
+def similarities(cosines: Array, floor: float) -> Array:
+    """Cosines on the scale of similarity, in ascending order. `floor` is the cosine of unrelated text."""
+    return (np.sort(cosines) - floor) / max(1 - floor, 1e-6)
+
+
+def quantiles(ascending: Array, *shares: float) -> list[float]:
+    """The values at these shares of the way up."""
+    return [float(ascending[round(share * (len(ascending) - 1))]) for share in shares]
+
+
+def word_features(topic: str, snapshot: Snapshot) -> dict[str, float]:
+    """Whether the index knows the topic's words."""
+    thing, rest = split_at_preposition(topic)
+    words = list(dict.fromkeys(thing + rest))[:_MOST_WORDS]
+    if not words:
+        return {}
+    some, every = (count_of(snapshot, join(*map(HasTerm, words))) for join in (any_of, all_of))
+    return {
+        "has a word": some > 0,
+        "has every word": every > 0,
+        "has the head noun": count_of(snapshot, HasTerm((thing or words)[-1])) > 0,
+        "share with every word": every / snapshot.size,
+        "has a modifier": any(0 < count_of(snapshot, HasTerm(word)) < snapshot.size / 2 for word in thing[:-1]),
+        "several words": len(thing) > 1,
+        "no such words": not some and not any(vector_of(word).any() for word in words),
+    }
+
+
+def collection_features(topic: Vectors, best: float, floor: float, snapshot: Snapshot, *, known_word: bool) -> dict[str, float]:
+    """How the topic lies to the index as a whole. `best` is its best document's similarity."""
+    known = knowledge_of(snapshot)
+    cosines = snapshot.sample @ topic
+    low, median, top = quantiles(similarities(cosines, floor), 0.1, 0.5, 0.98)
+    least, most = quantiles(similarities(cosines[known.neighbours].mean(axis=1), floor), 0.05, 0.98)
+    centre = (float(known.centre @ topic) - floor) / max(1 - floor, 1e-6)
+    features = {
+        "always": 1.0,
+        "best": best,
+        "low": low,
+        "median": median,
+        "top": top,
+        "centre": centre,
+        "centre against top": min(max(centre / max(top, 0.1), 0.0), 1.2),
+        "best neighbourhood": most,
+        "evenness": min(max(least / max(most, 0.05), 0.0), 1.0),
+        "cohesion": known.cohesion,
+        "size": log(min(snapshot.size, 1000)) / log(1000),
+    }
+    if known.bearings is None:
+        return features
+    with_landmarks = cosines_with_landmarks(topic)
+    leads, kinship = known.bearings.leads(topic, floor), known.bearings.kinship(with_landmarks)
+    return features | {
+        "lead over landmarks, at the centre": float(leads[-1]),
+        "lead over landmarks, best": float(leads.max()),
+        "lead over landmarks, of the best document": best - float(known.bearings.levels[cosines.argmax()]),
+        "kin of a landmark, at the centre": float(kinship[-1]),
+        "kin of a landmark, nearly everywhere": quantiles(np.sort(kinship), 0.15)[0],
+        "kin of a landmark, somewhere": float(kinship.max()),
+        "names a landmark at the centre": max(float(kinship[-1]) - _AKIN, 0),
+        "names a landmark, share": float(np.mean(kinship >= _AKIN)),
+        "unknown, and like no landmark": (not known_word) * max(_SAME - float(kinship.max()), 0),
+        "kin of any landmark": float(with_landmarks.max()),
+        "kin of other landmarks": float(with_landmarks.max() - kinship.max()),
+    }
+
+
+def edge_features(vector: Vectors, nearest: Array, floor: float, snapshot: Snapshot) -> dict[str, float]:
+    """Where the topic may end, given the ascending similarities of its nearest documents."""
+    best = float(nearest[-1])
+    # In a larger index the very best is an outlier, often one that echoes the query.
+    typical = float(nearest[-1 - min(snapshot.size // _DOCUMENTS_PER_WITNESS, len(nearest) - 1)])
+    cosines = snapshot.sample @ vector
+    # A document's neighbours say what it is more steadily than its own words do.
+    around = (cosines[knowledge_of(snapshot).neighbours].mean(axis=1) - floor) / max(1 - floor, 1e-6)
+    inside = around >= min(_CLUSTER_SHARE * around.max(), around.max())
+    (cluster_low,) = quantiles(similarities(cosines[inside], floor), 0.1)
+    (outside_high,) = quantiles(similarities(cosines[~inside], floor), 0.95) if not inside.all() else (0.0,)
+    features = {
+        "always": 1.0,
+        "best": best,
+        "typical": typical,
+        "low in its cluster": cluster_low,
+        "high outside its cluster": outside_high,
+        "best among few": best * (snapshot.size < _FEW_DOCUMENTS),
+    }
+    if (bearings := knowledge_of(snapshot).bearings) is None:
+        return features
+    # Where whole neighbourhoods are the topic's kind of thing, it ends where they do, however far its best stands out.
+    akin = bearings.kinship(cosines_with_landmarks(vector))[:-1] >= _AKIN
+    covers = float(min(akin.sum() / _NEIGHBOURHOOD, 1))
+    (ends,) = quantiles(similarities(cosines, floor), 1 - float(akin.mean()))
+    return features | {
+        "has a landmark's documents": covers,
+        "best, with a landmark's documents": covers * best,
+        "end of a landmark's documents": covers * ends,
+        "nearest landmarks": float(bearings.levels[cosines.argmax()]),
+    }

@@ -1,0 +1,79 @@
+"""Reads what a listing's title says that it is: a "TV wall bracket" and a "bracket for TVs" are no TV."""
+
+import re
+import tomllib
+from enum import Enum, auto
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from numseek.engine.linking.vectors import vector_of
+from numseek.indexer.terms import WORD, terms
+
+_BREAK = re.compile(r"[,;:|()\[\]\n!?+]|\.(?:\s|$)|\s[-\u2013\u2014/]\s|\bw/")
+_MEASURE = re.compile(r"\d+[a-z]{2,}")
+_FARTHEST_HEAD = 4  # words after the one asked about: "iPhone 15 Pro Max case"
+_AKIN = 0.62  # the cosine from which two nouns name one thing: "sofa couch"
+
+
+class Says(Enum):
+    """What a title says of a noun."""
+
+    IS = auto()
+    IS_ANOTHER = auto()
+    NOTHING = auto()
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    """The words of a list in data/titles.toml."""
+    return frozenset(tomllib.loads(files(__package__).joinpath("data/titles.toml").read_text("utf-8"))[name].split())
+
+
+@cache
+def _stems(*names: str) -> frozenset[str]:
+    return frozenset(terms(" ".join(word for name in names for word in listed(name))))
+
+
+def is_goods(stem: str) -> bool:
+    """Whether this is a common noun for something sold."""
+    return stem in _stems("goods", "accessories")
+
+
+def split_at_preposition(phrase: str) -> tuple[list[str], list[str]]:
+    """The stems that name the thing, and those that say what it is for, with or from."""
+    words = WORD.findall(phrase.casefold())
+    cut = next((at for at, word in enumerate(words) if at and word in listed("prepositions")), len(words))
+    return terms(" ".join(words[:cut])), terms(" ".join(words[cut:]))
+
+
+def judge(title: str, noun: str) -> tuple[Says, str | None]:
+    """Whether the title names the thing with this stem, and the noun that it names instead, if one is known."""
+    sold: str | None = None
+    for phrase in _BREAK.split(title):
+        thing, rest = split_at_preposition(phrase)
+        if noun in thing and sold is None:
+            other = _head_after(thing[len(thing) - thing[::-1].index(noun) :], noun)
+            return (Says.IS_ANOTHER, other) if other else (Says.IS, None)
+        if noun in thing:
+            break
+        if sold is None and (nouns := [stem for stem in thing if is_goods(stem)]):
+            if _akin(sold := nouns[-1], noun):
+                return Says.IS, None
+        if noun in rest:
+            return (Says.IS_ANOTHER, sold) if sold else (Says.NOTHING, None)
+    return Says.NOTHING, sold
+
+
+def _head_after(following: list[str], noun: str) -> str | None:
+    heads = _stems("goods", "accessories") if is_goods(noun) else _stems("accessories")
+    for stem in following[:_FARTHEST_HEAD]:
+        if _MEASURE.fullmatch(stem):  # a list of features has begun: "phone 5000mAh battery"
+            break
+        if stem in heads and not _akin(stem, noun):
+            return stem
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _akin(one: str, other: str) -> bool:
+    return float(vector_of(one) @ vector_of(other)) >= _AKIN
