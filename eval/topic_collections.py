@@ -49,6 +49,10 @@ def collections(data: Path) -> Iterator[Collection]:
     kinds = list(_kinds(data, rng))
     for number, kind in enumerate(kinds):
         yield _of_kinds(f"{kind.name} {number}", "one kind", [kind])
+        yield _of_kinds(f"few {kind.name} {number}", "one kind", [_some(kind, rng.choice((25, 60)), rng)])
+        if others := [other for other in kinds if other.name == kind.name and other is not kind]:
+            uneven = kind._replace(texts=kind.texts | _some(rng.choice(others), 10, rng).texts)
+            yield _of_kinds(f"uneven {kind.name} {number}", "one kind", [uneven])
     for number in range(_MIXTURES):
         pool = [kind for kind in kinds if number % 3 == 0 or kind.name not in HELD_OUT]
         chosen: list[_Kind] = []
@@ -69,8 +73,8 @@ def _kinds(data: Path, rng: random.Random) -> Iterator[_Kind]:
         path = data / "shops" / name / "export.csv" if name == "cars" else data / "tables" / f"{name}.csv"
         with path.open(encoding="utf-8", newline="") as file:
             rows = [{key: cell.replace("|", ", ") for key, cell in row.items()} for row in csv.DictReader(file)]
-        for wording in wordings:
-            texts = {f"{name}-{at}": wording.format(**row) for at, row in enumerate(rng.sample(rows, _ROWS))}
+        for number, wording in enumerate(wordings):
+            texts = {f"{name}-{number}-{at}": wording.format(**row) for at, row in enumerate(rng.sample(rows, _ROWS))}
             yield _Kind(name, texts)
 
 
@@ -111,6 +115,9 @@ def _of_demo(rng: random.Random) -> Iterator[Collection]:
     for number in range(_SMALL_COLLECTIONS):
         categories = rng.sample(list(nouns), rng.choice((1, 2, 4, 6)))
         handfuls = {each: rng.sample(grouped[each], rng.choice((1, 2, 4, 8))) for each in categories}
+        if number % 2:  # one that only echoes the topic is far nearer to it than the rest
+            echo = f"{nouns[categories[0]][0].capitalize()}, ${rng.randint(5, 900)}."
+            handfuls[categories[0]].append({"id": "echo", "text": echo})
         drawn.append((f"small {number}", "small", handfuls))
     for name, sort, groups in drawn:
         topics = dict(rng.sample(list(_absent(held_out=False).items()), _ABSENT_IN_DEMO))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numseek.engine.backends.embedded.backend import EmbeddedBackend
-from numseek.engine.backends.filters import NOTHING, all_of, none_of
+from numseek.engine.backends.filters import all_of, none_of
 from numseek.engine.backends.protocol import Array
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
@@ -29,7 +29,8 @@ from numseek.indexer.errors import require
 _GENERAL_FROM = 0.95  # of a collection's documents
 _OUTLIERS = 0.001  # the share of a general topic's documents that may fall off it
 _SOFTNESS = 0.02  # in similarity: smooths the edge, so that the F-measure has a gradient
-_RECALL = {"edge": 1.2, "doubt": 4.0}  # how many times as much as precision it counts
+_RECALL = {"edge": 1.3, "doubt": 4.0}  # how many times as much as precision it counts
+_GENERAL_WORTH = 3  # to lose most of a collection is worse than to leave a part of it too wide
 _HOPELESS = 0.05
 # The features of each model, and the sign that each weight must have, if any.
 _FEATURES = tomllib.loads((Path(__file__).parent / "data" / "topic_features.toml").read_text("utf-8"))
@@ -79,7 +80,7 @@ def fit(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
     partial = [each for each in examples if each.size < _GENERAL_FROM * len(each.collection.records)]
     present = [each for each in partial if each.size]
     return {
-        "general": _logistic("general", whole, present),
+        "general": _logistic("general", whole, present, worth=_GENERAL_WORTH),
         "present": _logistic("present", whole + present, [each for each in partial if not each.size]),
         "outliers": _lowest(whole),
         **{model: _edge(present, recall) for model, recall in _RECALL.items()},
@@ -93,7 +94,9 @@ def fit_both(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
         return {name: value for name, value in features.items() if "landmark" not in name}
 
     plain = [
-        each._replace(signs=each.signs._replace(collection=without(each.signs.collection), edge=without(each.signs.edge)))
+        each._replace(
+            signs=each.signs._replace(collection=without(each.signs.collection), edge=without(each.signs.edge))
+        )
         for each in examples
     ]
     return fit(examples) | {model + WITHOUT_LANDMARKS: own for model, own in fit(plain).items()}
@@ -109,7 +112,11 @@ def save_landmarks(encoder: CachedEncoder) -> None:
 
 
 def _minimised(
-    model: str, rows: Sequence[Mapping[str, float]], loss: Callable[[Array], tuple[float, Array]], ridge: float, start: float = 0
+    model: str,
+    rows: Sequence[Mapping[str, float]],
+    loss: Callable[[Array], tuple[float, Array]],
+    ridge: float,
+    start: float = 0,
 ) -> dict[str, float]:
     """The weights with the least loss, which takes the rows' weighted sums and gives its gradient too."""
     names = [name for name in _FEATURES[model] if name in rows[0]]
@@ -130,9 +137,9 @@ def _sigmoid(values: Array) -> Array:
     return np.asarray(0.5 + 0.5 * np.tanh(values / 2))
 
 
-def _logistic(model: str, yes: Sequence[Example], no: Sequence[Example]) -> dict[str, float]:
+def _logistic(model: str, yes: Sequence[Example], no: Sequence[Example], worth: float = 1) -> dict[str, float]:
     signs = np.repeat([1.0, -1.0], [len(yes), len(no)])
-    shares = np.repeat([len(yes) ** -0.75, len(no) ** -0.75], [len(yes), len(no)])
+    shares = np.repeat([worth * len(yes) ** -0.75, len(no) ** -0.75], [len(yes), len(no)])
     shares /= shares.sum()
 
     def loss(sums: Array) -> tuple[float, Array]:
@@ -152,7 +159,7 @@ def _lowest(examples: Sequence[Example]) -> dict[str, float]:
         value = sum(np.mean(np.logaddexp(0, own) - _OUTLIERS * own) for own in gaps)
         return value, np.array([np.mean(_sigmoid(own) - _OUTLIERS) / _SOFTNESS for own in gaps])
 
-    return _minimised("outliers", [each.signs.collection for each in examples], loss, ridge=0.1)
+    return _minimised("outliers", [each.signs.collection for each in examples], loss, ridge=0.6)
 
 
 def _edge(examples: Sequence[Example], recall: float) -> dict[str, float]:
@@ -172,7 +179,7 @@ def _edge(examples: Sequence[Example], recall: float) -> dict[str, float]:
         measure = (rightly_sure + right) / most
         return -measure.mean(), (measure * found_slope / (1 + recall**2) - right_slope) / most / len(examples)
 
-    return _minimised("edge", [each.signs.edge for each in examples], loss, ridge=0.02, start=0.25)
+    return _minimised("edge", [each.signs.edge for each in examples], loss, ridge=0.005, start=0.25)
 
 
 def report(collection: Collection, index: Index) -> Iterator[tuple[str, float]]:

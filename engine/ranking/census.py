@@ -8,23 +8,24 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, Filter, HasTerm
+from numseek.engine.backends.filters import EVERYTHING, Filter, HasTerm, any_of
 from numseek.engine.backends.protocol import Array, Fusion, Snapshot, TextQuery
 from numseek.engine.memo import Memo
 from numseek.engine.ranking.landmarks import Bearings
-from numseek.engine.ranking.titles import Says, judge, listed
+from numseek.engine.ranking.titles import Says, is_goods, judge, listed, spellings, usual_stems
 from numseek.indexer.document import Document
-from numseek.indexer.records.values import leaves
 from numseek.indexer.encoders.loading import DEFAULT_MODEL
-from numseek.indexer.records.names import Role, name_words, role_of
-from numseek.indexer.terms import terms
+from numseek.indexer.records.names import Role, field_key, name_words, role_of
+from numseek.indexer.records.values import leaves
+from numseek.indexer.terms import WORD
 
-CENSUS_SIZE = 128
-_PROFILE_SIZE = 16
-_REMEMBERED_WORDS = 512
+CENSUS_SIZE, WIDE_CENSUS_SIZE = 128, 768
+_PROFILE_SIZE = 32
+_MOSTLY = 0.6
+_REMEMBERED_WORDS = 128
 _LONGEST_VALUE = 100
 _LONGEST_TITLE = 160
-_CHARACTERS_READ = 2000
+_CHARACTERS_READ = 1000
 _NEIGHBOURS = 8
 _END_OF_SENTENCE = re.compile(r"\n|[.!?](?:\s|$)")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
@@ -34,7 +35,7 @@ class Listing(NamedTuple):
     """A document without a title has its first sentence for one. `values` are its short fields' names and values."""
 
     id: str
-    title: str
+    titles: tuple[str, ...]
     values: tuple[tuple[str, str], ...]
     opening: str
 
@@ -42,24 +43,31 @@ class Listing(NamedTuple):
 class Census:
     """Some of the documents that have a word: all of them, if it is `complete`."""
 
-    def __init__(self, word: str, listings: list[Listing]) -> None:
+    def __init__(self, word: str, listings: list[Listing], size: int) -> None:
         self.word = word
-        self.listings = listings[:CENSUS_SIZE]
-        self.complete = len(listings) <= CENSUS_SIZE
+        self.listings = listings
+        self.complete = len(listings) < size
 
     @cached_property
     def values(self) -> dict[str, Counter[str]]:
         """For each field, its values that have the word, and how many of the documents have each."""
         found: dict[str, Counter[str]] = defaultdict(Counter)
         for (name, value), count in Counter(pair for each in self.listings for pair in each.values).items():
-            if self.word in terms(value):
+            if self.word in usual_stems(value):
                 found[name][value] = count
         return dict(found)
 
     @cached_property
     def titles(self) -> list[tuple[Says, str | None]]:
         """What each document's title says of the word."""
-        return [judge(listing.title, self.word) for listing in self.listings]
+        return [_judged(listing.titles, self.word) for listing in self.listings]
+
+
+def _judged(titles: tuple[str, ...], word: str) -> tuple[Says, str | None]:
+    verdicts = [judge(title, word) for title in titles]
+    return max(
+        verdicts, key=lambda verdict: (verdict[0] is not Says.NOTHING, verdict[0] is Says.IS or bool(verdict[1]))
+    )
 
 
 class Knowledge:
@@ -68,7 +76,11 @@ class Knowledge:
     def __init__(self, snapshot: Snapshot) -> None:
         money = [label.kind == "money" for label in snapshot.labels]
         self.priced = 2 * int(snapshot.label_counts[np.array(money, bool)].sum()) >= snapshot.size
-        self.has_values = any(each.values for each in _listings(snapshot, EVERYTHING, _PROFILE_SIZE))
+        profile = _listings(snapshot, EVERYTHING, _PROFILE_SIZE)
+        self.has_values = any(each.values for each in profile)
+        self.goods = [_goods_named(each) for each in profile] if self.priced else []
+        # In a shop whose listings say what they are, a word that none has means more.
+        self.names_goods = sum(map(bool, self.goods)) >= _MOSTLY * _PROFILE_SIZE
         sample = snapshot.sample
         likeness = sample @ sample.T
         count = min(_NEIGHBOURS, len(sample) // 8 + 1)
@@ -78,9 +90,8 @@ class Knowledge:
         places /= np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-12)
         self.centre = places[-1]
         self.bearings = Bearings(places) if snapshot.header.encoder == DEFAULT_MODEL else None
-        self.cohesion = float(np.quantile(likeness, 0.25))
-        self.censuses: Memo[str, Census] = Memo(_REMEMBERED_WORDS)
-        self.counts: Memo[Filter, int] = Memo(16 * _REMEMBERED_WORDS)
+        self.censuses: Memo[tuple[str, int], Census] = Memo(_REMEMBERED_WORDS)
+        self.counts: Memo[Filter, int] = Memo(64 * _REMEMBERED_WORDS)
 
 
 _known: WeakKeyDictionary[Snapshot, Knowledge] = WeakKeyDictionary()
@@ -93,10 +104,15 @@ def knowledge_of(snapshot: Snapshot) -> Knowledge:
     return known
 
 
-def census_of(snapshot: Snapshot, word: str) -> Census:
+def having(word: str) -> Filter:
+    """The documents with a stem, or with another name for the same thing."""
+    return any_of(*map(HasTerm, spellings(word)))
+
+
+def census_of(snapshot: Snapshot, word: str, size: int = CENSUS_SIZE) -> Census:
     """The census of a stem."""
     return knowledge_of(snapshot).censuses.get(
-        word, lambda: Census(word, _listings(snapshot, HasTerm(word), CENSUS_SIZE + 1))
+        (word, size), lambda: Census(word, _listings(snapshot, having(word), size), size)
     )
 
 
@@ -109,21 +125,28 @@ def _listings(snapshot: Snapshot, filter_: Filter, limit: int) -> list[Listing]:
     # With nothing to be relevant to, the lowest id keys win, and those are the same however the index is stored.
     searcher = snapshot.searcher(TextQuery(None, {}))
     handles = searcher.best(filter_, Fusion(0.0, 0.0), limit).handles
-    return sorted(_listing(record.document) for record in searcher.records(np.sort(handles)))
+    return sorted(listing_of(record.document) for record in searcher.records(np.sort(handles)))
 
 
-def _listing(document: Document) -> Listing:
-    title, values = "", []
+def listing_of(document: Document) -> Listing:
+    """What a document says of itself."""
+    title, slugs, values = "", [], []
     for name, value in leaves(document.fields):
         if not isinstance(value, str):
             continue
         if not title and role_of(name) is Role.TITLE and _is_the_documents_own(name):
             title = value
+        elif field_key(name) in listed("slugs"):
+            slugs.append(" ".join(WORD.findall(value[:_LONGEST_TITLE])))
         elif len(value) <= _LONGEST_VALUE and role_of(name) is not Role.PROSE and _LETTERS.search(value):
             values.append((name, value))
     opening = document.text[:_CHARACTERS_READ]
     title = title or _END_OF_SENTENCE.split(opening.lstrip()[:_LONGEST_TITLE], maxsplit=1)[0]
-    return Listing(document.id, title[:_LONGEST_TITLE], tuple(values), opening)
+    return Listing(document.id, (title[:_LONGEST_TITLE], *slugs), tuple(values), opening)
+
+
+def _goods_named(listing: Listing) -> set[str]:
+    return set(filter(is_goods, usual_stems(" ".join([*listing.titles, *(value for _, value in listing.values)]))))
 
 
 def _is_the_documents_own(name: str) -> bool:

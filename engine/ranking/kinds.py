@@ -5,17 +5,29 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasTerm, HasValue, all_of, any_of, none_of
+from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasValue, all_of, any_of, none_of
 from numseek.engine.backends.protocol import Snapshot
-from numseek.engine.ranking.census import Census, Listing, census_of, count_of, knowledge_of
-from numseek.engine.ranking.titles import Says, is_goods, listed, split_at_preposition
-from numseek.indexer.records.values import value_key
+from numseek.engine.linking.vectors import vector_of
+from numseek.engine.ranking.census import (
+    CENSUS_SIZE,
+    WIDE_CENSUS_SIZE,
+    Census,
+    Listing,
+    census_of,
+    count_of,
+    having,
+    knowledge_of,
+)
+from numseek.engine.ranking.titles import Says, is_goods, listed, restates, split_at_preposition, usual_stems
 from numseek.indexer.records.names import Role, name_words, role_of
-from numseek.indexer.terms import terms
+from numseek.indexer.records.values import value_key
+from numseek.indexer.terms import WORD
 
 _STEP_OF_A_PATH = re.compile(r">|\s/\s|::|\u203a|\u00bb")
 _ONE_OF_SEVERAL = re.compile(r"[,;|&/]|\band\b", re.IGNORECASE)
 _NEARLY_ALL = 0.9
+_SHARED_LETTERS = 4
+_SAME_NAME = 0.7  # the cosine of two words' vectors
 
 
 class Kind(NamedTuple):
@@ -43,12 +55,41 @@ def kind_of(topic: str, snapshot: Snapshot) -> Kind:
         kind = _by_category(census_of(snapshot, head)) if known.has_values else Kind()
         if not kind.explained and known.priced:
             kind = _by_titles(census_of(snapshot, head), snapshot)
+            modifiers = [census_of(snapshot, word) for word in words if word != head and is_goods(word)]
+            if is_goods(head) and modifiers:
+                kind = kind._replace(needed=all_of(kind.needed, none_of(_modifiers_own(modifiers, head, kind))))
     for word in words:
-        if word != head and known.has_values and (own := named[word] or _in_a_category(census_of(snapshot, word))):
-            # Words that no document has together would leave nothing, where the nearest things are wanted.
-            if count_of(snapshot, needed := all_of(kind.needed, own)):
-                kind = Kind(needed, kind.evident, kind.explained | {word}, by_fields=True)
+        if word == head or word not in named:
+            continue
+        own = named[word] or _in_a_category(census_of(snapshot, word))
+        # Words that no document has together would leave nothing, where the nearest things are wanted.
+        if own and count_of(snapshot, needed := all_of(kind.needed, own)):
+            kind = Kind(needed, kind.evident, kind.explained | {word}, by_fields=True)
     return kind
+
+
+def spelled_out(topic: str, nearest: Sequence[Listing], snapshot: Snapshot) -> str:
+    """The topic, with each unknown word that is short for the nearest documents' brand or category replaced by that."""
+    shared = Counter(pair for each in nearest for pair in each.values if _names(pair[0]) or _sorts_into_kinds(pair[0]))
+    values = sorted(value for (_, value), count in shared.items() if 2 * count > len(nearest))
+
+    def replacement(word: re.Match[str]) -> str:
+        if len(stems := usual_stems(word[0])) != 1 or count_of(snapshot, having(stems[0])):
+            return word[0]
+        return next((value for value in values if _stands_for(stems[0], usual_stems(value))), word[0])
+
+    return WORD.sub(replacement, topic) if values else topic
+
+
+def _stands_for(word: str, stems: list[str]) -> bool:
+    """Whether a word may be said for a name: "chevy" for "Chevrolet"."""
+    if not stems or not word.isalpha() or is_goods(word):
+        return False
+    return word[:_SHARED_LETTERS] == stems[0][:_SHARED_LETTERS] or vector_of(word) @ vector_of(stems[-1]) >= _SAME_NAME
+
+
+def _names(field: str) -> bool:
+    return not listed("naming_fields").isdisjoint(name_words(field))
 
 
 def _sorts_into_kinds(name: str) -> bool:
@@ -68,17 +109,17 @@ def _named(census: Census, words: Sequence[str]) -> Filter | None:
     """The documents with a word that names a brand, a model or any field's whole value. None if it names none."""
     fields = {name: values for name, values in census.values.items() if not _sorts_into_kinds(name)}
     for name, values in sorted(fields.items(), key=lambda item: (-item[1].total(), item[0])):
-        whole = sum(count for value, count in values.items() if set(terms(value)) <= set(words))
-        naming = not listed("naming_fields").isdisjoint(name_words(name)) and not is_goods(census.word)
+        whole = sum(count for value, count in values.items() if set(usual_stems(value)) <= set(words))
+        naming = _names(name) and not is_goods(census.word)
         if 3 * (values.total() if whole or naming else 0) >= len(census.listings):
-            return HasTerm(census.word)
+            return having(census.word)
     return None
 
 
 def _in_a_category(census: Census) -> Filter | None:
     """The documents with a word that is mostly met in categories: "snowboard" in "snowboard boots"."""
     counts = [values.total() for name, values in census.values.items() if _sorts_into_kinds(name)]
-    return HasTerm(census.word) if counts and 2 * max(counts) >= len(census.listings) else None
+    return having(census.word) if counts and 2 * max(counts) >= len(census.listings) else None
 
 
 def _is_a_kind_of(category: str, noun: str) -> bool:
@@ -119,26 +160,41 @@ def _by_titles(census: Census, snapshot: Snapshot) -> Kind:
     judged = list(zip(census.listings, census.titles, strict=True))
     things = [each for each, (says, _) in judged if says is Says.IS]
     # Where titles do name the thing, one that names another only mentions it: a glove with a goggle wipe.
-    titles_tell = is_goods(census.word) and 4 * len(things) >= len(judged)
+    titles_tell = is_goods(census.word) and bool(things) and knowledge_of(snapshot).names_goods
     others = {each: noun for each, (says, noun) in judged if says is Says.IS_ANOTHER or (noun and titles_tell)}
-    has_word = HasTerm(census.word)
+    has_word = having(census.word)
     ruled_out = _ids(list(others))
     if not census.complete:
-        marks = any_of(*map(HasTerm, _marks(others, things)))
+        marks = any_of(*map(having, _marks(others, things)))
         ruled_out = any_of(ruled_out, all_of(has_word, marks, none_of(_ids(things))))
     if not things:
         return Kind(none_of(ruled_out))
     unsure = [each for each, (says, _) in judged if says is not Says.IS and each not in others]
     reliable = census.complete or len(things) >= _NEARLY_ALL * (len(things) + len(unsure))
+    if not reliable and titles_tell and len(judged) == CENSUS_SIZE:  # the word alone won't do, so read more titles
+        return _by_titles(census_of(snapshot, census.word, WIDE_CENSUS_SIZE), snapshot)
     evident = all_of(has_word, none_of(_ids(unsure))) if reliable and len(unsure) < len(things) else _ids(things)
     kind = Kind(none_of(ruled_out), evident, frozenset([census.word]))
     return _with_their_categories(kind, things, snapshot)
 
 
+def _modifiers_own(modifiers: Sequence[Census], head: str, kind: Kind) -> Filter:
+    """The documents that a noun before the head brings along: TVs and TV stands, for "TV mount"."""
+    others = [
+        listing
+        for census in modifiers
+        for listing, (says, noun) in zip(census.listings, census.titles, strict=True)
+        if says is Says.IS or (noun and not restates(head, noun))
+    ]
+    return all_of(_ids(others), none_of(kind.evident))
+
+
 def _marks(others: dict[Listing, str | None], things: Sequence[Listing]) -> list[str]:
     """The nouns that mark documents as something else, and that the things themselves hardly mention."""
     nouns = Counter(noun for noun in others.values() if noun)
-    mentions = Counter(term for each in things for term in nouns.keys() & terms(each.opening)) if nouns else Counter()
+    mentions = (
+        Counter(term for each in things for term in nouns.keys() & usual_stems(each.opening)) if nouns else Counter()
+    )
     return sorted(noun for noun, count in nouns.items() if count > 2 * mentions[noun])
 
 
@@ -149,6 +205,6 @@ def _with_their_categories(kind: Kind, things: Sequence[Listing], snapshot: Snap
         inside = _has_value(name, [value])
         if count >= _NEARLY_ALL * len(things) and count > 2:
             needed = all_of(kind.needed, any_of(inside, kind.evident))
-            most = 2 * count_of(snapshot, all_of(inside, HasTerm(*kind.explained))) >= count_of(snapshot, inside)
+            most = 2 * count_of(snapshot, all_of(inside, having(*kind.explained))) >= count_of(snapshot, inside)
             return Kind(needed, EVERYTHING if most else kind.evident, kind.explained, by_fields=True)
     return kind

@@ -7,18 +7,19 @@ from math import log
 
 import numpy as np
 
-from numseek.engine.backends.filters import HasTerm, all_of, any_of
+from numseek.engine.backends.filters import all_of, any_of
 from numseek.engine.backends.protocol import Array, Snapshot, Vectors
 from numseek.engine.linking.vectors import vector_of
-from numseek.engine.ranking.census import count_of, knowledge_of
+from numseek.engine.ranking.census import count_of, having, knowledge_of
 from numseek.engine.ranking.landmarks import cosines_with_landmarks
-from numseek.engine.ranking.titles import split_at_preposition
+from numseek.engine.ranking.titles import is_goods, split_at_preposition
 
 _DOCUMENTS_PER_WITNESS = 50
 _CLUSTER_SHARE = 0.6
 _FEW_DOCUMENTS = 30
 _AKIN, _SAME = 0.6, 0.75  # cosines between nouns
 _NEIGHBOURHOOD = 8
+_PLAIN = 0.5  # a document that is any nearer the topic merely echoes its words
 _MOST_WORDS = 8
 
 
@@ -32,25 +33,33 @@ def quantiles(ascending: Array, *shares: float) -> list[float]:
     return [float(ascending[round(share * (len(ascending) - 1))]) for share in shares]
 
 
-def word_features(topic: str, snapshot: Snapshot) -> dict[str, float]:
-    """Whether the index knows the topic's words."""
+def word_features(topic: str, nearest_with_words: float, snapshot: Snapshot) -> dict[str, float]:
+    """Whether the index knows the topic's words, given the share of its nearest passages that have one."""
     thing, rest = split_at_preposition(topic)
     words = list(dict.fromkeys(thing + rest))[:_MOST_WORDS]
     if not words:
         return {}
-    some, every = (count_of(snapshot, join(*map(HasTerm, words))) for join in (any_of, all_of))
+    some, every = (count_of(snapshot, join(*map(having, words))) for join in (any_of, all_of))
+    head, known = (thing or words)[-1], knowledge_of(snapshot)
+    has_head = count_of(snapshot, having(head)) > 0
+    other_goods = sum(bool(goods) and head not in goods for goods in known.goods) if is_goods(head) else 0
     return {
+        "head noun unknown to a shop": known.names_goods and not has_head,
+        "share of other goods": other_goods / max(len(known.goods), 1),
         "has a word": some > 0,
         "has every word": every > 0,
-        "has the head noun": count_of(snapshot, HasTerm((thing or words)[-1])) > 0,
+        "has the head noun": has_head,
+        "words pick out the nearest": max(nearest_with_words - some / snapshot.size, 0),
         "share with every word": every / snapshot.size,
-        "has a modifier": any(0 < count_of(snapshot, HasTerm(word)) < snapshot.size / 2 for word in thing[:-1]),
+        "has a modifier": any(0 < count_of(snapshot, having(word)) < snapshot.size / 2 for word in thing[:-1]),
         "several words": len(thing) > 1,
         "no such words": not some and not any(vector_of(word).any() for word in words),
     }
 
 
-def collection_features(topic: Vectors, best: float, floor: float, snapshot: Snapshot, *, known_word: bool) -> dict[str, float]:
+def collection_features(
+    topic: Vectors, best: float, floor: float, snapshot: Snapshot, *, known_word: bool
+) -> dict[str, float]:
     """How the topic lies to the index as a whole. `best` is its best document's similarity."""
     known = knowledge_of(snapshot)
     cosines = snapshot.sample @ topic
@@ -67,7 +76,6 @@ def collection_features(topic: Vectors, best: float, floor: float, snapshot: Sna
         "centre against top": min(max(centre / max(top, 0.1), 0.0), 1.2),
         "best neighbourhood": most,
         "evenness": min(max(least / max(most, 0.05), 0.0), 1.0),
-        "cohesion": known.cohesion,
         "size": log(min(snapshot.size, 1000)) / log(1000),
     }
     if known.bearings is None:
@@ -89,11 +97,18 @@ def collection_features(topic: Vectors, best: float, floor: float, snapshot: Sna
     }
 
 
-def edge_features(vector: Vectors, nearest: Array, floor: float, snapshot: Snapshot) -> dict[str, float]:
+def edge_features(
+    vector: Vectors, nearest: Array, with_words: float, floor: float, snapshot: Snapshot
+) -> dict[str, float]:
     """Where the topic may end, given the ascending similarities of its nearest documents."""
     best = float(nearest[-1])
-    # In a larger index the very best is an outlier, often one that echoes the query.
-    typical = float(nearest[-1 - min(snapshot.size // _DOCUMENTS_PER_WITNESS, len(nearest) - 1)])
+    # The very best is an outlier, often one that echoes the query.
+    typical = float(
+        nearest[
+            -1
+            - min(max(snapshot.size // _DOCUMENTS_PER_WITNESS, int(with_words * len(nearest) * 0.7)), len(nearest) - 1)
+        ]
+    )
     cosines = snapshot.sample @ vector
     # A document's neighbours say what it is more steadily than its own words do.
     around = (cosines[knowledge_of(snapshot).neighbours].mean(axis=1) - floor) / max(1 - floor, 1e-6)
@@ -106,6 +121,7 @@ def edge_features(vector: Vectors, nearest: Array, floor: float, snapshot: Snaps
         "typical": typical,
         "low in its cluster": cluster_low,
         "high outside its cluster": outside_high,
+        "best beyond plain": max(best - _PLAIN, 0),
         "best among few": best * (snapshot.size < _FEW_DOCUMENTS),
     }
     if (bearings := knowledge_of(snapshot).bearings) is None:

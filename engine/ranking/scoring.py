@@ -120,7 +120,7 @@ def _number_features(speaking: list[tuple[Criterion, Ruling]]) -> dict[str, Arra
     """Means over the groups of conditions."""
     features: dict[str, Array] = {}
     for criterion, ruling in speaking:
-        own = {"sure of the number": ruling.confidence}
+        own = {"sure of the number": ruling.confidence * (ruling.levels != Level.MISSED.value)}
         if reach := _REACH.get(op := criterion.condition.op):
             own[f"off the target of {op}"] = np.minimum(ruling.gaps / reach, 1)
         for name, values in own.items():

@@ -3,16 +3,14 @@
 import re
 import tomllib
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
-from numseek.engine.linking.vectors import vector_of
 from numseek.indexer.terms import WORD, terms
 
 _BREAK = re.compile(r"[,;:|()\[\]\n!?+]|\.(?:\s|$)|\s[-\u2013\u2014/]\s|\bw/")
 _MEASURE = re.compile(r"\d+[a-z]{2,}")
 _FARTHEST_HEAD = 4  # words after the one asked about: "iPhone 15 Pro Max case"
-_AKIN = 0.62  # the cosine from which two nouns name one thing: "sofa couch"
 
 
 class Says(Enum):
@@ -30,20 +28,45 @@ def listed(name: str) -> frozenset[str]:
 
 
 @cache
+def _synonyms() -> dict[str, list[str]]:
+    return {stem: group for group in map(terms, listed("synonyms")) for stem in group}
+
+
+def spellings(stem: str) -> list[str]:
+    """The stems that name the same thing, the usual one first."""
+    return _synonyms().get(stem, [stem])
+
+
+def usual_stems(text: str) -> list[str]:
+    """A text's terms, with one stem for all of a thing's names."""
+    return [spellings(stem)[0] for stem in terms(text)]
+
+
+@cache
 def _stems(*names: str) -> frozenset[str]:
-    return frozenset(terms(" ".join(word for name in names for word in listed(name))))
+    return frozenset(usual_stems(" ".join(word for name in names for word in listed(name))))
+
+
+@cache
+def _restatements() -> frozenset[tuple[str, ...]]:
+    return frozenset(tuple(usual_stems(pair)) for pair in listed("restating"))
 
 
 def is_goods(stem: str) -> bool:
     """Whether this is a common noun for something sold."""
-    return stem in _stems("goods", "accessories")
+    return spellings(stem)[0] in _stems("goods", "accessories")
+
+
+def restates(noun: str, other: str | None) -> bool:
+    """Whether the two may be said of one thing."""
+    return noun == other or (noun, other) in _restatements() or (other, noun) in _restatements()
 
 
 def split_at_preposition(phrase: str) -> tuple[list[str], list[str]]:
     """The stems that name the thing, and those that say what it is for, with or from."""
     words = WORD.findall(phrase.casefold())
     cut = next((at for at, word in enumerate(words) if at and word in listed("prepositions")), len(words))
-    return terms(" ".join(words[:cut])), terms(" ".join(words[cut:]))
+    return usual_stems(" ".join(words[:cut])), usual_stems(" ".join(words[cut:]))
 
 
 def judge(title: str, noun: str) -> tuple[Says, str | None]:
@@ -57,11 +80,10 @@ def judge(title: str, noun: str) -> tuple[Says, str | None]:
         if noun in thing:
             break
         if sold is None and (nouns := [stem for stem in thing if is_goods(stem)]):
-            if _akin(sold := nouns[-1], noun):
-                return Says.IS, None
+            sold = nouns[-1]
         if noun in rest:
             return (Says.IS_ANOTHER, sold) if sold else (Says.NOTHING, None)
-    return Says.NOTHING, sold
+    return Says.NOTHING, None if restates(noun, sold) else sold
 
 
 def _head_after(following: list[str], noun: str) -> str | None:
@@ -69,11 +91,6 @@ def _head_after(following: list[str], noun: str) -> str | None:
     for stem in following[:_FARTHEST_HEAD]:
         if _MEASURE.fullmatch(stem):  # a list of features has begun: "phone 5000mAh battery"
             break
-        if stem in heads and not _akin(stem, noun):
+        if stem in heads and (noun, stem) not in _restatements():
             return stem
     return None
-
-
-@lru_cache(maxsize=4096)
-def _akin(one: str, other: str) -> bool:
-    return float(vector_of(one) @ vector_of(other)) >= _AKIN

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from math import inf
 from typing import NamedTuple
 
@@ -11,10 +12,10 @@ from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasTerm
 from numseek.engine.backends.protocol import COSINE, Array, Found, Fusion, Searcher, Snapshot
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking import likeness
-from numseek.engine.ranking.census import count_of, knowledge_of
-from numseek.engine.ranking.kinds import Kind, kind_of
+from numseek.engine.ranking.census import count_of, having, knowledge_of, listing_of
+from numseek.engine.ranking.kinds import Kind, kind_of, spelled_out
 from numseek.engine.ranking.names import proper_names
-from numseek.engine.ranking.titles import is_goods
+from numseek.engine.ranking.titles import is_goods, usual_stems
 from numseek.engine.ranking.weights import weighed
 from numseek.engine.ranking.wording import Wording
 from numseek.indexer.terms import terms
@@ -25,6 +26,7 @@ WITHOUT_LANDMARKS = ", without landmarks"  # ends the names of the models for ot
 
 _LEAST_REACH = 0.18  # of similarity: the best of unrelated documents must not look as relevant as a real match
 _OUT_OF_REACH = 10.0  # a similarity that no document has. A cluster could not be sent an infinite one
+_OTHER_GOODS = 0.5  # with this share of other goods, a shop does not sell one thing, whatever its boilerplate says
 _COMMON_NOUN = 0.75  # a word with this cosine to a landmark is no name, however it is written
 _LONGEST_NAME = 6  # in words: a longer topic is a question or a description, and names no kind of thing
 
@@ -101,7 +103,8 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
         return Topic(fusion, -inf, wording.required, nobody, general=True, decisive=negated)
     models = "" if knowledge_of(snapshot).bearings else WITHOUT_LANDMARKS
     present = weighed("present" + models, signs.collection) > 0
-    general = present and weighed("general" + models, signs.collection) > 0
+    general = present and signs.collection.get("share of other goods", 0) < _OTHER_GOODS
+    general = general and weighed("general" + models, signs.collection) > 0
     sure = signs.kind.evident
     if general:  # only outliers are off it
         edge = doubt = weighed("outliers" + models, signs.collection)
@@ -138,7 +141,8 @@ def signs_of(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searche
 
     # What is measured has a share in the nearest documents, but must not make an absent thing look present.
     lent = 0.0 if vector is topic else float((snapshot.sample @ vector).max() - (snapshot.sample @ topic).max())
-    collection = likeness.word_features(plan.topic, snapshot)
+    with_words = float(np.mean(searcher.candidates(np.sort(nearest.handles)).bm25 > 0))
+    collection = likeness.word_features(plan.topic, with_words, snapshot)
     known_word = bool(collection.get("has the head noun"))
     best = float(similarities[-1]) - lent
     collection |= likeness.collection_features(topic, best, own_floor, snapshot, known_word=known_word)
@@ -147,23 +151,32 @@ def signs_of(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searche
     if collection.get("kin of any landmark", 1) >= _COMMON_NOUN:
         head_name = EVERYTHING
     collection["head is a name"] = head_name is not EVERYTHING
-    edge = likeness.edge_features(vector, similarities, floor, snapshot)
+    edge = likeness.edge_features(vector, similarities, with_words, floor, snapshot)
     edge["some are evident"] = edge["typical"] * (kind.evident is not NOTHING)
     edge["has the words"] = edge["typical"] * collection.get("has every word", 0)
+    edge["best, for several words"] = edge["best"] * collection.get("several words", 0)
+    edge["best, in a shop"] = edge["best"] * knowledge_of(snapshot).names_goods
+    edge["words pick out the nearest"] = collection.get("words pick out the nearest", 0)
     return Signs(fusion, scale, nearest, kind, head_name, collection, edge)
 
 
 def _kind_and_head_name(plan: Plan, nearest: Found, snapshot: Snapshot, searcher: Searcher) -> tuple[Kind, Filter]:
     """What fields, titles and proper names say. An evident document here has all the topic's words."""
-    words = set(terms(plan.topic))
-    short, numeric = len(words) <= _LONGEST_NAME, bool(plan.conditions or plan.sort)
+    known, phrase = knowledge_of(snapshot), plan.topic
+    short, numeric = len(terms(phrase)) <= _LONGEST_NAME, bool(plan.conditions or plan.sort)
     if not short and not numeric:
         return Kind(), EVERYTHING
-    kind = kind_of(plan.topic, snapshot) if short and (numeric or knowledge_of(snapshot).priced) else Kind()
+    documents = cache(lambda: [record.document for record in searcher.records(nearest.handles)])
+    kind = Kind()
+    if short and (numeric or known.priced):
+        if known.has_values and not all(count_of(snapshot, having(word)) for word in terms(phrase)):
+            phrase = spelled_out(phrase, list(map(listing_of, documents())), snapshot)
+        kind = kind_of(phrase, snapshot)
+    words = set(usual_stems(phrase))
     head_name: Filter = EVERYTHING
     if not kind.by_fields or words - kind.explained:
-        texts = [record.document.text for record in searcher.records(nearest.handles)]
-        names = proper_names(plan.topic, texts, lambda stem: count_of(snapshot, HasTerm(stem)))
+        texts = [document.text for document in documents()]
+        names = proper_names(phrase, texts, lambda stem: count_of(snapshot, HasTerm(stem)))
         for group in (names.evident + names.typed, names.evident):
             # Names that no one document has together would leave nothing on the topic.
             if group and count_of(snapshot, needed := all_of(kind.needed, *map(HasTerm, group))):
@@ -171,7 +184,7 @@ def _kind_and_head_name(plan: Plan, nearest: Found, snapshot: Snapshot, searcher
                 break
         if names.head and count_of(snapshot, all_of(kind.needed, HasTerm(*names.head))):
             head_name = HasTerm(*names.head)
-    evident = all_of(kind.evident, *map(HasTerm, sorted(words - kind.explained)))
+    evident = all_of(kind.evident, *map(having, sorted(words - kind.explained)))
     if evident is not NOTHING and not count_of(snapshot, all_of(kind.needed, evident)):
         evident = NOTHING
     return kind._replace(evident=evident), head_name

@@ -1,4 +1,4 @@
-"""The fitted weights of the topic and of the order within a verdict. `python -m numseek.eval.topic_fitting` fits them."""
+"""The fitted weights of the topic and of the order within a verdict. docs/ranking.md says how to fit them."""
 
 import json
 from collections.abc import Mapping
