@@ -52,6 +52,11 @@ class Example(NamedTuple):
         """How many documents are on the topic."""
         return len(self.collection.topics[self.topic])
 
+    @property
+    def is_general(self) -> bool:
+        """Whether the topic should be taken for that of the whole collection."""
+        return self.signs.may_be_general and self.size >= _GENERAL_FROM * len(self.collection.records)
+
 
 def examples_of(collection: Collection, folder: Path, encoder: CachedEncoder) -> Iterator[Example]:
     """The evidence on each topic, from the collection's index in a folder."""
@@ -76,14 +81,14 @@ def examples_of(collection: Collection, folder: Path, encoder: CachedEncoder) ->
 
 def fit(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
     """The weights of every model of the topic."""
-    whole = [each for each in examples if each.size >= _GENERAL_FROM * len(each.collection.records)]
-    partial = [each for each in examples if each.size < _GENERAL_FROM * len(each.collection.records)]
-    present = [each for each in partial if each.size]
+    present, absent = [each for each in examples if each.size], [each for each in examples if not each.size]
+    whole = [each for each in present if each.is_general]
+    parts = [each for each in present if not each.is_general]
     return {
-        "general": _logistic("general", whole, present, worth=_GENERAL_WORTH),
-        "present": _logistic("present", whole + present, [each for each in partial if not each.size]),
+        "present": _logistic("present", present, absent),
+        "general": _logistic("general", whole, [each for each in parts if each.signs.may_be_general], _GENERAL_WORTH),
         "outliers": _lowest(whole),
-        **{model: _edge(present, recall) for model, recall in _RECALL.items()},
+        **{model: _edge(parts, recall) for model, recall in _RECALL.items()},
     }
 
 
@@ -143,7 +148,7 @@ def _logistic(model: str, yes: Sequence[Example], no: Sequence[Example], worth: 
     shares /= shares.sum()
 
     def loss(sums: Array) -> tuple[float, Array]:
-        # Some topics are beyond the encoder ("positions" for jobs), and must not drag the rest after them.
+        # Some topics are beyond the encoder ("flats" for apartments), and must not drag the rest after them.
         right = _sigmoid(signs * sums)
         return -shares @ np.log(right + _HOPELESS), -shares * signs * right * (1 - right) / (right + _HOPELESS)
 

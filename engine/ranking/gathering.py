@@ -35,21 +35,23 @@ class Gatherer:
         limit = max(_POOL_FACTOR * depth, self._searcher.pool)
         topic, searcher = self._topic, self._searcher
         levels = list(Level) if not strict else [Level.MET] if self._fitted.satisfiable else []
-        parts = topic.parts()
+        # In rising order, since a document that is also found as sure is that.
         gathered: dict[Footing, list[Array]] = {footing: [np.empty(0, np.int64)] for footing in Footing}
         wanted = depth
         for level, stage in self._stages(levels):
-            for part in parts:
-                scope = all_of(stage, part.filter)
-                found = searcher.best(scope, topic.fusion, limit)
-                gathered[part.footing].append(found.handles)
-                on_topic = int(np.count_nonzero(found.relevance >= part.at_least))
-                if on_topic == limit:  # there are more, and relevance is not all that orders them
-                    # Nearness alone orders misses, so few are needed beyond those that will be shown.
-                    few = max(wanted, limit // 4) if level == Level.MISSED else limit
-                    gathered[part.footing] += self._leaders(level, scope, part.at_least, few)
-                wanted -= on_topic
-            if wanted <= 0:
+            found = searcher.best(all_of(stage, topic.names), topic.fusion, limit)
+            gathered[Footing.OPEN].append(found.handles)
+            on_topic = int(np.count_nonzero(found.relevance >= topic.threshold))
+            if on_topic < len(found.handles) and topic.sure is not NOTHING:
+                sure = searcher.best(all_of(stage, topic.names, topic.sure), topic.fusion, limit)
+                gathered[Footing.SURE].append(sure.handles)
+                on_topic += int(np.count_nonzero(sure.relevance < topic.threshold))
+            if on_topic >= limit:  # there are more, and relevance is not all that orders them
+                # Nearness alone orders misses, so few are needed beyond those that will be shown.
+                few = max(wanted, limit // 4) if level == Level.MISSED else limit
+                for part in topic.parts():
+                    gathered[part.footing] += self._leaders(level, all_of(stage, part.filter), part.at_least, few)
+            if (wanted := wanted - on_topic) <= 0:
                 break
         rest = none_of(topic.names)
         # Relevance alone orders a query without numbers, unless the topic's filters are decisive.

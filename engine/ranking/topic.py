@@ -26,6 +26,7 @@ WITHOUT_LANDMARKS = ", without landmarks"  # ends the names of the models for ot
 
 _LEAST_REACH = 0.18  # of similarity: the best of unrelated documents must not look as relevant as a real match
 _OUT_OF_REACH = 10.0  # a similarity that no document has. A cluster could not be sent an infinite one
+_FEWEST_FOR_GENERAL = 20  # documents
 _OTHER_GOODS = 0.5  # with this share of other goods, a shop does not sell one thing, whatever its boilerplate says
 _COMMON_NOUN = 0.75  # a word with this cosine to a landmark is no name, however it is written
 _LONGEST_NAME = 6  # in words: a longer topic is a question or a description, and names no kind of thing
@@ -91,6 +92,7 @@ class Signs(NamedTuple):
     head_name: Filter
     collection: dict[str, float]
     edge: dict[str, float]
+    may_be_general: bool
 
 
 def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher) -> Topic:
@@ -103,11 +105,11 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
         return Topic(fusion, -inf, wording.required, nobody, general=True, decisive=negated)
     models = "" if knowledge_of(snapshot).bearings else WITHOUT_LANDMARKS
     present = weighed("present" + models, signs.collection) > 0
-    general = present and signs.collection.get("share of other goods", 0) < _OTHER_GOODS
-    general = general and weighed("general" + models, signs.collection) > 0
+    general = present and signs.may_be_general and weighed("general" + models, signs.collection) > 0
     sure = signs.kind.evident
     if general:  # only outliers are off it
         edge = doubt = weighed("outliers" + models, signs.collection)
+        sure = NOTHING
     elif present:
         edge = weighed("edge" + models, signs.edge)
         doubt = min(weighed("doubt" + models, signs.edge), edge)
@@ -157,7 +159,8 @@ def signs_of(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searche
     edge["best, for several words"] = edge["best"] * collection.get("several words", 0)
     edge["best, in a shop"] = edge["best"] * knowledge_of(snapshot).names_goods
     edge["words pick out the nearest"] = collection.get("words pick out the nearest", 0)
-    return Signs(fusion, scale, nearest, kind, head_name, collection, edge)
+    may_be_general = snapshot.size >= _FEWEST_FOR_GENERAL and collection.get("share of other goods", 0) < _OTHER_GOODS
+    return Signs(fusion, scale, nearest, kind, head_name, collection, edge, may_be_general)
 
 
 def _kind_and_head_name(plan: Plan, nearest: Found, snapshot: Snapshot, searcher: Searcher) -> tuple[Kind, Filter]:
