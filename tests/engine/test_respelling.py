@@ -88,8 +88,8 @@ def test_a_changed_word_gets_a_note(vehicles):
         ("2020 jeep wrangler", {"wrangler20"}),
         ("chevrolet under $20,000", {"malibu", "impala"}),
         ("chevy under $20,000", {"malibu", "impala"}),
-        ("jeep not sahara under $40,000", {"wrangler20"}),
-        ("ford no accidents under 30k", {"f150"}),
+        ("not ford, over $24,500", {"wrangler20"}),
+        ("no accidents, over $24,500", {"f150", "wrangler20"}),
         ("anything except chevy, under $15,000", {"wrangler11"}),
     ],
 )
