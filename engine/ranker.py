@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Filter, IsLong, all_of, none_of
+from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Searcher
 from numseek.engine.field_order import FieldOrder
 from numseek.engine.passage_hits import by_passage, in_some_passage
@@ -60,7 +61,7 @@ class Ranker:
             found.append(self._on_topic)  # an approximate search must not lose a match that the total counts
         if self.passages:
             found.append(self._long(in_some_passage(self._meeting) if self.strict else EVERYTHING))
-        return self._ranked(*_joined(found))
+        return self._ranked(found)
 
     def count(self) -> int:
         """How many documents or passages meet the conditions, and are on the topic if that is asked."""
@@ -102,7 +103,7 @@ class Ranker:
     @cached_property
     def _long_matches(self) -> tuple[Array, Array]:
         """For each passage of a long document that meets the conditions, its handle and whether it is on the topic."""
-        found = self.passages and self._ranked(*self._long(in_some_passage(self._meeting)))
+        found = self.passages and self._ranked([self._long(in_some_passage(self._meeting))])
         if not found:
             return np.empty(0, np.int64), np.empty(0, bool)
         return found.handles[found.scored.satisfied], found.scored.on_topic[found.scored.satisfied]
@@ -119,16 +120,16 @@ class Ranker:
         footings = np.array([part.footing for part in parts], np.int8).repeat([len(handles) for handles in found])
         return np.concatenate([np.empty(0, np.int64), *found]), footings
 
-    def _ranked(self, handles: Array, footings: Array) -> Ranked | None:
+    def _ranked(self, found: list[Footed]) -> Ranked | None:
+        handles, footings = _joined(found)
         if not len(handles):
             return None
-        handles, footings = _joined([(handles, footings)])
         candidates = self.searcher.candidates(handles)
         if self.passages:
             handles, footings = handles.take(candidates.passage_owners), footings.take(candidates.passage_owners)
             candidates = by_passage(candidates)
         scored = self._scored(candidates, footings)
-        order = np.lexsort((candidates.id_keys, -scored.scores))
+        order = scored.order(candidates.id_keys)
         if self.field_order:
             matching = scored.on_topic & scored.satisfied
             keys = np.where(matching, self.field_order.keys(self.searcher, handles), inf)
@@ -147,10 +148,12 @@ class Ranker:
         if self.mode == "nekg" and fitted.groups:
             numeric = graded_scores(fitted, scored.evidence, len(footings), vectors)
             plain = replace(plain, scores=numeric + _NEKG_ONLY_TEXT_WEIGHT * plain.scores, numeric=numeric)
-        return replace(scored, scores=plain.scores, passages=plain.passages, numeric=plain.numeric)
+        return replace(scored.ranked_by(plain.scores), passages=plain.passages, numeric=plain.numeric)
 
 
 def _joined(found: list[Footed]) -> Footed:
-    """Each document once, in the order of their handles."""
-    handles, firsts = np.unique(np.concatenate([handles for handles, _ in found]), return_index=True)
-    return handles, np.concatenate([footings for _, footings in found]).take(firsts)
+    """Each document once, with its surest footing, in the order of their handles."""
+    handles, footings = map(np.concatenate, zip(*found, strict=True))
+    order = np.lexsort((-footings, handles))
+    order = order.take(firsts_of(handles.take(order)))
+    return handles.take(order), footings.take(order)
