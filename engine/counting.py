@@ -56,7 +56,7 @@ def _values(
     searcher: Searcher, field: str, handles: Array, column: Column, codes: Array, known: Spellings
 ) -> list[Any]:
     """The values with some codes. One that was not met before is read from a document that has it."""
-    keys, read = column.keys.take(codes).tolist(), {}
+    read: dict[int, Any] = {}
 
     def spelled(key: int) -> Any:
         if not read:
@@ -69,4 +69,4 @@ def _values(
             raise OutdatedError("a document changed during the search; try again")
         return read[key]
 
-    return [known.get(key, partial(spelled, key)) for key in keys]
+    return [known.get(key, partial(spelled, key)) for key in column.keys.take(codes).tolist()]

@@ -10,6 +10,7 @@ import numpy as np
 from numseek.engine.backends.filters import EVERYTHING, Filter
 from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot
 from numseek.engine.counting import facet, groups_of
+from numseek.engine.field_names import FieldNames
 from numseek.engine.field_order import FieldOrder
 from numseek.engine.paging import rounds
 from numseek.engine.planning.catalog import Catalog
@@ -81,6 +82,10 @@ def _fitted(
         plan = replace(plan, sort=None if request.field_order else request.sort)
     fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))
     notes = request.notes
+    if request.sort and not request.field_order and not fitted.sorting:
+        names = FieldNames(snapshot.field_names)
+        names.resolve(request.sort.attribute)
+        notes += tuple(names.notes)
     if snapshot.header.extractor_version < EXTRACTOR_VERSION and (plan.conditions or fitted.answering):
         notes += (_READ_BY_AN_OLDER_RELEASE,)
     if notes or request.field_order:

@@ -98,7 +98,7 @@ def _counts(counts: Mapping[Any, int]) -> str:
 
 
 def _place(page: int | None, heading: str | None) -> str:
-    return ", ".join(filter(None, (page and f"page {page}", heading and f'under "{heading}"')))
+    return ", ".join(filter(None, (f"page {page}" if page else "", f'under "{heading}"' if heading else "")))
 
 
 def _elsewhere(hit: Hit, quantity: Quantity | None) -> str:

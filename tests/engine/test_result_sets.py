@@ -118,9 +118,11 @@ def test_where(cars, where, expected):
     assert ("".join(sorted(ids(results))), results.total, results.plan.notes) == (expected, len(expected), ())
 
 
-@pytest.mark.parametrize("options", [{"where": {"brnad": "Aero"}}, {"facets": ["brnad"]}, {"group_by": "brnad"}])
+@pytest.mark.parametrize(
+    "options", [{"where": {"brnad": "Aero"}}, {"facets": ["brnad"]}, {"group_by": "brnad"}, {"sort": "brnad"}]
+)
 def test_an_unknown_field_gets_the_nearest_name(cars, options):
-    assert cars.search("car", **options).plan.notes == ('No document has a field "brnad". Did you mean "brand"?',)
+    assert cars.search("car", **options).plan.notes[-1] == 'No document has a field "brnad". Did you mean "brand"?'
 
 
 def test_a_deleted_documents_field_is_unknown(cars):

@@ -15,6 +15,7 @@ from numseek.engine.backends.protocol import COSINE, Array, Fusion, Vectors
 
 _SCORED_WHOLE_UP_TO = 4_096  # smaller segments are scored once, for all of a query's filters
 _MOST_PASSAGES_PER_HIT = 4  # a long document may fill several places of a shortlist
+_HIGHEST_COSINE = 1.001  # with rounding
 _FIRST_REACH = 4
 _REACH_GROWTH = 3
 _ON_TOPIC_ONE_IN = 100  # sets the ceilings for a walk along an order
@@ -90,7 +91,9 @@ class SegmentScorer:
         return documents[leading], relevance[leading], keys[leading]
 
     def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:
-        """All the documents that pass and are relevant enough."""
+        """All the documents that pass and are relevant enough. A shortlist might miss one, so each is scored."""
+        if at_least > fusion.relevance(np.array(_HIGHEST_COSINE), np.array(self.lexical.top)):
+            return np.empty(0, np.int64)
         documents: Array = self.passing(filter_).nonzero()[0]
         return documents if at_least == -inf else documents[self._relevance(documents, fusion) >= at_least]
 

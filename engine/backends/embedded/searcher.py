@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -85,7 +86,8 @@ class EmbeddedSearcher:
                 before += len(rows)
 
         arrays = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        return Candidates(*(*arrays, occurrences))
+        arguments: list[Any] = [*arrays, occurrences]
+        return Candidates(*arguments)
 
     def _candidate_parts(self, handles: Array) -> Iterator[tuple[Array, tuple[Array, ...]]]:
         """For each segment, the rows of the candidates' facts, and the arrays of `Candidates`."""
