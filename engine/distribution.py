@@ -2,24 +2,30 @@
 
 import math
 from dataclasses import dataclass
+from datetime import date, timedelta
 
 import numpy as np
 
-from numseek.engine.backends.filters import all_of
+from numseek.engine.backends.filters import EVERYTHING, Filter, all_of
 from numseek.engine.backends.link import firsts_of
-from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot
+from numseek.engine.backends.protocol import Array, Searcher, Snapshot
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.criterion import Criterion, Level, deciding
 from numseek.engine.planning.planner import fit
-from numseek.engine.query.plan import Condition, Plan
+from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.topic import Topic, survey
 from numseek.engine.ranking.verdicts import fact_levels, gather_evidence
 from numseek.engine.ranking.wording import Wording
 from numseek.engine.search import topic_facts
+from numseek.indexer.reading.quantities.period import Period, day_at
+from numseek.indexer.reading.quantity import DATE_KINDS
 
 SAMPLE_SIZE = 2000
 
 _MOST_BINS = 24
+_FEW_SIZES = 8
+_MOST_DAYS = 100
+_MONTH_STEPS = (1, 3, 6)
 _LOG_FROM_RATIO = 40
 _LOG_STEPS = ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
 _LARGEST, _SMALLEST = 1e100, 1e-100  # so that no arithmetic on the edges overflows
@@ -31,103 +37,133 @@ class Distribution:
 
     Attributes:
         unit: The condition's unit, or the one that was found for it.
-        edges: The ascending borders of the bins. They reach far enough to hold the condition's bounds.
+        edges: The ascending borders of the bins. Unless `discrete`, they also hold the condition's bounds.
         counts: The documents in each bin.
         met: How many of those meet this condition.
-        discrete: Whether each bin holds one whole number, at its middle.
-        sampled: Whether the topic has more documents, of which these are the most relevant.
+        spans: The least and the greatest value in each bin, or None for an empty one. A date counts to its end.
+        discrete: Whether the documents have few values, each with a bin to itself. Then no bin is empty.
+        sampled: Whether the topic has more documents, of which these are an even sample.
     """
 
     unit: str | None
     edges: tuple[float, ...]
     counts: tuple[int, ...]
     met: tuple[int, ...]
+    spans: tuple[tuple[float, float] | None, ...]
     discrete: bool
     sampled: bool
 
 
 def distributions(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording) -> list[Distribution | None]:
-    """One for each condition, or None where no document on the topic has a value. The other conditions play no part."""
-    try:
-        return _distributions(snapshot, catalog, plan, wording)
-    except OutdatedError:
-        return _distributions(snapshot, catalog, plan, wording)
-
-
-def _distributions(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording) -> list[Distribution | None]:
+    """One for each of a plan's conditions."""
     searcher = snapshot.searcher(wording.text)
     topic = survey(plan, wording, snapshot, searcher)
     fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))
-    return [_distribution(criterion, topic, searcher) for criterion in fitted.criteria]
+    return [distribution(criterion, EVERYTHING, topic, searcher) for criterion in fitted.criteria]
 
 
-def _distribution(criterion: Criterion, topic: Topic, searcher: Searcher) -> Distribution | None:
+def on_topic(scope: Filter, topic: Topic, searcher: Searcher) -> Array:
+    """The ascending handles of all the documents in a scope that are on a topic."""
+    found = (searcher.every(all_of(scope, part.filter), topic.fusion, part.at_least) for part in topic.parts())
+    return np.sort(np.concatenate([np.empty(0, np.int64), *found]))
+
+
+def distribution(criterion: Criterion, scope: Filter, topic: Topic, searcher: Searcher) -> Distribution | None:
+    """None if no document in the scope and on the topic has a value. The other conditions play no part."""
     if not criterion.answerable:
         return None
-    found = searcher.best(all_of(topic.names, deciding(criterion.comparison)), topic.fusion, SAMPLE_SIZE)
-    handles = np.sort(found.handles[found.relevance >= topic.threshold])
-    if not len(handles):
+    stating = on_topic(all_of(scope, deciding(criterion.comparison)), topic, searcher)
+    if not len(stating):
         return None
-    values, met = _deciding_values(criterion, searcher, handles)
+    handles = stating[np.linspace(0, len(stating) - 1, min(len(stating), SAMPLE_SIZE)).round().astype(np.intp)]
+    values, ends, met = _deciding_values(criterion, searcher, handles)
     condition = criterion.condition
-    bounds = np.clip([end for end in (condition.low, condition.high) if end is not None], -_LARGEST, _LARGEST)
-    whole = criterion.unit.kind in ("count", "year")
-    edges, discrete = _edges(np.concatenate([values, bounds]), len(values), whole=whole)
-    # A value on a bound goes to the side that its verdict puts it on.
-    closed_above = np.where(met, values == condition.high, values == condition.low)
-    bins = np.where(closed_above, edges.searchsorted(values, "left"), edges.searchsorted(values, "right")) - 1
-    bins = bins.clip(0, len(edges) - 2)
+    distinct = np.unique(values)
+    is_timed = criterion.unit.kind in DATE_KINDS and not _are_whole(ends)
+    if discrete := not is_timed and criterion.unit.kind != "money" and _are_sizes(distinct, len(values)):
+        edges, bins = _edges_between(distinct), distinct.searchsorted(values)
+    else:
+        bounds = np.clip([end for end in (condition.low, condition.high) if end is not None], -_LARGEST, _LARGEST)
+        reach = np.concatenate([values, bounds])
+        edges = _calendar_edges(reach) if is_timed else _edges(reach, len(values), whole=_are_whole(reach))
+        # A value on a bound goes to the side that its verdict puts it on.
+        closed_above = np.where(met, values == condition.high, values == condition.low)
+        bins = np.where(closed_above, edges.searchsorted(values, "left"), edges.searchsorted(values, "right")) - 1
+        bins = bins.clip(0, len(edges) - 2)
+    members = bins == np.arange(len(edges) - 1)[:, None]
     return Distribution(
         unit=condition.unit or criterion.unit.name,
         edges=tuple(edges.tolist()),
-        counts=tuple(np.bincount(bins, minlength=len(edges) - 1).tolist()),
-        met=tuple(np.bincount(bins[met], minlength=len(edges) - 1).tolist()),
+        counts=tuple(members.sum(axis=1).tolist()),
+        met=tuple((members & met).sum(axis=1).tolist()),
+        spans=tuple((float(values[own].min()), float(ends[own].max())) if own.any() else None for own in members),
         discrete=discrete,
-        sampled=len(handles) == SAMPLE_SIZE,
+        sampled=len(handles) < len(stating),
     )
 
 
-def _deciding_values(criterion: Criterion, searcher: Searcher, handles: Array) -> tuple[Array, Array]:
-    """Each document's value with the best verdict, and whether it is met. A range counts where it comes closest."""
+def _deciding_values(criterion: Criterion, searcher: Searcher, handles: Array) -> tuple[Array, Array, Array]:
+    """Each document's value with the best verdict, where that ends if it is a date, and whether it is met."""
     evidence = gather_evidence(criterion.comparison, searcher.candidates(handles))
     levels = fact_levels(criterion, evidence)
     ways = [route.conversion for route in criterion.comparison.routes]
     scales, shifts = np.array([(way.scale, way.shift) for way in ways]).T[:, evidence.routes]
-    aim = _aim(criterion.condition)
+    condition = criterion.condition
+    aim = condition.target if condition.target is not None else (condition.low or 0.0) / 2 + (condition.high or 0.0) / 2
     with np.errstate(over="ignore"):
-        first, last = (evidence.facts[end] * scales + shifts for end in ("first", "last"))
-        values = np.clip(aim, first, last).clip(-_LARGEST, _LARGEST)
-    chosen = np.lexsort((np.abs(values - aim), -evidence.strength, levels, ~evidence.decides, evidence.owners))[
-        firsts_of(evidence.owners)
-    ]
-    return _rounded(values[chosen]), levels[chosen] == Level.MET.value
+        first, last = ((evidence.facts[end] * scales + shifts).clip(-_LARGEST, _LARGEST) for end in ("first", "last"))
+    nearest = np.clip(aim, first, last)
+    order = np.lexsort((np.abs(nearest - aim), -evidence.strength, levels, ~evidence.decides, evidence.owners))
+    chosen = order[firsts_of(evidence.owners)]
+    met = levels[chosen] == Level.MET.value
+    if criterion.unit.kind in DATE_KINDS:
+        return first[chosen], last[chosen], met
+    # A range counts at the end that a limit looks at.
+    values = _rounded({"less": first, "more": last}.get(condition.op, nearest)[chosen])
+    return values, values, met
 
 
-def _aim(condition: Condition) -> float:
-    """A number inside the interval, if it has room for one."""
-    match condition.op, condition.target:
-        case "less", float(bound) if not condition.high_inclusive:
-            return bound - abs(bound) * 1e-9
-        case "more", float(bound) if not condition.low_inclusive:
-            return bound + abs(bound) * 1e-9
-        case _, float(target):
-            return target
-    return (condition.low or 0.0) / 2 + (condition.high or 0.0) / 2
+def _are_whole(values: Array) -> bool:
+    return bool((values == values.round()).all())
 
 
-def _edges(values: Array, documents: int, *, whole: bool) -> tuple[Array, bool]:
-    """Round numbers that enclose the values, and whether there is a bin to each whole number."""
+def _are_sizes(distinct: Array, documents: int) -> bool:
+    """Whether things come in a few fixed sizes, as memory and bedrooms do."""
+    if len(distinct) <= _FEW_SIZES and _are_whole(distinct):
+        return True
+    return len(distinct) <= _MOST_BINS and documents >= 2 * len(distinct)
+
+
+def _edges_between(distinct: Array) -> Array:
+    halves = np.diff(distinct) / 2 if len(distinct) > 1 else np.array([0.5])
+    return np.concatenate([distinct[:1] - halves[0], distinct + np.append(halves, halves[-1])[: len(distinct)]])
+
+
+def _calendar_edges(moments: Array) -> Array:
+    """The starts of days, months or years that enclose some moments, all in fractional years."""
+    first, last = (day_at(moment) for moment in np.clip([moments.min(), moments.max()], 1, date.max.year - 1))
+    if (days := (last - first).days + 1) <= _MOST_DAYS:
+        step = math.ceil(days / _MOST_BINS)
+        return np.array([Period.of_day(first + timedelta(day)).start for day in range(0, days + step, step)])
+    start, stop = (12 * day.year + day.month - 1 for day in (first, last))
+    for step in _MONTH_STEPS:
+        if stop // step - start // step < _MOST_BINS:
+            months = range(start // step * step, stop + step + 1, step)
+            return np.array([Period(month // 12, month=month % 12 + 1).start for month in months])
+    return _edges(np.array([first.year, last.year + 1.0]), SAMPLE_SIZE, whole=True)
+
+
+def _edges(values: Array, documents: int, *, whole: bool) -> Array:
+    """Round numbers that enclose the values, and that are `whole` if those are."""
     least, most = float(values.min()), float(values.max())
-    if whole and most - least < _MOST_BINS and most < 1e9 and least > -1e9 and (values == values.round()).all():
-        return np.arange(least - 0.5, most + 1), True
     wanted = min(max(round(4 * math.sqrt(documents)), 10), _MOST_BINS)
     if least > _SMALLEST and most / least >= _LOG_FROM_RATIO:
-        return _logarithmic_edges(least, most, wanted), False
+        return _logarithmic_edges(least, most, wanted)
     size = max(abs(least), abs(most))
-    width = max((most - least) / wanted or size / 10, size * 1e-9, _SMALLEST) if size else 1.0
+    width = max((most - least) / wanted or size / 10, size * 1e-9, 1.0 if whole else _SMALLEST) if size else 1.0
     decade = 10.0 ** math.floor(math.log10(width))
     step = next(decade * multiple for multiple in (1, 2, 5, 10) if decade * multiple >= width * 0.8)
-    return _rounded(np.arange(math.ceil(least / step - 1.000001), math.floor(most / step + 1.000001) + 1) * step), False
+    return _rounded(np.arange(math.ceil(least / step - 1.000001), math.floor(most / step + 1.000001) + 1) * step)
 
 
 def _logarithmic_edges(least: float, most: float, wanted: int) -> Array:

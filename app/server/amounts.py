@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from numseek.engine.query.plan import Condition
 from numseek.engine.query.wording import describe_amount, describe_number
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.settings import DEFAULT_SETTINGS
@@ -16,12 +17,12 @@ def amount(value: float, unit: str | None, *, year: bool = False) -> str:
     if year:
         return describe_number(value, year=True)
     words = describe_amount(value, unit)
-    return _TENTHS.sub(r"\g<0>0", words, count=1) if _is_money(unit) else words
+    return _TENTHS.sub(r"\g<0>0", words, count=1) if is_money(unit) else words
 
 
 def approximate(value: float, unit: str | None, limits: Collection[float | None] = ()) -> str:
     """To about three digits, or as many more as it takes not to be mistaken for one of the limits."""
-    if 100 <= abs(value) < 1e15 or (_is_money(unit) and 1 <= abs(value) < 100):
+    if 100 <= abs(value) < 1e15 or (is_money(unit) and 1 <= abs(value) < 100):
         rounded = round(value, 0 if abs(value) >= 100 else 2)
     else:
         rounded = float(f"{value:.3g}")
@@ -29,7 +30,13 @@ def approximate(value: float, unit: str | None, limits: Collection[float | None]
     return amount(next((near for near in (rounded, *finer) if near not in limits), value), unit)
 
 
-def _is_money(unit: str | None) -> bool:
+def is_date(condition: Condition) -> bool:
+    """Whether a condition's numbers are years, with days and months as their fractions."""
+    return condition.attribute == "year" and condition.unit is None
+
+
+def is_money(unit: str | None) -> bool:
+    """Whether a unit is a currency, or a rate of one."""
     return bool(resolve(unit, DEFAULT_SETTINGS).currency)
 
 

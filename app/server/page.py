@@ -10,11 +10,12 @@ from pydantic import BaseModel, Field
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
-from numseek.server import views
+from numseek.server.chips import Comparison, Typed, retyped
 from numseek.server.examples import example_queries
+from numseek.server.fields import in_full
 from numseek.server.phrasing import rephrase
 from numseek.server.responses import reply
-from numseek.server.schemas import QueryOrPlan
+from numseek.server.screen import Asked, Screens
 from numseek.server.workers import Workers
 
 _STATIC = Path(__file__).parent / "static"
@@ -22,19 +23,25 @@ _STATIC = Path(__file__).parent / "static"
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
-class _Search(QueryOrPlan):
-    k: int = Field(10, ge=1, le=500)
-    strict: bool = False
-    compare: bool = False
+class _Typed(BaseModel):
+    position: int = Field(ge=0)
+    comparison: Comparison
+    values: list[str] = Field(min_length=1, max_length=2)
+    attribute: str = ""
 
 
 class _Edit(BaseModel):
     plan: dict[str, Any]
+    typed: _Typed | None = None
+
+
+class _Document(BaseModel):
+    id: str
 
 
 def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIRouter:
     """All wording of numbers and all cutting of text happen here, so that the page only lays out what it is sent."""
-    router = APIRouter()
+    router, screens = APIRouter(), Screens(index)
     files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
 
     @router.api_route("/static/{name}", methods=["GET", "HEAD"])
@@ -58,30 +65,31 @@ def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIR
         )
 
     @router.post("/ui/search")
-    async def search(asked: _Search) -> Response:
-        return await workers.read(lambda: reply(_screen(index, asked)))
+    async def search(asked: Asked) -> Response:
+        return await workers.read(lambda: reply(screens.screen(asked)))
+
+    @router.post("/ui/more")
+    async def more(asked: Asked) -> Response:
+        return await workers.read(lambda: reply(screens.more(asked)))
 
     @router.post("/ui/edit")
     async def edit(asked: _Edit) -> Response:
-        return await workers.read(lambda: reply(rephrase(Plan.from_dict(asked.plan), index.parse)._asdict()))
+        return await workers.read(lambda: reply(_edited(index, asked)))
+
+    @router.post("/ui/document")
+    async def document(asked: _Document) -> Response:
+        if found := await workers.read(lambda: index.get(asked.id)):
+            return await workers.read(lambda: reply(in_full(found)))
+        raise HTTPException(404, "this document is no longer in the index")
 
     return router
 
 
-def _screen(index: Index, asked: _Search) -> dict[str, Any]:
-    query = asked.query()
-    plan = query if isinstance(query, Plan) else index.parse(query)
-    results = index.search(plan, asked.k + 1, strict=asked.strict)
-    dense = index.search(plan, asked.k, mode="dense") if asked.compare else None
-    histograms = zip(plan.conditions, index._distributions(plan), strict=True)
-    return {
-        "plan": plan.to_dict(),
-        "notes": results.plan.notes,
-        "around": index.settings.around,
-        "documents": len(index),
-        "chips": views.chips(plan),
-        "histograms": [found and views.histogram(condition, found) for condition, found in histograms],
-        "hits": [views.card(hit) for hit in results[: asked.k]],
-        "more": len(results) > asked.k,
-        "dense": None if dense is None else [views.card(hit) for hit in dense],
-    }
+def _edited(index: Index, asked: _Edit) -> dict[str, Any]:
+    """The query that says what an edited plan does, and the plan too if no query quite can."""
+    plan = Plan.from_dict(asked.plan)
+    if typed := asked.typed:
+        fields = Typed(typed.comparison, typed.values, typed.attribute)
+        plan = retyped(plan, typed.position, fields, index.parse, index.settings.around)
+    query, exact = rephrase(plan, index.parse)
+    return {"q": query, "plan": None if exact else plan.to_dict() | {"query": query}}

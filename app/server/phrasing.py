@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from numseek.engine.query.plan import Condition, Plan
-from numseek.server.amounts import amount
+from numseek.engine.query.vocabulary import DATED
+from numseek.indexer.reading.facts.whens import MILESTONES
+from numseek.server.amounts import amount, is_date
 
 # The words that tie a condition to the rest of a query, and are left hanging without it.
 _TIE = r"(?:[,;]|\b(?:and|or|but|with|that|which|is|are|has|have|an?|of|for)\b)"
@@ -34,7 +37,7 @@ def rephrase(plan: Plan, parse: Callable[[str], Plan]) -> Phrasing:
 
 def condition_words(condition: Condition) -> str:
     """A condition as someone would type it."""
-    year = condition.attribute == "year" and condition.unit is None
+    year = is_date(condition)
     low, high, target = (
         "" if value is None else amount(value, condition.unit, year=year)
         for value in (condition.low, condition.high, condition.target)
@@ -60,7 +63,8 @@ def _wordings(plan: Plan, parse: Callable[[str], Plan]) -> Iterator[str]:
         yield _spliced(plan, original, ",")
     groups = [" or ".join(condition_words(plan.conditions[position]) for position in group) for group in plan.groups]
     order = f"{'highest' if plan.sort.descending else 'lowest'} {plan.sort.attribute} first" if plan.sort else ""
-    yield ", ".join(filter(None, [plan.topic, *groups, order]))
+    excluded = [f"not {phrase}" for phrase in plan.excluded]
+    yield ", ".join(filter(None, [plan.topic, *excluded, *groups, order]))
 
 
 def _spliced(plan: Plan, original: Plan, separator: str) -> str:
@@ -74,10 +78,15 @@ def _spliced(plan: Plan, original: Plan, separator: str) -> str:
             query = f"{_TIES_BEFORE.sub('', before)} {after.lstrip()}"
         elif new != old:
             lead = f"{_TIES_BEFORE.sub('', before)}{separator} " if separator else before
-            query = f"{lead}{condition_words(new)}{after}"
+            query = f"{lead}{_event(query[old.start : old.end]) if is_date(new) else ''}{condition_words(new)}{after}"
     return query.strip(" ,;")
+
+
+def _event(words: str) -> str:
+    """The words that open a date's condition by saying which date is meant, such as "built "."""
+    return "".join(f"{word} " for word in takewhile(lambda word: word.lower() in DATED | MILESTONES, words.split()))
 
 
 def _meaning(plan: Plan) -> object:
     groups = [[replace(plan.conditions[at], start=0, end=0, group=None) for at in group] for group in plan.groups]
-    return plan.topic, groups, plan.sort
+    return plan.topic, groups, plan.sort, plan.excluded, plan.leaning

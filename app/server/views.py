@@ -1,107 +1,82 @@
-"""What the page shows of a plan, a hit and a distribution, as JSON values."""
+"""What the page shows of a hit, as JSON values."""
 
-import json
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from numseek.engine.distribution import Distribution
-from numseek.engine.query.plan import Condition, Plan
-from numseek.engine.query.wording import describe_interval, describe_unit
 from numseek.engine.results import Hit, Match
-from numseek.server.amounts import amount, approximate, short
+from numseek.indexer.passages import Span
+from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
+from numseek.server import fields
+from numseek.server.amounts import approximate, is_date
+from numseek.server.chips import condition_label
+from numseek.server.excerpts import Piece, excerpt
 
-_OPENING = 320  # characters of the passage that are always shown
-_CONTEXT = 70  # and on each side of a deciding quantity
-_FIELDS, _FIELD_LENGTH = 6, 60
-
-
-def chips(plan: Plan) -> list[dict[str, Any]]:
-    """One per condition, group by group."""
-    return [
-        {
-            "position": position,
-            "alternative": position != group[0],
-            "attribute": plan.conditions[position].attribute,
-            "interval": _interval(plan.conditions[position]),
-            "unit": describe_unit(plan.conditions[position].unit).strip(),
-        }
-        for group in plan.groups
-        for position in group
-    ]
+_LONGEST_TITLE = 200
+_JOINED_WITHIN = 400  # characters
+_REMARKS = {"boundary": "exactly on the limit", "weak": "uncertain", "unstated": "not stated"}
+_DAYS_A_YEAR = 365.25
 
 
-def card(hit: Hit) -> dict[str, Any]:
-    """The text comes already cut at its quantities, since JavaScript counts offsets otherwise than Python does."""
-    title = next((value for name, value in hit.fields.items() if name.casefold() == "title"), None)
-    title = title if isinstance(title, str) and title not in hit.passage else None
+def card(hit: Hit, facets: Collection[str] = ()) -> dict[str, Any]:
+    """Everything in a hit's box. The fields named in `facets` are the first to be shown."""
     if hit.satisfied:  # any match that is not met is an alternative that wasn't needed
         hit = replace(hit, matches=tuple(match for match in hit.matches if match.verdict == "met"))
-    pieces, whole = _pieces(hit)
+    marks = _marks(hit)
+    is_joined = _is_joined(hit)
+    title, skipped = _title(hit, marks, is_joined=is_joined)
+    pieces, whole = excerpt(hit.text, (hit.passage_start, hit.passage_start + len(hit.passage)), marks, skipped)
+    deciding = {each.field for each in (*(match.quantity for match in hit.matches), hit.sorted_by, hit.answer) if each}
+    others = {name: value for name, value in hit.fields.items() if name not in deciding}
+    lines = "".join(piece.get("text") or "" for piece in pieces).splitlines()
     return {
         "id": hit.id,
-        "title": title and _cut(title, 200),
+        "title": title and fields.cut(title, _LONGEST_TITLE),
+        "link": fields.link_of(hit.fields),
+        "citation": _citation(hit),
         "standing": _standing(hit),
-        "satisfied": hit.satisfied,
+        "answer": hit.answer and _answer(hit.answer),
         "pieces": pieces,
+        "run_on": is_joined,
         "whole": whole,
         "verdicts": [_verdict(match) for match in hit.matches] + _sort_value(hit),
-        "fields": _other_fields(hit, title),
+        "fields": fields.at_a_glance(others, {title, *lines}, facets),
+        "has_fields": bool(hit.fields),
     }
 
 
-def histogram(condition: Condition, found: Distribution) -> dict[str, Any]:
-    """Bins are drawn equally wide. `low` and `high` place the asked range, as shares of the whole width."""
-    edges, year = found.edges, _is_year(condition)
-
-    def place(bound: float, outwards: float) -> float:
-        shifted = bound + outwards * found.discrete
-        return float(np.interp(shifted, edges, np.linspace(0, 1, len(edges))))
-
-    bins: list[dict[str, Any]] = []
-    for start, stop, count, met in zip(edges, edges[1:], found.counts, found.met, strict=False):
-        ends = [(start + stop) / 2] if found.discrete else [start, stop]
-        label = " to ".join(amount(end, found.unit, year=year) for end in ends)
-        bins.append({"low": ends[0], "high": ends[-1], "label": label, "count": count, "met": met})
-    marks = [bin_["low"] for bin_ in bins] if found.discrete else edges
-    return {
-        "unit": describe_unit(found.unit).strip(),
-        "logarithmic": edges[-1] - edges[-2] > 1.5 * (edges[1] - edges[0]),
-        "bins": bins,
-        "ticks": [[place(mark, 0), short(mark, year=year)] for mark in marks],
-        "low": None if condition.low is None else place(condition.low, -0.5 if condition.low_inclusive else 0.5),
-        "high": None if condition.high is None else place(condition.high, 0.5 if condition.high_inclusive else -0.5),
-        "sampled": found.sampled,
-    }
+def _marks(hit: Hit) -> dict[Span, Piece]:
+    """The quantities to highlight in the text. One that decides two alternatives is marked by the one that it meets."""
+    matches = sorted(hit.matches, key=lambda match: match.verdict != "met")
+    marked = [(match.quantity, match.verdict, _converted(match)) for match in matches]
+    marks: dict[Span, Piece] = {}
+    for quantity, verdict, converted in [*marked, (hit.answer, "answer", None), (hit.sorted_by, "sorted", None)]:
+        if quantity and quantity.field is None:
+            marks.setdefault((quantity.start, quantity.end), {"verdict": verdict, "converted": converted})
+    return marks
 
 
-def _is_year(condition: Condition) -> bool:
-    return condition.attribute == "year" and condition.unit is None
+def _is_joined(hit: Hit) -> bool:
+    """Whether the text was put together from fields, a line for each. It then reads better run on than as a column."""
+    opening = hit.text[:_JOINED_WITHIN].split("\n")
+    return len(opening) > 1 and any(line and line in hit.fields.values() for line in opening[:3]) and hit.page is None
 
 
-def _interval(condition: Condition) -> str:
-    words = describe_interval(condition)
-    return words.rpartition(" (")[0] if condition.op == "around" else words
+def _title(hit: Hit, marks: Collection[Span], *, is_joined: bool) -> tuple[str | None, int]:
+    """The card's heading, and how much of the text's start only repeats it."""
+    title = fields.title_of(hit.fields) or (hit.text.partition("\n")[0] if is_joined else None)
+    if title is None:
+        return None, 0
+    is_first_line = hit.text.startswith(f"{title}\n") or hit.text == title
+    if is_first_line and len(title) <= _LONGEST_TITLE and all(start > len(title) for start, _ in marks):
+        return title, len(title) + 1
+    return None if title in hit.passage else title, 0
 
 
-def _cut(text: str, length: int = _FIELD_LENGTH) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
-
-
-def _other_fields(hit: Hit, title: str | None) -> list[tuple[str, str]]:
-    """The first few fields that the card does not already show, as a line of the text or in a verdict."""
-    quantities = [*(match.quantity for match in hit.matches), hit.sorted_by]
-    deciding = {quantity.field for quantity in quantities if quantity}
-    repeats = {title, "", *hit.text.splitlines()}
-    written = ((name, _written(value)) for name, value in hit.fields.items() if name not in deciding)
-    return [(_cut(name), _cut(text)) for name, text in written if text not in repeats][:_FIELDS]
-
-
-def _written(value: object) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_written, value))
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+def _citation(hit: Hit) -> str:
+    page, heading = hit.page, hit.heading
+    return " · ".join(filter(None, [page and f"page {page}", heading and fields.cut(heading, _LONGEST_TITLE)]))
 
 
 def _standing(hit: Hit) -> str:
@@ -109,7 +84,24 @@ def _standing(hit: Hit) -> str:
         return "off"
     if hit.satisfied:
         return "met"
-    return "unstated" if all(match.verdict == "unstated" for match in hit.matches) else "near"
+    stated: dict[int, bool] = defaultdict(bool)
+    for position, match in enumerate(hit.matches):
+        stated[-1 - position if match.condition.group is None else match.condition.group] |= match.quantity is not None
+    return "near" if all(stated.values()) else "unstated"
+
+
+def _answer(quantity: Quantity) -> dict[str, Any]:
+    measure = quantity.field or quantity.event or quantity.attribute
+    about = [measure] if measure and measure not in quantity.text.lower() else []
+    return {"text": quantity.text, "about": about + _circumstances(quantity)}
+
+
+def _circumstances(quantity: Quantity | None) -> list[str]:
+    """Whose a value is, when it holds, and whether it is a plain statement."""
+    if quantity is None:
+        return []
+    time = quantity.event if quantity.kind in DATE_KINDS else quantity.time
+    return [fields.cut(each) for each in (quantity.entity, time, quantity.status) if each]
 
 
 def _converted(match: Match) -> str | None:
@@ -122,19 +114,23 @@ def _converted(match: Match) -> str | None:
     return " to ".join(dict.fromkeys(ends))
 
 
-def _verdict(match: Match) -> dict[str, str]:
-    condition, quantity = match.condition, match.quantity
+def _verdict(match: Match) -> dict[str, Any]:
+    quantity, converted = match.quantity, _converted(match)
     remarks = []
     if quantity and quantity.field is not None:
-        converted = _converted(match)
-        remarks.append(f"{quantity.field}: {quantity.text}{f' = {converted}' if converted else ''}")
-    if match.period and _converted(match):
+        remarks.append(f"{quantity.field}: {quantity.text.strip()}{f' = {converted}' if converted else ''}")
+    if match.period and converted:
         remarks.append(f"taken as per {match.period}")
     if match.verdict != "met":
-        plain = {"boundary": "exactly on the limit", "weak": "uncertain", "unstated": "not stated"}
-        remarks.append(plain.get(match.verdict) or _shortfall(match))
-    label = " ".join(filter(None, [condition.attribute, _interval(condition)]))
-    return {"verdict": match.verdict, "label": label, "remark": ", ".join(remarks)}
+        remarks.append(_REMARKS.get(match.verdict) or _shortfall(match))
+    return {
+        "verdict": match.verdict,
+        "label": " ".join(filter(None, condition_label(match.condition))),
+        "remark": ", ".join(remarks),
+        "about": _circumstances(quantity),
+        "quantity": quantity and quantity.text,
+        "why": list(match.why.items()),
+    }
 
 
 def _shortfall(match: Match) -> str:
@@ -147,58 +143,26 @@ def _shortfall(match: Match) -> str:
     else:
         return "outside"
     gap = min(gap, 1e300)
-    if _is_year(condition):
-        return f"{approximate(gap, 'year')} {('later', 'earlier')[side]}"
+    if is_date(condition):
+        touches = (condition.high_inclusive, condition.low_inclusive)[side]
+        return f"{_time_span(gap, touches=touches)} {('later', 'earlier')[side]}"
     return f"{approximate(gap, match.unit)} {('over', 'short')[side]}"
 
 
-def _sort_value(hit: Hit) -> list[dict[str, str]]:
-    """A value in the text is highlighted there, so only one in a field needs a line."""
+def _time_span(years: float, *, touches: bool) -> str:
+    """A day that `touches` an inclusive limit is one day from it."""
+    if years >= 2 or years == 1:
+        count, unit = round(years), "year"
+    elif years >= 1 / 6:
+        count, unit = round(12 * years), "month"
+    else:
+        count, unit = max(round(years * _DAYS_A_YEAR) + touches, 1), "day"
+    return f"{count:,} {unit}{'s' * (count != 1)}"
+
+
+def _sort_value(hit: Hit) -> list[dict[str, Any]]:
+    """A value in the text is highlighted there, so only one in a field, that no verdict names, needs a line."""
     quantity = hit.sorted_by
-    if quantity is None or quantity.field is None:
+    if quantity is None or quantity.field is None or any(match.quantity == quantity for match in hit.matches):
         return []
-    return [{"verdict": "sorted", "label": f"{quantity.field}: {quantity.text}", "remark": ""}]
-
-
-def _pieces(hit: Hit) -> tuple[list[dict[str, str | None]], bool]:
-    """The passage's opening and the surroundings of each deciding quantity, and whether that is the whole text."""
-    text = hit.text
-    # A quantity that decides two alternatives is marked by the one that it meets.
-    matches = sorted(hit.matches, key=lambda match: match.verdict != "met")
-    marked = [(match.quantity, match.verdict, _converted(match)) for match in matches]
-    marks: dict[tuple[int, int], dict[str, str | None]] = {}
-    for quantity, verdict, converted in [*marked, (hit.sorted_by, "sorted", None)]:
-        if quantity and quantity.field is None:
-            marks.setdefault((quantity.start, quantity.end), {"verdict": verdict, "converted": converted})
-
-    windows = [(hit.passage_start, hit.passage_start + min(len(hit.passage), _OPENING))]
-    windows += [(start - _CONTEXT, end + _CONTEXT) for start, end in marks]
-    pieces: list[dict[str, str | None]] = []
-    stretches, done = _merged(text, windows), 0
-    for start, stop in stretches:
-        if start > done:
-            pieces.append({"gap": "…"})
-        done = start
-        for (first, last), mark in sorted(marks.items()):
-            if done <= first < stop:
-                pieces += [{"text": text[done:first]}, {"text": text[first:last], **mark}]
-                done = last
-        pieces.append({"text": text[done:stop]})
-        done = stop
-    if done < len(text):
-        pieces.append({"gap": "…"})
-    return pieces, stretches == [(0, len(text))]
-
-
-def _merged(text: str, windows: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The windows widened to whole words, and joined where little would be left out."""
-    stretches: list[tuple[int, int]] = []
-    for start, stop in sorted(windows):
-        start = 0 if start < _CONTEXT else max(text.rfind(" ", start - 20, start + 1) + 1, start - 20)
-        space = text.find(" ", stop, stop + 20)
-        stop = len(text) if stop > len(text) - _CONTEXT else max(space, stop)
-        if stretches and start <= stretches[-1][1] + _CONTEXT:
-            stretches[-1] = stretches[-1][0], max(stop, stretches[-1][1])
-        else:
-            stretches.append((start, stop))
-    return stretches
+    return [{"verdict": "sorted", "label": f"{quantity.field}: {quantity.text}", "remark": "", "about": [], "why": []}]

@@ -19,3 +19,25 @@ def test_every_query_has_a_topic_and_a_condition(query):
     plan = numseek.parse(query)
     assert plan.topic
     assert plan.conditions
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    with numseek.Index(tmp_path_factory.mktemp("demo") / "demo.idx") as index:
+        index.add(demo.documents())
+        yield index
+
+
+CATEGORIES = "laptop", "tent", "car", "job", "company", "clinical", "flat", "headphones"
+
+
+@pytest.mark.parametrize(("query", "category"), list(zip(demo.QUERIES, CATEGORIES, strict=True)))
+def test_every_match_of_a_query_is_the_thing_asked_for(index, query, category):
+    results = index.search(query, 50, strict=True, on_topic=True)
+    assert len(results) >= 3
+    assert {hit.fields["category"] for hit in results} == {category}
+
+
+def test_an_odometer_is_no_range(index):
+    hits = index.search("electric car with a range of more than 300 miles", 50, strict=True, on_topic=True)
+    assert max(hit.matches[0].low for hit in hits) < 1000

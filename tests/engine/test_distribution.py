@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +7,8 @@ from hypothesis import strategies as st
 
 import numseek
 from numseek.engine import distribution
+from numseek.engine.overview import overview
+from numseek.server.histograms import histogram
 
 TENTS = ["900 g", "2 lb", "1.4 kg", "2000 g", "2.6 kg", "11 lb"]
 
@@ -18,7 +22,7 @@ def index(tmp_path_factory):
 
 
 def of(index, query):
-    return index._distributions(index.parse(query))
+    return overview(index, index.parse(query)).distributions
 
 
 def test_the_topics_values_are_counted_in_the_conditions_unit(index):
@@ -43,6 +47,23 @@ def test_counts_get_a_bin_each_and_unanswerable_conditions_none(index):
     assert price is None
 
 
+@pytest.mark.parametrize("words", ["under 3 lb", "over 1 kg", "around 70 oz", "with at least 2 doors"])
+def test_each_bar_asks_for_its_own_documents_and_those_beyond_it(index, words):
+    plan = index.parse(f"camping tent {words}")
+    (condition,) = plan.conditions
+    bars = list(filter(None, histogram(condition, *overview(index, plan).distributions)["bins"]))
+    for at, bar in enumerate(bars):
+        asked = numseek.Condition(**bar["asks"], unit=condition.unit, attribute=condition.attribute)
+        taken = {"less": bars[: at + 1], "more": bars[at:]}.get(condition.op, [bar])
+        found = index.search(replace(plan, conditions=[asked]), on_topic=True)
+        assert found.total == sum(each["count"] for each in taken)
+
+
+def test_the_topic_is_counted_with_and_without_the_numbers(index):
+    found = overview(index, index.parse("camping tent under 3 lb"))
+    assert (found.documents, found.stating) == (7, 6)
+
+
 def test_a_large_topic_is_sampled(index, monkeypatch):
     monkeypatch.setattr(distribution, "SAMPLE_SIZE", 4)
     (found,) = of(index, "camping tent under 3 lb")
@@ -51,7 +72,15 @@ def test_a_large_topic_is_sampled(index, monkeypatch):
 
 @given(st.lists(st.floats(-1e100, 1e100) | st.integers(-50, 5000).map(float), min_size=1, max_size=6), st.booleans())
 def test_edges_are_few_ascending_and_enclose_the_values(values, whole):
-    edges, _ = distribution._edges(np.array(values), 100, whole=whole)
+    edges = distribution._edges(np.array(values), 100, whole=whole)
     assert 2 <= len(edges) <= 36
     assert (np.diff(edges) > 0).all()
     assert edges[0] <= min(values) and max(values) <= edges[-1]
+
+
+@given(st.lists(st.floats(1000, 2200) | st.floats(2021, 2021.3), min_size=1, max_size=4))
+def test_calendar_edges_are_few_ascending_and_enclose_the_dates(moments):
+    edges = distribution._calendar_edges(np.array(moments))
+    assert 2 <= len(edges) <= 36
+    assert (np.diff(edges) > 0).all()
+    assert edges[0] <= min(moments) + 1e-6 and max(moments) <= edges[-1]

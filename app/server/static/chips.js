@@ -2,24 +2,22 @@
 
 import { byId, fill, h } from "./dom.js";
 
-const OPERATORS = {
-  under: { op: "less", high_inclusive: false },
-  "at most": { op: "less", high_inclusive: true },
-  over: { op: "more", low_inclusive: false },
-  "at least": { op: "more", low_inclusive: true },
-  exactly: { op: "equal" },
-  around: { op: "around" },
-  between: { op: "between" },
-};
-
-/** `edit` is called with the changed plan. */
-export function chipRow(screen, edit) {
+/** `edit` is called with the changed plan, and `choose` to untick one of the `chosen` values of facets. */
+export function chipRow(screen, chosen, { edit, choose }) {
   const { plan } = screen;
-  const chips = screen.chips.map((chip) => [
+  const conditions = screen.chips.map((chip) => [
     chip.alternative && h("span.or", {}, "or"),
-    conditionChip(chip, screen, edit),
+    conditionChip(chip, plan, edit),
   ]);
-  return [plan.topic && topicChip(plan, edit), chips, plan.sort && sortChip(plan, edit)];
+  const excluded = (plan.excluded ?? []).map((words) => {
+    const remove = () => edit({ ...plan, excluded: plan.excluded.filter((other) => other !== words) });
+    return fixedChip("excluded", "not", words, remove);
+  });
+  const filters = chosen.map(([name, value]) =>
+    fixedChip("filter", name.replaceAll("_", " "), value, () => choose(name, value, false)),
+  );
+  const order = plan.sort ? sortChip(plan, edit) : plan.leaning && leaningChip(plan.leaning);
+  return [plan.topic && topicChip(plan, edit), excluded, conditions, order, filters];
 }
 
 export function closeEditor() {
@@ -27,15 +25,9 @@ export function closeEditor() {
   byId("chips").querySelector("[aria-expanded=true]")?.setAttribute("aria-expanded", "false");
 }
 
-/** The plan with one condition changed. It keeps its span, by which the server finds the words to rewrite. */
-export function withCondition(screen, position, changes) {
-  const { unit, attribute, start, end, group } = screen.plan.conditions[position];
-  const condition = { unit, attribute, start, end, group, ...changes };
-  if (condition.op === "around") {
-    const ends = [1 - screen.around, 1 + screen.around].map((share) => Number((condition.target * share).toPrecision(15)));
-    [condition.low, condition.high] = ends.sort((a, b) => a - b);
-  }
-  return { ...screen.plan, conditions: screen.plan.conditions.with(position, condition) };
+/** Says why what was typed in the editor cannot be used, and leaves it there to be mended. */
+export function refuseEdit(message) {
+  byId("editor").querySelector(".refusal")?.replaceChildren(message);
 }
 
 function chip(kind, key, name, label, attributes, remove) {
@@ -47,6 +39,12 @@ function chip(kind, key, name, label, attributes, remove) {
   );
 }
 
+function fixedChip(kind, name, value, remove) {
+  const attributes = { type: "button", "data-key": kind, "aria-label": `Remove ${name} ${value}`, onclick: remove };
+  const label = h("span.label", {}, h("span", {}, name), " ", h("b", {}, value));
+  return h(`span.chip.${kind}`, {}, label, h("button.remove", attributes, "×"));
+}
+
 function topicChip(plan, edit) {
   const select = () => {
     const box = byId("query");
@@ -55,7 +53,7 @@ function topicChip(plan, edit) {
     if (start >= 0) box.setSelectionRange(start, start + plan.topic.length);
   };
   const attributes = { title: "The topic, searched as text", onclick: select };
-  return chip("topic", "topic", plan.topic, plan.topic, attributes, () => edit({ ...plan, topic: "" }));
+  return chip("topic", "topic", plan.topic, plan.topic, attributes, () => edit({ ...plan, topic: "", leaning: null }));
 }
 
 function sortChip(plan, edit) {
@@ -66,14 +64,18 @@ function sortChip(plan, edit) {
   return chip("sort", "sort", `the order by ${attribute}`, label, attributes, () => edit({ ...plan, sort: null }));
 }
 
-function conditionChip(view, screen, edit) {
-  const { plan } = screen;
+/** It comes from a word of the topic, such as "cheap", and goes with that. */
+function leaningChip({ attribute, descending }) {
+  return h("span.chip.sort", {}, h("span.label", {}, `leaning to a ${descending ? "high" : "low"} ${attribute}`));
+}
+
+function conditionChip(view, plan, edit) {
   const toggle = ({ currentTarget: button }) => {
     const open = button.getAttribute("aria-expanded") === "true";
     closeEditor();
     if (open) return;
     button.setAttribute("aria-expanded", "true");
-    fill(byId("editor"), editor(view, screen, edit, button)).querySelector("[name=value]").select();
+    fill(byId("editor"), editor(view, plan, edit, button)).querySelector("[name=value]").select();
   };
   return chip(
     "condition",
@@ -85,18 +87,16 @@ function conditionChip(view, screen, edit) {
   );
 }
 
-function editor(view, screen, edit, opener) {
-  const condition = screen.plan.conditions[view.position];
+function editor(view, plan, edit, opener) {
   const key = { "data-key": String(view.position) };
-  const isCurrent = (settings) => Object.entries(settings).every(([name, value]) => condition[name] === value);
-  const number = (name, label, value) =>
-    h("input", { ...key, name, type: "number", step: "any", required: true, "aria-label": label, value });
+  const amount = (name, label, value) =>
+    h("input.amount", { ...key, name, required: true, autocomplete: "off", maxlength: "100", "aria-label": label, value });
 
-  const attribute = h("input", { ...key, "aria-label": "Attribute", placeholder: "any attribute", value: condition.attribute });
-  const options = Object.entries(OPERATORS).map(([name, settings]) => h("option", { selected: isCurrent(settings) }, name));
-  const operator = h("select", { ...key, "aria-label": "Comparison" }, options);
-  const first = number("value", "Value", condition.target ?? condition.low);
-  const second = number("upper", "Upper value", condition.high ?? condition.low);
+  const attribute = h("input", { ...key, "aria-label": "Attribute", placeholder: "any attribute", value: view.attribute });
+  const option = ([value, words]) => h("option", { value, selected: value === view.comparison }, words);
+  const operator = h("select", { ...key, "aria-label": "Comparison" }, Object.entries(view.comparisons).map(option));
+  const first = amount("value", "Value", view.values[0]);
+  const second = amount("upper", "Upper value", view.values[1]);
   const upper = h("span.upper", {}, "and", second);
   const fitOperator = () => (second.disabled = upper.hidden = operator.value !== "between");
   operator.addEventListener("change", fitOperator);
@@ -104,10 +104,8 @@ function editor(view, screen, edit, opener) {
 
   const submit = (event) => {
     event.preventDefault();
-    const [low, high] = [first.valueAsNumber, second.valueAsNumber].sort((a, b) => a - b);
-    const values = upper.hidden ? { target: first.valueAsNumber } : { low, high };
-    const changes = { ...OPERATORS[operator.value], ...values, attribute: attribute.value.trim() || null };
-    edit(withCondition(screen, view.position, changes));
+    const values = upper.hidden ? [first.value] : [first.value, second.value];
+    edit(plan, { position: view.position, comparison: operator.value, values, attribute: attribute.value });
   };
   const cancel = () => {
     closeEditor();
@@ -116,7 +114,7 @@ function editor(view, screen, edit, opener) {
   return h(
     "form",
     { "aria-label": "Edit the condition", onsubmit: submit, onkeydown: (event) => event.key === "Escape" && cancel() },
-    attribute,
+    !view.dated && attribute,
     operator,
     first,
     upper,
@@ -127,5 +125,6 @@ function editor(view, screen, edit, opener) {
       h("button.button.primary", key, "Apply"),
       h("button.button", { type: "button", onclick: cancel }, "Cancel"),
     ),
+    h("p.refusal", { "aria-live": "assertive" }),
   );
 }

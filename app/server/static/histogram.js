@@ -1,12 +1,11 @@
-// For each condition, the values on the topic with the asked range marked. Clicking a bar moves the range there.
+// For each condition, the values on the topic with the asked range marked. Clicking a bar asks for its values.
 
-import { withCondition } from "./chips.js";
 import { counted, h } from "./dom.js";
 
 const TICK_CHARACTERS = 34; // about what fits under the narrowest chart
 
 const percent = (share) => `${100 * share}%`;
-const sum = (bins, name) => bins.reduce((total, bin) => total + bin[name], 0);
+const sum = (bins, name) => bins.reduce((total, bin) => total + (bin?.[name] ?? 0), 0);
 
 export function histograms(screen, edit) {
   return screen.chips.map((chip) => screen.histograms[chip.position] && figure(chip, screen, edit));
@@ -14,28 +13,37 @@ export function histograms(screen, edit) {
 
 function figure(chip, screen, edit) {
   const { bins, ticks, low, high, unit, logarithmic, sampled } = screen.histograms[chip.position];
-  const condition = screen.plan.conditions[chip.position];
-  const tallest = Math.max(...bins.map((bin) => bin.count));
+  const filled = bins.filter(Boolean);
+  const tallest = Math.max(...filled.map((bin) => bin.count));
   const total = counted(sum(bins, "count"), "value");
   const caption = `${sum(bins, "met").toLocaleString("en")} of ${sampled ? "a sample of " : ""}${total} in range`;
   const legend = h("p.legend", {}, caption);
 
-  const bar = (bin) =>
-    h(
-      "div.bin",
+  const bar = (bin) => {
+    if (!bin) return h("div.bin");
+    const label = `${bin.label}: ${counted(bin.count, "document")}`;
+    const [show, hide] = [label, caption].map((text) => () => (legend.textContent = text));
+    return h(
+      "button.bin",
       {
-        onpointerenter: () => (legend.textContent = `${bin.label}: ${counted(bin.count, "document")}`),
-        onpointerleave: () => (legend.textContent = caption),
-        onclick: () => edit(withCondition(screen, chip.position, movedTo(condition, bin))),
+        type: "button",
+        "aria-label": label,
+        "data-key": `bar ${chip.position} ${bin.label}`,
+        tabindex: bin === filled[0] ? "0" : "-1",
+        onpointerenter: show,
+        onpointerleave: hide,
+        onfocus: show,
+        onblur: hide,
+        onclick: () => edit(withInterval(screen.plan, chip.position, bin.asks)),
       },
       bin.count > bin.met && h("i.outside", { style: { height: percent((bin.count - bin.met) / tallest) } }),
       bin.met > 0 && h("i.inside", { style: { height: percent(bin.met / tallest) } }),
     );
+  };
   const band = h(`div.band.${low === null ? "" : "from"}.${high === null ? "" : "to"}`, {
     style: { left: percent(low ?? 0), right: percent(1 - (high ?? 1)) },
   });
   const axis = spaced(ticks, high ?? low).map(([place, label]) => h("span", { style: { left: percent(place) } }, label));
-  const filled = bins.filter((bin) => bin.count).map((bin) => `${bin.label}: ${bin.count}`);
   return h(
     "figure.histogram",
     {},
@@ -46,7 +54,7 @@ function figure(chip, screen, edit) {
       h("b", {}, chip.interval),
       h("small", {}, [unit, logarithmic && "log scale"].filter(Boolean).join(" · ")),
     ),
-    h("div.plot", { role: "img", "aria-label": `Documents by value. ${filled.join("; ")}` }, band, bins.map(bar)),
+    h("div.plot", { role: "toolbar", "aria-label": "Documents by value", onkeydown: stepThroughBars }, band, bins.map(bar)),
     h("div.axis", { "aria-hidden": "true" }, axis),
     legend,
   );
@@ -54,20 +62,20 @@ function figure(chip, screen, edit) {
 
 /** As many evenly spaced ticks as fit, starting from the one nearest the bound. */
 function spaced(ticks, bound) {
-  const width = Math.max(...ticks.map(([, label]) => label.length)) + 2;
+  const width = Math.max(...ticks.map(([, label]) => label.length)) + 1.5;
   const every = Math.ceil((ticks.length * width) / TICK_CHARACTERS);
   const distances = ticks.map(([place]) => Math.abs(place - bound));
   const anchor = distances.indexOf(Math.min(...distances));
   return ticks.filter((_, position) => (position - anchor) % every === 0);
 }
 
-/** The condition changed just enough to end at a bin, or to centre on it. */
-function movedTo(condition, bin) {
-  const single = bin.low === bin.high;
-  if (condition.op === "less") return { op: "less", high: bin.high, high_inclusive: single || condition.high_inclusive };
-  if (condition.op === "more") return { op: "more", low: bin.low, low_inclusive: single || condition.low_inclusive };
-  if (single) return { op: "equal", target: bin.low };
-  if (condition.op !== "between") return { op: "between", low: bin.low, high: bin.high };
-  const lower = bin.low + bin.high < condition.low + condition.high;
-  return { op: "between", low: lower ? bin.low : condition.low, high: lower ? condition.high : bin.high };
+/** The plan with one condition changed. It keeps its span, by which the server finds the words to rewrite. */
+function withInterval(plan, position, interval) {
+  const { unit, attribute, start, end, group } = plan.conditions[position];
+  return { ...plan, conditions: plan.conditions.with(position, { unit, attribute, start, end, group, ...interval }) };
+}
+
+function stepThroughBars({ key, target, currentTarget }) {
+  const bars = [...currentTarget.querySelectorAll("button")];
+  bars[bars.indexOf(target) + { ArrowRight: 1, ArrowLeft: -1 }[key]]?.focus();
 }

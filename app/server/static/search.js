@@ -1,51 +1,63 @@
 // The search page: keeps the URL, the search box and the screen in step.
 
 import { call } from "./api.js";
-import { chipRow, closeEditor } from "./chips.js";
+import { chipRow, closeEditor, refuseEdit } from "./chips.js";
 import { byId, counted, fill, h } from "./dom.js";
+import { facetPanel } from "./facets.js";
 import { histograms } from "./histogram.js";
 import { results, summary } from "./results.js";
-import { readState, urlOf, writeState } from "./state.js";
+import { readState, requestOf, urlOf, writeState } from "./state.js";
 
+const SWITCHES = ["variants", "strict", "compare"];
 const PAGE = 10;
-const MOST_HITS = 500;
+const LARGEST_PAGE = 200;
 const TYPING_PAUSE = 140; // ms
 
 const box = byId("query");
+const main = document.querySelector("main");
 let state = readState();
-let shown = PAGE;
 let request = null;
 let timer = null;
-let typing = false; // a spell of typing is one step in the history
 
-function change(changes, { typed = false } = {}) {
+/** `kept` is how many hits stay on the screen, beyond which a page is shown. */
+function change(changes, kept = 0, how = {}) {
   state = { ...state, ...changes };
-  writeState(state, { replace: typing && typed });
-  typing = typed;
-  shown = PAGE;
-  if (!typed) showState();
-  return refresh();
+  writeState(state, how);
+  if (!how.typed) showState();
+  return refresh(Math.min(kept, LARGEST_PAGE) + PAGE);
+}
+
+function changeQuery(how) {
+  const q = box.value;
+  if (q === state.q) return change({}, 0, how);
+  return change({ q, plan: null, others: false, chosen: q.trim() ? state.chosen : [] }, 0, how);
+}
+
+function choose(field, value, on) {
+  const rest = state.chosen.filter((pair) => pair[0] !== field || pair[1] !== value);
+  change({ chosen: on ? [...rest, [field, value]] : rest });
 }
 
 function showState() {
   box.value = state.q;
-  byId("strict").checked = state.strict;
-  byId("compare").checked = state.compare;
+  for (const name of SWITCHES) byId(name).checked = state[name];
 }
 
 /** Starts a request, and drops the one before it, whose answer could otherwise arrive last. */
-async function latest(path, body, use) {
+async function latest(path, body, use, fail = showProblem) {
+  stop();
   const { signal } = (request = new AbortController());
-  document.querySelector("main").setAttribute("aria-busy", "true");
+  const retry = () => latest(path, body, use, fail);
+  main.setAttribute("aria-busy", "true");
   try {
-    const answer = await call(path, body, signal);
+    const answer = await call(path, body, { signal, onSlow: () => showWait(retry) });
     if (signal.aborted) return;
     fill(byId("problem"));
     await use(answer);
   } catch (error) {
-    if (!signal.aborted) showProblem(error);
+    if (!signal.aborted) fail(error, retry);
   } finally {
-    if (!signal.aborted) document.querySelector("main").removeAttribute("aria-busy");
+    if (!signal.aborted) main.removeAttribute("aria-busy");
   }
 }
 
@@ -54,36 +66,46 @@ function stop() {
   request?.abort();
 }
 
-function refresh() {
-  stop();
-  const idle = !state.q.trim() && !state.plan;
+function refresh(k = PAGE) {
+  const idle = !state.q.trim() && !state.plan && !state.chosen.length;
   document.body.className = idle ? "idle" : "";
-  document.title = idle ? "numseek" : `${state.q} – numseek`;
+  document.title = state.q.trim() ? `${state.q} – numseek` : "numseek";
   if (idle) {
     clearScreen();
     return latest("ui/start", null, showStart);
   }
-  const asked = state.plan ? { plan: state.plan } : { q: state.q };
-  return latest("ui/search", { ...asked, k: shown, strict: state.strict, compare: state.compare }, showScreen);
+  const fail = (error, retry) => {
+    clearScreen();
+    showProblem(error, retry);
+  };
+  return latest("ui/search", { ...requestOf(state), k }, showScreen, fail);
 }
 
-function edit(plan) {
-  stop();
-  return latest("ui/edit", { plan }, ({ query, exact }) =>
-    change({ q: query, plan: exact ? null : { ...plan, query } }),
-  );
+/** `typed` is what a condition's editor holds, which the server reads. */
+function edit(plan, typed) {
+  const fail = (error, retry) => (typed && error.permanent ? refuseEdit(error.message) : showProblem(error, retry));
+  return latest("ui/edit", { plan, typed }, (changes) => change(changes), fail);
 }
 
-async function showMore() {
-  const before = shown;
-  shown = Math.min(2 * shown, MOST_HITS);
-  await refresh();
-  document.querySelectorAll("#ours .hit")[before]?.focus({ preventScroll: true });
+function showMore(screen) {
+  const offset = screen.offset ?? screen.hits.length;
+  const k = Math.min(offset, LARGEST_PAGE);
+  return latest("ui/more", { ...requestOf(state), offset, k }, (page) => {
+    const dense = screen.dense && joined(screen.dense, page.dense);
+    showHits({ ...screen, ...page, hits: joined(screen.hits, page.hits), dense, offset: offset + k });
+    document.querySelectorAll("#ours .hit")[screen.hits.length]?.focus({ preventScroll: true });
+  });
+}
+
+/** A document added since the last page can push one that is already shown onto the next. */
+function joined(hits, later) {
+  const shown = new Set(hits.map((hit) => hit.id));
+  return [...hits, ...later.filter((hit) => !shown.has(hit.id))];
 }
 
 function clearScreen() {
   closeEditor();
-  for (const id of ["chips", "histograms", "results", "status"]) fill(byId(id));
+  for (const id of ["chips", "facets", "histograms", "results", "status"]) fill(byId(id));
 }
 
 function showStart({ documents, examples }) {
@@ -105,22 +127,35 @@ function follow(event, q) {
 }
 
 function showScreen(screen) {
-  const focused = document.activeElement?.closest("#chips, #editor, #histograms") && document.activeElement.dataset.key;
+  const focused = document.activeElement?.dataset.key;
   closeEditor();
   fill(byId("size"), counted(screen.documents, "document"));
-  fill(byId("chips"), chipRow(screen, edit));
+  fill(byId("chips"), chipRow(screen, state.chosen, { edit, choose }));
+  fill(byId("facets"), facetPanel(screen, choose));
   fill(byId("histograms"), histograms(screen, edit));
-  const actions = { more: shown < MOST_HITS && showMore, relax: state.strict && (() => change({ strict: false })) };
-  fill(byId("results"), results(screen, actions));
-  fill(byId("status"), summary(screen));
   byId("screen").className = screen.dense ? "comparing" : "";
-  if (focused) (document.querySelector(`#chips [data-key="${focused}"]`) ?? byId("chips").querySelector("button"))?.focus();
+  byId("variants").parentElement.hidden = !screen.has_variants;
+  showHits(screen);
+  if (focused) (main.querySelector(`[data-key="${CSS.escape(focused)}"]`) ?? byId("chips").querySelector("button"))?.focus();
 }
 
-function showProblem(error) {
-  clearScreen();
-  const retry = !error.permanent && h("button.button", { type: "button", onclick: refresh }, "Try again");
-  fill(byId("problem"), h("div.notice.failed", {}, h("strong", {}, "That did not work"), h("p", {}, error.message), retry));
+function showHits(screen) {
+  fill(byId("results"), results(screen, state, { more: () => showMore(screen), change }));
+  fill(byId("status"), summary(screen));
+}
+
+function showProblem(error, retry) {
+  showAlert("failed", "That did not work", error.message, !error.permanent && retry);
+}
+
+function showWait(retry) {
+  showAlert("slow", "The server has not answered yet", "It may be busy or stuck. This page is still waiting.", retry);
+}
+
+function showAlert(kind, title, text, retry) {
+  const again = retry && h("button.button", { type: "button", onclick: retry }, "Try again");
+  fill(byId("problem"), h(`div.notice.${kind}`, {}, h("strong", {}, title), h("p", {}, text), again));
+  byId("problem").scrollIntoView({ block: "nearest" });
 }
 
 /** Not on a phone, where the keyboard would cover the page. */
@@ -146,19 +181,19 @@ function onKey(event) {
 
 box.addEventListener("input", () => {
   stop();
-  document.querySelector("main").setAttribute("aria-busy", "true");
-  timer = setTimeout(() => change({ q: box.value, plan: null }, { typed: true }), TYPING_PAUSE);
+  main.setAttribute("aria-busy", "true");
+  timer = setTimeout(() => changeQuery({ typed: true }), TYPING_PAUSE);
 });
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
-  change({ q: box.value, plan: box.value === state.q ? state.plan : null });
+  changeQuery({ entered: true });
   if (!matchMedia("(hover: hover)").matches) box.blur();
 });
-for (const name of ["strict", "compare"]) {
+for (const name of SWITCHES) {
   byId(name).addEventListener("change", (event) => change({ q: box.value, [name]: event.target.checked }));
 }
 addEventListener("popstate", () => {
-  [state, shown, typing] = [readState(), PAGE, false];
+  state = readState();
   showState();
   refresh();
 });

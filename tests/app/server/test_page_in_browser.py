@@ -1,53 +1,16 @@
 import json
 import re
-import shutil
-from urllib.parse import urlencode
 
+import page_support
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from page_support import chips, ids_in
+from playwright.sync_api import expect
 
 import numseek
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH")
-expect.set_options(timeout=30_000)
+browser, visit = page_support.browser, page_support.visit
 
 MARKUP = '<img src=x onerror="window.ran=true"><script>window.ran=true</script>'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def visit(browser, client):
-    """Opens a page. Afterwards no script may have failed, and nothing may have been asked of another host."""
-    faults, contexts = [], []
-
-    def open_page(path="/", *, on=client, device=None, **parameters):
-        origin = str(on.base_url).rstrip("/")
-        contexts.append(browser.new_context(**device or {}))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(f"{origin}/") or faults.append(request.url))
-        page.goto(f"{origin}{path}?{urlencode(parameters)}".rstrip("?"))
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert not faults
-
-
-def chips(page):
-    return page.locator(".chip > :first-child")
-
-
-def ids_in(page, section):
-    return set(page.locator(f"{section} .hit").evaluate_all("(hits) => hits.map((hit) => hit.dataset.id)"))
 
 
 def test_typing_shows_chips_hits_and_a_histogram(visit):
@@ -135,7 +98,7 @@ def test_text_stays_text_and_highlights_survive_astral_characters(visit, start, 
     text = f"🏕️🏕️𝒯ent {MARKUP} 😀 weighs 900 g &amp; more"
     with numseek.Index(tmp_path / "odd.idx") as index:
         index.add([{"id": MARKUP, "text": text, "title": f"T{MARKUP}", "<b>name</b>": "<i>value</i>"}])
-    page = visit(on=start(tmp_path / "odd.idx"), q=f"tent {MARKUP} under 1000 g")
+    page = visit(on=start(tmp_path / "odd.idx"), q=f"tent {MARKUP} under 1000 g", others=1)
     expect(page.locator("mark")).to_have_text("900 g")
     expect(page.locator(".hit .text")).to_have_text(text)
     expect(page.locator(".hit .source")).to_contain_text(f"<b>name</b> <i>value</i>{MARKUP}")
@@ -204,3 +167,49 @@ def test_the_reference_lists_the_routes_and_its_examples_run(visit):
         route.evaluate("(details) => (details.open = true)")
         route.get_by_role("button", name="Send").click()
         expect(route.get_by_role("status")).to_contain_text(re.compile("^200 "))
+
+
+def test_back_returns_to_each_typed_search(visit):
+    page = visit()
+    page.clock.install()
+    box = page.get_by_role("searchbox")
+    for typed, pause in ("bread", 0), ("tent", 0), ("tent under 2 kg", 5000), ("tent under 2 kg under $300", 0):
+        box.fill(typed)
+        expect(page).to_have_title(f"{typed} – numseek")
+        page.clock.fast_forward(pause)
+    for earlier in "tent under 2 kg", "bread", "":
+        page.go_back()
+        expect(box).to_have_value(earlier)
+
+
+def test_trying_again_repeats_the_edit_that_failed(visit):
+    page = visit(q="tent under 2 kg under $300")
+    page.route("**/ui/edit", lambda route: route.abort(), times=1)
+    page.get_by_label("Remove < $300").click()
+    page.get_by_role("button", name="Try again").click()
+    expect(chips(page)).to_have_text(["tent", "< 2 kg"])
+
+
+def test_a_server_that_hangs_is_reported(visit):
+    page, held = visit(), []
+    page.clock.install()
+    page.route("**/ui/search", lambda route: held.append(route), times=1)
+    with page.expect_request("**/ui/search"):
+        page.get_by_role("searchbox").fill("tent")
+    page.clock.fast_forward(7000)
+    expect(page.get_by_role("alert")).to_contain_text("The server has not answered yet")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(".hit").first).to_be_visible()
+    expect(page.get_by_role("alert")).to_be_empty()
+
+
+def test_a_chip_reads_amounts_as_a_query_does_and_refuses_the_rest(visit):
+    page = visit(q="tent under $300")
+    page.get_by_role("button", name="< $300", exact=True).click()
+    value = page.get_by_label("Value", exact=True)
+    value.fill("2x")
+    value.press("Enter")
+    expect(page.locator("#editor")).to_contain_text('"2x" is not an amount')
+    value.fill("2k")
+    value.press("Enter")
+    expect(page.get_by_role("searchbox")).to_have_value("tent under $2,000")

@@ -3,7 +3,10 @@ from dataclasses import replace
 import pytest
 
 import numseek
+from numseek.server.chips import Typed, retyped
 from numseek.server.examples import example_queries
+from numseek.server.facets import facet_fields
+from numseek.server.fields import link_of
 from numseek.server.phrasing import rephrase
 from numseek.server.views import card
 
@@ -31,6 +34,8 @@ def edited(query, position, **changes):
         ("films from the 1990s", 0, {"op": "more", "low": 2004}, "films after 2004"),
         ("films from the 1990s", 0, {"op": "between", "low": 1985, "high": 1995}, "films between 1985 and 1995"),
         ("films from the 1990s", 0, {"op": "less", "high": 1985, "high_inclusive": True}, "films no later than 1985"),
+        ("barns built in 1990", 0, {"op": "more", "low": 2004}, "barns built after 2004"),
+        ("kayak not red under $900", 0, {"op": "less", "high": 50}, "kayak not red under $50"),
         ("under $5", 0, {}, ""),
     ],
 )
@@ -87,3 +92,59 @@ def test_examples_are_made_from_the_index_and_find_something(shop_path):
     examples = example_queries(index)
     assert {index.parse(query).conditions[0].unit for query in examples} >= {"USD"}
     assert all(index.search(query)[0].satisfied for query in examples)
+
+
+@pytest.mark.parametrize(
+    ("query", "comparison", "values", "expected"),
+    [
+        ("van under $300", "under", ["2k"], "< $2,000"),
+        ("firm over £3 billion", "over", ["5m"], "> £5,000,000"),
+        ("van under $300", "at most", ["€1,500"], "≤ €1,500"),
+        ("van under 900 kg", "between", ["2k", "1,200"], "1,200 to 2,000 kg"),
+        ("tent under 2 kg", "under", ["3 lb"], "< 3 lb"),
+        ("freezer under 2 °C", "under", ["-18"], "< -18 °C"),
+        ("van under 900 kg", "exactly", ["2020"], "= 2,020 kg"),
+        ("films after 2001", "under", ["1999"], "year < 1999"),
+        ("films after 2001", "exactly", ["March 2021"], "date = 2021-03"),
+        ("films after 2001", "over", ["2021-03-04"], "date > 2021-03-04"),
+    ],
+)
+def test_what_is_typed_in_a_chip_is_read_as_in_a_query(query, comparison, values, expected):
+    plan = retyped(numseek.parse(query), 0, Typed(comparison, values, ""), numseek.parse, 0.15)
+    assert str(plan.conditions[0]) == expected
+
+
+@pytest.mark.parametrize("values", [["lots"], [" "], ["2 or 3"], ["2 kg", "9 lb"], ["2x"]])
+def test_a_chip_refuses_what_it_would_have_to_guess_at(values):
+    with pytest.raises(numseek.NumseekError):
+        retyped(numseek.parse("tent under 2 kg"), 0, Typed("between", values, ""), numseek.parse, 0.15)
+
+
+def test_facets_are_the_short_fields_with_a_few_values_that_recur():
+    records = [
+        {
+            "name": f"Item {n}",
+            "maker": "ABC"[n % 3],
+            "stock": n % 4,
+            "status": "active",
+            "type": ("boot", "ski")[n % 2],
+            "tags": [("boot", "ski")[n % 2]],
+            "sku": f"X{n % 5}",
+            "blurb": "AB"[n % 2] * 80,
+            "on_sale": n % 5 == 0,
+            "rare": "ab"[n % 2] if n < 4 else None,
+        }
+        for n in range(40)
+    ]
+    assert facet_fields(records) == ["type", "maker", "on_sale"]
+
+
+@pytest.mark.parametrize(
+    "value", ["javascript:alert(1)", "data:text/html,x", "//a.example", "ftp://a.example", "see https://a.example", 5]
+)
+def test_only_a_whole_http_address_is_a_link(value):
+    assert link_of({"url": value}) is None
+
+
+def test_a_link_is_labelled_by_the_host_that_it_leads_to():
+    assert link_of({"url": "HTTPS://bank.example@other.example/a"})["label"] == "other.example"
