@@ -29,7 +29,7 @@ class _Measure(NamedTuple):
 
 
 def example_queries(index: Index) -> list[str]:
-    """Each has been tried: it is read as it was meant, and not all on its topic meet it, but some do by that measure."""
+    """Each has been tried: it is read as meant, and some but not all on its topic meet it, by that measure."""
     stated = _stated(index)
     commonest = sorted(stated, key=lambda measure: -sum(map(len, stated[measure].values())))[: 3 * _EXAMPLES]
     commonest.sort(key=lambda measure: not _is_telling(measure))

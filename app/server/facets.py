@@ -26,7 +26,7 @@ def facet_fields(records: Sequence[Mapping[str, Any]]) -> list[str]:
     for row, record in enumerate(records):
         naming = naming_fields(tuple(record))
         for name, value in leaves(without_bookkeeping(without_hidden(record))):
-            if value != "" and name not in naming and not is_group_key(name):
+            if name.strip() and value != "" and name not in naming and not is_group_key(name):
                 columns[name].add((row, value))
     chosen: list[str] = []
     for name in sorted(columns, key=lambda name: role_of(name) is not Role.CATEGORY):

@@ -28,7 +28,7 @@ def title_of(fields: Mapping[str, Any]) -> str | None:
 
 def link_of(fields: Mapping[str, Any]) -> dict[str, Any] | None:
     """The first web address among the fields. That of a picture is taken only if there is no other."""
-    links = [
+    links: list[dict[str, Any]] = [
         {"href": found[0], "label": cut(found["host"].removeprefix("www.")), "picture": _is_picture(name, found)}
         for name, value in leaves(without_hidden(fields))
         if (found := _address(value))
@@ -49,7 +49,9 @@ def at_a_glance(
 
     texts = ((name, written(visible[name])) for name in sorted(visible, key=rank) if name not in naming)
     kept = [(name, text) for name, text in texts if 0 < len(text) <= _GLANCE_LENGTH and text not in shown]
-    return [(cut(label(name)), text) for name, text in kept if not _address(text)][:_GLANCE]
+    return [(cut(label(name)), text) for name, text in kept if any(map(str.isalnum, text)) and not _address(text)][
+        :_GLANCE
+    ]
 
 
 def is_group_key(name: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from numseek.engine.distribution import Distribution
 from numseek.engine.query.plan import Condition
-from numseek.engine.query.wording import describe_interval, describe_number, describe_unit
+from numseek.engine.query.wording import describe_interval, describe_unit
 from numseek.indexer.reading.quantities.period import day_at
 from numseek.server.amounts import amount, is_date, short
 
@@ -87,8 +87,8 @@ def _rounded(value: float, direction: str, neighbour: float) -> float:
 
 def _calendar_ticks(edges: tuple[float, ...]) -> list[str]:
     """Years, months or days, whichever the edges are."""
-    if all(edge.is_integer() for edge in edges):
-        return [describe_number(edge, year=True) for edge in edges]
+    if edges[-1] - edges[-2] >= 1:
+        return [f"{edge:.15g}" for edge in edges]
     days = [day_at(edge) for edge in edges]
     if all(day.day == 1 for day in days):
         return [f"{day:%b %Y}" for day in days]

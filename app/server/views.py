@@ -76,7 +76,7 @@ def _title(hit: Hit, marks: Collection[Span], *, is_joined: bool) -> tuple[str |
 
 def _citation(hit: Hit) -> str:
     page, heading = hit.page, hit.heading
-    return " · ".join(filter(None, [page and f"page {page}", heading and fields.cut(heading, _LONGEST_TITLE)]))
+    return " · ".join(filter(None, [f"page {page}" if page else None, heading and fields.cut(heading, _LONGEST_TITLE)]))
 
 
 def _standing(hit: Hit) -> str:
