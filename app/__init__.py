@@ -8,6 +8,7 @@ from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.rerank import rerank
 from numseek.engine.results import Hit, Match, Results
+from numseek.engine.second_look import second_look
 from numseek.indexer.document import Document
 from numseek.indexer.encoders.protocol import Encoder
 from numseek.indexer.errors import NumseekError
@@ -35,4 +36,5 @@ __all__ = [
     "extract",
     "parse",
     "rerank",
+    "second_look",
 ]

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from numseek.adapters import hit_id, hit_metadata, refuse_unknown, reranked
-from numseek.engine.index import Index, Location
+from numseek.engine.backends.opening import Location
+from numseek.engine.index import Index
 from numseek.engine.planning.where import Where
 from numseek.engine.results import Hit
 from numseek.framework_filters import FieldTest, comparison, either, narrowed, opposite

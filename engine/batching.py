@@ -7,6 +7,7 @@ from contextvars import copy_context
 from functools import partial
 
 from numseek.engine.query.plan import Plan
+from numseek.engine.ranking.respelling import Respelled
 from numseek.engine.ranking.wording import Wording
 from numseek.engine.results import Results
 from numseek.indexer.cores import usable_cores
@@ -18,8 +19,8 @@ _MOST_THREADS = 4
 
 
 def search_all(
-    plans: Sequence[Plan],
-    word: Callable[[Sequence[Plan]], list[Wording]],
+    plans: Sequence[Respelled],
+    word: Callable[[Sequence[Respelled]], list[Wording]],
     search: Callable[[Plan, Wording], Results],
     documents: int,
     guard: AbstractContextManager[None],
@@ -32,13 +33,13 @@ def search_all(
     if len(plans) <= (_ENCODED_TOGETHER if threads == 1 else 1):
         worded = word(plans)
         with guard:
-            return list(map(search, plans, worded))
+            return list(map(search, (plan for plan, _ in plans), worded))
     searches: list[Future[Results]] = []
     pool = ThreadPoolExecutor(threads)
     try:
         for start in range(0, len(plans), _ENCODED_TOGETHER):
             batch = plans[start : start + _ENCODED_TOGETHER]
-            for plan, wording in zip(batch, word(batch), strict=True):
+            for (plan, _), wording in zip(batch, word(batch), strict=True):
                 searches.append(pool.submit(copy_context().run, partial(search, plan, wording)))
         with guard:
             return [searched.result() for searched in searches]

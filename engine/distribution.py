@@ -6,17 +6,12 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, Filter, all_of
+from numseek.engine.backends.filters import Filter, all_of
 from numseek.engine.backends.link import firsts_of
-from numseek.engine.backends.protocol import Array, Searcher, Snapshot
-from numseek.engine.planning.catalog import Catalog
+from numseek.engine.backends.protocol import Array, Searcher
 from numseek.engine.planning.criterion import Criterion, Level, deciding
-from numseek.engine.planning.planner import fit
-from numseek.engine.query.plan import Plan
-from numseek.engine.ranking.topic import Topic, survey
+from numseek.engine.ranking.topic import Topic
 from numseek.engine.ranking.verdicts import fact_levels, gather_evidence
-from numseek.engine.ranking.wording import Wording
-from numseek.engine.search import topic_facts
 from numseek.indexer.reading.quantities.period import Period, day_at
 from numseek.indexer.reading.quantity import DATE_KINDS
 
@@ -52,14 +47,6 @@ class Distribution:
     spans: tuple[tuple[float, float] | None, ...]
     discrete: bool
     sampled: bool
-
-
-def distributions(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording) -> list[Distribution | None]:
-    """One for each of a plan's conditions."""
-    searcher = snapshot.searcher(wording.text)
-    topic = survey(plan, wording, snapshot, searcher)
-    fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))
-    return [distribution(criterion, EVERYTHING, topic, searcher) for criterion in fitted.criteria]
 
 
 def on_topic(scope: Filter, topic: Topic, searcher: Searcher) -> Array:

@@ -1,6 +1,5 @@
 """`Index`: the one object that adds to, searches and maintains an index, wherever it lives."""
 
-import os
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,25 +7,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
-from numseek.engine.backends.protocol import Backend, Snapshot
+from numseek.engine.backends.opening import Location, folder_of, open_backend, stored_batches
+from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.batching import search_all
-from numseek.engine.distribution import Distribution, distributions
 from numseek.engine.files import Holdings, Swept, rehomed, sweep
 from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.where import Where
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan, Sort
-from numseek.engine.ranking.respelling import respelled
+from numseek.engine.ranking.respelling import Respelled, respelled
 from numseek.engine.ranking.wording import Wording, wordings
-from numseek.engine.request import request_of
+from numseek.engine.request import checked_id, checked_settings, request_of
 from numseek.engine.results import Results
 from numseek.engine.search import Mode, search
-from numseek.indexer.analysis import Embedded
 from numseek.indexer.changes import Changes
 from numseek.indexer.document import Document
 from numseek.indexer.encoders.loading import load_encoder
@@ -42,11 +37,10 @@ from numseek.indexer.sources.records import to_documents
 from numseek.indexer.sources.scope import Scope
 from numseek.indexer.terms import stemmer_name
 
-Location = str | os.PathLike[str]
 Progress = Callable[[int], None]
 
 # These change how documents are read. The other settings act only on queries.
-_READING_SETTINGS = ("locale", "dollar", "ton", "units", "extractor")
+_READING_SETTINGS = ("locale", "dollar", "ton", "units", "extractor", "fields")
 
 
 class Index:
@@ -71,11 +65,11 @@ class Index:
         encoder: Location | Encoder | None = None,
         device: str | None = None,
     ) -> None:
-        self._settings = _checked_settings(settings)
+        self._settings = checked_settings(settings)
         own = None if encoder is None else load_encoder(encoder, device)
-        self._backend = _open_backend(path)
+        self._backend = open_backend(path)
         self._home = Home(folder_of(path))
-        self._encoder = IndexEncoder(own, device, self._backend.location, partial(_scan, self._backend))
+        self._encoder = IndexEncoder(own, device, self._backend.location, partial(stored_batches, self._backend))
         self._catalog: tuple[Snapshot, Catalog] | None = None
         if snapshot := self._backend.snapshot():
             if problem := self._header(snapshot.header).stemmer_problem():
@@ -90,12 +84,12 @@ class Index:
             records: Strings, dicts, documents or a DataFrame. They are read as a stream.
             progress: Called now and then with the number of records done.
         """
-        return self._add(to_documents(records), progress)[0]
+        return self._add(to_documents(records, self.settings), progress)[0]
 
     def delete(self, ids: Iterable[str] | str) -> int:
         """Remove documents in one atomic, durable commit, and say how many there were. Unknown ids are ignored."""
         wanted = [
-            _checked_id(id_)
+            checked_id(id_)
             for id_ in (ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes | Mapping) else [ids])
         ]
         if self._backend.snapshot() is None:
@@ -107,7 +101,7 @@ class Index:
 
     def get(self, id: str) -> Document | None:
         """The document with an id, or None."""
-        id, snapshot = _checked_id(id), self._backend.snapshot()
+        id, snapshot = checked_id(id), self._backend.snapshot()
         found = snapshot.lookup([id]).get(id) if snapshot else None
         return with_origins(found.document) if found else None
 
@@ -202,10 +196,11 @@ class Index:
             ]
         word = partial(self._wordings, header=header, whole_query=mode == "dense")
         with self._suspecting_damage():
-            if mode != "dense":
-                plans = [respelled(plan, snapshot, header.settings) for plan in plans]
+            asked = [
+                Respelled(plan) if mode == "dense" else respelled(plan, snapshot, header.settings) for plan in plans
+            ]
             run = partial(search, snapshot, self._catalog_of(snapshot, header.settings), request=request)
-        return search_all(plans, word, run, snapshot.size, self._suspecting_damage())
+        return search_all(asked, word, run, snapshot.size, self._suspecting_damage())
 
     @property
     def settings(self) -> Settings:
@@ -251,7 +246,7 @@ class Index:
 
         It embeds nothing, unless a new revision of the encoder gives other vectors than the stored ones.
         """
-        chosen = _checked_settings(settings) or self._settings
+        chosen = checked_settings(settings) or self._settings
         before = self._existing()
         revised = self._encoder.revised(before.header)
 
@@ -320,7 +315,9 @@ class Index:
             header, changes = writer.header, Changes(writer.lookup)
             encoder, confirm = self._encoder.of(header), partial(self._encoder.confirmed, header)
             report = ingest(chain(opening, stream), changes, writer, encoder, progress or _quiet, confirm)
-            swept = sweep(_scan(self._backend), changes.seen, scope, writer) if scope and scope.sync else Swept()
+            swept = (
+                sweep(stored_batches(self._backend), changes.seen, scope, writer) if scope and scope.sync else Swept()
+            )
             writer.commit()
         return report, swept
 
@@ -328,16 +325,6 @@ class Index:
         """For `numseek index`: what the choice of ids needs to know."""
         snapshot = self._backend.snapshot()
         return Holdings(snapshot) if snapshot and snapshot.size else None
-
-    def _distributions(self, plan: Plan) -> list[Distribution | None]:
-        """For the search page: the values that the topic's documents have for each condition."""
-        snapshot = self._backend.snapshot()
-        if snapshot is None or not snapshot.size or not plan.conditions:
-            return [None] * len(plan.conditions)
-        header = self._header(snapshot.header)
-        plan = respelled(plan, snapshot, header.settings)
-        (wording,) = self._wordings([plan], header, whole_query=False)
-        return distributions(snapshot, self._catalog_of(snapshot, header.settings), plan, wording)
 
     @contextmanager
     def _suspecting_damage(self) -> Iterator[None]:
@@ -381,12 +368,12 @@ class Index:
                 )
         return replace(stored, settings=settings)
 
-    def _wordings(self, plans: Sequence[Plan], header: Header, *, whole_query: bool) -> list[Wording]:
-        worded = wordings(plans, lambda: self._encoder.confirmed(header), whole_query=whole_query)
+    def _wordings(self, asked: Sequence[Respelled], header: Header, *, whole_query: bool) -> list[Wording]:
+        worded = wordings([plan for plan, _ in asked], lambda: self._encoder.confirmed(header), whole_query=whole_query)
         for wording in worded:
             if wording.topic is not None:
                 require_dimensions(header, wording.topic)
-        return worded
+        return [wording._replace(required=required) for wording, (_, required) in zip(worded, asked, strict=True)]
 
     def _catalog_of(self, snapshot: Snapshot, settings: Settings) -> Catalog:
         cached = self._catalog
@@ -396,42 +383,6 @@ class Index:
                 Catalog(snapshot.labels, snapshot.label_counts, lambda: snapshot.label_sizes, settings),
             )
         return cached[1]
-
-
-def folder_of(location: Location) -> Path | None:
-    """An index's folder, or None if it is on a cluster."""
-    if isinstance(location, str) and location.lower().startswith(("http://", "https://")):
-        return None
-    return Path(os.path.expanduser(location))  # noqa: PTH111  unlike Path's, it never raises
-
-
-def _scan(backend: Backend) -> Iterator[list[Embedded]]:
-    snapshot = backend.snapshot()
-    return snapshot.scan() if snapshot and snapshot.size else iter(())
-
-
-def _open_backend(path: Location) -> Backend:
-    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
-        raise NumseekError(f"an index is named by a folder's path or a cluster's URL, not {path!r}")
-    if folder_of(path) is None:
-        from numseek.engine.backends.opensearch.backend import OpenSearchBackend
-
-        return OpenSearchBackend(str(path))
-    from numseek.engine.backends.embedded.backend import EmbeddedBackend
-
-    return EmbeddedBackend(Path(path))
-
-
-def _checked_settings(settings: Settings | None) -> Settings | None:
-    if not isinstance(settings, Settings | None):
-        raise NumseekError(f"settings must be a numseek.Settings, not a {type(settings).__name__}")
-    return settings
-
-
-def _checked_id(id_: object) -> str:
-    if not isinstance(id_, str | int | np.integer) or isinstance(id_, bool):
-        raise NumseekError(f"an id is a string, not a {type(id_).__name__}")
-    return str(id_)
 
 
 def _quiet(done: int) -> None:

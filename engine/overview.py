@@ -40,8 +40,8 @@ def overview(index: Index, plan: Plan, where: Where | None = None, group_by: str
 
 def _overview(index: Index, snapshot: Snapshot, plan: Plan, where: Where | None, group_by: str | None) -> Overview:
     header = index._header(snapshot.header)
-    plan = respelled(plan, snapshot, header.settings)
-    (wording,) = index._wordings([plan], header, whole_query=False)
+    plan, _ = asked = respelled(plan, snapshot, header.settings)
+    (wording,) = index._wordings([asked], header, whole_query=False)
     searcher = snapshot.searcher(wording.text)
     topic = survey(plan, wording, snapshot, searcher)
     criteria = fit(plan, index._catalog_of(snapshot, header.settings), lambda: topic_facts(topic, searcher)).criteria

@@ -4,6 +4,8 @@ import operator
 from collections.abc import Iterable
 from typing import get_args
 
+import numpy as np
+
 from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.field_names import FieldNames
 from numseek.engine.field_order import FieldOrder
@@ -12,6 +14,7 @@ from numseek.engine.query.plan import Sort
 from numseek.engine.search import Mode, Request
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_DEPTH
+from numseek.indexer.settings import Settings
 
 MAX_FACETS = 50
 
@@ -81,3 +84,17 @@ def _field_name(argument: str, name: object) -> str:
     if not isinstance(name, str) or not name.strip():
         raise NumseekError(f'{argument} must be the name of a field, such as "brand"')
     return name
+
+
+def checked_settings(settings: Settings | None) -> Settings | None:
+    """A caller's settings."""
+    if not isinstance(settings, Settings | None):
+        raise NumseekError(f"settings must be a numseek.Settings, not a {type(settings).__name__}")
+    return settings
+
+
+def checked_id(id_: object) -> str:
+    """A caller's id, as a string."""
+    if not isinstance(id_, str | int | np.integer) or isinstance(id_, bool):
+        raise NumseekError(f"an id is a string, not a {type(id_).__name__}")
+    return str(id_)

@@ -14,6 +14,7 @@ from numseek.engine.planning.catalog import Catalog
 from numseek.engine.planning.planner import fit
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan
+from numseek.engine.ranking.exclusion import free_of
 from numseek.engine.ranking.explanation import explain
 from numseek.engine.ranking.scoring import score
 from numseek.engine.ranking.topic import Topic
@@ -39,8 +40,9 @@ def rerank(
 ) -> Results:
     """Order candidates by a query's numeric conditions. Needs no model and no index.
 
-    Every candidate counts as on the topic, and those that meet the conditions keep the order they came in, unless the
-    query asks for a sort or for "around". A hit's id is its position in `texts`, as a string.
+    Every candidate counts as on the topic, unless it has what the query excludes ("without nuts"). Those that meet the
+    conditions keep the order they came in, unless the query asks for a sort or for "around".
+    A hit's id is its position in `texts`, as a string.
 
     >>> [hit.id for hit in rerank("tent under 2 kg", ["Dome tent, 6 lb", "Solo tent, 900 g"])]
     ['1', '0']
@@ -56,7 +58,7 @@ def rerank(
     if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
         raise NumseekError(f"rerank takes a list of texts, not a {type(texts).__name__}")
     plan = query if isinstance(query, Plan) else parse(query, settings)
-    documents = [_document(position, text) for position, text in enumerate(texts)]
+    documents = [_document(position, text, settings) for position, text in enumerate(texts)]
     if not documents:
         return Results(hits=(), plan=plan, total=0)
 
@@ -67,10 +69,12 @@ def rerank(
     catalog = Catalog.of_facts(labels, candidates.facts, settings)
     fitted = fit(plan, catalog, lambda: candidates.facts)
 
-    everyone = np.ones(len(analyses), bool)
-    topic = Topic(Fusion(1.0, 0.0), -inf, EVERYTHING, Found(np.empty(0, np.int64), np.empty(0)))
+    on_topic = np.array(free_of(plan.excluded, documents))
+    topic = Topic(
+        Fusion(1.0, 0.0), -inf, EVERYTHING, Found(np.empty(0, np.int64), np.empty(0)), decisive=bool(plan.excluded)
+    )
     vectors = _number_vectors(candidates.facts, catalog)
-    scored = score(fitted, topic, candidates, everyone, lambda handles: vectors[handles])
+    scored = score(fitted, topic, candidates, on_topic, lambda handles: vectors[handles])
     order = np.argsort(-scored.scores, kind="stable")
     page = order[scored.satisfied[order]] if strict else order
     records = [analyses[position].record for position in page.tolist()]
@@ -80,11 +84,11 @@ def rerank(
     return Results(hits=hits, plan=fitted.plan, total=int(scored.satisfied.sum()))
 
 
-def _document(position: int, candidate: object) -> Document:
+def _document(position: int, candidate: object, settings: Settings) -> Document:
     if isinstance(candidate, str):
         return Document(str(position), candidate)
     try:
-        document = candidate if isinstance(candidate, Document) else map_record(candidate).document
+        document = candidate if isinstance(candidate, Document) else map_record(candidate, settings=settings).document
     except NumseekError as error:
         raise NumseekError(f"texts[{position}]: {error}") from None
     return replace(document, id=str(position))

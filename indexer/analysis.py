@@ -15,7 +15,7 @@ from numseek.indexer.label import Label
 from numseek.indexer.origins import stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
 from numseek.indexer.reading.facts.context import Context, Place
-from numseek.indexer.reading.facts.tags import tags_of
+from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
 from numseek.indexer.reading.text.markup import Plain
@@ -23,13 +23,15 @@ from numseek.indexer.reading.text.places import headers_at
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.dates import date_quantities
 from numseek.indexer.records.hidden import without_hidden
+from numseek.indexer.records.meanings import is_ignored
 from numseek.indexer.records.names import without_bookkeeping
+from numseek.indexer.records.principal import outranked
+from numseek.indexer.records.text_fields import LONGEST_SEARCHED_FIELD
 from numseek.indexer.records.values import as_number, leaves, name_key, value_key
 from numseek.indexer.settings import Settings
 from numseek.indexer.terms import WORD, terms
 
 IN_FIELD = -1
-_LONGEST_SEARCHED_FIELD = 200
 _LONGEST_TITLE = 200
 _LONGEST_HEADERS = 3 * HEADER_ROOM  # characters
 
@@ -116,7 +118,9 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     # Short fields, such as a brand or a city, can be searched as if they were in the opening passage.
     shown = without_hidden(document.fields)
     words = " ".join(
-        value for _, value in leaves(shown) if isinstance(value, str) and len(value) <= _LONGEST_SEARCHED_FIELD
+        value
+        for name, value in leaves(shown)
+        if isinstance(value, str) and len(value) <= LONGEST_SEARCHED_FIELD and not is_ignored(name, settings)
     )
     term_counts[0] |= Counter(set(terms(words)))
 
@@ -125,7 +129,10 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(without_bookkeeping(shown), settings))]
     cells: dict[Cell, int] = {}
     facts = [_fact(quantity, spans, cells) for quantity, _ in found]
-    tags = tags_of([quantity for quantity, _ in found])
+    quantities = [quantity for quantity, _ in found]
+    tags = tags_of(quantities)
+    for at in outranked(quantities) if in_fields else ():
+        tags[at] += (OUTRANKED,)
     contexts = [context | dict.fromkeys(own, Place.TAG) for (_, context), own in zip(found, tags, strict=True)]
 
     keys = {value_key(name, value) for name, value in [("id", document.id), *values]}
@@ -137,7 +144,7 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
     """The quantity that a fact was made from."""
     # In format 1, a quantity in the text has no cell of its own, and may point at a field's or at none.
     cell = record.cells[fact.cell] if 0 <= fact.cell < len(record.cells) else ()
-    field, text, entity, time, status, event = *cell, *(None,) * (6 - len(cell))
+    field, text, entity, time, status, event = [*cell, *[None] * (6 - len(cell))]
     kind, unit, attribute = fact.label
     return Quantity(
         low=None if fact.open < 0 else fact.first,

@@ -2,8 +2,9 @@
 
     python scripts/scores.py [--record] [NAME ...]
 
-The data is other people's, and lies in ../shared beside the checkout, with the tools that score most of it. A NAME such
-as `suites` or `verdicts/papers` limits the run. `--record` writes the figures, less a little slack, to score_floors.json.
+The data is other people's, and lies in ../shared beside the checkout, with the tools that score most of it. A NAME
+such as `suites` or `verdicts/papers` limits the run. `--record` writes the figures, less a little slack, to
+score_floors.json.
 """
 
 import argparse

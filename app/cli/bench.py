@@ -56,10 +56,12 @@ def bench_command(names: tuple[str, ...], work: Path | None, out: Path | None, a
       indexing    `numseek index`, beside sentence-transformers only encoding
       search      filtered search with stand-in vectors, beside LanceDB
       recall      the same with real embeddings
+      facets      facets, groups and an on-topic total, beside a plain search
       cold        a cold `numseek search`, beside importing torch
       memory      private memory while searching, beside the raw vectors
       batch       search_many, beside a loop over search
       growth      time, memory and disk at a hundredth, a tenth and all of --size
+      pdf         time and memory for PDFs with tables, of up to 300 pages
       adds        search after single adds, beside search after one bulk add
       serving     `numseek serve` under load, beside searching in process
 

@@ -107,7 +107,8 @@ def index_command(
       numseek index reports/ notes.md --index work.idx --sync
       numseek index jobs.jsonl.gz --id ref --text title --text summary --index jobs.idx
     """
-    from numseek.engine.index import Index, folder_of
+    from numseek.engine.backends.opening import folder_of
+    from numseek.engine.index import Index
     from numseek.indexer.records.meanings import unknown_fields
     from numseek.indexer.sources.reader import Reader
     from numseek.indexer.sources.source import ReadOptions

@@ -70,7 +70,7 @@ def parse_command(query: str, as_json: bool, rules: bool, settings: Settings | N
       numseek parse 'cheapest laptop with 16GB+ RAM, lighter than 3 lbs'
     """
     from numseek.engine.query.parser import parse_with_rules
-    from numseek.engine.query.wording import describe_interval
+    from numseek.engine.query.wording import describe_attribute, describe_interval
 
     plan, fired = parse_with_rules(_not_a_flag(query), settings or DEFAULT_SETTINGS)
     fired = fired if rules else []
@@ -81,13 +81,17 @@ def parse_command(query: str, as_json: bool, rules: bool, settings: Settings | N
     click.echo(f"Topic: {printable(plan.topic) or '(anything)'}")
     if plan.sort:
         click.echo(f"Sort:  {printable(str(plan.sort))}")
+    elif plan.leaning:
+        click.echo(f"Leans: {printable(str(plan.leaning))}")
+    if plan.excluded:
+        click.echo(f"Not:   {printable(', '.join(plan.excluded))}")
     rows: list[tuple[str, ...]] = []
     for group in plan.groups:
         for position in group:
             condition = plan.conditions[position]
             join = "or" if position != group[0] else "and" if rows else ""
             words = query[condition.start : condition.end]
-            rows.append((join, condition.attribute or "(any)", describe_interval(condition), words))
+            rows.append((join, describe_attribute(condition) or "(any)", describe_interval(condition), words))
     if rows:
         _print_table(("", "Attribute", "Condition", "Read from"), rows, fired)
     else:

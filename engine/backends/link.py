@@ -87,7 +87,8 @@ class Link:
         starts = firsts_of(owners)
         best = np.maximum.reduceat(scores, starts).repeat(np.diff(starts, append=len(scores)))
         in_doubt: Array = (scores >= best - self.doubt) | (best < 0)
-        return in_doubt.view(np.int8) + (scores >= np.maximum(best - self.tie, 0))
+        levels: Array = in_doubt.view(np.int8) + (scores >= np.maximum(best - self.tie, 0))
+        return levels
 
 
 def is_odd(sizes: Array, labels: Array, firsts: Array) -> Array:

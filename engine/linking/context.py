@@ -10,7 +10,7 @@ from numseek.engine.linking.labels import Mode, is_usual
 from numseek.engine.linking.vectors import neighbours
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT, Place, stem_of, stems_of
 from numseek.indexer.reading.facts.periods import period_keys
-from numseek.indexer.reading.facts.tags import LATER, MINOR, OWNED, SUPERSEDED, status_tag, time_tag
+from numseek.indexer.reading.facts.tags import LATER, MINOR, OUTRANKED, OWNED, SUPERSEDED, status_tag, time_tag
 from numseek.indexer.reading.lexicon import HINT, Concept, lexicon
 from numseek.indexer.reading.quantity import Status
 
@@ -37,6 +37,7 @@ _CLOSE = _owned_or_not(Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.
 # The reader may mistake an owner, so the name that was asked for excuses a fact wherever it may be its own.
 _MAY_OWN = tuple(place + OF_OWNED_FACT for place in _WHERE if place not in (Place.OTHER_ENTITY, Place.NEARBY))
 _TAG = (Place.TAG,)
+NOT_PRINCIPAL = "a column gives the principal one"
 _MOST_SYNONYMS = 8
 
 
@@ -55,6 +56,8 @@ def cues_of(ask: Ask, mode: Mode) -> list[Cue]:
     cues = [Cue("any fact", ""), *_word_cues(ask), *_time_cues(ask), *_status_cues(ask), *_owner_cues(ask)]
     if not ask.exact and (mode != "measure" or is_usual(ask.attribute, "money")):
         cues += Cue("is not the first of its kind", LATER, _TAG), Cue("is small beside another", MINOR, _TAG)
+    if not ask.exact and not ask.question and (mode in ("nothing", "kind") or is_usual(ask.attribute, "money")):
+        cues.append(Cue(NOT_PRINCIPAL, OUTRANKED, _TAG))
     return cues
 
 

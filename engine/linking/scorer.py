@@ -10,7 +10,7 @@ import numpy as np
 
 from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
 from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.context import cues_of
+from numseek.engine.linking.context import NOT_PRINCIPAL, cues_of
 from numseek.engine.linking.labels import Array, Features, Mode
 from numseek.engine.linking.vocabulary import Described
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT
@@ -24,6 +24,7 @@ NO_UNIT = "states no unit"
 RULED_OUT = "in a unit that does not quite compare"
 
 _RULED_OUT_WEIGHT = -100.0
+_NOT_PRINCIPAL_WEIGHT = -9.0  # not fitted, since the examples are texts and have no columns
 # How far behind the best a fact may be and still decide, in log-odds. With no measure named, several may be meant,
 # and above all one with the very value asked for.
 _TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
@@ -35,7 +36,8 @@ _DOUBT = 1.0  # beyond a tie
 def weights() -> dict[str, dict[str, float]]:
     """For each mode, each feature's weight."""
     modes: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))["weights"]
-    return {mode: own | {RULED_OUT: _RULED_OUT_WEIGHT} for mode, own in modes.items()}
+    fixed = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: _NOT_PRINCIPAL_WEIGHT}
+    return {mode: own | fixed for mode, own in modes.items()}
 
 
 def rarities(word: str, owners: Array, fact_counts: Array) -> Array:

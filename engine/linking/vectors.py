@@ -24,7 +24,9 @@ def _table() -> tuple[NDArray[np.bytes_], NDArray[np.int8]]:
 def vectors_of(stems: Sequence[str]) -> NDArray[np.float32]:
     """A unit vector for each stem, or zeros for one that the table lacks."""
     known, vectors = _table()
-    wanted = np.array([stem.encode()[: LONGEST_STEM + 1] for stem in stems], dtype=f"S{LONGEST_STEM + 1}")
+    wanted = np.array(
+        [stem.encode(errors="replace")[: LONGEST_STEM + 1] for stem in stems], dtype=f"S{LONGEST_STEM + 1}"
+    )
     rows = np.searchsorted(known, wanted.astype(known.dtype)).clip(max=len(known) - 1)
     found: NDArray[np.float32] = vectors[rows].astype(np.float32)
     found *= ((known[rows] == wanted) / np.sqrt(np.einsum("ij,ij->i", found, found)))[:, None]

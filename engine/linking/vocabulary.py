@@ -139,11 +139,12 @@ class _Kind:
             return self._counts.compare("", ask, overlap).agrees
         # Unlabelled amounts are named only by a word for what they usually are, and not by "shipping cost".
         terms = terms_of(attribute, kind)
+        named: Array = overlap.agrees
         if any(term.traits & USUAL for term in terms) and all(
             term.traits & (MEASURE | RESTATES | WHOLE) and not term.traits & ASIDE for term in terms
         ):
-            return overlap.agrees | ~overlap.has(MEASURE | ASIDE | CHANGE)
-        return overlap.agrees
+            named = named | ~overlap.has(MEASURE | ASIDE | CHANGE)
+        return named
 
     def _answer_features(self, question: Question) -> Features:
         everyone = np.ones(len(self._members), bool)

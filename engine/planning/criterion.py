@@ -162,8 +162,8 @@ def _date_limits(condition: Condition, *, whole_years: bool) -> Limits:
         start += _INSTANT / 2 * (not low.is_integer() and not condition.low_inclusive)
         end -= _INSTANT / 2 * (not high.is_integer() and not condition.high_inclusive)
         return Limits(start, end, start, end, inf, -inf, *aim)
-    inner = np.ceil(start - 2 * _INSTANT), np.floor(end + 2 * _INSTANT) - 1
-    return Limits(*map(float, (*inner, np.floor(low), np.floor(high))), inf, -inf, *aim)
+    first, last = float(np.ceil(start - 2 * _INSTANT)), float(np.floor(end + 2 * _INSTANT) - 1)
+    return Limits(first, last, float(np.floor(low)), float(np.floor(high)), inf, -inf, *aim)
 
 
 def _limits(condition: Condition, conversion: Conversion) -> Limits:

@@ -21,6 +21,7 @@ from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.reading.quantity import DATE_KINDS
+from numseek.indexer.records.names import listed
 
 _NEGLIGIBLE = 0.02
 _PRICES_FIRST = 2.0  # a bare number after a product's name is nearly always its price
@@ -141,9 +142,18 @@ def _unit_of(condition: Condition, catalog: Catalog, topic_facts: Callable[[], A
         kind, name = _heaviest(weights * (measured if measured.any() else named), catalog)
     elif condition.attribute is None:
         kind, name = _heaviest(weights, catalog, skipping=DATE_KINDS)
+        if kind == "count" and condition.op == "less" and _is_a_shops(catalog):
+            kind = "money"  # a budget, even where no price could be read
     else:
         kind, name = "count", None
     return catalog.unit(kind, None if kind in ("count", "money") else name)
+
+
+def _is_a_shops(catalog: Catalog) -> bool:
+    """Whether the index counts reviews, stock or the like."""
+    return any(
+        catalog.labels[number].attribute in listed("a shop's counts") for number in catalog.kinds.get("count", ())
+    )
 
 
 def _named_labels(attribute: str | None, catalog: Catalog) -> Array:

@@ -141,7 +141,8 @@ def _stands_alone(words: Words, clause: Clause, preposition: str) -> bool:
     is_adverbial = (
         preposition in ("in", "during") or (preposition == "on" and bool(time)) or time.startswith(("last ", "this "))
     )
-    return is_adverbial and not others and words[0] not in _QUESTIONS
+    is_span = words[clause.at - 1] in ("between", "from")
+    return (is_adverbial or is_span) and not others and words[0] not in _QUESTIONS
 
 
 def _period(found: re.Match[str], first: int, length: int, unit: str | None, kind: str, attribute: str) -> Mention:

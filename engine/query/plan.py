@@ -2,17 +2,14 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 from numseek.engine.query.wording import describe_attribute, describe_interval
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_CONDITIONS, MAX_QUERY_CHARACTERS
 from numseek.indexer.settings import DEFAULT_SETTINGS
-
-if TYPE_CHECKING:
-    from numseek.engine.backends.filters import Filter
 
 MAX_EXCLUDED = 32
 
@@ -163,8 +160,6 @@ class Plan:
     notes: tuple[str, ...]
     excluded: tuple[str, ...]
     leaning: Sort | None
-    # What one index makes of the words. Each search works it out afresh, so it is no part of the plan's value.
-    _required: "Filter | None" = field(compare=False)
 
     def __init__(
         self,
@@ -176,7 +171,6 @@ class Plan:
         notes: Iterable[str] = (),
         excluded: Iterable[str] = (),
         leaning: Sort | None = None,
-        _required: "Filter | None" = None,
     ) -> None:
         conditions = _items("conditions", conditions, Condition)
         if len(conditions) > MAX_CONDITIONS:
@@ -189,7 +183,7 @@ class Plan:
             raise NumseekError(f"a query can exclude at most {MAX_EXCLUDED} things; this has {len(excluded)}")
         topic, query, notes = _text("topic", topic), _text("query", query), _items("notes", notes, str)
         _assign(self, topic=topic, conditions=conditions, sort=sort, query=query, notes=notes)
-        _assign(self, excluded=excluded, leaning=leaning, _required=_required)
+        _assign(self, excluded=excluded, leaning=leaning)
 
     @property
     def groups(self) -> tuple[tuple[int, ...], ...]:

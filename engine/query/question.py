@@ -68,7 +68,12 @@ def read_question(query: str, settings: Settings) -> Question | None:
         named = (_kinds_measured(word, hints) for hints in (False, True) for word in (*focus, *measures))
         kinds = next(filter(None, named), set())
     return Question(
-        form, " ".join(dict.fromkeys([*measures, *focus])), frozenset(kinds), numbers, names, next(iter(units), None)
+        form,
+        " ".join(dict.fromkeys(word for word in words if word in measures or word in focus)),
+        frozenset(kinds),
+        numbers,
+        names,
+        next(iter(units), None),
     )
 
 

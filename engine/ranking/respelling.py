@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from numseek.engine.backends.filters import EVERYTHING, Filter, all_of, any_of
 from numseek.engine.backends.protocol import OutdatedError, Snapshot
@@ -33,17 +34,24 @@ _MOST_RESPELLED = 4
 _DOCUMENTS_READ = 20
 
 
-def respelled(plan: Plan, snapshot: Snapshot, settings: Settings) -> Plan:
+class Respelled(NamedTuple):
+    """A plan, and what its codes and exclusions require of a document that is on its topic."""
+
+    plan: Plan
+    required: Filter = EVERYTHING
+
+
+def respelled(plan: Plan, snapshot: Snapshot, settings: Settings) -> Respelled:
     """The plan in the index's own words, with a note on each change. Doing this twice changes nothing more."""
     if not snapshot.size:
-        return plan
+        return Respelled(plan)
     try:
         return _respelled(plan, Lookup(snapshot), settings)
     except OutdatedError:
         return _respelled(plan, Lookup(snapshot), settings)
 
 
-def _respelled(plan: Plan, lookup: Lookup, settings: Settings) -> Plan:
+def _respelled(plan: Plan, lookup: Lookup, settings: Settings) -> Respelled:
     def known(phrases: list[str]) -> list[str]:
         return list(filter(lookup.has, phrases)) or phrases[:1]
 
@@ -60,8 +68,7 @@ def _respelled(plan: Plan, lookup: Lookup, settings: Settings) -> Plan:
         needs.append(found.allowed)
         if found.cut_short:
             plan = noting(plan, f'Too many documents say "{phrase}" to read all, so some that deny it may be left out.')
-    required = all_of(*needs)
-    return plan if required is EVERYTHING and plan._required is None else replace(plan, _required=required)
+    return Respelled(plan, all_of(*needs))
 
 
 def _with_topic_respelled(plan: Plan, lookup: Lookup) -> tuple[Plan, Filter]:

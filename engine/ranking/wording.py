@@ -51,14 +51,13 @@ def wordings(plans: Sequence[Plan], encoder: Callable[[], CheckedEncoder], *, wh
         ignored = _generic_terms() if plan.conditions or plan.sort else frozenset()
         weights = dict.fromkeys(terms(measures), MEASURE_WEIGHT)
         weights |= {term: 1.0 for term in terms(topic) if term not in ignored and not whole_query}
-        required = EVERYTHING if whole_query or plan._required is None else plan._required
         if not topic:
-            return Wording(TextQuery(None, weights), required=required)
+            return Wording(TextQuery(None, weights))
         vector = vectors[topic]
         if measures:
             vector = vector + np.float32(MEASURE_WEIGHT) * vectors[measures]
             vector /= max(np.linalg.norm(vector), np.float32(1e-12))
-        return Wording(TextQuery(vector, weights), vectors[topic], background, required)
+        return Wording(TextQuery(vector, weights), vectors[topic], background)
 
     return [wording(plan, *pair) for plan, pair in zip(plans, phrases, strict=True)]
 

@@ -117,9 +117,9 @@ def test_a_search_that_trips_over_unchecked_damage_names_it(path, monkeypatch):
 
 
 def test_a_newer_format_is_refused_and_left_alone(path):
-    (path / "numseek.json").write_text(json.dumps({"format": 2, "sha256": "", "anything": "else"}))
+    (path / "numseek.json").write_text(json.dumps({"format": 3, "sha256": "", "anything": "else"}))
     before = files_of(path)
-    with pytest.raises(NumseekError, match=r"copy.idx has format 2, .* up to format 1. Upgrade"):
+    with pytest.raises(NumseekError, match=r"copy.idx has format 3, .* up to format 2. Upgrade"):
         opened(path)
     assert files_of(path) == before
 

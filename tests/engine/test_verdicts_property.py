@@ -107,7 +107,7 @@ def test_search_agrees_with_brute_force(commits, plans):
         for commit in commits:
             added = {id_: quantities for id_, quantities in commit.items() if quantities is not None}
             index.add(
-                {"id": id_, "text": " ".join(["Sold.", *map(Stated.sentence, own)])} for id_, own in added.items()
+                {"id": id_, "text": " ".join(["Beam.", *map(Stated.sentence, own)])} for id_, own in added.items()
             )
             index.delete(commit.keys() - added.keys())
             documents = {id_: own for id_, own in (documents | commit).items() if own is not None}

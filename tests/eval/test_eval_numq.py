@@ -105,7 +105,10 @@ def test_what_cannot_run_is_named_and_the_rest_is_reported(numq, tables, monkeyp
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     monkeypatch.setitem(sys.modules, "quantulum3", None)
     monkeypatch.setenv("JAVA_HOME", str(tables))
-    code = "class Mine:\n def index(self, d): self.ids = list(d); print('noise')\n def search(self, q, k): return [self.ids] * len(q)"
+    code = (
+        "class Mine:\n def index(self, d): self.ids = list(d); print('noise')\n"
+        " def search(self, q, k): return [self.ids] * len(q)"
+    )
     (tables / "<b>mine.py").write_text(code)
     systems = f"pyserini,numseek-quantulum3,{tables / '<b>mine.py'}:Mine"
     result = numq("--tables", tables, "--datasets", "movie-revenue,job-post", "--systems", systems, "--full")

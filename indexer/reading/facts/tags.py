@@ -10,6 +10,7 @@ from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 OWNED = "entity:"
 SUPERSEDED = "superseded:"  # the document gives the same measure for a later year
 LATER, MINOR = "later:", "minor:"
+OUTRANKED = "outranked:"  # a column of the record gives its selling price, or its total time
 
 KINDS_WITH_A_PRINCIPAL = ("money", "duration")
 _MOST_RIVALS = 8

@@ -68,7 +68,8 @@ def _extend(reading: Reading, left: Phrase, right: Phrase) -> bool:
     if link not in ("-", "—", "to", "through", "until") and (link, opener) != ("and", "between"):
         return False
     start, end = left.period._replace(year=left.period.year or right.period.year), right.period
-    if not start.exists or bool(start.year) != bool(end.year) or (start.year, start.months) >= (end.year, end.months):
+    is_earlier = (start.year, start.months, start.day or 31) < (end.year, end.months, end.day)
+    if not start.exists or bool(start.year) != bool(end.year) or not is_earlier:
         return False
     whole_months = start.year == end.year and start.month and end.month and not (start.day or end.day)
     part = part_of(start.month, end.month) if whole_months else ""

@@ -133,6 +133,6 @@ def test_exclusions_and_a_leaning_round_trip_and_are_checked():
     assert str(plan) == '"boots"; not "suede"; leaning to a low price'
     assert Plan.from_dict(plan.to_dict()) == plan
     assert list(Plan(topic="boots").to_dict()) == ["topic", "conditions", "sort", "query", "notes"]
-    for values in {"excluded": "suede"}, {"excluded": [1]}, {"excluded": ["a"] * 33}, {"_required": 1}:
+    for values in {"excluded": "suede"}, {"excluded": [1]}, {"excluded": ["a"] * 33}:
         with pytest.raises(NumseekError):
             Plan.from_dict(values)

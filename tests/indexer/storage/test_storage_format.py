@@ -7,7 +7,8 @@ import shutil
 import faiss
 import numpy as np
 import pytest
-from fixtures.build_index import GUIDE, LATER, SHELF
+from fixtures.answers import HELD, assert_answers, ids
+from fixtures.build_index import SHELF
 from index_support import manifest_of, opened, strays
 
 from numseek import AddReport, Index
@@ -17,8 +18,6 @@ from numseek.indexer.storage.manifest import FORMAT_VERSION
 from numseek.indexer.storage.vectors import flat_file
 from support import ROOT
 
-HELD = {item["id"]: item for item in SHELF + LATER if item["id"] not in ("g0", "g17")}
-
 
 def fixture(version):
     return ROOT / "tests" / "fixtures" / f"format-{version}.idx"
@@ -27,28 +26,6 @@ def fixture(version):
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def path(request, tmp_path):
     return shutil.copytree(fixture(request.param), tmp_path / "old.idx")
-
-
-def ids(index, query, **options):
-    return {hit.id for hit in index.search(query, 100, strict=True, **options)}
-
-
-def assert_answers(index):
-    index.check()
-    assert {id_: index.get(id_).text for id_ in HELD} == {id_: item["text"] for id_, item in HELD.items()}
-    assert index.get("g0") is index.get("g17") is None
-    assert index.search("tent under 7 kg")[0].id == "g5"
-    assert ids(index, "under $90") == ids(index, "under 60 euros") == {"g1", "g2"}
-    assert ids(index, "over 1.5 crates", where={"brand": "Tarn"}) == {"g19"}
-    assert ids(index, "60 litres") == {"g3"}
-    assert ids(index, "capacity under 2 litres") == {"café/1"}
-    for where in {"maker.tags": "steel"}, {"in_stock": True}, {"listed": {"gte": "2021-01-01"}}, {"id": "café/1"}:
-        assert ids(index, "kettle", where=where) == {"café/1"}
-    assert index.search("cafe trail", mode="text")[0].parts["lexical"] > 0
-    assert index.search("around 9 kg", mode="nekg")[0].id == "g8"
-    hit = index.search("ferry crossing under an hour")[0]
-    assert (hit.id, hit.satisfied, hit.text) == ("guide", True, GUIDE)
-    assert hit.passage.startswith("The ferry")
 
 
 def test_an_old_index_is_checked_searched_and_changed(path):
@@ -62,6 +39,13 @@ def test_an_old_index_is_checked_searched_and_changed(path):
             change()
             assert_answers(index)
     assert not strays(path)
+
+
+def test_only_an_older_release_s_index_asks_to_be_reread(tmp_path):
+    with Index(shutil.copytree(fixture(1), tmp_path / "old.idx")) as index:
+        assert "reread" in index.search("tent under 7 kg").plan.notes[-1]
+        index.reread()
+        assert not index.search("tent under 7 kg").plan.notes
 
 
 def test_old_vectors_are_those_of_todays_encoder_and_old_codes_find_them(path):
