@@ -30,6 +30,7 @@ _GENERAL_FROM = 0.95  # of a collection's documents
 _OUTLIERS = 0.001  # the share of a general topic's documents that may fall off it
 _SOFTNESS = 0.02  # in similarity: smooths the edge, so that the F-measure has a gradient
 _RECALL = {"edge": 1.3, "doubt": 4.0}  # how many times as much as precision it counts
+_POOLED = 2.5
 _GENERAL_WORTH = 3  # to lose most of a collection is worse than to leave a part of it too wide
 _HOPELESS = 0.05
 # The features of each model, and the sign that each weight must have, if any.
@@ -152,7 +153,7 @@ def _logistic(model: str, yes: Sequence[Example], no: Sequence[Example], worth: 
         right = _sigmoid(signs * sums)
         return -shares @ np.log(right + _HOPELESS), -shares * signs * right * (1 - right) / (right + _HOPELESS)
 
-    return _minimised(model, [each.signs.collection for each in (*yes, *no)], loss, ridge=2e-5)
+    return _minimised(model, [each.signs.collection for each in (*yes, *no)], loss, ridge=5e-5)
 
 
 def _lowest(examples: Sequence[Example]) -> dict[str, float]:
@@ -167,11 +168,13 @@ def _lowest(examples: Sequence[Example]) -> dict[str, float]:
     return _minimised("outliers", [each.signs.collection for each in examples], loss, ridge=0.6)
 
 
-def _edge(examples: Sequence[Example], recall: float) -> dict[str, float]:
+def _edge(examples: Sequence[Example], usual_recall: float) -> dict[str, float]:
     """The edge with the best mean F-measure."""
     owners = np.repeat(np.arange(len(examples)), [len(each.wanted) for each in examples])
     similarities = np.concatenate([each.similarities for each in examples])
     wanted = np.concatenate([each.wanted for each in examples])
+    # Pooled labels miss much that is on the topic, so there a document outside them is less of a fault.
+    recall = np.array([usual_recall * (_POOLED if each.collection.sort == "prose" else 1) for each in examples])
     sure, rightly_sure, sizes = np.array([(each.sure, each.rightly_sure, each.size) for each in examples]).T
 
     def loss(edges: Array) -> tuple[float, Array]:

@@ -27,6 +27,7 @@ _LONGEST_VALUE = 100
 _LONGEST_TITLE = 160
 _CHARACTERS_READ = 1000
 _NEIGHBOURS = 8
+_LOOSE_TO_TIGHT = (0.35, 0.5)  # cosines
 _END_OF_SENTENCE = re.compile(r"\n|[.!?](?:\s|$)")
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
@@ -85,6 +86,9 @@ class Knowledge:
         likeness = sample @ sample.T
         count = min(_NEIGHBOURS, len(sample) // 8 + 1)
         self.neighbours: Array = np.argsort(-likeness, axis=1, kind="stable")[:, :count]
+        # Rows made from one pattern are close to their neighbours. Prose on many subjects is not, and has vaguer topics.
+        closeness = np.take_along_axis(likeness, self.neighbours[:, 1:], axis=1).mean() if count == _NEIGHBOURS else 1
+        self.looseness = float(np.interp(closeness, _LOOSE_TO_TIGHT, (1, 0)))
         # The middle of each document's neighbours, and last the middle of them all.
         places = np.vstack([sample[self.neighbours].sum(axis=1), sample.sum(axis=0)])
         places /= np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-12)

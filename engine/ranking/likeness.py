@@ -3,6 +3,7 @@
 A similarity here runs from 0, for unrelated text, to 1.
 """
 
+import re
 from math import log
 
 import numpy as np
@@ -13,6 +14,7 @@ from numseek.engine.linking.vectors import vector_of
 from numseek.engine.ranking.census import count_of, having, knowledge_of
 from numseek.engine.ranking.landmarks import cosines_with_landmarks
 from numseek.engine.ranking.titles import is_goods, split_at_preposition
+from numseek.indexer.terms import terms
 
 _DOCUMENTS_PER_WITNESS = 50
 _CLUSTER_SHARE = 0.6
@@ -21,6 +23,7 @@ _AKIN, _SAME = 0.6, 0.75  # cosines between nouns
 _NEIGHBOURHOOD = 8
 _PLAIN = 0.5  # a document that is any nearer the topic merely echoes its words
 _MOST_WORDS = 8
+_CHARACTERS_READ = 2000
 
 
 def similarities(cosines: Array, floor: float) -> Array:
@@ -33,8 +36,15 @@ def quantiles(ascending: Array, *shares: float) -> list[float]:
     return [float(ascending[round(share * (len(ascending) - 1))]) for share in shares]
 
 
+def share_with_words(topic: str, texts: list[str]) -> float:
+    """The share of some texts in which a word begins as one of the topic's does."""
+    beginnings = [re.escape(stem.removesuffix("i")) for stem in terms(topic)[:_MOST_WORDS]]  # "companies" is "compani"
+    pattern = re.compile(rf"\b(?:{'|'.join(beginnings)})")
+    return sum(bool(beginnings and pattern.search(text[:_CHARACTERS_READ].lower())) for text in texts) / len(texts)
+
+
 def word_features(topic: str, nearest_with_words: float, snapshot: Snapshot) -> dict[str, float]:
-    """Whether the index knows the topic's words, given the share of its nearest passages that have one."""
+    """Whether the index knows the topic's words, given the share of its nearest documents that have one."""
     thing, rest = split_at_preposition(topic)
     words = list(dict.fromkeys(thing + rest))[:_MOST_WORDS]
     if not words:
@@ -43,30 +53,33 @@ def word_features(topic: str, nearest_with_words: float, snapshot: Snapshot) -> 
     head, known = (thing or words)[-1], knowledge_of(snapshot)
     has_head = count_of(snapshot, having(head)) > 0
     other_goods = sum(bool(goods) and head not in goods for goods in known.goods) if is_goods(head) else 0
+    modified = any(0 < count_of(snapshot, having(word)) < snapshot.size / 2 for word in thing[:-1])
+    picking = max(nearest_with_words - some / snapshot.size, 0)
     return {
         "head noun unknown to a shop": known.names_goods and not has_head,
         "share of other goods": other_goods / max(len(known.goods), 1),
         "has a word": some > 0,
         "has every word": every > 0,
         "has the head noun": has_head,
-        "words pick out the nearest": max(nearest_with_words - some / snapshot.size, 0),
+        "words pick out the nearest": picking,
         "share with every word": every / snapshot.size,
-        "has a modifier": any(0 < count_of(snapshot, having(word)) < snapshot.size / 2 for word in thing[:-1]),
+        "has a modifier": modified,
+        "a modifier picks out the nearest": modified * picking,
         "several words": len(thing) > 1,
         "no such words": not some and not any(vector_of(word).any() for word in words),
     }
 
 
 def collection_features(
-    topic: Vectors, best: float, floor: float, snapshot: Snapshot, *, known_word: bool
+    topic: Vectors, best: float, floor: float, snapshot: Snapshot, words: dict[str, float]
 ) -> dict[str, float]:
-    """How the topic lies to the index as a whole. `best` is its best document's similarity."""
+    """How the topic lies to the index as a whole. `best` is its best document's similarity, and `words` its word_features."""
     known = knowledge_of(snapshot)
     cosines = snapshot.sample @ topic
     low, median, top = quantiles(similarities(cosines, floor), 0.1, 0.5, 0.98)
     least, most = quantiles(similarities(cosines[known.neighbours].mean(axis=1), floor), 0.05, 0.98)
     centre = (float(known.centre @ topic) - floor) / max(1 - floor, 1e-6)
-    features = {
+    features = words | {
         "always": 1.0,
         "best": best,
         "low": low,
@@ -82,6 +95,7 @@ def collection_features(
         return features
     with_landmarks = cosines_with_landmarks(topic)
     leads, kinship = known.bearings.leads(topic, floor), known.bearings.kinship(with_landmarks)
+    is_central = bool(kinship[-1] >= _SAME and not words.get("has a modifier"))
     return features | {
         "lead over landmarks, at the centre": float(leads[-1]),
         "lead over landmarks, best": float(leads.max()),
@@ -90,8 +104,10 @@ def collection_features(
         "kin of a landmark, nearly everywhere": quantiles(np.sort(kinship), 0.15)[0],
         "kin of a landmark, somewhere": float(kinship.max()),
         "names a landmark at the centre": max(float(kinship[-1]) - _AKIN, 0),
+        "same as the central landmark": is_central,
+        "words pick out the nearest, and name no central landmark": (not is_central) * words.get("words pick out the nearest", 0),
         "names a landmark, share": float(np.mean(kinship >= _AKIN)),
-        "unknown, and like no landmark": (not known_word) * max(_SAME - float(kinship.max()), 0),
+        "unknown, and like no landmark": (not words.get("has the head noun")) * max(_SAME - float(kinship.max()), 0),
         "kin of any landmark": float(with_landmarks.max()),
         "kin of other landmarks": float(with_landmarks.max() - kinship.max()),
     }
@@ -122,6 +138,8 @@ def edge_features(
         "low in its cluster": cluster_low,
         "high outside its cluster": outside_high,
         "best beyond plain": max(best - _PLAIN, 0),
+        "looseness": knowledge_of(snapshot).looseness,
+        "best, among loose documents": best * knowledge_of(snapshot).looseness,
         "best among few": best * (snapshot.size < _FEW_DOCUMENTS),
     }
     if (bearings := knowledge_of(snapshot).bearings) is None:

@@ -22,7 +22,8 @@ from numseek.engine.ranking.weights import weighed, weights
 
 # The NEKG distance at which closeness is spent: Around's far end, and Equal's tolerance.
 _REACH = {"around": 0.17, "equal": 0.005}
-_DOUBTFUL_SHARE = 0.01  # of the scores of on-topic matches, the lowest, which are left to those in doubt
+_NEAR, _FAR = 0.7, 3.2  # NEKG distances: a factor of 2, and a further one of 25
+_DOUBTFUL_SHARE = 0.01  # of a tier's scores, the lowest, which are left to those in doubt
 _SETBACK = 2.0  # more than relevance spans
 
 
@@ -91,6 +92,9 @@ def score(
         else:
             lexical = candidates.bm25.take(passages) * (topic.fusion.lexical_weight / (1 - DENSE_SHARE))
             features["shared words"] = lexical
+            # Where little else ties a number to the topic, one of quite another size is likely of something else.
+            remoteness = np.mean([ruling.remoteness for _, ruling in speaking], axis=0)
+            features["far from the number"] = np.clip(remoteness - _NEAR, 0, _FAR) * (1 - lexical)
         # A long document that fails has no passage with a match, and must not fall behind a short one for that.
         features["met elsewhere"] = elsewhere.take(passages) * met
         features |= _number_features(speaking)
@@ -110,7 +114,7 @@ def score(
             value = np.where(on_topic & (worst == Level.MISSED.value), numeric * (1 - 1e-9), value)
         if fitted.sorting:
             value = np.where(on_topic & met, _sort_scores(fitted.sorting, candidates), value)
-        in_doubt = met & is_open & ~on_topic & (best >= topic.doubt) & bool(speaking)
+        in_doubt = (worst <= Level.WEAK.value) & is_open & ~on_topic & (best >= topic.doubt) & bool(speaking)
         keys, scores = _ranked(on_topic, in_doubt, verdicts, value, merit)
     satisfied = met & fitted.satisfiable
     return Scored(scores, passages, on_topic, satisfied, numeric, evidence, rulings, answers, keys, features)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
 from math import inf
 from typing import NamedTuple
 
@@ -18,6 +17,7 @@ from numseek.engine.ranking.names import proper_names
 from numseek.engine.ranking.titles import is_goods, usual_stems
 from numseek.engine.ranking.weights import weighed
 from numseek.engine.ranking.wording import Wording
+from numseek.indexer.document import Document
 from numseek.indexer.terms import terms
 
 DENSE_SHARE = 0.6
@@ -26,6 +26,7 @@ WITHOUT_LANDMARKS = ", without landmarks"  # ends the names of the models for ot
 
 _LEAST_REACH = 0.18  # of similarity: the best of unrelated documents must not look as relevant as a real match
 _OUT_OF_REACH = 10.0  # a similarity that no document has. A cluster could not be sent an infinite one
+_CONCEIVABLE = -3.0  # log-odds: one in twenty
 _FEWEST_FOR_GENERAL = 20  # documents
 _OTHER_GOODS = 0.5  # with this share of other goods, a shop does not sell one thing, whatever its boilerplate says
 _COMMON_NOUN = 0.75  # a word with this cosine to a landmark is no name, however it is written
@@ -105,7 +106,8 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
         return Topic(fusion, -inf, wording.required, nobody, general=True, decisive=negated)
     models = "" if knowledge_of(snapshot).bearings else WITHOUT_LANDMARKS
     present = weighed("present" + models, signs.collection) > 0
-    general = present and signs.may_be_general and weighed("general" + models, signs.collection) > 0
+    generality = weighed("general" + models, signs.collection) if present and signs.may_be_general else -inf
+    general = generality > 0
     sure = signs.kind.evident
     if general:  # only outliers are off it
         edge = doubt = weighed("outliers" + models, signs.collection)
@@ -113,6 +115,8 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
     elif present:
         edge = weighed("edge" + models, signs.edge)
         doubt = min(weighed("doubt" + models, signs.edge), edge)
+        if generality > _CONCEIVABLE:
+            doubt = min(weighed("outliers" + models, signs.collection), doubt)
     else:  # the encoder sees nothing like it, but it may be a code or a rare name
         edge = doubt = _OUT_OF_REACH
         if (words := terms(plan.topic)) and not any(map(is_goods, words)):
@@ -143,13 +147,12 @@ def signs_of(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searche
 
     # What is measured has a share in the nearest documents, but must not make an absent thing look present.
     lent = 0.0 if vector is topic else float((snapshot.sample @ vector).max() - (snapshot.sample @ topic).max())
-    with_words = float(np.mean(searcher.candidates(np.sort(nearest.handles)).bm25 > 0))
-    collection = likeness.word_features(plan.topic, with_words, snapshot)
-    known_word = bool(collection.get("has the head noun"))
-    best = float(similarities[-1]) - lent
-    collection |= likeness.collection_features(topic, best, own_floor, snapshot, known_word=known_word)
+    documents = [record.document for record in searcher.records(nearest.handles)]
+    with_words = likeness.share_with_words(plan.topic, [document.text for document in documents])
+    words = likeness.word_features(plan.topic, with_words, snapshot)
+    collection = likeness.collection_features(topic, float(similarities[-1]) - lent, own_floor, snapshot, words)
 
-    kind, head_name = _kind_and_head_name(plan, nearest, snapshot, searcher)
+    kind, head_name = _kind_and_head_name(plan, documents, snapshot)
     if collection.get("kin of any landmark", 1) >= _COMMON_NOUN:
         head_name = EVERYTHING
     collection["head is a name"] = head_name is not EVERYTHING
@@ -163,22 +166,21 @@ def signs_of(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searche
     return Signs(fusion, scale, nearest, kind, head_name, collection, edge, may_be_general)
 
 
-def _kind_and_head_name(plan: Plan, nearest: Found, snapshot: Snapshot, searcher: Searcher) -> tuple[Kind, Filter]:
+def _kind_and_head_name(plan: Plan, nearest: list[Document], snapshot: Snapshot) -> tuple[Kind, Filter]:
     """What fields, titles and proper names say. An evident document here has all the topic's words."""
     known, phrase = knowledge_of(snapshot), plan.topic
     short, numeric = len(terms(phrase)) <= _LONGEST_NAME, bool(plan.conditions or plan.sort)
     if not short and not numeric:
         return Kind(), EVERYTHING
-    documents = cache(lambda: [record.document for record in searcher.records(nearest.handles)])
     kind = Kind()
     if short and (numeric or known.priced):
         if known.has_values and not all(count_of(snapshot, having(word)) for word in terms(phrase)):
-            phrase = spelled_out(phrase, list(map(listing_of, documents())), snapshot)
+            phrase = spelled_out(phrase, list(map(listing_of, nearest)), snapshot)
         kind = kind_of(phrase, snapshot)
     words = set(usual_stems(phrase))
     head_name: Filter = EVERYTHING
     if not kind.by_fields or words - kind.explained:
-        texts = [document.text for document in documents()]
+        texts = [document.text for document in nearest]
         names = proper_names(phrase, texts, lambda stem: count_of(snapshot, HasTerm(stem)))
         for group in (names.evident + names.typed, names.evident):
             # Names that no one document has together would leave nothing on the topic.
