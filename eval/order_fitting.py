@@ -30,13 +30,14 @@ from numseek.indexer.encoders.loading import load_encoder
 
 _SUITES = ("laptops", "storms", "stays", "rents", "furnishings", "news")
 _FOLDS = 5
+_LOSS = 10  # what one suite's loss counts for, against another's gain
 _STEPS = (-0.2, -0.1, -0.05, 0.05, 0.1, 0.2)
 _PULL = 0.005  # the nDCG that a weight must gain to move by 1 from where it starts, squared
 # Where each weight starts, and its bounds. No suite bears on those that cannot move.
 _START = {
     "relevance": (1.0, 1.0, 1.0),
     "relevance to a general topic": (0.25, 0.1, 1.0),
-    "shared words": (-0.15, -0.4, -0.1),
+    "shared words": (-0.15, -0.3, -0.1),
     "far from the number": (0.0, -0.5, 0.0),
     "sure of the number": (0.5, 0.5, 2.0),
     "off the target of around": (-0.2, -1.0, -0.2),
@@ -69,11 +70,15 @@ def listings_of(name: str, suite: Suite, folder: Path, encoder: CachedEncoder) -
     assert snapshot is not None
     catalog = Catalog(snapshot.labels, snapshot.label_counts, lambda: snapshot.label_sizes, snapshot.header.settings)
     plans = list(map(parse, suite.queries.values()))
-    for key, plan, wording in zip(suite.queries, plans, wordings(plans, lambda: checked, whole_query=False), strict=True):
+    for key, plan, wording in zip(
+        suite.queries, plans, wordings(plans, lambda: checked, whole_query=False), strict=True
+    ):
         searcher = snapshot.searcher(wording.text)
         topic = survey(plan, wording, snapshot, searcher)
         fitted = fit(plan, catalog, partial(topic_facts, topic, searcher))
-        handles, footings = Gatherer(fitted, topic, searcher, EVERYTHING, graded=True).gather(snapshot.size, strict=False)
+        handles, footings = Gatherer(fitted, topic, searcher, EVERYTHING, graded=True).gather(
+            snapshot.size, strict=False
+        )
         scored = score(fitted, topic, searcher.candidates(handles), footings, searcher.number_vectors)
         grades, pooled = suite.judgments[key], suite.metadata[key].get("judged_only")
         ids = [record.document.id for record in searcher.records(handles)]
@@ -94,11 +99,15 @@ def by_suite(listings: Sequence[Listing], weights: Array) -> dict[str, float]:
 
 
 def fit_order(listings: Sequence[Listing]) -> Array:
-    """The weights with the best mean over suites, by coordinate ascent."""
+    """The weights that gain most over all the suites, by coordinate ascent."""
     start, lowest, highest = np.array(list(_START.values())).T
 
+    before = by_suite(listings, start)
+
     def worth(weights: Array) -> float:
-        return mean(by_suite(listings, weights).values()) - _PULL * float(np.square(weights - start).sum())
+        changes = [value - before[name] for name, value in by_suite(listings, weights).items()]
+        gain = mean(change * (_LOSS if change < 0 else 1) for change in changes)
+        return gain - _PULL * float(np.square(weights - start).sum())
 
     best = start
     for position in [*(lowest < highest).nonzero()[0]] * 2:

@@ -47,6 +47,7 @@ class Census:
     def __init__(self, word: str, listings: list[Listing], size: int) -> None:
         self.word = word
         self.listings = listings
+        self.wide = size == WIDE_CENSUS_SIZE
         self.complete = len(listings) < size
 
     @cached_property
@@ -86,7 +87,7 @@ class Knowledge:
         likeness = sample @ sample.T
         count = min(_NEIGHBOURS, len(sample) // 8 + 1)
         self.neighbours: Array = np.argsort(-likeness, axis=1, kind="stable")[:, :count]
-        # Rows made from one pattern are close to their neighbours. Prose on many subjects is not, and has vaguer topics.
+        # Rows of one pattern are close to their neighbours. Prose on many subjects is not, and has vaguer topics.
         closeness = np.take_along_axis(likeness, self.neighbours[:, 1:], axis=1).mean() if count == _NEIGHBOURS else 1
         self.looseness = float(np.interp(closeness, _LOOSE_TO_TIGHT, (1, 0)))
         # The middle of each document's neighbours, and last the middle of them all.
@@ -113,8 +114,9 @@ def having(word: str) -> Filter:
     return any_of(*map(HasTerm, spellings(word)))
 
 
-def census_of(snapshot: Snapshot, word: str, size: int = CENSUS_SIZE) -> Census:
+def census_of(snapshot: Snapshot, word: str, *, wide: bool = False) -> Census:
     """The census of a stem."""
+    size = WIDE_CENSUS_SIZE if wide else CENSUS_SIZE
     return knowledge_of(snapshot).censuses.get(
         (word, size), lambda: Census(word, _listings(snapshot, having(word), size), size)
     )

@@ -9,8 +9,6 @@ from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasValu
 from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.linking.vectors import vector_of
 from numseek.engine.ranking.census import (
-    CENSUS_SIZE,
-    WIDE_CENSUS_SIZE,
     Census,
     Listing,
     census_of,
@@ -69,9 +67,9 @@ def kind_of(topic: str, snapshot: Snapshot) -> Kind:
 
 
 def spelled_out(topic: str, nearest: Sequence[Listing], snapshot: Snapshot) -> str:
-    """The topic, with each unknown word that is short for the nearest documents' brand or category replaced by that."""
+    """The topic, with each unknown word that is short for a near document's brand or category replaced by that."""
     shared = Counter(pair for each in nearest for pair in each.values if _names(pair[0]) or _sorts_into_kinds(pair[0]))
-    values = sorted(value for (_, value), count in shared.items() if 2 * count > len(nearest))
+    values = [value for (_, value), _ in sorted(shared.items(), key=lambda item: (-item[1], item[0]))]
 
     def replacement(word: re.Match[str]) -> str:
         if len(stems := usual_stems(word[0])) != 1 or count_of(snapshot, having(stems[0])):
@@ -171,8 +169,8 @@ def _by_titles(census: Census, snapshot: Snapshot) -> Kind:
         return Kind(none_of(ruled_out))
     unsure = [each for each, (says, _) in judged if says is not Says.IS and each not in others]
     reliable = census.complete or len(things) >= _NEARLY_ALL * (len(things) + len(unsure))
-    if not reliable and titles_tell and len(judged) == CENSUS_SIZE:  # the word alone won't do, so read more titles
-        return _by_titles(census_of(snapshot, census.word, WIDE_CENSUS_SIZE), snapshot)
+    if not reliable and titles_tell and not census.wide:  # the word alone won't do, so read more titles
+        return _by_titles(census_of(snapshot, census.word, wide=True), snapshot)
     evident = all_of(has_word, none_of(_ids(unsure))) if reliable and len(unsure) < len(things) else _ids(things)
     kind = Kind(none_of(ruled_out), evident, frozenset([census.word]))
     return _with_their_categories(kind, things, snapshot)

@@ -73,7 +73,7 @@ def word_features(topic: str, nearest_with_words: float, snapshot: Snapshot) -> 
 def collection_features(
     topic: Vectors, best: float, floor: float, snapshot: Snapshot, words: dict[str, float]
 ) -> dict[str, float]:
-    """How the topic lies to the index as a whole. `best` is its best document's similarity, and `words` its word_features."""
+    """How the topic lies to the whole index, given its best document's similarity and its `word_features`."""
     known = knowledge_of(snapshot)
     cosines = snapshot.sample @ topic
     low, median, top = quantiles(similarities(cosines, floor), 0.1, 0.5, 0.98)
@@ -105,7 +105,8 @@ def collection_features(
         "kin of a landmark, somewhere": float(kinship.max()),
         "names a landmark at the centre": max(float(kinship[-1]) - _AKIN, 0),
         "same as the central landmark": is_central,
-        "words pick out the nearest, and name no central landmark": (not is_central) * words.get("words pick out the nearest", 0),
+        "words pick out the nearest, and name no central landmark": (not is_central)
+        * words.get("words pick out the nearest", 0),
         "names a landmark, share": float(np.mean(kinship >= _AKIN)),
         "unknown, and like no landmark": (not words.get("has the head noun")) * max(_SAME - float(kinship.max()), 0),
         "kin of any landmark": float(with_landmarks.max()),

@@ -3,13 +3,14 @@
 import re
 import tomllib
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from numseek.indexer.terms import WORD, terms
 
 _BREAK = re.compile(r"[,;:|()\[\]\n!?+]|\.(?:\s|$)|\s[-\u2013\u2014/]\s|\bw/")
 _MEASURE = re.compile(r"\d+[a-z]{2,}")
+_ABBREVIATION = re.compile(r"([b-df-hj-np-tv-xz]{1,3}[b-df-hj-np-rtv-xz])s?")
 _FARTHEST_HEAD = 4  # words after the one asked about: "iPhone 15 Pro Max case"
 
 
@@ -29,12 +30,19 @@ def listed(name: str) -> frozenset[str]:
 
 @cache
 def _synonyms() -> dict[str, list[str]]:
-    return {stem: group for group in map(terms, listed("synonyms")) for stem in group}
+    groups = [[each for stem in terms(line) for each in _with_plural(stem)] for line in listed("synonyms")]
+    return {stem: group for group in groups for stem in group}
 
 
+def _with_plural(stem: str) -> list[str]:
+    """The stemmer leaves the plural of an abbreviation as it is: "TVs", "SSDs"."""
+    return [match[1], match[1] + "s"] if (match := _ABBREVIATION.fullmatch(stem)) else [stem]
+
+
+@lru_cache(maxsize=1 << 14)
 def spellings(stem: str) -> list[str]:
     """The stems that name the same thing, the usual one first."""
-    return _synonyms().get(stem, [stem])
+    return _synonyms().get(stem) or _with_plural(stem)
 
 
 def usual_stems(text: str) -> list[str]:
