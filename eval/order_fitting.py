@@ -113,7 +113,7 @@ def fit_order(listings: Sequence[Listing]) -> Array:
     for position in [*(lowest < highest).nonzero()[0]] * 2:
         moves = (np.clip(best + step * np.eye(len(best))[position], lowest, highest) for step in _STEPS)
         best = max((best, *moves), key=worth)
-    return np.round(best, 2)
+    return np.asarray(np.round(best, 2))
 
 
 def cross_validated(listings: Sequence[Listing]) -> Mapping[str, float]:

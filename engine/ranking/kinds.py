@@ -83,7 +83,8 @@ def _stands_for(word: str, stems: list[str]) -> bool:
     """Whether a word may be said for a name: "chevy" for "Chevrolet"."""
     if not stems or not word.isalpha() or is_goods(word):
         return False
-    return word[:_SHARED_LETTERS] == stems[0][:_SHARED_LETTERS] or vector_of(word) @ vector_of(stems[-1]) >= _SAME_NAME
+    begins_alike = word[:_SHARED_LETTERS] == stems[0][:_SHARED_LETTERS]
+    return begins_alike or float(vector_of(word) @ vector_of(stems[-1])) >= _SAME_NAME
 
 
 def _names(field: str) -> bool:

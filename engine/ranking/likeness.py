@@ -28,7 +28,7 @@ _CHARACTERS_READ = 2000
 
 def similarities(cosines: Array, floor: float) -> Array:
     """Cosines on the scale of similarity, in ascending order. `floor` is the cosine of unrelated text."""
-    return (np.sort(cosines) - floor) / max(1 - floor, 1e-6)
+    return np.asarray((np.sort(cosines) - floor) / max(1 - floor, 1e-6))
 
 
 def quantiles(ascending: Array, *shares: float) -> list[float]:
