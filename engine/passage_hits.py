@@ -7,7 +7,7 @@ import numpy as np
 
 from numseek.engine.backends.filters import AllOf, AnyOf, Filter, HasQuantity, all_of, any_of
 from numseek.engine.backends.link import Occurrences, firsts_of
-from numseek.engine.backends.protocol import Candidates
+from numseek.engine.backends.protocol import Array, Candidates
 from numseek.indexer.storage.arrays import offsets_of, rows_of
 
 
@@ -44,6 +44,12 @@ def by_passage(documents: Candidates) -> Candidates:
         facts=facts,
         occurrences=occurrences,
     )
+
+
+def documents_of(candidates: Candidates) -> Array:
+    """Numbers the candidates' documents from 0. The passages of one document share a number."""
+    starts = firsts_of(candidates.id_keys)
+    return np.arange(len(starts)).repeat(np.diff(starts, append=len(candidates.id_keys)))
 
 
 def in_some_passage(satisfying: Filter) -> Filter:

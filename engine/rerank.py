@@ -75,7 +75,7 @@ def rerank(
     )
     vectors = _number_vectors(candidates.facts, catalog)
     scored = score(fitted, topic, candidates, on_topic, lambda handles: vectors[handles])
-    order = np.argsort(-scored.scores, kind="stable")
+    order = scored.order(np.arange(len(analyses)))
     page = order[scored.satisfied[order]] if strict else order
     records = [analyses[position].record for position in page.tolist()]
     hits = explain(page, records, fitted, topic.fusion, candidates, scored, labels)

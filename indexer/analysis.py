@@ -144,7 +144,8 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
     """The quantity that a fact was made from."""
     # In format 1, a quantity in the text has no cell of its own, and may point at a field's or at none.
     cell = record.cells[fact.cell] if 0 <= fact.cell < len(record.cells) else ()
-    field, text, entity, time, status, event = [*cell, *[None] * (6 - len(cell))]
+    padded: tuple[Any, ...] = (*cell, *(None,) * (6 - len(cell)))
+    field, text, entity, time, status, event = padded
     kind, unit, attribute = fact.label
     return Quantity(
         low=None if fact.open < 0 else fact.first,

@@ -8,6 +8,7 @@ import click
 from numseek.cli.options import index_option, json_option
 from numseek.cli.terminal import console, print_json
 from numseek.engine.index import Index
+from numseek.engine.second_look import second_look
 
 _CLAUSE = re.compile(r"([^<>=]+?)(<=|>=|!=|<|>|=)(.*)", re.DOTALL)
 _LIMITS = {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
@@ -56,9 +57,12 @@ def _read_where(ctx: click.Context, param: click.Parameter, clauses: tuple[str, 
 @click.option(
     "--sort", metavar="NAME", help="Order the matches by a measure or a field: price, or -price for highest first."
 )
+@click.option(
+    "--second-look", "rereads", is_flag=True, help="Have a model choose a question's answers. Needs the models extra."
+)
 @click.option("--explain", is_flag=True, help="Show why each number decided, the parts of each score, and the scan.")
 @json_option
-def search_command(query: str, location: str, explain: bool, as_json: bool, **options: Any) -> None:
+def search_command(query: str, location: str, rereads: bool, explain: bool, as_json: bool, **options: Any) -> None:
     """Search an index.
 
     Put QUERY in single quotes, or the shell will take $1000 for a variable.
@@ -70,6 +74,8 @@ def search_command(query: str, location: str, explain: bool, as_json: bool, **op
     """
     with Index(location, create=False) as index:
         results = index.search(query, **options)
+        if rereads:
+            results = second_look(results, settings=index.settings)
     if as_json:
         print_json(results.to_dict())
     else:

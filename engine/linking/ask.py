@@ -49,8 +49,8 @@ def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
     written = plan.query[condition.start : condition.end]
     if unit.kind == "year":
         return Ask(_event(written), _words(plan.topic))
-    topic, time = _without_time(plan.topic, plan.query[condition.end :])
-    attribute, own_time = _without_time((condition.attribute or "").lower(), "")
+    topic, time = without_time(plan.topic, plan.query[condition.end :])
+    attribute, own_time = without_time((condition.attribute or "").lower(), "")
     size = abs(condition.target or condition.high or 0.0) * unit.factor
     return Ask(
         attribute,
@@ -67,13 +67,13 @@ def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
 def ask_of_sort(plan: Plan, attribute: str) -> Ask:
     """For the measure that a plan sorts by."""
     attribute = "" if attribute == "year" else attribute.lower()
-    time = _without_time(plan.topic, "")[1]
+    time = without_time(plan.topic, "")[1]
     return Ask(attribute, _words(plan.topic, besides=attribute), time, statuses_asked(attribute))
 
 
 def ask_of_question(query: str, question: Question) -> Ask:
     """A question's every word may tell which fact it is about."""
-    time = _without_time(query, "")[1]
+    time = without_time(query, "")[1]
     words = _words(query, besides=question.measure)
     return Ask(question.measure, words, time, statuses_asked(query), question=question)
 
@@ -91,7 +91,7 @@ def _words(text: str, besides: str = "") -> tuple[str, ...]:
     return tuple(word for word in words_in(text) if word not in taken)[-MOST_WORDS:]
 
 
-def _without_time(text: str, following: str) -> tuple[str, str]:
+def without_time(text: str, following: str) -> tuple[str, str]:
     """The text without its periods, and the one that is meant: of several, the first that follows the condition."""
     periods = periods_in(text)
     times = [time for _, _, time in periods]

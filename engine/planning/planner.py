@@ -10,7 +10,7 @@ import numpy as np
 
 from numseek.engine.backends.filters import ByValue
 from numseek.engine.backends.protocol import Array
-from numseek.engine.linking.ask import ask_of_condition, ask_of_question, ask_of_sort
+from numseek.engine.linking.ask import ask_of_condition, ask_of_question, ask_of_sort, without_time
 from numseek.engine.linking.labels import is_usual
 from numseek.engine.linking.periods import is_pay
 from numseek.engine.linking.scorer import Scorer
@@ -19,6 +19,7 @@ from numseek.engine.planning.conversion import Side, pay_period
 from numseek.engine.planning.criterion import Criterion, overlapping
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
+from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.reading.quantity import DATE_KINDS
 from numseek.indexer.records.names import listed
@@ -72,7 +73,7 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
     notes = list(plan.notes)
     criteria = []
     for condition in plan.conditions:
-        unit = _unit_of(condition, catalog, topic_facts)
+        unit = _unit_of(condition, plan.topic, catalog, topic_facts)
         side = _asked_side(unit, condition.attribute, plan.topic, _size(condition))
         need = Need(side, ask_of_condition(plan, condition, unit), unit_stated=condition.unit is not None)
         criteria.append(Criterion(condition, unit, catalog.compare(need)))
@@ -117,12 +118,12 @@ def _asked_side(unit: Unit, attribute: str | None, topic: str, size: float) -> S
     return side
 
 
-def _unit_of(condition: Condition, catalog: Catalog, topic_facts: Callable[[], Array]) -> Unit:
+def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Callable[[], Array]) -> Unit:
     if (condition.unit or "").startswith("count / ") and resolve(
         condition.unit
     ).kind == "count":  # "1800 a month" is of nothing named
         found, rate = (
-            _unit_of(replace(condition, unit=None), catalog, topic_facts),
+            _unit_of(replace(condition, unit=None), topic, catalog, topic_facts),
             catalog.unit("count", condition.unit),
         )
         return replace(found, per=rate.per) if found.kind == "money" else rate
@@ -132,6 +133,8 @@ def _unit_of(condition: Condition, catalog: Catalog, topic_facts: Callable[[], A
         return catalog.unit("year", None)
     size = _size(condition)
     named = _named_labels(condition.attribute, catalog)
+    if condition.attribute is None:
+        named = _named_by_topic(topic, catalog)
     facts = topic_facts()
     # Among the units that the attribute names, or else among all, take the one whose values are of a like size.
     likeness = np.exp(-np.abs(np.log((np.abs(facts["first"]) + 1e-9) / (abs(size) + 1e-9))) / 1.5)
@@ -161,6 +164,15 @@ def _named_labels(attribute: str | None, catalog: Catalog) -> Array:
         return np.zeros(len(catalog.labels), bool)
     named: Array = catalog.vocabulary.named(attribute.lower()) & (catalog.counts > 0)
     return named
+
+
+def _named_by_topic(topic: str, catalog: Catalog) -> Array:
+    """The labels that a topic's last two or three words name, as in "Acme paid memberships over 2 million"."""
+    words = without_time(topic, "")[0].split()
+    while words and words[-1].lower() in lexicon().grammatical:
+        words.pop()
+    found = (_named_labels(" ".join(words[-count:]), catalog) for count in (3, 2) if count <= len(words))
+    return next((named for named in found if named.any()), _named_labels(None, catalog))
 
 
 def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) -> tuple[str, str | None]:

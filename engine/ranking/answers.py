@@ -7,6 +7,7 @@ import numpy as np
 from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.linking.scorer import Scorer
+from numseek.engine.passage_hits import documents_of
 
 # In a long document, a fact's passage must bear on the question too. Relevance is about 1 for the best passage.
 _RELEVANCE_WEIGHT = 4.0
@@ -14,17 +15,22 @@ _SURE_SCORE = 6.0
 
 
 class Answers(NamedTuple):
-    """For each candidate, the row of its best fact or -1, and from 0 to 1 how surely that answers."""
+    """For each candidate, the row of its best fact or -1, and from 0 to 1 how surely that answers.
+
+    `lag` is how far a passage's answer trails the best of its document's, in units of relevance.
+    """
 
     rows: Array
     sureness: Array
+    lag: Array
 
 
 def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> Answers:
     """`relevance` has an entry for each passage."""
     facts, owners = candidates.facts, candidates.fact_owners
-    answers = Answers(np.full(len(candidates.id_keys), -1), np.zeros(len(candidates.id_keys)))
-    scores = scorer.answer_scores(facts, owners, candidates.occurrences(scorer.link.words))
+    answers = Answers(np.full(len(candidates.id_keys), -1), *np.zeros((2, len(candidates.id_keys))))
+    documents = documents_of(candidates)
+    scores = scorer.answer_scores(facts, documents.take(owners), candidates.occurrences(scorer.link.words))
     starts = firsts_of(candidates.passage_owners)
     behind = relevance - np.maximum.reduceat(relevance, starts).take(candidates.passage_owners)
     in_text = facts["passage"] >= 0
@@ -32,4 +38,7 @@ def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> An
     best = np.lexsort((-placed, owners))[firsts_of(owners)]
     best = best[scores.take(best) >= 0]
     answers.rows[owners[best]], answers.sureness[owners[best]] = best, np.tanh(scores[best] / _SURE_SCORE)
+    own = np.zeros(len(documents))
+    own[owners[best]] = scores[best]
+    answers.lag[:] = (np.maximum.reduceat(own, firsts_of(documents)).take(documents) - own) / _RELEVANCE_WEIGHT
     return answers

@@ -84,8 +84,9 @@ def score(
     answers = np.full(count, -1)
     if fitted.answering:
         scorer = fitted.answering(candidates.facts["label"])
-        answers, sureness = find_answers(scorer, candidates, promise)
+        answers, sureness, lag = find_answers(scorer, candidates, promise)
         features["answers"] = sureness * scorer.surely_wants_a_number
+        features["relevance"] -= lag * scorer.surely_wants_a_number
     if speaking:
         if topic.general:
             features["relevance to a general topic"] = features.pop("relevance")

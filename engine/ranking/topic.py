@@ -16,7 +16,7 @@ from numseek.engine.ranking.kinds import Kind, kind_of, spelled_out
 from numseek.engine.ranking.names import proper_names
 from numseek.engine.ranking.titles import is_goods, usual_stems
 from numseek.engine.ranking.weights import weighed
-from numseek.engine.ranking.wording import Wording
+from numseek.engine.ranking.wording import Wording, listed
 from numseek.indexer.document import Document
 from numseek.indexer.terms import terms
 
@@ -117,6 +117,8 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
         doubt = min(weighed("doubt" + models, signs.edge), edge)
         if generality > _CONCEIVABLE:
             doubt = min(weighed("outliers" + models, signs.collection), doubt)
+    elif _names_only_bearers(plan):
+        edge = doubt = -_OUT_OF_REACH
     else:  # the encoder sees nothing like it, but it may be a code or a rare name
         edge = doubt = _OUT_OF_REACH
         if (words := terms(plan.topic)) and not any(map(is_goods, words)):
@@ -131,6 +133,11 @@ def survey(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher)
         doubt=signs.scale * doubt,
         decisive=negated or signs.kind.by_fields,
     )
+
+
+def _names_only_bearers(plan: Plan) -> bool:
+    """A text on a company's earnings need never say "company", so there the measure alone tells the subject."""
+    return any(condition.attribute for condition in plan.conditions) and listed("bearers").issuperset(terms(plan.topic))
 
 
 def signs_of(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searcher) -> Signs | None:

@@ -17,6 +17,7 @@ from numseek.indexer.nekg import scales
 NumberVectors = Callable[[Array], Vectors]
 
 _SURE_SCORE = 8 * POINT  # a fact's strength, from 0 to 1, grows little beyond this
+_PASSAGE_LEEWAY = 2 * POINT  # passages word one measure in different ways
 _DISSENT_WEIGHT = 0.25
 _RANGE_GAP = 0.0025  # a range that holds a value is not quite that value
 
@@ -56,6 +57,8 @@ def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
     rows = link.labels.mask.take(everything["label"]).nonzero()[0]
     scores = link.fact_scores(everything["label"], everything["first"], occurrences).take(rows)
     standings = link.standings(scores, candidates.fact_owners.take(rows))
+    if len(rows):
+        standings -= (standings > 0) & _is_outclassed(scores, candidates, rows, link.doubt)
     kept = standings.nonzero()[0]
     rows, decides = rows.take(kept), standings.take(kept) == Standing.DECIDES.value
     facts = everything.take(rows)
@@ -67,6 +70,14 @@ def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
         strength[guessed[routes]] = 0
     weighed = Weighed(comparison.scorer, everything, occurrences)
     return Evidence(rows, candidates.fact_owners.take(rows), facts, routes, decides, strength, weighed)
+
+
+def _is_outclassed(scores: Array, candidates: Candidates, rows: Array, doubt: int) -> Array:
+    """Whether another passage of each fact's document has a far likelier one, which lowers its standing by a step."""
+    starts = firsts_of(candidates.id_keys.take(candidates.fact_owners.take(rows)))
+    best = np.maximum.reduceat(scores, starts).repeat(np.diff(starts, append=len(scores)))
+    outclassed: Array = (best >= 0) & (scores < best - doubt - _PASSAGE_LEEWAY)
+    return outclassed
 
 
 def fact_levels(criterion: Criterion, evidence: Evidence) -> Array:

@@ -48,7 +48,7 @@ def wordings(plans: Sequence[Plan], encoder: Callable[[], CheckedEncoder], *, wh
     background = encoder().background if texts else None
 
     def wording(plan: Plan, topic: str, measures: str) -> Wording:
-        ignored = _generic_terms() if plan.conditions or plan.sort else frozenset()
+        ignored = listed("generic") if plan.conditions or plan.sort else frozenset()
         weights = dict.fromkeys(terms(measures), MEASURE_WEIGHT)
         weights |= {term: 1.0 for term in terms(topic) if term not in ignored and not whole_query}
         if not topic:
@@ -68,7 +68,7 @@ def _well_formed(text: str) -> str:
 
 def _topic(plan: Plan) -> str:
     """The topic, or nothing if it is so generic that everything is on it."""
-    generic = (plan.conditions or plan.sort) and _generic_terms().issuperset(terms(plan.topic))
+    generic = (plan.conditions or plan.sort) and listed("generic").issuperset(terms(plan.topic))
     return "" if generic else plan.topic.strip()
 
 
@@ -81,5 +81,6 @@ def _measures(plan: Plan) -> str:
 
 
 @cache
-def _generic_terms() -> frozenset[str]:
-    return frozenset(terms(files("numseek.engine.ranking").joinpath("data/generic.txt").read_text("utf-8")))
+def listed(name: str) -> frozenset[str]:
+    """The terms of a word list in data/."""
+    return frozenset(terms(files("numseek.engine.ranking").joinpath(f"data/{name}.txt").read_text("utf-8")))

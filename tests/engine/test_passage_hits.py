@@ -75,3 +75,24 @@ def test_a_number_that_loses_in_its_document_decides_its_own_passage(location):
         assert index.search("tent with a packed weight under 3 kg").total == 0
         results = index.search("tent with a packed weight under 3 kg", passages=True, strict=True)
         assert ([hit.heading for hit in results], results.total) == (["Solo tent"], 1)
+
+
+@pytest.fixture(scope="module")
+def report(locations, backend):
+    sections = [
+        "## Results\n\n{}Total revenue was $4 billion. Paid memberships were 3 million.",
+        "## Contracts\n\n{}Deferred revenue was $6 billion. Bonds of $2.5 million and $2.4 million fall due.",
+    ]
+    with Index(locations(backend)) as index:
+        index.add(["\n\n".join(text.format(FILLER * 7) for text in sections)])
+        yield index
+
+
+def test_a_passage_is_not_met_by_a_number_that_another_passage_outclasses(report):
+    assert report.search("total revenue over $5 billion", passages=True).total == 0
+    assert report.search("deferred revenue over $5 billion", passages=True).total == 1
+
+
+def test_a_bare_number_takes_the_unit_of_what_the_topic_names(report):
+    hit = report.search("Tarvo paid memberships over 2 million", passages=True)[0]
+    assert (hit.satisfied, hit.matches[0].quantity.low) == (True, 3e6)

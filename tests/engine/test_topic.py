@@ -153,3 +153,9 @@ def test_what_is_learned_of_a_snapshot_does_not_keep_it_alive(indexed):
     assert on_topic(index, "tent under $100") == {"tent", "new"}
     gc.collect()
     assert snapshot() is None
+
+
+def test_a_company_s_figures_are_about_a_company_though_they_never_say_so(indexed):
+    index = indexed(["GAAP EPS was $(0.66).", "GAAP EPS was $0.20."])
+    assert index.search("companies with negative GAAP EPS", on_topic=True).total == 1
+    assert index.search("giraffes with negative GAAP EPS", on_topic=True).total == 0

@@ -39,6 +39,8 @@ def phrase_before(tokens: list[Token], kind: str) -> Phrase:
         )
     if kind in ("money", "percent") and (label := _long_label(tokens, at, between, kind)):
         return label
+    if head := _measure_of_a_thing(tokens, at, between, kind):
+        return Phrase(head, Tie.MEASURE if names_measure(head, kind) else Tie.LINKED, "subject")
     if len(words) == 1 and (words[0].verb or words[0].text == "worth") and kind not in words[0].aside:
         words, start = _with_subject(tokens, start, words[0], kind)
     if words and (":" in between or "=" in between):
@@ -111,6 +113,17 @@ def _long_label(tokens: list[Token], at: int, between: list[str], kind: str) -> 
         return None
     tie = Tie.LINKED if not measures else Tie.MEASURE if is_linked or head == len(chain) - 1 else Tie.DISTANT
     return Phrase(words, tie, "subject" if is_subject else "label before")
+
+
+def _measure_of_a_thing(tokens: list[Token], at: int, between: list[str], kind: str) -> list[Token]:
+    """Reads "the melting point of the alloy is", where a compound that ends in no known measure is the label."""
+    if BEING.isdisjoint(between) or len(chain := chain_before(tokens, at + 1, coordinated=False)) != 2:
+        return []
+    head, thing = ([tokens[index] for index in phrase if tokens[index].part <= EMPTY] for phrase in chain)
+    link = [token.text for token in tokens[chain[0].stop : chain[1].start]]
+    is_subject = chain[0].start > 0 and tokens[chain[0].start - 1].text in ARTICLES
+    is_compound = 1 < len(head) <= 3 and kind not in head[-1].kinds
+    return head if is_subject and is_compound and link == ["of", "the"] and not names_measure(thing, kind) else []
 
 
 def _is_measure(word: Token, kind: str) -> bool:

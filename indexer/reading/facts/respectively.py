@@ -95,7 +95,11 @@ def _items(tokens: list[Token], count: int) -> Names:
     if len(pieces) < count:
         return []
     chain = chain_before(pieces[0], len(pieces[0]), coordinated=False)
-    pieces[0] = pieces[0][chain[0].start :] if chain else []
+    # In "the rise in sales and profit", what stands before "in" is said of every item, and names none.
+    opening = max(
+        (at for at, phrase in enumerate(chain) if at and pieces[0][chain[at - 1].stop].text == "in"), default=0
+    )
+    pieces[0] = pieces[0][chain[opening].start :] if chain else []
     names = [label_from(piece, _first_word(piece), coordinated=True)[0] for piece in pieces]
     return names if all(names) else []
 

@@ -1,5 +1,6 @@
 """Follows the period that a text speaks of, for the quantities whose own sentence names none."""
 
+import re
 from functools import lru_cache
 from itertools import pairwise
 
@@ -18,6 +19,8 @@ from numseek.indexer.settings import Settings
 _PRESENT = wordlists.words("time.txt", "present")
 _LONGEST_TITLE = 25  # tokens
 _LONGEST_HEADER = 400  # characters
+_BARE_SPAN = re.compile(r"(?i)\b(?:three|six|nine|twelve) months\b(?! end)")
+_CLOSING_DAY = re.compile(r"(?i)\bmonths( ended [a-z]+\.? \d\d?)\b")
 
 
 class Timeline:
@@ -110,10 +113,18 @@ class Timeline:
         return _combined("", self._heading[::-1], self._reading.settings) if self._heading else None
 
     def _of_cell(self, headers: Headers) -> str | None:
-        period = _combined(headers.column, (headers.row, headers.section, headers.caption), self._reading.settings)
+        column = _with_closing_day(headers.column, (headers.caption, *self._heading[::-1]))
+        period = _combined(column, (headers.row, headers.section, headers.caption), self._reading.settings)
         if period and not period.year and (outer := self._of_heading() or self._title):
             period = period._replace(year=outer.year)
         return str(period) if period else None
+
+
+def _with_closing_day(column: str, above: tuple[str, ...]) -> str:
+    """Completes a column's "Six Months" from a caption or heading: "for the three and six months ended June 30"."""
+    span = _BARE_SPAN.search(column)
+    closing = span and next(filter(None, map(_CLOSING_DAY.search, above)), None)
+    return f"{column[: span.end()]}{closing[1]},{column[span.end() :]}" if span and closing else column
 
 
 def _set(value: Mention, time: str | None, rule: str) -> None:

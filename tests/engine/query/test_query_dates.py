@@ -24,6 +24,8 @@ def dates_of(query):
         ("recalls before March 2021", "< 2021-03"),
         ("recalls until March 2021", "≤ 2021-03"),
         ("recalls in Q3 2023", "2023-07 to 2023-09"),
+        ("orders between 2021-03-02 and 2021-03-20", "2021-03-02 to 2021-03-20"),
+        ("orders from January to March 2023", "2023-01 to 2023-03"),
         ("recalls between Jan 2020 and June 2021", "2020-01 to 2021-06"),
         ("licences that expire on 15 June 2027", "= 2027-06-15"),
         ("earthquakes in the last 5 years", "2019-05-15 to 2024-05-15"),

@@ -96,6 +96,9 @@ RULES = {
         "It weighs 5 kg (11 lb).": ["weighs", "weighs"],
         "Size (W x H): 80 x 200 cm": ["width", "height"],
         "Sales and profit were $5m and $1m, respectively.": ["sales", "profit"],
+        "We chose a spacing in width and height of 2 cm and 10 cm, respectively.": ["width", "height"],
+        "The melting point of the alloy is 600 C.": ["melting point"],
+        "The service interval of the pump is 12 months.": ["service interval"],
         "It had $5m and $1m in sales and profit respectively.": ["sales", "profit"],
     },
     "long labels": {

@@ -122,3 +122,9 @@ def test_the_cells_of_annual_reports():
             (wanted,) = extract(link["value"])
             assert (cell.low, cell.unit) == (pytest.approx(wanted.low), wanted.unit), link
             assert (cell.attribute, cell.time[:4]) == (link["attribute"], link["time"]), link
+
+
+def test_a_column_of_months_takes_its_closing_day_from_the_heading():
+    text = "## Results for the three and six months ended June 30, 2023\n\n"
+    text += "| | Three Months 2023 | Six Months 2023 |\n|---|---|---|\n| Revenue | $400 | $900 |"
+    assert [quantity.time for quantity in extract(text) if quantity.kind == "money"] == ["2023-Q2", "2023-H1"]
