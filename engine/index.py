@@ -49,8 +49,8 @@ class Index:
     Args:
         path: A folder, or the http(s) URL of an OpenSearch index.
         create: Whether the first `add` may create the index. If False, it must exist.
-        settings: By default the index's own. Those that act only on queries (rates, around, inclusive) may differ
-            from the stored ones, and are stored by the next change. For the others, see `reread`.
+        settings: By default the index's own. Those that act only on queries (rates, around, inclusive, synonyms) may
+            differ from the stored ones, and are stored by the next change. For the others, see `reread`.
         encoder: A sentence-transformers model name or folder, or your own `Encoder`. By default it is the one that
             built the index, or all-MiniLM-L6-v2 for a new one.
         device: Where a named model runs, such as "cuda".

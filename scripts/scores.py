@@ -65,6 +65,7 @@ def scorers() -> Iterator[tuple[str, Callable[[], Figures]]]:
     for folder in sorted((DATA / "shops").iterdir()):
         yield f"shops/{folder.name}", partial(tool("score_shop", "score_folder"), folder)
     yield "files", lambda: {"files wrong": len(tool("score_files", "wrong_files")(DATA / "files"))}
+    yield "filings", runpy.run_path(str(Path(__file__).with_name("score_filings.py")))["score"]
     yield "tables", study
 
 

@@ -9,12 +9,11 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
-from numseek.engine.results import Results
 from numseek.indexer.document import Document
 from numseek.indexer.ingestion import AddReport
 from numseek.indexer.reading.quantity import Quantity
 from numseek.server.responses import reply
-from numseek.server.schemas import Deleted, Failure, Health, QueryText, SearchBody, SearchParameters, Text
+from numseek.server.schemas import Deleted, Failure, Health, QueryText, Results, SearchBody, SearchParameters, Text
 from numseek.server.workers import Workers
 
 # The guard checks the token, before any of the body is read. This only documents it.

@@ -1,9 +1,11 @@
 """The shapes of requests, and of responses as the OpenAPI document describes them."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, Json
 
+from numseek.engine import results
 from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.search import Mode
 from numseek.indexer.errors import NumseekError
@@ -94,3 +96,19 @@ class Deleted(BaseModel):
 
 class Failure(BaseModel):
     detail: str = Field(description="The cause.")
+
+
+@dataclass(kw_only=True)
+class Hit(results.Hit):
+    """A document or passage that was found, with the `page` and `heading` to cite."""
+
+    # A schema lists only fields, and a hit works these two out when asked.
+    page: int | None = None
+    heading: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results(results.Results):
+    """The hits, best first, with the plan, the total and any facets."""
+
+    hits: tuple[Hit, ...]

@@ -75,7 +75,7 @@ def parse_manifest(directory: Path, stored: bytes) -> Manifest:
     """Check a manifest's version and checksum, and read it."""
     try:
         values = json.loads(stored)
-        if "sha256" in values and values["format"] > FORMAT_VERSION:
+        if "sha256" in values and values["format"] > FORMAT_VERSION and not _only_the_format_differs(values):
             raise NumseekError(
                 f"the index {directory} has format {values['format']}, and this numseek reads up to format "
                 f"{FORMAT_VERSION}. Upgrade numseek to open it."
@@ -98,6 +98,13 @@ def parse_manifest(directory: Path, stored: bytes) -> Manifest:
             f"the index {directory} has a {MANIFEST} that this numseek does not understand ({error}). "
             "If a newer numseek wrote it, upgrade."
         ) from error
+
+
+def _only_the_format_differs(values: dict[str, Any]) -> bool:
+    """Whether the checksum is that of a known format, so that its digit is damage and not a newer release's."""
+    rest = {name: value for name, value in values.items() if name != "sha256"}
+    known = (json.loads(_serialised(rest | {"format": version})) for version in range(1, FORMAT_VERSION + 1))
+    return any(manifest["sha256"] == values["sha256"] for manifest in known)
 
 
 def _manifest_of(values: dict[str, Any]) -> Manifest:

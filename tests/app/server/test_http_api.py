@@ -261,6 +261,7 @@ def test_openapi_describes_the_public_routes_as_they_answer(client):
     results = client.get("/search", params={"q": QUERY}).json()
     hit = results["hits"][0]
     match = hit["matches"][0]
-    samples = {"Results": results, "Plan": results["plan"], "Hit": hit, "Match": match, "Quantity": match["quantity"]}
+    plan = client.get("/search", params={"q": "cheap tents without poles"}).json()["plan"]  # it has the optional keys
+    samples = {"Results": results, "Plan": plan, "Hit": hit, "Match": match, "Quantity": match["quantity"]}
     for name, sample in samples.items():
         assert api["components"]["schemas"][name]["properties"].keys() == sample.keys()
