@@ -50,7 +50,7 @@ def suite(folder: Path) -> Figures:
 
 def study() -> Figures:
     with tempfile.TemporaryDirectory() as out:
-        sizes = "--documents", 1000, "--queries", 200
+        sizes = "--documents", 200, "--queries", 135
         report = report_of("eval", "numq", "--tables", DATA / "tables", "--out", out, *sizes)
     return {name: own["results"][0]["rq1"]["means"]["condition"] for name, own in report["datasets"].items()}
 
