@@ -84,8 +84,7 @@ class Link:
         """The standing of each fact, given the scores of all of its owner's. `owners` ascend."""
         if not len(scores):
             return np.empty(0, np.int8)
-        starts = firsts_of(owners)
-        best = np.maximum.reduceat(scores, starts).repeat(np.diff(starts, append=len(scores)))
+        best = best_of_owner(scores, owners)
         in_doubt: Array = (scores >= best - self.doubt) | (best < 0)
         levels: Array = in_doubt.view(np.int8) + (scores >= np.maximum(best - self.tie, 0))
         return levels
@@ -96,6 +95,13 @@ def is_odd(sizes: Array, labels: Array, firsts: Array) -> Array:
     magnitudes = np.abs(firsts)
     odd: Array = (magnitudes < sizes[:, 0].take(labels)) | (magnitudes > sizes[:, 1].take(labels))
     return odd
+
+
+def best_of_owner(scores: Array, owners: Array) -> Array:
+    """For each score, the highest in its run of equal owners."""
+    starts = firsts_of(owners)
+    best: Array = np.maximum.reduceat(scores, starts).repeat(np.diff(starts, append=len(scores)))
+    return best
 
 
 def firsts_of(owners: Array) -> Array:

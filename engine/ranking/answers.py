@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.link import firsts_of
+from numseek.engine.backends.link import best_of_owner, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.linking.scorer import Scorer
 from numseek.engine.passage_hits import documents_of
@@ -32,7 +32,7 @@ def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> An
     documents = documents_of(candidates)
     scores = scorer.answer_scores(facts, documents.take(owners), candidates.occurrences(scorer.link.words))
     starts = firsts_of(candidates.passage_owners)
-    behind = relevance - np.maximum.reduceat(relevance, starts).take(candidates.passage_owners)
+    behind = relevance - best_of_owner(relevance, candidates.passage_owners)
     in_text = facts["passage"] >= 0
     placed = scores + _RELEVANCE_WEIGHT * in_text * behind.take(starts.take(owners) + facts["passage"] * in_text)
     best = np.lexsort((-placed, owners))[firsts_of(owners)]
@@ -40,5 +40,5 @@ def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> An
     answers.rows[owners[best]], answers.sureness[owners[best]] = best, np.tanh(scores[best] / _SURE_SCORE)
     own = np.zeros(len(documents))
     own[owners[best]] = scores[best]
-    answers.lag[:] = (np.maximum.reduceat(own, firsts_of(documents)).take(documents) - own) / _RELEVANCE_WEIGHT
+    answers.lag[:] = (best_of_owner(own, documents) - own) / _RELEVANCE_WEIGHT
     return answers

@@ -6,7 +6,7 @@ from math import isfinite
 
 import numpy as np
 
-from numseek.engine.backends.link import Standing, firsts_of
+from numseek.engine.backends.link import Standing, best_of_owner, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Vectors
 from numseek.engine.linking.reasons import Weighed
 from numseek.engine.linking.scorer import POINT
@@ -74,8 +74,7 @@ def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
 
 def _is_outclassed(scores: Array, candidates: Candidates, rows: Array, doubt: int) -> Array:
     """Whether another passage of each fact's document has a far likelier one, which lowers its standing by a step."""
-    starts = firsts_of(candidates.id_keys.take(candidates.fact_owners.take(rows)))
-    best = np.maximum.reduceat(scores, starts).repeat(np.diff(starts, append=len(scores)))
+    best = best_of_owner(scores, candidates.id_keys.take(candidates.fact_owners.take(rows)))
     outclassed: Array = (best >= 0) & (scores < best - doubt - _PASSAGE_LEEWAY)
     return outclassed
 

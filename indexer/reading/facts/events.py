@@ -2,9 +2,8 @@
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.facts.whens import MILESTONES
-from numseek.indexer.reading.quantities.dates import DATE_KINDS
 from numseek.indexer.reading.quantities.reading import Reading
-from numseek.indexer.reading.quantity import Mention
+from numseek.indexer.reading.quantity import DATE_KINDS, Mention
 
 EVENTS = MILESTONES | wordlists.words("time.txt", "events")
 _NO_EVENTS, _AFTER_EVENT = (wordlists.words("time.txt", section) for section in ("no events", "after an event"))

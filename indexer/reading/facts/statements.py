@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.quantities.dates import DATE_KINDS, periods_among
+from numseek.indexer.reading.quantities.dates import periods_among
 from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading, cues
-from numseek.indexer.reading.quantity import Mention
+from numseek.indexer.reading.quantity import DATE_KINDS, Mention
 
 HEDGES = wordlists.words("status.txt", "hedges")
 _ABBREVIATIONS = wordlists.words("status.txt", "abbreviations") | cues("months")

@@ -7,7 +7,6 @@ from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 
-DATE_KINDS = ("year", "date")
 # The scanner finds amounts in "9M 2023" and "the six months ended", which are periods all the same.
 _SURE_RULES = ("part", "ended", "fiscal year", "relative")
 
