@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numseek.indexer.analysis import Embedded, passage_texts
-from numseek.indexer.encoders.loading import DEFAULT_MODEL, CheckedEncoder, load_encoder
+from numseek.indexer.encoders import minilm
+from numseek.indexer.encoders.loading import CheckedEncoder, load_encoder
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 
@@ -138,7 +139,7 @@ def _require_loadable(name: str, location: str) -> None:
 
     numseek records a folder by its resolved path, and never builds an index around one.
     """
-    if name == DEFAULT_MODEL or not os.path.isdir(name):  # noqa: PTH112  unlike Path's, it never raises
+    if name in minilm.NAMES or not os.path.isdir(name):  # noqa: PTH112  unlike Path's, it never raises
         return
     folder = Path(name).resolve()
     if str(folder) != name or folder.is_relative_to(Path(location).expanduser().resolve()):

@@ -14,7 +14,7 @@ from numseek.engine.memo import Memo
 from numseek.engine.ranking.landmarks import Bearings
 from numseek.engine.ranking.titles import Says, is_goods, judge, listed, spellings, usual_stems
 from numseek.indexer.document import Document
-from numseek.indexer.encoders.loading import DEFAULT_MODEL
+from numseek.indexer.encoders import minilm
 from numseek.indexer.records.names import Role, field_key, name_words, role_of
 from numseek.indexer.records.values import leaves
 from numseek.indexer.terms import WORD
@@ -94,7 +94,7 @@ class Knowledge:
         places = np.vstack([sample[self.neighbours].sum(axis=1), sample.sum(axis=0)])
         places /= np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-12)
         self.centre = places[-1]
-        self.bearings = Bearings(places) if snapshot.header.encoder == DEFAULT_MODEL else None
+        self.bearings = Bearings(places) if snapshot.header.encoder in minilm.NAMES else None
         self.censuses: Memo[tuple[str, int], Census] = Memo(_REMEMBERED_WORDS)
         self.counts: Memo[Filter, int] = Memo(64 * _REMEMBERED_WORDS)
 

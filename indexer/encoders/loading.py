@@ -31,7 +31,7 @@ class CheckedEncoder:
         if not callable(getattr(encoder, "encode", None)):
             raise NumseekError(f"an encoder is a model name, or has an encode(texts) method; got {encoder!r}")
         self.name = str(getattr(encoder, "name", None) or type(encoder).__name__)
-        self.loadable = loadable or self.name == DEFAULT_MODEL
+        self.loadable = loadable or self.name in minilm.NAMES
         self._encoder = encoder
 
     @property
@@ -56,7 +56,7 @@ class CheckedEncoder:
         if isinstance(self._encoder, minilm.MiniLM | Transformer):
             return self._encoder.window
         # An object that takes the default model's name stands for it, as a cache in front of it does.
-        return load_encoder().window if self.name == DEFAULT_MODEL else model_window(self._encoder)
+        return load_encoder().window if self.name in minilm.NAMES else model_window(self._encoder)
 
     def prompted(self, passage_prompt: str) -> "CheckedEncoder":
         """This encoder as an index that recorded this prompt uses it."""
@@ -107,12 +107,14 @@ def load_encoder(encoder: str | os.PathLike[str] | Encoder | None = None, device
 
 def _full_name(name: str) -> str:
     """One spelling per model, which also holds from another working directory."""
-    if name != DEFAULT_MODEL and Path(name).is_dir():
+    if name not in minilm.NAMES and Path(name).is_dir():
         return str(Path(name).resolve())
     return name if "/" in name else f"sentence-transformers/{name}"
 
 
 @lru_cache(maxsize=4)
 def _named(name: str, device: str | None, state: str) -> CheckedEncoder:
-    on_onnx = name == DEFAULT_MODEL and device in (None, "cpu")
-    return CheckedEncoder(minilm.MiniLM() if on_onnx else Transformer(name, device, state), loadable=True)
+    on_onnx = name in minilm.NAMES and device in (None, "cpu")
+    if name == minilm.QUANTIZED and not on_onnx:
+        raise NumseekError(f"the model {name} runs only on the processor, not on the device {device!r}")
+    return CheckedEncoder(minilm.MiniLM(name) if on_onnx else Transformer(name, device, state), loadable=True)

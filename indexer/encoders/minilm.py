@@ -14,6 +14,8 @@ from numseek.indexer.encoders.hub import cached_revision, model_file
 from numseek.indexer.encoders.window import Window, window_of
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
+QUANTIZED = f"{NAME}-int8"
+NAMES = (NAME, QUANTIZED)  # their vectors are close enough for what was fitted on one to hold for the other
 _ONNX_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER = "tokenizer.json"
 _DIMENSIONS = 384
@@ -22,9 +24,11 @@ _TOKENS_PER_BATCH = 512  # small enough for the activations to stay in cache
 
 
 class MiniLM:
-    """Gives the same vectors as sentence-transformers does with this model."""
+    """Gives the same vectors as sentence-transformers does with this model, or nearly so with the quantized one."""
 
-    name = NAME
+    def __init__(self, name: str = NAME) -> None:
+        self.name = name
+        self._file = "onnx/model_quantized.onnx" if name == QUANTIZED else "onnx/model.onnx"
 
     @property
     def revision(self) -> str:
@@ -39,7 +43,8 @@ class MiniLM:
     def encode(self, texts: Sequence[str], /) -> NDArray[np.float32]:
         """One vector per text, not yet of unit length."""
         tokens = [self._tokenizer.encode(text).ids for text in texts]
-        batches = list(_batches_by_length(tokens))
+        # The quantized model rounds by the range of a whole batch, which would make a vector depend on other texts.
+        batches = [[at] for at in range(len(texts))] if self.name == QUANTIZED else list(_batches_by_length(tokens))
         session = self._session
         vectors = np.empty((len(texts), _DIMENSIONS), np.float32)
 
@@ -72,7 +77,7 @@ class MiniLM:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        path = model_file(_ONNX_REPOSITORY, "onnx/model.onnx")
+        path = model_file(_ONNX_REPOSITORY, self._file)
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from numseek import Index, NumseekError
+from numseek.engine.ranking.census import knowledge_of
 from numseek.indexer.encoders import hub
 from numseek.indexer.encoders.loading import DEFAULT_MODEL, load_encoder
 from numseek.indexer.encoders.transformer import Transformer
 
+QUANTIZED = "all-MiniLM-L6-v2-int8"
 TEXTS = ["A tent.", "", "Café au lait costs 3,50 €.", "A long text about rivers and their many bridges. " * 60]
 
 
@@ -18,6 +20,32 @@ def reference():
 
 def test_the_default_gives_the_vectors_of_sentence_transformers(reference):
     np.testing.assert_allclose(load_encoder().encode(TEXTS), reference.encode(TEXTS), atol=1e-5)
+
+
+def test_the_quantized_model_gives_nearly_the_defaults_vectors():
+    cosines = (load_encoder(QUANTIZED).encode(TEXTS) * load_encoder().encode(TEXTS)).sum(axis=1)
+    assert 0.97 < cosines.min() < 0.999
+
+
+def test_a_quantized_vector_does_not_depend_on_the_other_texts():
+    encoder = load_encoder(QUANTIZED)
+    np.testing.assert_array_equal(encoder.encode(TEXTS), [encoder.encode([text])[0] for text in TEXTS])
+
+
+def test_an_index_reopens_with_the_quantized_model_and_keeps_its_landmarks(tmp_path):
+    Index(tmp_path / "index", encoder=QUANTIZED).add([{"id": "a", "text": "Dome tent, 2 kg"}, "Rye bread, 1 kg"])
+    index = Index(tmp_path / "index")
+    index.add([{"id": "b", "text": "Tunnel tent, 4 kg"}])
+    np.testing.assert_array_equal(vector_of(index, "b"), load_encoder(QUANTIZED).encode(["Tunnel tent, 4 kg"])[0])
+    assert index.search("tent under 3 kg")[0].id == "a"
+    assert knowledge_of(index._backend.snapshot()).bearings is not None
+    with pytest.raises(NumseekError, match=f"built with the encoder sentence-transformers/{QUANTIZED}, not"):
+        Index(tmp_path / "index", encoder=DEFAULT_MODEL).search("tent")
+
+
+def test_the_quantized_model_refuses_a_gpu():
+    with pytest.raises(NumseekError, match="runs only on the processor"):
+        load_encoder(QUANTIZED, "cuda")
 
 
 def test_an_index_reopens_with_the_model_folder_that_built_it(reference, tmp_path, monkeypatch):
