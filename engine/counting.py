@@ -63,7 +63,7 @@ def _values(
             holders = np.empty(len(column.keys), np.int64)
             holders[column.codes] = column.owners
             for record in searcher.records(np.unique(handles.take(holders.take(codes)))):
-                own = (value for name, value in leaves(record.document.fields) if name_key(name) == name_key(field))
+                own = (value for name, value in leaves(record.fields) if name_key(name) == name_key(field))
                 read.update({value_key(field, value): value for value in own})
         if key not in read:
             raise OutdatedError("a document changed during the search; try again")

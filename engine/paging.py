@@ -24,7 +24,7 @@ def rounds(ranker: Ranker, wanted: int, group_by: str | None) -> Iterator[Ranked
     # Where the pool holds everything, depth changes no order, and one round is enough.
     depth = (searcher.pool if group_by else wanted) if searcher.is_exhaustive else _FIRST_ROUND
     placed, grouped = np.empty(0, "V16"), np.empty(0, np.int64)
-    while len(placed) < wanted and (ranked := ranker.top(depth)):
+    while ranked := ranker.top(depth):
         order = ranked.order[:depth]
         if len(placed):
             order = order[~np.isin(_identities(ranked, order, group_by), placed)]
@@ -32,11 +32,11 @@ def rounds(ranker: Ranker, wanted: int, group_by: str | None) -> Iterator[Ranked
             groups = groups_of(searcher, group_by, ranked.handles).take(order)
             order = order[np.sort(np.unique(groups, return_index=True)[1])]
         yield ranked._replace(order=order)
-        if len(ranked.order) < depth:
+        if len(ranked.order) < depth or len(placed) + len(order) >= wanted:
             return
         placed = np.concatenate([placed, _identities(ranked, order, group_by)])
         depth = max(depth, _GROWTH * len(placed)) if len(order) else _GROWTH * depth
-        if group_by and len(placed) < wanted:
+        if group_by:
             column = group_column(searcher, group_by, ranked.handles.take(order))
             grouped = np.concatenate([grouped, column.keys.take(column.codes)])
             ranker = replace(ranker, where=all_of(where, none_of(HasValue(tuple(grouped.tolist())))))

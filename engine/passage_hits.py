@@ -43,6 +43,7 @@ def by_passage(documents: Candidates) -> Candidates:
         fact_owners=owners.take(order),
         facts=facts,
         occurrences=occurrences,
+        are_passages=True,
     )
 
 

@@ -1,6 +1,6 @@
 """Orders and counts the documents, or the passages, that pass one filter."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 from typing import Literal, NamedTuple
@@ -61,7 +61,7 @@ class Ranker:
             found.append(self._on_topic)  # an approximate search must not lose a match that the total counts
         if self.passages:
             found.append(self._long(in_some_passage(self._meeting) if self.strict else EVERYTHING))
-        return self._ranked(found)
+        return self._ranked(*(_joined(found) if len(found) > 1 else found[0]))
 
     def count(self) -> int:
         """How many documents or passages meet the conditions, and are on the topic if that is asked."""
@@ -103,7 +103,7 @@ class Ranker:
     @cached_property
     def _long_matches(self) -> tuple[Array, Array]:
         """For each passage of a long document that meets the conditions, its handle and whether it is on the topic."""
-        found = self.passages and self._ranked([self._long(in_some_passage(self._meeting))])
+        found = self.passages and self._ranked(*_joined([self._long(in_some_passage(self._meeting))]))
         if not found:
             return np.empty(0, np.int64), np.empty(0, bool)
         return found.handles[found.scored.satisfied], found.scored.on_topic[found.scored.satisfied]
@@ -120,8 +120,7 @@ class Ranker:
         footings = np.array([part.footing for part in parts], np.int8).repeat([len(handles) for handles in found])
         return np.concatenate([np.empty(0, np.int64), *found]), footings
 
-    def _ranked(self, found: list[Footed]) -> Ranked | None:
-        handles, footings = _joined(found)
+    def _ranked(self, handles: Array, footings: Array) -> Ranked | None:
         if not len(handles):
             return None
         candidates = self.searcher.candidates(handles)
@@ -147,8 +146,8 @@ class Ranker:
         plain = score(FittedPlan(Plan(), [], [], None), self.topic, candidates, footings, None)
         if self.mode == "nekg" and fitted.groups:
             numeric = graded_scores(fitted, scored.evidence, len(footings), vectors)
-            plain = replace(plain, scores=numeric + _NEKG_ONLY_TEXT_WEIGHT * plain.scores, numeric=numeric)
-        return replace(scored.ranked_by(plain.scores), passages=plain.passages, numeric=plain.numeric)
+            plain = plain._replace(scores=numeric + _NEKG_ONLY_TEXT_WEIGHT * plain.scores, numeric=numeric)
+        return scored.ranked_by(plain.scores)._replace(passages=plain.passages, numeric=plain.numeric)
 
 
 def _joined(found: list[Footed]) -> Footed:

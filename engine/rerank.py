@@ -78,10 +78,10 @@ def rerank(
     order = scored.order(np.arange(len(analyses)))
     page = order[scored.satisfied[order]] if strict else order
     records = [analyses[position].record for position in page.tolist()]
-    hits = explain(page, records, fitted, topic.fusion, candidates, scored, labels)
-    # There are no text scores to report.
-    hits = tuple(replace(hit, parts={"numeric": hit.parts["numeric"]}) for hit in hits)
-    return Results(hits=hits, plan=fitted.plan, total=int(scored.satisfied.sum()))
+    hits = explain(page, records, fitted, topic, candidates, scored, labels)
+    for hit in hits:
+        hit.parts = {"numeric": hit.parts["numeric"]}  # there are no text scores to report
+    return Results(hits=tuple(hits), plan=fitted.plan, total=int(scored.satisfied.sum()))
 
 
 def _document(position: int, candidate: object, settings: Settings) -> Document:

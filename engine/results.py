@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, overload
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from numseek.engine.citations import context_of
 from numseek.engine.query.plan import Condition, Plan
@@ -59,8 +59,28 @@ class Match:
         return f"{self.condition} {self.verdict}{stated}{inferred}"
 
 
+class ExplainedOnDemand:
+    """A search leaves these attributes of a hit unset, and each is worked out when it is first read.
+
+    `_explanation` has an object with a method for each, and that method's arguments.
+    """
+
+    __slots__ = ("_explanation",)
+    _explanation: tuple[Any, ...]
+    _ON_DEMAND = frozenset({"matches", "sorted_by", "parts", "answer"})
+
+    if not TYPE_CHECKING:  # a type checker would then accept any name
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in self._ON_DEMAND:
+                return object.__getattribute__(self, name)
+            page, row, record = self._explanation
+            setattr(self, name, value := getattr(page, name)(row, record))
+            return value
+
+
 @dataclass(slots=True, kw_only=True)
-class Hit:
+class Hit(ExplainedOnDemand):
     """One document in a ranking, or with `passages` one passage of it.
 
     Attributes:
@@ -127,6 +147,9 @@ class Hit:
             "page": self.page,
             "heading": self.heading,
         }
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        return None, {each.name: getattr(self, each.name) for each in fields(self)}  # so that a copy is plain data
 
     def __repr__(self) -> str:
         passage = self.passage if len(self.passage) <= 70 else f"{self.passage[:69]}…"

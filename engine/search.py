@@ -1,6 +1,6 @@
 """One search, from a plan to explained hits, on any back end."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
@@ -22,6 +22,7 @@ from numseek.engine.ranking.explanation import explain
 from numseek.engine.ranking.topic import SURVEY_SIZE, Topic, survey
 from numseek.engine.ranking.wording import Wording
 from numseek.engine.results import Hit, Results
+from numseek.indexer.analysis import Record
 from numseek.indexer.extraction import EXTRACTOR_VERSION
 
 _READ_BY_AN_OLDER_RELEASE = (
@@ -94,26 +95,33 @@ def _fitted(
     return fitted
 
 
-def _hits(snapshot: Snapshot, ranker: Ranker, request: Request) -> Iterator[Hit]:
+def _hits(snapshot: Snapshot, ranker: Ranker, request: Request) -> list[Hit]:
+    hits: list[Hit] = []
     start, stop, lowest = request.offset, request.offset + request.k, inf
     for handles, candidates, scored, order in rounds(ranker, stop, request.group_by):
         if not len(order):
             continue
         # Scores follow the order, even where a round or a field has set it.
         scores = scored.scores.copy()
-        scores[order] = np.minimum.accumulate(np.minimum(scores[order], lowest))
+        scores[order] = np.minimum.accumulate(np.minimum(scores.take(order), lowest))
         page, lowest = order[max(start, 0) : stop], scores[order[-1]]
         start, stop = start - len(order), stop - len(order)
-        if not len(page):
-            continue
-        documents, positions = np.unique(handles[page], return_inverse=True)
-        records = ranker.searcher.records(documents)
-        shown = [records[position] for position in positions.tolist()]
-        scored = replace(scored, scores=scores)
-        for hit in explain(page, shown, ranker.fitted, ranker.topic.fusion, candidates, scored, snapshot.labels):
-            if request.field_order:
-                hit.sorted_by = request.field_order.quantity(hit, snapshot.header.settings)
-            yield hit
+        if len(page):
+            records = _records(ranker, handles.take(page))
+            scored = scored._replace(scores=scores)
+            hits += explain(page, records, ranker.fitted, ranker.topic, candidates, scored, snapshot.labels)
+    if request.field_order:
+        for hit in hits:
+            hit.sorted_by = request.field_order.quantity(hit, snapshot.header.settings)
+    return hits
+
+
+def _records(ranker: Ranker, handles: Array) -> list[Record]:
+    if not ranker.passages:
+        return ranker.searcher.records(handles)
+    documents, positions = np.unique(handles, return_inverse=True)  # a long text is read once for all its hits
+    records = ranker.searcher.records(documents)
+    return [records[position] for position in positions.tolist()]
 
 
 def _counts(snapshot: Snapshot, ranker: Ranker, request: Request) -> tuple[int, dict[str, dict[Any, int]]]:

@@ -81,7 +81,7 @@ def listings_of(name: str, suite: Suite, folder: Path, encoder: CachedEncoder) -
         )
         scored = score(fitted, topic, searcher.candidates(handles), footings, searcher.number_vectors)
         grades, pooled = suite.judgments[key], suite.metadata[key].get("judged_only")
-        ids = [record.document.id for record in searcher.records(handles)]
+        ids = [record.id for record in searcher.records(handles)]
         kept = np.array([each in grades or not pooled for each in ids])
         places = np.unique(-np.column_stack(scored.keys[:-1]), axis=0, return_inverse=True)[1]
         features = np.column_stack([scored.features.get(feature, np.zeros(len(ids))) for feature in _START])

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from numseek.indexer.document import Document
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
-from numseek.indexer.origins import stored_document
+from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
 from numseek.indexer.reading.facts.context import Context, Place
 from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
@@ -63,12 +63,26 @@ class Record(NamedTuple):
     at the end are left out.
     """
 
-    document: Document
+    id: str
+    text: str
+    fields: Mapping[str, Any]
     cells: list[Cell]
+    origins: StoredOrigins | None = None
+
+    @classmethod
+    def of(cls, document: Document, cells: list[Cell]) -> "Record":
+        """The record of a document."""
+        return cls.from_dict(document.to_dict() | {"cells": cells})
+
+    @property
+    def document(self) -> Document:
+        """The document, which is built only on demand, since a search reads many records and needs none of these."""
+        return stored_document(self.id, self.text, self.fields, self.origins)
 
     def to_json(self) -> str:
         """One line of JSON."""
-        values = self.document.to_dict() | {"cells": self.cells}
+        origins = {} if self.origins is None else {"origins": self.origins}
+        values = {"id": self.id, "text": self.text, "fields": self.fields, **origins, "cells": self.cells}
         return json.dumps(values, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
@@ -79,7 +93,7 @@ class Record(NamedTuple):
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Record":
         """The record that a parsed line holds."""
-        return cls(stored_document(values), values["cells"])
+        return cls(values["id"], values["text"], values["fields"], values["cells"], values.get("origins"))
 
 
 class Embedded(NamedTuple):
@@ -137,7 +151,7 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
 
     keys = {value_key(name, value) for name, value in [("id", document.id), *values]}
     numbers = [(name_key(name), number) for name, value in values if (number := as_number(value)) is not None]
-    return Analysis(Record(document, list(cells)), spans, term_counts, facts, contexts, keys, numbers)
+    return Analysis(Record.of(document, list(cells)), spans, term_counts, facts, contexts, keys, numbers)
 
 
 def stored_quantity(fact: Fact, record: Record) -> Quantity:
@@ -153,7 +167,7 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
         unit=unit or None,
         kind=kind,
         attribute="year" if event else attribute or None,
-        text=text if fact.passage == IN_FIELD else record.document.text[fact.start : fact.end],
+        text=text if fact.passage == IN_FIELD else record.text[fact.start : fact.end],
         start=fact.start,
         end=fact.end,
         field=field if fact.passage == IN_FIELD else None,

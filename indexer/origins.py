@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple
 from numseek.indexer.document import Document
 from numseek.indexer.terms import key_of
 
+StoredOrigins = list[list[Any]]
+
 _MOST_ORIGINS = 8  # a row that every daily export repeats remembers only the latest
 
 
@@ -59,12 +61,11 @@ class Home:
         return self._folder / name if self._folder else Path(name)
 
 
-def stored_document(values: Mapping[str, Any]) -> Document:
+def stored_document(id_: str, text: str, fields: Mapping[str, Any], origins: StoredOrigins | None) -> Document:
     """The inverse of `to_dict`, for either kind of document."""
-    parts = values["id"], values["text"], values["fields"]
-    if "origins" not in values:
-        return Document(*parts)
-    return FileDocument(*parts, tuple(Origin(file, part, Keying(*keying)) for file, part, *keying in values["origins"]))
+    if origins is None:
+        return Document(id_, text, fields)
+    return FileDocument(id_, text, fields, tuple(Origin(file, part, Keying(*rest)) for file, part, *rest in origins))
 
 
 def origins_of(document: Document) -> tuple[Origin, ...]:

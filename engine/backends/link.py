@@ -99,13 +99,19 @@ def is_odd(sizes: Array, labels: Array, firsts: Array) -> Array:
 
 def best_of_owner(scores: Array, owners: Array) -> Array:
     """For each score, the highest in its run of equal owners."""
-    starts = firsts_of(owners)
-    best: Array = np.maximum.reduceat(scores, starts).repeat(np.diff(starts, append=len(scores)))
+    starts = _starts(owners)
+    if np.count_nonzero(starts) == len(scores):
+        return scores
+    best: Array = np.maximum.reduceat(scores, starts.nonzero()[0]).take(starts.cumsum() - 1)
     return best
 
 
 def firsts_of(owners: Array) -> Array:
     """The position at which each run of equal owners starts."""
-    starts = np.ones(len(owners), bool)
-    starts[1:] = owners[1:] != owners[:-1]
-    return starts.nonzero()[0]
+    return _starts(owners).nonzero()[0]
+
+
+def _starts(owners: Array) -> Array:
+    starts = np.empty(len(owners), bool)
+    starts[:1], starts[1:] = True, owners[1:] != owners[:-1]
+    return starts

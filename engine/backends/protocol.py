@@ -87,7 +87,7 @@ class Candidates:
 
     Every document has at least one passage here; of a very long one, a back end may give only the best. `facts` has
     the type storage.arrays.FACT, with labels numbered as in the snapshot and vectors as handles for `number_vectors`.
-    `occurrences` finds words in the facts' contexts.
+    `occurrences` finds words in the facts' contexts. With `are_passages`, each candidate is one passage of a document.
     """
 
     id_keys: Array
@@ -100,6 +100,7 @@ class Candidates:
     fact_owners: Array
     facts: Array
     occurrences: Callable[[Iterable[str]], Iterable[Occurrences]]
+    are_passages: bool = False
 
 
 class Searcher(Protocol):

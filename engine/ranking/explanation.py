@@ -1,18 +1,18 @@
 """Turns the page of candidates that was chosen into hits."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from numseek.engine.backends.link import firsts_of
-from numseek.engine.backends.protocol import Array, Candidates, Fusion
+from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.linking.reasons import Reasons
 from numseek.engine.planning.criterion import Criterion
 from numseek.engine.planning.planner import FittedPlan, Sorting
 from numseek.engine.ranking.scoring import Scored, sort_keys
-from numseek.engine.ranking.topic import DENSE_SHARE
-from numseek.engine.ranking.verdicts import Evidence, Ruling, gather_evidence
+from numseek.engine.ranking.topic import Topic
+from numseek.engine.ranking.verdicts import Evidence, gather_evidence
 from numseek.engine.results import Hit, Match, Verdict
 from numseek.indexer.analysis import Fact, Record, stored_quantity
 from numseek.indexer.label import Label
@@ -25,96 +25,104 @@ def explain(
     page: Array,
     records: list[Record],
     fitted: FittedPlan,
-    fusion: Fusion,
+    topic: Topic,
     candidates: Candidates,
     scored: Scored,
     labels: Sequence[Label],
-) -> tuple[Hit, ...]:
+) -> list[Hit]:
     """`page` has the chosen candidates' positions, best first, and `records` their documents."""
-    matches = [
-        _matches(*each, page, records, labels)
-        for each in zip(fitted.criteria, scored.evidence, scored.rulings, strict=True)
-    ]
+    explanations = _Explanations(page, fitted, topic, candidates, scored, labels)
     passages = scored.passages.take(page)
-    dense = (candidates.cosines.take(passages) * fusion.dense_weight + fusion.bias) / DENSE_SHARE
-    lexical = candidates.bm25.take(passages) * (fusion.lexical_weight / (1 - DENSE_SHARE))
-    spans = candidates.passage_starts.take(passages), candidates.passage_ends.take(passages)
-    columns = (scored.scores[page], scored.on_topic[page], scored.satisfied[page], *spans, dense, lexical)
     rows = zip(
         records,
-        zip(*matches, strict=True) if matches else [()] * len(page),
-        _sorted_by(fitted.sorting, candidates, page, records, labels) if fitted.sorting else [None] * len(page),
-        zip(*(column.tolist() for column in (*columns, scored.numeric[page], scored.answers[page])), strict=True),
+        *(column.take(page).tolist() for column in (scored.scores, scored.on_topic, scored.satisfied)),
+        *(column.take(passages).tolist() for column in (candidates.passage_starts, candidates.passage_ends)),
         strict=True,
     )
-    return tuple(
-        Hit(
-            id=record.document.id,
-            score=score,
-            text=record.document.text,
-            fields=record.document.fields,
-            passage=record.document.text[start:end],
-            passage_start=start,
-            on_topic=on_topic,
-            satisfied=satisfied,
-            matches=own_matches,
-            sorted_by=sorted_by,
-            parts={"dense": dense, "lexical": lexical, "numeric": numeric},
-            answer=None if answer < 0 else _quantity(candidates.facts[answer].item(), record, labels),
-        )
-        for record, own_matches, sorted_by, (
-            score,
-            on_topic,
-            satisfied,
-            start,
-            end,
-            dense,
-            lexical,
-            numeric,
-            answer,
-        ) in rows
-    )
+    hits = []
+    for row, (record, score, on_topic, satisfied, start, end) in enumerate(rows):
+        hit = object.__new__(Hit)
+        hit.id, hit.text, hit.fields = record.id, record.text, record.fields
+        hit.passage, hit.passage_start = record.text[start:end], start
+        hit.score, hit.on_topic, hit.satisfied = score, on_topic, satisfied
+        hit._explanation = explanations, row, record
+        hits.append(hit)
+    return hits
 
 
-def _matches(
-    criterion: Criterion,
-    evidence: Evidence,
-    ruling: Ruling,
-    page: Array,
-    records: list[Record],
-    labels: Sequence[Label],
-) -> list[Match]:
-    condition, unit = criterion.condition, criterion.condition.unit or criterion.unit.name
-    choices = ruling.choices.take(page)
-    stated = choices[choices >= 0]
-    chosen = zip(
-        *(column.take(stated).tolist() for column in (evidence.facts, evidence.routes, evidence.rows)), strict=True
-    )
-    matches = []
-    for record, choice, level in zip(records, choices.tolist(), ruling.levels.take(page).tolist(), strict=True):
-        if choice < 0:
-            matches.append(Match(condition=condition, verdict="unstated"))
-            continue
-        fact, route, row = next(chosen)
-        quantity = _quantity(fact, record, labels)
-        conversion = criterion.comparison.routes[route].conversion
+class _Ruled(NamedTuple):
+    """A condition, with the level of each hit on a page and its choice among the evidence."""
+
+    criterion: Criterion
+    evidence: Evidence
+    levels: Array
+    choices: Array
+
+
+class _Explanations:
+    """What the hits of one page show on demand. It holds nothing of a back end, so hits outlive their index."""
+
+    def __init__(
+        self,
+        page: Array,
+        fitted: FittedPlan,
+        topic: Topic,
+        candidates: Candidates,
+        scored: Scored,
+        labels: Sequence[Label],
+    ) -> None:
+        passages = scored.passages.take(page)
+        self._facts, self._labels = candidates.facts, labels
+        self._ruled = [
+            _Ruled(criterion, evidence, ruling.levels.take(page), ruling.choices.take(page))
+            for criterion, evidence, ruling in zip(fitted.criteria, scored.evidence, scored.rulings, strict=True)
+        ]
+        self._parts = {
+            "dense": topic.dense(candidates.cosines.take(passages)),
+            "lexical": topic.lexical(candidates.bm25.take(passages)),
+            "numeric": scored.numeric.take(page),
+        }
+        self._answers = scored.answers.take(page)
+        self._sorted_by = _sorting_facts(fitted.sorting, candidates).take(page) if fitted.sorting else None
+
+    def matches(self, row: int, record: Record) -> tuple[Match, ...]:
+        return tuple([self._match(ruled, row, record) for ruled in self._ruled])
+
+    def parts(self, row: int, record: Record) -> dict[str, float]:
+        return {name: scores.item(row) for name, scores in self._parts.items()}
+
+    def answer(self, row: int, record: Record) -> Quantity | None:
+        return self._quantity(self._answers.item(row), record)
+
+    def sorted_by(self, row: int, record: Record) -> Quantity | None:
+        return None if self._sorted_by is None else self._quantity(self._sorted_by.item(row), record)
+
+    def _match(self, ruled: _Ruled, row: int, record: Record) -> Match:
+        criterion, evidence, levels, choices = ruled
+        condition, choice = criterion.condition, choices.item(row)
+        fact = evidence.rows.item(choice) if choice >= 0 else -1
+        if not (quantity := self._quantity(fact, record)):
+            return Match(condition=condition, verdict="unstated")
+        conversion = criterion.comparison.routes[evidence.routes.item(choice)].conversion
         low, high = quantity.low, quantity.high
         if conversion.scale != 1 or conversion.shift:
             low, high = (_converted(end, conversion.scale, conversion.shift) for end in (low, high))
-        verdict, period = _VERDICTS[level], conversion.period
-        matches.append(
-            Match(
-                condition=condition,
-                verdict=verdict,
-                quantity=quantity,
-                low=low,
-                high=high,
-                unit=unit,
-                period=period,
-                why=Reasons(evidence.weighed, row),
-            )
+        return Match(
+            condition=condition,
+            verdict=_VERDICTS[levels.item(row)],
+            quantity=quantity,
+            low=low,
+            high=high,
+            unit=condition.unit or criterion.unit.name,
+            period=conversion.period,
+            why=Reasons(evidence.weighed, fact),
         )
-    return matches
+
+    def _quantity(self, fact: int, record: Record) -> Quantity | None:
+        if fact < 0:
+            return None
+        first, last, open_side, label, passage, cell, start, end, _, _ = self._facts.item(fact)
+        return stored_quantity(Fact(first, last, open_side, self._labels[label], passage, cell, start, end), record)
 
 
 def _converted(value: float | None, scale: float, shift: float) -> float | None:
@@ -122,20 +130,11 @@ def _converted(value: float | None, scale: float, shift: float) -> float | None:
     return None if value is None else float(f"{min(max(value * scale + shift, -1e308), 1e308):.12g}")
 
 
-def _sorted_by(
-    sorting: Sorting, candidates: Candidates, page: Array, records: list[Record], labels: Sequence[Label]
-) -> list[Quantity | None]:
+def _sorting_facts(sorting: Sorting, candidates: Candidates) -> Array:
+    """For each candidate, the row of the fact that gives it its place, or -1."""
     evidence = gather_evidence(sorting.comparison, candidates)
     leading = np.lexsort((sort_keys(sorting, evidence), evidence.owners))[firsts_of(evidence.owners)]
     leading = leading[evidence.decides[leading]]
-    choices = np.full(len(candidates.id_keys), -1)
-    choices[evidence.owners[leading]] = leading
-    return [
-        None if choice < 0 else _quantity(evidence.facts[choice].item(), record, labels)
-        for choice, record in zip(choices[page].tolist(), records, strict=True)
-    ]
-
-
-def _quantity(row: tuple[Any, ...], record: Record, labels: Sequence[Label]) -> Quantity:
-    first, last, open_side, label, passage, cell, start, end, _, _ = row
-    return stored_quantity(Fact(first, last, open_side, labels[label], passage, cell, start, end), record)
+    rows = np.full(len(candidates.id_keys), -1)
+    rows[evidence.owners[leading]] = evidence.rows[leading]
+    return rows

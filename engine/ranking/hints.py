@@ -129,7 +129,7 @@ def with_leaning_settled(plan: Plan, lookup: Lookup) -> Plan:
     amounts = [facts[money[facts["label"]]] for _, facts in nearest]
     is_listed = 2 * sum((own["passage"] == IN_FIELD).any() for own in amounts) > len(nearest)
     is_priced = 2 * sum(0 < len(own) <= _MOST_PRICES for own in amounts) > len(nearest)
-    is_subject = 4 * sum(bool(pattern_of(plan.topic).search(one.document.text)) for one, _ in nearest) > len(nearest)
+    is_subject = 4 * sum(bool(pattern_of(plan.topic).search(one.text)) for one, _ in nearest) > len(nearest)
     if not is_listed and (not is_priced or is_subject):
         return replace(plan, leaning=None)
     plan = replace(plan, topic=topic, sort=plan.sort or plan.leaning)

@@ -1,6 +1,7 @@
 """Orders candidates by the topic, their verdicts, NEKG closeness and text relevance."""
 
-from dataclasses import dataclass, replace
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.planning.criterion import Criterion, Level
 from numseek.engine.planning.planner import FittedPlan, Sorting
 from numseek.engine.ranking.answers import find_answers
-from numseek.engine.ranking.topic import DENSE_SHARE, Footing, Topic
+from numseek.engine.ranking.topic import Footing, Topic
 from numseek.engine.ranking.verdicts import (
     Evidence,
     NumberVectors,
@@ -27,8 +28,7 @@ _DOUBTFUL_SHARE = 0.01  # of a tier's scores, the lowest, which are left to thos
 _SETBACK = 2.0  # more than relevance spans
 
 
-@dataclass(frozen=True, slots=True)
-class Scored:
+class Scored(NamedTuple):
     """One entry per candidate, but for `evidence` and `rulings`, which have one per condition.
 
     `passages` index the candidates' passages. `numeric` is the graded score from NEKG, from 0 to 1. `answers` are
@@ -53,7 +53,7 @@ class Scored:
 
     def ranked_by(self, scores: Array) -> "Scored":
         """The same verdicts, in the order of other scores."""
-        return replace(self, scores=scores, keys=(scores,))
+        return self._replace(scores=scores, keys=(scores,))
 
 
 def score(
@@ -62,8 +62,8 @@ def score(
     """Judge the candidates, given each one's Footing."""
     count = len(candidates.id_keys)
     relevance = topic.fusion.relevance(candidates.cosines, candidates.bm25)
-    starts = firsts_of(candidates.passage_owners)
-    best, is_open = np.maximum.reduceat(relevance, starts), footings == Footing.OPEN.value
+    starts, is_open = firsts_of(candidates.passage_owners), footings == Footing.OPEN.value
+    best = np.maximum.reduceat(relevance, starts) if len(relevance) > count else relevance
     on_topic = (footings == Footing.SURE.value) | (is_open & (best >= topic.threshold))
 
     evidence = [gather_evidence(criterion.comparison, candidates) for criterion in fitted.criteria]
@@ -76,8 +76,8 @@ def score(
     shown = candidates.passage_numbers.take(passages)
     rulings = [rule(*each, shown, vectors) for each in zip(fitted.criteria, evidence, levels, strict=True)]
     speaking = [(fitted.criteria[group[0]], _best_alternative(group, rulings)) for group in fitted.groups]
-    verdicts = np.array([ruling.levels for _, ruling in speaking] or [np.zeros(count, np.int8)])
-    worst = verdicts.max(axis=0)
+    verdicts = [ruling.levels for _, ruling in speaking] or [np.zeros(count, np.int8)]
+    worst = reduce(np.maximum, verdicts)
     met = worst == Level.MET.value
 
     features = {"relevance": relevance.take(passages)}
@@ -91,11 +91,11 @@ def score(
         if topic.general:
             features["relevance to a general topic"] = features.pop("relevance")
         else:
-            lexical = candidates.bm25.take(passages) * (topic.fusion.lexical_weight / (1 - DENSE_SHARE))
+            lexical = topic.lexical(candidates.bm25.take(passages))
             features["shared words"] = lexical
             # Where little else ties a number to the topic, one of quite another size is likely of something else.
-            remoteness = np.mean([ruling.remoteness for _, ruling in speaking], axis=0)
-            features["far from the number"] = np.clip(remoteness - _NEAR, 0, _FAR) * (1 - lexical)
+            remoteness = sum(ruling.remoteness for _, ruling in speaking) / len(speaking)
+            features["far from the number"] = np.minimum(np.maximum(remoteness - _NEAR, 0), _FAR) * (1 - lexical)
         # A long document that fails has no passage with a match, and must not fall behind a short one for that.
         features["met elsewhere"] = elsewhere.take(passages) * met
         features |= _number_features(speaking)
@@ -110,13 +110,13 @@ def score(
         keys, scores = (-setbacks, merit), merit - _SETBACK * setbacks
     else:
         numeric = np.where(worst == Level.UNSTATED.value, 0.0, 1 / (1 + sum(ruling.gaps for _, ruling in speaking)))
-        value = np.full(count, np.nan)
-        if vectors is not None:
-            value = np.where(on_topic & (worst == Level.MISSED.value), numeric * (1 - 1e-9), value)
+        by_value = on_topic & (worst == Level.MISSED.value) & (vectors is not None)
+        value = numeric * (1 - 1e-9) * by_value
         if fitted.sorting:
             value = np.where(on_topic & met, _sort_scores(fitted.sorting, candidates), value)
+            by_value |= on_topic & met
         in_doubt = (worst <= Level.WEAK.value) & is_open & ~on_topic & (best >= topic.doubt) & bool(speaking)
-        keys, scores = _ranked(on_topic, in_doubt, verdicts, value, merit)
+        keys, scores = _ranked(on_topic, in_doubt, verdicts, by_value, value, merit)
     satisfied = met & fitted.satisfiable
     return Scored(scores, passages, on_topic, satisfied, numeric, evidence, rulings, answers, keys, features)
 
@@ -134,20 +134,21 @@ def _number_features(speaking: list[tuple[Criterion, Ruling]]) -> dict[str, Arra
 
 
 def _ranked(
-    on_topic: Array, in_doubt: Array, verdicts: Array, value: Array, merit: Array
+    on_topic: Array, in_doubt: Array, verdicts: list[Array], by_value: Array, value: Array, merit: Array
 ) -> tuple[tuple[Array, ...], Array]:
     """The keys, and scores that sum them up: the whole part is the tier, and the fraction follows the other keys.
 
-    `verdicts` has a row for each group of conditions. `value` is from 0 to 1 where numbers set the order, or else NaN.
+    `verdicts` has an array for each group of conditions. `value` is from 0 to 1 where numbers set the order, or else 0.
     """
-    worst = verdicts.max(axis=0)
+    worst = reduce(np.maximum, verdicts)
     tiers = Level.UNSTATED.value - worst + len(Level) * (on_topic | in_doubt)
-    # With several conditions, the rest of the verdicts order the documents whose worst is the same.
-    steps = Level.UNSTATED.value * (len(verdicts) - 1) + 1
-    rest = steps - 1 - (verdicts.sum(axis=0) - worst)
-    fraction = (rest + np.where(np.isnan(value), _squashed(merit), value)) / steps
+    fraction, rest = np.where(by_value, value, _squashed(merit)), []
+    if len(verdicts) > 1:  # the rest of the verdicts order the documents whose worst is the same
+        steps = Level.UNSTATED.value * (len(verdicts) - 1) + 1
+        rest.append(steps - 1 - (np.sum(verdicts, axis=0) - worst))
+        fraction = (rest[0] + fraction) / steps
     fraction = np.where(in_doubt, _DOUBTFUL_SHARE * fraction, _DOUBTFUL_SHARE + (1 - _DOUBTFUL_SHARE) * fraction)
-    return (tiers, on_topic.astype(np.int8), rest, np.nan_to_num(value), merit), tiers + fraction
+    return (tiers, on_topic.view(np.int8), *rest, value, merit), tiers + fraction
 
 
 def _holding_evidence(
@@ -195,7 +196,7 @@ def _best_alternative(group: tuple[int, ...], rulings: list[Ruling]) -> Ruling:
     for position in group[1:]:
         other = rulings[position]
         wins = (other.levels < best.levels) | ((other.levels == best.levels) & (other.gaps < best.gaps))
-        best = Ruling(*(np.where(wins, getattr(other, name), getattr(best, name)) for name in Ruling.__slots__))
+        best = Ruling(*(np.where(wins, *pair) for pair in zip(other, best, strict=True)))
     return best
 
 

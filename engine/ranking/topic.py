@@ -75,6 +75,10 @@ class Topic:
         ]
         return [part for part in parts if part.filter is not NOTHING]
 
+    def dense(self, cosines: Array) -> Array:
+        """Cosines on a scale from 0, for unrelated text, to about 1 for the index's best."""
+        return (cosines * self.fusion.dense_weight + self.fusion.bias) / DENSE_SHARE
+
     def lexical(self, bm25: Array) -> Array:
         """BM25 scores as a share of the index's best."""
         return bm25 * (self.fusion.lexical_weight / (1 - DENSE_SHARE))

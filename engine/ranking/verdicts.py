@@ -1,8 +1,8 @@
 """Gives every candidate its verdict on a condition, and finds the quantity that decided it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import isfinite
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ _DISSENT_WEIGHT = 0.25
 _RANGE_GAP = 0.0025  # a range that holds a value is not quite that value
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(NamedTuple):
     """The candidates' facts that bear on a condition. `rows` are their places among all the candidates' facts."""
 
     rows: Array
@@ -35,8 +34,7 @@ class Evidence:
     weighed: Weighed
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
+class Ruling(NamedTuple):
     """One entry per candidate. `choices` index the evidence, and are -1 where the verdict is UNSTATED.
 
     `gaps` are NEKG distances from what was asked, and `remoteness` from the nearest number that the query states.
@@ -56,9 +54,10 @@ def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
     occurrences = list(candidates.occurrences(link.words))
     rows = link.labels.mask.take(everything["label"]).nonzero()[0]
     scores = link.fact_scores(everything["label"], everything["first"], occurrences).take(rows)
-    standings = link.standings(scores, candidates.fact_owners.take(rows))
-    if len(rows):
-        standings -= (standings > 0) & _is_outclassed(scores, candidates, rows, link.doubt)
+    owners = candidates.fact_owners.take(rows)
+    standings = link.standings(scores, owners)
+    if candidates.are_passages and len(rows):
+        standings -= (standings > 0) & _is_outclassed(scores, candidates.id_keys.take(owners), link.doubt)
     kept = standings.nonzero()[0]
     rows, decides = rows.take(kept), standings.take(kept) == Standing.DECIDES.value
     facts = everything.take(rows)
@@ -69,12 +68,12 @@ def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
         guessed = np.array([way.guessed for way, _ in comparison.routes])
         strength[guessed[routes]] = 0
     weighed = Weighed(comparison.scorer, everything, occurrences)
-    return Evidence(rows, candidates.fact_owners.take(rows), facts, routes, decides, strength, weighed)
+    return Evidence(rows, owners.take(kept), facts, routes, decides, strength, weighed)
 
 
-def _is_outclassed(scores: Array, candidates: Candidates, rows: Array, doubt: int) -> Array:
+def _is_outclassed(scores: Array, documents: Array, doubt: int) -> Array:
     """Whether another passage of each fact's document has a far likelier one, which lowers its standing by a step."""
-    best = best_of_owner(scores, candidates.id_keys.take(candidates.fact_owners.take(rows)))
+    best = best_of_owner(scores, documents)
     outclassed: Array = (best >= 0) & (scores < best - doubt - _PASSAGE_LEEWAY)
     return outclassed
 
@@ -104,28 +103,36 @@ def rule(
         elif criterion.condition.op == "equal":
             gaps = np.maximum(gaps, _RANGE_GAP * (evidence.facts["first"] < evidence.facts["last"]))
 
-    stated_in = evidence.facts["passage"]
-    elsewhere = (stated_in >= 0) & (stated_in != passages.take(evidence.owners))
-    order = np.lexsort(
-        (remoteness, -evidence.strength, gaps, elsewhere & (levels != Level.MISSED.value), levels, evidence.owners)
-    )
-    chosen = order[firsts_of(evidence.owners)]
-    chosen = chosen[levels.take(chosen) != Level.UNSTATED.value]
-    owners = evidence.owners.take(chosen)
-
+    chosen, confidence = firsts_of(evidence.owners), evidence.strength
+    if len(chosen) < len(levels):
+        stated_in = evidence.facts["passage"]
+        elsewhere = (stated_in >= 0) & (stated_in != passages.take(evidence.owners)) & (levels != Level.MISSED.value)
+        starts = chosen
+        chosen = np.lexsort((remoteness, -evidence.strength, gaps, elsewhere, levels, evidence.owners)).take(starts)
+        confidence = _confidence(evidence, levels, starts, levels.take(chosen))
+    stated = (levels.take(chosen) != Level.UNSTATED.value).nonzero()[0]
     ruling = Ruling(np.full(count, Level.UNSTATED.value, np.int8), np.full(count, -1), *np.zeros((3, count)))
-    ruling.levels[owners], ruling.choices[owners], ruling.gaps[owners] = levels[chosen], chosen, gaps[chosen]
-    ruling.remoteness[owners] = remoteness[chosen]
-    # A match counts for less if the document has a likelier quantity that fails, or many as likely.
-    concurring = levels == ruling.levels.take(evidence.owners)
-    supporting, opposing = np.zeros((2, count), np.float32)
-    np.maximum.at(supporting, evidence.owners, evidence.strength * concurring)
-    np.maximum.at(opposing, evidence.owners, evidence.strength * ~concurring)
-    rivals = evidence.strength >= supporting.take(evidence.owners)
-    dissenting, all_rivals = (np.bincount(evidence.owners, mask, count) for mask in (rivals & ~concurring, rivals))
-    dissent = dissenting / np.maximum(all_rivals, 1)
-    ruling.confidence[:] = supporting - np.maximum(opposing - supporting, 0) - _DISSENT_WEIGHT * dissent
+    ruling.confidence[evidence.owners.take(chosen)] = confidence
+    chosen = chosen.take(stated)
+    owners = evidence.owners.take(chosen)
+    ruling.levels[owners], ruling.choices[owners] = levels.take(chosen), chosen
+    ruling.gaps[owners], ruling.remoteness[owners] = gaps.take(chosen), remoteness.take(chosen)
     return ruling
+
+
+def _confidence(evidence: Evidence, levels: Array, starts: Array, verdicts: Array) -> Array:
+    """A match counts for less if its document has a likelier quantity that fails, or many as likely.
+
+    Each document's evidence begins at one of `starts`, and gives it one of `verdicts`.
+    """
+    documents = starts.searchsorted(np.arange(len(levels)), "right") - 1
+    concurring = levels == verdicts.take(documents)
+    supporting = np.maximum.reduceat(evidence.strength * concurring, starts)
+    opposing = np.maximum.reduceat(evidence.strength * ~concurring, starts)
+    rivals = evidence.strength >= supporting.take(documents)
+    dissent = np.bincount(documents, rivals & ~concurring) / np.maximum(np.bincount(documents, rivals), 1)
+    confidence: Array = supporting - np.maximum(opposing - supporting, 0) - _DISSENT_WEIGHT * dissent
+    return confidence
 
 
 def aims_of(criterion: Criterion) -> tuple[Array, Vectors]:

@@ -44,7 +44,7 @@ def choices_of(source: Source) -> Iterator[Choice]:
 
 
 def _choice(source: str, analysis: Analysis, asked: Asked, catalog: Catalog) -> Choice:
-    text, candidates = analysis.record.document.text, candidates_of([analysis], catalog.labels)
+    text, candidates = analysis.record.text, candidates_of([analysis], catalog.labels)
     facts = candidates.facts
     right = np.zeros(len(facts), bool)
     for start, end in asked.answers:

@@ -100,7 +100,7 @@ class Draft(Contents):
             for fact in analysis.facts
         ]
         self.labels = list(numbering)
-        id_keys = np.array([key_of(analysis.record.document.id) for analysis in analyses], np.int64)
+        id_keys = np.array([key_of(analysis.record.id) for analysis in analyses], np.int64)
         spans = np.array([span for analysis in analyses for span in analysis.spans], np.int32)
         passages = [counts for analysis in analyses for counts in analysis.term_counts]
         self.arrays = {

@@ -68,4 +68,4 @@ def _witnesses(segment: Segment) -> Array:
 
 
 def _names(segment: Segment, documents: Array) -> set[str]:
-    return {name for record in segment.records(documents) for name in field_names(record.document.fields)}
+    return {name for record in segment.records(documents) for name in field_names(record.fields)}
