@@ -60,7 +60,7 @@ def _read_where(ctx: click.Context, param: click.Parameter, clauses: tuple[str, 
 @click.option(
     "--second-look", "rereads", is_flag=True, help="Have a model choose a question's answers. Needs the models extra."
 )
-@click.option("--explain", is_flag=True, help="Show why each number decided, the parts of each score, and the scan.")
+@click.option("--explain", is_flag=True, help="Show why each number decided, and how each hit was scored.")
 @json_option
 def search_command(query: str, location: str, rereads: bool, explain: bool, as_json: bool, **options: Any) -> None:
     """Search an index.
