@@ -40,6 +40,7 @@ def _count_option(name: str, default: int, least: int, about: str) -> Callable[[
 @click.option(
     "--tables", type=_EXISTING_FOLDER, multiple=True, help="More text: a folder with the NumQ study's tables."
 )
+@click.option("--cluster", metavar="URL", help="An OpenSearch cluster for `cluster`, which makes indexes on it.")
 @click.option(
     "--work", type=_FOLDER, help="Keep the built indexes here, for later runs.  [default: a temporary folder]"
 )
@@ -64,6 +65,7 @@ def bench_command(names: tuple[str, ...], work: Path | None, out: Path | None, a
       pdf         time and memory for PDFs with tables, of up to 300 pages
       adds        search after single adds, beside search after one bulk add
       serving     `numseek serve` under load, beside searching in process
+      cluster     a search on the cluster named by --cluster, beside the embedded index
 
     \b
       numseek bench parsing cold --size 10000
@@ -79,6 +81,7 @@ def bench_command(names: tuple[str, ...], work: Path | None, out: Path | None, a
     if not as_json:
         click.echo(printable(", ".join(f"{name} {value}" for name, value in results["machine"].items())))
     with ExitStack() as cleanup:
+        options["keeps_work"] = work is not None
         work = work or Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="numseek-bench-")))
         for folder in filter(None, (work, out)):
             folder.mkdir(parents=True, exist_ok=True)
@@ -98,7 +101,8 @@ def bench_command(names: tuple[str, ...], work: Path | None, out: Path | None, a
 
 def _print_report(name: str, report: "Report") -> None:
     click.echo(f"\n{name}: {report.about}")
-    print_table(list(report.rows[0]), [[_figure(value) for value in row.values()] for row in report.rows])
+    if report.rows:
+        print_table(list(report.rows[0]), [[_figure(value) for value in row.values()] for row in report.rows])
     for target in report.targets:
         verdict = "met" if target.met else "MISSED"
         click.echo(f"{verdict}: {target.what}: {_figure(target.value)} (target: {target.side} {target.bound:.3g})")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from numseek.eval.bench import counting, documents, indexing, processes, reading, searching
+from numseek.eval.bench import cluster, counting, documents, indexing, processes, reading, searching
 from numseek.eval.bench.report import Report
 from numseek.eval.bench.setup import Setup
 
@@ -25,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[Setup], Report]] = {
     "pdf": documents.pdf,
     "adds": indexing.adds,
     "serving": processes.serving,
+    "cluster": cluster.cluster,
 }
 _PACKAGES = ("numseek", "numpy", "faiss-cpu", "onnxruntime", "lancedb", "sentence-transformers", "torch", "quantulum3")
 

@@ -35,6 +35,8 @@ class Setup:
         embedded: The most documents to embed for the check of recall.
         corpora: BEIR folders.
         tables: Folders with the NumQ study's tables.
+        cluster: The URL of an OpenSearch cluster.
+        keeps_work: Whether `work` outlasts the run.
         tell: Told what is being done.
     """
 
@@ -46,6 +48,8 @@ class Setup:
     embedded: int
     corpora: Sequence[Path] = ()
     tables: Sequence[Path] = ()
+    cluster: str | None = None
+    keeps_work: bool = True
     tell: Callable[[str], None] = lambda doing: None
 
     def sentences(self, count: int) -> tuple[list[str], str]:

@@ -31,10 +31,10 @@ def large(locations, backend):
         yield index
 
 
-@pytest.fixture(scope="module")
-def twins(locations):
+@pytest.fixture(scope="module", params=["opensearch", "held"])
+def twins(request, locations):
     """The demo corpus on both back ends, after changes that leave deleted documents in the statistics' way."""
-    url = locations("opensearch")
+    url = locations(request.param)
     with Index(url) as cluster, Index(locations("embedded")) as embedded:
         documents = list(demo.documents())
         embedded.add([*documents, {"id": "long", "text": "\n\n".join(item["text"] for item in documents[::6])}])
@@ -108,6 +108,7 @@ def test_superlatives_sort_the_topic(shop):
         ({"stock": {"gte": 5, "lte": 1}}, set()),
         ({"added": {"gte": "2025-01-01"}}, {"echo"}),
         ({"unknown": 1}, set()),
+        ({"id": ["aero", "fern"]}, {"aero", "fern"}),
     ],
     ids=lambda value: str(value)[:40] if isinstance(value, dict) else "",
 )

@@ -257,7 +257,7 @@ def test_something_else_at_the_url(serve, status, reply, expected):
 )
 def test_partial_results_are_an_error(serve, damage, expected):
     reply = {"_shards": {"total": 3, "successful": 3, "failed": 0}, "hits": {"hits": []}} | damage
-    server = serve(lambda request: (200, {"responses": [reply] * 2} if "_msearch" in request.path else OURS))
+    server = serve(lambda request: (200, {"responses": [reply]} if "_msearch" in request.path else OURS))
     assert expected in failure(Index, f"{server.url}/shop?timeout=1")
 
 
@@ -368,7 +368,7 @@ def test_a_document_replaced_in_mid_search_is_judged_as_it_is_shown(serve, node)
             writer.add(changes.pop())
         return node.relay(request)
 
-    results = Index(f"{serve(respond).url}/{node.name}", encoder=FlatEncoder()).search("under $25", strict=True)
+    results = Index(f"{serve(respond).url}/{node.name}?hold=0", encoder=FlatEncoder()).search("under $25", strict=True)
     assert sorted(hit.matches[0].quantity.text for hit in results) == ["$10", "$20"] and not changes
 
 
@@ -380,13 +380,3 @@ def test_check_finds_a_document_that_was_altered(node):
     altered = hit["_source"] | {"key": hit["sort"][0], "passages": 1, "checksum": 1}
     node.send("PUT", f"/{node.name}/_doc/{hit['_id']}?refresh=true", altered)
     assert hit["_id"] in failure(index.check)
-
-
-def test_a_warm_search_takes_few_round_trips(serve, node):
-    Index(node.url).add(RECORDS)
-    server = serve(node.relay)
-    index = Index(f"{server.url}/{node.name}")
-    index.search("lamp under $35")
-    server.requests.clear()
-    assert len(index.search("lamp under $30")) == 10
-    assert len(server.requests) <= 4  # the state, the topic's best, the matches, and the page's records

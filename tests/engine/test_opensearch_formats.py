@@ -15,7 +15,10 @@ from support import ROOT
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def url(request, locations):
     """A new index, made by the requests that the format's release sent."""
-    url, saved = locations("opensearch"), ROOT / "tests" / "fixtures" / f"format-{request.param}.opensearch.json.gz"
+    url, saved = (
+        locations("opensearch").partition("?")[0],
+        ROOT / "tests" / "fixtures" / f"format-{request.param}.opensearch.json.gz",
+    )
     for method, path, body in [*json.loads(gzip.decompress(saved.read_bytes())), ("POST", "/{index}/_refresh", "")]:
         data = (body if isinstance(body, str) else json.dumps(body)).encode()
         headers = {"Content-Type": "application/json"}
@@ -25,8 +28,9 @@ def url(request, locations):
     return url
 
 
-def test_an_old_index_is_checked_searched_and_changed(url):
-    with Index(url, create=False) as index:
+@pytest.mark.parametrize("options", ["", "?hold=0"])
+def test_an_old_index_is_checked_searched_and_changed(url, options):
+    with Index(url + options, create=False) as index:
         assert (len(index), index.settings.dollar) == (len(HELD), "CAD")
         assert_answers(index)
         assert index.search("tent", on_topic=True, facets=["brand"]).facets["brand"].keys() == {"Fell", "Tarn"}

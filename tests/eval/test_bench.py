@@ -2,6 +2,8 @@
 
 import json
 import math
+import os
+import urllib.request
 
 import numpy as np
 import pytest
@@ -24,7 +26,7 @@ def tiny_setup(work, **options):
     return Setup(work=work, size=1000, queries=2, documents=5, adds=1, embedded=1000, **options)
 
 
-@pytest.mark.parametrize("name", BENCHMARKS)
+@pytest.mark.parametrize("name", [name for name in BENCHMARKS if name != "cluster"])
 def test_every_benchmark_runs(cli, name, work, tmp_path, monkeypatch):
     monkeypatch.setattr(workloads, "default_cache", lambda: work / "cache")
     result = cli("bench", name, *TINY, "--work", work, "--out", tmp_path, "--json")
@@ -43,6 +45,30 @@ def test_every_benchmark_runs(cli, name, work, tmp_path, monkeypatch):
             assert (row["condition"], row["recall"]) == (column, 1)
             assert row["passing %"] == pytest.approx(100 * share, rel=0.1, abs=0.15)
             assert row["LanceDB recall"] >= 0.98
+
+
+def test_the_cluster_benchmark_needs_a_cluster(cli):
+    result = cli("bench", "cluster", *TINY)
+    assert result.exit_code == 0 and "skipped" in result.stdout and "--cluster" in result.stdout
+
+
+def test_the_cluster_benchmark_keeps_its_index_only_with_a_work_folder(cli, work):
+    if not (server := os.environ.get("NUMSEEK_TEST_OPENSEARCH", "").rstrip("/")):
+        pytest.skip("needs a server: NUMSEEK_TEST_OPENSEARCH=$(scripts/opensearch.sh start)")
+
+    def indexes():
+        with urllib.request.urlopen(f"{server}/numseek-bench-1000-*") as reply:
+            return set(json.load(reply))
+
+    before = indexes()
+    first, second = (cli("bench", "cluster", *TINY, "--cluster", server, "--work", work, "--json") for _ in range(2))
+    (made,) = indexes() - before
+    urllib.request.urlopen(urllib.request.Request(f"{server}/{made}", method="DELETE")).close()
+    assert "Copying" in first.stderr and "Copying" not in second.stderr
+    rows = json.loads(second.stdout)["benchmarks"]["cluster"]["rows"]
+    assert {(row["round trips"], row["same hits %"]) for row in rows} == {(1, 100)}
+    assert "round trips" in cli("bench", "cluster", *TINY, "--cluster", f"{server}/?hold=0").stdout
+    assert indexes() == before
 
 
 def test_the_table_says_whether_a_target_is_met(cli):

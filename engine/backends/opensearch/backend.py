@@ -10,10 +10,12 @@ from numseek.engine.backends.opensearch.address import parse_address
 from numseek.engine.backends.opensearch.client import Client, RefusalError
 from numseek.engine.backends.opensearch.documents import PACKED_FIELDS, checksum, embedded_of, unpacked
 from numseek.engine.backends.opensearch.header import parse_header
+from numseek.engine.backends.opensearch.held import HeldIndex, HeldSearcher
+from numseek.engine.backends.opensearch.holding import Holder
 from numseek.engine.backends.opensearch.searcher import ClusterSearcher
 from numseek.engine.backends.opensearch.statistics import State, Statistics, read_state
 from numseek.engine.backends.opensearch.writer import ClusterWriter
-from numseek.engine.backends.protocol import REMEMBERED_VALUES, Array, TextQuery, Vectors
+from numseek.engine.backends.protocol import REMEMBERED_VALUES, SAMPLE_SIZE, Array, Searcher, TextQuery, Vectors
 from numseek.engine.memo import Memo
 from numseek.indexer.analysis import Embedded
 from numseek.indexer.errors import NumseekError
@@ -39,15 +41,16 @@ class Caution:
 
 
 class ClusterSnapshot:
-    """The statistics of one state of the index. Documents are always read as they are now."""
+    """The statistics of one state of the index. Unless its documents are held, they are read as they are now."""
 
-    def __init__(self, client: Client, state: State, caution: Caution) -> None:
+    def __init__(self, client: Client, state: State, holder: Holder, caution: Caution) -> None:
         self.state = state
         self.header = parse_header(state.header, client.address.location)
         self.size = state.documents
         self.spellings: Memo[int, Any] = Memo(REMEMBERED_VALUES)
         self._client = client
         self._statistics = Statistics(client, state)
+        self._holder = holder
         self._caution = caution
 
     @property
@@ -64,12 +67,16 @@ class ClusterSnapshot:
 
     @cached_property
     def sample(self) -> Vectors:
+        if held := self._held:
+            return held.table.fields["vectors"].rows[held.rows.passage_offsets[:-1][:SAMPLE_SIZE]]
         return self._statistics.sample(self.header.dimensions)
 
     def field_names(self) -> Iterator[str]:
         return self._statistics.fields.names()
 
-    def searcher(self, text: TextQuery) -> ClusterSearcher:
+    def searcher(self, text: TextQuery) -> Searcher:
+        if self._held:
+            return HeldSearcher(self._held, text)
         eager, renew = bool(self._caution), self._caution.renew
         return ClusterSearcher(
             self._client, self._statistics, self.header.settings, text, eager=eager, on_outdated=renew
@@ -93,6 +100,11 @@ class ClusterSnapshot:
             "format": schema.stored_format(self._client),
         }
 
+    @cached_property
+    def _held(self) -> HeldIndex | None:
+        table = self._holder.documents(self.state, self.header.dimensions)
+        return table and HeldIndex(table, self._statistics, self.header.settings)
+
 
 class OpenSearchBackend:
     """Every call asks the shards for their state, and so sees what any process has committed."""
@@ -101,7 +113,13 @@ class OpenSearchBackend:
         self._client = Client(parse_address(url))
         self.location = self._client.address.location
         self._snapshot: ClusterSnapshot | None = None
+        self._holder = Holder(self._client)
         self._caution = Caution()
+
+    @property
+    def round_trips(self) -> int:
+        """How many requests have been sent."""
+        return self._client.round_trips
 
     def snapshot(self) -> ClusterSnapshot | None:
         known = self._snapshot
@@ -110,7 +128,7 @@ class OpenSearchBackend:
             self._snapshot = None
             return None
         if known is None or known.state != state:
-            known = self._snapshot = ClusterSnapshot(self._client, state, self._caution)
+            known = self._snapshot = ClusterSnapshot(self._client, state, self._holder, self._caution)
         return known
 
     def writer(self, choose_header: Callable[[Header | None], Header]) -> ClusterWriter:
@@ -139,7 +157,7 @@ class OpenSearchBackend:
             )
 
     def close(self) -> None:
-        self._snapshot = None
+        self._snapshot, self._holder = None, Holder(self._client)
         self._client.close()
 
     def _state(self, *, mapping_checked: bool) -> State | None:

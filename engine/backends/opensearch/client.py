@@ -36,6 +36,7 @@ class Client:
 
     def __init__(self, address: Address) -> None:
         self.address = address
+        self.round_trips = 0
         self._library = require("opensearchpy", "opensearch")
         self._headers, self._secrets = _credentials(address)
         self._tls = _tls_context() if address.secure else None
@@ -142,6 +143,7 @@ class Client:
     def _send(
         self, method: str, path: str, body: Json | bytes | None, params: Json | None, timeout: float
     ) -> tuple[int, Json]:
+        self.round_trips += 1
         kind = "application/x-ndjson" if isinstance(body, bytes) else "application/json"
         status, _, text = self._connection().perform_request(
             method,

@@ -17,7 +17,7 @@ from numseek.engine.backends.protocol import Array, Vectors
 from numseek.indexer.analysis import Analysis, Embedded, Fact, Record
 from numseek.indexer.label import Label
 from numseek.indexer.reading.facts.context import Context
-from numseek.indexer.records.values import field_names, field_values
+from numseek.indexer.records.values import field_names, field_values, leaves, value_key
 from numseek.indexer.storage.arrays import FIELD_VALUE
 from numseek.indexer.terms import key_of
 
@@ -26,6 +26,7 @@ STORED_FACT = np.dtype(
     [("first", "<f8"), ("last", "<f8"), ("open", "<i4"), ("label", "<i8")]
     + [(name, "<i4") for name in ("passage", "cell", "start", "end")]
 )
+SPAN = np.dtype(("<i4", (2,)))
 STORED_VALUE = np.dtype([("name", "<i8"), *FIELD_VALUE.descr])
 PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors", "contexts", "fields")
 CODE_BLOCK = 8  # the script multiplies this many dimensions at a time
@@ -57,6 +58,12 @@ def amounts_token(key: int) -> str:
 def stored_values(fields: Mapping[str, Any]) -> Array:
     """A record's values, as they are packed."""
     return np.array(field_values(fields), STORED_VALUE)
+
+
+def unshown_keys(record: Record) -> Array:
+    """The keys that a record is filed under, but that are not among its packed values: of its id, and of blanks."""
+    blanks = [(name, value) for name, value in leaves(record.fields) if isinstance(value, str) and not value.strip()]
+    return np.array([value_key(*pair) for pair in [("id", record.id), *blanks]], np.int64)
 
 
 def term_code(term: str) -> int:
@@ -124,7 +131,7 @@ def unpacked(hit: Json, name: str) -> bytes:
 
 def spans_of(hit: Json) -> Array:
     """A row for each of a hit's passages: where it starts, and where it ends."""
-    return np.frombuffer(unpacked(hit, "spans"), "<i4").reshape(-1, 2)
+    return np.frombuffer(unpacked(hit, "spans"), SPAN)
 
 
 def record_of(hit: Json) -> Record:

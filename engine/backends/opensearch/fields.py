@@ -12,8 +12,9 @@ from numseek.engine.backends.opensearch.documents import STORED_VALUE, record_of
 from numseek.engine.backends.opensearch.queries import among
 from numseek.engine.backends.opensearch.reading import BY_KEY, PAGE, WITH_SOURCE, WITHOUT_SOURCE, pages
 from numseek.engine.backends.opensearch.schema import DOCUMENTS
-from numseek.engine.backends.protocol import Array
+from numseek.engine.backends.protocol import Array, Column
 from numseek.indexer.records.values import field_names
+from numseek.indexer.storage.arrays import rows_of
 
 _NAMES_PER_PAGE = 10_000
 _SAMPLED = 50
@@ -68,7 +69,7 @@ class ClusterFields:
     @cached_property
     def _sampled_names(self) -> set[str]:
         hits = self._client.search(_OLDER | {"size": _SAMPLED})["hits"]["hits"]
-        return {name for hit in hits for name in field_names(record_of(hit).document.fields)}
+        return {name for hit in hits for name in field_names(record_of(hit).fields)}
 
     @cached_property
     def _older(self) -> tuple[set[str], dict[int, bytes]]:
@@ -76,7 +77,7 @@ class ClusterFields:
         names, packed = set(), {}
         for reply in pages(self._client, _OLDER):
             for hit in reply["hits"]["hits"]:
-                fields = record_of(hit).document.fields
+                fields = record_of(hit).fields
                 names |= field_names(fields)
                 packed[hit["sort"][0]] = stored_values(fields).tobytes()
         return names, packed
@@ -85,6 +86,15 @@ class ClusterFields:
     def _older_amounts(self) -> tuple[Array, Array]:
         handles, values = _unpacked(self._older[1])
         return handles[values["is_amount"]], values[values["is_amount"]]
+
+
+def column_of(key: int, handles: Array, holders: Array, values: Array) -> Column:
+    """Some documents' values of one field. `holders` has the handle of each of the `values`, and ascends."""
+    distinct, own = np.unique(handles), values["name"] == key
+    own[own] = np.isin(holders[own], distinct)
+    offsets = np.append(holders[own].searchsorted(distinct), np.count_nonzero(own))
+    rows, owners = rows_of(offsets, distinct.searchsorted(handles))
+    return Column.of(owners, values[own].take(rows))
 
 
 def _unpacked(packed: dict[int, bytes]) -> tuple[Array, Array]:

@@ -26,10 +26,10 @@ def lookup(client: Client, ids: Sequence[str]) -> dict[str, Embedded]:
     return found
 
 
-def pages(client: Client, body: Json, limit: float = float("inf")) -> Iterator[Json]:
+def pages(client: Client, body: Json, limit: float = float("inf"), page: int = PAGE) -> Iterator[Json]:
     """The replies that hold a sorted search's first `limit` hits. No cursor is held, so none is lost with a node."""
     while limit > 0:
-        size = int(min(PAGE, limit))
+        size = int(min(page, limit))
         reply = client.search(body | {"size": size})
         yield reply
         hits = reply["hits"]["hits"]

@@ -15,8 +15,6 @@ from numseek.engine.backends.opensearch.reading import BY_KEY, PAGE, WITH_SOURCE
 from numseek.engine.backends.opensearch.scripts import TextScripts, doubtful_scores
 from numseek.engine.backends.opensearch.statistics import Statistics
 from numseek.engine.backends.protocol import (
-    MIN_POOL,
-    RANKED_WHOLE_UP_TO,
     Array,
     Candidates,
     Column,
@@ -62,8 +60,7 @@ class ClusterSearcher:
         eager: bool,
         on_outdated: Callable[[], None],
     ) -> None:
-        self.is_exhaustive = statistics.passages <= RANKED_WHOLE_UP_TO
-        self.pool = statistics.passages + 1 if self.is_exhaustive else MIN_POOL
+        self.is_exhaustive, self.pool = statistics.is_exhaustive, statistics.pool
         self._client = client
         self._statistics = statistics
         self._settings = settings

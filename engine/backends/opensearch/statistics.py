@@ -18,7 +18,7 @@ from numseek.engine.backends.opensearch.documents import label_name, token, unpa
 from numseek.engine.backends.opensearch.fields import ClusterFields
 from numseek.engine.backends.opensearch.reading import BY_KEY, WITH_SOURCE, WITHOUT_SOURCE
 from numseek.engine.backends.opensearch.schema import DOCUMENTS, HEADER_KEY
-from numseek.engine.backends.protocol import SAMPLE_SIZE, Array, Vectors
+from numseek.engine.backends.protocol import MIN_POOL, RANKED_WHOLE_UP_TO, SAMPLE_SIZE, Array, Vectors
 from numseek.engine.memo import Memo
 from numseek.indexer.label import Label
 
@@ -50,16 +50,14 @@ class Vocabulary(NamedTuple):
 def read_state(client: Client) -> State | None:
     """The index's present state, or None if it has no header yet."""
     sums = {name: {"sum": {"field": name}} for name in _SUMS}
-    totals, header = client.search_many(
-        [
-            {"query": DOCUMENTS, "size": 0, "track_total_hits": True, "aggs": sums},
-            {"query": {"term": {"key": HEADER_KEY}}, "size": 1, **WITH_SOURCE},
-        ]
-    )
-    if not header["hits"]["hits"]:
+    header = {"filter": {"term": {"key": HEADER_KEY}}, "aggs": {"only": {"top_hits": {"size": 1, **WITH_SOURCE}}}}
+    # A search with no hits of its own is answered whole from each shard's cache, until that shard changes.
+    body = {"size": 0, "aggs": {"header": header, "totals": {"filter": DOCUMENTS, "aggs": sums}}}
+    found = client.search(body)["aggregations"]
+    if not (headers := found["header"]["only"]["hits"]["hits"]):
         return None
-    figures = (round(totals["aggregations"][name]["value"]) for name in _SUMS)
-    return State(header["hits"]["hits"][0]["_source"]["record"], totals["hits"]["total"]["value"], *figures)
+    figures = (round(found["totals"][name]["value"]) for name in _SUMS)
+    return State(headers[0]["_source"]["record"], found["totals"]["doc_count"], *figures)
 
 
 class Statistics:
@@ -70,6 +68,8 @@ class Statistics:
         self.top_scores: Memo[tuple[tuple[str, float], ...], float] = Memo(4096)
         self._client = client
         self.passages = state.passages
+        self.is_exhaustive = state.passages <= RANKED_WHOLE_UP_TO
+        self.pool = state.passages + 1 if self.is_exhaustive else MIN_POOL
         self.fields = ClusterFields(client)
         self._holding: dict[str, int] = {}
         self._vocabulary: Vocabulary | None = None
@@ -123,10 +123,12 @@ class Statistics:
         missing = [term for term in terms if term not in known]
         for term, reply in zip(missing, self._client.search_many(list(map(_passages_with, missing))), strict=True):
             known[term] = reply["hits"]["total"]["value"] + round(reply["aggregations"]["long"]["further"]["value"])
-        return {
-            term: weight * math.log(1 + (max(self.passages - known[term], 0) + 0.5) / (known[term] + 0.5))
-            for term, weight in terms.items()
-        }
+        return {term: weight * rarity(known[term], self.passages) for term, weight in terms.items()}
+
+
+def rarity(holding: int, passages: int) -> float:
+    """BM25's weight for a term that so many of the passages have."""
+    return math.log(1 + (max(passages - holding, 0) + 0.5) / (holding + 0.5))
 
 
 def _passages_with(term: str) -> Json:
