@@ -26,7 +26,7 @@ def extract(text: str, settings: Settings = DEFAULT_SETTINGS) -> list[Quantity]:
         raise NumseekError(f"extract takes a string, not {type(text).__name__}")
     if not isinstance(settings, Settings):
         raise NumseekError(f"settings must be a numseek.Settings, not {type(settings).__name__}")
-    return [quantity_of(text, mention) for mention in read(text, settings)]
+    return [quantity_of(text, mention) for mention in read(text, settings, contexts=False)]
 
 
 def quantity_of(text: str, mention: Mention) -> Quantity:

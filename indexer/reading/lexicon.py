@@ -16,6 +16,7 @@ ANY_KIND = "*"
 
 _AMERICAN = {"our": "or", "tre": "ter", "bre": "ber", "aem": "em", "isation": "ization", "oestr": "estr"}
 _BRITISH = re.compile(r"(?<=[a-z]{3})our(?=s?$)|(?<=[a-z]{2})[tb]re(?=s?$)|aem|isation|^oestr")
+_MAY_BE_BRITISH = re.compile("|".join(_AMERICAN))
 _PARTICIPLE = re.compile(r"\w*[aeiouy]\w*(?:(?<!e)ed|ing)")
 _DOUBLES_ITS_END = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]|\w+mit")
 # By its last letter, the endings that a word may have, each with the letters that it replaced.
@@ -111,7 +112,9 @@ class Lexicon:
     def stem(self, word: str) -> str:
         """The same for British and American spellings, and for the forms of an irregular verb."""
         word = self.irregular_verbs.get(word, word)
-        return str(self._stemmer.stemWord(_BRITISH.sub(lambda found: _AMERICAN[found[0]], word)))
+        if _MAY_BE_BRITISH.search(word):
+            word = _BRITISH.sub(lambda found: _AMERICAN[found[0]], word)
+        return str(self._stemmer.stemWord(word))
 
     def entry(self, word: str) -> Entry:
         """A lower-case word's entry, or that of its uninflected form.
@@ -189,6 +192,7 @@ def lexicon() -> Lexicon:
     return Lexicon(concepts, words)
 
 
+@cache
 def word_class(name: str) -> frozenset[str]:
     """The words of a class in data/words.toml."""
     return lexicon().classes[name]

@@ -9,6 +9,7 @@ from numseek.indexer.reading.facts.circumstances import read_circumstances
 from numseek.indexer.reading.facts.context import read_contexts
 from numseek.indexer.reading.quantities.bounds import apply_bounds
 from numseek.indexer.reading.quantities.dates import with_dates
+from numseek.indexer.reading.quantities.period_phrases import find_phrases
 from numseek.indexer.reading.quantities.quantulum import scan_with_quantulum
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
@@ -20,12 +21,15 @@ _BLOCK = 1_000_000
 _BREAKS = tuple(re.compile(f"(?s).*{end}") for end in (r"\n\n", r"\n", r"[a-z]{2}\. (?=[A-Z][a-z])", " "))
 
 
-def read(text: str, settings: Settings) -> list[Mention]:
-    """A document's facts, in order, with their spans in `text`."""
+def read(text: str, settings: Settings, *, contexts: bool = True) -> list[Mention]:
+    """A document's facts, in order, with their spans in `text`. Only a search needs their `contexts`."""
     found = []
     for offset, block in _blocks(text):
         reading = Reading(block, settings, query=False)
-        for mention in _facts(reading):
+        mentions = _facts(reading)
+        if contexts and mentions:
+            read_contexts(reading, mentions)
+        for mention in mentions:
             start, end = reading.plain.span(mention.start, mention.end)
             mention.start, mention.end = offset + start, offset + end
             found.append(mention)
@@ -34,12 +38,12 @@ def read(text: str, settings: Settings) -> list[Mention]:
 
 def _facts(reading: Reading) -> list[Mention]:
     mentions = scan_with_quantulum(reading) if reading.settings.extractor == "quantulum3" else scan(reading)
-    mentions = with_dates(reading, mentions)
+    phrases = find_phrases(reading)
+    mentions = with_dates(reading, mentions, phrases)
     apply_bounds(reading, mentions)
     bind(reading, mentions)
     mentions = read_cells(reading, mentions)
-    read_circumstances(reading, mentions)
-    read_contexts(reading, mentions)
+    read_circumstances(reading, mentions, phrases)
     return mentions
 
 

@@ -29,6 +29,7 @@ def _sections(name: str) -> dict[str, list[str]]:
     return sections
 
 
+@cache
 def words(name: str, section: str) -> frozenset[str]:
     """The words under a [section] of a word list."""
     return frozenset(_sections(name)[section])

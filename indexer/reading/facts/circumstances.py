@@ -5,16 +5,17 @@ from numseek.indexer.reading.facts.events import read_events
 from numseek.indexer.reading.facts.statements import statements
 from numseek.indexer.reading.facts.status import read_status
 from numseek.indexer.reading.facts.timeline import Timeline
+from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 
 
-def read_circumstances(reading: Reading, mentions: list[Mention]) -> None:
+def read_circumstances(reading: Reading, mentions: list[Mention], phrases: list[Phrase]) -> None:
     """Sets each mention's entity, time and status, and each date's event."""
     if not mentions:
         return
     timeline, entities = Timeline(reading), Entities(reading, mentions)
-    for statement in statements(reading, mentions):
+    for statement in statements(reading, mentions, phrases):
         if statement.values:
             read_status(reading, statement)
         timeline.read(statement)

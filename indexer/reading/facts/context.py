@@ -3,14 +3,17 @@
 An index stores these, so a change here needs a new EXTRACTOR_VERSION.
 """
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import filterfalse, groupby, pairwise
+from operator import attrgetter
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.lexicon import lexicon
+from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import DATE_KINDS, Mention
 from numseek.indexer.reading.text.tokens import Tokens
 
@@ -33,6 +36,7 @@ class Place(IntEnum):
     TAG = 12  # no word, but a mark of its time or status
 
 
+_ENTITY = attrgetter("entity")
 _BESIDE = (Place.JUST_BEFORE, Place.JUST_AFTER)
 
 Context = dict[str, int]
@@ -43,17 +47,21 @@ _MOST_BEFORE, _MOST_AFTER, _MOST_IN_CAPTION, _LONGEST_WORD = 16, 10, 8, 40
 _IDLE = wordlists.words("clauses.txt", "idle")
 _ABBREVIATIONS = wordlists.words("clauses.txt", "abbreviations")
 _BREAKS = {word: int(rank) for word, rank in wordlists.pairs("clauses.txt", "breaks").items()}
-_ENDS = frozenset(("\n", "!", "?", "•", "."))
+_PLAIN_WORDS = re.compile(r"(?:[A-Za-z][a-z]*+(?: |\Z))*+")  # each is one token
 
 
-def read_contexts(tokens: Tokens, mentions: Sequence[Mention]) -> None:
+def read_contexts(reading: Reading, mentions: Sequence[Mention]) -> None:
     """Sets each mention's context. The words of its attribute are left out, since its label has those."""
-    for start, stop, together in _sentences(tokens, [mention for mention in mentions if not mention.headers]):
-        sentence = _Sentence(tokens, start, stop, together)
-        for kind in {_rivalry(mention) for mention in together}:
-            sentence.share_among([mention for mention in together if _rivalry(mention) == kind])
+    for start, stop, together in _sentences(reading, mentions):
+        sentence = _Sentence(reading, start, stop, together)
+        by_kind: dict[str, list[Mention]] = {}
+        for mention in together:
+            by_kind.setdefault("year" if mention.kind in DATE_KINDS else mention.kind, []).append(mention)
+        for rivals in by_kind.values():
+            sentence.share_among(rivals)
     for mention in mentions:
-        _add_layout(mention)
+        if mention.headers or mention.heading:
+            _add_layout(mention)
     _add_entities(mentions)
     for mention in mentions:
         for stem in _label_stems(mention.event or mention.attribute or ""):
@@ -82,8 +90,12 @@ def _label_stems(attribute: str) -> tuple[str, ...]:
 
 def words_in(phrase: str) -> list[str]:
     """A phrase's telling words in lower case, each once."""
+    if _PLAIN_WORDS.fullmatch(phrase):
+        return [
+            word for word in dict.fromkeys(phrase.lower().split()) if word not in _IDLE and len(word) <= _LONGEST_WORD
+        ]
     tokens = Tokens(phrase)
-    return list(dict.fromkeys(word for _, word in _words(tokens, 0, tokens.count)))
+    return list(dict.fromkeys(_words(tokens, 0, tokens.count).values()))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -92,10 +104,10 @@ def stem_of(word: str) -> str:
     return lexicon().stem(word) if word.isalpha() else word
 
 
-def _words(tokens: Tokens, start: int, stop: int) -> Iterator[tuple[int, str]]:
-    """Each telling word and its position. Letters and digits that touch, as in Q3 and HbA1c, are one word."""
+def _words(tokens: Tokens, start: int, stop: int) -> dict[int, str]:
+    """The telling words by their positions. Letters and digits that touch, as in Q3 and HbA1c, are one word."""
     lower, gaps = tokens.lower, tokens.gaps
-    at = start
+    words, at = {}, start
     while at < stop:
         first, word = at, lower[at]
         at += 1
@@ -104,21 +116,22 @@ def _words(tokens: Tokens, start: int, stop: int) -> Iterator[tuple[int, str]]:
                 word += lower[at]
                 at += 1
             if word not in _IDLE and len(word) <= _LONGEST_WORD:
-                yield first, word
+                words[first] = word
+    return words
 
 
-def _rivalry(mention: Mention) -> str:
-    return "year" if mention.kind in DATE_KINDS else mention.kind
-
-
-def _sentences(tokens: Tokens, mentions: Sequence[Mention]) -> Iterator[tuple[int, int, list[Mention]]]:
-    """The tokens and mentions of each sentence that has any."""
-    if not mentions:
-        return
-    ends = [-1, *(at for at, token in enumerate(tokens.raw) if token in _ENDS and _ends_sentence(tokens, at))]
-    ends.append(tokens.count)
-    for number, together in groupby(mentions, lambda mention: bisect_left(ends, mention.first)):
-        yield ends[number - 1] + 1, ends[min(number, len(ends) - 1)], list(together)
+def _sentences(reading: Reading, mentions: Sequence[Mention]) -> list[tuple[int, int, list[Mention]]]:
+    """The tokens and mentions of each sentence that has any outside a table's cells."""
+    ends = [-1, *[at for at in reading.stops if _ends_sentence(reading, at)], reading.count]
+    sentences: list[tuple[int, int, list[Mention]]] = []
+    latest = None
+    for mention in mentions:
+        if not mention.headers:
+            if (number := bisect_left(ends, mention.first)) != latest:
+                latest = number
+                sentences.append((ends[number - 1] + 1, ends[min(number, len(ends) - 1)], []))
+            sentences[-1][2].append(mention)
+    return sentences
 
 
 def _ends_sentence(tokens: Tokens, at: int) -> bool:
@@ -136,16 +149,23 @@ class _Sentence:
 
     def __init__(self, tokens: Tokens, start: int, stop: int, mentions: list[Mention]) -> None:
         self._lower = tokens.lower
-        edges = [start, *(at for m in mentions if m.kind not in DATE_KINDS for at in (m.first, m.after)), stop]
-        words = [
-            word for first, after in zip(edges[::2], edges[1::2], strict=True) for word in _words(tokens, first, after)
-        ]
-        self._positions = [at for at, _ in words]
-        self._stems = [stem_of(word) for _, word in words]
-        self._dated = {at for m in mentions if m.kind in DATE_KINDS for at in range(m.first, m.after)}
+        self._dated: set[int] = set()
+        words: dict[int, str] = {}
+        for mention in mentions:
+            if mention.kind in DATE_KINDS:
+                self._dated.update(range(mention.first, mention.after))
+            else:
+                words |= _words(tokens, start, mention.first)
+                start = mention.after
+        words |= _words(tokens, start, stop)
+        self._positions = list(words)
+        self._stems = list(map(stem_of, words.values()))
 
     def share_among(self, rivals: list[Mention]) -> None:
         """Parts the sentence among numbers of one kind. Those with no word between them are a list, and share."""
+        if len(rivals) == 1:
+            rivals[0].context = self._whole_context(self._word_at(rivals[0].first), self._word_at(rivals[0].after))
+            return
         lists = [[rivals[0]]]
         for left, right in pairwise(rivals):
             between = self._positions[self._word_at(left.after) : self._word_at(right.first)]
@@ -180,6 +200,17 @@ class _Sentence:
         ]
         return (self._word_at(max(breaks)[1]),) * 2 if breaks else (high, low)
 
+    def _whole_context(self, before: int, after: int) -> Context:
+        """What `_context` gives a number whose stretch is the whole sentence, in fewer steps."""
+        leading, trailing = (
+            self._stems[max(before - _MOST_BEFORE, 0) : before],
+            self._stems[after : after + _MOST_AFTER],
+        )
+        context: Context = dict.fromkeys(leading, Place.BEFORE)
+        context |= dict.fromkeys(filterfalse(context.__contains__, trailing), Place.AFTER)
+        context |= dict.fromkeys(trailing[:_JUST], Place.JUST_AFTER)
+        return context | dict.fromkeys(leading[-_JUST:], Place.JUST_BEFORE)
+
     def _context(self, start: int, before: int, after: int, stop: int, opening: int) -> Context:
         """The places of the words around those from `before` to `after`. A word's closest place is written last."""
         stems = self._stems
@@ -211,7 +242,7 @@ def _add_layout(mention: Mention) -> None:
 
 
 def _add_entities(mentions: Sequence[Mention]) -> None:
-    owned = [(entity, list(own)) for entity, own in groupby(mentions, lambda mention: mention.entity) if entity]
+    owned = [(entity, list(own)) for entity, own in groupby(mentions, _ENTITY) if entity]
     for at, (entity, own) in enumerate(owned):
         others = [stem for other, _ in owned[max(at - _JUST, 0) : at + _JUST + 1] for stem in stems_of(other)]
         names = dict.fromkeys(others, Place.OTHER_ENTITY) | dict.fromkeys(stems_of(entity), Place.ENTITY)

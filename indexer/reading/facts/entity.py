@@ -30,7 +30,8 @@ class Entities:
 
     def read(self, statement: Statement) -> None:
         reading, values = self._reading, statement.values
-        self._taken.update(at for phrase in statement.phrases for at in range(phrase.first, phrase.after))
+        for phrase in statement.phrases:
+            self._taken.update(range(phrase.first, phrase.after))
         self._is_fresh &= not statement.opens_paragraph
         self._age += 1
         if values and values[0].heading != self._heading:

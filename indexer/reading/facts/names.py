@@ -90,5 +90,5 @@ def is_common(word: str) -> bool:
     words = lexicon()
     if word in _COMMON or word.removesuffix("s") in _COMMON or word in words.grammatical or word in words.empty:
         return True
-    has_ending = any(word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM for ending in _ENDINGS)
+    has_ending = word.endswith(_ENDINGS, _SHORTEST_STEM)
     return has_ending or word in VERBS or is_measure(word) or word in cues("measures")

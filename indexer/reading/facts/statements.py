@@ -12,9 +12,9 @@ from numseek.indexer.reading.quantity import DATE_KINDS, Mention
 HEDGES = wordlists.words("status.txt", "hedges")
 _ABBREVIATIONS = wordlists.words("status.txt", "abbreviations") | cues("months")
 _COMPARING = wordlists.words("status.txt", "comparing")
+_MARKERS = _COMPARING | {"from"}  # no value is a baseline without one
 _RANGING = wordlists.words("status.txt", "ranging")
 _MOVES = cues("changes") | cues("moves")
-_ENDS = frozenset((".", "!", "?", "\n", "•"))
 # A longer run of tokens is cut, so that rules may look through a whole statement and the time stays linear.
 _LONGEST = 200
 _LONGEST_LABEL = 8  # tokens between "compared with" and its value
@@ -37,12 +37,12 @@ class Statement:
     baselines: dict[int, str] = field(default_factory=dict)
 
 
-def statements(reading: Reading, mentions: list[Mention]) -> list[Statement]:
+def statements(reading: Reading, mentions: list[Mention], phrases: list[Phrase]) -> list[Statement]:
     """The text's statements, in order, as far as its last mention."""
-    periods = list(periods_among(reading, mentions))
-    in_periods = {id(mention) for _, inside in periods for mention in inside}
+    periods = list(periods_among(reading, mentions, phrases)) if phrases else []
+    in_periods = {id(mention) for _, inside in periods for mention in inside} if periods else ()
     values = [mention for mention in mentions if mention.kind not in DATE_KINDS and id(mention) not in in_periods]
-    found = []
+    found, has_markers = [], not _MARKERS.isdisjoint(reading.lower)
     next_value = next_period = 0
     for statement in _split(reading):
         while next_value < len(values) and values[next_value].first < statement.after:
@@ -51,7 +51,7 @@ def statements(reading: Reading, mentions: list[Mention]) -> list[Statement]:
         while next_period < len(periods) and periods[next_period][0].first < statement.after:
             statement.phrases.append(periods[next_period][0])
             next_period += 1
-        if statement.values:
+        if statement.values and has_markers:
             _find_baselines(reading, statement)
         found.append(statement)
         if next_value == len(values):
@@ -75,7 +75,7 @@ def restates(reading: Reading, value: Mention, previous: Mention) -> bool:
 
 def _split(reading: Reading) -> Iterator[Statement]:
     raw, first, opens_paragraph = reading.raw, 0, True
-    for at in [*(at for at, word in enumerate(raw) if word in _ENDS), reading.count]:
+    for at in (*reading.stops, reading.count):
         if raw[at] == "." and not _is_full_stop(reading, at):
             continue
         for start in range(first, at, _LONGEST):

@@ -1,6 +1,7 @@
 """Tells former, forecast, denied and threshold values from plain statements."""
 
 import re
+from functools import lru_cache
 
 from numseek.indexer.reading.facts.forecasts import FORECAST_RULES, PROPERTIES
 from numseek.indexer.reading.facts.statements import HEDGES, Statement, restates, word_before
@@ -43,13 +44,19 @@ def status_of_label(words: str) -> Status | None:
 
 def read_status(reading: Reading, statement: Statement) -> None:
     """Sets the status of a statement's values, as far as it doesn't depend on their times."""
-    words, values = set(reading.lower[statement.first : statement.after]), statement.values
-    rules = [rule for rule in _RULES if not rule.cues.isdisjoint(words)]
+    values, rules = statement.values, _cued(_CUES.intersection(reading.lower[statement.first : statement.after]))
+    if not (rules or statement.baselines or reading.plain.tables):
+        return
     for previous, value, following in zip([None, *values], values, [*values[1:], None], strict=False):
         name, status = _status(Place(reading, statement, value, previous, following), rules)
         if status:
             value.status = status
             value.later_rules += (name,)
+
+
+@lru_cache(maxsize=1024)
+def _cued(cues: frozenset[str]) -> list[Rule]:
+    return [rule for rule in _RULES if not rule.cues.isdisjoint(cues)]
 
 
 def _status(place: Place, rules: list[Rule]) -> tuple[str, Status | None]:
@@ -60,7 +67,10 @@ def _status(place: Place, rules: list[Rule]) -> tuple[str, Status | None]:
         return "restated", place.previous.status
     if place.statement.baselines.get(place.value.first) == "from":
         return "changed from", "former"
-    return next(((rule.name, rule.status) for rule in rules if rule.applies(place)), ("", None))
+    for rule in rules:
+        if rule.applies(place):
+            return rule.name, rule.status
+    return "", None
 
 
 def _former_label(place: Place) -> bool:
@@ -169,3 +179,4 @@ _RULES = (
     Rule("doubted claim", "denied", _CLAIMING | _CORRECTING, _doubted_claim),
     *FORECAST_RULES,
 )
+_CUES = frozenset(cue for rule in _RULES for cue in rule.cues)

@@ -63,8 +63,12 @@ class Place:
 
     @property
     def clause_start(self) -> int:
-        places = range(self.value.first - 1, self.statement.first - 1, -1)
-        return next((at + 1 for at in places if self.reading.lower[at] in _CONTRASTS), self.statement.first)
+        lower, at, first = self.reading.lower, self.value.first, self.statement.first
+        if _CONTRASTS.isdisjoint(lower[first:at]):
+            return first
+        while lower[at - 1] not in _CONTRASTS:
+            at -= 1
+        return at
 
     @property
     def governor(self) -> str:
@@ -90,10 +94,11 @@ class Place:
 
     def is_labelled(self, labels: Phrases) -> bool:
         """Whether one of these labels leads to the value: "list price: $40"."""
-        for at in reversed(self.near()):
-            if labels.before(self.reading.lower, at + 1):
-                return True
-            if self.reading.lower[at] not in AFTER_LABEL:
+        lower, first = self.reading.lower, self.value.first
+        for at in range(first - 1, first - REACH - 1, -1):
+            if labels.before(lower, at + 1):
+                return at in self.near()
+            if lower[at] not in AFTER_LABEL:
                 break
         return False
 

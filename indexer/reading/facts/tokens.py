@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from numseek.indexer.reading.lexicon import ANY_KIND, HINT, lexicon, word_class
+from numseek.indexer.reading.lexicon import ANY_KIND, HINT, Entry, lexicon, word_class
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.text.words import word_end
 
@@ -22,7 +22,8 @@ _MARKS = {
 _ABBREVIATIONS = word_class("abbreviations")
 _TIME_WORDS, _TIME_LINKS = word_class("time_words"), word_class("time_links") | word_class("articles")
 _TIME_PREPOSITIONS = word_class("time_prepositions")
-_PAIR_OPENERS = lexicon().pair_openers
+_DATING, _PAIR_OPENERS = word_class("dating"), lexicon().pair_openers
+_NO_KINDS: frozenset[str] = frozenset()
 
 
 class Token(NamedTuple):
@@ -138,21 +139,26 @@ def _time_end(tokens: list[Token], start: int) -> int:
 def _traits(written: str) -> tuple[Any, ...]:
     """The fields of a token that don't depend on where it stands."""
     text = written.lower()
-    if text in word_class("dating") or (len(text) == 4 and text.isdecimal() and "1900" <= text < "2100"):
-        return Token(0, 0, text, WHEN)[2:]
+    if text in _DATING or (len(text) == 4 and text.isdecimal() and "1900" <= text < "2100"):
+        return _without_senses(text, WHEN)
     if not written[0].isalpha():
-        return Token(0, 0, text, _MARKS.get(text, OTHER))[2:]
-    return _word(text, written[0].isupper() and (len(written) == 1 or not written.isupper()))[2:]
-
-
-def _word(text: str, capital: bool) -> Token:
-    words = lexicon()
+        return _without_senses(text, _MARKS.get(text, OTHER))
+    words, capital = lexicon(), written[0].isupper() and (len(written) == 1 or not written.isupper())
     if text in words.grammatical:
         classes = ((LINK, words.links), (FILLER, words.fillers), (JOINT, words.joints), (STOP, words.stops))
-        return Token(0, 0, text, next(part for part, members in classes if text in members), capital)
+        return _without_senses(text, next(part for part, members in classes if text in members), capital)
     entry = words.entry(text)
-    if not (entry.senses or entry.sides or text in words.periods or text in words.wholes or text in words.empty):
-        return Token(0, 0, text, _unknown_part(text, capital), capital, verb=words.is_verb(text))
+    if entry.senses or entry.sides or text in words.periods or text in words.wholes or text in words.empty:
+        return _known(text, capital, entry)[2:]
+    return _without_senses(text, _unknown_part(text, capital), capital, words.is_verb(text))
+
+
+def _without_senses(text: str, part: int, capital: bool = False, verb: bool = False) -> tuple[Any, ...]:
+    return text, part, capital, _NO_KINDS, _NO_KINDS, _NO_KINDS, False, verb, ""
+
+
+def _known(text: str, capital: bool, entry: Entry) -> Token:
+    words = lexicon()
     names = [concept for concept, weight in entry.senses.items() if weight > HINT]
     tally = {NUMBER} if text in word_class("tallies") else set()
     period = words.periods.get(text)

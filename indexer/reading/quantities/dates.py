@@ -11,11 +11,11 @@ from numseek.indexer.reading.quantity import Mention
 _SURE_RULES = ("part", "ended", "fiscal year", "relative")
 
 
-def with_dates(reading: Reading, mentions: list[Mention]) -> list[Mention]:
+def with_dates(reading: Reading, mentions: list[Mention], phrases: list[Phrase]) -> list[Mention]:
     """The mentions, with each date as exact as it is written, and without the years of citations."""
     replaced: set[int] = set()
     dates = []
-    for phrase, inside in periods_among(reading, mentions):
+    for phrase, inside in periods_among(reading, mentions, phrases) if phrases else ():
         if phrase.rule == "year":
             for mention in inside:
                 mention.time = phrase.time if len(inside) == 1 else None
@@ -31,10 +31,15 @@ def with_dates(reading: Reading, mentions: list[Mention]) -> list[Mention]:
     return sorted(kept + dates, key=lambda mention: mention.start) if dates else kept
 
 
-def periods_among(reading: Reading, mentions: list[Mention]) -> Iterator[tuple[Phrase, list[Mention]]]:
-    """Each period with the mentions inside it, unless they show it to be none: "2000 staff", "in May 20 people"."""
+def periods_among(
+    reading: Reading, mentions: list[Mention], phrases: list[Phrase] | None = None
+) -> Iterator[tuple[Phrase, list[Mention]]]:
+    """Each period with the mentions inside it, unless they show it to be none: "2000 staff", "in May 20 people".
+
+    `phrases` are the reading's, if they have been found already.
+    """
     at = 0
-    for phrase in find_phrases(reading):
+    for phrase in find_phrases(reading) if phrases is None else phrases:
         while at < len(mentions) and mentions[at].after <= phrase.first:
             at += 1
         end = at

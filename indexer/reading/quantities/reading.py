@@ -14,6 +14,7 @@ from numseek.indexer.reading.text.tokens import Tokens
 from numseek.indexer.settings import Settings
 
 _SENTENCE_ENDS = frozenset(("", "\n", ";", "!", "?"))
+_STOPS = frozenset(".!?\n•")
 
 
 def cues(section: str) -> frozenset[str]:
@@ -72,13 +73,18 @@ class Amount:
 
 
 class Reading(Tokens):
-    """One text, without its markup, under one choice of settings. Every stage of the reader works on these tokens."""
+    """One text, without its markup, under one choice of settings. Every stage of the reader works on these tokens.
 
-    __slots__ = ("decimal_comma", "lexicon", "plain", "query", "resolve", "settings")
+    Attributes:
+        stops: The positions of the marks that may end a sentence.
+    """
+
+    __slots__ = ("decimal_comma", "lexicon", "plain", "query", "resolve", "settings", "stops")
 
     def __init__(self, source: str, settings: Settings, query: bool) -> None:
         self.plain = Plain(source)
         super().__init__(self.plain.text)
+        self.stops = [at for at, token in enumerate(self.raw) if token in _STOPS]
         self.settings = settings
         self.query = query
         self.lexicon, self.resolve, self.decimal_comma = _prepared(settings)

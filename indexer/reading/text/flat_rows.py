@@ -30,11 +30,17 @@ class FlatRow(NamedTuple):
     unit: Cell = BLANK
 
 
+def may_be_row(line: str) -> bool:
+    """Whether a line is short and seems to end in a value. Few lines of prose do."""
+    line = line.rstrip()
+    return len(line) <= LONGEST_LINE and bool(_ENDS_IN_VALUE.search(line[-16:]))
+
+
 def flat_row(line: Line) -> FlatRow | None:
     """The row that a line is, if it ends in values and is no line of dates."""
-    text = line.text.rstrip()
-    if len(text) > LONGEST_LINE or not _ENDS_IN_VALUE.search(text[-16:]):
+    if not may_be_row(line.text):
         return None
+    text = line.text.rstrip()
     unit = _UNIT.search(text, max(len(text) - 14, 0))
     end = unit.start() if unit else len(text)
     values: list[Cell] = []

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from numseek.indexer.reading.text.aligned import aligned_grids
 from numseek.indexer.reading.text.delimited import delimited_grids
-from numseek.indexer.reading.text.flat_rows import LONGEST_LINE
+from numseek.indexer.reading.text.flat_rows import LONGEST_LINE, may_be_row
 from numseek.indexer.reading.text.flattened import flattened_grids
 from numseek.indexer.reading.text.headings import Outline, marked_headings
 from numseek.indexer.reading.text.layout import Cell, Grid, Line
@@ -21,6 +21,9 @@ _LINK = re.compile(r"(?:https?://|www\.)[^\s|]{1,2000}+")
 # A line break before a word in lower case is taken for a wrapped sentence's, so it parts no cells.
 _SPACE = re.compile(r"[^\S\n\f](?!\|)|\n(?=[ \t]*[a-z])")
 _LINE = re.compile(r"[^\n\f]*+[\n\f]?")
+# All markup, and every table but a lone row, has one of these.
+_MAY_BE_MARKED = re.compile(r"[\\*_`\[^~<&#|\t\n\f]")
+_NO_OUTLINE = Outline([])
 
 
 class Plain:
@@ -33,12 +36,19 @@ class Plain:
     """
 
     def __init__(self, source: str) -> None:
+        self.text, self.outline = source, _NO_OUTLINE
+        self.tables: list[Table] = []
+        self._rewrites: tuple[Rewrite, ...] = ()
+        if _MAY_BE_MARKED.search(source) or may_be_row(source):
+            self._read(source)
+        self.text = _without_links(self.text)
+
+    def _read(self, source: str) -> None:
         markdown = without_markdown(source)
         html = Html(markdown.text())
         text = html.text
         self._rewrites = html.rewrite, markdown
         self.outline = Outline([*html.headings, *marked_headings(text)])
-        self.tables: list[Table] = []
         if grids := _grids(text, html.grids):
             for grid in grids:
                 table = read_table(text, grid, self.tables[-1].end if self.tables else 0)
@@ -46,7 +56,7 @@ class Plain:
                 if table.rows and (grid.marked or any(is_value(one) or names_period(one) for one in texts)):
                     self.tables.append(table)
             text = _with_cells_parted(text, grids)
-        self.text = _without_links(text)
+        self.text = text
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """Where a span of `text` lies in the source."""
