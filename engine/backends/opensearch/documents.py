@@ -29,7 +29,7 @@ STORED_FACT = np.dtype(
 SPAN = np.dtype(("<i4", (2,)))
 STORED_VALUE = np.dtype([("name", "<i8"), *FIELD_VALUE.descr])
 PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors", "contexts", "fields")
-CODE_BLOCK = 8  # the script multiplies this many dimensions at a time
+CODE_BLOCK = 8  # codes are padded to a multiple of this many dimensions
 
 # The first word is 48 bits of the term's key and the passage's length, the second the passage and the term's count.
 # In `contexts`, the fact and the word's place take the second word.

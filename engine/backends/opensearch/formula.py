@@ -11,7 +11,7 @@ from numseek.engine.backends.filters import AllOf, AnyOf, ByValue, Filter, HasQu
 from numseek.engine.backends.link import Link
 from numseek.engine.backends.opensearch import scripts
 from numseek.engine.backends.opensearch.client import Json
-from numseek.engine.backends.opensearch.documents import finite, term_code
+from numseek.engine.backends.opensearch.documents import finite, term_code, token
 from numseek.engine.backends.protocol import Array
 
 
@@ -76,9 +76,9 @@ def _parameters(leaves: list[HasQuantity], label_tokens: Sequence[str]) -> Json:
             ]
             for leaf in leaves
         ],
-        "classes": {
-            label_tokens[label]: own for label, own in zip(used.tolist(), classes.ravel().tolist(), strict=True)
-        },
+        "classes": _table(
+            {label_tokens[label]: own for label, own in zip(used.tolist(), classes.ravel().tolist(), strict=True)}
+        ),
         "tested": [np.flatnonzero(row).tolist() for row in tests],
         "links": [_link(link, used[examples]) for link in links],
     }
@@ -95,11 +95,19 @@ def _link(link: Link, examples: Array) -> Json:
     traits = zip(link.labels.mask[examples].tolist(), _label_traits(link, examples).tolist(), strict=True)
     return {
         "classes": [[int(score), low, finite(high)] if compared else None for compared, (score, low, high) in traits],
-        "words": [[term_code(word), scores.tolist()] for word, scores in link.words.items()],
+        "words": _table({token(term_code(word)): scores.tolist() for word, scores in link.words.items()}),
         "odd_size": link.odd_size,
         "tie": link.tie,
         "doubt": link.doubt,
     }
+
+
+def _table(entries: Json) -> Json:
+    """Entries by their keys' tokens, with a sieve of 256 digits that turns most other keys away by their last byte."""
+    sieve = bytearray(b"0" * 256)
+    for key in entries:
+        sieve[int(key[-2:], 16)] = ord("1")
+    return entries | {"sieve": sieve.decode()}
 
 
 def _parts(node: Filter) -> tuple[Filter, ...]:

@@ -23,7 +23,8 @@ from numseek.engine.backends.link import Link
 from numseek.engine.backends.opensearch.fields import column_of
 from numseek.engine.backends.opensearch.holding import Table
 from numseek.engine.backends.opensearch.rows import Postings, Rows, number_vectors
-from numseek.engine.backends.opensearch.statistics import Statistics, rarity
+from numseek.engine.backends.opensearch.statistics import Statistics
+from numseek.engine.backends.opensearch.terms import rarity
 from numseek.engine.backends.protocol import (
     BM25_B,
     BM25_K1,

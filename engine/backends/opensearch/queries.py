@@ -47,8 +47,13 @@ class Translator:
         # Looking up a label costs a shard about as much as running a script on a document.
         self._most_labels = max(_FEW_LABELS, passages)
 
-    def documents(self, filter_: Filter) -> Json:
-        """The query for the documents that pass. The cluster's own range index spares the script most of the rest."""
+    def documents(self, filter_: Filter, within: Json | None = None) -> Json:
+        """The query for the documents that pass, of all or of a few that are `within` another query.
+
+        Among all, the cluster's own range index spares the script most of those that fail.
+        """
+        if within:
+            return _all([within, self._query(filter_)])
         possible = _possible(filter_)
         leaves = [leaf for leaf in leaves_of(possible) if isinstance(leaf, HasQuantity)]
         labels = sum(np.count_nonzero(leaf.labels.mask) for leaf in leaves)

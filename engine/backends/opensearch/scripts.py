@@ -9,10 +9,10 @@ import numpy as np
 
 from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.opensearch.documents import CODE_BLOCK, term_code
-from numseek.engine.backends.protocol import BM25_B, BM25_K1, Fusion, Vectors
+from numseek.engine.backends.protocol import BM25_B, BM25_K1, COSINE, Fusion, Vectors
 
 _QUERY_ZERO = 16_384  # components then lie below the surrogates, which JSON could not carry alone
-_CODE_ERROR = 0.003  # a cosine from int8 codes is almost never further off than this
+CODE_ERROR = 0.003  # a cosine from int8 codes is almost never further off than this
 
 
 class TextScripts:
@@ -35,7 +35,7 @@ class TextScripts:
         """The query, scored by relevance. Documents that are surely below `at_least` are left out."""
         script = _script(
             "relevance",
-            lexical=self._lexical if fusion.lexical_weight else {"terms": []},
+            lexical=self._lexical,
             query=self._query,
             dense_weight=fusion.dense_weight * self._step,
             lexical_weight=float(fusion.lexical_weight),
@@ -47,8 +47,13 @@ class TextScripts:
 
 def doubtful_scores(fusion: Fusion, relevance: float) -> tuple[float, float]:
     """The least and the greatest score that `scored` may give a document with some relevance."""
-    score, error = relevance - fusion.bias + _shift(fusion), _CODE_ERROR * abs(fusion.dense_weight)
+    score, error = relevance - fusion.bias + _shift(fusion), CODE_ERROR * abs(fusion.dense_weight)
     return score - error, score + error
+
+
+def cosine_of(score: float) -> float:
+    """The rough cosine that a score under COSINE stands for."""
+    return score - _shift(COSINE)
 
 
 def _shift(fusion: Fusion) -> float:

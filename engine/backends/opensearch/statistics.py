@@ -5,9 +5,8 @@ which each shard caches until it changes.
 """
 
 import json
-import math
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +17,12 @@ from numseek.engine.backends.opensearch.documents import label_name, token, unpa
 from numseek.engine.backends.opensearch.fields import ClusterFields
 from numseek.engine.backends.opensearch.reading import BY_KEY, WITH_SOURCE, WITHOUT_SOURCE
 from numseek.engine.backends.opensearch.schema import DOCUMENTS, HEADER_KEY
+from numseek.engine.backends.opensearch.terms import TermCounts
 from numseek.engine.backends.protocol import MIN_POOL, RANKED_WHOLE_UP_TO, SAMPLE_SIZE, Array, Vectors
 from numseek.engine.memo import Memo
 from numseek.indexer.label import Label
 
 LABELS_PER_PAGE = 20_000  # within the default search.max_buckets of 65,535
-_REMEMBERED_TERMS = 50_000
 _SUMS = ("checksum", "passages", "length")
 
 
@@ -67,11 +66,11 @@ class Statistics:
         self.mean_length = max(state.length, 1) / max(state.passages, 1)
         self.top_scores: Memo[tuple[tuple[str, float], ...], float] = Memo(4096)
         self._client = client
-        self.passages = state.passages
+        self.documents, self.passages = state.documents, state.passages
         self.is_exhaustive = state.passages <= RANKED_WHOLE_UP_TO
         self.pool = state.passages + 1 if self.is_exhaustive else MIN_POOL
         self.fields = ClusterFields(client)
-        self._holding: dict[str, int] = {}
+        self.terms = TermCounts(client, state.passages)
         self._vocabulary: Vocabulary | None = None
         self._lock = threading.Lock()
 
@@ -114,24 +113,3 @@ class Statistics:
         hits = self._client.search(body | {"script_fields": {"opening": {"script": scripts.opening_vector()}}})
         rows = [unpacked(hit, "opening") for hit in hits["hits"]["hits"]]
         return np.frombuffer(b"".join(rows), "<f4").reshape(len(rows), dimensions)
-
-    def weigh(self, terms: Mapping[str, float]) -> dict[str, float]:
-        """Each term's weight times its rarity among passages."""
-        known = self._holding
-        if len(known) > _REMEMBERED_TERMS:
-            known = self._holding = {}
-        missing = [term for term in terms if term not in known]
-        for term, reply in zip(missing, self._client.search_many(list(map(_passages_with, missing))), strict=True):
-            known[term] = reply["hits"]["total"]["value"] + round(reply["aggregations"]["long"]["further"]["value"])
-        return {term: weight * rarity(known[term], self.passages) for term, weight in terms.items()}
-
-
-def rarity(holding: int, passages: int) -> float:
-    """BM25's weight for a term that so many of the passages have."""
-    return math.log(1 + (max(passages - holding, 0) + 0.5) / (holding + 0.5))
-
-
-def _passages_with(term: str) -> Json:
-    further = {"further": {"sum": {"script": scripts.further_passages(term)}}}
-    long = {"filter": {"range": {"passages": {"gt": 1}}}, "aggs": further}
-    return {"query": {"term": {"terms": term}}, "size": 0, "track_total_hits": True, "aggs": {"long": long}}
