@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from numseek.engine.backends.filters import (
     Not,
     Order,
 )
-from numseek.engine.backends.link import Link
+from numseek.engine.backends.link import LabelSet, Link
 from numseek.engine.backends.opensearch.fields import column_of
 from numseek.engine.backends.opensearch.holding import Table
 from numseek.engine.backends.opensearch.rows import Postings, Rows, number_vectors
@@ -40,6 +41,18 @@ from numseek.engine.backends.protocol import (
 from numseek.engine.memo import Memo
 from numseek.indexer.analysis import Record
 from numseek.indexer.settings import Settings
+from numseek.indexer.storage.arrays import offsets_of, rows_of
+
+
+class _Facts(NamedTuple):
+    """The facts with some labels, as columns."""
+
+    rows: Array
+    owners: Array
+    labels: Array
+    first: Array
+    last: Array
+    open: Array
 
 
 class HeldIndex:
@@ -49,11 +62,10 @@ class HeldIndex:
         self.table, self.statistics, self.settings = table, statistics, settings
         self.size = len(table.versions)
         self.rows = rows = Rows(np.ascontiguousarray(table.versions["key"]), table.fields, statistics.vocabulary)
-        self.fact_owners = np.arange(self.size).repeat(np.diff(rows.fact_offsets))
         self._passage_owners, self.value_owners = table.fields["spans"].owners, table.fields["fields"].owners
         self._postings = Postings(table.fields["postings"], rows.passage_offsets)
-        self._labels = np.ascontiguousarray(rows.facts["label"])
-        self._compared: Memo[Link, tuple[Array, Array, Array]] = Memo(4)
+        self._labelled: Memo[LabelSet, _Facts] = Memo(8)
+        self._standings: Memo[Link, Array] = Memo(8)
 
     def cosines(self, vector: Vectors | None) -> Array:
         """Each passage's cosine with a query."""
@@ -74,31 +86,32 @@ class HeldIndex:
             scores[postings.rows[run]] += weight * counts / (counts + norms)
         return scores
 
-    def facts(self, leaf: HasQuantity) -> Array:
-        """The rows of the facts that a leaf holds for."""
-        if link := leaf.link:
-            rows, facts, standings = self._compared.get(link, lambda: self._compared_under(link))
-            kept = standings >= leaf.standing.value
-        else:
-            rows, facts, kept = np.arange(len(self._labels)), self.rows.facts, np.ones(len(self._labels), bool)
-        kept &= leaf.labels.mask.take(facts["label"]) & (facts["last"] >= leaf.last_min)
-        kept &= (facts["first"] >= leaf.first_min) & (facts["first"] <= leaf.first_max)
-        return rows.compress(kept & (facts["open"] == leaf.open) if leaf.open else kept)
+    def facts(self, leaf: HasQuantity) -> tuple[_Facts, Array]:
+        """Some facts, and a mask of all those that a leaf holds for."""
+        link = leaf.link
+        facts = self._with_labels(link.labels if link else leaf.labels)
+        kept = (facts.first >= leaf.first_min) & (facts.first <= leaf.first_max) & (facts.last >= leaf.last_min)
+        if link:
+            kept &= self._standings.get(link, lambda: self._standings_under(link, facts)) >= leaf.standing.value
+            kept &= leaf.labels.mask.take(facts.labels)
+        return facts, kept & (facts.open == leaf.open) if leaf.open else kept
 
     def documents(self, leaf: Leaf) -> Array:
         """The documents that a leaf holds for, some of them more than once."""
         values = self.table.fields["fields"].rows
         match leaf:
             case HasQuantity():
-                return self.fact_owners.take(self.facts(leaf))
+                facts, kept = self.facts(leaf)
+                return facts.owners.compress(kept)
             case HasTerm(term):
                 return self._passage_owners.take(self._postings.rows[self._postings.run(term)])
             case IsLong():
                 return np.flatnonzero(self.table.fields["spans"].sizes > 1)
             case HasValue(keys):
-                filed, owners = self._by_value_key
-                starts, stops = (filed.searchsorted(np.array(keys, np.int64), side) for side in ("left", "right"))
-                return owners.take(np.arange((sizes := stops - starts).sum()) + (stops - sizes.cumsum()).repeat(sizes))
+                filed, offsets, owners = self._by_value_key
+                asked = np.array(keys, np.int64)
+                places = np.minimum(filed.searchsorted(asked), len(filed) - 1)
+                return owners.take(rows_of(offsets, places[filed.take(places) == asked])[0])
             case HasNumber(key, low, high):
                 kept = ~values["is_amount"] & (values["number"] >= low) & (values["number"] <= high)
             case HasAmount(key):
@@ -106,19 +119,25 @@ class HeldIndex:
         return self.value_owners.compress(kept & (values["name"] == key))
 
     @cached_property
-    def _by_value_key(self) -> tuple[Array, Array]:
-        """Every value key that a document is filed under, in order, and that document."""
+    def _by_value_key(self) -> tuple[Array, Array, Array]:
+        """The value keys in order, where each one's documents start, and those documents."""
         unshown = self.table.fields["unshown"]
         keys = np.concatenate([self.table.fields["fields"].rows["value"], unshown.rows])
-        order = np.argsort(keys)
-        return keys.take(order), np.concatenate([self.value_owners, unshown.owners]).take(order)
+        filed, counts = np.unique(keys, return_counts=True)
+        return filed, offsets_of(counts), np.concatenate([self.value_owners, unshown.owners]).take(np.argsort(keys))
 
-    def _compared_under(self, link: Link) -> tuple[Array, Array, Array]:
-        """The rows of the facts that a link compares, those facts, and their standings."""
-        rows = link.labels.mask.take(self._labels).nonzero()[0]
-        facts = self.rows.facts.take(rows)
-        scores = link.fact_scores(facts["label"], facts["first"], self.rows.occurrences(link.words, rows))
-        return rows, facts, link.standings(scores, self.fact_owners.take(rows))
+    def _with_labels(self, labels: LabelSet) -> _Facts:
+        def gathered() -> _Facts:
+            facts = self.rows.facts
+            rows = labels.mask.take(facts["label"]).nonzero()[0]
+            owners = self.rows.fact_offsets.searchsorted(rows, "right") - 1
+            return _Facts(rows, owners, *(facts[name][rows] for name in ("label", "first", "last", "open")))
+
+        return self._labelled.get(labels, gathered)
+
+    def _standings_under(self, link: Link, facts: _Facts) -> Array:
+        scores = link.fact_scores(facts.labels, facts.first, self.rows.occurrences(link.words, facts.rows))
+        return link.standings(scores, facts.owners)
 
 
 class HeldSearcher:
@@ -149,10 +168,9 @@ class HeldSearcher:
         held, relevance = self._held, self._relevance(fusion)
         eligible, keys = self._mask(filter_) & (relevance >= at_least), np.full(held.size, np.nan)
         for order in orders:
-            rows = held.facts(order.facts)
-            rows = rows.compress(eligible.take(held.fact_owners.take(rows)))
-            facts = held.rows.facts.take(rows)
-            np.fmin.at(keys, held.fact_owners.take(rows), order.keys(facts["first"], facts["last"]))
+            facts, kept = held.facts(order.facts)
+            kept &= eligible.take(facts.owners)
+            np.fmin.at(keys, facts.owners[kept], order.keys(facts.first[kept], facts.last[kept]))
         handles = np.flatnonzero(~np.isnan(keys))
         handles = _least(handles, keys.take(handles), limit)
         return Found(handles, relevance.take(handles))

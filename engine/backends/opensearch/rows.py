@@ -53,7 +53,7 @@ class Postings:
         words, places = entries.rows["term"].astype(np.uint64), entries.rows["place"].astype(np.int64)
         order = np.argsort(words)
         self._words = words.take(order)
-        self.rows = (offsets[:-1].repeat(entries.sizes) + (places >> 8)).take(order)
+        self.rows = (offsets[:-1].repeat(entries.sizes) + (places >> 8)).astype(np.int32).take(order)
         self.tallies = places.astype(np.uint8).take(order)
 
     def run(self, word: str) -> slice:
