@@ -9,8 +9,11 @@ from numseek.engine.query.parser import parse
 from numseek.eval.bench.report import Report, Target
 from numseek.eval.bench.setup import Setup
 from numseek.indexer.encoders.loading import load_encoder
-from numseek.indexer.extraction import extract
+from numseek.indexer.extraction import quantity_of
 from numseek.indexer.reading.quantities.quantulum import quantulum_parser
+from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.reading.reader import read
+from numseek.indexer.settings import DEFAULT_SETTINGS
 
 _SENTENCES_PER_DOCUMENT = 0.2
 _QUERIES_PER_RUN = 16
@@ -18,15 +21,19 @@ _TURN = 200
 
 
 def extraction(setup: Setup) -> Report:
-    """Extraction, attributes included, beside quantulum3."""
+    """Reading facts for an index, beside quantulum3 reading quantities."""
     sentences, source = setup.sentences(max(int(_SENTENCES_PER_DOCUMENT * setup.documents), 8))
     parser = quantulum_parser()
+
+    def facts(sentence: str) -> list[Quantity]:
+        """As `extract` does, and with the words around each, which only an index keeps."""
+        return [quantity_of(sentence, mention) for mention in read(sentence, DEFAULT_SETTINGS)]
 
     def quantulum(sentence: str) -> None:
         with suppress(Exception):  # it raises errors of many types on ordinary text
             parser.parse(sentence)
 
-    ours, theirs = _seconds(sentences, extract, quantulum)
+    ours, theirs = _seconds(sentences, facts, quantulum)
     rows = [
         {"reader": name, "sentences per s": len(each) / sum(each)}
         for name, each in (("numseek", ours), ("quantulum3", theirs))
@@ -53,9 +60,9 @@ def _seconds(texts: Sequence[str], *readers: Callable[[str], object]) -> list[li
     """
     times: list[list[float]] = [[] for _ in readers]
     for at in range(0, len(texts), _TURN):
-        for read, seconds in zip(readers, times, strict=True):
+        for reader, seconds in zip(readers, times, strict=True):
             for text in texts[at : at + _TURN]:
                 start = time.thread_time()
-                read(text)
+                reader(text)
                 seconds.append(time.thread_time() - start)
     return [seconds[len(texts) // 2 :] for seconds in times]

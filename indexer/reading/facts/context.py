@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 from itertools import filterfalse, groupby, pairwise
-from operator import attrgetter
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.lexicon import lexicon
@@ -36,7 +35,6 @@ class Place(IntEnum):
     TAG = 12  # no word, but a mark of its time or status
 
 
-_ENTITY = attrgetter("entity")
 _BESIDE = (Place.JUST_BEFORE, Place.JUST_AFTER)
 
 Context = dict[str, int]
@@ -91,9 +89,8 @@ def _label_stems(attribute: str) -> tuple[str, ...]:
 def words_in(phrase: str) -> list[str]:
     """A phrase's telling words in lower case, each once."""
     if _PLAIN_WORDS.fullmatch(phrase):
-        return [
-            word for word in dict.fromkeys(phrase.lower().split()) if word not in _IDLE and len(word) <= _LONGEST_WORD
-        ]
+        words = dict.fromkeys(phrase.lower().split())
+        return [word for word in words if word not in _IDLE and len(word) <= _LONGEST_WORD]
     tokens = Tokens(phrase)
     return list(dict.fromkeys(_words(tokens, 0, tokens.count).values()))
 
@@ -202,10 +199,8 @@ class _Sentence:
 
     def _whole_context(self, before: int, after: int) -> Context:
         """What `_context` gives a number whose stretch is the whole sentence, in fewer steps."""
-        leading, trailing = (
-            self._stems[max(before - _MOST_BEFORE, 0) : before],
-            self._stems[after : after + _MOST_AFTER],
-        )
+        leading = self._stems[max(before - _MOST_BEFORE, 0) : before]
+        trailing = self._stems[after : after + _MOST_AFTER]
         context: Context = dict.fromkeys(leading, Place.BEFORE)
         context |= dict.fromkeys(filterfalse(context.__contains__, trailing), Place.AFTER)
         context |= dict.fromkeys(trailing[:_JUST], Place.JUST_AFTER)
@@ -242,7 +237,7 @@ def _add_layout(mention: Mention) -> None:
 
 
 def _add_entities(mentions: Sequence[Mention]) -> None:
-    owned = [(entity, list(own)) for entity, own in groupby(mentions, _ENTITY) if entity]
+    owned = [(entity, list(own)) for entity, own in groupby(mentions, lambda mention: mention.entity) if entity]
     for at, (entity, own) in enumerate(owned):
         others = [stem for other, _ in owned[max(at - _JUST, 0) : at + _JUST + 1] for stem in stems_of(other)]
         names = dict.fromkeys(others, Place.OTHER_ENTITY) | dict.fromkeys(stems_of(entity), Place.ENTITY)

@@ -45,7 +45,7 @@ class Entities:
                 value.entity = _of_cell(value.headers, reading.settings) or self._of_text()
             elif at and restates(reading, value, values[at - 1]):
                 value.entity = values[at - 1].entity
-            elif owner := self._owner_of(statement, value, owners):
+            elif owners and (owner := self._owner_of(statement, value, owners)):
                 value.entity = _paired(statement, value, owner)
             else:
                 value.entity = self._carried(statement, value)

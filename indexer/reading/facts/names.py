@@ -19,7 +19,7 @@ def name_cues(section: str) -> frozenset[str]:
 COMPANIES = name_cues("companies")
 _COMMON, _BEFORE_OF = name_cues("common") | name_cues("stand ins"), name_cues("before of")
 _ENDINGS = tuple(name_cues("common endings"))
-_NEVER = cues("function") | name_cues("days") | name_cues("descriptors") | MONTHS.keys()
+_NEVER = cues("function") | name_cues("days") | name_cues("descriptors") | set(MONTHS)
 VERBS = name_cues("owning") | name_cues("neutral verbs") | name_cues("moving")
 _LONGEST = 12  # tokens
 _SHORTEST_STEM = 4  # "Boeing" and "Sony" are no participle and no adverb

@@ -42,7 +42,7 @@ def owners_among(reading: Reading, statement: Statement, names: list[Name], know
         # In "grew in Spain and Bolt earned", only the last is a subject.
         for group in (listed, listed[-1:]) if len(listed) > 1 else (listed,):
             role = _role(reading, statement, group[0].first, group[-1].after)
-            if role and all(_key(name) in known or _is_name(reading, statement, name, group) for name in group):
+            if role and all(_is_name(reading, statement, name, group) or _key(name) in known for name in group):
                 owners.append(Owner([name.text for name in group], group[0].first, group[-1].after, role))
                 known.update(map(_key, group))
                 break

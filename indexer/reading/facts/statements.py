@@ -39,8 +39,8 @@ class Statement:
 
 def statements(reading: Reading, mentions: list[Mention], phrases: list[Phrase]) -> list[Statement]:
     """The text's statements, in order, as far as its last mention."""
-    periods = list(periods_among(reading, mentions, phrases)) if phrases else []
-    in_periods = {id(mention) for _, inside in periods for mention in inside} if periods else ()
+    periods = list(periods_among(reading, mentions, phrases))
+    in_periods = {id(mention) for _, inside in periods for mention in inside}
     values = [mention for mention in mentions if mention.kind not in DATE_KINDS and id(mention) not in in_periods]
     found, has_markers = [], not _MARKERS.isdisjoint(reading.lower)
     next_value = next_period = 0

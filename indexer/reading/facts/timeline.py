@@ -44,6 +44,8 @@ class Timeline:
         if not (whens or statement.values):
             return
         context = self._context(statement)
+        if not (whens or context or self._reading.plain.tables):
+            return
         dated = attach(self._reading, statement, whens) if whens else {}
         own = _own_period(whens, context)
         for value in statement.values:

@@ -15,7 +15,7 @@ def with_dates(reading: Reading, mentions: list[Mention], phrases: list[Phrase])
     """The mentions, with each date as exact as it is written, and without the years of citations."""
     replaced: set[int] = set()
     dates = []
-    for phrase, inside in periods_among(reading, mentions, phrases) if phrases else ():
+    for phrase, inside in periods_among(reading, mentions, phrases):
         if phrase.rule == "year":
             for mention in inside:
                 mention.time = phrase.time if len(inside) == 1 else None

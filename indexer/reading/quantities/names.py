@@ -16,6 +16,7 @@ _BEFORE_HYPHEN = _FUNCTION | _MEASURES | cues("months") | cues("before a hyphen"
 _TOUCHING_LINKS = cues("touching links")
 _UNITS_IN_CODES = cues("units in codes")
 _PROPER_LABELS = cues("proper labels")
+_NO_LABELS_OF_WORDS = _NAMES | {"no", "top"}  # "no one", "top ten"
 
 
 def name_doubt(reading: Reading, amount: Amount) -> Doubt:
@@ -37,7 +38,7 @@ def name_doubt(reading: Reading, amount: Amount) -> Doubt:
     if word == "ref" and reading.lower[amount.after] == "-" and amount.digits < 1000:
         return Doubt.NONE  # a laboratory's reference range
     if word in _NAMES or (word in _LABELS and word not in _WEAK_LABELS):
-        return Doubt.LABEL if amount.form != "words" or word not in ("no", "top", *_NAMES) else Doubt.NONE
+        return Doubt.LABEL if amount.form != "words" or word not in _NO_LABELS_OF_WORDS else Doubt.NONE
     raw = reading.raw[at]
     if word in _WEAK_LABELS and word not in _MEASURES:
         is_proper = raw.istitle() and reading.raw[at - 1].isalpha() and word in _PROPER_LABELS

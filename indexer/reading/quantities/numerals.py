@@ -13,7 +13,7 @@ from numseek.indexer.reading.text.tokens import VULGAR_FRACTIONS
 _FRACTIONS = {mark: unicodedata.numeric(mark) for mark in VULGAR_FRACTIONS}
 _NAMES = cues("names") | (cues("labels") - cues("weak labels"))
 _PART_ENDINGS = cues("ordinal endings") | {f"{ending}s" for ending in cues("ordinal endings")}
-STARTERS = FIRST_WORDS | _FRACTIONS.keys()
+STARTERS = FIRST_WORDS | set(_FRACTIONS)
 
 _LONGEST_NUMERAL = 40
 _COMMA_GROUPS = re.compile(r"(?!0)\d{1,3}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")

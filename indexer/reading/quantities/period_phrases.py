@@ -6,8 +6,8 @@ from numseek.indexer.reading.quantities.period_rules import Phrase, phrases_at
 from numseek.indexer.reading.quantities.reading import Reading
 
 PREPOSITIONS = wordlists.words("time.txt", "prepositions")
-_PERIOD_WORDS = wordlists.words("time.txt", "period words") | MONTHS.keys()
-_OPENERS = wordlists.words("time.txt", "period openers") | MONTHS.keys()
+_PERIOD_WORDS = wordlists.words("time.txt", "period words") | set(MONTHS)
+_OPENERS = wordlists.words("time.txt", "period openers") | set(MONTHS)
 _BEFORE_MONTH = PREPOSITIONS | {"of", "last", "early", "mid", "late", "-", "to", "and", "with", "ended", "ending"}
 _LONGEST_LEAD = 5  # tokens before a phrase's first period word
 
