@@ -104,7 +104,8 @@ class HeldIndex:
                 facts, kept = self.facts(leaf)
                 return facts.owners.compress(kept)
             case HasTerm(term):
-                return self._passage_owners.take(self._postings.rows[self._postings.run(term)])
+                passages: Array = self._postings.rows[self._postings.run(term)]
+                return self._passage_owners.take(passages)
             case IsLong():
                 return np.flatnonzero(self.table.fields["spans"].sizes > 1)
             case HasValue(keys):

@@ -117,7 +117,7 @@ class ClusterSearcher:
         else:
             hits = self._hits(reply for body in bodies for reply in pages(self._client, body, asked))
         handles = self._remember(hits)
-        handles = handles[np.lexsort((handles, [float(hit["sort"][0]) for hit in hits]))]
+        handles = handles[np.lexsort((handles, np.array([float(hit["sort"][0]) for hit in hits])))]
         handles = handles[np.sort(np.unique(handles, return_index=True)[1])]
         relevance = self._relevance(handles, fusion)
         kept = np.flatnonzero(relevance >= at_least)[:limit]
@@ -172,8 +172,8 @@ class ClusterSearcher:
         statistics, terms = self._statistics, self._text.terms
         with_terms = sum(statistics.terms.passages(terms).values())
         listing = not self._eager and nearby.is_worthwhile(statistics.passages, with_terms)
-        body = {"query": self._scripts.scored(self._translator.documents(EVERYTHING), COSINE), "sort": _BY_SCORE}
-        body |= {"size": nearby.LISTED, **WITHOUT_SOURCE} if listing else {"size": asked, **self._fetched(asked)}
+        body = {"size": nearby.LISTED, **WITHOUT_SOURCE} if listing else {"size": asked, **self._fetched(asked)}
+        body |= {"query": self._scripts.scored(self._translator.documents(EVERYTHING), COSINE), "sort": _BY_SCORE}
         reply, *highest = self._client.search_many([body, *self._highest_bm25()])
         self._top_bm25(lambda: highest)
         hits = self._hits([reply])
