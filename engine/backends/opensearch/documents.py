@@ -16,6 +16,7 @@ from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.protocol import Array, Vectors
 from numseek.indexer.analysis import Analysis, Embedded, Fact, Record
 from numseek.indexer.label import Label
+from numseek.indexer.origins import origin_key, origins_of
 from numseek.indexer.reading.facts.context import Context
 from numseek.indexer.records.values import field_names, field_values, leaves, value_key
 from numseek.indexer.storage.arrays import FIELD_VALUE
@@ -61,9 +62,10 @@ def stored_values(fields: Mapping[str, Any]) -> Array:
 
 
 def unshown_keys(record: Record) -> Array:
-    """The keys that a record is filed under, but that are not among its packed values: of its id, and of blanks."""
+    """The keys that a record is filed under beside those of its packed values: of its id, blanks and files."""
     blanks = [(name, value) for name, value in leaves(record.fields) if isinstance(value, str) and not value.strip()]
-    return np.array([value_key(*pair) for pair in [("id", record.id), *blanks]], np.int64)
+    files = [origin_key(origin.file, origin.part) for origin in origins_of(record.document)]
+    return np.array([value_key(*pair) for pair in [("id", record.id), *blanks]] + files, np.int64)
 
 
 def term_code(term: str) -> int:
