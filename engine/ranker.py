@@ -8,13 +8,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Filter, IsLong, all_of, none_of
-from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Searcher
 from numseek.engine.field_order import FieldOrder
 from numseek.engine.passage_hits import by_passage, in_some_passage
 from numseek.engine.planning.planner import FittedPlan
 from numseek.engine.query.plan import Plan
-from numseek.engine.ranking.gathering import Gatherer
+from numseek.engine.ranking.gathering import Footed, Gatherer, joined
 from numseek.engine.ranking.nekg_only import graded_scores
 from numseek.engine.ranking.scoring import Scored, score
 from numseek.engine.ranking.topic import Footing, Part, Topic
@@ -23,8 +22,6 @@ from numseek.indexer.limits import MAX_DEPTH
 Mode = Literal["full", "intervals", "nekg", "text", "dense"]
 
 _NEKG_ONLY_TEXT_WEIGHT = 0.3
-
-Footed = tuple[Array, Array]  # handles, and each one's Footing
 
 
 class Ranked(NamedTuple):
@@ -52,7 +49,8 @@ class Ranker:
 
     def top(self, depth: int) -> Ranked | None:
         """The best `depth` and some more, or all if there are fewer, or None if there are none."""
-        found = [self._gathered(depth)]
+        gathered = self._gathered(depth)
+        found: list[Footed] = []
         if self.field_order:
             handles, footings = self._on_topic
             leading = np.argsort(self.field_order.keys(self.searcher, handles), kind="stable")[:depth]
@@ -61,7 +59,7 @@ class Ranker:
             found.append(self._on_topic)  # an approximate search must not lose a match that the total counts
         if self.passages:
             found.append(self._long(in_some_passage(self._meeting) if self.strict else EVERYTHING))
-        return self._ranked(*(_joined(found) if len(found) > 1 else found[0]))
+        return self._ranked(*(joined([gathered, *found]) if found else gathered))
 
     def count(self) -> int:
         """How many documents or passages meet the conditions, and are on the topic if that is asked."""
@@ -76,7 +74,7 @@ class Ranker:
             return np.concatenate([self._on_topic[0], long[is_on_topic]])
         return np.concatenate([self.searcher.every(self._gatherer.satisfying(), self.topic.fusion, -inf), long])
 
-    def _gathered(self, depth: int) -> Footed:
+    def _gathered(self, depth: int) -> tuple[Array, Array]:
         if self.mode in ("full", "intervals"):
             return self._gatherer.gather(depth, strict=self.strict)
         scope = self._gatherer.satisfying() if self.strict else self._scope
@@ -96,26 +94,26 @@ class Ranker:
         return Gatherer(self.fitted, self.topic, self.searcher, EVERYTHING, graded=False).satisfying()
 
     @cached_property
-    def _on_topic(self) -> Footed:
+    def _on_topic(self) -> tuple[Array, Array]:
         """The matches on the topic that a back end can judge."""
         return self._every(self._gatherer.satisfying(), self.topic.parts())
 
     @cached_property
     def _long_matches(self) -> tuple[Array, Array]:
         """For each passage of a long document that meets the conditions, its handle and whether it is on the topic."""
-        found = self.passages and self._ranked(*_joined([self._long(in_some_passage(self._meeting))]))
+        found = self.passages and self._ranked(*joined([self._long(in_some_passage(self._meeting))]))
         if not found:
             return np.empty(0, np.int64), np.empty(0, bool)
         return found.handles[found.scored.satisfied], found.scored.on_topic[found.scored.satisfied]
 
-    def _long(self, filter_: Filter) -> Footed:
+    def _long(self, filter_: Filter) -> tuple[Array, Array]:
         parts = self.topic.parts()
         if not self.on_topic:
             parts = [part._replace(at_least=-inf) for part in parts]
             parts.append(Part(Footing.OFF, all_of(*(none_of(part.filter) for part in parts)), -inf))
         return self._every(all_of(self.where, IsLong(), filter_), parts)
 
-    def _every(self, filter_: Filter, parts: list[Part]) -> Footed:
+    def _every(self, filter_: Filter, parts: list[Part]) -> tuple[Array, Array]:
         found = [self.searcher.every(all_of(filter_, part.filter), self.topic.fusion, part.at_least) for part in parts]
         footings = np.array([part.footing for part in parts], np.int8).repeat([len(handles) for handles in found])
         return np.concatenate([np.empty(0, np.int64), *found]), footings
@@ -148,11 +146,3 @@ class Ranker:
             numeric = graded_scores(fitted, scored.evidence, len(footings), vectors)
             plain = plain._replace(scores=numeric + _NEKG_ONLY_TEXT_WEIGHT * plain.scores, numeric=numeric)
         return scored.ranked_by(plain.scores)._replace(passages=plain.passages, numeric=plain.numeric)
-
-
-def _joined(found: list[Footed]) -> Footed:
-    """Each document once, with its surest footing, in the order of their handles."""
-    handles, footings = map(np.concatenate, zip(*found, strict=True))
-    order = np.lexsort((-footings, handles))
-    order = order.take(firsts_of(handles.take(order)))
-    return handles.take(order), footings.take(order)

@@ -151,9 +151,8 @@ class ByNearness:
 
     def keys(self, first: NDArray[np.float64], last: NDArray[np.float64]) -> NDArray[np.float64]:
         """Each fact's sort key, which is 0 if it overlaps the interval."""
-        aim = np.clip(first, self.low, self.high)
-        nearest = np.clip(aim, first, last)
-        aim = np.clip(nearest, self.low, self.high)
+        nearest = np.minimum(np.maximum(first, self.low), last)
+        aim = np.minimum(np.maximum(nearest, self.low), self.high)
         difference = np.abs(nearest - aim)
         if self.step is not None:
             return np.asarray(difference * self.step)

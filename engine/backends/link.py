@@ -56,6 +56,7 @@ class Link:
 
     Attributes:
         labels: The facts that can be compared with the condition. The rest have no standing.
+        unsure: Those of them whose label and size alone may leave a fact under 0.
         scores: One for each label of the snapshot.
         sizes: For each label, the least and greatest usual magnitude. None if every size is usual.
         words: For each word or tag, its score in each place.
@@ -64,6 +65,7 @@ class Link:
     """
 
     labels: LabelSet
+    unsure: LabelSet
     scores: Array
     sizes: Array | None
     odd_size: int
@@ -109,6 +111,12 @@ def best_of_owner(scores: Array, owners: Array) -> Array:
 def firsts_of(owners: Array) -> Array:
     """The position at which each run of equal owners starts."""
     return _starts(owners).nonzero()[0]
+
+
+def distinct(values: Array) -> Array:
+    """As `np.unique`, whose hashing takes several times as long on a few hundred integers."""
+    ascending = np.sort(values)
+    return ascending.compress(_starts(ascending))
 
 
 def _starts(owners: Array) -> Array:

@@ -56,6 +56,14 @@ class Fusion(NamedTuple):
 COSINE = Fusion(1.0, 0.0)
 
 
+class Bar(NamedTuple):
+    """A document clears it if it has `at_least` this relevance, or passes `exempt`."""
+
+    fusion: Fusion
+    at_least: float
+    exempt: Filter
+
+
 class Found(NamedTuple):
     """Documents in no particular order. A handle means something only to the searcher that gave it."""
 
@@ -131,8 +139,8 @@ class Searcher(Protocol):
         """The most relevant documents that pass. There are `limit` of them, if that many pass."""
         ...
 
-    def first(self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int) -> Found:
-        """Of the documents that pass and have `at_least` this relevance, those with the least key in any order."""
+    def first(self, filter_: Filter, orders: Sequence[Order], bar: Bar, limit: int) -> Found:
+        """Of the documents that pass and clear the bar, those with the least key in any order."""
         ...
 
     def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:

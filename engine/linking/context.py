@@ -41,23 +41,37 @@ NOT_PRINCIPAL = "a column gives the principal one"
 _MOST_SYNONYMS = 8
 
 
-class Cue(NamedTuple):
-    """A fact gets `amount` of a feature if its context has `word` in one of `places`. With no word, every fact does."""
+class Sign(NamedTuple):
+    """`amount` of a feature, for a word in one of `places`."""
 
     feature: str
+    places: tuple[int, ...]
+    amount: float
+
+
+class Cue(NamedTuple):
+    """A fact gets those of the signs that fit where its context has `word`. With no word, every fact gets them all."""
+
     word: str
-    places: tuple[int, ...] = ()
-    amount: float = 1.0
+    signs: tuple[Sign, ...]
 
 
-@lru_cache(maxsize=16)
+def _cue(feature: str, word: str, places: tuple[int, ...] = (), amount: float = 1.0) -> Cue:
+    return Cue(word, (Sign(feature, places, amount),))
+
+
 def cues_of(ask: Ask, mode: Mode) -> list[Cue]:
     """Everything in a context that bears on an ask."""
-    cues = [Cue("any fact", ""), *_word_cues(ask), *_time_cues(ask), *_status_cues(ask), *_owner_cues(ask)]
+    return [*_word_cues(ask), *_circumstance_cues(ask._replace(words=(), size=0.0), mode)]
+
+
+@lru_cache(maxsize=256)
+def _circumstance_cues(ask: Ask, mode: Mode) -> list[Cue]:
+    cues = [_cue("any fact", ""), *_time_cues(ask), *_status_cues(ask), *_owner_cues(ask)]
     if not ask.exact and (mode != "measure" or is_usual(ask.attribute, "money")):
-        cues += Cue("is not the first of its kind", LATER, _TAG), Cue("is small beside another", MINOR, _TAG)
+        cues += _cue("is not the first of its kind", LATER, _TAG), _cue("is small beside another", MINOR, _TAG)
     if not ask.exact and not ask.question and (mode in ("nothing", "kind") or is_usual(ask.attribute, "money")):
-        cues.append(Cue(NOT_PRINCIPAL, OUTRANKED, _TAG))
+        cues.append(_cue(NOT_PRINCIPAL, OUTRANKED, _TAG))
     return cues
 
 
@@ -66,15 +80,19 @@ def _word_cues(ask: Ask) -> Iterator[Cue]:
     names = ask.question.names if ask.question else ()
     for group, stems in ("the measure's words", measure), ("the query's other words", others):
         for stem in stems:
-            # More words tell more, but each tells less.
-            each, name = 1 / math.sqrt(len(stems)), "a name in the question" if stem in names else group
-            yield from (Cue(f"{name} {where}", stem, _owned_or_not(place), each) for place, where in _WHERE.items())
+            yield Cue(stem, _in_every_place("a name in the question" if stem in names else group, len(stems)))
     if others:
-        yield Cue("the last of the query's other words close to it", others[-1], _CLOSE)
+        yield _cue("the last of the query's other words close to it", others[-1], _CLOSE)
     words = ask.attribute.split() + (list(ask.words) if ask.question else [])
     for stem in dict.fromkeys(stem for word in words for stem in _synonyms(word)):
         if stem not in measure and stem not in others:
-            yield Cue("a synonym close to it", stem, _CLOSE, 1 / math.sqrt(len(words)))
+            yield _cue("a synonym close to it", stem, _CLOSE, 1 / math.sqrt(len(words)))
+
+
+@lru_cache(maxsize=256)
+def _in_every_place(name: str, count: int) -> tuple[Sign, ...]:
+    """For one of `count` words. More words tell more, but each tells less."""
+    return tuple(Sign(f"{name} {where}", _owned_or_not(place), 1 / math.sqrt(count)) for place, where in _WHERE.items())
 
 
 @lru_cache(maxsize=4096)
@@ -102,36 +120,36 @@ def _time_cues(ask: Ask) -> Iterator[Cue]:
     facets = {facet: min(values) for facet, values in period_keys(ask.time).items() if len(values) == 1}
     if not facets:
         if not ask.statuses and not ask.exact:
-            yield Cue("an earlier year's value", SUPERSEDED, _TAG)
+            yield _cue("an earlier year's value", SUPERSEDED, _TAG)
         return
-    yield Cue("states no time, where one is asked for", "")
-    yield Cue("states no time, where one is asked for", time_tag(next(iter(facets))), _TAG, -1)
+    yield _cue("states no time, where one is asked for", "")
+    yield _cue("states no time, where one is asked for", time_tag(next(iter(facets))), _TAG, -1)
     for facet, value in facets.items():
-        yield Cue("about another time", time_tag(facet), _TAG)
-        yield Cue("about another time", time_tag(facet, value), _TAG, -1)
-        yield Cue(
+        yield _cue("about another time", time_tag(facet), _TAG)
+        yield _cue("about another time", time_tag(facet, value), _TAG, -1)
+        yield _cue(
             "about the year asked for" if facet == "year" else "about the part of it", time_tag(facet, value), _TAG
         )
     if facets.keys() == {"year"}:
-        yield Cue("about a part of a year", time_tag("part"), _TAG)
-        yield Cue("about a part of a year", time_tag("part", "FY"), _TAG, -1)
+        yield _cue("about a part of a year", time_tag("part"), _TAG)
+        yield _cue("about a part of a year", time_tag("part", "FY"), _TAG, -1)
     elif facets.get("part", "FY") != "FY":
-        yield Cue("a part of a year is asked for", "")
+        yield _cue("a part of a year is asked for", "")
 
 
 def _status_cues(ask: Ask) -> Iterator[Cue]:
     if ask.statuses:
-        yield Cue("a status is asked for", "")
+        yield _cue("a status is asked for", "")
     for status in get_args(Status):
         if status in ask.statuses:
-            yield Cue("has the status asked for", status_tag(status), _TAG)
+            yield _cue("has the status asked for", status_tag(status), _TAG)
         elif status == "former" and ask.time:
-            yield Cue("a former value, where a time is asked for", status_tag(status), _TAG)
+            yield _cue("a former value, where a time is asked for", status_tag(status), _TAG)
         else:
-            yield Cue(f"a {status} value, not asked for", status_tag(status), _TAG)
+            yield _cue(f"a {status} value, not asked for", status_tag(status), _TAG)
 
 
 def _owner_cues(ask: Ask) -> Iterator[Cue]:
     if ask.owner:
-        yield Cue("somebody else's", OWNED, _TAG)
-        yield Cue("somebody else's", ask.owner, _MAY_OWN, -1)
+        yield _cue("somebody else's", OWNED, _TAG)
+        yield _cue("somebody else's", ask.owner, _MAY_OWN, -1)

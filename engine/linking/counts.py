@@ -74,6 +74,10 @@ class Counts:
             comparable &= self._is_tally == _is_tally(noun, ask.attribute)
         return Counted(comparable, agrees & comparable, features)
 
+    def is_unmoved(self, ask: Ask) -> bool:
+        """Whether the ask's other words are like no noun that is counted."""
+        return not any(map(self._nouns.is_touched_by, terms_of(" ".join(ask.words), KIND)))
+
     def _by_noun(self, noun: str, names_noun: Array, overlap: Overlap) -> Counted:
         terms = terms_of(noun, KIND)[-1:]
         likeness = np.maximum((self._spelled == noun).take(self._unit_of), self._noun_likeness(terms))

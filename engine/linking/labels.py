@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any, Literal
 
 import numpy as np
@@ -77,6 +79,16 @@ def mode_of(ask: Ask, kind: str) -> Mode:
     return "topic" if ask.by_topic else "nothing"
 
 
+def is_unmoved(phrases: Phrases, kind: str, ask: Ask) -> bool:
+    """Whether an `Overlap` would be the same without the ask's other words."""
+    words = " ".join(ask.words)
+    return not (
+        any(map(phrases.is_touched_by, terms_of(words, kind)))
+        or (not ask.attribute and phrases.abbreviating(words))
+        or (kind == "money" and is_pay(words))
+    )
+
+
 class Overlap:
     """The flags of each label of one kind.
 
@@ -84,8 +96,9 @@ class Overlap:
     names some other measure, and one that still has NOUN is about some other thing.
 
     Attributes:
-        agrees: The labels that surely name what is asked.
-        silent: Those that have none of its words.
+        names_it: The labels that have all the words of what is asked.
+        agrees: Those of them that surely mean it.
+        silent: The labels that have none of its words.
     """
 
     def __init__(self, phrases: Phrases, kind: str, ask: Ask) -> None:
@@ -108,8 +121,8 @@ class Overlap:
         self._is_opposite = self.has(_OPPOSITE) & (
             self._lacks(SIDE | CHANGE) | (not _traits_of(self.asked) & (SIDE | CHANGE))
         )
-        names_it = self._is_full if self.asked else self.has(RESTATES) & bool(self._stated & RESTATES)
-        self.agrees = names_it & ~self._other_head & ~self.has(ASIDE | CHANGE) & ~self._is_opposite
+        self.names_it = self._is_full if self.asked else self.has(RESTATES) & bool(self._stated & RESTATES)
+        self.agrees = self.names_it & ~self._other_head & ~self.has(ASIDE | CHANGE) & ~self._is_opposite
         self.silent = self._matched == 0
 
     def has(self, flags: int) -> Array:
@@ -243,7 +256,7 @@ class Overlap:
 
 
 def _traits_of(terms: Sequence[Term]) -> int:
-    return int(np.bitwise_or.reduce([0, *(term.traits for term in terms)]))
+    return reduce(or_, (term.traits for term in terms), 0)
 
 
 def _is_intrinsic(term: Term) -> bool:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from numseek.engine.backends.link import Occurrences
-from numseek.engine.linking.labels import Array, Features
+from numseek.engine.linking.labels import Array
 from numseek.engine.linking.scorer import Scorer, weights
 
 
@@ -15,12 +17,20 @@ class Weighed:
     def __init__(self, scorer: Scorer, facts: Array, occurrences: Sequence[Occurrences]) -> None:
         self._scorer, self._facts, self._occurrences = scorer, facts, occurrences
 
+    def of(self, row: int) -> dict[str, float]:
+        """One fact's, without those that add nothing."""
+        names, table = self._table
+        parts = [(name, round(part, 2)) for name, part in zip(names, table[row].tolist(), strict=True) if part]
+        return {name: part for name, part in sorted(parts, key=lambda named: -abs(named[1])) if part}
+
     @cached_property
-    def parts(self) -> Features:
-        """A column for each feature."""
+    def _table(self) -> tuple[list[str], Array]:
+        """The names in order, and a column for each."""
         weight = weights()[self._scorer.mode]
         features = self._scorer.features(self._facts, self._occurrences)
-        return {name: values * weight.get(name, 0.0) for name, values in features.items()}
+        names = sorted(name for name, values in features.items() if weight.get(name) and values.any())
+        table = np.array([features[name] * weight[name] for name in names]).reshape(len(names), len(self._facts))
+        return names, table.T
 
 
 class Reasons(Mapping[str, float]):
@@ -31,8 +41,7 @@ class Reasons(Mapping[str, float]):
 
     @cached_property
     def _parts(self) -> dict[str, float]:
-        parts = {name: round(float(values[self._row]), 2) for name, values in self._weighed.parts.items()}
-        return {name: parts[name] for name in sorted(parts, key=lambda name: (-abs(parts[name]), name)) if parts[name]}
+        return self._weighed.of(self._row)
 
     def __getitem__(self, name: str) -> float:
         return self._parts[name]

@@ -3,14 +3,15 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
 from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.context import NOT_PRINCIPAL, cues_of
+from numseek.engine.linking.context import NOT_PRINCIPAL, Sign, cues_of
 from numseek.engine.linking.labels import Array, Features, Mode
 from numseek.engine.linking.vocabulary import Described
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT
@@ -38,6 +39,21 @@ def weights() -> dict[str, dict[str, float]]:
     modes: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))["weights"]
     fixed = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: _NOT_PRINCIPAL_WEIGHT}
     return {mode: own | fixed for mode, own in modes.items()}
+
+
+@lru_cache(maxsize=1024)
+def _points(signs: tuple[Sign, ...], mode: Mode) -> Array | None:
+    """A word's score in each place, or None if no sign has any weight."""
+    weighted = [(places, round(POINT * weights()[mode].get(name, 0.0) * amount)) for name, places, amount in signs]
+    points = np.zeros(2 * OF_OWNED_FACT, np.int32)
+    for places, score in weighted:
+        points[list(places)] += score
+    return points if any(score for _, score in weighted) else None
+
+
+@cache
+def _is_among(places: tuple[int, ...]) -> Array:
+    return np.isin(np.arange(2 * OF_OWNED_FACT), places)
 
 
 def rarities(word: str, owners: Array, fact_counts: Array) -> Array:
@@ -74,9 +90,23 @@ class Scorer:
         """How far behind a document's best fact another may be, and still decide."""
         return _TIE_OF_EXACT_VALUES if self.mode == "nothing" and self._ask.exact else _TIES[self.mode]
 
+    def with_words(self, words: tuple[str, ...]) -> "Scorer":
+        """The scorer for the same ask with other words, which must have no bearing on any label."""
+        other = Scorer(self._ask._replace(words=words), self.mode, self._kinds, self._compared, self._ruled_out)
+        other._by_labels = self._by_labels
+        return other
+
     @cached_property
     def link(self) -> Link:
         """The weighted features, as back ends add them up."""
+        words: dict[str, Array] = {}
+        for word, signs in cues_of(self._ask, self.mode):
+            if word and (points := _points(signs, self.mode)) is not None:
+                words[word] = words[word] + points if word in words else points
+        return replace(self._by_labels, words=words)
+
+    @cached_property
+    def _by_labels(self) -> Link:
         weight = weights()[self.mode]
         scores = self._ruled_out * np.float32(_RULED_OUT_WEIGHT)
         sizes = None
@@ -87,19 +117,18 @@ class Scorer:
             if described.sizes is not None:
                 sizes = np.tile([0.0, np.inf], (len(scores), 1)) if sizes is None else sizes
                 sizes[described.members] = described.sizes
-        words: dict[str, list[int]] = defaultdict(lambda: [0] * 2 * OF_OWNED_FACT)
-        for feature, word, places, amount in cues_of(self._ask, self.mode):
+        for word, signs in cues_of(self._ask, self.mode):
             if not word:
-                scores += weight.get(feature, 0.0) * amount
-            elif points := round(POINT * weight.get(feature, 0.0) * amount):
-                for place in places:
-                    words[word][place] += points
+                scores += sum(weight.get(feature, 0.0) * amount for feature, _, amount in signs)
+        points = np.rint(POINT * scores).astype(np.int32)
+        unsure = points < 0 if sizes is None else (points < 0) | np.isfinite(sizes[:, 1])
         return Link(
             labels=LabelSet(self._compared),
-            scores=np.rint(POINT * scores).astype(np.int32),
+            unsure=LabelSet(unsure & self._compared),
+            scores=points,
             sizes=sizes,
             odd_size=round(POINT * weight.get(ODD_SIZE, 0.0)),
-            words={word: np.array(points, np.int32) for word, points in words.items()},
+            words={},
             tie=round(POINT * self.tie),
             doubt=round(POINT * (self.tie + _DOUBT)),
         )
@@ -134,7 +163,8 @@ class Scorer:
             own = np.isin(labels, described.members)
             rows = described.members.searchsorted(labels[own])
             for name, values in described.features.items():
-                features[name][own] += values.take(rows)
+                if np.count_nonzero(values):
+                    features[name][own] += values.take(rows)
             features[NO_UNIT][own] += self._lacks_unit(kind)
             if described.sizes is not None:
                 features[ODD_SIZE][own] += is_odd(described.sizes, rows, facts["first"][own])
@@ -144,9 +174,10 @@ class Scorer:
             found[word][rows] = places
             if self.mode == "question" and len(rows):
                 rarity[word] = float(rarities(word, np.zeros(len(rows), np.intp), np.array([len(facts)]))[0])
-        for feature, word, wanted, amount in cues_of(self._ask, self.mode):
-            if not word:
-                features[feature] += amount
-            elif word in found:
-                features[feature] += amount * rarity.get(word, 1.0) * (found[word][:, None] == wanted).any(axis=1)
+        for word, signs in cues_of(self._ask, self.mode):
+            for feature, wanted, amount in signs:
+                if not word:
+                    features[feature] += amount
+                elif word in found:
+                    features[feature] += amount * rarity.get(word, 1.0) * _is_among(wanted).take(found[word])
         return dict(features)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numseek.engine.linking.vectors import vector_of, vectors_of
+from numseek.engine.memo import Memo
 from numseek.indexer.reading.lexicon import HINT, NAME, Concept, lexicon, word_class
 
 MOST_TERMS = 6
@@ -153,6 +154,7 @@ class Phrases:
         self._phrases = phrases
         self._vectors = vectors_of([term.stem for term in terms])
         self._is_known = [bool(term.senses or term.sides) for term in terms]
+        self._touched: Memo[str, bool] = Memo(4096)
         self._by_stem: dict[str, list[int]] = {}
         self._by_sense: dict[Concept, dict[int, float]] = {}
         self._by_contrast: dict[str, dict[int, int]] = {}
@@ -217,6 +219,15 @@ class Phrases:
                 number: _SYNONYM for number, other in self._by_contrast.get(contrast, {}).items() if other == side
             }
         return alike | dict.fromkeys(self._by_stem.get(term.stem, ()), NAME)
+
+    def is_touched_by(self, term: Term) -> bool:
+        """Whether any term here is like this one, on its subject, or opposed to it."""
+
+        def find() -> bool:
+            cosines = self.cosines(term)
+            return bool(cosines.max() >= RELATED_COSINE or self.alike(term, cosines) or self.opposites(term))
+
+        return self._touched.get(term.text, find)
 
     def likeness(self, term: Term) -> NDArray[np.float32]:
         """For each phrase, how nearly one of its terms means what this one does."""

@@ -6,24 +6,32 @@ It ships with the package, so agreement needs no model and is the same whichever
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 TABLE = Path(__file__).parent / "data" / "words.npz"
 LONGEST_STEM = 14
-_NEIGHBOUR_COSINE, _MOST_NEIGHBOURS = 0.68, 5
+
+
+class _Table(NamedTuple):
+    """`stems` ascend. Each has the rows of its `neighbours`, nearest first, and then -1s."""
+
+    stems: NDArray[np.bytes_]
+    vectors: NDArray[np.int8]
+    neighbours: NDArray[np.int16]
 
 
 @cache
-def _table() -> tuple[NDArray[np.bytes_], NDArray[np.int8]]:
+def _table() -> _Table:
     with np.load(TABLE, allow_pickle=False) as arrays:
-        return arrays["stems"], arrays["vectors"]
+        return _Table(*(arrays[name] for name in _Table._fields))
 
 
 def vectors_of(stems: Sequence[str]) -> NDArray[np.float32]:
     """A unit vector for each stem, or zeros for one that the table lacks."""
-    known, vectors = _table()
+    known, vectors, _ = _table()
     wanted = np.array(
         [stem.encode(errors="replace")[: LONGEST_STEM + 1] for stem in stems], dtype=f"S{LONGEST_STEM + 1}"
     )
@@ -35,23 +43,24 @@ def vectors_of(stems: Sequence[str]) -> NDArray[np.float32]:
 
 @lru_cache(maxsize=4096)
 def vector_of(stem: str) -> NDArray[np.float32]:
-    vector: NDArray[np.float32] = vectors_of([stem])[0]
+    """One stem's row of `vectors_of`."""
+    vectors, row = _table().vectors, _row_of(stem)
+    if row is None:
+        return np.zeros(vectors.shape[1], np.float32)
+    vector: NDArray[np.float32] = vectors[row].astype(np.float32)
+    vector *= 1 / np.sqrt(vector @ vector)
     return vector
 
 
-@lru_cache(maxsize=4096)
 def neighbours(stem: str) -> tuple[str, ...]:
     """The few stems that may mean the same."""
-    vector = vector_of(stem)
-    if not vector.any():
-        return ()
-    cosines = _unit_vectors() @ vector
-    near = (cosines >= _NEIGHBOUR_COSINE).nonzero()[0]
-    return tuple(_table()[0][row].decode() for row in near[np.argsort(-cosines[near])][:_MOST_NEIGHBOURS])
+    table, row = _table(), _row_of(stem)
+    return (
+        () if row is None else tuple(table.stems.item(at).decode() for at in table.neighbours[row].tolist() if at >= 0)
+    )
 
 
-@cache
-def _unit_vectors() -> NDArray[np.float32]:
-    vectors = _table()[1].astype(np.float32)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors
+def _row_of(stem: str) -> int | None:
+    stems, wanted = _table().stems, stem.encode(errors="replace")
+    row = int(stems.searchsorted(np.array(wanted, stems.dtype)))
+    return row if row < len(stems) and stems.item(row) == wanted else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from numseek.engine.linking import counts as counting
 from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.labels import Array, Features, Overlap, is_usual
+from numseek.engine.linking.labels import Array, Features, Overlap, is_unmoved, is_usual
 from numseek.engine.linking.terms import ASIDE, CHANGE, MEASURE, RESTATES, USUAL, WHOLE, Phrases, terms_of
 from numseek.engine.memo import Memo
 from numseek.engine.query.question import Question
@@ -77,6 +77,14 @@ class Vocabulary:
         noun = (unit or "") if kind == counting.KIND else ""
         return self._described.get((kind, noun, ask), lambda: self._kind(kind).describe(noun, ask, self))
 
+    def is_unmoved(self, kind: str, ask: Ask) -> bool:
+        """Whether a kind's labels would be described alike without the ask's other words."""
+        return self._kind(kind).is_unmoved(ask)
+
+    def worded(self, kind: str, attribute: str) -> Array:
+        """The labels of a kind that have all of an attribute's words. No other can agree with it."""
+        return self._kind(kind).worded(attribute)
+
     def named(self, attribute: str) -> Array:
         """Which labels, of any kind, an attribute names: "price" names bare amounts of money too."""
         return self._named.get(attribute, lambda: self._name(attribute))
@@ -131,6 +139,14 @@ class _Kind:
         elif not ask.attribute and ask.size and self._kind not in (*_SIZELESS_KINDS, "money"):
             sizes = np.outer(1 / self._factors(vocabulary), [0.0, ask.size * _FACTOR_ABOVE_QUERY])
         return Described(self._members, comparable, agrees, features, sizes)
+
+    def is_unmoved(self, ask: Ask) -> bool:
+        by_nouns = not self._counts or self._counts.is_unmoved(ask)
+        return by_nouns and is_unmoved(self._attributes, _words_kind(self._kind), ask)
+
+    def worded(self, attribute: str) -> Array:
+        worded: Array = self._members[Overlap(self._attributes, _words_kind(self._kind), Ask(attribute)).names_it]
+        return worded
 
     def named(self, attribute: str) -> Array:
         ask, kind = Ask(attribute), _words_kind(self._kind)

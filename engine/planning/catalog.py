@@ -89,6 +89,7 @@ class Catalog:
         self._moments = moments
         self._sides: Memo[str, dict[Side, Array]] = Memo(256)
         self._known_ways: Memo[Side, dict[_Way, Array]] = Memo(64)
+        self._bare_attributes: Memo[str, bool] = Memo(1024)
         capacity = max(8, 300_000 // (len(labels) + 500))
         self._comparisons: Memo[Need, Comparison] = Memo(capacity)
 
@@ -123,7 +124,12 @@ class Catalog:
 
     def compare(self, need: Need) -> Comparison:
         """How every label stands to a need."""
-        return self._comparisons.get(need, lambda: self._compare(need))
+        kinds = {way.kind for way, _ in self._measured(need)} | ({"count"} if self._may_be_bare(need) else set())
+        if not need.ask.words or not all(self.vocabulary.is_unmoved(kind, need.ask) for kind in kinds):
+            return self._comparisons.get(need, lambda: self._compare(need))
+        # Most topics are like no label, and then one comparison serves them all.
+        shared = self.compare(need._replace(ask=need.ask._replace(words=())))
+        return replace(shared, scorer=shared.scorer.with_words(need.ask.words))
 
     def answering(self, ask: Ask, labels: Array) -> Scorer:
         """The scorer for a question, which a quantity of any kind may answer, among facts with some labels."""
@@ -166,12 +172,19 @@ class Catalog:
 
     def _bare(self, need: Need) -> Iterator[tuple[_Way, Array]]:
         """The labels that name the attribute but no unit, as in "HR 112". They count at face value."""
-        kind = need.side.unit.kind
-        if need.ask.attribute and kind not in ("count", "year") and len(self._unitless):
+        if self._may_be_bare(need):
             described = self.vocabulary.describe("count", None, need.ask)
             named = described.agrees.take(described.members.searchsorted(self._unitless))
-            loose = need.unit_stated and kind in _KINDS_OF_MANY_UNITS
+            loose = need.unit_stated and need.side.unit.kind in _KINDS_OF_MANY_UNITS
             yield _Way("count", (Conversion(resolve(None), 1.0),), loose), self._unitless[named]
+
+    def _may_be_bare(self, need: Need) -> bool:
+        attribute = need.ask.attribute
+        if not attribute or need.side.unit.kind in ("count", "year") or not len(self._unitless):
+            return False
+        return self._bare_attributes.get(
+            attribute, lambda: bool(np.isin(self.vocabulary.worded("count", attribute), self._unitless).any())
+        )
 
     @cached_property
     def _unitless(self) -> Array:

@@ -12,7 +12,6 @@ from numseek.indexer.reading.quantities.operators import operators
 from numseek.indexer.reading.quantities.period import Period
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
-from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 _EVENTS = DATED | MILESTONES
 _QUESTIONS = wordlists.words("time.txt", "questions")
@@ -32,10 +31,10 @@ _DIGITS = {"five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
 _THIRDS = {"early": (0.0, 0.4), "mid": (0.3, 0.7), "late": (0.6, 1.0), "": (0.0, 1.0)}
 
 
-def periods(text: str, settings: Settings = DEFAULT_SETTINGS) -> Iterator[Mention]:
+def periods(reading: Reading, scanned: list[Mention]) -> Iterator[Mention]:
     """The values that the scanner leaves: "March 2021", "last year", "the 1990s", "in their 30s", "six figures"."""
-    yield from calendar_periods(Reading(text, settings, query=True))
-    if not _MAY_HAVE_PERIOD.search(text):
+    yield from calendar_periods(reading, scanned)
+    if not _MAY_HAVE_PERIOD.search(text := reading.written):
         return
     for found in _DECADE.finditer(text):
         before, first = text[max(found.start() - 12, 0) : found.start()], int(found["digits"])

@@ -97,7 +97,8 @@ def _values(reading: Reading) -> tuple[list[Mention], list[str]]:
     """The query's values, and a note if a number in it is too large to compare."""
     text = reading.written
     huge = [found for found in _HUGE.finditer(text) if float(found[0]) >= _LARGEST]
-    periods = list(dates.periods(text, reading.settings))
+    scanned = scan(reading)
+    periods = list(dates.periods(reading, scanned))
     for period in periods:
         period.after = reading.after(0, period.end)
         period.first = reading.after(0, period.start + 1) - 1
@@ -106,7 +107,7 @@ def _values(reading: Reading) -> tuple[list[Mention], list[str]]:
     covered.update(at for period in periods for at in range(period.start, period.end))
     mentions = [
         mention
-        for mention in scan(reading)
+        for mention in scanned
         if all(end is not None and abs(end) <= _LARGEST for end in (mention.low, mention.high))
         and covered.isdisjoint(range(mention.start, mention.end))
         and not (mention.kind == "count" and counts_results(text[mention.start : mention.end]))

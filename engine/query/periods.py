@@ -9,7 +9,6 @@ from numseek.indexer.reading.quantities.number_words import SMALL
 from numseek.indexer.reading.quantities.period import Period, quarter_of
 from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
-from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Mention
 
 # The `time` of a mention that runs up to today or from it.
@@ -35,17 +34,17 @@ def today() -> date:
     return date.today()
 
 
-def calendar_periods(reading: Reading) -> Iterator[Mention]:
+def calendar_periods(reading: Reading, scanned: list[Mention]) -> Iterator[Mention]:
     """Each period but the bare years, which the scanner reads. A single period has its `time`, and a span has none."""
     text, taken = reading.text, set[int]()
     for found in _WINDOW.finditer(text):
         taken.update(range(*found.span()))
-        yield _mention(reading, *found.span(), *_window(found), WINDOW)
+        yield _mention(*found.span(), *_window(found), WINDOW)
     for found in _NEAR.finditer(text):
         if found.start() not in taken:
             first, last = _near(found)
-            yield _mention(reading, *found.span(), first, last, found[0].lower())
-    for phrase, _ in periods_among(reading, scan(reading)):
+            yield _mention(*found.span(), first, last, found[0].lower())
+    for phrase, _ in periods_among(reading, scanned):
         is_bare_year = phrase.rule == "year" and (phrase.until or phrase.after - phrase.first == 1)
         if not (phrase.shift or is_bare_year or reading.start(phrase.first) in taken):
             yield _stated(reading, phrase)
@@ -65,12 +64,12 @@ def _stated(reading: Reading, phrase: Phrase) -> Mention:
         if way in ("last", "next"):
             at, time = at - 1, str(first)
     span = reading.start(at), reading.end(phrase.after - 1)
-    return _mention(reading, *span, first, last, None if phrase.until and phrase.period.year else time)
+    return _mention(*span, first, last, None if phrase.until and phrase.period.year else time)
 
 
-def _mention(reading: Reading, start: int, end: int, first: Period, last: Period, time: str | None) -> Mention:
+def _mention(start: int, end: int, first: Period, last: Period, time: str | None) -> Mention:
     low, high = (float(first.year), float(last.year)) if first.is_year and last.is_year else (first.start, last.end)
-    return Mention(low, high, None, "year", *reading.plain.span(start, end), "period", "year", time=time)
+    return Mention(low, high, None, "year", start, end, "period", "year", time=time)
 
 
 def _window(found: re.Match[str]) -> tuple[Period, Period]:

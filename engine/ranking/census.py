@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Hashable
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,7 +14,7 @@ from numseek.engine.backends.protocol import Array, Fusion, Snapshot, TextQuery
 from numseek.engine.memo import Memo
 from numseek.engine.ranking.landmarks import Bearings
 from numseek.engine.ranking.titles import Says, is_goods, judge, listed, spellings, usual_stems
-from numseek.indexer.document import Document
+from numseek.indexer.analysis import Record
 from numseek.indexer.encoders import minilm
 from numseek.indexer.records.names import Role, field_key, name_words, role_of
 from numseek.indexer.records.values import leaves
@@ -66,6 +67,8 @@ class Census:
 
 
 def _judged(titles: tuple[str, ...], word: str) -> tuple[Says, str | None]:
+    if len(titles) == 1:
+        return judge(titles[0], word)
     verdicts = [judge(title, word) for title in titles]
     return max(
         verdicts, key=lambda verdict: (verdict[0] is not Says.NOTHING, verdict[0] is Says.IS or bool(verdict[1]))
@@ -86,16 +89,18 @@ class Knowledge:
         sample = snapshot.sample
         likeness = sample @ sample.T
         count = min(_NEIGHBOURS, len(sample) // 8 + 1)
-        self.neighbours: Array = np.argsort(-likeness, axis=1, kind="stable")[:, :count]
+        neighbours = np.argsort(-likeness, axis=1, kind="stable")[:, :count]
+        self.neighbours: Array = neighbours.T.copy()  # a column for each document of the sample
         # Rows of one pattern are close to their neighbours. Prose on many subjects is not, and has vaguer topics.
-        closeness = np.take_along_axis(likeness, self.neighbours[:, 1:], axis=1).mean() if count == _NEIGHBOURS else 1
+        closeness = np.take_along_axis(likeness, neighbours[:, 1:], axis=1).mean() if count == _NEIGHBOURS else 1
         self.looseness = float(np.interp(closeness, _LOOSE_TO_TIGHT, (1, 0)))
         # The middle of each document's neighbours, and last the middle of them all.
-        places = np.vstack([sample[self.neighbours].sum(axis=1), sample.sum(axis=0)])
-        places /= np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-12)
-        self.centre = places[-1]
-        self.bearings = Bearings(places) if snapshot.header.encoder in minilm.NAMES else None
+        places = np.vstack([sample[neighbours].sum(axis=1), sample.sum(axis=0)])
+        self.place_lengths: Array = np.maximum(np.linalg.norm(places, axis=1), 1e-12)
+        has_landmarks = snapshot.header.encoder in minilm.NAMES
+        self.bearings = Bearings(places / self.place_lengths[:, None]) if has_landmarks else None
         self.censuses: Memo[tuple[str, int], Census] = Memo(_REMEMBERED_WORDS)
+        self.conclusions: Memo[Hashable, Any] = Memo(16 * _REMEMBERED_WORDS)  # far smaller than their censuses
         self.counts: Memo[Filter, int] = Memo(64 * _REMEMBERED_WORDS)
 
 
@@ -109,6 +114,7 @@ def knowledge_of(snapshot: Snapshot) -> Knowledge:
     return known
 
 
+@lru_cache(maxsize=4096)
 def having(word: str) -> Filter:
     """The documents with a stem, or with another name for the same thing."""
     return any_of(*map(HasTerm, spellings(word)))
@@ -131,13 +137,13 @@ def _listings(snapshot: Snapshot, filter_: Filter, limit: int) -> list[Listing]:
     # With nothing to be relevant to, the lowest id keys win, and those are the same however the index is stored.
     searcher = snapshot.searcher(TextQuery(None, {}))
     handles = searcher.best(filter_, Fusion(0.0, 0.0), limit).handles
-    return sorted(listing_of(record.document) for record in searcher.records(np.sort(handles)))
+    return sorted(map(listing_of, searcher.records(np.sort(handles))))
 
 
-def listing_of(document: Document) -> Listing:
+def listing_of(document: Record) -> Listing:
     """What a document says of itself."""
     title, slugs, values = "", [], []
-    for name, value in leaves(document.fields):
+    for name, value in leaves(document.fields) if document.fields else ():
         if not isinstance(value, str):
             continue
         if not title and role_of(name) is Role.TITLE and _is_the_documents_own(name):

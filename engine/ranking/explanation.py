@@ -45,7 +45,7 @@ def explain(
         hit.id, hit.text, hit.fields = record.id, record.text, record.fields
         hit.passage, hit.passage_start = record.text[start:end], start
         hit.score, hit.on_topic, hit.satisfied = score, on_topic, satisfied
-        hit._explanation = explanations, row, record
+        hit._explanation = explanations, row, record  # type: ignore[misc]  # mypy overlooks an inherited slot
         hits.append(hit)
     return hits
 

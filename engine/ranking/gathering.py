@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, Order, all_of, any_of, none_of
-from numseek.engine.backends.protocol import Array, Searcher
+from numseek.engine.backends.link import firsts_of
+from numseek.engine.backends.protocol import Array, Bar, Searcher
 from numseek.engine.planning.criterion import Level
 from numseek.engine.planning.planner import FittedPlan
 from numseek.engine.ranking.topic import Footing, Topic
@@ -13,6 +14,16 @@ from numseek.engine.ranking.topic import Footing, Topic
 # The engine adds to relevance after a back end has chosen by it, so the back end gives more than is asked for.
 _POOL_FACTOR = 2
 _MAX_GROUPS_TRIED = 4
+
+Footed = tuple[Array, Array | Footing]  # handles, and the Footing of each or of all
+
+
+def joined(found: list[Footed]) -> tuple[Array, Array]:
+    """Each document once, with its surest footing, in the order of their handles."""
+    marked = np.concatenate([np.empty(0, np.int64), *(handles * 4 + (3 - footings) for handles, footings in found)])
+    marked.sort()
+    marked = marked.take(firsts_of(marked >> 2))
+    return marked >> 2, (3 - (marked & 3)).astype(np.int8)
 
 
 class Gatherer:
@@ -35,22 +46,19 @@ class Gatherer:
         limit = max(_POOL_FACTOR * depth, self._searcher.pool)
         topic, searcher = self._topic, self._searcher
         levels = list(Level) if not strict else [Level.MET] if self._fitted.satisfiable else []
-        # In rising order, since a document that is also found as sure is that.
-        gathered: dict[Footing, list[Array]] = {footing: [np.empty(0, np.int64)] for footing in Footing}
+        gathered: list[Footed] = []
         wanted = depth
         for level, stage in self._stages(levels):
-            found = searcher.best(all_of(stage, topic.names), topic.fusion, limit)
-            gathered[Footing.OPEN].append(found.handles)
-            on_topic = int(np.count_nonzero(found.relevance >= topic.threshold))
-            if on_topic < len(found.handles) and topic.sure is not NOTHING:
-                sure = searcher.best(all_of(stage, topic.names, topic.sure), topic.fusion, limit)
-                gathered[Footing.SURE].append(sure.handles)
-                on_topic += int(np.count_nonzero(sure.relevance < topic.threshold))
+            named = all_of(stage, topic.names)
+            if level == Level.MISSED and self._nearness_suffices(named, limit):
+                on_topic = limit
+            else:
+                relevant, on_topic = self._most_relevant(named, limit)
+                gathered += relevant
             if on_topic >= limit:  # there are more, and relevance is not all that orders them
                 # Nearness alone orders misses, so few are needed beyond those that will be shown.
                 few = max(wanted, limit // 4) if level == Level.MISSED else limit
-                for part in topic.parts():
-                    gathered[part.footing] += self._leaders(level, all_of(stage, part.filter), part.at_least, few)
+                gathered += self._leaders(level, named, few)
             if (wanted := wanted - on_topic) <= 0:
                 break
         rest = none_of(topic.names)
@@ -58,14 +66,11 @@ class Gatherer:
         by_relevance = not (self._fitted.groups or self._fitted.sorting or topic.decisive)
         if rest is not NOTHING and (wanted > 0 or by_relevance):
             for _, stage in self._stages(levels):
-                gathered[Footing.OFF].append(searcher.best(all_of(stage, rest), topic.fusion, limit).handles)
-                if (wanted := wanted - len(gathered[Footing.OFF][-1])) <= 0:
+                found = searcher.best(all_of(stage, rest), topic.fusion, limit)
+                gathered.append((found.handles, Footing.OFF))
+                if (wanted := wanted - len(found.handles)) <= 0:
                     break
-        handles = np.unique(np.concatenate([each for own in gathered.values() for each in own]))
-        footings = np.empty(len(handles), np.int8)
-        for footing, own in gathered.items():
-            footings[handles.searchsorted(np.concatenate(own))] = footing
-        return handles, footings
+        return joined(gathered)
 
     def _stages(self, levels: list[Level]) -> Iterator[tuple[Level, Filter]]:
         better: Filter = NOTHING
@@ -83,23 +88,47 @@ class Gatherer:
     def _group(self, group: tuple[int, ...], level: Level) -> Filter:
         return any_of(*(self._fitted.criteria[position].at_least(level) for position in group))
 
-    def _leaders(self, level: Level, stage: Filter, at_least: float, limit: int) -> Iterator[Array]:
+    def _nearness_suffices(self, missed: Filter, limit: int) -> bool:
+        """Whether so many misses are surely on the topic that the most relevant ones need not be found."""
+        if not self._graded or len(self._fitted.groups) > 1 or self._searcher.is_exhaustive:
+            return False
+        return self._searcher.count(all_of(missed, self._topic.sure)) >= limit
+
+    def _most_relevant(self, stage: Filter, limit: int) -> tuple[list[Footed], int]:
+        """A stage's best documents, and how many of them are on the topic."""
+        topic, searcher = self._topic, self._searcher
+        found = searcher.best(stage, topic.fusion, limit)
+        relevant: list[Footed] = [(found.handles, Footing.OPEN)]
+        on_topic = int(np.count_nonzero(found.relevance >= topic.threshold))
+        if on_topic < len(found.handles) and topic.sure is not NOTHING:
+            sure = searcher.best(all_of(stage, topic.sure), topic.fusion, limit)
+            relevant.append((sure.handles, Footing.SURE))
+            on_topic += int(np.count_nonzero(sure.relevance < topic.threshold))
+        return relevant, on_topic
+
+    def _leaders(self, level: Level, stage: Filter, limit: int) -> Iterator[Footed]:
         """The documents of a large stage that its numbers put first."""
         fitted = self._fitted
         if level == Level.MET and fitted.sorting:
-            yield from self._first(stage, fitted.sorting.orders(), at_least, limit)
+            yield from self._first(stage, fitted.sorting.orders(), limit)
             return
         for group in fitted.groups[:_MAX_GROUPS_TRIED]:
             others = all_of(*(self._group(other, Level.MET) for other in fitted.groups if other != group))
             if level != Level.MET and others is not EVERYTHING:
-                yield self._searcher.best(all_of(stage, others), self._topic.fusion, limit).handles
+                yield from self._best_of_each_part(all_of(stage, others), limit)
             for criterion in (fitted.criteria[position] for position in group):
                 if level == Level.MET and (as_written := criterion.met_as_written()) is not NOTHING:
-                    yield self._searcher.best(all_of(stage, as_written), self._topic.fusion, limit).handles
+                    yield from self._best_of_each_part(all_of(stage, as_written), limit)
                 around = level == Level.MET and criterion.condition.op == "around"
                 if self._graded and (around or level == Level.MISSED):
-                    yield from self._first(all_of(stage, others), criterion.nearness(inside=around), at_least, limit)
+                    yield from self._first(all_of(stage, others), criterion.nearness(inside=around), limit)
 
-    def _first(self, stage: Filter, orders: Sequence[Order], at_least: float, limit: int) -> Iterator[Array]:
+    def _best_of_each_part(self, stage: Filter, limit: int) -> Iterator[Footed]:
+        for part in self._topic.parts():
+            yield self._searcher.best(all_of(stage, part.filter), self._topic.fusion, limit).handles, part.footing
+
+    def _first(self, stage: Filter, orders: Sequence[Order], limit: int) -> Iterator[Footed]:
+        topic = self._topic
         if orders:
-            yield self._searcher.first(stage, orders, self._topic.fusion, at_least, limit).handles
+            found = self._searcher.first(stage, orders, Bar(topic.fusion, topic.threshold, topic.sure), limit)
+            yield found.handles, np.where(found.relevance < topic.threshold, Footing.SURE.value, Footing.OPEN.value)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasValue, all_of, any_of, none_of
 from numseek.engine.backends.protocol import Snapshot
@@ -21,6 +21,7 @@ from numseek.indexer.records.names import Role, name_words, role_of
 from numseek.indexer.records.values import value_key
 from numseek.indexer.terms import WORD
 
+_Conclusion = TypeVar("_Conclusion")
 _STEP_OF_A_PATH = re.compile(r">|\s/\s|::|\u203a|\u00bb")
 _ONE_OF_SEVERAL = re.compile(r"[,;|&/]|\band\b", re.IGNORECASE)
 _NEARLY_ALL = 0.9
@@ -40,30 +41,45 @@ class Kind(NamedTuple):
     by_fields: bool = False
 
 
+class _Uses(NamedTuple):
+    """The fields in which a word's census of `size` documents has it, as in `Census.values`."""
+
+    word: str
+    size: int
+    values: dict[str, Counter[str]]
+
+
 def kind_of(topic: str, snapshot: Snapshot) -> Kind:
     """The evidence of fields and titles on a topic of a few words."""
     known = knowledge_of(snapshot)
     thing, rest = split_at_preposition(topic)
     words = list(dict.fromkeys(thing + rest))
-    named = {word: _named(census_of(snapshot, word), words) for word in words} if known.has_values else {}
+    uses = {word: _concluded(_uses, word, snapshot) for word in words} if known.has_values else {}
+    named = {word: _named(own, words) for word, own in uses.items()}
     # The head is the last word, unless that only names a brand or the like: "boots burton".
     head = next((word for word in reversed(thing) if not word.isdigit() and not named.get(word)), None)
     kind = Kind(evident=EVERYTHING if thing else NOTHING)
     if head is not None:
-        kind = _by_category(census_of(snapshot, head)) if known.has_values else Kind()
+        kind = _concluded(_by_category, head, snapshot) if known.has_values else Kind()
         if not kind.explained and known.priced:
-            kind = _by_titles(census_of(snapshot, head), snapshot)
-            modifiers = [census_of(snapshot, word) for word in words if word != head and is_goods(word)]
-            if is_goods(head) and modifiers:
+            kind = _concluded(_by_titles, head, snapshot)
+            if modifiers := [census_of(snapshot, w) for w in words if w != head and is_goods(w) and is_goods(head)]:
                 kind = kind._replace(needed=all_of(kind.needed, none_of(_modifiers_own(modifiers, head, kind))))
     for word in words:
         if word == head or word not in named:
             continue
-        own = named[word] or _in_a_category(census_of(snapshot, word))
+        own = named[word] or _in_a_category(uses[word])
         # Words that no document has together would leave nothing, where the nearest things are wanted.
         if own and count_of(snapshot, needed := all_of(kind.needed, own)):
             kind = Kind(needed, kind.evident, kind.explained | {word}, by_fields=True)
     return kind
+
+
+def _concluded(conclude: Callable[[Census, Snapshot], _Conclusion], word: str, snapshot: Snapshot) -> _Conclusion:
+    """What follows from a word's census, which need not be taken again."""
+    conclusions = knowledge_of(snapshot).conclusions
+    conclusion: _Conclusion = conclusions.get((conclude, word), lambda: conclude(census_of(snapshot, word), snapshot))
+    return conclusion
 
 
 def spelled_out(topic: str, nearest: Sequence[Listing], snapshot: Snapshot) -> str:
@@ -104,21 +120,25 @@ def _ids(listings: Sequence[Listing]) -> Filter:
     return _has_value("id", (listing.id for listing in listings)) if listings else NOTHING
 
 
-def _named(census: Census, words: Sequence[str]) -> Filter | None:
+def _uses(census: Census, _: Snapshot) -> _Uses:
+    return _Uses(census.word, len(census.listings), census.values)
+
+
+def _named(uses: _Uses, words: Sequence[str]) -> Filter | None:
     """The documents with a word that names a brand, a model or any field's whole value. None if it names none."""
-    fields = {name: values for name, values in census.values.items() if not _sorts_into_kinds(name)}
+    fields = {name: values for name, values in uses.values.items() if not _sorts_into_kinds(name)}
     for name, values in sorted(fields.items(), key=lambda item: (-item[1].total(), item[0])):
         whole = sum(count for value, count in values.items() if set(usual_stems(value)) <= set(words))
-        naming = _names(name) and not is_goods(census.word)
-        if 3 * (values.total() if whole or naming else 0) >= len(census.listings):
-            return having(census.word)
+        naming = _names(name) and not is_goods(uses.word)
+        if 3 * (values.total() if whole or naming else 0) >= uses.size:
+            return having(uses.word)
     return None
 
 
-def _in_a_category(census: Census) -> Filter | None:
+def _in_a_category(uses: _Uses) -> Filter | None:
     """The documents with a word that is mostly met in categories: "snowboard" in "snowboard boots"."""
-    counts = [values.total() for name, values in census.values.items() if _sorts_into_kinds(name)]
-    return having(census.word) if counts and 2 * max(counts) >= len(census.listings) else None
+    counts = [values.total() for name, values in uses.values.items() if _sorts_into_kinds(name)]
+    return having(uses.word) if counts and 2 * max(counts) >= uses.size else None
 
 
 def _is_a_kind_of(category: str, noun: str) -> bool:
@@ -129,7 +149,7 @@ def _is_a_kind_of(category: str, noun: str) -> bool:
     return False
 
 
-def _by_category(census: Census) -> Kind:
+def _by_category(census: Census, _: Snapshot) -> Kind:
     """The documents in a category that the word heads. Tags count only if no other field does."""
     options = []
     for name, values in census.values.items():
@@ -139,7 +159,7 @@ def _by_category(census: Census) -> Kind:
             options.append((is_tags, -sum(values[value] for value in own), name, own, filled))
     if not options:
         return Kind()
-    _, _, name, own, filled = min(options)
+    name, own, filled = min(options)[2:]
     inside = _has_value(name, own)
     # A category may hold a thing's accessories too, and a document with no category is told by its title.
     titled = list(zip(census.listings, census.titles, strict=True))
@@ -163,9 +183,8 @@ def _by_titles(census: Census, snapshot: Snapshot) -> Kind:
     others = {each: noun for each, (says, noun) in judged if says is Says.IS_ANOTHER or (noun and titles_tell)}
     has_word = having(census.word)
     ruled_out = _ids(list(others))
-    if not census.complete:
-        marks = any_of(*map(having, _marks(others, things)))
-        ruled_out = any_of(ruled_out, all_of(has_word, marks, none_of(_ids(things))))
+    if not census.complete and (marks := _marks(others, things)):
+        ruled_out = any_of(ruled_out, all_of(has_word, any_of(*map(having, marks)), none_of(_ids(things))))
     if not things:
         return Kind(none_of(ruled_out))
     unsure = [each for each, (says, _) in judged if says is not Says.IS and each not in others]

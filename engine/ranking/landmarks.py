@@ -21,18 +21,13 @@ class Bearings:
     def __init__(self, places: Vectors) -> None:
         vectors, floors = _landmarks()
         similarities = (places @ vectors.T - floors) / (1 - floors)
-        self._places = places
-        self._nearest = np.argsort(-similarities, axis=1, kind="stable")[:, :_NEAREST]
-        self.levels: Array = np.take_along_axis(similarities, self._nearest, axis=1).mean(axis=1)
-
-    def leads(self, topic: Vectors, floor: float) -> Array:
-        """How much nearer each place is to the topic than to its landmarks."""
-        leads: Array = (self._places @ topic - floor) / max(1 - floor, 1e-6) - self.levels
-        return leads
+        nearest = np.argsort(-similarities, axis=1, kind="stable")[:, :_NEAREST]
+        self._nearest = nearest.T.copy()
+        self.levels: Array = np.take_along_axis(similarities, nearest, axis=1).mean(axis=1)
 
     def kinship(self, cosines: Array) -> Array:
         """For each place, a topic's cosine with the likest of its landmarks, given `cosines_with_landmarks`."""
-        kinship: Array = cosines[self._nearest].max(axis=1)
+        kinship: Array = np.maximum.reduce(cosines.take(self._nearest))
         return kinship
 
 

@@ -3,7 +3,6 @@
 A similarity here runs from 0, for unrelated text, to 1.
 """
 
-import re
 from math import log
 
 import numpy as np
@@ -26,21 +25,55 @@ _MOST_WORDS = 8
 _CHARACTERS_READ = 2000
 
 
-def similarities(cosines: Array, floor: float) -> Array:
-    """Cosines on the scale of similarity, in ascending order. `floor` is the cosine of unrelated text."""
-    return np.asarray((np.sort(cosines) - floor) / max(1 - floor, 1e-6))
+class Placement:
+    """How a unit vector lies to an index's sample. `floor` is its cosine with unrelated text.
+
+    Attributes:
+        ascending: The similarity of each document, in `order`.
+        around: The mean similarity of each one's neighbours, which say what it is more steadily than its own words do.
+        places: The similarity of the middle of each neighbourhood, and last that of the middle of the sample.
+        landmarks: The cosine of each landmark, and `kinship` that of each place's likest. Only some encoders have them.
+    """
+
+    def __init__(self, vector: Vectors, background: Vectors, snapshot: Snapshot) -> None:
+        known = knowledge_of(snapshot)
+        self.floor = float(background @ vector)
+        cosines = snapshot.sample @ vector
+        self.order = cosines.argsort()
+        self.ascending = self.similarities(cosines.take(self.order))
+        self.highest_cosine: float = cosines.item(self.order.item(-1))
+        sums = np.add.reduce(cosines.take(known.neighbours))
+        self.around = self.similarities(sums / len(known.neighbours))
+        self.places = self.similarities(np.concatenate([sums, cosines.sum(keepdims=True)]) / known.place_lengths)
+        if known.bearings:
+            self.landmarks = cosines_with_landmarks(vector)
+            self.kinship = known.bearings.kinship(self.landmarks)
+
+    def similarities(self, cosines: Array) -> Array:
+        """Cosines on the scale of similarity."""
+        return (cosines - self.floor) / max(1 - self.floor, 1e-6)
 
 
-def quantiles(ascending: Array, *shares: float) -> list[float]:
-    """The values at these shares of the way up."""
-    return [float(ascending[round(share * (len(ascending) - 1))]) for share in shares]
+def quantile(ascending: Array, share: float) -> float:
+    """The value at this share of the way up."""
+    value: float = ascending.item(round(share * (len(ascending) - 1)))
+    return value
 
 
 def share_with_words(topic: str, texts: list[str]) -> float:
     """The share of some texts in which a word begins as one of the topic's does."""
-    beginnings = [re.escape(stem.removesuffix("i")) for stem in terms(topic)[:_MOST_WORDS]]  # "companies" is "compani"
-    pattern = re.compile(rf"\b(?:{'|'.join(beginnings)})")
-    return sum(bool(beginnings and pattern.search(text[:_CHARACTERS_READ].lower())) for text in texts) / len(texts)
+    beginnings = [stem.removesuffix("i") for stem in terms(topic)[:_MOST_WORDS]]  # "companies" is "compani"
+    return sum([_begins_a_word(beginnings, text[:_CHARACTERS_READ].lower()) for text in texts]) / len(texts)
+
+
+def _begins_a_word(beginnings: list[str], text: str) -> bool:
+    for beginning in beginnings:
+        at = text.find(beginning)
+        while at > 0 and (text[at - 1].isalnum() or text[at - 1] == "_"):
+            at = text.find(beginning, at + 1)
+        if at >= 0:
+            return True
+    return False
 
 
 def word_features(topic: str, nearest_with_words: float, snapshot: Snapshot) -> dict[str, float]:
@@ -70,20 +103,15 @@ def word_features(topic: str, nearest_with_words: float, snapshot: Snapshot) -> 
     }
 
 
-def collection_features(
-    topic: Vectors, best: float, floor: float, snapshot: Snapshot, words: dict[str, float]
-) -> dict[str, float]:
+def collection_features(topic: Placement, best: float, snapshot: Snapshot, words: dict[str, float]) -> dict[str, float]:
     """How the topic lies to the whole index, given its best document's similarity and its `word_features`."""
-    known = knowledge_of(snapshot)
-    cosines = snapshot.sample @ topic
-    low, median, top = quantiles(similarities(cosines, floor), 0.1, 0.5, 0.98)
-    least, most = quantiles(similarities(cosines[known.neighbours].mean(axis=1), floor), 0.05, 0.98)
-    centre = (float(known.centre @ topic) - floor) / max(1 - floor, 1e-6)
+    top, centre, around = quantile(topic.ascending, 0.98), topic.places.item(-1), np.sort(topic.around)
+    least, most = quantile(around, 0.05), quantile(around, 0.98)
     features = words | {
         "always": 1.0,
         "best": best,
-        "low": low,
-        "median": median,
+        "low": quantile(topic.ascending, 0.1),
+        "median": quantile(topic.ascending, 0.5),
         "top": top,
         "centre": centre,
         "centre against top": min(max(centre / max(top, 0.1), 0.0), 1.2),
@@ -91,67 +119,56 @@ def collection_features(
         "evenness": min(max(least / max(most, 0.05), 0.0), 1.0),
         "size": log(min(snapshot.size, 1000)) / log(1000),
     }
-    if known.bearings is None:
+    if (bearings := knowledge_of(snapshot).bearings) is None:
         return features
-    with_landmarks = cosines_with_landmarks(topic)
-    leads, kinship = known.bearings.leads(topic, floor), known.bearings.kinship(with_landmarks)
-    is_central = bool(kinship[-1] >= _SAME and not words.get("has a modifier"))
+    leads, kinship = topic.places - bearings.levels, np.sort(topic.kinship)
+    central, closest, of_any = topic.kinship.item(-1), kinship.item(-1), float(topic.landmarks.max())
+    is_central = central >= _SAME and not words.get("has a modifier")
     return features | {
-        "lead over landmarks, at the centre": float(leads[-1]),
+        "lead over landmarks, at the centre": leads.item(-1),
         "lead over landmarks, best": float(leads.max()),
-        "lead over landmarks, of the best document": best - float(known.bearings.levels[cosines.argmax()]),
-        "kin of a landmark, at the centre": float(kinship[-1]),
-        "kin of a landmark, nearly everywhere": quantiles(np.sort(kinship), 0.15)[0],
-        "kin of a landmark, somewhere": float(kinship.max()),
-        "names a landmark at the centre": max(float(kinship[-1]) - _AKIN, 0),
+        "lead over landmarks, of the best document": best - bearings.levels.item(topic.order.item(-1)),
+        "kin of a landmark, at the centre": central,
+        "kin of a landmark, nearly everywhere": quantile(kinship, 0.15),
+        "kin of a landmark, somewhere": closest,
+        "names a landmark at the centre": max(central - _AKIN, 0),
         "same as the central landmark": is_central,
         "words pick out the nearest, and name no central landmark": (not is_central)
         * words.get("words pick out the nearest", 0),
-        "names a landmark, share": float(np.mean(kinship >= _AKIN)),
-        "unknown, and like no landmark": (not words.get("has the head noun")) * max(_SAME - float(kinship.max()), 0),
-        "kin of any landmark": float(with_landmarks.max()),
-        "kin of other landmarks": float(with_landmarks.max() - kinship.max()),
+        "names a landmark, share": int(np.count_nonzero(kinship >= _AKIN)) / len(kinship),
+        "unknown, and like no landmark": (not words.get("has the head noun")) * max(_SAME - closest, 0),
+        "kin of any landmark": of_any,
+        "kin of other landmarks": of_any - closest,
     }
 
 
-def edge_features(
-    vector: Vectors, nearest: Array, with_words: float, floor: float, snapshot: Snapshot
-) -> dict[str, float]:
+def edge_features(query: Placement, nearest: Array, with_words: float, snapshot: Snapshot) -> dict[str, float]:
     """Where the topic may end, given the ascending similarities of its nearest documents."""
-    best = float(nearest[-1])
+    known, best = knowledge_of(snapshot), nearest.item(-1)
     # The very best is an outlier, often one that echoes the query.
-    typical = float(
-        nearest[
-            -1
-            - min(max(snapshot.size // _DOCUMENTS_PER_WITNESS, int(with_words * len(nearest) * 0.7)), len(nearest) - 1)
-        ]
-    )
-    cosines = snapshot.sample @ vector
-    # A document's neighbours say what it is more steadily than its own words do.
-    around = (cosines[knowledge_of(snapshot).neighbours].mean(axis=1) - floor) / max(1 - floor, 1e-6)
-    inside = around >= min(_CLUSTER_SHARE * around.max(), around.max())
-    (cluster_low,) = quantiles(similarities(cosines[inside], floor), 0.1)
-    (outside_high,) = quantiles(similarities(cosines[~inside], floor), 0.95) if not inside.all() else (0.0,)
+    outliers = max(snapshot.size // _DOCUMENTS_PER_WITNESS, int(with_words * len(nearest) * 0.7))
+    highest = float(query.around.max())
+    inside = query.around.take(query.order) >= min(_CLUSTER_SHARE * highest, highest)
+    outside = query.ascending[~inside]
     features = {
         "always": 1.0,
         "best": best,
-        "typical": typical,
-        "low in its cluster": cluster_low,
-        "high outside its cluster": outside_high,
+        "typical": nearest.item(-1 - min(outliers, len(nearest) - 1)),
+        "low in its cluster": quantile(query.ascending[inside], 0.1),
+        "high outside its cluster": quantile(outside, 0.95) if len(outside) else 0.0,
         "best beyond plain": max(best - _PLAIN, 0),
-        "looseness": knowledge_of(snapshot).looseness,
-        "best, among loose documents": best * knowledge_of(snapshot).looseness,
+        "looseness": known.looseness,
+        "best, among loose documents": best * known.looseness,
         "best among few": best * (snapshot.size < _FEW_DOCUMENTS),
     }
-    if (bearings := knowledge_of(snapshot).bearings) is None:
+    if known.bearings is None:
         return features
     # Where whole neighbourhoods are the topic's kind of thing, it ends where they do, however far its best stands out.
-    akin = bearings.kinship(cosines_with_landmarks(vector))[:-1] >= _AKIN
-    covers = float(min(akin.sum() / _NEIGHBOURHOOD, 1))
-    (ends,) = quantiles(similarities(cosines, floor), 1 - float(akin.mean()))
+    akin = int(np.count_nonzero(query.kinship[:-1] >= _AKIN))
+    covers = min(akin / _NEIGHBOURHOOD, 1)
     return features | {
         "has a landmark's documents": covers,
         "best, with a landmark's documents": covers * best,
-        "end of a landmark's documents": covers * ends,
-        "nearest landmarks": float(bearings.levels[cosines.argmax()]),
+        "end of a landmark's documents": covers * quantile(query.ascending, 1 - akin / len(query.ascending)),
+        "nearest landmarks": known.bearings.levels.item(query.order.item(-1)),
     }

@@ -10,6 +10,7 @@ import numpy as np
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasTerm, all_of
 from numseek.engine.backends.protocol import Array, Fusion, Snapshot, TextQuery
 from numseek.engine.memo import Memo
+from numseek.engine.ranking.census import count_of
 from numseek.indexer.analysis import Record
 from numseek.indexer.document import Document
 from numseek.indexer.records.values import leaves
@@ -36,8 +37,7 @@ class Lookup:
 
     def has(self, phrase: str) -> bool:
         """Whether some document has all of a phrase's terms."""
-        wanted = holding(phrase)
-        return self.remembered(wanted, lambda: self.snapshot.searcher(TextQuery(None, {})).count(wanted) > 0)
+        return count_of(self.snapshot, holding(phrase)) > 0
 
     def documents(self, filter_: Filter, near: str, limit: int) -> list[Document]:
         """Documents that pass, those with most of some words first."""

@@ -60,6 +60,7 @@ def _restatements() -> frozenset[tuple[str, ...]]:
     return frozenset(tuple(usual_stems(pair)) for pair in listed("restating"))
 
 
+@lru_cache(maxsize=1 << 14)
 def is_goods(stem: str) -> bool:
     """Whether this is a common noun for something sold."""
     return spellings(stem)[0] in _stems("goods", "accessories")
@@ -72,9 +73,19 @@ def restates(noun: str, other: str | None) -> bool:
 
 def split_at_preposition(phrase: str) -> tuple[list[str], list[str]]:
     """The stems that name the thing, and those that say what it is for, with or from."""
-    words = WORD.findall(phrase.casefold())
-    cut = next((at for at, word in enumerate(words) if at and word in listed("prepositions")), len(words))
-    return usual_stems(" ".join(words[:cut])), usual_stems(" ".join(words[cut:]))
+    thing: list[str] = []
+    rest: list[str] = []
+    part, prepositions = thing, listed("prepositions")
+    for at, word in enumerate(WORD.findall(phrase.casefold())):
+        if word in prepositions and at:
+            part = rest
+        part += _stems_of_word(word)
+    return thing, rest
+
+
+@lru_cache(maxsize=1 << 14)
+def _stems_of_word(word: str) -> tuple[str, ...]:
+    return tuple(usual_stems(word))
 
 
 def judge(title: str, noun: str) -> tuple[Says, str | None]:

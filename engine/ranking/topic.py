@@ -17,7 +17,7 @@ from numseek.engine.ranking.names import proper_names
 from numseek.engine.ranking.titles import is_goods, usual_stems
 from numseek.engine.ranking.weights import weighed
 from numseek.engine.ranking.wording import Wording, listed
-from numseek.indexer.document import Document
+from numseek.indexer.analysis import Record
 from numseek.indexer.terms import terms
 
 DENSE_SHARE = 0.6
@@ -150,24 +150,25 @@ def signs_of(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searche
     if vector is None or topic is None or background is None:
         return None
     nearest = searcher.best(EVERYTHING, COSINE, SURVEY_SIZE)
-    floor, own_floor = float(background @ vector), float(background @ topic)
-    similarities = likeness.similarities(nearest.relevance, floor)
-    scale = DENSE_SHARE / max(float(similarities[-1]), _LEAST_REACH)
-    dense_weight = scale / max(1 - floor, 1e-6)
-    fusion = Fusion(dense_weight, _lexical_weight(searcher), -dense_weight * floor)
+    placed = likeness.Placement(vector, background, snapshot)
+    alone = placed if vector is topic else likeness.Placement(topic, background, snapshot)
+    similarities = placed.similarities(np.sort(nearest.relevance))
+    scale = DENSE_SHARE / max(similarities.item(-1), _LEAST_REACH)
+    dense_weight = scale / max(1 - placed.floor, 1e-6)
+    fusion = Fusion(dense_weight, _lexical_weight(searcher), -dense_weight * placed.floor)
 
     # What is measured has a share in the nearest documents, but must not make an absent thing look present.
-    lent = 0.0 if vector is topic else float((snapshot.sample @ vector).max() - (snapshot.sample @ topic).max())
-    documents = [record.document for record in searcher.records(nearest.handles)]
+    lent = placed.highest_cosine - alone.highest_cosine
+    documents = searcher.records(nearest.handles)
     with_words = likeness.share_with_words(plan.topic, [document.text for document in documents])
     words = likeness.word_features(plan.topic, with_words, snapshot)
-    collection = likeness.collection_features(topic, float(similarities[-1]) - lent, own_floor, snapshot, words)
+    collection = likeness.collection_features(alone, similarities.item(-1) - lent, snapshot, words)
 
     kind, head_name = _kind_and_head_name(plan, documents, snapshot)
     if collection.get("kin of any landmark", 1) >= _COMMON_NOUN:
         head_name = EVERYTHING
     collection["head is a name"] = head_name is not EVERYTHING
-    edge = likeness.edge_features(vector, similarities, with_words, floor, snapshot)
+    edge = likeness.edge_features(placed, similarities, with_words, snapshot)
     edge["some are evident"] = edge["typical"] * (kind.evident is not NOTHING)
     edge["has the words"] = edge["typical"] * collection.get("has every word", 0)
     edge["best, for several words"] = edge["best"] * collection.get("several words", 0)
@@ -177,7 +178,7 @@ def signs_of(plan: Plan, wording: Wording, snapshot: Snapshot, searcher: Searche
     return Signs(fusion, scale, nearest, kind, head_name, collection, edge, may_be_general)
 
 
-def _kind_and_head_name(plan: Plan, nearest: list[Document], snapshot: Snapshot) -> tuple[Kind, Filter]:
+def _kind_and_head_name(plan: Plan, nearest: list[Record], snapshot: Snapshot) -> tuple[Kind, Filter]:
     """What fields, titles and proper names say. An evident document here has all the topic's words."""
     known, phrase = knowledge_of(snapshot), plan.topic
     short, numeric = len(terms(phrase)) <= _LONGEST_NAME, bool(plan.conditions or plan.sort)

@@ -117,15 +117,21 @@ def offsets_of(sizes: Array | list[int]) -> Array:
 
 def rows_of(offsets: Array, owners: Array) -> tuple[Array, Array]:
     """The rows that belong to some owners, and for each row its owner's position among them."""
-    starts = offsets[owners]
-    sizes = offsets[owners + 1] - starts
-    positions = np.repeat(np.arange(len(owners)), sizes)
-    return np.arange(len(positions)) + (starts - sizes.cumsum() + sizes)[positions], positions
+    stops = offsets[1:].take(owners)
+    sizes = stops - offsets.take(owners)
+    positions = np.arange(len(owners)).repeat(sizes)
+    return np.arange(len(positions)) + (stops - sizes.cumsum()).take(positions), positions
+
+
+def runs_of(keys: Array, offsets: Array, wanted: Array) -> Array:
+    """The rows filed under any of several keys."""
+    positions = keys.searchsorted(wanted)
+    return rows_of(offsets, positions[keys.searchsorted(wanted, "right") > positions])[0]
 
 
 def run_of(keys: Array, offsets: Array, key: int) -> slice:
     """The rows filed under a key, which are none if the key is absent."""
     position = int(keys.searchsorted(key))
-    if position == len(keys) or keys[position] != key:
+    if position == len(keys) or keys.item(position) != key:
         return slice(0, 0)
-    return slice(int(offsets[position]), int(offsets[position + 1]))
+    return slice(offsets.item(position), offsets.item(position + 1))

@@ -147,7 +147,9 @@ class CompressedVectors:
 
     def expected(self, query: Vectors) -> tuple[Vectors, Vectors]:
         """For each list, the query's product with its centroid, and how far those with its passages stray from that."""
-        return _products(self._centroids, query), self._radii * _products(self._directions, query).std()
+        along = _products(self._directions, query)
+        along -= np.add.reduce(along) / len(along)
+        return _products(self._centroids, query), self._radii * np.sqrt(along @ along / np.float32(len(along)))
 
     def scan(
         self, query: Vectors, lists: Array, centres: Vectors, bitmap: Array | None, size: int

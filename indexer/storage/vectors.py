@@ -59,12 +59,11 @@ class FlatVectors:
         except RuntimeError as error:
             raise damaged(path, "cannot be read by FAISS") from error
         self._data = self._index.get_xb()
+        self._bytes = self._mapped[_HEADER_SIZE:].reshape(self.rows, 4 * self.dimensions)  # unaligned, as floats
 
     def take(self, rows: Array) -> Vectors:
         """Copies of some vectors."""
-        with OneThread():
-            vectors: Vectors = self._index.reconstruct_batch(rows)
-        return vectors
+        return self._bytes.take(rows, axis=0).view("<f4")
 
     def dot(self, query: Vectors, rows: Array) -> Vectors:
         """The inner products of some vectors with a query."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from numseek.engine.backends.embedded.fields import FieldColumns
-from numseek.engine.backends.embedded.searcher import EmbeddedSearcher
+from numseek.engine.backends.embedded.searcher import EmbeddedSearcher, Layout
 from numseek.engine.backends.embedded.view import SegmentView
 from numseek.engine.backends.protocol import REMEMBERED_VALUES, SAMPLE_SIZE, Array, TextQuery, Vectors
 from numseek.engine.memo import Memo
@@ -68,11 +68,15 @@ class EmbeddedSnapshot:
         mean_length = max(sum(int(part.sum()) for part in lengths), 1) / max(sum(map(len, lengths)), 1)
         return [SegmentView(segment, numbering, mean_length) for segment in self.commit.segments]
 
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout(self._views)
+
     def field_names(self) -> Iterator[str]:
         return self._fields.names()
 
     def searcher(self, text: TextQuery) -> EmbeddedSearcher:
-        return EmbeddedSearcher(self._views, self._fields, text)
+        return EmbeddedSearcher(self._layout, self._fields, text)
 
     def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
         return self.commit.lookup(ids)

@@ -52,6 +52,17 @@ class LexicalScores:
             parts.append(passages if kept is None else passages.compress(kept))
         return np.concatenate(parts)
 
+    def leading(self, count: int) -> Array:
+        """About `count` good matches, some perhaps twice: the best of those with the rarest terms."""
+        found = [np.empty(0, np.int64)]
+        for passages, _ in reversed(self._matching):
+            if len(passages) > count:
+                return np.concatenate([*found, passages.take(self.of(passages).argpartition(-count)[-count:])])
+            found.append(passages)
+            if not (count := count - len(passages)):
+                break
+        return np.concatenate(found)
+
     def _add(self, passages: Array, scores: Array) -> None:
         if self._rare is None:
             self._rare = np.zeros(self._view.stored_passages, np.float32)

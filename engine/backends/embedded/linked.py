@@ -5,11 +5,12 @@ them. Only the facts of the other, *unsettled* documents are scored.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
 from numseek.engine.backends.filters import HasQuantity
-from numseek.engine.backends.link import LabelSet, Link, Occurrences
+from numseek.engine.backends.link import LabelSet, Link, Occurrences, distinct
 from numseek.engine.backends.protocol import Array
 from numseek.engine.memo import Memo
 from numseek.indexer.storage.arrays import rows_of, run_of
@@ -41,6 +42,8 @@ class LinkedFacts:
     def __init__(self, arrays: dict[str, Array], labels: Array) -> None:
         self._arrays, self._labels = arrays, labels
         self._contested: Memo[tuple[LabelSet, LabelSet], Array] = Memo(16)
+        self._penalised: Memo[tuple[str, bytes], Array] = Memo(512)
+        self._known_postings: Memo[str, tuple[Array, Array]] = Memo(2048)
         self._unsettled: Memo[Link, Unsettled] = Memo(8)
 
     def occurrences(self, words: Iterable[str], rows: Array) -> Iterator[Occurrences]:
@@ -60,11 +63,18 @@ class LinkedFacts:
 
     def _score(self, link: Link) -> Unsettled:
         offsets, stored = self._arrays["fact_offsets"], self._arrays["facts"]
-        unsure = link.scores < 0 if link.sizes is None else (link.scores < 0) | np.isfinite(link.sizes[:, 1])
-        key = link.labels, LabelSet(unsure & link.labels.mask)
+        key = link.labels, link.unsure
         documents = self._contested.get(key, lambda: self._contested_under(*key))
-        if len(penalised := self._penalised(link)):
-            documents = np.union1d(documents, offsets.searchsorted(penalised, "right") - 1)
+        doubted = []
+        for word, scores in link.words.items():
+            if len(
+                penalised := self._penalised.get((word, scores.tobytes()), partial(self._penalised_by, word, scores))
+            ):
+                doubted.append(penalised)
+        if doubted:
+            documents = distinct(np.concatenate([documents, *doubted]))
+        if not len(documents):
+            return Unsettled(documents, documents, stored[:0], documents)
         rows, owners = rows_of(offsets, documents)
         labels = self._labels.take(stored["label"][rows])
         comparable = link.labels.mask.take(labels)
@@ -80,22 +90,22 @@ class LinkedFacts:
         weights = (comparable.mask.astype(np.int8) + unsure.mask).take(self._labels).take(self._arrays["column_labels"])
         return (np.bincount(self._arrays["column_documents"], weights) > 1).nonzero()[0]
 
-    def _penalised(self, link: Link) -> Array:
-        """The facts that a word or tag counts against."""
-        rows = [np.empty(0, np.int32)]
-        for word, scores in link.words.items():
-            facts, places = self._postings(word)
-            if len(facts) and scores.min() < 0:
-                rows.append(facts[(scores < 0).take(places)])
-        return np.concatenate(rows)
+    def _penalised_by(self, word: str, scores: Array) -> Array:
+        """The documents with a fact that a word or tag counts against, given its score in each place."""
+        facts, places = self._postings(word)
+        rows = facts.compress((scores < 0).take(places))
+        return distinct(self._arrays["fact_offsets"].searchsorted(rows, "right") - 1) if len(rows) else rows
 
     def _postings(self, word: str) -> tuple[Array, Array]:
-        run = run_of(self._arrays["context_keys"], self._arrays["context_offsets"], key_of(word))
-        return self._arrays["context_facts"][run], self._arrays["context_places"][run]
+        def find() -> tuple[Array, Array]:
+            run = run_of(self._arrays["context_keys"], self._arrays["context_offsets"], key_of(word))
+            return self._arrays["context_facts"][run], self._arrays["context_places"][run]
+
+        return self._known_postings.get(word, find)
 
 
 def _matches(few: Array, many: Array) -> tuple[Array, Array]:
     """The positions, in each of two ascending arrays, of the values that both have."""
-    positions = np.minimum(many.searchsorted(few.astype(many.dtype)), len(many) - 1)
-    found = (many.take(positions) == few).nonzero()[0]
+    positions = many.searchsorted(few.astype(many.dtype))
+    found = (many.take(positions, mode="clip") == few).nonzero()[0]
     return found, positions.take(found)

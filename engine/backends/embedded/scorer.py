@@ -1,22 +1,25 @@
-"""One query's work in one segment: filters, text scores, and the best or first documents that pass."""
+"""One query's work in one segment: text scores, and the best or first of the documents that pass a filter."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property, reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from math import inf
 
 import numpy as np
 
 from numseek.engine.backends.embedded import strategy
+from numseek.engine.backends.embedded.bits import Bits
 from numseek.engine.backends.embedded.lexical import LexicalScores
 from numseek.engine.backends.embedded.shortlist import Neighbourhood, Shortlist
 from numseek.engine.backends.embedded.view import SegmentView
-from numseek.engine.backends.filters import EVERYTHING, AllOf, AnyOf, Filter, Not, Order
-from numseek.engine.backends.protocol import COSINE, Array, Fusion, Vectors
+from numseek.engine.backends.filters import Order
+from numseek.engine.backends.link import distinct, firsts_of
+from numseek.engine.backends.protocol import COSINE, Array, Bar, Fusion, Vectors
 
 _SCORED_WHOLE_UP_TO = 4_096  # smaller segments are scored once, for all of a query's filters
 _MOST_PASSAGES_PER_HIT = 4  # a long document may fill several places of a shortlist
 _HIGHEST_COSINE = 1.001  # with rounding
 _FIRST_REACH = 4
+_EVEN_REACH = 1.3
 _REACH_GROWTH = 3
 _ON_TOPIC_ONE_IN = 100  # sets the ceilings for a walk along an order
 
@@ -30,7 +33,6 @@ class SegmentScorer:
         self.approximate = False
         self.most_passing = 0
         self._vector = vector
-        self._masks: dict[int, tuple[Filter, Array]] = {id(EVERYTHING): (EVERYTHING, view.everything)}
         self._cosines: Array | None = None
         if vector is not None and view.stored_passages <= _SCORED_WHOLE_UP_TO:
             self._cosines = view.segment.passage_vectors.dot(vector, np.arange(view.stored_passages))
@@ -45,56 +47,57 @@ class SegmentScorer:
             cosines = np.zeros(len(passages), np.float32)
         return cosines, self.lexical.of(passages)
 
-    def passing(self, filter_: Filter) -> Array:
-        """A mask of the live documents that pass."""
-        mask = self._mask(filter_)
-        return mask if self.view.live is None else mask & self.view.live
-
-    def best(self, filter_: Filter, fusion: Fusion, limit: int) -> tuple[Array, Array]:
-        """The most relevant documents that pass, and their relevance."""
+    def best(self, passing: Bits, fusion: Fusion, limit: int) -> tuple[Array, Array]:
+        """The most relevant of some documents, and their relevance."""
         view = self.view
-        mask = self.passing(filter_)
-        if filter_ is EVERYTHING:
-            passages, passing = view.searchable, view.passages
-        else:
-            passages = mask if view.one_passage_each else mask.take(view.passage_documents)
-            passing = int(np.count_nonzero(passages))
-        found = self._shortlisted(passages, passing, fusion, limit)
+        passages = view.passages_in(passing)
+        count = view.passages if passing is view.everything else passages.count()
+        if not count:
+            return np.empty(0, np.int64), np.empty(0)
+        found = self._shortlisted(passages, count, fusion, limit)
         if fusion != COSINE:  # the topic's survey is not what a reader asks about
             self.approximate |= found is not None
-            self.most_passing = max(self.most_passing, passing)
+            self.most_passing = max(self.most_passing, count)
         if found is None:
             equals = self._vector is None and not self.lexical.top
-            documents = view.with_lowest_id_keys(mask, limit) if equals else mask.nonzero()[0]
+            documents = view.with_lowest_id_keys(passing, limit) if equals else passing.mask().nonzero()[0]
             found = documents, self._relevance(documents, fusion)
         documents, relevance = found
         kept = least(-relevance, view.arrays["id_keys"], documents, limit)
-        return documents[kept], relevance[kept]
+        return documents.take(kept), relevance.take(kept)
 
     def first(
-        self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int
+        self, passing: Bits, exempt: Bits, orders: Sequence[Order], bar: Bar, limit: int
     ) -> tuple[Array, Array, Array]:
-        """The documents that come first in the orders and are relevant enough, with their relevance and keys."""
-        found = [np.empty(0, np.int64), np.empty(0), np.empty(0)]
+        """The documents that come first in the orders and clear the bar, with their relevance and keys."""
+        count, sure, is_exempt = passing.count(), exempt.count(), exempt.mask()
+        self.most_passing = max(self.most_passing, count)
+        may_clear = self._hopeful_among(count, bar)
+        # If the exempt documents lie evenly along the order, one step will find enough.
+        reach = max(_FIRST_REACH * limit, round(_EVEN_REACH * limit * self.view.size / sure) if sure >= limit else 0)
+        batches, cleared = [], np.empty(0, np.int64)
         # Score only as far along the order as it takes to find enough that are on the topic.
-        for documents, keys in self._in_order(self.passing(filter_), orders, _FIRST_REACH * limit):
-            hopeful = self._hopeful(documents, fusion, at_least)
-            documents, keys = documents[hopeful], keys[hopeful]
-            relevance = self._relevance(documents, fusion)
-            new = (column[relevance >= at_least] for column in (documents, relevance, keys))
-            found = [np.append(*pair) for pair in zip(found, new, strict=True)]
-            if len(found[0]) >= limit and len(np.unique(found[0])) >= limit:
+        for documents, keys in self._in_order(passing.mask(), orders, reach):
+            if may_clear:
+                hopeful = (is_exempt.take(documents) | may_clear(documents)).nonzero()[0]
+                documents, keys = documents.take(hopeful), keys.take(hopeful)
+            relevance = self._relevance(documents, bar.fusion)
+            kept = (is_exempt.take(documents) | (relevance >= bar.at_least)).nonzero()[0]
+            batches.append((documents.take(kept), relevance.take(kept), keys.take(kept)))
+            if len(cleared := distinct(np.concatenate([cleared, batches[-1][0]]))) >= limit:
                 break
-        documents, relevance, keys = found
-        order = np.argsort(keys, kind="stable")
-        leading = order[np.unique(documents[order], return_index=True)[1]]
-        return documents[leading], relevance[leading], keys[leading]
+        documents, relevance, keys = map(np.concatenate, zip(*batches, strict=True))
+        if len(cleared) == len(documents):
+            return documents, relevance, keys
+        leading = np.lexsort((keys, documents))
+        leading = leading.take(firsts_of(documents.take(leading)))
+        return documents.take(leading), relevance.take(leading), keys.take(leading)
 
-    def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:
+    def every(self, passing: Bits, fusion: Fusion, at_least: float) -> Array:
         """All the documents that pass and are relevant enough. A shortlist might miss one, so each is scored."""
         if at_least > fusion.relevance(np.array(_HIGHEST_COSINE), np.array(self.lexical.top)):
             return np.empty(0, np.int64)
-        documents: Array = self.passing(filter_).nonzero()[0]
+        documents: Array = passing.mask().nonzero()[0]
         return documents if at_least == -inf else documents[self._relevance(documents, fusion) >= at_least]
 
     def _in_order(self, mask: Array, orders: Sequence[Order], reach: int) -> Iterator[tuple[Array, Array]]:
@@ -112,17 +115,21 @@ class SegmentScorer:
             yield documents, keys
             reach, given_below = reach * _REACH_GROWTH, below
 
-    def _hopeful(self, documents: Array, fusion: Fusion, at_least: float) -> Array | slice:
-        """Picks the documents that might be relevant enough, where that is quicker than scoring them all."""
-        around = self._neighbourhood
-        if around is None or strategy.choose(len(documents), self.view.stored_passages, 1) == "exact":
-            return slice(None)
+    def _hopeful_among(self, passing: int, bar: Bar) -> Callable[[Array], Array] | None:
+        """Tells which documents might be relevant enough, unless so few pass that all should be scored."""
+        view, around = self.view, self._neighbourhood
+        if around is None or strategy.choose(passing, view.stored_passages, 1) == "exact":
+            return None
         self.approximate = True
-        passages, owners = self.view.passages_of(documents)
-        ceilings = around.ceilings(_ON_TOPIC_ONE_IN, 1).take(around.codes.passage_lists.take(passages))
-        hopeful = np.zeros(len(documents), bool)
-        hopeful[owners[fusion.relevance(ceilings, self.lexical.of(passages)) >= at_least]] = True
-        return hopeful.nonzero()[0]
+        ceilings = around.ceilings(_ON_TOPIC_ONE_IN, 1)
+
+        def hopeful(documents: Array) -> Array:
+            passages, owners = view.passages_of(documents)
+            own = ceilings.take(around.codes.passage_lists.take(passages))
+            reaching = bar.fusion.relevance(own, self.lexical.of(passages)) >= bar.at_least
+            return reaching if view.one_passage_each else np.bincount(owners, reaching, len(documents)) > 0
+
+        return hopeful
 
     @cached_property
     def _neighbourhood(self) -> Neighbourhood | None:
@@ -133,7 +140,7 @@ class SegmentScorer:
             else Neighbourhood(self.view, codes, self._vector, self.lexical)
         )
 
-    def _shortlisted(self, mask: Array, passing: int, fusion: Fusion, limit: int) -> tuple[Array, Array] | None:
+    def _shortlisted(self, allowed: Bits, passing: int, fusion: Fusion, limit: int) -> tuple[Array, Array] | None:
         """At least `limit` likely documents and their relevance, or None if every one should be scored."""
         view = self.view
         if self._neighbourhood is None:
@@ -142,16 +149,27 @@ class SegmentScorer:
         surveying = fusion == COSINE and passing == view.passages
         while (chosen := strategy.choose(passing, view.stored_passages, wanted)) != "exact":
             if surveying:
-                passages, relevance = self._neighbourhood.survey(view.live_passages, wanted)
+                passages, cosines = self._neighbourhood.survey(wanted)
+                relevance = cosines.astype(np.float64)
             else:
-                shortlist = Shortlist(self._neighbourhood, mask, passing, fusion, wanted)
+                shortlist = Shortlist(self._neighbourhood, allowed, passing, fusion, wanted)
                 passages, relevance = shortlist.pruned() if chosen == "pruned" else shortlist.scanned()
-            if view.one_passage_each and len(passages) >= limit:
+            if not view.one_passage_each:
+                passages, relevance = self._by_document(passages, relevance, fusion)
+            if len(passages) >= limit:
                 return passages, relevance
-            if len(documents := np.unique(view.documents_of(passages)).astype(np.int64)) >= limit:
-                return documents, self._relevance(documents, fusion)
             wanted *= _REACH_GROWTH
         return None
+
+    def _by_document(self, passages: Array, relevance: Array, fusion: Fusion) -> tuple[Array, Array]:
+        """Some passages' documents. A long one may have a better passage, so all of its own are scored."""
+        order = passages.argsort()
+        documents, relevance = self.view.documents_of(passages.take(order)).astype(np.int64), relevance.take(order)
+        firsts, offsets = firsts_of(documents), self.view.arrays["passage_offsets"]
+        documents, relevance = documents.take(firsts), relevance.take(firsts)
+        if len(long := (offsets[1:].take(documents) - offsets.take(documents) > 1).nonzero()[0]):
+            relevance[long] = self._relevance(documents.take(long), fusion)
+        return documents, relevance
 
     def _relevance(self, documents: Array, fusion: Fusion) -> Array:
         if self.view.one_passage_each:
@@ -161,25 +179,6 @@ class SegmentScorer:
         if len(passages) == len(documents):
             return relevance
         return np.maximum.reduceat(relevance, owners.searchsorted(np.arange(len(documents))))
-
-    def _mask(self, filter_: Filter) -> Array:
-        # Stages share parts of their filters. The filter is kept beside its mask, so that its id stays its own.
-        if id(filter_) not in self._masks:
-            self._masks[id(filter_)] = filter_, self._evaluate(filter_)
-        return self._masks[id(filter_)][1]
-
-    def _evaluate(self, filter_: Filter) -> Array:
-        match filter_:
-            case AllOf(()) | AnyOf(()):
-                return np.full(self.view.size, isinstance(filter_, AllOf))
-            case AllOf(parts):
-                return reduce(np.logical_and, map(self._mask, parts))
-            case AnyOf(parts):
-                return reduce(np.logical_or, map(self._mask, parts))
-            case Not(part):
-                return ~self._mask(part)
-            case _:
-                return self.view.mask(filter_)
 
 
 def least(keys: Array, id_keys: Array, documents: Array, limit: int) -> Array:

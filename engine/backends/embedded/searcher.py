@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
+from numseek.engine.backends.embedded.bits import Bits
 from numseek.engine.backends.embedded.fields import FieldColumns
 from numseek.engine.backends.embedded.scorer import SegmentScorer, least
+from numseek.engine.backends.embedded.sieve import Sieve
 from numseek.engine.backends.embedded.view import SegmentView
 from numseek.engine.backends.filters import Filter, Order
 from numseek.engine.backends.link import Occurrences
@@ -16,6 +19,7 @@ from numseek.engine.backends.protocol import (
     MIN_POOL,
     RANKED_WHOLE_UP_TO,
     Array,
+    Bar,
     Candidates,
     Column,
     Found,
@@ -28,42 +32,63 @@ from numseek.indexer.nekg import scales
 from numseek.indexer.storage.arrays import rows_of
 
 
-class EmbeddedSearcher:
+class Layout:
     """A handle is a document's or vector's number when those of all segments are laid end to end."""
 
-    def __init__(self, views: Sequence[SegmentView], fields: FieldColumns, text: TextQuery) -> None:
-        self._fields = fields
-        self._scorers = [SegmentScorer(view, text.vector, list(text.terms)) for view in views]
-        self._document_starts = np.array([0, *accumulate(view.size for view in views)])
-        self._vector_starts = np.array([0, *accumulate(view.segment.number_vectors.rows for view in views)])
-        passages = sum(view.passages for view in views)
-        self.is_exhaustive = passages <= RANKED_WHOLE_UP_TO
-        self.pool = passages + 1 if self.is_exhaustive else MIN_POOL
+    def __init__(self, views: Sequence[SegmentView]) -> None:
+        self.views = views
+        self.document_starts = np.array([0, *accumulate(view.size for view in views)])
+        self.vector_starts = np.array([0, *accumulate(view.segment.number_vectors.rows for view in views)])
+        self.passages = sum(view.passages for view in views)
+
+
+class EmbeddedSearcher:
+    """Many searchers only count, so the text is not scored until that is needed."""
+
+    def __init__(self, layout: Layout, fields: FieldColumns, text: TextQuery) -> None:
+        self._layout, self._fields, self._text = layout, fields, text
+        self._document_starts, self._vector_starts = layout.document_starts, layout.vector_starts
+        self._sieves = list(map(Sieve, layout.views))
+        self.is_exhaustive = layout.passages <= RANKED_WHOLE_UP_TO
+        self.pool = layout.passages + 1 if self.is_exhaustive else MIN_POOL
+
+    @cached_property
+    def _scorers(self) -> list[SegmentScorer]:
+        text, passages = self._text, self._layout.passages
+        scorers = [SegmentScorer(view, text.vector, list(text.terms)) for view in self._layout.views]
         weights = {}
         for term, weight in text.terms.items():
-            holding = sum(scorer.lexical.terms[term].holding for scorer in self._scorers)
+            holding = sum(scorer.lexical.terms[term].holding for scorer in scorers)
             weights[term] = weight * math.log(1 + (passages - holding + 0.5) / (holding + 0.5))
-        for scorer in self._scorers:
+        for scorer in scorers:
             scorer.lexical.weigh(weights)
+        return scorers
+
+    def _passing(self, filter_: Filter) -> list[tuple[SegmentScorer, Bits]]:
+        return [(scorer, sieve.passing(filter_)) for scorer, sieve in zip(self._scorers, self._sieves, strict=True)]
 
     def top_bm25(self) -> float:
         return max(scorer.lexical.top for scorer in self._scorers)
 
     def count(self, filter_: Filter) -> int:
-        return sum(int(np.count_nonzero(scorer.passing(filter_))) for scorer in self._scorers)
+        return sum([sieve.passing(filter_).count() for sieve in self._sieves])
 
     def best(self, filter_: Filter, fusion: Fusion, limit: int) -> Found:
-        found = [scorer.best(filter_, fusion, limit) for scorer in self._scorers]
+        found = [scorer.best(passing, fusion, limit) for scorer, passing in self._passing(filter_)]
         if len(found) == 1:
             return Found(*found[0])
         return self._merged([(documents, relevance, -relevance) for documents, relevance in found], limit)
 
-    def first(self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int) -> Found:
-        return self._merged([scorer.first(filter_, orders, fusion, at_least, limit) for scorer in self._scorers], limit)
+    def first(self, filter_: Filter, orders: Sequence[Order], bar: Bar, limit: int) -> Found:
+        found = [
+            scorer.first(passing, passing & sieve.passing(bar.exempt), orders, bar, limit)
+            for (scorer, passing), sieve in zip(self._passing(filter_), self._sieves, strict=True)
+        ]
+        return self._merged(found, limit)
 
     def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:
-        pairs = zip(self._scorers, self._document_starts, strict=False)
-        return np.concatenate([scorer.every(filter_, fusion, at_least) + start for scorer, start in pairs])
+        pairs = zip(self._passing(filter_), self._document_starts, strict=False)
+        return np.concatenate([scorer.every(passing, fusion, at_least) + start for (scorer, passing), start in pairs])
 
     def column(self, key: int, handles: Array) -> Column:
         return self._fields.column(key, handles)

@@ -10,8 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
+from numseek.engine.backends.embedded.bits import Bits
 from numseek.engine.backends.embedded.lexical import LexicalScores
 from numseek.engine.backends.embedded.view import SegmentView
+from numseek.engine.backends.link import distinct
 from numseek.engine.backends.protocol import Array, Fusion, Vectors
 from numseek.indexer.storage.codes import CompressedVectors
 
@@ -24,7 +26,8 @@ _WORD_MATCHES = 8  # scored for their words alone
 _ERROR_MARGIN = 2.5  # standard deviations of the codes' error
 _SURVEYED_SHARE = 0.04
 _SURVEYED_AT_LEAST = 20_000
-_SURVEY_ESTIMATES = 10
+_SURVEY_ESTIMATES = 20
+_SURVEY_WORD_MATCHES = 20
 _LEAST_WANTED = 32
 
 
@@ -37,7 +40,7 @@ class Neighbourhood:
 
     @cached_property
     def _nearest_first(self) -> tuple[Array, Array]:
-        order = np.argsort(-(self.centres + _LEAST_HEADROOM * self._spreads))
+        order = (-_LEAST_HEADROOM * self._spreads - self.centres).argsort()
         return order, self.codes.list_sizes.take(order).cumsum()
 
     def nearest(self, passages: float) -> Array:
@@ -46,10 +49,13 @@ class Neighbourhood:
         nearest: Array = order[: sizes.searchsorted(int(passages)) + 1]
         return nearest
 
-    def survey(self, mask: Array | None, limit: int) -> tuple[Array, Array]:
+    def survey(self, limit: int) -> tuple[Array, Array]:
         """Passages near the query and their cosines. This only sets a scale, and need not pay for full recall."""
         lists = self.nearest(max(_SURVEYED_SHARE * self.view.stored_passages, _SURVEYED_AT_LEAST))
-        passages, _ = self.codes.scan(self.vector, lists, self.centres, _bitmap(mask), _SURVEY_ESTIMATES * limit)
+        bitmap = None if self.view.live is None else self.view.searchable.bitmap()
+        passages, _ = self.codes.scan(self.vector, lists, self.centres, bitmap, _SURVEY_ESTIMATES * limit)
+        # Codes tell little of a passage that is unlike the rest of its list, but its words may give it away.
+        passages = distinct(np.concatenate([passages, self.lexical.leading(_SURVEY_WORD_MATCHES * limit)]))
         return passages, self.view.segment.passage_vectors.dot(self.vector, passages)
 
     def ceilings(self, passing: int, wanted: int) -> Array:
@@ -59,34 +65,33 @@ class Neighbourhood:
 
 
 class Shortlist:
-    """The passages that one search has scored. `mask` has those that pass, of which there are `passing`."""
+    """The passages that one search has scored. `allowed` has those that pass, of which there are `passing`."""
 
-    def __init__(self, around: Neighbourhood, mask: Array, passing: int, fusion: Fusion, wanted: int) -> None:
+    def __init__(self, around: Neighbourhood, allowed: Bits, passing: int, fusion: Fusion, wanted: int) -> None:
         self._passages: Array = np.empty(0, np.int64)
         self._relevance: Array = np.empty(0)
-        self._around, self._mask, self._passing, self._fusion = around, mask, passing, fusion
+        self._around, self._allowed, self._passing, self._fusion = around, allowed, passing, fusion
         self._wanted = max(wanted, _LEAST_WANTED)
         self._bar = -math.inf
         self._ceilings = around.ceilings(passing, self._wanted)
 
     def pruned(self) -> tuple[Array, Array]:
         """Consider each passing passage by its ceiling. This suits a filter that passes few."""
-        passages = self._mask.nonzero()[0]
+        passages = self._allowed.mask().nonzero()[0]
         self._score_promising(passages, self._ceilings_of(passages), len(passages))
         return self._best()
 
     def scanned(self) -> tuple[Array, Array]:
         """Estimate cosines from the codes, in the nearest lists and then in any others that might reach the bar."""
         around, fusion = self._around, self._fusion
-        stored = len(self._mask)
-        mask = self._mask if self._passing < stored else None
-        bitmap = _bitmap(mask)
+        stored = self._allowed.size
+        mask, bitmap = (self._allowed.mask(), self._allowed.bitmap()) if self._passing < stored else (None, None)
         size = _ESTIMATES * self._wanted
         lists = around.nearest(_FIRST_SCAN * self._wanted * stored / self._passing)
         passages, estimates = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
         opening = _highest(fusion.relevance(estimates, around.lexical.of(passages)), _OPENING * self._wanted)
         errors = self._score(passages[opening]) - estimates[opening]
-        margin = float(errors.mean() + _ERROR_MARGIN * errors.std()) if len(errors) >= _LEAST_WANTED else 2.0
+        margin = _margin(errors) if len(errors) >= _LEAST_WANTED else 2.0
         if len(passages) == size:
             self._ceilings[lists] = np.minimum(self._ceilings[lists], estimates[-1] + margin)
 
@@ -95,7 +100,7 @@ class Shortlist:
         if len(lists := (promise >= self._bar).nonzero()[0]):
             further = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
             passages, estimates = np.concatenate([passages, further[0]]), np.concatenate([estimates, further[1]])
-        fresh = self._unscored(passages)
+        fresh = ~self._scored.take(passages)
         self._score_promising(passages[fresh], estimates[fresh] + margin, len(passages))
         return self._best()
 
@@ -122,7 +127,8 @@ class Shortlist:
         for room in _OPENING * self._wanted, at_most:
             chosen = _highest(promise, room, self._bar)
             promise[chosen] = np.nan
-            self._score(passages[chosen][self._unscored(passages[chosen])])
+            if len(chosen):
+                self._score(self._unscored(passages.take(chosen)))
             if len(chosen) < room:
                 return passages[:0]
         left: Array = passages[promise >= self._bar]
@@ -132,11 +138,11 @@ class Shortlist:
         return self._ceilings.take(self._around.codes.passage_lists.take(passages))
 
     def _unscored(self, passages: Array) -> Array:
-        return ~self._scored.take(passages)
+        return passages.compress(~self._scored.take(passages))
 
     @cached_property
     def _scored(self) -> Array:
-        return np.zeros(len(self._mask), bool)
+        return np.zeros(self._allowed.size, bool)
 
     def _score(self, passages: Array) -> Vectors:
         """Add passages with their exact relevance, and return their cosines."""
@@ -152,11 +158,15 @@ class Shortlist:
         return cosines
 
 
-def _bitmap(mask: Array | None) -> Array | None:
-    return None if mask is None else np.packbits(mask, bitorder="little")
+def _margin(errors: Vectors) -> float:
+    """By how much hardly any estimate falls short, given how some did."""
+    mean = float(np.add.reduce(errors)) / len(errors)
+    return mean + _ERROR_MARGIN * math.sqrt(max(float(errors @ errors) / len(errors) - mean**2, 0.0))
 
 
 def _highest(values: Array, count: int, at_least: float = -math.inf) -> Array:
     """The positions of up to `count` of the highest values. One that is not a number is never chosen."""
     positions: Array = (values >= at_least).nonzero()[0]
-    return positions if len(positions) <= count else positions[np.argpartition(values[positions], -count)[-count:]]
+    return (
+        positions if len(positions) <= count else positions.take(values.take(positions).argpartition(-count)[-count:])
+    )

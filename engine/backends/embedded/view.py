@@ -1,4 +1,4 @@
-"""One segment as a part of a snapshot: turns the leaves of a filter into masks over its documents."""
+"""One segment as a part of a snapshot: turns the leaves of a filter into sets of its documents."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from numseek.engine.backends.embedded.bits import Bits
 from numseek.engine.backends.embedded.columns import QuantityColumns
 from numseek.engine.backends.embedded.fields import field_run
 from numseek.engine.backends.embedded.linked import LinkedFacts
@@ -15,12 +16,13 @@ from numseek.engine.backends.link import LabelSet
 from numseek.engine.backends.protocol import BM25_B, BM25_K1, Array
 from numseek.engine.memo import Memo
 from numseek.indexer.label import Label, size_moments
-from numseek.indexer.storage.arrays import rows_of, run_of
+from numseek.indexer.storage.arrays import rows_of, run_of, runs_of
 from numseek.indexer.storage.segment import Segment
 from numseek.indexer.terms import key_of
 
 _COMMON_SHARE = 1 / 12
 _COMMON_BEYOND = 8_192
+_REMEMBERED_BITS = 1 << 25
 
 
 class Term(NamedTuple):
@@ -36,7 +38,7 @@ class Term(NamedTuple):
 
 
 class SegmentView:
-    """Masks that it returns may be shared, and must not be changed."""
+    """Arrays that it returns may be shared, and must not be changed."""
 
     def __init__(self, segment: Segment, numbering: dict[Label, int], mean_length: float) -> None:
         self.segment = segment
@@ -49,12 +51,14 @@ class SegmentView:
         self.passages = self.stored_passages if self.live_passages is None else int(self.live_passages.sum())
         self.one_passage_each = self.stored_passages == self.size
         self._mean_length = mean_length
-        self.everything = np.ones(self.size, bool)
+        self.everything = Bits.of(segment.live)
         self.columns = QuantityColumns(self.arrays, self.labels, self.size)
         self.linked = LinkedFacts(self.arrays, self.labels)
         self._common_terms: Memo[str, Term] = Memo(16)
         self._terms: Memo[str, Term] = Memo(256)
-        self._presence: Memo[LabelSet, Array] = Memo(32)
+        self._holders: Memo[HasTerm | HasValue | LabelSet, Bits] = Memo(
+            max(_REMEMBERED_BITS // (self.size + 65_536), 8)
+        )
 
     def label_counts(self) -> Array:
         """How many live facts have each of the segment's labels."""
@@ -69,12 +73,12 @@ class SegmentView:
         return size_moments(self.arrays["column_labels"][live], self.arrays["column_firsts"][live], len(self.labels))
 
     @cached_property
-    def searchable(self) -> Array:
-        """A mask of the live passages."""
-        return np.ones(self.stored_passages, bool) if self.live_passages is None else self.live_passages
+    def searchable(self) -> Bits:
+        """The live passages."""
+        return Bits.of(self.segment.live_passages)
 
     @cached_property
-    def passage_documents(self) -> Array:
+    def _owners(self) -> Array:
         """Each passage's document, in the type that numpy indexes with."""
         return self.arrays["passage_documents"].astype(np.intp)
 
@@ -111,9 +115,12 @@ class SegmentView:
         spread_out[passages] = saturations
         return Term(len(passages), None, spread_out, highest)
 
-    def with_lowest_id_keys(self, mask: Array, limit: int) -> Array:
-        """Up to `limit` of the documents in a mask."""
-        by_key, reach = self.arrays["sorted_id_documents"], 4 * limit
+    def with_lowest_id_keys(self, documents: Bits, limit: int) -> Array:
+        """Some documents of a set, which include the `limit` with the lowest keys."""
+        mask, count = documents.mask(), documents.count()
+        by_key, reach = self.arrays["sorted_id_documents"], 2 * limit * self.size // max(count, 1)
+        if reach > count:  # they are too rare to find by walking along the keys
+            return mask.nonzero()[0]
         while len(found := by_key[:reach][mask.take(by_key[:reach])]) < limit and reach < self.size:
             reach *= 8
         lowest: Array = found[:limit].astype(np.int64)
@@ -129,18 +136,31 @@ class SegmentView:
             return documents, np.arange(len(documents))
         return rows_of(self.arrays["passage_offsets"], documents)
 
-    def mask(self, leaf: Leaf) -> Array:
+    def passages_in(self, documents: Bits) -> Bits:
+        """The passages of a set of live documents."""
+        if self.one_passage_each:
+            return documents
+        if documents is self.everything:
+            return self.searchable
+        return Bits.of(documents.mask().take(self._owners))
+
+    def holders(self, leaf: Leaf) -> Bits:
         """The documents for which a leaf holds, deleted ones included."""
         if isinstance(leaf, HasQuantity):
-            return self._quantity_mask(leaf)
+            return self._with_quantity(leaf)
+        if isinstance(leaf, HasTerm | HasValue):
+            return self._holders.get(leaf, lambda: Bits.of(self._mask(leaf)))
+        return Bits.of(self._mask(leaf))
+
+    def _mask(self, leaf: Leaf) -> Array:
         arrays = self.arrays
         mask = np.zeros(self.size, bool)
         match leaf:
             case HasTerm():
-                mask[self.documents_of(self._postings(leaf.term)[0])] = True
+                mask.put(self.documents_of(self._postings(leaf.term)[0]), True)
             case HasValue():
-                for key in leaf.keys:
-                    mask[arrays["value_documents"][run_of(arrays["value_keys"], arrays["value_offsets"], key)]] = True
+                rows = runs_of(arrays["value_keys"], arrays["value_offsets"], np.array(leaf.keys, np.int64))
+                mask.put(arrays["value_documents"].take(rows), True)
             case HasNumber():
                 run = run_of(arrays["number_keys"], arrays["number_offsets"], leaf.key)
                 values = arrays["number_values"][run]
@@ -168,12 +188,14 @@ class SegmentView:
             below = min(below, own_below)
         return np.concatenate(documents), np.concatenate(keys), below
 
-    def _quantity_mask(self, leaf: HasQuantity) -> Array:
+    def _with_quantity(self, leaf: HasQuantity) -> Bits:
         if leaf == HasQuantity(leaf.labels, link=leaf.link):
-            mask = self._presence.get(leaf.labels, lambda: self.columns.mask(leaf)).copy()
+            holders = self._holders.get(leaf.labels, lambda: Bits.of(self.columns.mask(leaf)))
         else:
-            mask = self.columns.mask(leaf)
-        if leaf.link and len((unsettled := self.linked.unsettled(leaf.link)).documents):
-            mask[unsettled.documents] = False
-            mask[unsettled.passing(leaf)[1]] = True
-        return mask
+            holders = Bits.of(self.columns.mask(leaf))
+        if not leaf.link or not len((unsettled := self.linked.unsettled(leaf.link)).documents):
+            return holders
+        mask = holders.mask()
+        mask[unsettled.documents] = False
+        mask[unsettled.passing(leaf)[1]] = True
+        return Bits.of(mask)

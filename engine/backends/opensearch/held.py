@@ -31,6 +31,7 @@ from numseek.engine.backends.protocol import (
     BM25_K1,
     COSINE,
     Array,
+    Bar,
     Candidates,
     Column,
     Found,
@@ -165,9 +166,10 @@ class HeldSearcher:
         handles = _least(handles, -relevance.take(handles), limit)
         return Found(handles, relevance.take(handles))
 
-    def first(self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int) -> Found:
-        held, relevance = self._held, self._relevance(fusion)
-        eligible, keys = self._mask(filter_) & (relevance >= at_least), np.full(held.size, np.nan)
+    def first(self, filter_: Filter, orders: Sequence[Order], bar: Bar, limit: int) -> Found:
+        held, relevance = self._held, self._relevance(bar.fusion)
+        eligible = self._mask(filter_) & ((relevance >= bar.at_least) | self._mask(bar.exempt))
+        keys = np.full(held.size, np.nan)
         for order in orders:
             facts, kept = held.facts(order.facts)
             kept &= eligible.take(facts.owners)

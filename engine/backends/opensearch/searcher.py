@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, NOTHING, AllOf, Filter, HasQuantity, HasTerm, Order, all_of
+from numseek.engine.backends.filters import (
+    EVERYTHING,
+    NOTHING,
+    AllOf,
+    Filter,
+    HasQuantity,
+    HasTerm,
+    Order,
+    all_of,
+    none_of,
+)
 from numseek.engine.backends.opensearch import nearby
 from numseek.engine.backends.opensearch.client import Client, Json
 from numseek.engine.backends.opensearch.documents import record_of
@@ -20,6 +30,7 @@ from numseek.engine.backends.opensearch.statistics import Statistics
 from numseek.engine.backends.protocol import (
     COSINE,
     Array,
+    Bar,
     Candidates,
     Column,
     Found,
@@ -102,25 +113,29 @@ class ClusterSearcher:
         kept = np.lexsort((handles, -relevance))[:limit]
         return Found(handles[kept], relevance[kept])
 
-    def first(self, filter_: Filter, orders: Sequence[Order], fusion: Fusion, at_least: float, limit: int) -> Found:
+    def first(self, filter_: Filter, orders: Sequence[Order], bar: Bar, limit: int) -> Found:
         asked = _with_spares(limit)
+        parts = [(all_of(filter_, bar.exempt), -inf), (all_of(filter_, none_of(bar.exempt)), bar.at_least)]
+        searches = [(part, at_least, order) for part, at_least in parts if part is not NOTHING for order in orders]
         bodies = [
             {
-                "query": self._reaching(all_of(filter_, order.facts), fusion, at_least),
+                "query": self._reaching(all_of(part, order.facts), bar.fusion, at_least),
                 "sort": [self._translator.sort(order), BY_KEY],
                 **self._fetched(asked),
             }
-            for order in orders
+            for part, at_least, order in searches
         ]
         if asked <= PAGE:
-            hits = self._hits(self._client.search_many([body | {"size": asked} for body in bodies]))
+            found = [self._hits([reply]) for reply in self._client.search_many([b | {"size": asked} for b in bodies])]
         else:
-            hits = self._hits(reply for body in bodies for reply in pages(self._client, body, asked))
-        handles = self._remember(hits)
-        handles = handles[np.lexsort((handles, np.array([float(hit["sort"][0]) for hit in hits])))]
-        handles = handles[np.sort(np.unique(handles, return_index=True)[1])]
-        relevance = self._relevance(handles, fusion)
-        kept = np.flatnonzero(relevance >= at_least)[:limit]
+            found = [self._hits(pages(self._client, body, asked)) for body in bodies]
+        hits = [hit for own in found for hit in own]
+        handles, keys = self._remember(hits), np.array([float(hit["sort"][0]) for hit in hits])
+        relevance = self._relevance(handles, bar.fusion)
+        needed = np.repeat([at_least for _, at_least, _ in searches], [len(own) for own in found])
+        kept = np.lexsort((handles, keys))
+        kept = kept[(relevance >= needed)[kept]]
+        kept = kept[np.sort(np.unique(handles[kept], return_index=True)[1])[:limit]]
         return Found(handles[kept], relevance[kept])
 
     def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from numseek.indexer.reading.quantities.dates import periods_among
 from numseek.indexer.reading.quantities.period import PARTS, Period, quarter_of
+from numseek.indexer.reading.quantities.period_phrases import may_name_a_period
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
@@ -18,6 +19,8 @@ def periods_in(text: str, settings: Settings = DEFAULT_SETTINGS) -> list[tuple[i
     >>> periods_in("revenue in Q3 2023")
     [(11, 18, '2023-Q3')]
     """
+    if not may_name_a_period(text):
+        return []
     reading = Reading(text, settings, query=True)
     return [
         (*reading.plain.span(reading.start(phrase.first), reading.end(phrase.after - 1)), phrase.time)

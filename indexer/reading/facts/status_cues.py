@@ -43,7 +43,7 @@ class Phrases:
         return any(tuple(words[end - size : end]) in self._phrases for size in self._lengths if size <= end)
 
     def among(self, words: Sequence[str]) -> bool:
-        return any(self.at(words, start) for start in range(len(words)))
+        return not self.first_words.isdisjoint(words) and any(self.at(words, start) for start in range(len(words)))
 
 
 @dataclass(slots=True)

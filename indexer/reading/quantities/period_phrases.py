@@ -1,5 +1,7 @@
 """Finds the phrases that name a period: "5 May 2020", "FY23", "the nine months ended June 30", "a year earlier"."""
 
+import re
+
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.quantities.period import MONTHS, Period, part_of
 from numseek.indexer.reading.quantities.period_rules import Phrase, phrases_at
@@ -9,7 +11,13 @@ PREPOSITIONS = wordlists.words("time.txt", "prepositions")
 _PERIOD_WORDS = wordlists.words("time.txt", "period words") | set(MONTHS)
 _OPENERS = wordlists.words("time.txt", "period openers") | set(MONTHS)
 _BEFORE_MONTH = PREPOSITIONS | {"of", "last", "early", "mid", "late", "-", "to", "and", "with", "ended", "ending"}
+_RUN = re.compile(r"\d+|[^\W\d_]+")
 _LONGEST_LEAD = 5  # tokens before a phrase's first period word
+
+
+def may_name_a_period(text: str) -> bool:
+    """A quick test, which spares reading a text that has no number and no word for a period."""
+    return any(run.isdecimal() or run in _PERIOD_WORDS for run in _RUN.findall(text.lower()))
 
 
 def find_phrases(reading: Reading) -> list[Phrase]:
