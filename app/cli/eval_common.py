@@ -17,7 +17,7 @@ Systems:
   numseek               and its ablations numseek-intervals, numseek-nekg, numseek-text, numseek-quantulum3
   bm25, pyserini        BM25 by rank-bm25, and by Lucene
   dense, hybrid         numseek's encoder alone, and fused with bm25
-  minilm, e5-small, e5-base, colbert
+  minilm, e5-small, e5-base, e5-large, colbert
   model:NAME            any sentence-transformers model or folder
   openai:MODEL@URL      an OpenAI-compatible endpoint; the key is read from OPENAI_API_KEY
   FILE.py:CLASS         your own, with index(documents) and search(queries, k)

@@ -47,7 +47,7 @@ _SYSTEMS = (
     multiple=True,
     callback=split_names,
     metavar="NAMES",
-    help="What to run.  [default: every named system but dense and hybrid]",
+    help="What to run.  [default: every named system but dense, hybrid and e5-large]",
 )
 @click.option("--full", is_flag=True, help="Every document and query, but for what --documents and --queries limit.")
 @click.option(

@@ -20,7 +20,7 @@ _MODES: dict[str, tuple[Mode, str]] = {
     "numseek-nekg": ("nekg", "numseek with the NEKG score and no verdicts"),
     "numseek-text": ("text", "numseek with no numeric score"),
 }
-_MODELS = {"minilm": None, "e5-small": "intfloat/e5-small-v2", "e5-base": "intfloat/e5-base-v2"}
+_MODELS = {"minilm": None} | {f"e5-{size}": f"intfloat/e5-{size}-v2" for size in ("small", "base", "large")}
 NAMES = (*_MODES, "numseek-quantulum3", "bm25", "pyserini", "dense", "hybrid", *_MODELS, "colbert")
 _FORMS = "model:NAME, openai:MODEL@URL and FILE.py:CLASS"
 
