@@ -42,6 +42,12 @@ def _count_option(name: str, default: int, least: int, about: str) -> Callable[[
 )
 @click.option("--cluster", metavar="URL", help="An OpenSearch cluster for `cluster`, which makes indexes on it.")
 @click.option(
+    "--release",
+    type=click.Path(exists=True, dir_okay=False, executable=True, resolve_path=True, path_type=Path),
+    metavar="PROGRAM",
+    help="The `numseek` program of another release, for `batch` to compare with.",
+)
+@click.option(
     "--work", type=_FOLDER, help="Keep the built indexes here, for later runs.  [default: a temporary folder]"
 )
 @click.option("--out", type=_FOLDER, help="Write bench.json and the plots here.")

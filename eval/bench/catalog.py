@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from numseek.eval.bench import cluster, counting, documents, indexing, processes, reading, searching
+from numseek.eval.bench import batches, cluster, counting, documents, indexing, processes, reading, searching
 from numseek.eval.bench.report import Report
 from numseek.eval.bench.setup import Setup
 
@@ -20,7 +20,7 @@ BENCHMARKS: dict[str, Callable[[Setup], Report]] = {
     "facets": counting.facets,
     "cold": processes.cold,
     "memory": processes.memory,
-    "batch": searching.batch,
+    "batch": batches.batch,
     "growth": indexing.growth,
     "pdf": documents.pdf,
     "adds": indexing.adds,

@@ -3,6 +3,8 @@
 import json
 import math
 import os
+import shutil
+import sysconfig
 import urllib.request
 
 import numpy as np
@@ -69,6 +71,15 @@ def test_the_cluster_benchmark_keeps_its_index_only_with_a_work_folder(cli, work
     assert {(row["round trips"], row["same hits %"]) for row in rows} == {(1, 100)}
     assert "round trips" in cli("bench", "cluster", *TINY, "--cluster", f"{server}/?hold=0").stdout
     assert indexes() == before
+
+
+def test_batches_are_compared_with_another_release(cli, work):
+    program = shutil.which("numseek", path=sysconfig.get_path("scripts"))
+    result = cli("bench", "batch", *TINY, "--work", work, "--release", program, "--json")
+    report = json.loads(result.stdout)["benchmarks"]["batch"]
+    (row,), (target,) = report["rows"], report["targets"]
+    assert target["value"] == pytest.approx(row["search_many, per s"] / row["other release's loop, per s"])
+    assert (work / "other" / "generated-1000.idx").is_dir()
 
 
 def test_the_table_says_whether_a_target_is_met(cli):
