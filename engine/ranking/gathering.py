@@ -20,10 +20,11 @@ Footed = tuple[Array, Array | Footing]  # handles, and the Footing of each or of
 
 def joined(found: list[Footed]) -> tuple[Array, Array]:
     """Each document once, with its surest footing, in the order of their handles."""
-    marked = np.concatenate([np.empty(0, np.int64), *(handles * 4 + (3 - footings) for handles, footings in found)])
-    marked.sort()
-    marked = marked.take(firsts_of(marked >> 2))
-    return marked >> 2, (3 - (marked & 3)).astype(np.int8)
+    handles = np.concatenate([np.empty(0, np.int64), *(own for own, _ in found)])
+    footings = np.concatenate([np.empty(0, np.int8), *(np.full(len(own), each, np.int8) for own, each in found)])
+    order = np.lexsort((-footings, handles))
+    kept = order.take(firsts_of(handles.take(order)))
+    return handles.take(kept), footings.take(kept)
 
 
 class Gatherer:
