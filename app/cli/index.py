@@ -63,7 +63,11 @@ def _encoding(context: click.Context, parameter: click.Parameter, value: str | N
 @click.option(
     "--text", "text_fields", metavar="FIELD", multiple=True, help="A field to search; repeat to join several."
 )
-@click.option("--model", metavar="NAME", help="A sentence-transformers model or folder, for a new index.")
+@click.option(
+    "--model",
+    metavar="NAME",
+    help="For a new index: a sentence-transformers model or folder, or all-MiniLM-L6-v2-int8, which indexes faster.",
+)
 @click.option("--device", metavar="NAME", help="Where to run the model, such as cuda.")
 @click.option("--sync", is_flag=True, help="Also remove the documents that these files and folders no longer hold.")
 @click.option("--skip-bad", is_flag=True, help="Leave bad records out and list them, in place of stopping.")

@@ -11,7 +11,7 @@ from numseek.engine.linking.ask import Ask
 from numseek.engine.linking.labels import mode_of
 from numseek.engine.linking.periods import is_pay, stated_period
 from numseek.engine.linking.scorer import Scorer
-from numseek.engine.linking.vectors import vectors_of
+from numseek.engine.linking.vectors import neighbours, vector_of, vectors_of
 from numseek.engine.linking.vocabulary import Vocabulary
 from numseek.indexer.label import Label
 from numseek.indexer.reading.lexicon import lexicon, plain_kind
@@ -179,6 +179,15 @@ def test_vectors_know_synonyms_and_give_zeros_for_other_words():
     assert doctor @ physician > 0.8 > 0.4 > doctor @ tractor
     assert not unknown.any()
     assert not too_long.any()
+
+
+def test_a_words_stored_neighbours_are_near_it():
+    assert neighbours("doctor")[:2] == ("doctor", "physician")
+    assert not neighbours("zzzq")
+    for stem in "doctor", "price", "weight":
+        cosines = (vectors_of(neighbours(stem)) @ vector_of(stem)).tolist()
+        assert cosines == sorted(cosines, reverse=True)
+        assert cosines[-1] > 0.67
 
 
 @pytest.mark.parametrize(("name", "least"), [("tuning", 0.96), ("held_out", 0.9)])
