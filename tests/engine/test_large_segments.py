@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import numseek
-from numseek.engine.backends.embedded import columns, strategy, view
+from numseek.engine.backends.embedded import columns, linked, strategy, view
 from numseek.engine.backends.embedded.strategy import forced
 from numseek.eval.bench import products
 from numseek.indexer.storage import codes
@@ -144,6 +144,15 @@ def test_wide_ranges_count_documents_with_several_values(indexed, monkeypatch):
         expected = {at for at, own in enumerate(weights) if any(low <= weight <= high for weight in own)}
         results = index.search(f"between {low} and {high} kg", 1_500, strict=True)
         assert (results.total, set(ids(results))) == (len(expected), expected)
+
+
+def test_documents_with_rival_numbers_are_judged_alike_in_blocks(indexed, monkeypatch):
+    monkeypatch.setattr(linked, "_SCORED_TOGETHER", 7)
+    texts = {str(at): f"Film f{at} had a budget of ${900 - at}M and revenue of ${at}M." for at in range(1, 400)}
+    index = indexed(texts, encoder=Scattered(4))
+    results = index.search("revenue under $50.5M", 100, strict=True)
+    assert (results.total, set(ids(results))) == (50, set(range(1, 51)))
+    assert ids(index.search("highest revenue", 3)) == [399, 398, 397]
 
 
 @pytest.mark.parametrize("dimensions", [2, 7, 100, 258, 770])

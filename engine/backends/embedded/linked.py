@@ -6,6 +6,7 @@ them. Only the facts of the other, *unsettled* documents are scored.
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,24 +17,36 @@ from numseek.engine.memo import Memo
 from numseek.indexer.storage.arrays import rows_of, run_of
 from numseek.indexer.terms import key_of
 
+_SCORED_TOGETHER = 32_768  # documents. A common word may unsettle a whole segment, and scoring takes 150 bytes a fact
 
-class Unsettled:
-    """Some documents, and those of their facts that have a standing."""
 
-    def __init__(self, documents: Array, owners: Array, facts: Array, standings: Array) -> None:
-        self.documents = documents
-        self._owners, self._facts, self._standings = owners, facts, standings
+class _Standing(NamedTuple):
+    """Facts that have a standing, and their documents."""
+
+    owners: Array
+    facts: Array
+    standings: Array
 
     def passing(self, leaf: HasQuantity) -> tuple[Array, Array]:
-        """The facts that a leaf holds for, and their documents."""
-        facts = self._facts
-        kept = (self._standings >= leaf.standing.value) & leaf.labels.mask.take(facts["label"])
+        facts = self.facts
+        kept = (self.standings >= leaf.standing.value) & leaf.labels.mask.take(facts["label"])
         kept &= (
             (facts["first"] >= leaf.first_min) & (facts["first"] <= leaf.first_max) & (facts["last"] >= leaf.last_min)
         )
         if leaf.open:
             kept &= facts["open"] == leaf.open
-        return facts[kept], self._owners[kept]
+        return facts[kept], self.owners[kept]
+
+
+class Unsettled(NamedTuple):
+    """Some documents, and those of their facts that have a standing."""
+
+    documents: Array
+    blocks: list[_Standing]
+
+    def passing(self, leaf: HasQuantity) -> Iterator[tuple[Array, Array]]:
+        """The facts that a leaf holds for, and their documents, a block at a time."""
+        return (block.passing(leaf) for block in self.blocks)
 
 
 class LinkedFacts:
@@ -62,19 +75,19 @@ class LinkedFacts:
         return self._unsettled.get(link, lambda: self._score(link))
 
     def _score(self, link: Link) -> Unsettled:
-        offsets, stored = self._arrays["fact_offsets"], self._arrays["facts"]
         key = link.labels, link.unsure
         documents = self._contested.get(key, lambda: self._contested_under(*key))
-        doubted = []
-        for word, scores in link.words.items():
-            if len(
-                penalised := self._penalised.get((word, scores.tobytes()), partial(self._penalised_by, word, scores))
-            ):
-                doubted.append(penalised)
-        if doubted:
-            documents = distinct(np.concatenate([documents, *doubted]))
-        if not len(documents):
-            return Unsettled(documents, documents, stored[:0], documents)
+        penalised = [
+            self._penalised.get((word, scores.tobytes()), partial(self._penalised_by, word, scores))
+            for word, scores in link.words.items()
+        ]
+        if any(map(len, penalised)):
+            documents = distinct(np.concatenate([documents, *penalised]))
+        blocks = (documents[at : at + _SCORED_TOGETHER] for at in range(0, len(documents), _SCORED_TOGETHER))
+        return Unsettled(documents, [self._standing(link, block) for block in blocks])
+
+    def _standing(self, link: Link, documents: Array) -> _Standing:
+        offsets, stored = self._arrays["fact_offsets"], self._arrays["facts"]
         rows, owners = rows_of(offsets, documents)
         labels = self._labels.take(stored["label"][rows])
         comparable = link.labels.mask.take(labels)
@@ -83,7 +96,7 @@ class LinkedFacts:
         scores = link.fact_scores(facts["label"], facts["first"], self.occurrences(link.words, rows))
         standings = link.standings(scores, owners)
         kept = standings.nonzero()[0]
-        return Unsettled(documents, owners[kept], facts[kept], standings[kept])
+        return _Standing(owners[kept], facts[kept], standings[kept])
 
     def _contested_under(self, comparable: LabelSet, unsure: LabelSet) -> Array:
         """The documents with several comparable facts, or one whose label leaves doubt."""

@@ -180,9 +180,10 @@ class SegmentView:
             owners, own_keys, own_below = self.columns.leading(order, reach)
             if order.facts.link and len((unsettled := self.linked.unsettled(order.facts.link)).documents):
                 settled = ~np.isin(owners, unsettled.documents)
-                facts, others = unsettled.passing(order.facts)
-                owners = np.concatenate([owners[settled], others])
-                own_keys = np.concatenate([own_keys[settled], order.keys(facts["first"], facts["last"])])
+                owners, own_keys = owners[settled], own_keys[settled]
+                for facts, others in unsettled.passing(order.facts):
+                    documents.append(others)
+                    keys.append(order.keys(facts["first"], facts["last"]))
             documents.append(owners)
             keys.append(own_keys)
             below = min(below, own_below)
@@ -197,5 +198,6 @@ class SegmentView:
             return holders
         mask = holders.mask()
         mask[unsettled.documents] = False
-        mask[unsettled.passing(leaf)[1]] = True
+        for _, owners in unsettled.passing(leaf):
+            mask[owners] = True
         return Bits.of(mask)
