@@ -21,7 +21,7 @@ _HIGHEST_COSINE = 1.001  # with rounding
 _FIRST_REACH = 4
 _EVEN_REACH = 1.3
 _REACH_GROWTH = 3
-_ON_TOPIC_ONE_IN = 1_000  # sets the ceilings for a walk along an order
+_ON_TOPIC_ONE_IN = 300  # sets the ceilings for a walk along an order
 
 
 class SegmentScorer:
