@@ -29,7 +29,7 @@ _LONGEST_TITLE = 160
 _CHARACTERS_READ = 1000
 _NEIGHBOURS = 8
 _LOOSE_TO_TIGHT = (0.35, 0.5)  # cosines
-_END_OF_SENTENCE = re.compile(r"\n|[.!?](?:\s|$)")
+_END_OF_SENTENCE = re.compile(r"[\n.!?](?:(?<=\n)|\s|$)")  # a leading class is found quickly
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 

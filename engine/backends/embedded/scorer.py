@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from math import inf
+from math import ceil, inf
 
 import numpy as np
 
@@ -21,6 +21,7 @@ _HIGHEST_COSINE = 1.001  # with rounding
 _FIRST_REACH = 4
 _EVEN_REACH = 1.3
 _REACH_GROWTH = 3
+_MOST_GROWTH = 12
 _ON_TOPIC_ONE_IN = 300  # sets the ceilings for a walk along an order
 
 
@@ -76,8 +77,13 @@ class SegmentScorer:
         # If the exempt documents lie evenly along the order, one step will find enough.
         reach = max(_FIRST_REACH * limit, round(_EVEN_REACH * limit * self.view.size / sure) if sure >= limit else 0)
         batches, cleared = [], np.empty(0, np.int64)
+
+        def growth() -> float:
+            """How much further the walk must go, if the rest clear the bar as often as those so far."""
+            return min(_EVEN_REACH * limit / (len(cleared) + 1), _MOST_GROWTH)
+
         # Score only as far along the order as it takes to find enough that are on the topic.
-        for documents, keys in self._in_order(passing.mask(), orders, reach):
+        for documents, keys in self._in_order(passing.mask(), orders, reach, growth):
             if may_clear:
                 hopeful = (is_exempt.take(documents) | may_clear(documents)).nonzero()[0]
                 documents, keys = documents.take(hopeful), keys.take(hopeful)
@@ -100,7 +106,9 @@ class SegmentScorer:
         documents: Array = passing.mask().nonzero()[0]
         return documents if at_least == -inf else documents[self._relevance(documents, fusion) >= at_least]
 
-    def _in_order(self, mask: Array, orders: Sequence[Order], reach: int) -> Iterator[tuple[Array, Array]]:
+    def _in_order(
+        self, mask: Array, orders: Sequence[Order], reach: int, growth: Callable[[], float]
+    ) -> Iterator[tuple[Array, Array]]:
         """The documents and keys of the facts that pass, in growing batches. No later batch has a lesser key."""
         given_below = below = -inf
         while below < inf:
@@ -113,7 +121,7 @@ class SegmentScorer:
                 documents, keys = np.delete(documents, chosen), np.delete(keys, chosen)
                 reach *= 2
             yield documents, keys
-            reach, given_below = reach * _REACH_GROWTH, below
+            reach, given_below = ceil(reach * growth()), below
 
     def _hopeful_among(self, passing: int, bar: Bar) -> Callable[[Array], Array] | None:
         """Tells which documents might be relevant enough, unless so few pass that all should be scored."""

@@ -179,7 +179,7 @@ class SegmentView:
         for order in orders:
             owners, own_keys, own_below = self.columns.leading(order, reach)
             if order.facts.link and len((unsettled := self.linked.unsettled(order.facts.link)).documents):
-                settled = ~np.isin(owners, unsettled.documents)
+                settled = np.isin(owners, unsettled.documents, invert=True, kind="table")
                 owners, own_keys = owners[settled], own_keys[settled]
                 for facts, others in unsettled.passing(order.facts):
                     documents.append(others)
