@@ -87,7 +87,7 @@ def _panels(datasets: Datasets, titles: Sequence[str], width: float, title: str)
     results = {row_label(result): result for dataset in datasets.values() for result in dataset["results"]}
     rows = list(results)
     names = [row if len(row) <= 44 else f"…{row[-43:]}" for row in rows]
-    size = max(7.0, 0.5 + 0.07 * max(map(len, names)) + width * len(titles)), 1.3 + 0.28 * len(rows)
+    size = max(8.5, 0.5 + 0.07 * max(map(len, names)) + width * len(titles)), 1.3 + 0.28 * len(rows)
     figure = require("matplotlib.figure", "research").Figure(figsize=size, layout="constrained")
     figure.suptitle(title, fontweight="bold", fontsize=10)
     panels = figure.subplots(1, len(titles), sharey=True, squeeze=False)[0]
