@@ -43,24 +43,15 @@ def vectors_of(stems: Sequence[str]) -> NDArray[np.float32]:
 
 @lru_cache(maxsize=4096)
 def vector_of(stem: str) -> NDArray[np.float32]:
-    """One stem's row of `vectors_of`."""
-    vectors, row = _table().vectors, _row_of(stem)
-    if row is None:
-        return np.zeros(vectors.shape[1], np.float32)
-    vector: NDArray[np.float32] = vectors[row].astype(np.float32)
-    vector *= 1 / np.sqrt(vector @ vector)
+    vector: NDArray[np.float32] = vectors_of([stem])[0]
     return vector
 
 
 def neighbours(stem: str) -> tuple[str, ...]:
     """The few stems that may mean the same."""
-    table, row = _table(), _row_of(stem)
-    return (
-        () if row is None else tuple(table.stems.item(at).decode() for at in table.neighbours[row].tolist() if at >= 0)
-    )
-
-
-def _row_of(stem: str) -> int | None:
-    stems, wanted = _table().stems, stem.encode(errors="replace")
+    stems, _, near = _table()
+    wanted = stem.encode(errors="replace")
     row = int(stems.searchsorted(np.array(wanted, stems.dtype)))
-    return row if row < len(stems) and stems.item(row) == wanted else None
+    if row == len(stems) or stems.item(row) != wanted:
+        return ()
+    return tuple(stems.item(at).decode() for at in near[row].tolist() if at >= 0)

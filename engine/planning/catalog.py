@@ -124,8 +124,7 @@ class Catalog:
 
     def compare(self, need: Need) -> Comparison:
         """How every label stands to a need."""
-        kinds = {way.kind for way, _ in self._measured(need)} | ({"count"} if self._may_be_bare(need) else set())
-        if not need.ask.words or not all(self.vocabulary.is_unmoved(kind, need.ask) for kind in kinds):
+        if not need.ask.words or self._is_moved_by_words(need):
             return self._comparisons.get(need, lambda: self._compare(need))
         # Most topics are like no label, and then one comparison serves them all.
         shared = self.compare(need._replace(ask=need.ask._replace(words=())))
@@ -141,6 +140,10 @@ class Catalog:
             if present.take(members).any()
         }
         return Scorer(ask, "question", kinds, present, np.zeros_like(present))
+
+    def _is_moved_by_words(self, need: Need) -> bool:
+        kinds = {way.kind for way, _ in self._measured(need)} | ({"count"} if self._may_be_bare(need) else set())
+        return not all(self.vocabulary.is_unmoved(kind, need.ask) for kind in kinds)
 
     def _compare(self, need: Need) -> Comparison:
         size, asked = len(self.labels), need.side.unit

@@ -67,6 +67,7 @@ def share_with_words(topic: str, texts: list[str]) -> float:
 
 
 def _begins_a_word(beginnings: list[str], text: str) -> bool:
+    """A pattern would have to be compiled for each topic, which takes longer than the search."""
     for beginning in beginnings:
         at = text.find(beginning)
         while at > 0 and (text[at - 1].isalnum() or text[at - 1] == "_"):

@@ -70,7 +70,7 @@ class Package:
 
 def office_format(source: Source) -> str | None:
     """Which program's file a zip archive is, whatever its name says."""
-    # The reader that follows reports a damaged archive.
+    # The reader that follows reports a damaged archive. The second error is zipfile's for an unknown zip version.
     with suppress(zipfile.BadZipFile, NotImplementedError, ValueError), zipfile.ZipFile(source.path) as archive:
         folders = (name.partition("/")[0] for name in archive.namelist())
         return next(filter(None, map(_FORMATS_BY_FOLDER.get, folders)), None)

@@ -52,8 +52,7 @@ class SegmentScorer:
         """The most relevant of some documents, and their relevance."""
         view = self.view
         passages = view.passages_in(passing)
-        count = view.passages if passing is view.everything else passages.count()
-        if not count:
+        if not (count := passages.count()):
             return np.empty(0, np.int64), np.empty(0)
         found = self._shortlisted(passages, count, fusion, limit)
         if fusion != COSINE:  # the topic's survey is not what a reader asks about
