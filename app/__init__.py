@@ -6,9 +6,9 @@ Only the names in `__all__`, and the adapters in docs/integrations.md, are publi
 from numseek.engine.index import Index
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Condition, Plan, Sort
-from numseek.engine.rerank import rerank
-from numseek.engine.results import Hit, Match, Results
-from numseek.engine.second_look import second_look
+from numseek.engine.search.rerank import rerank
+from numseek.engine.search.results import Hit, Match, Results
+from numseek.engine.search.second_look import second_look
 from numseek.indexer.document import Document
 from numseek.indexer.encoders.protocol import Encoder
 from numseek.indexer.errors import NumseekError

@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from numseek.engine.rerank import rerank
-from numseek.engine.results import Hit
+from numseek.engine.search.rerank import rerank
+from numseek.engine.search.results import Hit
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.settings import Settings

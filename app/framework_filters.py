@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from numseek.engine.planning.where import Where
+from numseek.engine.search.where import Where
 from numseek.indexer.errors import NumseekError
 
 _LIMITS = ("gt", "gte", "lt", "lte")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from numseek.adapters import hit_id, hit_metadata, refuse_unknown, reranked
 from numseek.engine.backends.opening import Location
 from numseek.engine.index import Index
-from numseek.engine.planning.where import Where
-from numseek.engine.results import Hit
+from numseek.engine.search.results import Hit
+from numseek.engine.search.where import Where
 from numseek.framework_filters import FieldTest, comparison, either, narrowed, opposite
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError, require

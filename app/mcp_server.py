@@ -14,10 +14,10 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from numseek.adapters import refuse_unknown
-from numseek.engine.citations import context_of, one_line
-from numseek.engine.excerpts import cut_before
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
+from numseek.engine.search.citations import context_of, one_line
+from numseek.engine.search.excerpts import cut_before
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.pages import PAGE_BREAK, page_at

@@ -11,17 +11,17 @@ from typing import Any, Self
 
 from numseek.engine.backends.opening import Location, folder_of, open_backend, stored_batches
 from numseek.engine.backends.protocol import Snapshot
-from numseek.engine.batching import search_all
+from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.files import Holdings, Swept, rehomed, sweep
-from numseek.engine.planning.catalog import Catalog
-from numseek.engine.planning.where import Where
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.ranking.respelling import Respelled, respelled
 from numseek.engine.ranking.wording import Wording, wordings
-from numseek.engine.request import checked_id, checked_settings, request_of
-from numseek.engine.results import Results
-from numseek.engine.search import Mode, search
+from numseek.engine.search.batching import search_all
+from numseek.engine.search.request import checked_id, checked_settings, request_of
+from numseek.engine.search.results import Results
+from numseek.engine.search.run import Mode, search
+from numseek.engine.search.where import Where
 from numseek.indexer.changes import Changes
 from numseek.indexer.document import Document
 from numseek.indexer.encoders.loading import load_encoder

@@ -14,15 +14,15 @@ from numseek.corpora.beir import Suite, read_suite
 from numseek.engine.backends.embedded.backend import EmbeddedBackend
 from numseek.engine.backends.filters import EVERYTHING
 from numseek.engine.backends.protocol import Array
+from numseek.engine.conditions.catalog import Catalog
+from numseek.engine.conditions.planner import fit
 from numseek.engine.index import Index
-from numseek.engine.planning.catalog import Catalog
-from numseek.engine.planning.planner import fit
 from numseek.engine.query.parser import parse
 from numseek.engine.ranking.gathering import Gatherer
 from numseek.engine.ranking.scoring import score
 from numseek.engine.ranking.topic import survey
 from numseek.engine.ranking.wording import wordings
-from numseek.engine.search import topic_facts
+from numseek.engine.search.run import topic_facts
 from numseek.eval import metrics
 from numseek.eval.cache import CachedEncoder, default_cache
 from numseek.eval.topic_fitting import save

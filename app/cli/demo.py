@@ -12,7 +12,7 @@ from numseek.cli.serve import port_option, require_server, serve
 from numseek.cli.terminal import console, printable, progress_bar
 from numseek.corpora import demo
 from numseek.engine.index import Index
-from numseek.engine.results import Hit
+from numseek.engine.search.results import Hit
 
 _HITS = 3
 _EXCERPT_LENGTH = 150

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from numseek.cli.terminal import printable
 from numseek.engine.query.wording import describe_amount
-from numseek.engine.results import Hit, Match, Results
+from numseek.engine.search.results import Hit, Match, Results
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity

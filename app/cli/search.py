@@ -8,7 +8,7 @@ import click
 from numseek.cli.options import index_option, json_option
 from numseek.cli.terminal import console, print_json
 from numseek.engine.index import Index
-from numseek.engine.second_look import second_look
+from numseek.engine.search.second_look import second_look
 
 _CLAUSE = re.compile(r"([^<>=]+?)(<=|>=|!=|<|>|=)(.*)", re.DOTALL)
 _LIMITS = {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}

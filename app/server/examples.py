@@ -7,9 +7,9 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from numseek.engine.index import Index
-from numseek.engine.overview import overview
 from numseek.engine.query.plan import Condition, Op, Plan
 from numseek.engine.query.vocabulary import ANY_MEASURE
+from numseek.engine.search.overview import overview
 from numseek.indexer.extraction import extract
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.names import Role, listed, name_words, role_of

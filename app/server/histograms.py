@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from numseek.engine.distribution import Distribution
 from numseek.engine.query.plan import Condition
 from numseek.engine.query.wording import describe_interval, describe_unit
+from numseek.engine.search.distribution import Distribution
 from numseek.indexer.reading.quantities.period import day_at
 from numseek.server.amounts import amount, is_date, short
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from numseek.engine.index import Index
-from numseek.engine.overview import overview
 from numseek.engine.query.plan import Plan
-from numseek.engine.results import Results
+from numseek.engine.search.overview import overview
+from numseek.engine.search.results import Results
 from numseek.indexer.limits import MAX_DEPTH
 from numseek.server.chips import chips
 from numseek.server.facets import facet, facet_fields, variant_key

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from numseek.engine.results import Hit, Match
+from numseek.engine.search.results import Hit, Match
 from numseek.indexer.passages import Span
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 from numseek.server import fields

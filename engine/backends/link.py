@@ -1,7 +1,7 @@
 """Which of a document's facts answer one condition, as numbers that any back end can add up.
 
-engine/linking makes a link from named features and fitted weights. Scores are whole numbers, so that every back end
-comes to the same verdicts.
+The linker makes a link from named features and fitted weights. Scores are whole numbers, so that every back end comes
+to the same verdicts.
 """
 
 from collections.abc import Iterable, Mapping

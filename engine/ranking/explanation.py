@@ -7,13 +7,13 @@ import numpy as np
 
 from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
-from numseek.engine.linking.reasons import Reasons
-from numseek.engine.planning.criterion import Criterion
-from numseek.engine.planning.planner import FittedPlan, Sorting
+from numseek.engine.conditions.criterion import Criterion
+from numseek.engine.conditions.linking.reasons import Reasons
+from numseek.engine.conditions.planner import FittedPlan, Sorting
+from numseek.engine.conditions.verdicts import Evidence, gather_evidence
 from numseek.engine.ranking.scoring import Scored, sort_keys
 from numseek.engine.ranking.topic import Topic
-from numseek.engine.ranking.verdicts import Evidence, gather_evidence
-from numseek.engine.results import Hit, Match, Verdict
+from numseek.engine.search.results import Hit, Match, Verdict
 from numseek.indexer.analysis import Fact, Record, stored_quantity
 from numseek.indexer.label import Label
 from numseek.indexer.reading.quantity import Quantity

@@ -7,8 +7,8 @@ import numpy as np
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, Order, all_of, any_of, none_of
 from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Bar, Searcher
-from numseek.engine.planning.criterion import Level
-from numseek.engine.planning.planner import FittedPlan
+from numseek.engine.conditions.criterion import Level
+from numseek.engine.conditions.planner import FittedPlan
 from numseek.engine.ranking.topic import Footing, Topic
 
 # The engine adds to relevance after a back end has chosen by it, so the back end gives more than is asked for.

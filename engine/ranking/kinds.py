@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasValue, all_of, any_of, none_of
 from numseek.engine.backends.protocol import Snapshot
-from numseek.engine.linking.vectors import vector_of
+from numseek.engine.conditions.linking.vectors import vector_of
 from numseek.engine.ranking.census import (
     Census,
     Listing,

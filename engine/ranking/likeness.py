@@ -9,7 +9,7 @@ import numpy as np
 
 from numseek.engine.backends.filters import all_of, any_of
 from numseek.engine.backends.protocol import Array, Snapshot, Vectors
-from numseek.engine.linking.vectors import vector_of
+from numseek.engine.conditions.linking.vectors import vector_of
 from numseek.engine.ranking.census import count_of, having, knowledge_of
 from numseek.engine.ranking.landmarks import cosines_with_landmarks
 from numseek.engine.ranking.titles import is_goods, split_at_preposition

@@ -3,9 +3,9 @@
 import numpy as np
 
 from numseek.engine.backends.protocol import Array
-from numseek.engine.planning.criterion import Criterion
-from numseek.engine.planning.planner import FittedPlan
-from numseek.engine.ranking.verdicts import Evidence, NumberVectors, aims_of
+from numseek.engine.conditions.criterion import Criterion
+from numseek.engine.conditions.planner import FittedPlan
+from numseek.engine.conditions.verdicts import Evidence, NumberVectors, aims_of
 from numseek.indexer.nekg import scales
 
 _SOFTNESS = 0.05  # in NEKG distance: about 5% of a value

@@ -7,11 +7,10 @@ import numpy as np
 
 from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
-from numseek.engine.planning.criterion import Criterion, Level
-from numseek.engine.planning.planner import FittedPlan, Sorting
-from numseek.engine.ranking.answers import find_answers
-from numseek.engine.ranking.topic import Footing, Topic
-from numseek.engine.ranking.verdicts import (
+from numseek.engine.conditions.answers import find_answers
+from numseek.engine.conditions.criterion import Criterion, Level
+from numseek.engine.conditions.planner import FittedPlan, Sorting
+from numseek.engine.conditions.verdicts import (
     Evidence,
     NumberVectors,
     Ruling,
@@ -19,6 +18,7 @@ from numseek.engine.ranking.verdicts import (
     gather_evidence,
     rule,
 )
+from numseek.engine.ranking.topic import Footing, Topic
 from numseek.engine.ranking.weights import weighed, weights
 
 # The NEKG distance at which closeness is spent: Around's far end, and Equal's tolerance.

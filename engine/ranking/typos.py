@@ -11,7 +11,7 @@ from string import ascii_lowercase
 import numpy as np
 
 from numseek.engine.backends.filters import HasTerm, any_of
-from numseek.engine.linking.vectors import TABLE, vector_of
+from numseek.engine.conditions.linking.vectors import TABLE, vector_of
 from numseek.engine.ranking.lookup import Lookup, holding, words_of
 from numseek.indexer.terms import terms
 

@@ -11,7 +11,7 @@ from numseek.engine.backends.protocol import Vectors
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.wording import wordings
-from numseek.engine.results import Results
+from numseek.engine.search.results import Results
 from numseek.eval.bench import workloads
 from numseek.eval.bench.lance import Case, LancePeer
 from numseek.eval.bench.report import Report, Row, Target, milliseconds

@@ -22,7 +22,7 @@ from urllib.parse import urlencode
 import numpy as np
 
 from numseek.engine.index import Index
-from numseek.engine.results import Results
+from numseek.engine.search.results import Results
 from numseek.indexer.errors import NumseekError
 
 Batch = Sequence[Mapping[str, Any]]

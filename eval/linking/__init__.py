@@ -1,1 +1,1 @@
-"""Fits the weights of engine/linking, and checks them on sources that were left out."""
+"""Fits the weights of engine/conditions/linking, and checks them on sources that were left out."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from numseek.engine.backends.memory import candidates_of, labels_of
-from numseek.engine.linking.labels import Array, Features, Mode
-from numseek.engine.linking.scorer import RULED_OUT
-from numseek.engine.planning.catalog import Catalog
-from numseek.engine.planning.planner import fit
+from numseek.engine.conditions.catalog import Catalog
+from numseek.engine.conditions.linking.labels import Array, Features, Mode
+from numseek.engine.conditions.linking.scorer import RULED_OUT
+from numseek.engine.conditions.planner import fit
 from numseek.engine.query.parser import parse
 from numseek.eval.linking.examples import Asked, Source
 from numseek.indexer.analysis import Analysis, analyse

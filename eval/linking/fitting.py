@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from numseek.engine.linking.labels import Array, Mode
+from numseek.engine.conditions.linking.labels import Array, Mode
 from numseek.eval.linking.choices import Choice
 from numseek.eval.linking.examples import DATA
 from numseek.indexer.errors import require

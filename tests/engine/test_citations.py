@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import numseek
-from numseek.engine.citations import context_of
+from numseek.engine.search.citations import context_of
 from numseek.indexer.records.hidden import HIDDEN_FIELDS
 
 FILLER = "The committee met again and spoke of other things. " * 30

@@ -7,12 +7,12 @@ import pytest
 from engine.attribute_cases import score
 
 from numseek import Settings
-from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.labels import mode_of
-from numseek.engine.linking.periods import is_pay, stated_period
-from numseek.engine.linking.scorer import Scorer
-from numseek.engine.linking.vectors import neighbours, vector_of, vectors_of
-from numseek.engine.linking.vocabulary import Vocabulary
+from numseek.engine.conditions.linking.ask import Ask
+from numseek.engine.conditions.linking.labels import mode_of
+from numseek.engine.conditions.linking.periods import is_pay, stated_period
+from numseek.engine.conditions.linking.scorer import Scorer
+from numseek.engine.conditions.linking.vectors import neighbours, vector_of, vectors_of
+from numseek.engine.conditions.linking.vocabulary import Vocabulary
 from numseek.indexer.label import Label
 from numseek.indexer.reading.lexicon import lexicon, plain_kind
 

@@ -10,7 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from numseek import Condition, Index, Plan
-from numseek.engine.linking import scorer
+from numseek.engine.conditions.linking import scorer
 from numseek.indexer.storage import writer
 
 VERDICTS = ["met", "boundary", "weak", "missed", "unstated"]

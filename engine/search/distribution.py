@@ -9,9 +9,9 @@ import numpy as np
 from numseek.engine.backends.filters import Filter, all_of
 from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Searcher
-from numseek.engine.planning.criterion import Criterion, Level, deciding
+from numseek.engine.conditions.criterion import Criterion, Level, deciding
+from numseek.engine.conditions.verdicts import fact_levels, gather_evidence
 from numseek.engine.ranking.topic import Topic
-from numseek.engine.ranking.verdicts import fact_levels, gather_evidence
 from numseek.indexer.reading.quantities.period import Period, day_at
 from numseek.indexer.reading.quantity import DATE_KINDS
 

@@ -9,7 +9,7 @@ from functools import partial
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.respelling import Respelled
 from numseek.engine.ranking.wording import Wording
-from numseek.engine.results import Results
+from numseek.engine.search.results import Results
 from numseek.indexer.cores import usable_cores
 
 _ENCODED_TOGETHER = 32

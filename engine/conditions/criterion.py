@@ -10,8 +10,8 @@ import numpy as np
 from numseek.engine.backends.filters import NOTHING, ByNearness, Filter, HasQuantity, any_of
 from numseek.engine.backends.link import Standing
 from numseek.engine.backends.protocol import Array
-from numseek.engine.planning.catalog import Comparison, Route
-from numseek.engine.planning.conversion import Conversion
+from numseek.engine.conditions.catalog import Comparison, Route
+from numseek.engine.conditions.conversion import Conversion
 from numseek.engine.query.plan import Condition
 from numseek.indexer.reading.quantities.units import Unit
 from numseek.indexer.reading.quantity import DATE_KINDS

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING
 
-from numseek.engine.excerpts import MAX_REACH, Excerpter, cut_before, sentences
 from numseek.engine.query.plan import Plan
+from numseek.engine.search.excerpts import MAX_REACH, Excerpter, cut_before, sentences
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.pages import page_at
@@ -18,7 +18,7 @@ from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.terms import terms
 
 if TYPE_CHECKING:
-    from numseek.engine.results import Hit, Match
+    from numseek.engine.search.results import Hit, Match
 
 # How much text stands on each side of a number, from the most to the least that is worth citing.
 _REACHES = (MAX_REACH, 250, 160, 100)

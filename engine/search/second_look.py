@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from numseek.engine.results import Hit, Results
+from numseek.engine.search.results import Hit, Results
 from numseek.indexer.encoders.hub import unavailable
 from numseek.indexer.errors import NumseekError, require
 from numseek.indexer.extraction import extract

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.labels import Array, Features, Overlap
-from numseek.engine.linking.terms import SAME, Phrases, Term, terms_of
+from numseek.engine.conditions.linking.ask import Ask
+from numseek.engine.conditions.linking.labels import Array, Features, Overlap
+from numseek.engine.conditions.linking.terms import SAME, Phrases, Term, terms_of
 from numseek.indexer.label import Label
 from numseek.indexer.reading.lexicon import HINT, lexicon
 

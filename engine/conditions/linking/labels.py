@@ -9,9 +9,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.engine.linking.ask import MOST_WORDS, Ask
-from numseek.engine.linking.periods import is_pay
-from numseek.engine.linking.terms import (
+from numseek.engine.conditions.linking.ask import MOST_WORDS, Ask
+from numseek.engine.conditions.linking.periods import is_pay
+from numseek.engine.conditions.linking.terms import (
     ASIDE,
     CHANGE,
     FORMER,

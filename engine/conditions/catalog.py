@@ -12,13 +12,13 @@ import numpy as np
 
 from numseek.engine.backends.link import LabelSet, Link
 from numseek.engine.backends.protocol import Array
-from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.labels import mode_of
-from numseek.engine.linking.periods import is_pay, stated_period
-from numseek.engine.linking.scorer import Scorer
-from numseek.engine.linking.vocabulary import Described, Vocabulary
+from numseek.engine.conditions.conversion import Conversion, Side, conversions
+from numseek.engine.conditions.linking.ask import Ask
+from numseek.engine.conditions.linking.labels import mode_of
+from numseek.engine.conditions.linking.periods import is_pay, stated_period
+from numseek.engine.conditions.linking.scorer import Scorer
+from numseek.engine.conditions.linking.vocabulary import Described, Vocabulary
 from numseek.engine.memo import Memo
-from numseek.engine.planning.conversion import Conversion, Side, conversions
 from numseek.indexer.label import Label, size_moments
 from numseek.indexer.reading.lexicon import plain_kind
 from numseek.indexer.reading.quantities.units import Unit, resolve

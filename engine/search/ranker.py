@@ -9,14 +9,14 @@ import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Filter, IsLong, all_of, none_of
 from numseek.engine.backends.protocol import Array, Candidates, Searcher
-from numseek.engine.field_order import FieldOrder
-from numseek.engine.passage_hits import by_passage, in_some_passage
-from numseek.engine.planning.planner import FittedPlan
+from numseek.engine.conditions.planner import FittedPlan
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.gathering import Footed, Gatherer, joined
 from numseek.engine.ranking.nekg_only import graded_scores
 from numseek.engine.ranking.scoring import Scored, score
 from numseek.engine.ranking.topic import Footing, Part, Topic
+from numseek.engine.search.field_order import FieldOrder
+from numseek.engine.search.passage_hits import by_passage, in_some_passage
 from numseek.indexer.limits import MAX_DEPTH
 
 Mode = Literal["full", "intervals", "nekg", "text", "dense"]

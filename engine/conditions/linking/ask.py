@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from numseek.engine.linking.vectors import vector_of
+from numseek.engine.conditions.linking.vectors import vector_of
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.question import Question
 from numseek.indexer.reading.facts.context import stem_of, words_in

@@ -9,19 +9,19 @@ import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Filter
 from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot
-from numseek.engine.counting import facet, groups_of
-from numseek.engine.field_names import FieldNames
-from numseek.engine.field_order import FieldOrder
-from numseek.engine.paging import rounds
-from numseek.engine.planning.catalog import Catalog
-from numseek.engine.planning.planner import FittedPlan, fit
+from numseek.engine.conditions.catalog import Catalog
+from numseek.engine.conditions.planner import FittedPlan, fit
 from numseek.engine.query.plan import Plan, Sort
-from numseek.engine.ranker import Mode as Mode
-from numseek.engine.ranker import Ranker
 from numseek.engine.ranking.explanation import explain
 from numseek.engine.ranking.topic import SURVEY_SIZE, Topic, survey
 from numseek.engine.ranking.wording import Wording
-from numseek.engine.results import Hit, Results
+from numseek.engine.search.counting import facet, groups_of
+from numseek.engine.search.field_names import FieldNames
+from numseek.engine.search.field_order import FieldOrder
+from numseek.engine.search.paging import rounds
+from numseek.engine.search.ranker import Mode as Mode
+from numseek.engine.search.ranker import Ranker
+from numseek.engine.search.results import Hit, Results
 from numseek.indexer.analysis import Record
 from numseek.indexer.extraction import EXTRACTOR_VERSION
 

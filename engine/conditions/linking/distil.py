@@ -1,4 +1,4 @@
-"""Rebuilds data/words.npz from all-MiniLM-L6-v2: `python -m numseek.engine.linking.distil`."""
+"""Rebuilds data/words.npz from all-MiniLM-L6-v2: `python -m numseek.engine.conditions.linking.distil`."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.engine.linking.vectors import LONGEST_STEM, TABLE
+from numseek.engine.conditions.linking.vectors import LONGEST_STEM, TABLE
 from numseek.indexer.encoders.hub import model_file
 from numseek.indexer.encoders.loading import load_encoder
 from numseek.indexer.reading.lexicon import lexicon

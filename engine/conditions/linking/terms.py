@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.engine.linking.vectors import vector_of, vectors_of
+from numseek.engine.conditions.linking.vectors import vector_of, vectors_of
 from numseek.engine.memo import Memo
 from numseek.indexer.reading.lexicon import HINT, NAME, Concept, lexicon, word_class
 

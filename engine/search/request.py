@@ -7,11 +7,11 @@ from typing import get_args
 import numpy as np
 
 from numseek.engine.backends.protocol import Snapshot
-from numseek.engine.field_names import FieldNames
-from numseek.engine.field_order import FieldOrder
-from numseek.engine.planning.where import Where, where_filter
 from numseek.engine.query.plan import Sort
-from numseek.engine.search import Mode, Request
+from numseek.engine.search.field_names import FieldNames
+from numseek.engine.search.field_order import FieldOrder
+from numseek.engine.search.run import Mode, Request
+from numseek.engine.search.where import Where, where_filter
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_DEPTH
 from numseek.indexer.settings import Settings

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from numseek.engine.citations import context_of
 from numseek.engine.query.plan import Condition, Plan
+from numseek.engine.search.citations import context_of
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
 from numseek.indexer.reading.quantity import Quantity

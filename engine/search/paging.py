@@ -11,8 +11,8 @@ import numpy as np
 
 from numseek.engine.backends.filters import HasValue, all_of, none_of
 from numseek.engine.backends.protocol import MIN_POOL, Array
-from numseek.engine.counting import group_column, groups_of
-from numseek.engine.ranker import Ranked, Ranker
+from numseek.engine.search.counting import group_column, groups_of
+from numseek.engine.search.ranker import Ranked, Ranker
 
 _FIRST_ROUND = MIN_POOL // 2
 _GROWTH = 4

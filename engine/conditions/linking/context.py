@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple, get_args
 
-from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.labels import Mode, is_usual
-from numseek.engine.linking.vectors import neighbours
+from numseek.engine.conditions.linking.ask import Ask
+from numseek.engine.conditions.linking.labels import Mode, is_usual
+from numseek.engine.conditions.linking.vectors import neighbours
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT, Place, stem_of, stems_of
 from numseek.indexer.reading.facts.periods import period_keys
 from numseek.indexer.reading.facts.tags import LATER, MINOR, OUTRANKED, OWNED, SUPERSEDED, status_tag, time_tag

@@ -8,10 +8,10 @@ import numpy as np
 
 from numseek.engine.backends.link import Standing, best_of_owner, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Vectors
-from numseek.engine.linking.reasons import Weighed
-from numseek.engine.linking.scorer import POINT
-from numseek.engine.planning.catalog import Comparison
-from numseek.engine.planning.criterion import Criterion, Level
+from numseek.engine.conditions.catalog import Comparison
+from numseek.engine.conditions.criterion import Criterion, Level
+from numseek.engine.conditions.linking.reasons import Weighed
+from numseek.engine.conditions.linking.scorer import POINT
 from numseek.indexer.nekg import scales
 
 NumberVectors = Callable[[Array], Vectors]

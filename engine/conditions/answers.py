@@ -6,8 +6,8 @@ import numpy as np
 
 from numseek.engine.backends.link import best_of_owner, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
-from numseek.engine.linking.scorer import Scorer
-from numseek.engine.passage_hits import documents_of
+from numseek.engine.conditions.linking.scorer import Scorer
+from numseek.engine.search.passage_hits import documents_of
 
 # In a long document, a fact's passage must bear on the question too. Relevance is about 1 for the best passage.
 _RELEVANCE_WEIGHT = 4.0

@@ -10,13 +10,13 @@ import numpy as np
 
 from numseek.engine.backends.filters import ByValue
 from numseek.engine.backends.protocol import Array
-from numseek.engine.linking.ask import ask_of_condition, ask_of_question, ask_of_sort, without_time
-from numseek.engine.linking.labels import is_usual
-from numseek.engine.linking.periods import is_pay
-from numseek.engine.linking.scorer import Scorer
-from numseek.engine.planning.catalog import Catalog, Comparison, Need, side_of
-from numseek.engine.planning.conversion import Side, pay_period
-from numseek.engine.planning.criterion import Criterion, overlapping
+from numseek.engine.conditions.catalog import Catalog, Comparison, Need, side_of
+from numseek.engine.conditions.conversion import Side, pay_period
+from numseek.engine.conditions.criterion import Criterion, overlapping
+from numseek.engine.conditions.linking.ask import ask_of_condition, ask_of_question, ask_of_sort, without_time
+from numseek.engine.conditions.linking.labels import is_usual
+from numseek.engine.conditions.linking.periods import is_pay
+from numseek.engine.conditions.linking.scorer import Scorer
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.indexer.reading.lexicon import lexicon

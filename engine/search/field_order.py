@@ -7,9 +7,9 @@ import numpy as np
 
 from numseek.engine.backends.filters import HasAmount, HasNumber, any_of
 from numseek.engine.backends.protocol import Array, Searcher, Snapshot, TextQuery
-from numseek.engine.field_names import FieldNames
 from numseek.engine.query.plan import Sort
-from numseek.engine.results import Hit
+from numseek.engine.search.field_names import FieldNames
+from numseek.engine.search.results import Hit
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.dates import date_quantities

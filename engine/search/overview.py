@@ -6,17 +6,17 @@ import numpy as np
 
 from numseek.engine.backends.filters import Filter, all_of, any_of
 from numseek.engine.backends.protocol import OutdatedError, Snapshot
-from numseek.engine.counting import groups_of
-from numseek.engine.distribution import Distribution, distribution, on_topic
-from numseek.engine.field_names import FieldNames
+from numseek.engine.conditions.criterion import Level
+from numseek.engine.conditions.planner import fit
 from numseek.engine.index import Index
-from numseek.engine.planning.criterion import Level
-from numseek.engine.planning.planner import fit
-from numseek.engine.planning.where import Where, where_filter
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.respelling import respelled
 from numseek.engine.ranking.topic import survey
-from numseek.engine.search import topic_facts
+from numseek.engine.search.counting import groups_of
+from numseek.engine.search.distribution import Distribution, distribution, on_topic
+from numseek.engine.search.field_names import FieldNames
+from numseek.engine.search.run import topic_facts
+from numseek.engine.search.where import Where, where_filter
 
 
 class Overview(NamedTuple):

@@ -10,15 +10,15 @@ import numpy as np
 from numseek.engine.backends.filters import EVERYTHING
 from numseek.engine.backends.memory import candidates_of, labels_of
 from numseek.engine.backends.protocol import Array, Found, Fusion, Vectors
-from numseek.engine.planning.catalog import Catalog
-from numseek.engine.planning.planner import fit
+from numseek.engine.conditions.catalog import Catalog
+from numseek.engine.conditions.planner import fit
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan
 from numseek.engine.ranking.exclusion import free_of
 from numseek.engine.ranking.explanation import explain
 from numseek.engine.ranking.scoring import score
 from numseek.engine.ranking.topic import Topic
-from numseek.engine.results import Results
+from numseek.engine.search.results import Results
 from numseek.indexer.analysis import analyse
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from numseek.engine.backends.link import Occurrences
-from numseek.engine.linking.labels import Array
-from numseek.engine.linking.scorer import Scorer, weights
+from numseek.engine.conditions.linking.labels import Array
+from numseek.engine.conditions.linking.scorer import Scorer, weights
 
 
 class Weighed:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.linking import counts as counting
-from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.labels import Array, Features, Overlap, is_unmoved, is_usual
-from numseek.engine.linking.terms import ASIDE, CHANGE, MEASURE, RESTATES, USUAL, WHOLE, Phrases, terms_of
+from numseek.engine.conditions.linking import counts as counting
+from numseek.engine.conditions.linking.ask import Ask
+from numseek.engine.conditions.linking.labels import Array, Features, Overlap, is_unmoved, is_usual
+from numseek.engine.conditions.linking.terms import ASIDE, CHANGE, MEASURE, RESTATES, USUAL, WHOLE, Phrases, terms_of
 from numseek.engine.memo import Memo
 from numseek.engine.query.question import Question
 from numseek.indexer.label import Label

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
-from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.context import NOT_PRINCIPAL, Sign, cues_of
-from numseek.engine.linking.labels import Array, Features, Mode
-from numseek.engine.linking.vocabulary import Described
+from numseek.engine.conditions.linking.ask import Ask
+from numseek.engine.conditions.linking.context import NOT_PRINCIPAL, Sign, cues_of
+from numseek.engine.conditions.linking.labels import Array, Features, Mode
+from numseek.engine.conditions.linking.vocabulary import Described
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT
 from numseek.indexer.reading.facts.tags import is_tag
 

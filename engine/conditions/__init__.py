@@ -1,0 +1,1 @@
+"""Conditions against facts: which number decides, how it converts, and the verdict."""

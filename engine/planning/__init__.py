@@ -1,1 +1,0 @@
-"""Fits a plan to an index: its kinds, units, attributes and fields."""
