@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from numseek.engine.backends.filters import HasValue
-from numseek.engine.backends.protocol import COSINE, Snapshot, TextQuery
-from numseek.indexer.analysis import Embedded
+from numseek.engine.backends.protocol import NO_TEXT, Snapshot
+from numseek.indexer.analysis import Embedded, Record
 from numseek.indexer.changes import IdSet
 from numseek.indexer.document import Document
 from numseek.indexer.ingestion import Writer, rewrite
@@ -32,9 +32,9 @@ class Holdings:
 
     def one_with(self, keys: Sequence[int]) -> Document | None:
         """Any document that has a field value with one of these keys."""
-        searcher = self._snapshot.searcher(TextQuery(None, {}))
-        handles = searcher.best(HasValue(tuple(keys)), COSINE, 1).handles
-        return searcher.records(handles)[0].document if len(handles) else None
+        searcher = self._snapshot.searcher()
+        handles = searcher.best(HasValue(tuple(keys)), NO_TEXT, 1)
+        return Record.from_stored(*searcher.records(handles)).document if len(handles) else None
 
 
 def sweep(stored: Iterable[list[Embedded]], seen: IdSet, scope: Scope, writer: Writer) -> Swept:

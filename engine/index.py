@@ -2,8 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -13,14 +12,13 @@ from numseek.engine.backends.opening import Location, folder_of, open_backend, s
 from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.files import Holdings, Swept, rehomed, sweep
+from numseek.engine.matching.meanings import Meanings
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan, Sort
-from numseek.engine.ranking.respelling import Respelled, respelled
-from numseek.engine.ranking.wording import Wording, wordings
-from numseek.engine.search.batching import search_all
-from numseek.engine.search.request import checked_id, checked_settings, request_of
+from numseek.engine.search.overview import Overview, overview_of
+from numseek.engine.search.request import Mode, checked_id, checked_settings, request_of
 from numseek.engine.search.results import Results
-from numseek.engine.search.run import Mode, search
+from numseek.engine.search.run import Source, search_all, twice
 from numseek.engine.search.where import Where
 from numseek.indexer.changes import Changes
 from numseek.indexer.document import Document
@@ -41,6 +39,8 @@ Progress = Callable[[int], None]
 
 # These change how documents are read. The other settings act only on queries.
 _READING_SETTINGS = ("locale", "dollar", "ton", "units", "extractor", "fields")
+# Opening does not read all of a large file, so the cause of these errors may be damage.
+_SIGNS_OF_DAMAGE = IndexError, ValueError, RuntimeError, MemoryError
 
 
 class Index:
@@ -70,7 +70,7 @@ class Index:
         self._backend = open_backend(path)
         self._home = Home(folder_of(path))
         self._encoder = IndexEncoder(own, device, self._backend.location, partial(stored_batches, self._backend))
-        self._catalog: tuple[Snapshot, Catalog] | None = None
+        self._searched: Source | None = None
         if snapshot := self._backend.snapshot():
             if problem := self._header(snapshot.header).stemmer_problem():
                 warnings.warn(f"the index {self._backend.location} {problem}", StaleIndexWarning, stacklevel=2)
@@ -119,7 +119,7 @@ class Index:
         where: Where | None = None,
         mode: Mode = "full",
         passages: bool = False,
-        on_topic: bool = False,
+        on_topic: bool | None = None,
         facets: Iterable[str] | None = None,
         group_by: str | None = None,
         sort: str | Sort | None = None,
@@ -130,16 +130,17 @@ class Index:
             query: Text, or a plan.
             k: How many hits to return.
             offset: How many better hits to skip.
-            strict: Return only documents that meet the conditions.
+            strict: Return only matches: documents that are on the topic and meet the conditions.
             where: A hard filter. Each field must equal a value, be any of a list, or lie in a range such as
                 ``{"gte": 5, "lt": 9}``. ``{"not": [...]}`` leaves values out.
             mode: For comparisons: "intervals" leaves out NEKG, "nekg" the verdicts and "text" both, and "dense" is
                 plain dense search for the whole query.
             passages: Give a hit for each passage, judged on its own facts and its document's fields.
-            on_topic: Return and count only what is on the topic.
-            facets: Fields whose values are counted over the on-topic matches, in `Results.facets`.
+            on_topic: True leaves out what is off the topic. False lets the conditions alone decide what `strict`
+                returns, and what `total` and the facets count.
+            facets: Fields whose values are counted over the matches, in `Results.facets`.
             group_by: A field. Only the best hit with each of its values is returned, and counts are of groups.
-            sort: What to order the on-topic matches by: a measure or a field, such as "price" or "-price".
+            sort: What to order the matches by: a measure or a field, such as "price" or "-price".
         """
         return self.search_many(
             [query],
@@ -165,7 +166,7 @@ class Index:
         where: Where | None = None,
         mode: Mode = "full",
         passages: bool = False,
-        on_topic: bool = False,
+        on_topic: bool | None = None,
         facets: Iterable[str] | None = None,
         group_by: str | None = None,
         sort: str | Sort | None = None,
@@ -174,33 +175,16 @@ class Index:
         if isinstance(queries, str) or not isinstance(queries, Iterable):
             raise NumseekError("search_many takes a list of queries; for one query, use search")
         snapshot = self._backend.snapshot()
-        with self._suspecting_damage():
-            request = request_of(
-                snapshot,
-                k,
-                offset=offset,
-                strict=strict,
-                where=where,
-                mode=mode,
-                passages=passages,
-                on_topic=on_topic,
-                facets=facets,
-                group_by=group_by,
-                sort=sort,
-            )
         header = self._header(snapshot.header if snapshot else None)
-        plans = [query if isinstance(query, Plan) else parse(query, header.settings) for query in queries]
-        if snapshot is None or not snapshot.size:
-            return [
-                Results(hits=(), plan=plan, total=0, facets={name: {} for name in request.facets}) for plan in plans
-            ]
-        word = partial(self._wordings, header=header, whole_query=mode == "dense")
-        with self._suspecting_damage():
-            asked = [
-                Respelled(plan) if mode == "dense" else respelled(plan, snapshot, header.settings) for plan in plans
-            ]
-            run = partial(search, snapshot, self._catalog_of(snapshot, header.settings), request=request)
-        return search_all(asked, word, run, snapshot.size, self._suspecting_damage())
+        try:
+            request = request_of(snapshot, k, offset, strict, where, mode, passages, on_topic, facets, group_by, sort)
+            plans = [query if isinstance(query, Plan) else parse(query, header.settings) for query in queries]
+            if snapshot and snapshot.size:
+                return search_all(self._source(snapshot, header), plans, request)
+        except _SIGNS_OF_DAMAGE:
+            self._backend.check()
+            raise
+        return [Results(hits=(), plan=plan, total=0, facets={name: {} for name in request.facets}) for plan in plans]
 
     @property
     def settings(self) -> Settings:
@@ -238,7 +222,7 @@ class Index:
     def compact(self) -> None:
         """Merge all segments, and free the space of deleted documents and of interrupted runs."""
         if self._backend.snapshot():
-            self._catalog = None  # it would keep the old files mapped
+            self._searched = None  # it would keep the old files mapped
             self._backend.compact()
 
     def reread(self, settings: Settings | None = None, *, progress: Progress | None = None) -> int:
@@ -281,7 +265,7 @@ class Index:
 
     def close(self) -> None:
         """Let go of files and connections. Every change is already committed."""
-        self._catalog = None
+        self._searched = None
         self._backend.close()
 
     def __len__(self) -> int:
@@ -321,19 +305,18 @@ class Index:
             writer.commit()
         return report, swept
 
+    def _overview(self, plan: Plan, where: Where | None = None, group_by: str | None = None) -> Overview:
+        """For the search page."""
+        snapshot = self._backend.snapshot()
+        if snapshot is None or not snapshot.size:
+            return Overview(0, 0, [None] * len(plan.conditions))
+        source = self._source(snapshot, self._header(snapshot.header))
+        return twice(overview_of, source, plan, request_of(snapshot, where=where, group_by=group_by))
+
     def _holdings(self) -> Holdings | None:
         """For `numseek index`: what the choice of ids needs to know."""
         snapshot = self._backend.snapshot()
         return Holdings(snapshot) if snapshot and snapshot.size else None
-
-    @contextmanager
-    def _suspecting_damage(self) -> Iterator[None]:
-        """Opening does not read all of a large file, so the cause of these errors may be damage."""
-        try:
-            yield
-        except (IndexError, ValueError, RuntimeError, MemoryError):
-            self._backend.check()
-            raise
 
     def _existing(self) -> Snapshot:
         if snapshot := self._backend.snapshot():
@@ -368,21 +351,17 @@ class Index:
                 )
         return replace(stored, settings=settings)
 
-    def _wordings(self, asked: Sequence[Respelled], header: Header, *, whole_query: bool) -> list[Wording]:
-        worded = wordings([plan for plan, _ in asked], lambda: self._encoder.confirmed(header), whole_query=whole_query)
-        for wording in worded:
-            if wording.topic is not None:
-                require_dimensions(header, wording.topic)
-        return [wording._replace(required=required) for wording, (_, required) in zip(worded, asked, strict=True)]
-
-    def _catalog_of(self, snapshot: Snapshot, settings: Settings) -> Catalog:
-        cached = self._catalog
-        if cached is None or cached[0] is not snapshot:
-            cached = self._catalog = (
-                snapshot,
-                Catalog(snapshot.labels, snapshot.label_counts, lambda: snapshot.label_sizes, settings),
-            )
-        return cached[1]
+    def _source(self, snapshot: Snapshot, header: Header) -> Source:
+        """What searches of a snapshot share. The vectors of words outlast it, unless the header changes."""
+        source = self._searched
+        if source is None or source.snapshot is not snapshot:
+            if source and source.snapshot.header == snapshot.header:
+                meanings = source.meanings
+            else:
+                meanings = Meanings(partial(self._encoder.confirmed, header), partial(require_dimensions, header))
+            catalog = Catalog(snapshot.labels, snapshot.label_counts, lambda: snapshot.label_sizes, header.settings)
+            source = self._searched = Source(snapshot, catalog, meanings)
+        return source
 
 
 def _quiet(done: int) -> None:

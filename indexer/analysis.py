@@ -9,11 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from numseek.indexer.dictionary import LONGEST_CODE, code_key, hidden_key
 from numseek.indexer.document import Document
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
 from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
+from numseek.indexer.profile.entries import entries_of
+from numseek.indexer.profile.subject import profile_of
 from numseek.indexer.reading.facts.context import Context, Place
 from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
 from numseek.indexer.reading.quantity import Quantity
@@ -24,10 +27,10 @@ from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.dates import date_quantities
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.meanings import is_ignored
-from numseek.indexer.records.names import without_bookkeeping
+from numseek.indexer.records.names import Role, role_of, without_bookkeeping
 from numseek.indexer.records.principal import outranked
 from numseek.indexer.records.text_fields import LONGEST_SEARCHED_FIELD
-from numseek.indexer.records.values import as_number, leaves, name_key, value_key
+from numseek.indexer.records.values import leaves, value_key
 from numseek.indexer.settings import Settings
 from numseek.indexer.terms import WORD, terms
 
@@ -36,6 +39,7 @@ _LONGEST_TITLE = 200
 _LONGEST_HEADERS = 3 * HEADER_ROOM  # characters
 
 Cell = Sequence[Any]
+Stored = tuple[str, str, bytes]  # a record's id, its text, and the rest as JSON, which most hits never need
 
 
 class Fact(NamedTuple):
@@ -57,10 +61,10 @@ class Fact(NamedTuple):
 
 
 class Record(NamedTuple):
-    """A stored document, with the details of its quantities that only a hit needs.
+    """A stored document, with the details that only a hit needs.
 
-    A cell is a field and the quantity's text there, or two Nones, and then its entity, time, status and event. Nones
-    at the end are left out.
+    A cell is a field and a quantity's text there, or two Nones, and then its entity, time, status and event. Nones at
+    the end are left out.
     """
 
     id: str
@@ -68,32 +72,23 @@ class Record(NamedTuple):
     fields: Mapping[str, Any]
     cells: list[Cell]
     origins: StoredOrigins | None = None
-
-    @classmethod
-    def of(cls, document: Document, cells: list[Cell]) -> "Record":
-        """The record of a document."""
-        return cls.from_dict(document.to_dict() | {"cells": cells})
+    subject: str | None = None
+    period: str | None = None
 
     @property
     def document(self) -> Document:
         """The document, which is built only on demand, since a search reads many records and needs none of these."""
         return stored_document(self.id, self.text, self.fields, self.origins)
 
-    def to_json(self) -> str:
-        """One line of JSON."""
-        origins = {} if self.origins is None else {"origins": self.origins}
-        values = {"id": self.id, "text": self.text, "fields": self.fields, **origins, "cells": self.cells}
-        return json.dumps(values, ensure_ascii=False, separators=(",", ":"))
+    def stored(self) -> Stored:
+        """The inverse of `from_stored`."""
+        rest = {name: value for name, value in zip(self._fields[2:], self[2:], strict=True) if value is not None}
+        return self.id, self.text, json.dumps(rest, ensure_ascii=False, separators=(",", ":")).encode()
 
     @classmethod
-    def from_json(cls, line: str) -> "Record":
-        """The inverse of `to_json`."""
-        return cls.from_dict(json.loads(line))
-
-    @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> "Record":
-        """The record that a parsed line holds."""
-        return cls(values["id"], values["text"], values["fields"], values["cells"], values.get("origins"))
+    def from_stored(cls, stored: Stored) -> "Record":
+        """A record with its JSON parsed."""
+        return cls(stored[0], stored[1], **json.loads(stored[2]))
 
 
 class Embedded(NamedTuple):
@@ -114,7 +109,7 @@ class Analysis:
     facts: list[Fact]
     contexts: list[Context]
     field_keys: set[int]
-    field_numbers: list[tuple[int, float]]
+    entries: set[str]
 
 
 def passage_texts(document: Document, spans: list[Span]) -> list[str]:
@@ -127,15 +122,11 @@ def passage_texts(document: Document, spans: list[Span]) -> list[str]:
 
 def analyse(document: Document, spans: list[Span], settings: Settings) -> Analysis:
     """Read a document's terms, quantities and filterable values."""
-    values = list(leaves(document.fields))
     term_counts = [Counter(terms(passage)) for passage in _with_headers(document.text, spans)]
     # Short fields, such as a brand or a city, can be searched as if they were in the opening passage.
     shown = without_hidden(document.fields)
-    words = " ".join(
-        value
-        for name, value in leaves(shown)
-        if isinstance(value, str) and len(value) <= LONGEST_SEARCHED_FIELD and not is_ignored(name, settings)
-    )
+    searched = [(name, value) for name, value in leaves(shown) if not is_ignored(name, settings)]
+    words = " ".join(value for _, value in searched if isinstance(value, str) and len(value) <= LONGEST_SEARCHED_FIELD)
     term_counts[0] |= Counter(set(terms(words)))
 
     found = [(quantity_of(document.text, mention), mention.context) for mention in read(document.text, settings)]
@@ -149,15 +140,16 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
         tags[at] += (OUTRANKED,)
     contexts = [context | dict.fromkeys(own, Place.TAG) for (_, context), own in zip(found, tags, strict=True)]
 
-    keys = {value_key(name, value) for name, value in [("id", document.id), *values]}
-    numbers = [(name_key(name), number) for name, value in values if (number := as_number(value)) is not None]
-    return Analysis(Record.of(document, list(cells)), spans, term_counts, facts, contexts, keys, numbers)
+    profile = profile_of(document, settings)
+    origins = document.to_dict().get("origins")
+    record = Record(document.id, document.text, document.fields, list(cells), origins, profile.subject, profile.period)
+    entries = entries_of(document.text, searched, quantities, profile, settings)
+    return Analysis(record, spans, term_counts, facts, contexts, _field_keys(document, searched), entries)
 
 
 def stored_quantity(fact: Fact, record: Record) -> Quantity:
     """The quantity that a fact was made from."""
-    # In format 1, a quantity in the text has no cell of its own, and may point at a field's or at none.
-    cell = record.cells[fact.cell] if 0 <= fact.cell < len(record.cells) else ()
+    cell = record.cells[fact.cell] if fact.cell >= 0 else ()
     padded: tuple[Any, ...] = (*cell, *(None,) * (6 - len(cell)))
     field, text, entity, time, status, event = padded
     kind, unit, attribute = fact.label
@@ -176,6 +168,16 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
         status=status,
         event=event,
     )
+
+
+def _field_keys(document: Document, searched: list[tuple[str, Any]]) -> set[int]:
+    """The keys that find a document: by its values, by its codes, and by the fields that it hides."""
+    keys = {value_key(name, value) for name, value in [("id", document.id), *leaves(document.fields)]}
+    codes = [str(value) for name, value in searched if role_of(name) is Role.CODE]
+    keys.update(code_key(code) for code in (document.id, *codes) if len(code) <= LONGEST_CODE)
+    shown = without_hidden(document.fields)
+    hidden = {name: value for name, value in document.fields.items() if name not in shown}
+    return keys.union(hidden_key(name) for name, _ in leaves(hidden))
 
 
 def _with_headers(text: str, spans: list[Span]) -> list[str]:

@@ -6,7 +6,7 @@ from numseek.indexer.reading.reader import read
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 # An index records this. Raise it whenever the same text would give other quantities.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 
 
 def extract(text: str, settings: Settings = DEFAULT_SETTINGS) -> list[Quantity]:

@@ -18,18 +18,23 @@ _LAYOUT_TAGS = wordlists.words("markup.txt", "inline tags") | wordlists.words("m
 _UNCLOSED_TAGS = wordlists.words("markup.txt", "void tags") | {"p", "li"}
 _TRADE_MARK = re.compile("[™℠]")  # normalising would make these letters of the word before
 _ACCENT = re.compile("[\u0300-\u036f]")
-_STOPWORDS = frozenset(files("numseek.indexer").joinpath("data/stopwords.txt").read_text("utf-8").split())
+STOPWORDS = frozenset(files("numseek.indexer").joinpath("data/stopwords.txt").read_text("utf-8").split())
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()  # a Stemmer must not be called from two threads at once
 
 
 def terms(text: str) -> list[str]:
     """Stems in lower case and without accents, in order. Stop words and HTML tags are left out."""
+    return [stem(word) for word in WORD.findall(folded(text)) if word not in STOPWORDS]
+
+
+def folded(text: str) -> str:
+    """A text in lower case, without accents and HTML tags."""
     if "<" in text:
         text = _without_tags(text)
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", _TRADE_MARK.sub(" ", text)))
-    return [_stem(word) for word in WORD.findall(text.casefold()) if word not in _STOPWORDS]
+    return text.casefold()
 
 
 def _without_tags(text: str) -> str:
@@ -53,7 +58,8 @@ def stemmer_name() -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
+    """The term of one folded word."""
     with _stemmer_lock:
         return str(_stemmer.stemWord(word))
 

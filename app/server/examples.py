@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Condition, Op, Plan
 from numseek.engine.query.vocabulary import ANY_MEASURE
-from numseek.engine.search.overview import overview
 from numseek.indexer.extraction import extract
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.names import Role, listed, name_words, role_of
@@ -122,4 +121,4 @@ def _works(query: str, topic: str, measure: _Measure, index: Index) -> bool:
     results = index.search(plan, 3, strict=True, on_topic=True)
     deciding = {match.quantity.attribute for hit in results for match in hit.matches if match.quantity}
     is_by_measure = measure.attribute is None or measure.attribute in deciding
-    return is_by_measure and 0 < results.total < max(overview(index, plan).stating, 2)
+    return is_by_measure and 0 < results.total < max(index._overview(plan).stating, 2)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, Json
 
 from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.search import results
-from numseek.engine.search.run import Mode
+from numseek.engine.search.request import Mode
 from numseek.indexer.errors import NumseekError
 
 MAX_K = 10_000

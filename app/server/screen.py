@@ -9,7 +9,6 @@ from pydantic import Field
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
-from numseek.engine.search.overview import overview
 from numseek.engine.search.results import Results
 from numseek.indexer.limits import MAX_DEPTH
 from numseek.server.chips import chips
@@ -54,7 +53,7 @@ class Screens:
         search = self._search(asked)
         plan, names = search.plan, list(dict.fromkeys([*search.shape.facets, *asked.chosen]))
         matching = search.counted(names, asked.chosen)
-        topic = overview(self._index, plan, asked.chosen, search.group_by)
+        topic = self._index._overview(plan, asked.chosen, search.group_by)
         histograms = zip(plan.conditions, topic.distributions, strict=True)
         return {
             "plan": plan.to_dict(),

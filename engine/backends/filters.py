@@ -1,40 +1,51 @@
 """The questions that the engine asks of a back end: which documents, and in what order.
 
-Verdicts and `where` are compiled into these once. A back end only has to evaluate them, and knows nothing of their
-meaning.
+Words, verdicts and `where` are compiled into these once. A back end only has to evaluate them. Where passages are
+searched, each has what is true of its document, and only HasTerm, Near, Judged and Among tell them apart.
 """
 
 from dataclasses import dataclass
-from math import inf
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.engine.backends.link import LabelSet, Link, Standing
+from numseek.engine.backends.link import LabelSet, Link, Weighed
+
+Array = NDArray[Any]
+
+
+class Ruler(Protocol):
+    """Gives each fact that has a standing under its link a key. A document has the least key of its facts."""
+
+    @property
+    def link(self) -> Link: ...
+
+    def keys(self, weighed: Weighed) -> Array:
+        """A verdict's level, or a place in an order. It is infinite for a fact that has no place."""
+        ...
 
 
 @dataclass(frozen=True, slots=True)
-class HasQuantity:
-    """The document has a fact with one of these labels, inside these inclusive limits (see analysis.Fact).
+class HasEntry:
+    """The document is filed under one of these entries of the dictionary (see indexer/dictionary.py)."""
 
-    A non-zero `open` also requires the fact to be open on that side. With a `link`, it must have at least this
-    `standing` among the document's facts.
-    """
+    entries: tuple[str, ...]
 
-    labels: LabelSet
-    first_min: float = -inf
-    first_max: float = inf
-    last_min: float = -inf
-    open: int = 0
-    link: Link | None = None
-    standing: Standing = Standing.DECIDES
+
+@dataclass(frozen=True, slots=True)
+class HasEntryBetween:
+    """The document is filed under an entry from `low` up to, but not including, `high`."""
+
+    low: str
+    high: str
 
 
 @dataclass(frozen=True, slots=True)
 class HasTerm:
-    """Some passage of the document has this term."""
+    """The passage, or some passage of the document, has one of these terms."""
 
-    term: str
+    terms: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +56,15 @@ class HasValue:
 
 
 @dataclass(frozen=True, slots=True)
+class HasField:
+    """The document has a value in the field with this name key."""
+
+    key: int
+
+
+@dataclass(frozen=True, slots=True)
 class HasNumber:
-    """The field with this name key has a value from `low` to `high`, both included (see values.as_number)."""
+    """The field with this name key has a number, a date or an amount from `low` to `high`, both included."""
 
     key: int
     low: float
@@ -55,29 +73,45 @@ class HasNumber:
 
 @dataclass(frozen=True, slots=True)
 class HasAmount:
-    """As HasNumber, for the values that are written like "$10,300" (see values.as_amount).
-
-    If there are `exactly` values, it must be one of those.
-    """
+    """The field with this name key has one of these values, written like "$10,300" (see values.as_amount)."""
 
     key: int
-    low: float
-    high: float
-    exactly: tuple[float, ...] = ()
-
-    def holds(self, amounts: NDArray[np.float64]) -> NDArray[np.bool_]:
-        """Whether each amount passes."""
-        return np.isin(amounts, self.exactly) if self.exactly else (amounts >= self.low) & (amounts <= self.high)
+    amounts: tuple[float, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class IsLong:
-    """The document has more than one passage."""
+class HasLabel:
+    """The document has a fact with one of these labels."""
+
+    labels: LabelSet
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Among:
+    """It is one of these, which the same searcher gave."""
+
+    handles: Array
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Near:
+    """The passage, or some passage of the document, has this cosine with a unit vector or a higher one."""
+
+    vector: NDArray[np.float32]
+    at_least: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Judged:
+    """A ruler gives it a key of `at_most` or less."""
+
+    ruler: Ruler
+    at_most: float
 
 
 @dataclass(frozen=True, slots=True)
 class AllOf:
-    """Every part holds. With no parts, this is every document."""
+    """Every part holds. With no parts, this is every document. A part need only be tried where those before it hold."""
 
     parts: tuple["Filter", ...]
 
@@ -96,67 +130,35 @@ class Not:
     part: "Filter"
 
 
-Leaf = HasQuantity | HasTerm | HasValue | HasNumber | HasAmount | IsLong
-Filter = Leaf | AllOf | AnyOf | Not
+Lookup = HasEntry | HasEntryBetween | HasTerm | HasValue | HasField | HasNumber | HasAmount | HasLabel
+Filter = Lookup | Among | Near | Judged | AllOf | AnyOf | Not
 
 EVERYTHING = AllOf(())
 NOTHING = AnyOf(())
 
 
 def all_of(*parts: Filter) -> Filter:
-    """The intersection, in its simplest form."""
-    needed = tuple(part for part in parts if part is not EVERYTHING)
-    if any(part is NOTHING for part in needed):
-        return NOTHING
-    return AllOf(needed) if len(needed) > 1 else needed[0] if needed else EVERYTHING
+    """The intersection, in its simplest form. Give the cheaper parts first."""
+    needed = []
+    for part in parts:
+        if part is NOTHING:
+            return NOTHING
+        if part is not EVERYTHING:
+            needed.append(part)
+    return AllOf(tuple(needed)) if len(needed) > 1 else needed[0] if needed else EVERYTHING
 
 
 def any_of(*parts: Filter) -> Filter:
-    """The union, in its simplest form."""
-    needed = tuple(part for part in parts if part is not NOTHING)
-    if any(part is EVERYTHING for part in needed):
-        return EVERYTHING
-    return AnyOf(needed) if len(needed) > 1 else needed[0] if needed else NOTHING
+    """The union, in its simplest form. Give the cheaper parts first."""
+    needed = []
+    for part in parts:
+        if part is EVERYTHING:
+            return EVERYTHING
+        if part is not NOTHING:
+            needed.append(part)
+    return AnyOf(tuple(needed)) if len(needed) > 1 else needed[0] if needed else NOTHING
 
 
 def none_of(part: Filter) -> Filter:
     """The complement, in its simplest form."""
     return EVERYTHING if part is NOTHING else NOTHING if part is EVERYTHING else Not(part)
-
-
-@dataclass(frozen=True, slots=True)
-class ByValue:
-    """Orders facts by value * scale + shift, least first. A negative scale gives the greatest first."""
-
-    facts: HasQuantity
-    scale: float
-    shift: float
-
-    def keys(self, first: NDArray[np.float64], last: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Each fact's sort key. A range counts by its better end."""
-        return (first if self.scale > 0 else last) * self.scale + self.shift
-
-
-@dataclass(frozen=True, slots=True)
-class ByNearness:
-    """Orders facts by their distance from an interval, in the same order as NEKG's scales do.
-
-    With a `step`, that is the difference times the step. Without, it is the difference relative to the two values.
-    """
-
-    facts: HasQuantity
-    low: float
-    high: float
-    step: float | None
-
-    def keys(self, first: NDArray[np.float64], last: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Each fact's sort key, which is 0 if it overlaps the interval."""
-        nearest = np.minimum(np.maximum(first, self.low), last)
-        aim = np.minimum(np.maximum(nearest, self.low), self.high)
-        difference = np.abs(nearest - aim)
-        if self.step is not None:
-            return np.asarray(difference * self.step)
-        return np.asarray(difference / np.maximum(np.abs(nearest) + np.abs(aim), 1e-300))
-
-
-Order = ByValue | ByNearness

@@ -4,15 +4,18 @@ The linker makes a link from named features and fitted weights. Scores are whole
 to the same verdicts.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from numseek.indexer.storage.arrays import offsets_of, rows_of
+
 Array = NDArray[Any]
+
+_PASSAGE_LEEWAY = 200  # in a link's points: passages word one measure in different ways
 
 
 class LabelSet:
@@ -32,20 +35,67 @@ class LabelSet:
         return isinstance(other, LabelSet) and self._bits == other._bits
 
 
-class Standing(IntEnum):
-    """A fact's part in a verdict. One in doubt can make it `weak`, and no better."""
-
-    NONE = 0
-    IN_DOUBT = 1
-    DECIDES = 2
-
-
 class Occurrences(NamedTuple):
     """The facts, by position, that have a word or tag in their context, and its place in each."""
 
     word: str
     facts: Array
     places: Array
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """The facts of some documents or passages, which are known by their positions.
+
+    Attributes:
+        facts: Of the type storage.arrays.FACT, with labels numbered as in the snapshot, and vectors as handles for
+            `Searcher.number_vectors`.
+        fact_owners: Each one's document or passage. They ascend.
+        occurrences: Finds words in the facts' contexts.
+        whole: If the owners are passages, the facts of their documents, and each passage's position among those.
+    """
+
+    facts: Array
+    fact_owners: Array
+    occurrences: Callable[[Iterable[str]], Iterable[Occurrences]]
+    whole: "tuple[Facts, Array] | None"
+
+    def by_passage(self, documents: Array, numbers: Array) -> "Facts":
+        """Those of some passages, in order, given by their documents and their numbers there.
+
+        A passage has the facts in its own text, and those of its document's fields.
+        """
+        places = documents.astype(np.int64) << 32 | numbers
+        own = self.fact_owners.astype(np.int64) << 32
+        in_text, stated_in = self.facts["passage"] >= 0, self.facts["passage"]
+        starts = places.searchsorted(own + stated_in * in_text)
+        copies = places.searchsorted(own + np.where(in_text, stated_in + 1, np.int64(1) << 32)) - starts
+        offsets, sources = offsets_of(copies), np.arange(len(copies)).repeat(copies)
+        owners = (starts - offsets[:-1]).take(sources) + np.arange(len(sources))
+        order = np.argsort(owners, kind="stable")
+        positions = np.empty_like(order)
+        positions[order] = np.arange(len(order))
+
+        def occurrences(words: Iterable[str]) -> Iterator[Occurrences]:
+            for word, facts, word_places in self.occurrences(words):
+                rows, holders = rows_of(offsets, facts)
+                yield Occurrences(word, positions.take(rows), word_places.take(holders))
+
+        return Facts(self.facts.take(sources.take(order)), owners.take(order), occurrences, (self, documents))
+
+
+class Weighed(NamedTuple):
+    """The facts that have a part in a verdict. One that does not decide is in doubt, and can only make it `weak`.
+
+    `rows` are their positions among those that were weighed, which `occurrences` refer to.
+    """
+
+    rows: Array
+    owners: Array
+    facts: Array
+    scores: Array
+    decides: Array
+    occurrences: list[Occurrences]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -56,7 +106,6 @@ class Link:
 
     Attributes:
         labels: The facts that can be compared with the condition. The rest have no standing.
-        unsure: Those of them whose label and size alone may leave a fact under 0.
         scores: One for each label of the snapshot.
         sizes: For each label, the least and greatest usual magnitude. None if every size is usual.
         words: For each word or tag, its score in each place.
@@ -65,7 +114,6 @@ class Link:
     """
 
     labels: LabelSet
-    unsure: LabelSet
     scores: Array
     sizes: Array | None
     odd_size: int
@@ -82,14 +130,33 @@ class Link:
             scores[facts] += self.words[word].take(places)
         return scores
 
-    def standings(self, scores: Array, owners: Array) -> Array:
-        """The standing of each fact, given the scores of all of its owner's. `owners` ascend."""
-        if not len(scores):
-            return np.empty(0, np.int8)
+    def weigh(self, stated: Facts) -> Weighed:
+        """Which facts decide for their owners, and which are in doubt."""
+        rows, owners, scores, occurrences = self._scored(stated)
         best = best_of_owner(scores, owners)
-        in_doubt: Array = (scores >= best - self.doubt) | (best < 0)
-        levels: Array = in_doubt.view(np.int8) + (scores >= np.maximum(best - self.tie, 0))
-        return levels
+        decides = scores >= np.maximum(best - self.tie, 0)
+        stands = (scores >= best - self.doubt) | (best < 0)
+        if stated.whole:  # a far likelier fact in another passage lowers one's standing by a step
+            whole, documents = stated.whole
+            _, holders, rivals, _ = self._scored(whole)
+            likeliest = np.full(documents.max(initial=0) + 1, -1, np.int32)
+            np.maximum.at(likeliest, holders, rivals)
+            best = likeliest.take(documents.take(owners))
+            level = (best < 0) | (scores >= best - self.doubt - _PASSAGE_LEEWAY)
+            stands, decides = decides | (stands & level), decides & level
+        if np.count_nonzero(stands) < len(stands):
+            rows, owners, scores, decides = rows[stands], owners[stands], scores[stands], decides[stands]
+        facts = stated.facts if len(rows) == len(stated.facts) else stated.facts.take(rows)
+        return Weighed(rows, owners, facts, scores, decides, occurrences)
+
+    def _scored(self, stated: Facts) -> tuple[Array, Array, Array, list[Occurrences]]:
+        """The rows, owners and scores of the facts that can be compared."""
+        labels, occurrences = stated.facts["label"].astype(np.intp), list(stated.occurrences(self.words))
+        scores = self.fact_scores(labels, stated.facts["first"], occurrences)
+        rows = self.labels.mask.take(labels).nonzero()[0]
+        if len(rows) == len(labels):
+            return rows, stated.fact_owners, scores, occurrences
+        return rows, stated.fact_owners.take(rows), scores.take(rows), occurrences
 
 
 def is_odd(sizes: Array, labels: Array, firsts: Array) -> Array:

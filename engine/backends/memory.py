@@ -29,6 +29,7 @@ def candidates_of(analyses: Sequence[Analysis], labels: Sequence[Label], step: f
         return (Occurrences(word, *np.array(postings[word]).T) for word in words if word in postings)
 
     return Candidates(
+        whole=None,
         id_keys=positions,
         passage_owners=passage_owners,
         passage_numbers=spans[:, 0],

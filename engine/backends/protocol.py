@@ -1,6 +1,6 @@
 """The seam between the engine and storage. Reading, planning, verdicts and fusion all lie on the engine's side."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.engine.backends.filters import Filter, Order
-from numseek.engine.backends.link import Occurrences
+from numseek.engine.backends.filters import Filter, Ruler
+from numseek.engine.backends.link import Facts
 from numseek.engine.memo import Memo
-from numseek.indexer.analysis import Embedded, Record
+from numseek.indexer.analysis import Embedded, Stored
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 from numseek.indexer.ingestion import Writer
@@ -21,10 +21,7 @@ Array = NDArray[Any]
 Vectors = NDArray[np.float32]
 
 BM25_K1, BM25_B = 1.2, 0.75
-SAMPLE_SIZE = 256
-MIN_POOL = 200
 REMEMBERED_VALUES = 50_000
-RANKED_WHOLE_UP_TO = 3000  # passages
 
 
 class OutdatedError(NumseekError):
@@ -32,43 +29,26 @@ class OutdatedError(NumseekError):
 
 
 class TextQuery(NamedTuple):
-    """A unit vector, or None where there is no topic, and the BM25 weight of each term."""
+    """What a passage's relevance is made of: linear in its cosine and its BM25 score. A document has its best passage's.
+
+    `vector` has unit length, or is None where there is no topic. `terms` gives each its weight. A back end gives BM25
+    as a share of the score of an average passage that has, once each, those of the terms that the index has.
+    """
 
     vector: Vectors | None
     terms: Mapping[str, float]
-
-
-class Fusion(NamedTuple):
-    """A passage's relevance is linear in its cosine and its BM25 score. A document's is that of its best passage."""
-
-    dense_weight: float
-    lexical_weight: float
+    dense_weight: float = 0.0
+    lexical_weight: float = 0.0
     bias: float = 0.0
 
     def relevance(self, cosines: Array, bm25: Array) -> Array:
         """The relevance of passages with these scores."""
-        relevance: Array = cosines.astype(np.float64) * self.dense_weight + self.bias
+        relevance: Array = cosines * np.float64(self.dense_weight) + self.bias
         relevance += bm25 * np.float64(self.lexical_weight)
         return relevance
 
 
-# Asks for the passages nearest a topic, to set the scale of its scores. A rough answer will do.
-COSINE = Fusion(1.0, 0.0)
-
-
-class Bar(NamedTuple):
-    """A document clears it if it has `at_least` this relevance, or passes `exempt`."""
-
-    fusion: Fusion
-    at_least: float
-    exempt: Filter
-
-
-class Found(NamedTuple):
-    """Documents in no particular order. A handle means something only to the searcher that gave it."""
-
-    handles: Array
-    relevance: Array
+NO_TEXT = TextQuery(None, {})
 
 
 class Column(NamedTuple):
@@ -90,12 +70,11 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Candidates:
-    """What ranking needs of some documents. An `owners` array gives each row's document, and ascends.
+class Candidates(Facts):
+    """What ranking needs of some documents, or of some passages, each of which then has itself as its one passage.
 
-    Every document has at least one passage here; of a very long one, a back end may give only the best. `facts` has
-    the type storage.arrays.FACT, with labels numbered as in the snapshot and vectors as handles for `number_vectors`.
-    `occurrences` finds words in the facts' contexts. With `are_passages`, each candidate is one passage of a document.
+    `passage_owners` ascend, and `passage_numbers` count within a document. Of a very long one, a back end may give
+    only the best passages.
     """
 
     id_keys: Array
@@ -105,62 +84,65 @@ class Candidates:
     passage_ends: Array
     cosines: Array
     bm25: Array
-    fact_owners: Array
-    facts: Array
-    occurrences: Callable[[Iterable[str]], Iterable[Occurrences]]
-    are_passages: bool = False
 
 
 class Searcher(Protocol):
-    """One query's view of a snapshot. It may remember scores and filters between calls.
+    """One query's view of a snapshot's documents, or of its passages. It may remember filters between calls.
 
+    A handle means something only to the searcher that gave it, and handles are given and taken in ascending order.
     Where a limit falls among equals, the documents with the lower id keys are kept.
     """
 
-    @property
-    def pool(self) -> int:
-        """How many candidates to take from a stage at least. Taking every document makes the ranking exact."""
+    def counts(self, filters: Sequence[Filter]) -> list[int]:
+        """How many pass each filter."""
         ...
 
-    @property
-    def is_exhaustive(self) -> bool:
-        """Whether the pool is larger than the index."""
+    def tally(self, entries: Sequence[str], within: Filter) -> list[int]:
+        """For each entry of the dictionary, how many of the documents that pass are filed under it."""
         ...
 
-    def top_bm25(self) -> float:
-        """The best BM25 score of any passage in the index."""
+    def entries(self, prefix: str, within: Filter) -> dict[str, int]:
+        """The tally of every entry that begins with a prefix, unless it is 0, by what follows the entry's colon."""
         ...
 
-    def count(self, filter_: Filter) -> int:
-        """How many documents pass."""
+    def best(self, filter_: Filter, text: TextQuery, limit: int) -> Array:
+        """The most relevant that pass. There are `limit` of them, if that many pass."""
         ...
 
-    def best(self, filter_: Filter, fusion: Fusion, limit: int) -> Found:
-        """The most relevant documents that pass. There are `limit` of them, if that many pass."""
+    def first(self, filter_: Filter, order: Ruler, limit: int) -> Array:
+        """Of those that pass and have a finite key, the `limit` with the least."""
         ...
 
-    def first(self, filter_: Filter, orders: Sequence[Order], bar: Bar, limit: int) -> Found:
-        """Of the documents that pass and clear the bar, those with the least key in any order."""
+    def every(self, filter_: Filter) -> Array:
+        """All that pass."""
         ...
 
-    def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:
-        """The ascending handles of all the documents that pass and have `at_least` this relevance. It is exact."""
+    def passing(self, filters: Sequence[Filter], handles: Array) -> list[Array]:
+        """For each filter, whether each of these passes it."""
+        ...
+
+    def sample(self, filter_: Filter, limit: int) -> Vectors:
+        """The vectors of the opening passages of those documents that pass and have the lowest id keys."""
+        ...
+
+    def id_keys(self, handles: Array) -> Array:
+        """The keys of their documents' ids."""
         ...
 
     def column(self, key: int, handles: Array) -> Column:
-        """The values that some documents have in the field with a name key. A handle may be repeated."""
+        """The values that these have in the field with a name key."""
         ...
 
-    def candidates(self, handles: Array) -> Candidates:
-        """The passages and facts of documents that were found. The handles ascend."""
+    def candidates(self, handles: Array, text: TextQuery, *, with_facts: bool = True) -> Candidates:
+        """Their passages with their scores, and their facts."""
         ...
 
     def number_vectors(self, handles: Array) -> Vectors:
         """The NEKG vectors that candidates' facts refer to."""
         ...
 
-    def records(self, handles: Array) -> list[Record]:
-        """The stored documents, in the order given."""
+    def records(self, handles: Array) -> list[Stored]:
+        """Their stored documents. Here the handles may come in any order."""
         ...
 
     def strategies(self) -> tuple[str, ...]:
@@ -178,6 +160,9 @@ class Snapshot(Protocol):
     def size(self) -> int: ...
 
     @property
+    def passages(self) -> int: ...
+
+    @property
     def labels(self) -> Sequence[Label]: ...
 
     @property
@@ -189,11 +174,6 @@ class Snapshot(Protocol):
         ...
 
     @property
-    def sample(self) -> Vectors:
-        """The opening passages of the SAMPLE_SIZE documents with the lowest id keys."""
-        ...
-
-    @property
     def spellings(self) -> Memo[int, Any]:
         """Where the engine keeps the field values that it has read, by their keys."""
         ...
@@ -202,7 +182,7 @@ class Snapshot(Protocol):
         """The dotted name of every field that a document has. One may come twice, and later ones may cost more."""
         ...
 
-    def searcher(self, text: TextQuery) -> Searcher:
+    def searcher(self, *, passages: bool = False) -> Searcher:
         """Start a query."""
         ...
 

@@ -7,7 +7,6 @@ import numpy as np
 from numseek.engine.backends.link import best_of_owner, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.conditions.linking.scorer import Scorer
-from numseek.engine.search.passage_hits import documents_of
 
 # In a long document, a fact's passage must bear on the question too. Relevance is about 1 for the best passage.
 _RELEVANCE_WEIGHT = 4.0
@@ -29,12 +28,13 @@ def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> An
     """`relevance` has an entry for each passage."""
     facts, owners = candidates.facts, candidates.fact_owners
     answers = Answers(np.full(len(candidates.id_keys), -1), *np.zeros((2, len(candidates.id_keys))))
-    documents = documents_of(candidates)
+    documents = candidates.whole[1] if candidates.whole else np.arange(len(candidates.id_keys))
     scores = scorer.answer_scores(facts, documents.take(owners), candidates.occurrences(scorer.link.words))
     starts = firsts_of(candidates.passage_owners)
     behind = relevance - best_of_owner(relevance, candidates.passage_owners)
     in_text = facts["passage"] >= 0
-    placed = scores + _RELEVANCE_WEIGHT * in_text * behind.take(starts.take(owners) + facts["passage"] * in_text)
+    passages = starts.take(owners) + (0 if candidates.whole else facts["passage"] * in_text)
+    placed = scores + _RELEVANCE_WEIGHT * in_text * behind.take(passages)
     best = np.lexsort((-placed, owners))[firsts_of(owners)]
     best = best[scores.take(best) >= 0]
     answers.rows[owners[best]], answers.sureness[owners[best]] = best, np.tanh(scores[best] / _SURE_SCORE)

@@ -124,11 +124,7 @@ class Catalog:
 
     def compare(self, need: Need) -> Comparison:
         """How every label stands to a need."""
-        if not need.ask.words or self._is_moved_by_words(need):
-            return self._comparisons.get(need, lambda: self._compare(need))
-        # Most topics are like no label, and then one comparison serves them all.
-        shared = self.compare(need._replace(ask=need.ask._replace(words=())))
-        return replace(shared, scorer=shared.scorer.with_words(need.ask.words))
+        return self._comparisons.get(need, partial(self._compare, need))
 
     def answering(self, ask: Ask, labels: Array) -> Scorer:
         """The scorer for a question, which a quantity of any kind may answer, among facts with some labels."""
@@ -146,6 +142,10 @@ class Catalog:
         return not all(self.vocabulary.is_unmoved(kind, need.ask) for kind in kinds)
 
     def _compare(self, need: Need) -> Comparison:
+        if need.ask.words and not self._is_moved_by_words(need):
+            # Most topics are like no label, and then one comparison serves them all.
+            shared = self.compare(need._replace(ask=need.ask._replace(words=())))
+            return replace(shared, scorer=shared.scorer.with_words(need.ask.words))
         size, asked = len(self.labels), need.side.unit
         compared, ruled_out = np.zeros((2, size), bool)
         first_routes, edges = np.zeros(size, np.intp), None

@@ -1,16 +1,15 @@
-"""A condition fitted to an index. The same limits select documents in a back end and judge them in the engine."""
+"""A condition fitted to an index: the verdict that each fact gives."""
 
-from collections.abc import Callable
 from enum import IntEnum
 from math import inf, isinf, nextafter
 from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import NOTHING, ByNearness, Filter, HasQuantity, any_of
-from numseek.engine.backends.link import Standing
+from numseek.engine.backends.filters import NOTHING, Filter, Judged
+from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
-from numseek.engine.conditions.catalog import Comparison, Route
+from numseek.engine.conditions.catalog import Comparison
 from numseek.engine.conditions.conversion import Conversion
 from numseek.engine.query.plan import Condition
 from numseek.indexer.reading.quantities.units import Unit
@@ -29,6 +28,9 @@ class Level(IntEnum):
     WEAK = 2
     MISSED = 3
     UNSTATED = 4
+
+
+_, _BOUNDARY, _WEAK, _MISSED, _UNSTATED = map(int, Level)
 
 
 class Limits(NamedTuple):
@@ -50,14 +52,14 @@ class Limits(NamedTuple):
 
 
 class Criterion:
-    """`unit` is the condition's own, or the one that was found for it."""
+    """`unit` is the condition's own, or the one that was found for it. As a ruler, its keys are levels."""
 
     def __init__(self, condition: Condition, unit: Unit, comparison: Comparison) -> None:
         self.condition = condition
         self.unit = unit
         self.comparison = comparison
         self.limits = [_limits(condition, route.conversion) for route in comparison.routes]
-        self._filters: dict[Level, Filter] = {}
+        self.link = comparison.link
 
     @property
     def answerable(self) -> bool:
@@ -66,86 +68,54 @@ class Criterion:
 
     def at_least(self, level: Level) -> Filter:
         """The documents with this verdict or a better one, down to MISSED."""
-        if level not in self._filters:
-            self._filters[level] = self._build(level)
-        return self._filters[level]
+        return Judged(self, level.value) if self.limits else NOTHING
 
-    def _build(self, level: Level) -> Filter:
-        if level == Level.MET:
-            return self._inside(Standing.DECIDES)
-        if level == Level.BOUNDARY:
-            if all(limits[:2] == limits[2:4] for limits in self.limits):
-                return self.at_least(Level.MET)
-            on_bound = self._any(lambda limits: [(limits.outer_low, limits.outer_high, 0)])
-            return any_of(self.at_least(Level.MET), on_bound)
-        if level == Level.WEAK:
-            open_towards = self._any(lambda limits: [(-inf, limits.high, 1), (limits.low, inf, -1)])
-            return any_of(self.at_least(Level.BOUNDARY), open_towards, self._inside(Standing.IN_DOUBT))
-        return any_of(self.at_least(Level.WEAK), deciding(self.comparison))
-
-    def met_as_written(self) -> Filter:
-        """The documents that meet it with no guess at a period, or none if no guess is ever made."""
-        routes = self.comparison.routes
-        if not any(route.conversion.guessed for route in routes):
-            return NOTHING
-        leaves = [
-            overlapping(self.comparison, route, limits.low, limits.high)
-            for route, limits in zip(routes, self.limits, strict=True)
-            if not route.conversion.guessed
-        ]
-        return any_of(*leaves)
-
-    def _inside(self, standing: Standing) -> Filter:
-        return self._any(
-            lambda limits: [(limits.low, limits.high, 0), (limits.also_low, limits.also_high, 0)], standing
-        )
-
-    def _any(
-        self, intervals: Callable[[Limits], list[tuple[float, float, int]]], standing: Standing = Standing.DECIDES
-    ) -> Filter:
-        leaves = [
-            overlapping(self.comparison, route, low, high, side, standing)
-            for route, limits in zip(self.comparison.routes, self.limits, strict=True)
-            for low, high, side in intervals(limits)
-            if low < inf
-        ]
-        return any_of(*leaves)
-
-    def nearness(self, *, inside: bool) -> list[ByNearness]:
-        """Orders the deciding facts by closeness: those inside the interval, or all of them."""
-        orders = []
-        for route, limits in zip(self.comparison.routes, self.limits, strict=True):
-            facts = overlapping(self.comparison, route, *(limits[:2] if inside else (-inf, inf)))
-            step = route.conversion.source.factor if self.unit.kind in _LINEAR_KINDS else None
-            orders.append(ByNearness(facts, limits.aim_low, limits.aim_high, step))
-        return orders
-
-    def levels(self, first: Array, last: Array, opens: Array, routes: Array) -> Array:
-        """The verdict that each fact gives, if it decides."""
-        table = self.limits[0] if len(self.limits) == 1 else Limits(*np.array(self.limits).T[:, routes])
-        levels = np.full(len(first), Level.MISSED.value, np.int8)
-        if opens.any():
-            levels[((opens > 0) & (first <= table.high)) | ((opens < 0) & (last >= table.low))] = Level.WEAK.value
-        levels[(first <= table.outer_high) & (last >= table.outer_low)] = Level.BOUNDARY.value
-        levels[(first <= table.high) & (last >= table.low)] = Level.MET.value
+    def keys(self, weighed: Weighed) -> Array:
+        """The verdict that each fact gives. One in doubt gives `weak` at best, and never `missed`."""
+        facts = weighed.facts
+        if not len(facts):
+            return np.empty(0, np.int8)
+        first, last, opens, limits = facts["first"], facts["last"], facts["open"], self.limits_of(facts)
+        levels = np.full(len(first), _MISSED, np.int8)
+        if np.count_nonzero(opens):
+            levels[((opens > 0) & (first <= limits.high)) | ((opens < 0) & (last >= limits.low))] = _WEAK
+        reaching = (first <= limits.outer_high) & (last >= limits.outer_low)
+        inside = (first <= limits.high) & (last >= limits.low)
         if self.unit.kind == "data size":
-            levels[(first <= table.also_high) & (last >= table.also_low)] = Level.MET.value
+            inside |= (first <= limits.also_high) & (last >= limits.also_low)
+        levels = np.where(reaching, np.int8(_BOUNDARY), levels) * ~inside
+        if np.count_nonzero(weighed.decides) < len(levels):
+            levels = np.where(weighed.decides, levels, np.where(inside, np.int8(_WEAK), np.int8(_UNSTATED)))
         return levels
 
+    def limits_of(self, facts: Array) -> Limits:
+        """The limits in each fact's own unit."""
+        if len(self.limits) == 1:
+            return self.limits[0]
+        return Limits(*np.array(self.limits).T.take(self.comparison.routes_of(facts["label"], facts["first"]), axis=1))
 
-def deciding(comparison: Comparison) -> Filter:
-    """The documents that have a deciding quantity."""
-    link = comparison.link
-    return NOTHING if link.labels.empty else HasQuantity(link.labels, link=link)
 
+class Nearness(NamedTuple):
+    """Orders the deciding facts by their distance from what was asked, in the same order as NEKG's scales do."""
 
-def overlapping(
-    comparison: Comparison, route: Route, low: float, high: float, side: int = 0, standing: Standing = Standing.DECIDES
-) -> HasQuantity:
-    """Facts that take a route, and whose stated numbers reach into an interval."""
-    start, stop = route.conversion.start, route.conversion.stop
-    below_next = stop if isinf(stop) else nextafter(stop, -inf)
-    return HasQuantity(route.labels, start, min(high, below_next), low, side, comparison.link, standing)
+    criterion: Criterion
+
+    @property
+    def link(self) -> Link:
+        return self.criterion.link
+
+    def keys(self, weighed: Weighed) -> Array:
+        """0 for a fact that overlaps the aim. Years and temperatures differ by steps, and the rest by ratios."""
+        criterion, facts = self.criterion, weighed.facts
+        limits = criterion.limits_of(facts)
+        nearest = np.minimum(np.maximum(facts["first"], limits.aim_low), facts["last"])
+        aim = np.minimum(np.maximum(nearest, limits.aim_low), limits.aim_high)
+        if criterion.unit.kind in _LINEAR_KINDS:
+            steps = np.array([route.conversion.source.factor for route in criterion.comparison.routes])
+            scale = 1 / steps.take(criterion.comparison.routes_of(facts["label"], facts["first"]))
+        else:
+            scale = np.maximum(np.abs(nearest) + np.abs(aim), 1e-300)
+        return np.where(weighed.decides, np.abs(nearest - aim) / scale, inf)
 
 
 def _date_limits(condition: Condition, *, whole_years: bool) -> Limits:

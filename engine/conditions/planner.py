@@ -8,11 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from numseek.engine.backends.filters import ByValue
+from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.catalog import Catalog, Comparison, Need, side_of
 from numseek.engine.conditions.conversion import Side, pay_period
-from numseek.engine.conditions.criterion import Criterion, overlapping
+from numseek.engine.conditions.criterion import Criterion
 from numseek.engine.conditions.linking.ask import ask_of_condition, ask_of_question, ask_of_sort, without_time
 from numseek.engine.conditions.linking.labels import is_usual
 from numseek.engine.conditions.linking.periods import is_pay
@@ -36,17 +36,18 @@ class Sorting:
     unit: Unit
     comparison: Comparison
 
-    def orders(self) -> list[ByValue]:
-        """Orders the deciding facts."""
-        sign = -1.0 if self.sort.descending else 1.0
-        return [
-            ByValue(
-                overlapping(self.comparison, route, -math.inf, math.inf),
-                sign * route.conversion.scale,
-                sign * route.conversion.shift,
-            )
-            for route in self.comparison.routes
-        ]
+    @property
+    def link(self) -> Link:
+        return self.comparison.link
+
+    def keys(self, weighed: Weighed) -> Array:
+        """Each deciding fact's place, least first. A range counts by its better end."""
+        facts, comparison = weighed.facts, self.comparison
+        ways = np.array([route.conversion[1:3] for route in comparison.routes])
+        scales, shifts = ways.T.take(comparison.routes_of(facts["label"], facts["first"]), axis=1)
+        with np.errstate(over="ignore"):
+            keys = -(facts["last"] * scales + shifts) if self.sort.descending else facts["first"] * scales + shifts
+        return np.where(weighed.decides, keys, math.inf)
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class FittedPlan:
 
 
 def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> FittedPlan:
-    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is missing."""
+    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is in doubt."""
     notes = list(plan.notes)
     criteria = []
     for condition in plan.conditions:
@@ -78,7 +79,7 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
         need = Need(side, ask_of_condition(plan, condition, unit), unit_stated=condition.unit is not None)
         criteria.append(Criterion(condition, unit, catalog.compare(need)))
         if not criteria[-1].answerable:
-            notes.append(_unanswerable(condition, unit, catalog))
+            notes.append(_unanswerable(condition, unit, catalog, topic_facts))
         elif condition.unit is None and unit.kind not in ("count", "year"):
             notes.append(
                 f'"{condition}" has no unit, and was taken as {"money" if unit.kind == "money" else unit.symbol}.'
@@ -209,9 +210,10 @@ def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[]
     return Sorting(sort, unit, comparison) if (link.scores[link.labels.mask] >= 0).any() else None
 
 
-def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog) -> str:
+def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog, topic_facts: Callable[[], Array]) -> str:
     note = f'No document states a quantity that "{condition}" can be compared with.'
-    labels = [catalog.labels[number] for number in catalog.kinds.get("money", ())] if unit.currency else []
+    # Only the topic's own facts are named, since the others may lie outside `where`.
+    labels = [catalog.labels[number] for number in np.unique(topic_facts()["label"])] if unit.currency else []
     currencies = {resolve(label.unit or None, catalog.settings).currency or "" for label in labels} - {""}
     if currencies and unit.currency not in currencies:
         note += (

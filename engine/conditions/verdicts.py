@@ -6,32 +6,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.link import Standing, best_of_owner, firsts_of
+from numseek.engine.backends.link import Weighed, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Vectors
 from numseek.engine.conditions.catalog import Comparison
 from numseek.engine.conditions.criterion import Criterion, Level
-from numseek.engine.conditions.linking.reasons import Weighed
 from numseek.engine.conditions.linking.scorer import POINT
 from numseek.indexer.nekg import scales
 
 NumberVectors = Callable[[Array], Vectors]
 
 _SURE_SCORE = 8 * POINT  # a fact's strength, from 0 to 1, grows little beyond this
-_PASSAGE_LEEWAY = 2 * POINT  # passages word one measure in different ways
 _DISSENT_WEIGHT = 0.25
 _RANGE_GAP = 0.0025  # a range that holds a value is not quite that value
 
 
 class Evidence(NamedTuple):
-    """The candidates' facts that bear on a condition. `rows` are their places among all the candidates' facts."""
+    """The candidates' facts that bear on a condition: Weighed, with the route and the strength of each."""
 
-    rows: Array
-    owners: Array
-    facts: Array
-    routes: Array
-    decides: Array
-    strength: Array
     weighed: Weighed
+    routes: Array
+    strength: Array
 
 
 class Ruling(NamedTuple):
@@ -50,44 +44,14 @@ class Ruling(NamedTuple):
 
 def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
     """The facts that decide, and those in doubt."""
-    link, everything = comparison.link, candidates.facts
-    occurrences = list(candidates.occurrences(link.words))
-    rows = link.labels.mask.take(everything["label"]).nonzero()[0]
-    scores = link.fact_scores(everything["label"], everything["first"], occurrences).take(rows)
-    owners = candidates.fact_owners.take(rows)
-    standings = link.standings(scores, owners)
-    if candidates.are_passages and len(rows):
-        standings -= (standings > 0) & _is_outclassed(scores, candidates.id_keys.take(owners), link.doubt)
-    kept = standings.nonzero()[0]
-    rows, decides = rows.take(kept), standings.take(kept) == Standing.DECIDES.value
-    facts = everything.take(rows)
-    routes = comparison.routes_of(facts["label"], facts["first"])
-    strength = (0.5 + 0.5 * np.tanh(scores.take(kept) / _SURE_SCORE)).astype(np.float32)
+    weighed = comparison.link.weigh(candidates)
+    routes = comparison.routes_of(weighed.facts["label"], weighed.facts["first"])
+    strength = 0.5 + 0.5 * np.tanh(weighed.scores / _SURE_SCORE)
     if comparison.edges is not None:
         # A period guessed from an amount's size is weaker evidence than a figure that needs no converting.
         guessed = np.array([way.guessed for way, _ in comparison.routes])
         strength[guessed[routes]] = 0
-    weighed = Weighed(comparison.scorer, everything, occurrences)
-    return Evidence(rows, owners.take(kept), facts, routes, decides, strength, weighed)
-
-
-def _is_outclassed(scores: Array, documents: Array, doubt: int) -> Array:
-    """Whether another passage of each fact's document has a far likelier one, which lowers its standing by a step."""
-    best = best_of_owner(scores, documents)
-    outclassed: Array = (best >= 0) & (scores < best - doubt - _PASSAGE_LEEWAY)
-    return outclassed
-
-
-def fact_levels(criterion: Criterion, evidence: Evidence) -> Array:
-    """The verdict that each piece of evidence gives."""
-    if not len(evidence.rows):
-        return np.empty(0, np.int8)
-    facts = evidence.facts
-    levels = criterion.levels(facts["first"], facts["last"], facts["open"], evidence.routes)
-    if not evidence.decides.all():
-        others = ~evidence.decides
-        levels[others] = np.where(levels[others] == Level.MET.value, Level.WEAK.value, Level.UNSTATED.value)
-    return levels
+    return Evidence(weighed, routes, strength)
 
 
 def rule(
@@ -101,20 +65,24 @@ def rule(
         if criterion.condition.op not in ("around", "equal"):
             gaps *= levels == Level.MISSED.value
         elif criterion.condition.op == "equal":
-            gaps = np.maximum(gaps, _RANGE_GAP * (evidence.facts["first"] < evidence.facts["last"]))
+            gaps = np.maximum(gaps, _RANGE_GAP * (evidence.weighed.facts["first"] < evidence.weighed.facts["last"]))
 
-    chosen, confidence = firsts_of(evidence.owners), evidence.strength
+    chosen, confidence = firsts_of(evidence.weighed.owners), evidence.strength
     if len(chosen) < len(levels):
-        stated_in = evidence.facts["passage"]
-        elsewhere = (stated_in >= 0) & (stated_in != passages.take(evidence.owners)) & (levels != Level.MISSED.value)
+        stated_in = evidence.weighed.facts["passage"]
+        elsewhere = (
+            (stated_in >= 0) & (stated_in != passages.take(evidence.weighed.owners)) & (levels != Level.MISSED.value)
+        )
         starts = chosen
-        chosen = np.lexsort((remoteness, -evidence.strength, gaps, elsewhere, levels, evidence.owners)).take(starts)
+        chosen = np.lexsort((remoteness, -evidence.strength, gaps, elsewhere, levels, evidence.weighed.owners)).take(
+            starts
+        )
         confidence = _confidence(evidence, levels, starts, levels.take(chosen))
     stated = (levels.take(chosen) != Level.UNSTATED.value).nonzero()[0]
     ruling = Ruling(np.full(count, Level.UNSTATED.value, np.int8), np.full(count, -1), *np.zeros((3, count)))
-    ruling.confidence[evidence.owners.take(chosen)] = confidence
+    ruling.confidence[evidence.weighed.owners.take(chosen)] = confidence
     chosen = chosen.take(stated)
-    owners = evidence.owners.take(chosen)
+    owners = evidence.weighed.owners.take(chosen)
     ruling.levels[owners], ruling.choices[owners] = levels.take(chosen), chosen
     ruling.gaps[owners], ruling.remoteness[owners] = gaps.take(chosen), remoteness.take(chosen)
     return ruling
@@ -148,7 +116,7 @@ def _distances(criterion: Criterion, evidence: Evidence, vectors: NumberVectors)
     """Each fact's gap and remoteness. They differ only far inside an interval that is open at one end."""
     aims, aim_vectors = aims_of(criterion)
     low, high = aims.T
-    facts, routes = evidence.facts, evidence.routes
+    facts, routes = evidence.weighed.facts, evidence.routes
     above, below = facts["first"] > high.take(routes), facts["last"] < low.take(routes)
     stored = vectors(np.where(above, facts["first_vector"], facts["last_vector"]))
     remoteness = scales.gap(stored, aim_vectors[routes, above.view(np.int8)]) * (above | below)

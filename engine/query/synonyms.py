@@ -1,6 +1,6 @@
 """Puts the user's synonyms into a plan, as alternatives."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -69,7 +69,7 @@ def thesaurus(settings: Settings) -> Thesaurus:
     return Thesaurus(settings)
 
 
-def with_synonyms(plan: Plan, settings: Settings, choose: Callable[[list[str]], list[str]] = list) -> Plan:
+def with_synonyms(plan: Plan, settings: Settings) -> Plan:
     """The plan with synonyms in its topic and among what it excludes. Doing this twice changes nothing more."""
     if not settings.synonyms:
         return plan
@@ -83,7 +83,7 @@ def with_synonyms(plan: Plan, settings: Settings, choose: Callable[[list[str]], 
 
     topic = plan.topic
     for start, end, phrases in reversed(list(book.found_in(topic))):
-        topic = topic[:start] + " or ".join(choose(noted(phrases))) + topic[end:]
+        topic = topic[:start] + " or ".join(noted(phrases)) + topic[end:]
     excluded = {_key(phrase): phrase for phrase in plan.excluded}
     for phrases in map(book.same_as, plan.excluded):
         excluded |= {_key(other): other for other in noted(phrases) if _key(other) not in excluded}

@@ -9,6 +9,8 @@ import numpy as np
 from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Column, OutdatedError, Searcher
 from numseek.engine.memo import Memo
+from numseek.engine.search.field_names import showing
+from numseek.indexer.analysis import Record
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.records.values import leaves, name_key, value_key
 
@@ -26,17 +28,19 @@ def group_column(searcher: Searcher, field: str, handles: Array) -> Column:
 
 
 def groups_of(searcher: Searcher, field: str, handles: Array) -> Array:
-    """A small number for each document's group. One without the field is a group of its own."""
+    """A number for each document's group. One without the field is a group of its own."""
     column = group_column(searcher, field, handles)
     if len(column.owners) == len(handles):
         return column.codes
-    groups: Array = len(column.keys) + np.diff(handles, prepend=handles[0]).astype(bool).cumsum()
+    groups: Array = len(column.keys) + np.unique(searcher.id_keys(handles), return_inverse=True)[1]
     groups[column.owners] = column.codes
     return groups
 
 
 def facet(searcher: Searcher, field: str, handles: Array, groups: Array | None, known: Spellings) -> dict[Any, int]:
-    """How many of some documents, or of their groups, have each value of a field."""
+    """How many of some documents, or of their groups, have each value of a field that they show."""
+    (shown,) = searcher.passing([showing(field)], handles)
+    handles, groups = handles[shown], groups if groups is None else groups[shown]
     column = searcher.column(name_key(field), handles)
     codes, size = column.codes, len(column.keys)
     if groups is not None and size:
@@ -62,7 +66,7 @@ def _values(
         if not read:
             holders = np.empty(len(column.keys), np.int64)
             holders[column.codes] = column.owners
-            for record in searcher.records(np.unique(handles.take(holders.take(codes)))):
+            for record in map(Record.from_stored, searcher.records(np.unique(handles.take(holders.take(codes))))):
                 own = (value for name, value in leaves(record.fields) if name_key(name) == name_key(field))
                 read.update({value_key(field, value): value for value in own})
         if key not in read:

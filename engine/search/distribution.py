@@ -1,17 +1,17 @@
 """The values that a topic's documents have for each condition, as histograms in the condition's unit."""
 
 import math
+import sys
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 import numpy as np
 
-from numseek.engine.backends.filters import Filter, all_of
+from numseek.engine.backends.filters import NOTHING, Filter, Judged, all_of
 from numseek.engine.backends.link import firsts_of
-from numseek.engine.backends.protocol import Array, Searcher
-from numseek.engine.conditions.criterion import Criterion, Level, deciding
-from numseek.engine.conditions.verdicts import fact_levels, gather_evidence
-from numseek.engine.ranking.topic import Topic
+from numseek.engine.backends.protocol import NO_TEXT, Array, Searcher
+from numseek.engine.conditions.criterion import Criterion, Level, Nearness
+from numseek.engine.conditions.verdicts import gather_evidence
 from numseek.indexer.reading.quantities.period import Period, day_at
 from numseek.indexer.reading.quantity import DATE_KINDS
 
@@ -49,17 +49,10 @@ class Distribution:
     sampled: bool
 
 
-def on_topic(scope: Filter, topic: Topic, searcher: Searcher) -> Array:
-    """The ascending handles of all the documents in a scope that are on a topic."""
-    found = (searcher.every(all_of(scope, part.filter), topic.fusion, part.at_least) for part in topic.parts())
-    return np.sort(np.concatenate([np.empty(0, np.int64), *found]))
-
-
-def distribution(criterion: Criterion, scope: Filter, topic: Topic, searcher: Searcher) -> Distribution | None:
-    """None if no document in the scope and on the topic has a value. The other conditions play no part."""
-    if not criterion.answerable:
-        return None
-    stating = on_topic(all_of(scope, deciding(criterion.comparison)), topic, searcher)
+def distribution(criterion: Criterion, scope: Filter, searcher: Searcher) -> Distribution | None:
+    """None if no document in the scope has a value. The other conditions play no part."""
+    deciding = Judged(Nearness(criterion), sys.float_info.max) if criterion.answerable else NOTHING
+    stating = searcher.every(all_of(scope, deciding))
     if not len(stating):
         return None
     handles = stating[np.linspace(0, len(stating) - 1, min(len(stating), SAMPLE_SIZE)).round().astype(np.intp)]
@@ -91,17 +84,21 @@ def distribution(criterion: Criterion, scope: Filter, topic: Topic, searcher: Se
 
 def _deciding_values(criterion: Criterion, searcher: Searcher, handles: Array) -> tuple[Array, Array, Array]:
     """Each document's value with the best verdict, where that ends if it is a date, and whether it is met."""
-    evidence = gather_evidence(criterion.comparison, searcher.candidates(handles))
-    levels = fact_levels(criterion, evidence)
+    evidence = gather_evidence(criterion.comparison, searcher.candidates(handles, NO_TEXT))
+    levels = criterion.keys(evidence.weighed)
     ways = [route.conversion for route in criterion.comparison.routes]
     scales, shifts = np.array([(way.scale, way.shift) for way in ways]).T[:, evidence.routes]
     condition = criterion.condition
     aim = condition.target if condition.target is not None else (condition.low or 0.0) / 2 + (condition.high or 0.0) / 2
     with np.errstate(over="ignore"):
-        first, last = ((evidence.facts[end] * scales + shifts).clip(-_LARGEST, _LARGEST) for end in ("first", "last"))
+        first, last = (
+            (evidence.weighed.facts[end] * scales + shifts).clip(-_LARGEST, _LARGEST) for end in ("first", "last")
+        )
     nearest = np.clip(aim, first, last)
-    order = np.lexsort((np.abs(nearest - aim), -evidence.strength, levels, ~evidence.decides, evidence.owners))
-    chosen = order[firsts_of(evidence.owners)]
+    order = np.lexsort(
+        (np.abs(nearest - aim), -evidence.strength, levels, ~evidence.weighed.decides, evidence.weighed.owners)
+    )
+    chosen = order[firsts_of(evidence.weighed.owners)]
     met = levels[chosen] == Level.MET.value
     if criterion.unit.kind in DATE_KINDS:
         return first[chosen], last[chosen], met

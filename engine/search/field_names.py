@@ -1,22 +1,26 @@
 """Finds the field that a caller's name stands for."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from difflib import get_close_matches
 
+from numseek.engine.backends.filters import EVERYTHING, Filter, HasField, HasValue, all_of, none_of
+from numseek.engine.backends.protocol import Snapshot
+from numseek.indexer.dictionary import hidden_key
 from numseek.indexer.records.names import field_key
 from numseek.indexer.records.values import name_key
 
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_LONGEST_SHOWN = 100
+_LONGEST_SHOWN, _MOST_COMPARED = 100, 500
 
 
 class FieldNames:
-    """`stored` gives the index's names, and `notes` gets a sentence on each name that stands for no field."""
+    """`notes` gets a sentence on each name that stands for no field. It names only fields that `within` shows."""
 
-    def __init__(self, stored: Callable[[], Iterable[str]]) -> None:
-        self._stored = stored
+    def __init__(self, snapshot: Snapshot | None) -> None:
         self.notes: list[str] = []
+        self.within: Filter = EVERYTHING
+        self._snapshot = snapshot if snapshot and snapshot.size else None
 
     def find(self, name: str) -> str | None:
         """The name itself if a document has it, or else the one field that differs only by a unit or by punctuation."""
@@ -37,13 +41,28 @@ class FieldNames:
         alike = sorted(each for each in self._stored() if field_key(name) in (field_key(each), _bare(each)))
         return list({name_key(each): each for each in alike}.values())
 
+    def _stored(self) -> Iterable[str]:
+        return self._snapshot.field_names() if self._snapshot else ()
+
+    def _shown(self) -> list[str]:
+        names = sorted(set(self._stored()))[:_MOST_COMPARED]
+        filters = [all_of(self.within, HasField(name_key(name)), showing(name)) for name in names]
+        counts = self._snapshot.searcher().counts(filters) if self._snapshot else []
+        return [name for name, count in zip(names, counts, strict=True) if count]
+
     def _nearest(self, name: str) -> list[str]:
-        if alike := self._alike(name):
+        shown = self._shown()
+        if alike := [each for each in self._alike(name) if each in shown]:
             return alike[:3]
-        wanted, names = _bare(name)[:_LONGEST_SHOWN], {_bare(each): each for each in sorted(self._stored())}
+        wanted, names = _bare(name)[:_LONGEST_SHOWN], {_bare(each): each for each in shown}
         holding = sorted((key for key in names if wanted and wanted in key), key=len)
         close = get_close_matches(wanted, names, 1, 0.75) or holding or get_close_matches(wanted, names, 1, 0.4)
         return [names[key] for key in close[:1]]
+
+
+def showing(field: str) -> Filter:
+    """The documents that do not hide a field."""
+    return none_of(HasValue((hidden_key(field),)))
 
 
 def _bare(name: str) -> str:

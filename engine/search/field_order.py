@@ -5,14 +5,15 @@ from math import inf
 
 import numpy as np
 
-from numseek.engine.backends.filters import HasAmount, HasNumber, any_of
-from numseek.engine.backends.protocol import Array, Searcher, Snapshot, TextQuery
+from numseek.engine.backends.filters import HasNumber
+from numseek.engine.backends.protocol import Array, Searcher, Snapshot
 from numseek.engine.query.plan import Sort
 from numseek.engine.search.field_names import FieldNames
 from numseek.engine.search.results import Hit
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.dates import date_quantities
+from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.names import name_words
 from numseek.indexer.records.values import leaves, name_key
 from numseek.indexer.settings import Settings
@@ -33,8 +34,8 @@ class FieldOrder:
         if sort.unit or kinds - {"count", *DATE_KINDS} or (name := names.find(sort.attribute)) is None:
             return None
         key = name_key(name)
-        numeric = any_of(HasNumber(key, -inf, inf), HasAmount(key, -inf, inf))
-        return cls(key, sort.descending) if snapshot.searcher(TextQuery(None, {})).count(numeric) else None
+        (numeric,) = snapshot.searcher().counts([HasNumber(key, -inf, inf)])
+        return cls(key, sort.descending) if numeric else None
 
     def keys(self, searcher: Searcher, handles: Array) -> Array:
         """Each document's place, least first. It is infinite for one that has no such number."""
@@ -44,6 +45,6 @@ class FieldOrder:
         return keys
 
     def quantity(self, hit: Hit, settings: Settings) -> Quantity | None:
-        """The field's value in a hit, if it reads as a quantity."""
-        own = {name: value for name, value in leaves(hit.fields) if name_key(name) == self.key}
+        """The field's value in a hit, if it reads as a quantity and is not hidden."""
+        own = {name: value for name, value in leaves(without_hidden(hit.fields)) if name_key(name) == self.key}
         return next(iter(date_quantities(own, settings) or field_quantities(own, settings)), None)

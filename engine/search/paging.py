@@ -1,49 +1,124 @@
 """One order of hits, whichever page of it is asked for.
 
-A large index is ranked from a pool of candidates, and a deeper pool may hold one that belongs on an earlier page. So
+A large bucket is ranked from a pool of its best, and a deeper pool may hold one that belongs on an earlier page. So
 ranks are filled in rounds whose depths no request changes, and what a later round finds goes after all earlier ranks.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import HasValue, all_of, none_of
-from numseek.engine.backends.protocol import MIN_POOL, Array
+from numseek.engine.backends.filters import EVERYTHING, NOTHING, Among, Filter, HasValue, all_of, none_of
+from numseek.engine.backends.link import distinct
+from numseek.engine.backends.protocol import Array, Candidates, Searcher, TextQuery
+from numseek.engine.conditions.planner import FittedPlan
+from numseek.engine.matching.topic import Topic
+from numseek.engine.query.plan import Plan
+from numseek.engine.search.buckets import Bucket, Buckets
 from numseek.engine.search.counting import group_column, groups_of
-from numseek.engine.search.ranker import Ranked, Ranker
+from numseek.engine.search.nekg_only import graded_scores
+from numseek.engine.search.request import Request
+from numseek.engine.search.scoring import Footing, Scored, score
+from numseek.indexer.limits import MAX_DEPTH
+from numseek.indexer.records.values import value_key
 
-_FIRST_ROUND = MIN_POOL // 2
-_GROWTH = 4
-
-
-def rounds(ranker: Ranker, wanted: int, group_by: str | None) -> Iterator[Ranked]:
-    """Each round's `order` has the next hits. There are at least `wanted` in all, if that many exist."""
-    searcher, where = ranker.searcher, ranker.where
-    # Where the pool holds everything, depth changes no order, and one round is enough.
-    depth = (searcher.pool if group_by else wanted) if searcher.is_exhaustive else _FIRST_ROUND
-    placed, grouped = np.empty(0, "V16"), np.empty(0, np.int64)
-    while ranked := ranker.top(depth):
-        order = ranked.order[:depth]
-        if len(placed):
-            order = order[~np.isin(_identities(ranked, order, group_by), placed)]
-        if group_by:
-            groups = groups_of(searcher, group_by, ranked.handles).take(order)
-            order = order[np.sort(np.unique(groups, return_index=True)[1])]
-        yield ranked._replace(order=order)
-        if len(ranked.order) < depth or len(placed) + len(order) >= wanted:
-            return
-        placed = np.concatenate([placed, _identities(ranked, order, group_by)])
-        depth = max(depth, _GROWTH * len(placed)) if len(order) else _GROWTH * depth
-        if group_by:
-            column = group_column(searcher, group_by, ranked.handles.take(order))
-            grouped = np.concatenate([grouped, column.keys.take(column.codes)])
-            ranker = replace(ranker, where=all_of(where, none_of(HasValue(tuple(grouped.tolist())))))
+RANKED_WHOLE_UP_TO = 3000  # passages in the index
+_FIRST_ROUND, _GROWTH = 100, 4
+_POOL_PER_RANK = 1.5
+_NEKG_ONLY_TEXT_WEIGHT = 0.3
 
 
-def _identities(ranked: Ranked, order: Array, group_by: str | None) -> Array:
-    """What tells hits apart from round to round: the document, and which of its passages where each is a hit."""
-    handles = ranked.handles.take(order)
-    passages = np.zeros_like(order) if group_by else order - ranked.handles.searchsorted(handles)
-    return np.column_stack([handles, passages]).astype(np.int64).view("V16").ravel()
+class Round(NamedTuple):
+    """Candidates with their handles. `order` has the positions of the next hits, best first."""
+
+    handles: Array
+    candidates: Candidates
+    scored: Scored
+    order: Array
+
+
+@dataclass
+class Pager:
+    """`is_small` says that the index is small enough for every bucket to be ranked whole."""
+
+    fitted: FittedPlan
+    topic: Topic
+    text: TextQuery
+    searcher: Searcher
+    request: Request
+    is_small: bool
+
+    def rounds(self, buckets: Buckets) -> Iterator[Round]:
+        """Every hit in order, for as long as the caller goes on asking."""
+        searcher, group_by = self.searcher, self.request.group_by
+        grouped: list[int] = []
+        for stage in buckets.stages():
+            stage = [bucket for bucket in stage if bucket.filter is not NOTHING]
+            for bucket, left in zip(stage, searcher.counts([bucket.filter for bucket in stage]), strict=True):
+                placed, depth = np.empty(0, np.int64), _FIRST_ROUND
+                while left:
+                    fresh = none_of(Among(placed)) if len(placed) else EVERYTHING
+                    ungrouped = none_of(HasValue(tuple(grouped))) if grouped else EVERYTHING
+                    size = left if self.is_small or self.request.mode == "nekg" else round(_POOL_PER_RANK * depth)
+                    handles = self._pool(bucket, all_of(bucket.filter, fresh, ungrouped), min(size, MAX_DEPTH), left)
+                    if not len(handles):
+                        break
+                    ranked = self._ranked(bucket, handles)
+                    order = ranked.order if len(handles) >= left or len(handles) < size else ranked.order[:depth]
+                    placed, left = np.sort(np.concatenate([placed, handles.take(order)])), left - len(order)
+                    if group_by:
+                        order = self._first_of_each_group(group_by, handles, order, grouped)
+                    yield ranked._replace(order=order)
+                    depth *= _GROWTH
+
+    def _pool(self, bucket: Bucket, filter_: Filter, size: int, left: int) -> Array:
+        searcher, field_order = self.searcher, self.request.field_order
+        if left <= size:
+            return searcher.best(filter_, self.text, size)
+        if field_order and bucket.matches:
+            handles = searcher.every(filter_)
+            leading = np.lexsort((searcher.id_keys(handles), field_order.keys(searcher, handles)))[:size]
+            return np.sort(handles.take(leading))
+        pools = [searcher.first(filter_, order, size) for order in bucket.orders]
+        if not pools or len(pools[0]) < size or (bucket.matches and not self.fitted.sorting):
+            pools.append(searcher.best(filter_, self.text, size))
+        return pools[0] if len(pools) == 1 else distinct(np.concatenate(pools))
+
+    def _ranked(self, bucket: Bucket, handles: Array) -> Round:
+        fitted, searcher, request = self.fitted, self.searcher, self.request
+        with_facts = bool(fitted.criteria or fitted.sorting or fitted.answering)
+        candidates = searcher.candidates(handles, self.text, with_facts=with_facts)
+        if bucket.footing is None:
+            footings = searcher.passing([self.topic.filter], handles)[0] * np.int8(Footing.ON)
+        else:
+            footings = np.full(len(handles), bucket.footing, np.int8)
+        vectors = searcher.number_vectors if request.mode == "full" else None
+        scored = score(fitted, self.text, candidates, footings, vectors, general=self.topic.is_general)
+        if not request.is_ruled:
+            scored = self._by_scores_alone(scored, candidates)
+        order = scored.order(candidates.id_keys)
+        if request.field_order and bucket.matches:
+            order = order[np.argsort(request.field_order.keys(searcher, handles).take(order), kind="stable")]
+        return Round(handles, candidates, scored, order)
+
+    def _by_scores_alone(self, scored: Scored, candidates: Candidates) -> Scored:
+        """The topic and the verdicts are still reported, but play no part in the order."""
+        count = len(scored.scores)
+        plain = score(FittedPlan(Plan(), [], [], None), self.text, candidates, np.full(count, Footing.ON), None)
+        if self.request.mode == "nekg" and self.fitted.groups:
+            numeric = graded_scores(self.fitted, scored.evidence, count, self.searcher.number_vectors)
+            plain = plain._replace(scores=numeric + _NEKG_ONLY_TEXT_WEIGHT * plain.scores, numeric=numeric)
+        return scored.ranked_by(plain.scores)._replace(passages=plain.passages, numeric=plain.numeric)
+
+    def _first_of_each_group(self, field: str, handles: Array, order: Array, grouped: list[int]) -> Array:
+        """Adds the keys of their groups to `grouped`. A document without the field is known by its id."""
+        groups = groups_of(self.searcher, field, handles).take(order)
+        order = order[np.sort(np.unique(groups, return_index=True)[1])]
+        column = group_column(self.searcher, field, chosen := np.sort(handles.take(order)))
+        grouped += column.keys.take(column.codes).tolist()
+        if self.request.passages:
+            alone = np.delete(chosen, column.owners)
+            grouped += [value_key("id", id_) for id_, _, _ in self.searcher.records(alone)]
+        return order

@@ -1,16 +1,15 @@
 """Checks a search's arguments, and fits the fields that they name to an index."""
 
 import operator
-from collections.abc import Iterable
-from typing import get_args
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
+from numseek.engine.backends.filters import Filter
 from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.query.plan import Sort
-from numseek.engine.search.field_names import FieldNames
 from numseek.engine.search.field_order import FieldOrder
-from numseek.engine.search.run import Mode, Request
 from numseek.engine.search.where import Where, where_filter
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_DEPTH
@@ -18,20 +17,43 @@ from numseek.indexer.settings import Settings
 
 MAX_FACETS = 50
 
+Mode = Literal["full", "intervals", "nekg", "text", "dense"]
+
+
+class Request(NamedTuple):
+    """Everything about a search but its query. `facets` has each name as it was asked, and as it is stored."""
+
+    k: int
+    offset: int
+    strict: bool
+    where: Filter
+    mode: Mode
+    passages: bool
+    on_topic: bool | None
+    facets: Mapping[str, str]
+    group_by: str | None
+    sort: Sort | None
+    field_order: FieldOrder | None
+    notes: tuple[str, ...]
+
+    @property
+    def is_ruled(self) -> bool:
+        """Whether the topic and the verdicts set the order, as they do in all but the modes for comparisons."""
+        return self.mode in ("full", "intervals")
+
 
 def request_of(
     snapshot: Snapshot | None,
-    k: int,
-    *,
-    offset: int,
-    strict: bool,
-    where: Where | None,
-    mode: Mode,
-    passages: bool,
-    on_topic: bool,
-    facets: Iterable[str] | str | None,
-    group_by: str | None,
-    sort: str | Sort | None,
+    k: int = 10,
+    offset: int = 0,
+    strict: bool = False,
+    where: Where | None = None,
+    mode: Mode = "full",
+    passages: bool = False,
+    on_topic: bool | None = None,
+    facets: Iterable[str] | str | None = None,
+    group_by: str | None = None,
+    sort: str | Sort | None = None,
 ) -> Request:
     """The arguments are those of `Index.search`."""
     try:
@@ -44,16 +66,16 @@ def request_of(
         raise NumseekError(f"mode must be one of {', '.join(get_args(Mode))}")
     if (on_topic or sort is not None) and mode not in ("full", "intervals"):
         raise NumseekError(f'mode "{mode}" orders by its own scores alone, so it takes neither on_topic nor sort')
-    names = FieldNames(snapshot.field_names if snapshot else tuple)
+    scope, names = where_filter(where, snapshot)
     order = None if sort is None else _sort(sort)
     return Request(
         k=k,
         offset=offset,
         strict=bool(strict),
-        where=where_filter(where, names.resolve),
+        where=scope,
         mode=mode,
         passages=bool(passages),
-        on_topic=bool(on_topic),
+        on_topic=None if on_topic is None else bool(on_topic),
         facets={name: names.resolve(name) for name in _facet_names(facets)},
         group_by=None if group_by is None else names.resolve(_field_name("group_by", group_by)),
         sort=order,

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from math import inf
 from typing import Any
 
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING
 from numseek.engine.backends.memory import candidates_of, labels_of
-from numseek.engine.backends.protocol import Array, Found, Fusion, Vectors
+from numseek.engine.backends.protocol import Array, TextQuery, Vectors
 from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.conditions.planner import fit
+from numseek.engine.matching.exclusion import is_excluded
+from numseek.engine.matching.roles import Need
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan
-from numseek.engine.ranking.exclusion import free_of
-from numseek.engine.ranking.explanation import explain
-from numseek.engine.ranking.scoring import score
-from numseek.engine.ranking.topic import Topic
+from numseek.engine.search.explanation import explain
 from numseek.engine.search.results import Results
+from numseek.engine.search.scoring import Footing, score
 from numseek.indexer.analysis import analyse
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
@@ -50,7 +49,7 @@ def rerank(
     Args:
         query: Text, or a plan.
         texts: The candidates, most relevant first: strings, or records as `Index.add` takes them.
-        strict: Return only those that meet the conditions.
+        strict: Return only those that meet the conditions, and have nothing that is excluded.
         settings: How the query and the candidates are read.
     """
     if not isinstance(settings, Settings):
@@ -69,19 +68,18 @@ def rerank(
     catalog = Catalog.of_facts(labels, candidates.facts, settings)
     fitted = fit(plan, catalog, lambda: candidates.facts)
 
-    on_topic = np.array(free_of(plan.excluded, documents))
-    topic = Topic(
-        Fusion(1.0, 0.0), -inf, EVERYTHING, Found(np.empty(0, np.int64), np.empty(0)), decisive=bool(plan.excluded)
-    )
-    vectors = _number_vectors(candidates.facts, catalog)
-    scored = score(fitted, topic, candidates, on_topic, lambda handles: vectors[handles])
-    order = scored.order(np.arange(len(analyses)))
-    page = order[scored.satisfied[order]] if strict else order
-    records = [analyses[position].record for position in page.tolist()]
-    hits = explain(page, records, fitted, topic, candidates, scored, labels)
+    having = [np.array([is_excluded(phrase, each.entries) for each in analyses]) for phrase in plan.excluded]
+    footings = np.where(np.any(having, axis=0), Footing.OFF, np.full(len(analyses), Footing.ON))
+    vectors, text = _number_vectors(candidates.facts, catalog), TextQuery(None, {}, 1.0)
+    scored = score(fitted, text, candidates, footings, lambda handles: vectors[handles])
+    order, matching = scored.order(np.arange(len(analyses))), scored.satisfied & scored.on_topic
+    page = order[matching[order]] if strict else order
+    records = [analyses[position].record.stored() for position in page.tolist()]
+    lacks = [(Need(phrase, EVERYTHING), own.take(page)) for phrase, own in zip(plan.excluded, having, strict=True)]
+    hits = explain(page, records, fitted, text, candidates, scored, labels, lacks)
     for hit in hits:
         hit.parts = {"numeric": hit.parts["numeric"]}  # there are no text scores to report
-    return Results(hits=tuple(hits), plan=fitted.plan, total=int(scored.satisfied.sum()))
+    return Results(hits=tuple(hits), plan=fitted.plan, total=int(matching.sum()))
 
 
 def _document(position: int, candidate: object, settings: Settings) -> Document:

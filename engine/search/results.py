@@ -11,6 +11,7 @@ from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.text.places import heading_at
+from numseek.indexer.records.hidden import without_hidden
 
 Verdict = Literal["met", "boundary", "weak", "missed", "unstated"]
 
@@ -62,20 +63,22 @@ class Match:
 class ExplainedOnDemand:
     """A search leaves these attributes of a hit unset, and each is worked out when it is first read.
 
-    `_explanation` has an object with a method for each, and that method's arguments.
+    `_explanation` has an object with a method for each, and the hit's row in it.
     """
 
     __slots__ = ("_explanation",)
     _explanation: tuple[Any, ...]
-    _ON_DEMAND = frozenset({"matches", "sorted_by", "parts", "answer"})
+    _ON_DEMAND = frozenset(
+        {"fields", "passage", "passage_start", "missing", "subject", "matches", "sorted_by", "parts", "answer"}
+    )
 
     if not TYPE_CHECKING:  # a type checker would then accept any name
 
         def __getattr__(self, name: str) -> Any:
             if name not in self._ON_DEMAND:
                 return object.__getattribute__(self, name)
-            page, row, record = self._explanation
-            setattr(self, name, value := getattr(page, name)(row, record))
+            page, row = self._explanation
+            setattr(self, name, value := getattr(page, name)(row))
             return value
 
 
@@ -90,12 +93,14 @@ class Hit(ExplainedOnDemand):
         fields: Its other fields.
         passage: The part of the text that matched.
         passage_start: Where in the text that starts.
-        on_topic: Whether the document is about the query's topic.
+        on_topic: Whether the document accounts for every word of the topic. If it is also `satisfied`, it is a match.
         satisfied: Whether it meets the conditions.
         matches: One for each of the plan's conditions.
         sorted_by: The quantity that gave it its place, if the query asked for a sort.
         parts: The "dense", "lexical" and "numeric" scores that went into `score`, each from about 0 to 1.
         answer: The quantity that a question asks for, or None.
+        missing: The query's words that it does not account for, and any excluded thing that it has.
+        subject: Whose document it is, such as "NIKE, Inc.", or None.
     """
 
     id: str
@@ -110,11 +115,13 @@ class Hit(ExplainedOnDemand):
     sorted_by: Quantity | None
     parts: Mapping[str, float]
     answer: Quantity | None = None
+    missing: tuple[str, ...] = ()
+    subject: str | None = None
 
     @property
     def page(self) -> int | None:
         """The page or slide to cite, from 1. None if the source has no pages."""
-        return page_at(Document(self.id, self.text, self.fields), self._cited)
+        return page_at(Document(self.id, self.text, without_hidden(self.fields)), self._cited)
 
     @property
     def heading(self) -> str | None:
@@ -130,15 +137,17 @@ class Hit(ExplainedOnDemand):
         return next(starts, inside.stop - len(self.passage.lstrip()))
 
     def to_dict(self) -> dict[str, Any]:
-        """This hit as JSON values."""
+        """This hit as JSON values, without its hidden fields."""
         return {
             "id": self.id,
             "score": self.score,
             "text": self.text,
-            "fields": dict(self.fields),
+            "fields": dict(without_hidden(self.fields)),
             "passage": self.passage,
             "passage_start": self.passage_start,
             "on_topic": self.on_topic,
+            "missing": list(self.missing),
+            "subject": self.subject,
             "satisfied": self.satisfied,
             "matches": [match.to_dict() for match in self.matches],
             "sorted_by": self.sorted_by and self.sorted_by.to_dict(),
@@ -163,10 +172,10 @@ class Results(Sequence[Hit]):
 
     Attributes:
         plan: What was understood, with notes on anything that could not be done as asked.
-        total: How many documents meet the conditions and `where`, on the topic or not. With `on_topic` it counts
-            only those on the topic, with `passages` it counts passages, and with `group_by` groups.
+        total: How many documents match. With `on_topic=False` it counts all that meet the conditions, with `passages`
+            it counts passages, and with `group_by` groups.
         strategies: How each segment was scored, exactly or approximately, and how many passages passed.
-        facets: For each field that was asked for, how many on-topic matches have each value, most common first.
+        facets: For each field that was asked for, how many of those have each value, most common first.
     """
 
     hits: tuple[Hit, ...]
@@ -208,5 +217,5 @@ class Results(Sequence[Hit]):
         }
 
     def __repr__(self) -> str:
-        lines = [f"<Results for {self.plan}: {len(self)} shown, {self.total} satisfied>"]
+        lines = [f"<Results for {self.plan}: {len(self)} shown, {self.total} matching>"]
         return "\n".join(lines + [f"  {hit!r}" for hit in self.hits[:10]] + ["  …"] * (len(self) > 10))

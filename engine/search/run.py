@@ -1,144 +1,162 @@
-"""One search, from a plan to explained hits, on any back end."""
+"""Searches, from plans to explained hits, on any back end."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import islice
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, Filter
-from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot
+from numseek.engine.backends.filters import NOTHING, Filter, all_of
+from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot, Vectors
 from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.conditions.planner import FittedPlan, fit
-from numseek.engine.query.plan import Plan, Sort
-from numseek.engine.ranking.explanation import explain
-from numseek.engine.ranking.topic import SURVEY_SIZE, Topic, survey
-from numseek.engine.ranking.wording import Wording
+from numseek.engine.matching.hints import settled
+from numseek.engine.matching.meanings import Meanings
+from numseek.engine.matching.scope import Scope
+from numseek.engine.matching.topic import Topic, exact_holders, topic_of
+from numseek.engine.matching.wording import Wording
+from numseek.engine.query.plan import Plan
+from numseek.engine.search.buckets import Buckets
 from numseek.engine.search.counting import facet, groups_of
+from numseek.engine.search.explanation import Lacks, explain
 from numseek.engine.search.field_names import FieldNames
-from numseek.engine.search.field_order import FieldOrder
-from numseek.engine.search.paging import rounds
-from numseek.engine.search.ranker import Mode as Mode
-from numseek.engine.search.ranker import Ranker
+from numseek.engine.search.paging import RANKED_WHOLE_UP_TO, Pager, Round
+from numseek.engine.search.request import Request
 from numseek.engine.search.results import Hit, Results
-from numseek.indexer.analysis import Record
-from numseek.indexer.extraction import EXTRACTOR_VERSION
 
-_READ_BY_AN_OLDER_RELEASE = (
-    "An older numseek read this index, and kept less of what each number means. `numseek reread` would improve the "
-    "verdicts, and embeds nothing."
-)
+_Outcome = TypeVar("_Outcome")
+_ENCODED_TOGETHER = 32
+_WITNESSES = 20  # the documents whose facts show what unit a bare number has
 
 
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """Everything about a search but its query. `facets` has each name as it was asked, and as it is stored."""
+class Source(NamedTuple):
+    """A snapshot, with what its searches share."""
 
-    k: int
-    offset: int
-    strict: bool
-    where: Filter
-    mode: Mode
-    passages: bool = False
-    on_topic: bool = False
-    facets: Mapping[str, str] = field(default_factory=dict)
-    group_by: str | None = None
-    sort: Sort | None = None
-    field_order: FieldOrder | None = None
-    notes: tuple[str, ...] = ()
+    snapshot: Snapshot
+    catalog: Catalog
+    meanings: Meanings
 
 
-def search(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording, request: Request) -> Results:
-    """Gather candidates, score them, and explain the page that was asked for."""
+class Search:
+    """One query. Making it settles the plan's words, so that several can then be encoded together."""
+
+    def __init__(self, source: Source, plan: Plan, request: Request) -> None:
+        self._source, self._request = source, request
+        self._scope = Scope(source.snapshot, source.snapshot.searcher(), request.where)
+        self._exact: Filter = NOTHING
+        if request.mode != "dense":
+            self._exact = exact_holders(plan.query, self._scope)
+            as_code = Plan(topic=plan.query, query=plan.query) if self._exact is not NOTHING else None
+            plan = as_code or settled(plan, self._scope, source.catalog)
+        self._plan = plan
+        self.wording = Wording.of(plan, whole_query=request.mode == "dense")
+        self.vectors: list[Vectors] = []
+
+    def pager(self) -> Pager:
+        """The plan fitted to the index, ready to be paged."""
+        (snapshot, _, meanings), request = self._source, self._request
+        text = self.wording.text(meanings, self.vectors or meanings.of(self.wording.texts))
+        topic = topic_of(self._plan, self._scope, meanings, text, exact=self._exact, passages=request.passages)
+        searcher = snapshot.searcher(passages=True) if request.passages else self._scope.searcher
+
+        def topic_facts() -> Array:
+            handles = searcher.best(all_of(request.where, topic.filter), text, _WITNESSES)
+            handles = handles if len(handles) else searcher.best(request.where, text, _WITNESSES)
+            return searcher.candidates(handles, text).facts
+
+        fitted = self._fitted(topic, topic_facts)
+        return Pager(fitted, topic, text, searcher, request, snapshot.passages <= RANKED_WHOLE_UP_TO)
+
+    def results(self) -> Results:
+        """The page that was asked for, and the counts."""
+        pager = self.pager()
+        buckets = Buckets(pager.fitted, pager.topic, self._request)
+        hits = self._hits(pager, buckets)
+        total, facets = self._counts(pager.searcher, buckets.counted)
+        return Results(
+            hits=tuple(hits), plan=pager.fitted.plan, total=total, strategies=pager.searcher.strategies(), facets=facets
+        )
+
+    def _fitted(self, topic: Topic, topic_facts: Callable[[], Array]) -> FittedPlan:
+        plan, request = self._plan, self._request
+        if request.sort:
+            plan = replace(plan, sort=None if request.field_order else request.sort)
+        fitted = fit(plan, self._source.catalog, topic_facts)
+        notes = request.notes + topic.notes
+        if request.sort and not request.field_order and not fitted.sorting:
+            names = FieldNames(self._source.snapshot)
+            names.within = request.where
+            names.resolve(request.sort.attribute)
+            notes += tuple(names.notes)
+        if notes or request.field_order:
+            notes = tuple(dict.fromkeys(fitted.plan.notes + notes))
+            return replace(fitted, plan=replace(fitted.plan, sort=request.sort or fitted.plan.sort, notes=notes))
+        return fitted
+
+    def _hits(self, pager: Pager, buckets: Buckets) -> list[Hit]:
+        request, snapshot = self._request, self._source.snapshot
+        hits: list[Hit] = []
+        start, stop, lowest = request.offset, request.offset + request.k, inf
+        for round_ in pager.rounds(buckets):
+            handles, candidates, scored, order = round_
+            # Scores follow the order, even where a round or a field has set it.
+            scored.scores[order] = np.minimum.accumulate(np.minimum(scored.scores.take(order), lowest))
+            page, lowest = order[max(start, 0) : stop], scored.scores[order[-1]]
+            if len(page):
+                records, lacks = pager.searcher.records(handles.take(page)), _lacks(pager, round_, page)
+                hits += explain(page, records, pager.fitted, pager.text, candidates, scored, snapshot.labels, lacks)
+            start, stop = start - len(order), stop - len(order)
+            if stop <= 0:
+                break
+        if request.field_order:
+            for hit in hits:
+                hit.sorted_by = request.field_order.quantity(hit, snapshot.header.settings)
+        return hits
+
+    def _counts(self, searcher: Searcher, counted: Filter) -> tuple[int, dict[str, dict[Any, int]]]:
+        """The total and the facets. Both count what a hit is: a document, a passage or a group."""
+        request, spellings = self._request, self._source.snapshot.spellings
+        if not request.facets and not request.group_by:
+            return searcher.counts([counted])[0], {}
+        matches = searcher.every(counted)
+        groups = groups_of(searcher, request.group_by, matches) if request.group_by else None
+        facets = {name: facet(searcher, own, matches, groups, spellings) for name, own in request.facets.items()}
+        return len(matches) if groups is None else int(np.count_nonzero(np.bincount(groups))), facets
+
+
+def _lacks(pager: Pager, round_: Round, page: Array) -> Lacks:
+    """Which of a page's hits fail each need of the topic."""
+    off = ~round_.scored.on_topic.take(page)
+    if not np.count_nonzero(off):
+        return ()
+    needs, order = pager.topic.needs, page.argsort()
+    passing = pager.searcher.passing([need.filter for need in needs], round_.handles.take(page.take(order)))
+    return [(need, off & ~own.take(order.argsort())) for need, own in zip(needs, passing, strict=True)]
+
+
+def search_all(source: Source, plans: Sequence[Plan], request: Request) -> list[Results]:
+    """Each plan's results, in order. If no plan has a topic, the encoder is not even loaded."""
+    results = []
+    for start in range(0, len(plans), _ENCODED_TOGETHER):
+        batch = plans[start : start + _ENCODED_TOGETHER]
+        searches = [twice(Search, source, plan, request) for plan in batch]
+        if len(searches) > 1:
+            vectors = iter(source.meanings.of([text for search in searches for text in search.wording.texts]))
+            for search in searches:
+                search.vectors = list(islice(vectors, len(search.wording.texts)))
+        for plan, search in zip(batch, searches, strict=True):
+            try:
+                results.append(search.results())
+            except OutdatedError:
+                results.append(Search(source, plan, request).results())
+    return results
+
+
+def twice(attempt: Callable[..., _Outcome], *arguments: object) -> _Outcome:
+    """Try again if a document changed meanwhile."""
     try:
-        return _search(snapshot, catalog, plan, wording, request)
+        return attempt(*arguments)
     except OutdatedError:
-        return _search(snapshot, catalog, plan, wording, request)
-
-
-def _search(snapshot: Snapshot, catalog: Catalog, plan: Plan, wording: Wording, request: Request) -> Results:
-    searcher = snapshot.searcher(wording.text)
-    topic = survey(plan, wording, snapshot, searcher)  # before `sort` is applied, which must only reorder the matches
-    ranker = Ranker(
-        fitted=_fitted(snapshot, catalog, plan, request, topic, searcher),
-        topic=topic,
-        searcher=searcher,
-        where=request.where,
-        mode=request.mode,
-        strict=request.strict,
-        passages=request.passages,
-        on_topic=request.on_topic,
-        field_order=request.field_order,
-    )
-    hits = tuple(_hits(snapshot, ranker, request))
-    total, facets = _counts(snapshot, ranker, request)
-    return Results(hits=hits, plan=ranker.fitted.plan, total=total, strategies=searcher.strategies(), facets=facets)
-
-
-def _fitted(
-    snapshot: Snapshot, catalog: Catalog, plan: Plan, request: Request, topic: Topic, searcher: Searcher
-) -> FittedPlan:
-    if request.sort:
-        plan = replace(plan, sort=None if request.field_order else request.sort)
-    fitted = fit(plan, catalog, lambda: topic_facts(topic, searcher))
-    notes = request.notes
-    if request.sort and not request.field_order and not fitted.sorting:
-        names = FieldNames(snapshot.field_names)
-        names.resolve(request.sort.attribute)
-        notes += tuple(names.notes)
-    if snapshot.header.extractor_version < EXTRACTOR_VERSION and (plan.conditions or fitted.answering):
-        notes += (_READ_BY_AN_OLDER_RELEASE,)
-    if notes or request.field_order:
-        notes = tuple(dict.fromkeys(fitted.plan.notes + notes))
-        return replace(fitted, plan=replace(fitted.plan, sort=request.sort or fitted.plan.sort, notes=notes))
-    return fitted
-
-
-def _hits(snapshot: Snapshot, ranker: Ranker, request: Request) -> list[Hit]:
-    hits: list[Hit] = []
-    start, stop, lowest = request.offset, request.offset + request.k, inf
-    for handles, candidates, scored, order in rounds(ranker, stop, request.group_by):
-        if not len(order):
-            continue
-        # Scores follow the order, even where a round or a field has set it.
-        scores = scored.scores.copy()
-        scores[order] = np.minimum.accumulate(np.minimum(scores.take(order), lowest))
-        page, lowest = order[max(start, 0) : stop], scores[order[-1]]
-        start, stop = start - len(order), stop - len(order)
-        if len(page):
-            records = _records(ranker, handles.take(page))
-            scored = scored._replace(scores=scores)
-            hits += explain(page, records, ranker.fitted, ranker.topic, candidates, scored, snapshot.labels)
-    if request.field_order:
-        for hit in hits:
-            hit.sorted_by = request.field_order.quantity(hit, snapshot.header.settings)
-    return hits
-
-
-def _records(ranker: Ranker, handles: Array) -> list[Record]:
-    if not ranker.passages:
-        return ranker.searcher.records(handles)
-    documents, positions = np.unique(handles, return_inverse=True)  # a long text is read once for all its hits
-    records = ranker.searcher.records(documents)
-    return [records[position] for position in positions.tolist()]
-
-
-def _counts(snapshot: Snapshot, ranker: Ranker, request: Request) -> tuple[int, dict[str, dict[Any, int]]]:
-    """The total and the facets. Both count what a hit is: a document, a passage or a group."""
-    searcher, group_by = ranker.searcher, request.group_by
-    matches = ranker.matches(on_topic=True) if request.facets or request.on_topic else np.empty(0, np.int64)
-    groups = groups_of(searcher, group_by, matches) if group_by else None
-    facets = {name: facet(searcher, own, matches, groups, snapshot.spellings) for name, own in request.facets.items()}
-    if not group_by:
-        return ranker.count(), facets
-    if groups is None or not request.on_topic:
-        groups = groups_of(searcher, group_by, ranker.matches(on_topic=False))
-    return int(np.count_nonzero(np.bincount(groups))), facets
-
-
-def topic_facts(topic: Topic, searcher: Searcher) -> Array:
-    """The facts of the documents nearest the topic."""
-    found = topic.nearest if len(topic.nearest.handles) else searcher.best(EVERYTHING, topic.fusion, 5 * SURVEY_SIZE)
-    on_topic = found.relevance * topic.fusion.dense_weight + topic.fusion.bias >= topic.threshold
-    return searcher.candidates(np.sort(found.handles[on_topic] if on_topic.any() else found.handles)).facts
+        return attempt(*arguments)

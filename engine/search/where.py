@@ -1,7 +1,7 @@
 """Compiles `where` into a filter on fields."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +18,8 @@ from numseek.engine.backends.filters import (
     any_of,
     none_of,
 )
+from numseek.engine.backends.protocol import Snapshot
+from numseek.engine.search.field_names import FieldNames
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.records.values import as_amount, as_number, name_key, value_key
 from numseek.indexer.sources.values import plain_record
@@ -27,16 +29,24 @@ Where = Mapping[str, Any]
 _LIMITS = ("gt", "gte", "lt", "lte")
 
 
-def where_filter(where: Where | None, resolve: Callable[[str], str]) -> Filter:
+def where_filter(where: Where | None, snapshot: Snapshot | None) -> tuple[Filter, FieldNames]:
     """Each field must equal a value, be any of several, lie in a range such as {"gte": 5, "lt": 9}, or {"not": ...}.
 
-    `resolve` gives the stored name of a field.
+    With the filter come the names of the fields, as the documents that pass it show them.
     """
+    names = FieldNames(snapshot)
     if where is None:
-        return EVERYTHING
+        return EVERYTHING, names
     if not isinstance(where, Mapping) or not all(isinstance(name, str) for name in where):
         raise NumseekError('where must map field names to values, as in {"brand": ["Aero", "Bolt"]}')
-    return all_of(*(_field_filter(resolve(name), wanted) for name, wanted in where.items()))
+    found = {name: names.find(name) for name in where}
+    filters = {name: _field_filter(found[name] or name, wanted) for name, wanted in where.items()}
+    # An unknown name passes nothing, so its hint is drawn from what the other names pass.
+    names.within = all_of(*(filters[name] for name in where if found[name]))
+    for name in where:
+        if not found[name]:
+            names.resolve(name)
+    return all_of(*filters.values()), names
 
 
 def _field_filter(name: str, wanted: Any) -> Filter:
@@ -65,7 +75,7 @@ def _any_value(name: str, values: list[object]) -> Filter:
     keys += [value_key(name, spelling) for amount in amounts for spelling in (amount, f"{amount:.2f}")]
     numbers = [number for value in values if (number := as_number(value)) is not None]
     exactly = tuple(sorted({*amounts, *numbers}))
-    written = HasAmount(name_key(name), exactly[0], exactly[-1], exactly) if exactly else NOTHING
+    written = HasAmount(name_key(name), exactly) if exactly else NOTHING
     return any_of(HasValue(tuple(keys)), written)
 
 
@@ -82,7 +92,7 @@ def _range_filter(name: str, limits: Mapping[Any, object]) -> Filter:
             low = max(low, number if key == "gte" else math.nextafter(number, math.inf))
         else:
             high = min(high, number if key == "lte" else math.nextafter(number, -math.inf))
-    return any_of(HasNumber(name_key(name), low, high), HasAmount(name_key(name), low, high))
+    return HasNumber(name_key(name), low, high)
 
 
 def _scalar(name: str, value: object) -> object:

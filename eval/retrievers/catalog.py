@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from numseek.engine.search.run import Mode
+from numseek.engine.search.request import Mode
 from numseek.eval.cache import CachedEncoder, digest, model_version
 from numseek.eval.retrievers import baselines, colbert, custom, endpoint, lucene, ours
 from numseek.eval.retrievers.protocol import Retriever

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from numseek import engine, indexer
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
-from numseek.engine.search.run import Mode
+from numseek.engine.search.request import Mode
 from numseek.eval.cache import CachedEncoder, digest
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_QUERY_CHARACTERS

@@ -6,22 +6,23 @@ from pathlib import Path
 DATA = Path(__file__).parent / "data"
 
 
-def _lines(name: str) -> list[str]:
-    lines = (DATA / name).read_text(encoding="utf-8").splitlines()
-    return [line for line in lines if line and not line.startswith("#")]
+def lines(name: str | Path) -> list[str]:
+    """A file's lines, without comments. A name is that of a file in the reader's own folder."""
+    written = (DATA / name).read_text(encoding="utf-8").splitlines()
+    return [line for line in written if line and not line.startswith("#")]
 
 
 @cache
 def rows(name: str, width: int) -> list[list[str]]:
     """The rows of a tab-separated file, each filled up to `width` cells."""
-    return [(line.split("\t") + [""] * width)[:width] for line in _lines(name)]
+    return [(line.split("\t") + [""] * width)[:width] for line in lines(name)]
 
 
 @cache
-def _sections(name: str) -> dict[str, list[str]]:
+def _sections(name: str | Path) -> dict[str, list[str]]:
     sections: dict[str, list[str]] = {}
     current: list[str] = []
-    for line in _lines(name):
+    for line in lines(name):
         if line.startswith("["):
             current = sections[line.strip("[]")] = []
         else:
@@ -30,11 +31,11 @@ def _sections(name: str) -> dict[str, list[str]]:
 
 
 @cache
-def words(name: str, section: str) -> frozenset[str]:
+def words(name: str | Path, section: str) -> frozenset[str]:
     """The words under a [section] of a word list."""
     return frozenset(_sections(name)[section])
 
 
-def pairs(name: str, section: str) -> dict[str, str]:
+def pairs(name: str | Path, section: str) -> dict[str, str]:
     """The word=meaning entries under a [section] of a word list."""
     return {word: meaning for word, _, meaning in (entry.partition("=") for entry in _sections(name)[section])}

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numseek.indexer.dictionary import LONGEST_ENTRY
 from numseek.indexer.label import Label
 from numseek.indexer.storage.files import Chunk, map_file
 
@@ -26,30 +27,17 @@ FIELD_VALUE = np.dtype([("value", "<i8"), ("number", "<f8"), ("is_amount", "?")]
 SCHEMA: dict[str, np.dtype[Any]] = {
     name: np.dtype(dtype)
     for dtype, names in {
-        "<i8": "id_keys sorted_id_keys record_offsets passage_offsets fact_offsets column_offsets "
-        "term_keys term_offsets value_keys value_offsets number_keys number_offsets context_keys context_offsets "
-        "field_keys field_offsets",
-        "<i4": "sorted_id_documents passage_documents passage_starts passage_ends passage_lengths label_columns "
-        "column_documents column_labels term_passages value_documents number_documents context_facts field_documents",
-        "<f8": "column_firsts column_lasts number_values",
-        "i1": "column_opens",
+        "<i8": "id_keys sorted_id_keys record_offsets passage_offsets fact_offsets term_keys term_offsets "
+        "value_keys value_offsets context_keys context_offsets field_keys field_offsets entry_offsets",
+        "<i4": "sorted_id_documents passage_documents passage_starts passage_ends passage_lengths term_passages "
+        "value_documents context_facts field_documents entry_documents",
         "u1": "term_counts labels context_places",
+        f"S{LONGEST_ENTRY}": "entry_keys",
     }.items()
     for name in names.split()
 } | {"facts": FACT, "field_values": FIELD_VALUE}
 
 _ALIGNMENT = 64
-# A segment of format 1 has no contexts, and its fields are read from its records when they are first needed.
-_ABSENT: dict[str, list[int]] = {
-    "context_keys": [],
-    "context_offsets": [0],
-    "context_facts": [],
-    "context_places": [],
-    "field_keys": [],
-    "field_offsets": [],
-    "field_documents": [],
-    "field_values": [],
-}
 
 
 def pack(arrays: Iterable[tuple[str, Array]], schema: dict[str, np.dtype[Any]] = SCHEMA) -> Iterator[Chunk]:
@@ -75,12 +63,7 @@ def unpack(path: Path, schema: dict[str, np.dtype[Any]] = SCHEMA) -> dict[str, A
     """Read-only views of the file's arrays."""
     data = map_file(path)
     contents = json.loads(data[-8 - int.from_bytes(data[-8:], "little") : -8])
-    return {
-        name: np.array(_ABSENT[name], dtype)
-        if name in _ABSENT and name not in contents
-        else np.frombuffer(data, dtype, contents[name][1], contents[name][0])
-        for name, dtype in schema.items()
-    }
+    return {name: np.frombuffer(data, dtype, contents[name][1], contents[name][0]) for name, dtype in schema.items()}
 
 
 def fit_together(arrays: dict[str, Array], passages: int, record_bytes: int) -> bool:
@@ -129,7 +112,7 @@ def runs_of(keys: Array, offsets: Array, wanted: Array) -> Array:
     return rows_of(offsets, positions[keys.searchsorted(wanted, "right") > positions])[0]
 
 
-def run_of(keys: Array, offsets: Array, key: int) -> slice:
+def run_of(keys: Array, offsets: Array, key: int | bytes) -> slice:
     """The rows filed under a key, which are none if the key is absent."""
     position = int(keys.searchsorted(key))
     if position == len(keys) or keys.item(position) != key:

@@ -1,16 +1,16 @@
 """What a segment holds, whether it is stored or still a draft in memory."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from numseek.indexer.analysis import Analysis, Record
-from numseek.indexer.document import Document
+from numseek.indexer.analysis import Analysis
+from numseek.indexer.dictionary import fitted
 from numseek.indexer.label import Label
 from numseek.indexer.records.values import field_values
-from numseek.indexer.storage.arrays import FACT, FIELD_VALUE, Array, offsets_of
+from numseek.indexer.storage.arrays import FACT, FIELD_VALUE, SCHEMA, Array, offsets_of
 from numseek.indexer.storage.postings import Postings, invert
 from numseek.indexer.storage.vectors import Vectors
 from numseek.indexer.terms import key_of
@@ -19,10 +19,11 @@ from numseek.indexer.terms import key_of
 POSTINGS = {
     "term": ("term_keys", "term_offsets", "term_passages", "term_counts"),
     "value": ("value_keys", "value_offsets", "value_documents"),
-    "number": ("number_keys", "number_offsets", "number_documents", "number_values"),
+    "entry": ("entry_keys", "entry_offsets", "entry_documents"),
     "context": ("context_keys", "context_offsets", "context_facts", "context_places"),
     "field": ("field_keys", "field_offsets", "field_documents", "field_values"),
 }
+SEPARATOR = b"\xff"  # between the parts of a record. UTF-8 never has this byte
 _MAX_TERM_COUNT = 255  # BM25 has long since saturated
 
 
@@ -39,7 +40,7 @@ class Contents(ABC):
 
     @abstractmethod
     def record_bytes(self, start: int, stop: int) -> bytes:
-        """The JSON lines of a run of documents."""
+        """The stored records of a run of documents."""
 
     @property
     def live_passages(self) -> Array:
@@ -53,9 +54,6 @@ class Contents(ABC):
 
     def postings(self, name: str) -> Postings:
         """One of the inverted lists."""
-        if name == "field" and not len(self.arrays["field_offsets"]):
-            lines = (self.record_bytes(number, number + 1) for number in range(len(self.live)))
-            self._file_fields(Record.from_json(line.decode()).document for line in lines)
         return Postings(*(self.arrays[part] for part in POSTINGS[name]))
 
     def find(self, id_keys: Array) -> Array:
@@ -74,23 +72,14 @@ class Contents(ABC):
             self.live[documents] = False
         return len(documents)
 
-    def _file_fields(self, documents: Iterable[Document]) -> None:
-        row = np.dtype([("name", "<i8"), *FIELD_VALUE.descr, ("document", "<i4")])
-        values = (
-            [(*value, number) for value in field_values(document.fields)] for number, document in enumerate(documents)
-        )
-        rows = np.fromiter(chain.from_iterable(values), row)
-        payload = rows[["value", "number", "is_amount"]].astype(FIELD_VALUE)
-        parts = (part for part in invert(rows["name"], rows["document"], payload) if part is not None)
-        self.arrays.update(dict(zip(POSTINGS["field"], parts, strict=True)))  # at once, since threads share it
-
 
 class Draft(Contents):
     """One batch of documents, in arrays."""
 
     def __init__(self, analyses: Sequence[Analysis], vectors: Vectors) -> None:
         self._vectors = vectors
-        lines = [f"{analysis.record.to_json()}\n".encode() for analysis in analyses]
+        stored = (analysis.record.stored() for analysis in analyses)
+        lines = [SEPARATOR.join([id_.encode(), text.encode(), rest]) for id_, text, rest in stored]
         self._records = b"".join(lines)
         self.live = np.ones(len(analyses), bool)
         numbering: dict[Label, int] = {}
@@ -118,15 +107,16 @@ class Draft(Contents):
         term_counts = np.minimum([count for counts in passages for count in counts.values()], _MAX_TERM_COUNT)
         self._file("term", [list(map(key_of, counts)) for counts in passages], term_counts.astype(np.uint8))
         self._file("value", [list(analysis.field_keys) for analysis in analyses])
-        numbers = np.array([number for analysis in analyses for _, number in analysis.field_numbers], np.float64)
-        self._file("number", [[key for key, _ in analysis.field_numbers] for analysis in analyses], numbers)
+        self._file("entry", [list(set(map(fitted, analysis.entries))) for analysis in analyses])
         contexts = [context for analysis in analyses for context in analysis.contexts]
         places = np.frombuffer(b"".join(bytes(context.values()) for context in contexts), np.uint8)
         self._file("context", [list(map(key_of, context)) for context in contexts], places)
-        self._file_fields(analysis.record.document for analysis in analyses)
+        values = [field_values(analysis.record.fields) for analysis in analyses]
+        payload = np.array([value[1:] for own in values for value in own], FIELD_VALUE)
+        self._file("field", [[value.name for value in own] for own in values], payload)
 
-    def _file(self, name: str, keys_by_owner: list[list[int]], payload: Array | None = None) -> None:
-        keys = np.array([key for keys in keys_by_owner for key in keys], np.int64)
+    def _file(self, name: str, keys_by_owner: list[list[Any]], payload: Array | None = None) -> None:
+        keys = np.array([key for keys in keys_by_owner for key in keys], SCHEMA[POSTINGS[name][0]])
         owners = np.repeat(np.arange(len(keys_by_owner), dtype=np.int32), [len(keys) for keys in keys_by_owner])
         parts = (part for part in invert(keys, owners, payload) if part is not None)
         self.arrays.update(zip(POSTINGS[name], parts, strict=True))

@@ -12,6 +12,7 @@ from numseek.indexer.storage.commit import Commit
 from numseek.indexer.storage.files import damaged, reporting, sync_directory, verify
 from numseek.indexer.storage.lock import locked
 from numseek.indexer.storage.manifest import (
+    FORMAT_VERSION,
     LOCK,
     MANIFEST,
     SCRATCH_FILE,
@@ -22,7 +23,7 @@ from numseek.indexer.storage.manifest import (
     publish,
     read_manifest_bytes,
 )
-from numseek.indexer.storage.segment import Segment
+from numseek.indexer.storage.segment import OlderSegment, Segment
 from numseek.indexer.storage.writer import SegmentWriter
 
 _LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found", ".gitkeep"}
@@ -69,8 +70,9 @@ class IndexDirectory:
         commits = []
 
         def open_segments(manifest: Manifest) -> None:
+            opened = Segment if manifest.format == FORMAT_VERSION else OlderSegment
             segments = [
-                known[entry.stem].at(entry) if entry.stem in known else Segment(self.path, entry, manifest.header)
+                known[entry.stem].at(entry) if entry.stem in known else opened(self.path, entry, manifest.header)
                 for entry in manifest.segments
             ]
             commits.append(Commit(manifest, tuple(segments)))
@@ -93,10 +95,15 @@ class IndexDirectory:
         return stored
 
     @contextmanager
-    def writer(self, choose_header: Callable[[Header | None], Header]) -> Iterator[SegmentWriter]:
-        """Take the write lock. `choose_header` sees the stored header, if any, and gives the one to write."""
+    def writer(
+        self, choose_header: Callable[[Header | None], Header], *, patient: bool = False
+    ) -> Iterator[SegmentWriter]:
+        """Take the write lock. `choose_header` sees the stored header, if any, and gives the one to write.
+
+        A `patient` caller waits for the lock for as long as it is held.
+        """
         self.require_usable()
-        with locked(self.path) as made:
+        with locked(self.path, patient=patient) as made:
             base = self.latest()
             header = choose_header(base.manifest.header if base else None)
             try:

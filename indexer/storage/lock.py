@@ -17,12 +17,12 @@ _ATTEMPTS = 100
 
 
 @contextmanager
-def locked(directory: Path) -> Iterator[list[Path]]:
+def locked(directory: Path, *, patient: bool = False) -> Iterator[list[Path]]:
     """Hold the lock, and give the folders that had to be made for it. Those that end up empty are removed again."""
     made: list[Path] = []
     try:
         with reporting(directory, "write"):
-            lock = _acquire(directory, made)
+            lock = _acquire(directory, made, -1 if patient else LOCK_TIMEOUT)
         try:
             yield made
         finally:
@@ -36,14 +36,14 @@ def locked(directory: Path) -> Iterator[list[Path]]:
                 folder.rmdir()
 
 
-def _acquire(directory: Path, made: list[Path], attempts: int = _ATTEMPTS) -> "BaseFileLock":
+def _acquire(directory: Path, made: list[Path], timeout: float, attempts: int = _ATTEMPTS) -> "BaseFileLock":
     from filelock import FileLock, Timeout
 
     lock = FileLock(directory / LOCK)
     try:
         made += [folder for folder in (directory, *directory.parents) if not folder.exists()]
         directory.mkdir(parents=True, exist_ok=True)
-        lock.acquire(timeout=LOCK_TIMEOUT, poll_interval=0.01)
+        lock.acquire(timeout=timeout, poll_interval=0.01)
     except Timeout:
         raise NumseekError(
             f"another writer has held the index {directory} for {LOCK_TIMEOUT:g} seconds; try again when it is done"
@@ -51,5 +51,5 @@ def _acquire(directory: Path, made: list[Path], attempts: int = _ATTEMPTS) -> "B
     except (FileNotFoundError, FileExistsError):  # another writer's first add failed, and it took the folder away
         if attempts == 1:
             raise
-        return _acquire(directory, made, attempts - 1)
+        return _acquire(directory, made, timeout, attempts - 1)
     return lock

@@ -12,11 +12,11 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 from numseek.indexer.storage.files import Fingerprint, damaged, read_file, replace_file, sync_directory, write_file
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "numseek.json"
 LOCK = "numseek.lock"
 # Nothing with another name is ever opened or removed.
-SEGMENT_FILE = re.compile(r"numseek-[0-9a-f]{16}\.(arrays|jsonl|passages\.faiss|numbers\.faiss|codes|deleted)")
+SEGMENT_FILE = re.compile(r"numseek-[0-9a-f]{16}\.(arrays|records|jsonl|passages\.faiss|numbers\.faiss|codes|deleted)")
 SCRATCH_FILE = re.compile(r"numseek-[0-9a-f]{16}\.(pending|resume)")
 
 

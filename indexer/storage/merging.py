@@ -13,8 +13,8 @@ from numseek.indexer.storage.arrays import Array, offsets_of, pack, pack_labels
 from numseek.indexer.storage.contents import POSTINGS, Contents
 from numseek.indexer.storage.files import write_file
 from numseek.indexer.storage.manifest import SegmentEntry, new_stem
+from numseek.indexer.storage.number_vectors import NumberVectors
 from numseek.indexer.storage.postings import merge
-from numseek.indexer.storage.quantity_columns import NumberVectors, sorted_columns
 from numseek.indexer.storage.segment import Segment
 from numseek.indexer.storage.vectors import FlatVectors, Vectors, flat_file
 
@@ -29,7 +29,7 @@ def write_segment(directory: Path, sources: Sequence[Contents], header: Header, 
     numbers = NumberVectors(header.settings)
 
     files["arrays"] = write_file(directory / f"{stem}.arrays", pack(_arrays(sources, numbers)))
-    files["jsonl"] = write_file(directory / f"{stem}.jsonl", _records(sources))
+    files["records"] = write_file(directory / f"{stem}.records", _records(sources))
     chunks = flat_file(numbers.blocks(), numbers.rows, scales.DIMENSIONS, inner_product=False)
     files["numbers.faiss"] = write_file(directory / f"{stem}.numbers.faiss", chunks)
     vectors_path = directory / f"{stem}.passages.faiss"
@@ -73,7 +73,6 @@ def _arrays(sources: Sequence[Contents], numbers: NumberVectors) -> Iterator[tup
     numbers.assign(facts, labels)
     yield "labels", pack_labels(labels)
     yield "facts", facts
-    yield from sorted_columns(facts, labels, np.repeat(numbering, sizes("fact_offsets")))
 
 
 def _renumberings(masks: list[Array]) -> list[Array]:

@@ -3,20 +3,20 @@
 import copy
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from numseek.indexer.analysis import Embedded, Record
+from numseek.indexer.analysis import Embedded, Record, Stored
+from numseek.indexer.document import Document
 from numseek.indexer.header import Header
 from numseek.indexer.nekg import scales
-from numseek.indexer.storage.arrays import Array, fit_together, rows_of, unpack, unpack_labels
+from numseek.indexer.storage.arrays import SCHEMA, Array, fit_together, rows_of, unpack, unpack_labels
 from numseek.indexer.storage.codes import CompressedVectors
-from numseek.indexer.storage.contents import Contents
+from numseek.indexer.storage.contents import SEPARATOR, Contents
 from numseek.indexer.storage.files import damaged, map_file, verify
 from numseek.indexer.storage.manifest import SegmentEntry
-from numseek.indexer.storage.quantity_columns import RebuiltVectors
+from numseek.indexer.storage.number_vectors import RebuiltVectors
 from numseek.indexer.storage.vectors import FlatVectors, Vectors
 
 # Opening checks the whole of files up to this size. Larger ones would make it slow, and are left to `check`.
@@ -26,6 +26,8 @@ CHECKED_WHOLE_UP_TO = 64 << 20
 class Segment(Contents):
     """Every file is opened at once, so that the segment outlives a compaction that removes them."""
 
+    _SCHEMA, _RECORDS = SCHEMA, "records"
+
     def __init__(self, directory: Path, entry: SegmentEntry, header: Header, *, just_written: bool = False) -> None:
         self.entry = entry
         self.directory = directory
@@ -33,9 +35,9 @@ class Segment(Contents):
             for name, fingerprint in entry.files.items():
                 verify(directory / name, fingerprint, whole=fingerprint.size <= CHECKED_WHOLE_UP_TO)
         try:
-            self.arrays = unpack(self._path("arrays"))
+            self.arrays = unpack(self._path("arrays"), self._SCHEMA)
             self.labels = unpack_labels(self.arrays["labels"])
-            self._records = map_file(self._path("jsonl"))
+            self._records = map_file(self._path(self._RECORDS))
             self.passage_vectors = FlatVectors(self._path("passages.faiss"))
             self.number_vectors: FlatVectors | RebuiltVectors = FlatVectors(self._path("numbers.faiss"))
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
@@ -87,22 +89,21 @@ class Segment(Contents):
         segment.live = segment._read_live()
         return segment
 
-    def record(self, document: int) -> Record:
-        """One stored document."""
-        try:
-            return Record.from_json(self.record_bytes(document, document + 1).decode())
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise damaged(self._path("jsonl"), f"has a broken line {document + 1}") from error
+    def records(self, documents: Array) -> list[Stored]:
+        """Some stored documents."""
+        offsets, data = self.arrays["record_offsets"], self._records
+        spans = zip(offsets.take(documents).tolist(), offsets[1:].take(documents).tolist(), strict=True)
+        parts = [data[start:stop].split(SEPARATOR) for start, stop in spans]
+        return [(id_.decode(), text.decode(), rest) for id_, text, rest in parts]
 
-    def records(self, documents: Array) -> list[Record]:
-        """Several stored documents. Parsing them as one array takes a third of the time."""
-        offsets, lines = self.arrays["record_offsets"], self._records
-        spans = zip(offsets.take(documents).tolist(), offsets.take(documents + 1).tolist(), strict=True)
-        with suppress(ValueError, KeyError, TypeError, RecursionError):
-            parsed = json.loads(b"[%b]" % b",".join([lines[start:stop] for start, stop in spans]))
-            if len(parsed) == len(documents):
-                return list(map(Record.from_dict, parsed))
-        return [self.record(document) for document in documents.tolist()]  # names the broken line
+    def _document(self, number: int) -> Document:
+        try:
+            return self._record(number).document
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise damaged(self._path(self._RECORDS), f"has a broken record {number + 1}") from error
+
+    def _record(self, number: int) -> Record:
+        return Record.from_stored(*self.records(np.array([number])))
 
     def embedded(self, documents: Array) -> list[Embedded]:
         """Some documents with their passages and vectors."""
@@ -112,7 +113,7 @@ class Segment(Contents):
         spans = list(zip(starts, ends, strict=True))
         edges = owners.searchsorted(np.arange(len(documents) + 1)).tolist()
         return [
-            Embedded(self.record(document).document, spans[start:stop], vectors[start:stop])
+            Embedded(self._document(document), spans[start:stop], vectors[start:stop])
             for document, start, stop in zip(documents.tolist(), edges, edges[1:], strict=False)
         ]
 
@@ -122,3 +123,15 @@ class Segment(Contents):
     def record_bytes(self, start: int, stop: int) -> bytes:
         offsets = self.arrays["record_offsets"]
         return self._records[offsets[start] : offsets[stop]]
+
+
+class OlderSegment(Segment):
+    """A segment of format 1 or 2. It gives its documents and their vectors to a migration, and is never searched."""
+
+    _SCHEMA = {  # noqa: RUF012
+        name: dtype for name, dtype in SCHEMA.items() if not name.startswith(("entry", "context", "field"))
+    }
+    _RECORDS = "jsonl"
+
+    def _record(self, number: int) -> Record:
+        return Record(**json.loads(self.record_bytes(number, number + 1)))

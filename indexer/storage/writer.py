@@ -46,6 +46,10 @@ class SegmentWriter:
         self._journal = Journal(directory, header.encoder)
         self._changed = base.manifest.generation == 0 or header != base.manifest.header
 
+    def start_afresh(self) -> None:
+        """Keep nothing of what the index held."""
+        self._old, self._changed = [], True
+
     def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
         """Those of the documents that the index held before this change."""
         return self._base.lookup(ids)

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 import numseek
 from numseek.engine import distribution
-from numseek.engine.search.overview import overview
 from numseek.server.histograms import histogram
 
 TENTS = ["900 g", "2 lb", "1.4 kg", "2000 g", "2.6 kg", "11 lb"]
@@ -22,7 +21,7 @@ def index(tmp_path_factory):
 
 
 def of(index, query):
-    return overview(index, index.parse(query)).distributions
+    return index._overview(index.parse(query)).distributions
 
 
 def test_the_topics_values_are_counted_in_the_conditions_unit(index):
@@ -51,7 +50,7 @@ def test_counts_get_a_bin_each_and_unanswerable_conditions_none(index):
 def test_each_bar_asks_for_its_own_documents_and_those_beyond_it(index, words):
     plan = index.parse(f"camping tent {words}")
     (condition,) = plan.conditions
-    bars = list(filter(None, histogram(condition, *overview(index, plan).distributions)["bins"]))
+    bars = list(filter(None, histogram(condition, *index._overview(plan).distributions)["bins"]))
     for at, bar in enumerate(bars):
         asked = numseek.Condition(**bar["asks"], unit=condition.unit, attribute=condition.attribute)
         taken = {"less": bars[: at + 1], "more": bars[at:]}.get(condition.op, [bar])
@@ -60,7 +59,7 @@ def test_each_bar_asks_for_its_own_documents_and_those_beyond_it(index, words):
 
 
 def test_the_topic_is_counted_with_and_without_the_numbers(index):
-    found = overview(index, index.parse("camping tent under 3 lb"))
+    found = index._overview(index.parse("camping tent under 3 lb"))
     assert (found.documents, found.stating) == (7, 6)
 
 

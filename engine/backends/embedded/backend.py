@@ -8,17 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from numseek.engine.backends.embedded.facts import FactTable
 from numseek.engine.backends.embedded.fields import FieldColumns
-from numseek.engine.backends.embedded.searcher import EmbeddedSearcher, Layout
-from numseek.engine.backends.embedded.view import SegmentView
-from numseek.engine.backends.protocol import REMEMBERED_VALUES, SAMPLE_SIZE, Array, TextQuery, Vectors
+from numseek.engine.backends.embedded.layout import Layout
+from numseek.engine.backends.embedded.lookups import Lookups
+from numseek.engine.backends.embedded.relevance import SegmentText
+from numseek.engine.backends.embedded.searcher import EmbeddedSearcher
+from numseek.engine.backends.protocol import REMEMBERED_VALUES, Array
 from numseek.engine.memo import Memo
 from numseek.indexer.analysis import Embedded
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
-from numseek.indexer.label import Label
+from numseek.indexer.label import Label, size_moments
 from numseek.indexer.storage.commit import Commit
 from numseek.indexer.storage.directory import IndexDirectory
+from numseek.indexer.storage.migration import is_older, is_writable, migrate, migrated_copy
 from numseek.indexer.storage.writer import SegmentWriter
 
 
@@ -28,9 +32,14 @@ class EmbeddedSnapshot:
     def __init__(self, commit: Commit) -> None:
         self.commit = commit
         self.header = commit.manifest.header
-        self.size = sum(int(np.count_nonzero(segment.live)) for segment in commit.segments)
+        self._layout = Layout(commit.segments)
+        self.size = self._layout.size
         self.spellings: Memo[int, Any] = Memo(REMEMBERED_VALUES)
         self._fields = FieldColumns(commit.segments)
+
+    @property
+    def passages(self) -> int:
+        return self._layout.passages
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -39,44 +48,31 @@ class EmbeddedSnapshot:
 
     @cached_property
     def label_counts(self) -> Array:
-        counts = np.zeros(len(self.labels), np.int64)
-        for view in self._views:
-            counts[view.labels] += view.label_counts()
-        return counts
+        counts = (np.bincount(labels, minlength=len(self.labels)) for labels, _ in self._facts.live())
+        return sum(counts, np.zeros(len(self.labels), np.int64))
 
     @cached_property
     def label_sizes(self) -> Array:
-        sizes = np.zeros((len(self.labels), 3))
-        for view in self._views:
-            sizes[view.labels] += view.label_sizes()
-        return sizes
+        sizes = (size_moments(labels, firsts, len(self.labels)) for labels, firsts in self._facts.live())
+        return sum(sizes, np.zeros((len(self.labels), 3)))
 
     @cached_property
-    def sample(self) -> Vectors:
-        keys, vectors = [np.empty(0, np.int64)], [np.empty((0, self.header.dimensions), np.float32)]
-        for segment in self.commit.segments:
-            by_key = segment.arrays["sorted_id_documents"]
-            documents = by_key[segment.live[by_key]][:SAMPLE_SIZE]
-            keys.append(segment.arrays["id_keys"][documents])
-            vectors.append(segment.passage_vectors.take(segment.arrays["passage_offsets"][documents]))
-        return np.concatenate(vectors)[np.argsort(np.concatenate(keys))[:SAMPLE_SIZE]]
+    def _facts(self) -> FactTable:
+        return FactTable(self._layout, self.labels)
 
     @cached_property
-    def _views(self) -> list[SegmentView]:
-        numbering = {label: number for number, label in enumerate(self.labels)}
-        lengths = [segment.arrays["passage_lengths"][segment.live_passages] for segment in self.commit.segments]
-        mean_length = max(sum(int(part.sum()) for part in lengths), 1) / max(sum(map(len, lengths)), 1)
-        return [SegmentView(segment, numbering, mean_length) for segment in self.commit.segments]
+    def _lookups(self) -> Lookups:
+        return Lookups(self._layout, self._facts)
 
     @cached_property
-    def _layout(self) -> Layout:
-        return Layout(self._views)
+    def _texts(self) -> list[SegmentText]:
+        return [SegmentText(segment, self._layout.mean_length) for segment in self.commit.segments]
 
     def field_names(self) -> Iterator[str]:
         return self._fields.names()
 
-    def searcher(self, text: TextQuery) -> EmbeddedSearcher:
-        return EmbeddedSearcher(self._layout, self._fields, text)
+    def searcher(self, *, passages: bool = False) -> EmbeddedSearcher:
+        return EmbeddedSearcher(self._layout, self._lookups, self._facts, self._texts, self._fields, passages=passages)
 
     def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
         return self.commit.lookup(ids)
@@ -86,7 +82,7 @@ class EmbeddedSnapshot:
 
     def storage(self) -> dict[str, Any]:
         return {
-            "passages": sum(view.passages for view in self._views),
+            "passages": self.passages,
             "bytes": sum(file.size for file in self.commit.manifest.files.values()),
             "segments": len(self.commit.segments),
             "format": self.commit.manifest.format,
@@ -104,18 +100,23 @@ class EmbeddedBackend:
         except (RuntimeError, OSError) as error:  # an unknown ~user, or a working directory that has gone
             raise NumseekError(f"cannot find the folder {path}: {error}") from error
         self._directory.require_usable()
-        self._snapshot: EmbeddedSnapshot | None = None
+        self._opened: tuple[Commit | None, EmbeddedSnapshot | None] = None, None
 
     def snapshot(self) -> EmbeddedSnapshot | None:
-        commit, snapshot = self._directory.latest(), self._snapshot
-        if commit is None:
-            self._snapshot = None
-            return None
-        if snapshot is None or snapshot.commit is not commit:
-            snapshot = self._snapshot = EmbeddedSnapshot(commit)
+        commit, (known, snapshot) = self._directory.latest(), self._opened
+        if commit is not known:
+            searched = commit
+            if commit and is_older(commit):
+                if is_writable(self._directory):
+                    migrate(self._directory)
+                    return self.snapshot()
+                searched = migrated_copy(commit)
+            _, snapshot = self._opened = commit, searched and EmbeddedSnapshot(searched)
         return snapshot
 
     def writer(self, choose_header: Callable[[Header | None], Header]) -> AbstractContextManager[SegmentWriter]:
+        if is_older(self._directory.latest()):
+            migrate(self._directory)
         return self._directory.writer(choose_header)
 
     def compact(self) -> None:
@@ -124,7 +125,7 @@ class EmbeddedBackend:
                 raise NumseekError(f"there is no index at {self.location}")
             return stored
 
-        with self._directory.writer(keep) as writer:
+        with self.writer(keep) as writer:
             writer.commit(compact=True)
             self._directory.discard_journals()
         self.snapshot()  # the old files take up disk for as long as they are mapped
@@ -133,5 +134,5 @@ class EmbeddedBackend:
         self._directory.check()
 
     def close(self) -> None:
-        self._snapshot = None
+        self._opened = None, None
         self._directory.release()

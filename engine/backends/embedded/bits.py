@@ -1,44 +1,34 @@
-"""Sets of a segment's documents or passages, at a bit each."""
-
-from typing import Self
+"""Sets of documents or passages as arrays of 64-bit words, which are quick to combine and cheap to keep."""
 
 import numpy as np
 
 from numseek.engine.backends.protocol import Array
 
+Bits = Array  # combined with & | ~, and never changed in place
 
-class Bits:
-    """An eighth of a mask's size, so that it is quick to combine and cheap to keep. It never changes."""
 
-    __slots__ = ("_words", "size")
+def empty_mask(size: int) -> Array:
+    """A mask that is long enough for `packed`."""
+    return np.zeros(size + -size % 64, bool)
 
-    def __init__(self, words: Array, size: int) -> None:
-        self._words, self.size = words, size
 
-    @classmethod
-    def of(cls, mask: Array) -> Self:
-        """The positions at which a mask is True."""
-        words, packed = np.zeros(-(-len(mask) // 64), np.uint64), np.packbits(mask, bitorder="little")
-        words.view(np.uint8)[: len(packed)] = packed
-        return cls(words, len(mask))
+def packed(mask: Array) -> Bits:
+    """The positions at which a mask from `empty_mask` is True."""
+    return np.packbits(mask, bitorder="little").view(np.uint64)
 
-    def __and__(self, other: "Bits") -> "Bits":
-        return Bits(self._words & other._words, self.size)
 
-    def __or__(self, other: "Bits") -> "Bits":
-        return Bits(self._words | other._words, self.size)
+def bits_of(members: Array, size: int) -> Bits:
+    """The set of some positions."""
+    mask = empty_mask(size)
+    mask.put(members, True)
+    return packed(mask)
 
-    def __sub__(self, other: "Bits") -> "Bits":
-        return Bits(self._words & ~other._words, self.size)
 
-    def count(self) -> int:
-        """How many are in the set."""
-        return int(np.add.reduce(np.bitwise_count(self._words), dtype=np.int64))
+def mask_of(bits: Bits) -> Array:
+    """The inverse of `packed`."""
+    return np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool)
 
-    def bitmap(self) -> Array:
-        """Bytes whose lowest bit comes first, as FAISS reads them."""
-        return self._words.view(np.uint8)
 
-    def mask(self) -> Array:
-        """The inverse of `of`."""
-        return np.unpackbits(self.bitmap(), count=self.size, bitorder="little").view(bool)
+def count_of(bits: Bits) -> int:
+    """How many are in a set."""
+    return int(np.add.reduce(np.bitwise_count(bits), dtype=np.int64))

@@ -8,6 +8,7 @@ import numpy as np
 
 from numseek.engine.backends.protocol import Array, Column
 from numseek.engine.memo import Memo
+from numseek.indexer.analysis import Record
 from numseek.indexer.records.values import field_names
 from numseek.indexer.storage.arrays import offsets_of, rows_of, run_of
 from numseek.indexer.storage.segment import Segment
@@ -22,7 +23,7 @@ class FieldColumns:
         self._columns: Memo[int, tuple[Array | None, Column]] = Memo(32)
 
     def names(self) -> Iterator[str]:
-        """Those of one document of each segment come first, which often spares format 1 from reading them all."""
+        """Those of one document of each segment come first, which often spares reading any more."""
         yield from self._some_names
         yield from self._all_names
 
@@ -68,4 +69,4 @@ def _witnesses(segment: Segment) -> Array:
 
 
 def _names(segment: Segment, documents: Array) -> set[str]:
-    return {name for record in segment.records(documents) for name in field_names(record.fields)}
+    return {name for own in segment.records(documents) for name in field_names(Record.from_stored(own).fields)}

@@ -1,170 +1,160 @@
-"""One query across all the segments of a snapshot."""
+"""One query on a snapshot of an embedded index."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from numseek.engine.backends.embedded.bits import Bits
+from numseek.engine.backends.embedded.bits import bits_of, count_of, mask_of
+from numseek.engine.backends.embedded.facts import FactTable
 from numseek.engine.backends.embedded.fields import FieldColumns
-from numseek.engine.backends.embedded.scorer import SegmentScorer, least
+from numseek.engine.backends.embedded.layout import Layout, joined
+from numseek.engine.backends.embedded.lookups import Lookups
+from numseek.engine.backends.embedded.relevance import Relevance, SegmentText
 from numseek.engine.backends.embedded.sieve import Sieve
-from numseek.engine.backends.embedded.view import SegmentView
-from numseek.engine.backends.filters import Filter, Order
-from numseek.engine.backends.link import Occurrences
-from numseek.engine.backends.protocol import (
-    MIN_POOL,
-    RANKED_WHOLE_UP_TO,
-    Array,
-    Bar,
-    Candidates,
-    Column,
-    Found,
-    Fusion,
-    TextQuery,
-    Vectors,
-)
-from numseek.indexer.analysis import Record
-from numseek.indexer.nekg import scales
-from numseek.indexer.storage.arrays import rows_of
+from numseek.engine.backends.filters import EVERYTHING, Filter, Ruler
+from numseek.engine.backends.link import distinct, firsts_of
+from numseek.engine.backends.protocol import Array, Candidates, Column, TextQuery, Vectors
+from numseek.indexer.analysis import Stored
 
-
-class Layout:
-    """A handle is a document's or vector's number when those of all segments are laid end to end."""
-
-    def __init__(self, views: Sequence[SegmentView]) -> None:
-        self.views = views
-        self.document_starts = np.array([0, *accumulate(view.size for view in views)])
-        self.vector_starts = np.array([0, *accumulate(view.segment.number_vectors.rows for view in views)])
-        self.passages = sum(view.passages for view in views)
+_MOST_PASSAGES_PER_HIT = 4  # a long document may fill several places of a shortlist
+_WANTED_GROWTH = 3
 
 
 class EmbeddedSearcher:
-    """Many searchers only count, so the text is not scored until that is needed."""
+    """Where every document is one passage, the two are searched alike."""
 
-    def __init__(self, layout: Layout, fields: FieldColumns, text: TextQuery) -> None:
-        self._layout, self._fields, self._text = layout, fields, text
-        self._document_starts, self._vector_starts = layout.document_starts, layout.vector_starts
-        self._sieves = list(map(Sieve, layout.views))
-        self.is_exhaustive = layout.passages <= RANKED_WHOLE_UP_TO
-        self.pool = layout.passages + 1 if self.is_exhaustive else MIN_POOL
+    def __init__(
+        self,
+        layout: Layout,
+        lookups: Lookups,
+        facts: FactTable,
+        texts: Sequence[SegmentText],
+        fields: FieldColumns,
+        *,
+        passages: bool,
+    ) -> None:
+        self._layout, self._lookups, self._facts, self._texts, self._fields = layout, lookups, facts, texts, fields
+        self._passages = passages and not layout.one_passage_each
+        self._sieve = Sieve(layout, lookups, facts, passages=self._passages)
+        self._relevance: Relevance | None = None
+        self.number_vectors = facts.number_vectors
 
-    @cached_property
-    def _scorers(self) -> list[SegmentScorer]:
-        text, passages = self._text, self._layout.passages
-        scorers = [SegmentScorer(view, text.vector, list(text.terms)) for view in self._layout.views]
-        weights = {}
-        for term, weight in text.terms.items():
-            holding = sum(scorer.lexical.terms[term].holding for scorer in scorers)
-            weights[term] = weight * math.log(1 + (passages - holding + 0.5) / (holding + 0.5))
-        for scorer in scorers:
-            scorer.lexical.weigh(weights)
-        return scorers
+    def counts(self, filters: Sequence[Filter]) -> list[int]:
+        return [count_of(self._sieve.passing(filter_)) for filter_ in filters]
 
-    def _passing(self, filter_: Filter) -> list[tuple[SegmentScorer, Bits]]:
-        return [(scorer, sieve.passing(filter_)) for scorer, sieve in zip(self._scorers, self._sieves, strict=True)]
+    def tally(self, entries: Sequence[str], within: Filter) -> list[int]:
+        return self._lookups.tally(entries, None if within is EVERYTHING else self._sieve.passing(within))
 
-    def top_bm25(self) -> float:
-        return max(scorer.lexical.top for scorer in self._scorers)
+    def entries(self, prefix: str, within: Filter) -> dict[str, int]:
+        return self._lookups.entries(prefix, None if within is EVERYTHING else self._sieve.passing(within))
 
-    def count(self, filter_: Filter) -> int:
-        return sum([sieve.passing(filter_).count() for sieve in self._sieves])
+    def every(self, filter_: Filter) -> Array:
+        return mask_of(self._sieve.passing(filter_)).nonzero()[0]
 
-    def best(self, filter_: Filter, fusion: Fusion, limit: int) -> Found:
-        found = [scorer.best(passing, fusion, limit) for scorer, passing in self._passing(filter_)]
-        if len(found) == 1:
-            return Found(*found[0])
-        return self._merged([(documents, relevance, -relevance) for documents, relevance in found], limit)
+    def passing(self, filters: Sequence[Filter], handles: Array) -> list[Array]:
+        layout = self._layout
+        within = bits_of(handles, (layout.passage_starts if self._passages else layout.document_starts)[-1])
+        return [mask_of(self._sieve.passing(filter_, within)).take(handles) for filter_ in filters]
 
-    def first(self, filter_: Filter, orders: Sequence[Order], bar: Bar, limit: int) -> Found:
-        found = [
-            scorer.first(passing, passing & sieve.passing(bar.exempt), orders, bar, limit)
-            for (scorer, passing), sieve in zip(self._passing(filter_), self._sieves, strict=True)
-        ]
-        return self._merged(found, limit)
+    def best(self, filter_: Filter, text: TextQuery, limit: int) -> Array:
+        layout, passing, relevance = self._layout, self._sieve.passing(filter_), self._relevance_of(text)
+        if count_of(passing) <= limit or relevance.is_level:
+            handles = mask_of(passing).nonzero()[0]
+            return handles if len(handles) <= limit else self._least(np.zeros(len(handles), np.int8), handles, limit)
+        if self._passages or layout.one_passage_each:
+            handles, scores = relevance.leading(mask_of(passing), limit)
+            return self._least(-scores, handles, limit)
+        allowed = mask_of(layout.passages_in(passing))
+        wanted = round(limit * min(layout.passages / layout.size, _MOST_PASSAGES_PER_HIT))
+        while True:
+            passages, scores = relevance.leading(allowed, wanted)
+            documents = layout.passage_documents.take(passages)
+            if len(firsts := firsts_of(documents)) >= limit:
+                return self._least(-np.maximum.reduceat(scores, firsts), documents.take(firsts), limit)
+            wanted *= _WANTED_GROWTH
 
-    def every(self, filter_: Filter, fusion: Fusion, at_least: float) -> Array:
-        pairs = zip(self._passing(filter_), self._document_starts, strict=False)
-        return np.concatenate([scorer.every(passing, fusion, at_least) + start for (scorer, passing), start in pairs])
+    def first(self, filter_: Filter, order: Ruler, limit: int) -> Array:
+        passing = self._sieve.passing(filter_)
+        owners, keys = self._sieve.keys(order, passing)
+        kept = mask_of(passing).take(owners) & np.isfinite(keys)
+        owners, keys = owners[kept], keys[kept]
+        firsts = firsts_of(owners)
+        return np.sort(self._least(np.minimum.reduceat(keys, firsts), owners.take(firsts), limit))
+
+    def sample(self, filter_: Filter, limit: int) -> Vectors:
+        layout, documents = self._layout, self.every(filter_)
+        documents = self._least(np.zeros(len(documents), np.int8), documents, limit)
+        parts = layout.split(documents, layout.document_starts)
+        segments = [(layout.segments[number], own) for number, own in parts]
+        vectors = [each.passage_vectors.take(each.arrays["passage_offsets"].take(own)) for each, own in segments]
+        return joined(vectors).take(layout.id_keys.take(documents).argsort(), axis=0)
+
+    def id_keys(self, handles: Array) -> Array:
+        return self._layout.id_keys.take(self._documents_of(handles))
 
     def column(self, key: int, handles: Array) -> Column:
-        return self._fields.column(key, handles)
+        return self._fields.column(key, self._documents_of(handles))
 
-    def _merged(self, parts: list[tuple[Array, Array, Array]], limit: int) -> Found:
-        documents, relevance, keys = zip(*parts, strict=True)
-        handles = np.concatenate([part + start for part, start in zip(documents, self._document_starts, strict=False)])
-        id_keys = [scorer.view.arrays["id_keys"][part] for scorer, part in zip(self._scorers, documents, strict=True)]
-        kept = least(np.concatenate(keys), np.concatenate(id_keys), np.arange(len(handles)), limit)
-        return Found(handles[kept], np.concatenate(relevance)[kept])
+    def candidates(self, handles: Array, text: TextQuery, *, with_facts: bool = True) -> Candidates:
+        layout, documents = self._layout, self._documents_of(handles)
+        passages, owners = (handles, np.arange(len(handles))) if self._passages else layout.passages_of(handles)
+        stated = (self._facts.of_passages if self._passages else self._facts.of)(handles if with_facts else handles[:0])
+        starts, ends = [], []
+        for number, own in layout.split(passages, layout.passage_starts):
+            starts.append(layout.segments[number].arrays["passage_starts"].take(own))
+            ends.append(layout.segments[number].arrays["passage_ends"].take(own))
+        if layout.one_passage_each:
+            numbers = np.zeros(len(passages), np.intp)
+        else:
+            numbers = passages - layout.passage_offsets.take(documents).take(owners)
+        facts = stated.facts, stated.fact_owners, stated.occurrences, stated.whole
+        scores = self._relevance_of(text).scores(passages)
+        return Candidates(
+            *facts, layout.id_keys.take(documents), owners, numbers, joined(starts), joined(ends), *scores
+        )
 
-    def candidates(self, handles: Array) -> Candidates:
-        fact_rows, parts = zip(*self._candidate_parts(handles), strict=True)
-
-        def occurrences(words: Iterable[str]) -> Iterator[Occurrences]:
-            before = 0
-            for scorer, rows in zip(self._scorers, fact_rows, strict=True):
-                for word, facts, places in scorer.view.linked.occurrences(words, rows):
-                    yield Occurrences(word, facts + before, places)
-                before += len(rows)
-
-        arrays = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        arguments: list[Any] = [*arrays, occurrences]
-        return Candidates(*arguments)
-
-    def _candidate_parts(self, handles: Array) -> Iterator[tuple[Array, tuple[Array, ...]]]:
-        """For each segment, the rows of the candidates' facts, and the arrays of `Candidates`."""
-        edges = handles.searchsorted(self._document_starts).tolist()
-        for number, scorer in enumerate(self._scorers):
-            before = edges[number]
-            documents = handles[before : edges[number + 1]] - self._document_starts[number]
-            arrays = scorer.view.arrays
-            passages, passage_owners = scorer.view.passages_of(documents)
-            rows, fact_owners = rows_of(arrays["fact_offsets"], documents)
-            facts = arrays["facts"].take(rows)
-            facts["label"] = scorer.view.labels.take(facts["label"])
-            if number:
-                facts["first_vector"] += self._vector_starts[number]
-                facts["last_vector"] += self._vector_starts[number]
-            yield (
-                rows,
-                (
-                    arrays["id_keys"].take(documents),
-                    passage_owners + before,
-                    passages - arrays["passage_offsets"].take(documents).take(passage_owners),
-                    arrays["passage_starts"].take(passages),
-                    arrays["passage_ends"].take(passages),
-                    *scorer.scores(passages),
-                    fact_owners + before,
-                    facts,
-                ),
-            )
-
-    def number_vectors(self, handles: Array) -> Vectors:
-        if len(self._scorers) == 1:
-            return self._scorers[0].view.segment.number_vectors.take(handles)
-        vectors = np.empty((len(handles), scales.DIMENSIONS), np.float32)
-        homes = self._vector_starts.searchsorted(handles, "right") - 1
-        for number, scorer in enumerate(self._scorers):
-            own = homes == number
-            vectors[own] = scorer.view.segment.number_vectors.take(handles[own] - self._vector_starts[number])
-        return vectors
-
-    def records(self, handles: Array) -> list[Record]:
-        if len(self._scorers) == 1:
-            return self._scorers[0].view.segment.records(handles)
-        homes = self._document_starts.searchsorted(handles, "right") - 1
-        found = [
-            iter(scorer.view.segment.records(handles[homes == number] - self._document_starts[number]))
-            for number, scorer in enumerate(self._scorers)
-        ]
-        return [next(found[home]) for home in homes.tolist()]
+    def records(self, handles: Array) -> list[Stored]:
+        layout = self._layout
+        if len(layout.segments) == 1 and not self._passages:
+            return layout.segments[0].records(handles)
+        documents = self._documents_of(handles)
+        ascending = distinct(documents)  # a long text is read once for all its passages
+        parts = layout.split(ascending, layout.document_starts)
+        records = [record for number, own in parts for record in layout.segments[number].records(own)]
+        return [records[position] for position in ascending.searchsorted(documents).tolist()]
 
     def strategies(self) -> tuple[str, ...]:
+        if (relevance := self._relevance) is None:
+            return ()
         return tuple(
-            f"{'approximate' if scorer.approximate else 'exact'}: "
-            f"{scorer.most_passing:,} of {scorer.view.passages:,} passages"
-            for scorer in self._scorers
+            [
+                f"{'approximate' if approximate else 'exact'}: {passing:,} of {segment.size:,} passages"
+                for approximate, passing, segment in zip(
+                    relevance.approximate, relevance.most_passing, self._texts, strict=True
+                )
+            ]
         )
+
+    def _relevance_of(self, text: TextQuery) -> Relevance:
+        if self._relevance is None or self._relevance.text is not text:
+            self._relevance = Relevance(self._layout, self._texts, text)
+        return self._relevance
+
+    def _documents_of(self, handles: Array) -> Array:
+        return self._layout.passage_documents.take(handles) if self._passages else handles
+
+    def _least(self, keys: Array, handles: Array, limit: int) -> Array:
+        """The handles with the `limit` least keys, in their own order. Among equals, lower id keys win."""
+        if len(keys) <= limit:
+            return handles
+        cut = np.partition(keys, limit - 1)[limit - 1]
+        kept = keys <= cut
+        if excess := int(np.count_nonzero(kept)) - limit:
+            equal = (keys == cut).nonzero()[0]
+            id_keys = self.id_keys(handles.take(equal))
+            staying = len(equal) - excess
+            near = (id_keys <= np.partition(id_keys, staying - 1)[staying - 1]).nonzero()[0]
+            kept[equal] = False
+            kept[equal.take(near.take(id_keys.take(near).argsort(kind="stable")[:staying]))] = True
+        least: Array = handles[kept]
+        return least

@@ -10,12 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from numseek.engine.backends.embedded.bits import Bits
 from numseek.engine.backends.embedded.lexical import LexicalScores
-from numseek.engine.backends.embedded.view import SegmentView
-from numseek.engine.backends.link import distinct
-from numseek.engine.backends.protocol import Array, Fusion, Vectors
+from numseek.engine.backends.protocol import Array, TextQuery, Vectors
 from numseek.indexer.storage.codes import CompressedVectors
+from numseek.indexer.storage.vectors import FlatVectors
 
 # These were set on real embeddings. Sizes are multiples of the number of passages wanted.
 _LEAST_HEADROOM = 3.0  # spreads above a list's centre
@@ -24,18 +22,16 @@ _FIRST_SCAN = 25  # passing passages in the lists that are scanned first
 _ESTIMATES = 6  # kept from a scan
 _WORD_MATCHES = 8  # scored for their words alone
 _ERROR_MARGIN = 2.5  # standard deviations of the codes' error
-_SURVEYED_SHARE = 0.04
-_SURVEYED_AT_LEAST = 20_000
-_SURVEY_ESTIMATES = 20
-_SURVEY_WORD_MATCHES = 20
 _LEAST_WANTED = 32
+_HEADROOM_OF_A_BAR = 6.0
+_FIRST_REACH, _REACH_GROWTH, _MOST_REACH = 512, 8, 4096  # passages
 
 
 class Neighbourhood:
     """Where one query lies among a segment's lists."""
 
-    def __init__(self, view: SegmentView, codes: CompressedVectors, vector: Vectors, lexical: LexicalScores) -> None:
-        self.view, self.codes, self.vector, self.lexical = view, codes, vector, lexical
+    def __init__(self, exact: FlatVectors, codes: CompressedVectors, vector: Vectors) -> None:
+        self.exact, self.codes, self.vector = exact, codes, vector
         self.centres, self._spreads = codes.expected(vector)
 
     @cached_property
@@ -49,53 +45,62 @@ class Neighbourhood:
         nearest: Array = order[: sizes.searchsorted(int(passages)) + 1]
         return nearest
 
-    def survey(self, limit: int) -> tuple[Array, Array]:
-        """Passages near the query and their cosines. This only sets a scale, and need not pay for full recall."""
-        lists = self.nearest(max(_SURVEYED_SHARE * self.view.stored_passages, _SURVEYED_AT_LEAST))
-        bitmap = None if self.view.live is None else self.view.searchable.bitmap()
-        passages, _ = self.codes.scan(self.vector, lists, self.centres, bitmap, _SURVEY_ESTIMATES * limit)
-        # Codes tell little of a passage that is unlike the rest of its list, but its words may give it away.
-        passages = distinct(np.concatenate([passages, self.lexical.leading(_SURVEY_WORD_MATCHES * limit)]))
-        return passages, self.view.segment.passage_vectors.dot(self.vector, passages)
-
     def ceilings(self, passing: int, wanted: int) -> Array:
         """Cosines have a long upper tail: the smaller the share that is wanted, the higher the ceilings."""
         ceilings: Array = self.centres + max(math.log(passing / (2 * wanted)), _LEAST_HEADROOM) * self._spreads
         return ceilings
 
+    def reaching(self, allowed: Array, at_least: float) -> Array:
+        """The allowed passages that may have this cosine. The lower it is, the more of the codes are read."""
+        lists = (self.centres + _HEADROOM_OF_A_BAR * self._spreads >= at_least).nonzero()[0]
+        size, bitmap = _FIRST_REACH, _bitmap(allowed)
+        while len(lists):
+            passages, estimates = self.codes.scan(self.vector, lists, self.centres, bitmap, size)
+            errors = self.exact.dot(self.vector, passages[-_LEAST_WANTED:]) - estimates[-_LEAST_WANTED:]
+            lowest = at_least - (_margin(errors) if len(errors) == _LEAST_WANTED else 2.0)
+            if len(passages) < size or estimates[-1] < lowest:
+                return np.sort(passages[estimates >= lowest])
+            if (size := size * _REACH_GROWTH) > _MOST_REACH:  # scoring them all is then quicker
+                hopeful = np.isin(np.arange(len(self.centres)), lists).take(self.codes.passage_lists)
+                return (allowed & hopeful).nonzero()[0]
+        return lists
+
 
 class Shortlist:
-    """The passages that one search has scored. `allowed` has those that pass, of which there are `passing`."""
+    """The passages that one search has scored. `allowed` is a mask of those that pass, of which there are `passing`."""
 
-    def __init__(self, around: Neighbourhood, allowed: Bits, passing: int, fusion: Fusion, wanted: int) -> None:
+    def __init__(
+        self, around: Neighbourhood, lexical: LexicalScores, allowed: Array, passing: int, text: TextQuery, wanted: int
+    ) -> None:
         self._passages: Array = np.empty(0, np.int64)
         self._relevance: Array = np.empty(0)
-        self._around, self._allowed, self._passing, self._fusion = around, allowed, passing, fusion
+        self._around, self._lexical, self._text = around, lexical, text
+        self._allowed, self._passing = allowed, passing
         self._wanted = max(wanted, _LEAST_WANTED)
         self._bar = -math.inf
         self._ceilings = around.ceilings(passing, self._wanted)
 
     def pruned(self) -> tuple[Array, Array]:
         """Consider each passing passage by its ceiling. This suits a filter that passes few."""
-        passages = self._allowed.mask().nonzero()[0]
+        passages = self._allowed.nonzero()[0]
         self._score_promising(passages, self._ceilings_of(passages), len(passages))
         return self._best()
 
     def scanned(self) -> tuple[Array, Array]:
         """Estimate cosines from the codes, in the nearest lists and then in any others that might reach the bar."""
-        around, fusion = self._around, self._fusion
+        around, text = self._around, self._text
         stored = self._allowed.size
-        mask, bitmap = (self._allowed.mask(), self._allowed.bitmap()) if self._passing < stored else (None, None)
+        mask, bitmap = (self._allowed, _bitmap(self._allowed)) if self._passing < stored else (None, None)
         size = _ESTIMATES * self._wanted
         lists = around.nearest(_FIRST_SCAN * self._wanted * stored / self._passing)
         passages, estimates = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
-        opening = _highest(fusion.relevance(estimates, around.lexical.of(passages)), _OPENING * self._wanted)
+        opening = _highest(text.relevance(estimates, self._lexical.of(passages)), _OPENING * self._wanted)
         errors = self._score(passages[opening]) - estimates[opening]
         margin = _margin(errors) if len(errors) >= _LEAST_WANTED else 2.0
         if len(passages) == size:
             self._ceilings[lists] = np.minimum(self._ceilings[lists], estimates[-1] + margin)
 
-        promise = fusion.relevance(self._ceilings, self._score_word_matches(mask))
+        promise = text.relevance(self._ceilings, self._score_word_matches(mask))
         promise[lists] = np.nan
         if len(lists := (promise >= self._bar).nonzero()[0]):
             further = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
@@ -111,11 +116,11 @@ class Shortlist:
 
     def _score_word_matches(self, mask: Array | None) -> Array:
         """Score passages that their words may lift over the bar. Returns each list's highest BM25 among the rest."""
-        lexical, lists = self._around.lexical, self._around.codes.passage_lists
+        lexical, lists = self._lexical, self._around.codes.passage_lists
         highest = np.full(len(self._ceilings), lexical.elsewhere, np.float32)
-        if self._fusion.lexical_weight > 0 and len(passages := lexical.matching(mask)):
-            shortfalls = self._bar - self._fusion.relevance(self._ceilings, np.zeros(1))
-            needed = (shortfalls / self._fusion.lexical_weight).astype(np.float32)
+        if self._text.lexical_weight > 0 and len(passages := lexical.matching(mask)):
+            shortfalls = self._bar - self._text.relevance(self._ceilings, np.zeros(1))
+            needed = (shortfalls / self._text.lexical_weight).astype(np.float32)
             passages = passages.compress(lexical.of(passages) >= needed.take(lists.take(passages)))
             left = self._score_promising(passages, self._ceilings_of(passages), _WORD_MATCHES * self._wanted)
             np.maximum.at(highest, lists.take(left), lexical.of(left))
@@ -123,7 +128,7 @@ class Shortlist:
 
     def _score_promising(self, passages: Array, ceilings: Array, at_most: int) -> Array:
         """Score those that could reach the bar, raising it on the way. Returns any for which there was no room."""
-        promise = self._fusion.relevance(ceilings, self._around.lexical.of(passages))
+        promise = self._text.relevance(ceilings, self._lexical.of(passages))
         for room in _OPENING * self._wanted, at_most:
             chosen = _highest(promise, room, self._bar)
             promise[chosen] = np.nan
@@ -147,15 +152,18 @@ class Shortlist:
     def _score(self, passages: Array) -> Vectors:
         """Add passages with their exact relevance, and return their cosines."""
         around = self._around
-        cosines = around.view.segment.passage_vectors.dot(around.vector, passages)
+        cosines = around.exact.dot(around.vector, passages)
         self._scored[passages] = True
         self._passages = np.concatenate([self._passages, passages])
-        self._relevance = np.concatenate(
-            [self._relevance, self._fusion.relevance(cosines, around.lexical.of(passages))]
-        )
+        self._relevance = np.concatenate([self._relevance, self._text.relevance(cosines, self._lexical.of(passages))])
         if len(passages) and len(self._relevance) >= self._wanted:
             self._bar = float(np.partition(self._relevance, -self._wanted)[-self._wanted])
         return cosines
+
+
+def _bitmap(mask: Array) -> Array:
+    """Bytes whose lowest bit comes first, as FAISS reads them."""
+    return np.packbits(mask, bitorder="little")
 
 
 def _margin(errors: Vectors) -> float:

@@ -1,32 +1,83 @@
-"""Evaluates one query's filters in one segment."""
+"""Evaluates one query's filters, as sets of a snapshot's documents or passages."""
 
-from functools import reduce
-from operator import and_, or_
+from functools import partial
 
-from numseek.engine.backends.embedded.bits import Bits
-from numseek.engine.backends.embedded.view import SegmentView
-from numseek.engine.backends.filters import AllOf, AnyOf, Filter, Not
+import numpy as np
+
+from numseek.engine.backends.embedded.bits import Bits, bits_of, count_of, mask_of
+from numseek.engine.backends.embedded.facts import FactTable
+from numseek.engine.backends.embedded.layout import Layout, joined
+from numseek.engine.backends.embedded.lookups import Lookups
+from numseek.engine.backends.embedded.relevance import passages_near
+from numseek.engine.backends.filters import AllOf, Among, AnyOf, Filter, Judged, Near, Not, Ruler
+from numseek.engine.backends.protocol import Array
+
+_WHOLE_FROM_SHARE = 0.4  # for this much of an index, judging it all and remembering that is the better bargain
 
 
 class Sieve:
-    """Stages share parts of their filters, and each part is evaluated once."""
+    """A filter is tried only where the answer is wanted, and nowhere twice: vectors and verdicts are dear."""
 
-    def __init__(self, view: SegmentView) -> None:
-        self._view = view
-        self._known: dict[int, tuple[Filter, Bits]] = {}  # the filter is kept too, so that its id stays its own
+    def __init__(self, layout: Layout, lookups: Lookups, facts: FactTable, *, passages: bool) -> None:
+        self._layout, self._lookups, self._facts, self._passages = layout, lookups, facts, passages
+        self._size = (layout.passage_starts if passages else layout.document_starts)[-1]
+        self._live = layout.passages_in(layout.live) if passages else layout.live
+        self._nothing = np.zeros(len(self._live), np.uint64)
+        # Each keeps the object that it is filed under by identity, where it was tried, and what came out.
+        self._tried: dict[int, tuple[Filter, Bits, Bits]] = {}
+        self._ruled: dict[int, tuple[Ruler, Bits, list[tuple[Array, Array]]]] = {}
 
-    def passing(self, filter_: Filter) -> Bits:
-        """The live documents that pass."""
-        if (known := self._known.get(id(filter_))) is None:
-            known = self._known[id(filter_)] = filter_, self._evaluate(filter_)
-        return known[1]
+    def passing(self, filter_: Filter, within: Bits | None = None) -> Bits:
+        """Those of a set that pass, or of all the live ones."""
+        within = self._live if within is None else within
+        if not isinstance(filter_, AllOf | AnyOf | Not | Near | Judged | Among):
+            return self._lookups.holders(filter_, passages=self._passages) & within
+        if (known := self._tried.get(id(filter_))) is None:
+            passed = self._evaluate(filter_, within)
+            self._tried[id(filter_)] = filter_, within, passed
+            return passed
+        _, tried, passed = known
+        if tried is within:
+            return passed
+        if np.count_nonzero(fresh := within & ~tried):
+            passed = passed | self._evaluate(filter_, fresh)
+            self._tried[id(filter_)] = filter_, tried | fresh, passed
+        return passed & within
 
-    def _evaluate(self, filter_: Filter) -> Bits:
-        view = self._view
-        if isinstance(filter_, AllOf):
-            return reduce(and_, map(self.passing, filter_.parts)) if filter_.parts else view.everything
-        if isinstance(filter_, AnyOf):
-            return reduce(or_, map(self.passing, filter_.parts)) if filter_.parts else view.everything - view.everything
-        if isinstance(filter_, Not):
-            return view.everything - self.passing(filter_.part)
-        return view.holders(filter_) if view.live is None else view.holders(filter_) & view.everything
+    def keys(self, ruler: Ruler, within: Bits) -> tuple[Array, Array]:
+        """The owners and keys of the facts that have a standing. They cover a set, and may go beyond it."""
+        _, ruled, parts = self._ruled.get(id(ruler)) or (ruler, self._nothing, [])
+        if count := count_of(fresh := within & ~ruled):
+            if count >= _WHOLE_FROM_SHARE * self._size and not self._passages:
+                blocks, ruled, parts = self._facts.all_weighed(ruler.link), self._live, []
+            else:
+                blocks = self._facts.weighed(ruler.link, mask_of(fresh).nonzero()[0], passages=self._passages)
+            parts = parts + [(block.owners, ruler.keys(block)) for block in blocks]
+            self._ruled[id(ruler)] = ruler, ruled | fresh, parts
+        owners, keys = zip(*parts, strict=True) if parts else ([np.empty(0, np.intp)], [np.empty(0)])
+        return joined(owners), joined(keys)
+
+    def _evaluate(self, filter_: AllOf | AnyOf | Not | Near | Judged | Among, within: Bits) -> Bits:
+        bits = partial(bits_of, size=self._size)
+        match filter_:
+            case AllOf():
+                for part in filter_.parts:
+                    within = self.passing(part, within)
+                return within
+            case AnyOf():
+                passed = self._nothing
+                for part in filter_.parts:
+                    passed = passed | self.passing(part, within & ~passed)
+                return passed
+            case Not():
+                return within & ~self.passing(filter_.part, within)
+            case Among():
+                return bits(filter_.handles) & within
+            case _ if not np.count_nonzero(within):
+                return within
+            case Judged():
+                owners, keys = self.keys(filter_.ruler, within)
+                return bits(owners.compress(keys <= filter_.at_most)) & within
+        layout = self._layout
+        near = passages_near(layout, filter_, mask_of(within if self._passages else layout.passages_in(within)))
+        return bits(near if self._passages or layout.one_passage_each else layout.passage_documents.take(near))

@@ -11,7 +11,7 @@ from numseek.engine.conditions.linking.labels import Array
 from numseek.engine.conditions.linking.scorer import Scorer, weights
 
 
-class Weighed:
+class Weighing:
     """The features of the candidates' facts, each times its weight."""
 
     def __init__(self, scorer: Scorer, facts: Array, occurrences: Sequence[Occurrences]) -> None:
@@ -36,7 +36,7 @@ class Weighed:
 class Reasons(Mapping[str, float]):
     """What each feature adds to one fact's score, the weightiest first."""
 
-    def __init__(self, weighed: Weighed, row: int) -> None:
+    def __init__(self, weighed: Weighing, row: int) -> None:
         self._weighed, self._row = weighed, row
 
     @cached_property

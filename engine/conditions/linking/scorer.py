@@ -121,10 +121,8 @@ class Scorer:
             if not word:
                 scores += sum(weight.get(feature, 0.0) * amount for feature, _, amount in signs)
         points = np.rint(POINT * scores).astype(np.int32)
-        unsure = points < 0 if sizes is None else (points < 0) | np.isfinite(sizes[:, 1])
         return Link(
             labels=LabelSet(self._compared),
-            unsure=LabelSet(unsure & self._compared),
             scores=points,
             sizes=sizes,
             odd_size=round(POINT * weight.get(ODD_SIZE, 0.0)),

@@ -1,0 +1,118 @@
+"""Scores a snapshot's passages for a text or a vector: exactly, or from a shortlist where many pass."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from numseek.engine.backends.embedded import strategy
+from numseek.engine.backends.embedded.layout import Layout, joined
+from numseek.engine.backends.embedded.lexical import LexicalScores, Term
+from numseek.engine.backends.embedded.shortlist import Neighbourhood, Shortlist
+from numseek.engine.backends.filters import Near
+from numseek.engine.backends.protocol import BM25_B, BM25_K1, Array, TextQuery
+from numseek.engine.memo import Memo
+from numseek.indexer.storage.arrays import run_of
+from numseek.indexer.storage.segment import Segment
+from numseek.indexer.terms import key_of
+
+_COMMON_SHARE, _COMMON_BEYOND = 1 / 12, 8_192
+
+
+class SegmentText:
+    """One segment's terms, ready to be weighed. Recent ones are kept for the next query."""
+
+    def __init__(self, segment: Segment, mean_length: float) -> None:
+        self.size = len(segment.arrays["passage_lengths"])
+        self._arrays, self._mean_length = segment.arrays, mean_length
+        self._live = None if segment.live.all() else segment.live_passages
+        self._common: Memo[str, Term] = Memo(16)
+        self._rare: Memo[str, Term] = Memo(256)
+
+    def term(self, term: str) -> Term:
+        """A term's live passages."""
+        run = run_of(self._arrays["term_keys"], self._arrays["term_offsets"], key_of(term))
+        common = run.stop - run.start > max(_COMMON_SHARE * self.size, _COMMON_BEYOND)
+        return (self._common if common else self._rare).get(term, partial(self._term, run, common))
+
+    def _term(self, run: slice, common: bool) -> Term:
+        passages, counts = self._arrays["term_passages"][run].astype(np.intp), self._arrays["term_counts"][run]
+        if self._live is not None:
+            live = self._live.take(passages)
+            passages, counts = passages[live], counts[live]
+        frequencies, lengths = counts.astype(np.float32), self._arrays["passage_lengths"].take(passages)
+        norms = lengths.astype(np.float32) * (BM25_K1 * BM25_B / self._mean_length) + BM25_K1 * (1 - BM25_B)
+        saturations = frequencies / (frequencies + norms)
+        if not common:
+            return Term(len(passages), passages, saturations, 1.0)
+        spread_out = np.zeros(self.size, np.float32)
+        spread_out[passages] = saturations
+        return Term(len(passages), None, spread_out, float(saturations.max(initial=0)))
+
+
+class Relevance:
+    """One text's scores. `approximate` says, for each segment, whether a shortlist was ever taken there."""
+
+    def __init__(self, layout: Layout, texts: Sequence[SegmentText], text: TextQuery) -> None:
+        self.text = text
+        self.approximate = [False] * len(texts)
+        self.most_passing = [0] * len(texts)
+        self._layout = layout
+        found, weights, ideal = [], [], 0.0
+        for term, weight in text.terms.items():
+            own = [segment.term(term) for segment in texts]
+            if holding := sum([each.holding for each in own]):
+                found.append(own)
+                weights.append(weight * math.log(1 + (layout.passages - holding + 0.5) / (holding + 0.5)))
+                ideal += weights[-1] / (BM25_K1 + 1)
+        self.is_level = text.vector is None and not found
+        self._lexical = [
+            LexicalScores([(own[at], weight / ideal) for own, weight in zip(found, weights, strict=True)], segment.size)
+            for at, segment in enumerate(texts)
+        ]
+
+    def scores(self, passages: Array) -> tuple[Array, Array]:
+        """The cosine and the BM25 score of each of some ascending passages."""
+        cosines, bm25, vector = [], [], self.text.vector
+        for number, own in self._layout.split(passages, self._layout.passage_starts):
+            exact = self._layout.segments[number].passage_vectors
+            cosines.append(np.zeros(len(own), np.float32) if vector is None else exact.dot(vector, own))
+            bm25.append(self._lexical[number].of(own))
+        return joined(cosines), joined(bm25)
+
+    def leading(self, allowed: Array, wanted: int) -> tuple[Array, Array]:
+        """Ascending passages of a mask that very likely include its `wanted` best, and their relevance."""
+        layout, text, found, scores = self._layout, self.text, [], []
+        for number, segment in enumerate(layout.segments):
+            start = layout.passage_starts[number]
+            own = allowed[start : layout.passage_starts[number + 1]]
+            passing = int(np.count_nonzero(own))
+            self.most_passing[number] = max(self.most_passing[number], passing)
+            chosen = strategy.choose(passing, len(own), wanted)
+            if segment.codes is None or text.vector is None or chosen == "exact":
+                passages = own.nonzero()[0] + start
+                relevance = text.relevance(*self.scores(passages))
+            else:
+                self.approximate[number] = True
+                around = Neighbourhood(segment.passage_vectors, segment.codes, text.vector)
+                shortlist = Shortlist(around, self._lexical[number], own, passing, text, wanted)
+                passages, relevance = shortlist.pruned() if chosen == "pruned" else shortlist.scanned()
+                order = passages.argsort()
+                passages, relevance = passages.take(order) + start, relevance.take(order)
+            found.append(passages)
+            scores.append(relevance)
+        return joined(found), joined(scores)
+
+
+def passages_near(layout: Layout, near: Near, allowed: Array) -> Array:
+    """The passages of a mask that are near enough."""
+    found = []
+    for segment, start, stop in zip(layout.segments, layout.passage_starts, layout.passage_starts[1:], strict=False):
+        own, exact = allowed[start:stop], segment.passage_vectors
+        if segment.codes is None or strategy.choose(int(np.count_nonzero(own)), len(own), 0) == "exact":
+            passages = own.nonzero()[0]
+        else:
+            passages = Neighbourhood(exact, segment.codes, near.vector).reaching(own, near.at_least)
+        found.append(passages[exact.dot(near.vector, passages) >= near.at_least] + start)
+    return joined(found)

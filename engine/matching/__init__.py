@@ -1,0 +1,1 @@
+"""A plan's words against an index: their spellings, their roles, and the documents that account for each."""

@@ -1,1 +1,0 @@
-"""Judges, scores and explains candidates, the same way for every back end."""
