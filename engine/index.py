@@ -13,6 +13,7 @@ from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.files import Holdings, Swept, rehomed, sweep
 from numseek.engine.matching.meanings import Meanings
+from numseek.engine.memo import Memo
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.search.overview import Overview, overview_of
@@ -360,7 +361,7 @@ class Index:
             else:
                 meanings = Meanings(partial(self._encoder.confirmed, header), partial(require_dimensions, header))
             catalog = Catalog(snapshot.labels, snapshot.label_counts, lambda: snapshot.label_sizes, header.settings)
-            source = self._searched = Source(snapshot, catalog, meanings)
+            source = self._searched = Source(snapshot, catalog, meanings, Memo(8))
         return source
 
 

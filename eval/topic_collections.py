@@ -11,19 +11,17 @@ from typing import Any, NamedTuple
 
 from numseek.corpora import demo
 from numseek.corpora.beir import read_suite
-from numseek.engine.query.parser import parse
-from numseek.engine.ranking.titles import split_at_preposition
 
-_SUITES = ("laptops", "storms", "stays", "rents")
+_SUITES = ("laptops", "storms", "stays", "rents", "cranfield")
 _ROWS = 200
 _BRANDS = ("Norvane", "Kestrix", "Ombra", "Tallowick", "Quillon")
 _MIXTURES, _SMALL_COLLECTIONS, _ABSENT_IN_DEMO = 18, 50, 5
-# Weights are never fitted on a collection that has one of these.
-HELD_OUT = frozenset({"stays", "companies", "home"})
+# No threshold is set on a collection that has one of these.
+HELD_OUT = frozenset({"stays", "companies", "cranfield", "home"})
 
 
 class Collection(NamedTuple):
-    """`sort` is "one kind", "mixed", "small", "shop" or "prose". `topics` gives the ids that are on each topic."""
+    """`sort` is "one kind", "mixed", "small" or "shop". `topics` gives the ids that are on each topic."""
 
     name: str
     sort: str
@@ -65,7 +63,6 @@ def collections(data: Path) -> Iterator[Collection]:
     yield from _of_demo(rng)
     for name, categories in material()["shops"].items():
         yield from _of_shop(name, categories, rng)
-    yield _of_news(data)
 
 
 def _kinds(data: Path, rng: random.Random) -> Iterator[_Kind]:
@@ -127,19 +124,6 @@ def _of_demo(rng: random.Random) -> Iterator[Collection]:
         topics |= {noun: {each["id"] for each in own} for category, own in groups.items() for noun in nouns[category]}
         records = [{"id": each["id"], "text": each["text"]} for own in groups.values() for each in own]
         yield Collection(name, sort, records, topics, held_out=False)
-
-
-def _of_news(data: Path) -> Collection:
-    """A sentence is taken to be on a query's topic if it was pooled for one with that head noun, right or wrong."""
-    suite = read_suite(data / "suites" / "news", "test")
-    phrases = {key: parse(query).topic for key, query in suite.queries.items()}
-    heads = {key: split_at_preposition(phrase)[0][-1:] for key, phrase in phrases.items()}
-    topics = {
-        phrase: {each for other in phrases if heads[other] == heads[key] for each in suite.judgments[other]}
-        for key, phrase in phrases.items()
-    }
-    records = [{"id": key, "text": text} for key, text in suite.documents.items()]
-    return Collection("news", "prose", records, topics, held_out=False)
 
 
 def _of_shop(name: str, categories: Mapping[str, list[list[str]]], rng: random.Random) -> Iterator[Collection]:

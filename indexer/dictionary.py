@@ -26,6 +26,7 @@ SUBJECT = "s:"  # a name of the document's subject, run together
 # Entries with no word.
 TITLED = "@titled"
 KNOWN_THING = "@thing"  # it is a listing, and surely nothing but what its IS entries say
+MODEL = "@model"  # its title has a model's number, and no noun
 PRICED = "@priced"
 HAS_SUBJECT = "@subject"
 

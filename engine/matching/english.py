@@ -24,14 +24,15 @@ def _words(name: str) -> frozenset[str]:
 
 @cache
 def listed(section: str) -> frozenset[str]:
-    """The keys of the words in a section of words.txt."""
-    return frozenset(map(noun_key, wordlists.words(DATA / "words.txt", section)))
+    """The words of a section of words.txt. Those of a section of nouns are given by their keys."""
+    words = wordlists.words(DATA / "words.txt", section)
+    return words if section in ("idle", "opinions") else frozenset(map(noun_key, words))
 
 
 def is_common(word: str) -> bool:
     """Whether a lower-case word is a common one as it stands."""
     key = noun_key(word)
-    return word in _words("common") or key in listed("opinions") or (key in known_things() and _is_form_of(word, key))
+    return word in _words("common") or word in listed("opinions") or (key in known_things() and _is_form_of(word, key))
 
 
 def is_derived(word: str) -> bool:

@@ -1,17 +1,38 @@
-"""What vectors say of a word that documents do not spell out: that it is true of them all, or of some."""
+"""What vectors say of a word that documents do not spell out: that it is true of them all, or of some.
+
+A bare similarity says little: rows about films are as near to "rentals" as job postings are to "vacancies". What tells
+is that the films are nearer still to "movies". So a word is compared with *landmarks*, a few hundred kinds of thing.
+The thresholds were set with `python -m numseek.eval.topics`.
+"""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import Filter, Near, all_of
+from numseek.engine.backends.filters import EVERYTHING, Filter, Near, all_of, any_of
 from numseek.engine.backends.protocol import Array, Vectors
 from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.scope import Scope
 
-_SAMPLE_SIZE, _WITNESSES = 128, 24
+_SAMPLE_SIZE, _WITNESSES, FEWEST = 128, 24, 20  # documents
 _NEIGHBOURS, _NEAREST_LANDMARKS = 8, 4
-P = dict(lead=1.0, kin=0.3, bias=-0.2, q=0.15, proto=0.9, few=0.62, out=0.6, lift=0.6, word=0.5, wq=0.2)
+_NEARLY_EVERYWHERE = 0.15  # the share of places that may disagree
+_KIN, _KIN_EVERYWHERE = 0.78, 0.5
+_LEAD, _PLAUSIBLE = -0.08, 0.15
+_EVEN, _LEVEL = 0.11, 0.08  # standard deviations of similarity
+_PICKS_OUT, _GAIN = 0.06, 0.08
+_DEVIATIONS = 3.5
+_LIKE_WITNESSES, _LIKE_PLACES, _WORD_WEIGHT = 0.45, 0.3, 0.5
+_NEAR_A_THING, _NEAR_A_THING_AMONG_FEW, _NEAR_A_BEARER, _CONCEIVABLE = 0.3, 0.2, 0.15, 0.05
+
+
+class _Places(NamedTuple):
+    """The middle of each sampled document's neighbourhood, its nearest landmarks, and their mean similarity."""
+
+    middles: Vectors
+    landmarks: Array
+    levels: Array
 
 
 class Likeness:
@@ -21,64 +42,109 @@ class Likeness:
         self._scope, self._meanings = scope, meanings
 
     def near(self, text: str, similarity: float) -> Filter:
-        """The documents that are this similar to a text."""
-        (vector,) = self._meanings.of([text])
-        return Near(vector, self._meanings.cosine_at(vector, similarity))
+        """The documents that are this similar to a text, in any of its senses."""
+        meanings = self._meanings
+        return any_of(*[Near(sense, meanings.cosine_at(sense, similarity)) for sense in meanings.senses(text)])
 
-    def like(self, witnesses: Filter) -> Filter:
-        """The documents that are about as near the middle of some others as those are themselves."""
-        vectors = self._sample_of(witnesses, _WITNESSES)
-        total = vectors.sum(axis=0)
-        others = _unit(total - vectors)  # each is compared with the rest, as a stranger would be
-        usual = np.quantile(np.einsum("ij,ij->i", vectors, others), P["wq"]) if len(vectors) > 2 else 0.0
-        middle = _unit(total)
-        return Near(middle, max(P["proto"] * float(usual), self._meanings.cosine_at(middle, P["few"])))
+    def like(self, noun: str, witnesses: Filter) -> Filter:
+        """The documents that differ from the average one as a noun's witnesses do."""
+        return self._like(self._meanings.of([noun])[0], self._sample_of(witnesses), _LIKE_WITNESSES)
+
+    def of_the_kind(self, noun: str) -> Filter:
+        """The documents that are similar to a noun, or like the places whose landmarks mean the same."""
+        if self._scope.size < FEWEST:
+            return self.near(noun, _NEAR_A_THING_AMONG_FEW)
+        senses = self._meanings.senses(noun)
+        own = self._kinship(senses, self._places.landmarks[:, :1]) >= _KIN
+        if np.count_nonzero(own) < _NEIGHBOURS or own.all():
+            return self.near(noun, _NEAR_A_THING)
+        return self._like(senses[-1], self._sample[own], _LIKE_PLACES)
+
+    def bearing(self, noun: str, *, among_listings: bool) -> Filter:
+        """For a noun that only says who has a measure: all documents, unless it is much nearer to some."""
+        similarities = self._similarities(self._sample, self._meanings.senses(noun)).max(axis=1)
+        is_level = similarities.std() <= _LEVEL and (not among_listings or similarities.mean() >= _CONCEIVABLE)
+        return EVERYTHING if is_level else self.near(noun, _NEAR_A_BEARER)
 
     def usual(self) -> Filter:
         """The documents that are no outliers."""
         middle = _unit(self._sample.sum(axis=0))
-        floor = self._meanings.floor(middle)
-        return Near(middle, floor + P["out"] * (float(np.median(self._sample @ middle)) - floor))
+        cosines = np.sort(self._sample @ middle)
+        median, upper = cosines.item(len(cosines) // 2), cosines.item(len(cosines) * 5 // 6)
+        return Near(middle, median - _DEVIATIONS * (upper - median))
 
-    def generality(self, text: str) -> tuple[Array, Array]:
-        (vector,) = self._meanings.of([text])
-        places, levels, nearest = self._places
-        floor = self._meanings.floor(vector)
-        lead = (places @ vector - floor) / (1 - floor) - levels
-        landmarks = self._meanings.landmarks
-        kin = (landmarks @ vector - floor) / (1 - floor)
-        return lead, kin.take(nearest).max(axis=1)
+    def is_general(self, word: str, holders: Filter) -> bool:
+        """Whether a word is true of the whole index.
 
-    def is_general(self, text: str) -> bool:
-        """Whether nearly every part of the index is as near to a noun as to the kinds of thing that it is nearest."""
-        lead, kinship = self.generality(text)
-        return float(np.quantile(P["lead"] * lead + P["kin"] * kinship + P["bias"], P["q"])) > 0
+        Either it means the same as the landmarks that nearly every place is nearest, or it is about as near as they
+        are, and no nearer to the documents that have it.
+        """
+        if self._scope.size < FEWEST:
+            return False
+        senses, places = self._meanings.senses(word), self._places
+        similarities = self._similarities(self._sample, senses).max(axis=1)
+        kinship = self._kinship(senses, places.landmarks)
+        if similarities.std() > _EVEN:
+            return False
+        if kinship.mean() >= _KIN and _low(kinship) >= _KIN_EVERYWHERE:
+            return True
+        leads = self._similarities(places.middles, senses).max(axis=1) - places.levels
+        return _low(leads) >= _LEAD and similarities.mean() >= _PLAUSIBLE and not self._picks_out(senses[0], holders)
 
-    def lift(self, phrase: str, head: str, holders: Filter) -> float:
-        whole, alone = self._meanings.of([phrase, head])
-        gains = self._sample @ (whole - alone)
-        own = self._sample_of(holders, _WITNESSES) @ (whole - alone)
-        return float(own.mean() - gains.mean())
+    def completes(self, phrase: str, head: str, holders: Filter) -> bool:
+        """Whether a phrase only says better what its head does, as "motion pictures" and "career openings" do."""
+        whole, alone = vectors = np.array(self._meanings.of([phrase, head]))
+        fits = self._similarities(self._sample, vectors).mean(axis=0)
+        return bool(fits[0] - fits[1] >= _GAIN) and not self._picks_out(whole - alone, holders)
 
-    def _sample_of(self, filter_: Filter, limit: int) -> Vectors:
-        return self._scope.searcher.sample(all_of(self._scope.where, filter_), limit)
+    def _like(self, word: Vectors, own: Vectors, share: float) -> Filter:
+        average = self._sample.mean(axis=0)
+        way = _unit(_unit(own.mean(axis=0) - average) + _WORD_WEIGHT * _unit(word - self._meanings.background))
+        start, end = float(average @ way), float((own @ way).mean())
+        return Near(way, start + share * (end - start))
+
+    def _kinship(self, senses: Vectors, landmarks: Array) -> Array:
+        """For each place, how nearly a noun means what one of its landmarks does."""
+        kinship: Array = self._similarities(self._meanings.landmarks, senses).max(axis=1).take(landmarks).max(axis=1)
+        return kinship
+
+    def _picks_out(self, vector: Vectors, holders: Filter) -> bool:
+        own = self._sample_of(holders)
+        lift = (own @ vector).mean() - (self._sample @ vector).mean() if len(own) else 0.0
+        return bool(lift >= _PICKS_OUT * (1 - max(self._meanings.floor(vector), 0)))
+
+    def _similarities(self, rows: Vectors, columns: Vectors) -> Array:
+        floors = np.minimum(columns @ self._meanings.background, 0.999)
+        similarities: Array = (rows @ columns.T - floors) / (1 - floors)
+        return similarities
+
+    def _sample_of(self, filter_: Filter) -> Vectors:
+        return self._scope.searcher.sample(all_of(self._scope.where, filter_), _WITNESSES)
 
     @cached_property
     def _sample(self) -> Vectors:
-        return self._scope.searcher.sample(self._scope.where, _SAMPLE_SIZE)
+        return self._scope.remembered("sample", lambda: self._scope.searcher.sample(self._scope.where, _SAMPLE_SIZE))
 
     @cached_property
-    def _places(self) -> tuple[Vectors, Array, Array]:
-        """The middle of each document's neighbourhood, the similarity of its nearest landmarks, and which they are."""
-        sample, landmarks = self._sample, self._meanings.landmarks
-        size = min(_NEIGHBOURS, -(-len(sample) // 4))
-        places = _unit(sample[np.argsort(-(sample @ sample.T), axis=1)[:, :size]].sum(axis=1))
-        floors = landmarks @ self._meanings.background
-        similarities = (places @ landmarks.T - floors) / (1 - floors)
+    def _places(self) -> _Places:
+        return self._scope.remembered("places", self._find_places)
+
+    def _find_places(self) -> _Places:
+        sample = self._sample
+        neighbours = np.argsort(-(sample @ sample.T), axis=1)[:, : min(_NEIGHBOURS, len(sample) // 5)]
+        middles = _unit(sample[neighbours].sum(axis=1))
+        similarities = self._similarities(middles, self._meanings.landmarks)
         nearest = np.argsort(-similarities, axis=1)[:, :_NEAREST_LANDMARKS]
-        return places, np.take_along_axis(similarities, nearest, axis=1).mean(axis=1), nearest
+        return _Places(middles, nearest, np.take_along_axis(similarities, nearest, axis=1).mean(axis=1))
+
+
+def _low(values: Array) -> float:
+    """The value that nearly all reach."""
+    low: float = np.sort(values).item(int(_NEARLY_EVERYWHERE * len(values)))
+    return low
 
 
 def _unit(vectors: Vectors) -> Vectors:
-    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))
+    lengths = np.sqrt(np.add.reduce(vectors * vectors, axis=-1, keepdims=True))
+    unit: Vectors = vectors / np.maximum(lengths, np.float32(1e-12))
     return unit

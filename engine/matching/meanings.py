@@ -1,7 +1,7 @@
 """The vectors of a query's words, and the scale on which their cosines are read."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from numseek.engine.backends.protocol import Vectors
 from numseek.engine.matching.english import DATA
 from numseek.indexer.encoders import minilm
 from numseek.indexer.encoders.loading import CheckedEncoder
+from numseek.indexer.profile.nouns import noun_key
 from numseek.indexer.reading import wordlists
 
 LANDMARKS = DATA / "landmarks.npz"
@@ -16,9 +17,29 @@ LANDMARKS = DATA / "landmarks.npz"
 _REMEMBERED, _LONGEST_REMEMBERED = 1024, 100  # texts, and characters
 
 
+@cache
+def _landmarks() -> list[list[str]]:
+    entries = (entry for line in wordlists.lines(DATA / "landmarks.txt") for entry in line.split())
+    return [entry.replace("_", " ").split("=") for entry in entries]
+
+
 def landmark_nouns() -> list[str]:
     """A few hundred kinds of thing."""
-    return [noun.replace("_", " ") for line in wordlists.lines(DATA / "landmarks.txt") for noun in line.split()]
+    return [names[0] for names in _landmarks()]
+
+
+@cache
+def _landmarks_by_noun() -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for number, names in enumerate(_landmarks()):
+        for name in names:
+            found.setdefault(noun_key(name), []).append(number)
+    return found
+
+
+def stands_for_another(key: str) -> bool:
+    """Whether a noun may mean some other kind of thing, as "notebook" does."""
+    return any(noun_key(_landmarks()[number][0]) != key for number in _landmarks_by_noun().get(key, ()))
 
 
 class Meanings:
@@ -42,6 +63,10 @@ class Meanings:
                 self._known = known = {}
             known.update(short)
         return [found[text] for text in texts]
+
+    def senses(self, noun: str) -> Vectors:
+        """A noun's own vector, and then those of the kinds of thing that it may stand for: jobs, for "positions"."""
+        return np.vstack([*self.of([noun]), self.landmarks[_landmarks_by_noun().get(noun_key(noun.lower()), [])]])
 
     def floor(self, vector: Vectors) -> float:
         """A vector's cosine with unrelated text. Similarity runs from 0 there to 1, whatever the encoder."""

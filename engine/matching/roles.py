@@ -1,309 +1,228 @@
 """The role of each word of a topic: a name, the thing sought, a word that tells things apart, or a description."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasEntry, all_of, any_of, none_of
 from numseek.engine.conditions.linking.ask import without_time
 from numseek.engine.matching.english import is_common, is_derived, is_known_name, listed
-from numseek.engine.matching.likeness import Likeness, P
-from numseek.engine.matching.meanings import Meanings
+from numseek.engine.matching.likeness import FEWEST, Likeness
+from numseek.engine.matching.meanings import Meanings, stands_for_another
+from numseek.engine.matching.needs import JOINING, Need, merged
 from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.words import Forms, Word, forms_of, head_of, words_of
 from numseek.engine.query.plan import Plan
-from numseek.engine.query.synonyms import thesaurus
+from numseek.engine.query.synonyms import Thesaurus
 from numseek.indexer import dictionary
+from numseek.indexer.dictionary import AFFIRMS, DENIES, HAS, IS, IS_NOT, LABELLED, MAY_BE, NAME
 from numseek.indexer.profile.denials import denied_in
 from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of
 
-R = dict(long=0.3, word=0.25, thing=0.3, bearer=0.12)
+# The similarity at which a document accounts for a long topic, and for a describing word.
+_NEAR_A_TOPIC, _NEAR_A_WORD = 0.3, 0.25
 _MOST_WORDS_IN_PROSE, _MOST_WORDS_IN_A_CATALOGUE, _MOST_WORDS = 4, 8, 32
 _LONGEST_NAME = 4  # words
-_MOSTLY, _NEARLY_ALL = 0.6, 0.85
-_KNOWN_THING, _TITLED, _HAS_SUBJECT = (
-    HasEntry((flag,)) for flag in (dictionary.KNOWN_THING, dictionary.TITLED, dictionary.HAS_SUBJECT)
+_SELDOM, _MOSTLY, _NEARLY_ALL = 0.03, 0.6, 0.85
+_KNOWN_THING, _MODEL, _TITLED, _HAS_SUBJECT = (
+    HasEntry((flag,)) for flag in (dictionary.KNOWN_THING, dictionary.MODEL, dictionary.TITLED, dictionary.HAS_SUBJECT)
 )
-
-
-class Need(NamedTuple):
-    """A word as the query has it, and the documents that account for it.
-
-    One that fails a need that `is_firm` is surely off the topic. One that `is_dear` takes vectors to try.
-    """
-
-    word: str
-    filter: Filter
-    is_firm: bool = True
-    is_name: bool = False
-    is_dear: bool = False
+_UNKNOWN_THING = none_of(_KNOWN_THING)
 
 
 class Roles:
-    """`notes` and `is_general` are set by `needs`."""
+    """With `passages`, a describing word must be in the passage itself. `needs` sets `notes` and `is_general`."""
 
     def __init__(self, plan: Plan, scope: Scope, meanings: Meanings, *, passages: bool) -> None:
         self.notes: list[str] = []
         self.is_general = False
         self._plan, self._scope, self._passages = plan, scope, passages
         self._likeness = Likeness(scope, meanings)
+        self._is_numeric, is_question = bool(plan.conditions or plan.sort), plan.query.rstrip().endswith("?")
         # A period is accounted for by the deciding fact.
-        is_numeric = bool(plan.conditions or plan.sort) or plan.query.rstrip().endswith("?")
-        self._topic = without_time(plan.topic, "")[0] if is_numeric else plan.topic
+        self._topic = without_time(plan.topic, "")[0] if self._is_numeric or is_question else plan.topic
         self._words = words_of(self._topic, plan.query)[:_MOST_WORDS]
+        self._denied = denied_in(self._topic)
         self._tallies = scope.tallies([entry for word in self._words for entry in word.forms.tallied])
         self._is_catalogue = scope.share(dictionary.TITLED) >= _MOSTLY
-        most = (
-            _MOST_WORDS_IN_A_CATALOGUE
-            if self._is_catalogue
-            else _MOST_WORDS_IN_PROSE * bool(plan.conditions or plan.sort)
-        )
-        self._is_loose = len(self._words) > most or (not plan.conditions and plan.query.rstrip().endswith("?"))
+        most = _MOST_WORDS_IN_A_CATALOGUE if self._is_catalogue else _MOST_WORDS_IN_PROSE if self._is_numeric else 1
+        self._is_long = len(self._words) > most or (is_question and not self._is_numeric)
 
-    def needs(self) -> list[Need]:
+    def needs(self, synonyms: Thesaurus | None) -> list[Need]:
         """One for each word that asks for something. Words that are alternatives share one."""
-        needs = dict(self._subjects())
+        needs = dict(self._subjects()) if self._tallies[dictionary.HAS_SUBJECT] else {}
         words = [word for word in self._words if word not in needs and not self._is_idle(word)]
         needs |= {word: self._name(word) for word in words if self._is_name(word)}
-        if words := [word for word in words if word not in needs]:
-            needs |= self._loosely(words) if self._is_loose else self._closely(words)
-        else:
-            self.is_general = not needs
-        return self._merged(needs) if len(needs) > 1 else list(needs.values())
+        self.is_general, words = not needs, [word for word in words if word not in needs]
+        if words:
+            needs |= self._by_similarity(words) if self._is_long else self._word_by_word(words)
+        if len(needs) < 2:
+            return list(needs.values())
+        return merged(self._words, needs, [found[:2] for found in synonyms.found_in(self._topic)] if synonyms else [])
 
     def _is_idle(self, word: Word) -> bool:
         key = word.forms.key
         if key in listed("anything"):
-            return word is head_of(self._words) and (
-                len(self._words) > 1 or bool(self._plan.conditions or self._plan.sort)
-            )
-        if key in listed("idle"):
+            return word is head_of(self._words) and (len(self._words) > 1 or self._is_numeric)
+        if word.forms.joined in listed("idle"):
             return not word.forms.is_thing or word is not self._words[-1]
-        return key == "free" and bool(denied_in(self._topic))
+        return key == "free" and bool(self._denied)
 
     def _subjects(self) -> Iterator[tuple[Word, Need]]:
-        """The words that name some document's subject. Another subject's document may only mention that name."""
+        """The words that name some document's subject. It is not enough that another subject's document mentions it."""
         words = self._words
-        if not self._tallies[dictionary.HAS_SUBJECT]:
-            return
         runs = [words[at:end] for at in range(len(words)) for end in range(min(at + _LONGEST_NAME, len(words)), at, -1)]
-        names = [dictionary.SUBJECT + dictionary.run_together(self._topic[run[0].start : run[-1].end]) for run in runs]
-        known, taken = self._scope.tallies(names), -1
-        for run, name in zip(runs, names, strict=True):
-            if known[name] and run[0].start > taken:
+        written = [self._topic[run[0].start : run[-1].end] for run in runs]
+        entries = [dictionary.SUBJECT + dictionary.run_together(name) for name in written]
+        known, taken = self._scope.tallies(entries), -1
+        for run, name, entry in zip(runs, written, entries, strict=True):
+            if known[entry] and run[0].start > taken:
                 mentioning = all_of(none_of(_HAS_SUBJECT), *(word.forms.having() for word in run))
-                written, taken = self._topic[run[0].start : run[-1].end], run[-1].start
-                need = Need(written, any_of(HasEntry((name,)), mentioning), is_name=True)
+                need, taken = Need(name, any_of(HasEntry((entry,)), mentioning), is_name=True), run[-1].start
                 yield from ((word, need) for word in run)
 
     def _is_name(self, word: Word) -> bool:
+        """A code, a word that is no everyday one, or one that both the query and the documents capitalise."""
         forms = word.forms
         if forms.is_code:
-            return not self._is_loose or not (forms.joined.isdecimal() or "-" in word.text) or word.is_capitalised
-        if (
-            forms.is_thing
-            and self._count(dictionary.IS, forms.sorts) > self._count(dictionary.NAME, forms.stems[:1]) / 4
-        ):
-            return False
-        holding, named = self._count(dictionary.HAS, forms.stems[:1]), self._count(dictionary.NAME, forms.stems[:1])
-        if (
-            is_common(forms.joined)
-            or forms.is_thing
-            or is_derived(forms.joined)
-            or " " in word.text
-            or "-" in word.text
-        ):
-            is_subject_matter = word is head_of(self._words) and not word.is_aside and len(self._words) > 1
-            return word.is_capitalised and not is_subject_matter and named >= holding / 2
-        if word.is_capitalised or is_known_name(forms.joined):
-            return True
-        if self._is_loose:
-            return named > holding / 2
-        return not self._names_a_thing(forms) or named > holding / 2
+            return not self._is_long or word.is_capitalised or (word.text.isalnum() and not word.text.isdecimal())
+        is_written_so = 2 * self._tallies[NAME + forms.stems[0]] > self._tallies[HAS + forms.stems[0]]
+        if forms.is_thing or not word.text.isalpha() or is_common(forms.joined) or is_derived(forms.joined):
+            is_unknown = not self._is_had(forms) and not forms.is_thing and word is not head_of(self._words)
+            return word.is_capitalised and (is_written_so or is_unknown) and not self._is_what_some_are(forms)
+        if word.is_capitalised or is_known_name(forms.joined) or is_written_so:
+            return not self._is_what_some_are(forms)
+        return not self._is_long and not self._is_what_some_are(forms) and word is not self._general_noun(word)
+
+    def _general_noun(self, word: Word) -> Word | None:
+        """A rare word is no name if it is true of the whole index."""
+        is_head = word is head_of(self._words) and word.text.endswith("s")
+        return word if is_head and self._likeness.is_general(word.text, word.forms.having()) else None
 
     def _name(self, word: Word) -> Need:
-        """Similarity never accounts for a name. Where titles or fields have it, a mention elsewhere does not either."""
-        forms, having = word.forms, self._having(word, anywhere=True)
-        if not any(map(self._tallies.get, forms.entries)) and not self._scope.count(having):
+        """Similarity never accounts for a name."""
+        having = self._having(word, anywhere=True)
+        if not self._is_had(word.forms) and not self._scope.count(having):
             self.notes.append(f'No document has "{word.text}".')
-        elif not forms.is_code and self._is_catalogue and self._is_mostly_a_label(forms):
-            having = all_of(having, any_of(forms.having(dictionary.LABELLED), none_of(_KNOWN_THING)))
-        return Need(word.text, having, is_name=True)
+        return Need(word.text, having if word.forms.is_code else self._as_a_label(word, having), is_name=True)
 
-    def _loosely(self, words: list[Word]) -> dict[Word, Need]:
-        """A document that is near the whole topic need not have its words."""
-        near = self._likeness.near(self._plan.topic.strip(), R["long"])
+    def _by_similarity(self, words: list[Word]) -> dict[Word, Need]:
+        """A document that is near the whole of a long topic need not have its words."""
+        self.is_general, near = False, self._likeness.near(self._plan.topic.strip(), _NEAR_A_TOPIC)
         return {word: Need(word.text, any_of(self._having(word), near), is_firm=False, is_dear=True) for word in words}
 
-    def _closely(self, words: list[Word]) -> dict[Word, Need]:
-        head = self._head(words)
-        needs = {head: self._thing(head)} if head else {}
-        head_is_general = self.is_general
-        for word in words:
+    def _word_by_word(self, words: list[Word]) -> dict[Word, Need]:
+        """The head is the last word before any preposition, unless that is no thing here and an earlier one is."""
+        own = [word for word in words if not word.is_aside and word.forms.joined not in listed("opinions")]
+        things = [word for word in own if word.forms.is_thing or self._is_what_some_are(word.forms)]
+        head = (things or own or [None])[-1]
+        need, is_general = self._thing(head) if head else (None, False)
+        needs = {head: need} if head and need else {}
+        for word, following in zip(words, [*words[1:], None], strict=True):
             if word is head:
                 continue
-            if word.forms.is_thing and head and self._is_beside(word, head):
-                needs[word] = self._thing(word)
+            if word in things and following in things and following and following.link in JOINING:
+                needs[word] = self._thing(word)[0]
             else:
-                needs[word] = self._description(word, head if head_is_general else None)
-                self.is_general &= needs[word].filter is EVERYTHING
+                needs[word] = self._description(word, head if is_general else None)
+            self.is_general &= needs[word].filter is EVERYTHING
+        self.is_general &= is_general or not head
         return needs
 
-    def _head(self, words: list[Word]) -> Word | None:
-        """The noun for what is sought. It is the last word, unless that is no thing here and an earlier one is."""
-        own = [word for word in words if not word.is_aside and word.forms.key not in listed("opinions")]
-        things = [word for word in own if self._names_a_thing(word.forms)]
-        return (things or own or [None])[-1]
+    def _thing(self, word: Word) -> tuple[Need, bool]:
+        """A listing must be the thing. Any other document may also say that it is, or be similar.
 
-    def _is_beside(self, word: Word, head: Word) -> bool:
-        """Whether it is another thing that is sought: "laptops and tablets"."""
-        following = self._words[self._words.index(word) + 1 :]
-        return (
-            not word.is_aside
-            and bool(following)
-            and following[0].link in ("or", "and", ",", "&")
-            and head.forms.is_thing
-        )
-
-    def _names_a_thing(self, forms: Forms) -> bool:
-        being = self._count(dictionary.IS, forms.sorts)
-        return forms.is_thing or 0 < self._count(dictionary.LABELLED, forms.stems) <= 2 * being
-
-    def _thing(self, word: Word) -> Need:
-        """A listing must be the thing. Any other document may also say that it is, or be like those that are."""
+        With the need comes whether the word is true of the whole index.
+        """
         forms, scope, likeness = word.forms, self._scope, self._likeness
-        being, is_thing = self._count(dictionary.IS, forms.sorts), self._names_a_thing(forms)
-        things = _being(forms) if being else HasEntry(tuple([dictionary.MAY_BE + sort for sort in forms.sorts]))
-        other = HasEntry((dictionary.IS_NOT + forms.key,))
-        is_settled = (
-            scope.share(dictionary.KNOWN_THING) >= _MOSTLY and is_thing and forms.key not in listed("collective")
-        )
-        if being >= _NEARLY_ALL * scope.size > 0 and is_settled:
-            self.is_general = scope.share(dictionary.KNOWN_THING) * scope.size <= being / _NEARLY_ALL
-            return Need(word.text, any_of(things, all_of(none_of(other), likeness.like(things))), is_dear=True)
-        if not (is_settled and being) and likeness.is_general(word.text):
-            self.is_general = True
-            return Need(word.text, any_of(none_of(_KNOWN_THING), things, likeness.usual()), is_dear=True)
-        having = self._having(word)
-        is_had = any(map(self._tallies.get, forms.entries))
-        if forms.key in listed("bearers"):
-            alike = likeness.near(word.text, R["bearer"]) if is_had else EVERYTHING
-        elif is_settled and scope.share(dictionary.KNOWN_THING) == 1:
-            alike = NOTHING
-        elif is_settled and being:
-            alike = likeness.like(things)
+        being, is_thing = self._count(IS, forms.sorts), forms.is_thing or self._is_what_some_are(forms)
+        things = _being(forms) if being else HasEntry(tuple([MAY_BE + sort for sort in forms.sorts]))
+        not_another, having = none_of(HasEntry((IS_NOT + forms.key,))), self._having(word)
+        titles_tell = is_thing and scope.share(dictionary.KNOWN_THING) >= _MOSTLY
+        if titles_tell and being >= _NEARLY_ALL * scope.size and scope.size >= FEWEST:
+            return Need(word.text, any_of(things, all_of(not_another, likeness.usual())), is_dear=True), True
+        is_settled = titles_tell and being > 0 and forms.key not in listed("collective")
+        if (not is_settled or stands_for_another(forms.key)) and likeness.is_general(word.text, having):
+            return Need(word.text, any_of(_UNKNOWN_THING, things, likeness.usual()), is_dear=True), True
+        if is_settled:
+            having = any_of(forms.having(LABELLED), all_of(none_of(_TITLED), having))
+            alike = all_of(_MODEL, likeness.like(word.text, things)) if scope.share(dictionary.MODEL) else NOTHING
+        elif forms.key in listed("bearers"):
+            alike = likeness.bearing(word.text, among_listings=self._is_catalogue)
+        elif not is_thing and self._count(LABELLED, forms.stems) > _SELDOM * scope.size / 10:
+            alike = NOTHING  # it is a word that tells things apart, such as "diesel"
         else:
-            alike = (
-                likeness.near(word.text, R["thing"])
-                if is_thing or not self._count(dictionary.LABELLED, forms.stems)
-                else NOTHING
-            )
-        unnamed = all_of(none_of(_KNOWN_THING), none_of(other), any_of(having, alike))
-        filter_ = any_of(things, unnamed) if is_thing else any_of(things, having, unnamed)
-        return Need(word.text, filter_, is_firm=is_settled, is_dear=alike is not NOTHING)
+            alike = likeness.of_the_kind(word.text)
+        if not is_thing:
+            return Need(word.text, any_of(things, having, alike), is_firm=False, is_dear=True), alike is EVERYTHING
+        filter_ = any_of(things, all_of(_UNKNOWN_THING, not_another, any_of(having, alike)))
+        return Need(word.text, filter_, is_firm=titles_tell, is_dear=alike is not NOTHING), False
 
     def _description(self, word: Word, general_head: Word | None) -> Need:
         """A word that the index uses binds. For one that it lacks, similarity has to do."""
-        forms, having = word.forms, self._having(word)
-        is_label = self._count(dictionary.LABELLED, forms.stems) > 0
-        is_had = any(map(self._tallies.get, forms.entries)) or self._scope.count(having) > 0
-        is_opinion = forms.key in listed("opinions")
-        if is_opinion and not is_label:
+        forms, having, likeness = word.forms, self._having(word), self._likeness
+        labelled = self._count(LABELLED, forms.stems)
+        if forms.joined in listed("opinions") and labelled <= (_SELDOM * self._scope.size if general_head else 0):
             return Need(word.text, EVERYTHING)
         if general_head:
-            phrase = (
-                f"{word.text} {general_head.text}"
-                if word.start < general_head.start
-                else f"{general_head.text} {word.link} {word.text}"
-            )
-            if self._likeness.is_general(word.text) or (
-                self._likeness.is_general(phrase)
-                and (not is_had or self._likeness.lift(phrase, general_head.text, having) < P["lift"] / 10)
-                and (is_had or word.is_aside)
+            phrase = self._topic[min(word.start, general_head.start) : max(word.end, general_head.end)]
+            is_purpose = word.link == "to" and is_common(forms.joined) and not forms.is_thing  # "place to stay"
+            if (
+                is_purpose
+                or likeness.is_general(word.text, having)
+                or likeness.completes(phrase, general_head.text, having)
             ):
                 return Need(word.text, EVERYTHING)
-        if not is_had:
-            return Need(word.text, self._likeness.near(word.text, R["word"]), is_firm=False, is_dear=True)
-        if forms.is_thing and not word.is_aside and self._is_catalogue and self._is_mostly_a_label(forms):
-            having = all_of(having, any_of(forms.having(dictionary.LABELLED), none_of(_KNOWN_THING)))
-        return Need(word.text, having, is_firm=self._is_catalogue)
+        if not self._is_had(forms) and not self._scope.count(having):
+            return Need(word.text, likeness.near(word.text, _NEAR_A_WORD), is_firm=False, is_dear=True)
+        is_sort = forms.is_thing and not word.is_aside  # the "olive" of "olive oil"
+        return Need(word.text, self._as_a_label(word, having) if is_sort else having, is_firm=self._is_catalogue)
 
     def _having(self, word: Word, *, anywhere: bool = False) -> Filter:
         """The documents that have a word in some form and do not deny it, or that deny it if the query does."""
-        forms = word.forms
-        if forms.stems[0] in denied_in(self._topic):
-            return forms.having(dictionary.DENIES)
+        forms, at = word.forms, self._words.index(word)
+        if forms.stems[0] in self._denied:
+            return forms.having(DENIES)
         having = forms.having()
         if self._passages and not anywhere:
-            having = any_of(forms.having(in_passage=True), forms.having(dictionary.LABELLED))
-        at = self._words.index(word)
+            having = any_of(forms.having(in_passage=True), forms.having(LABELLED))
         for pair in self._words[max(at - 1, 0) : at + 1], self._words[at : at + 2]:
             if len(pair) == 2 and not pair[1].link:
-                together = forms_of(f"{pair[0].forms.joined}{pair[1].forms.joined}")
+                together = forms_of(pair[0].forms.joined + pair[1].forms.joined)
                 if any(map(self._scope.tallies(together.as_written).get, together.as_written)):
-                    is_model = word is pair[1] and forms.is_code
+                    is_model = word is pair[1] and forms.is_code  # the "13" of "iphone 13" is no other 13
                     having = any_of(together.having(), NOTHING if is_model else having)
-        if forms.is_code or anywhere:
+        if anywhere:
             return having
-        denying = HasEntry((dictionary.DENIES + forms.stems[0],))
-        return any_of(forms.having(dictionary.AFFIRMS), all_of(having, none_of(all_of(denying, _TITLED))))
+        affirming, denying = (prefix + forms.stems[0] for prefix in (AFFIRMS, DENIES))
+        if self._tallies[denying]:  # a long text may deny in one place what it is about
+            having = all_of(having, none_of(all_of(HasEntry((denying,)), _TITLED)))
+        return any_of(having, HasEntry((affirming,))) if self._tallies[affirming] else having
 
-    def _is_mostly_a_label(self, forms: Forms) -> bool:
-        return self._count(dictionary.LABELLED, forms.stems) > 0
+    def _as_a_label(self, word: Word, having: Filter) -> Filter:
+        """Where titles and fields are a word's usual place, it is not enough that a listing mentions it elsewhere."""
+        first = word.forms.stems[0]
+        share = _SELDOM if word.forms.is_thing else _NEARLY_ALL
+        if not self._is_catalogue or self._tallies[LABELLED + first] <= share * self._tallies[HAS + first]:
+            return having
+        return all_of(having, any_of(word.forms.having(LABELLED), _UNKNOWN_THING))
+
+    def _is_what_some_are(self, forms: Forms) -> bool:
+        """Whether titles use a word mostly for the thing itself, and not for its brand or its sort."""
+        being = self._count(IS, forms.sorts)
+        if forms.is_thing:
+            return 4 * being > self._tallies[NAME + forms.stems[0]]
+        return 0 < self._count(LABELLED, forms.stems) <= 2 * being and 2 * self._tallies[NAME + forms.stems[0]] < being
+
+    def _is_had(self, forms: Forms) -> bool:
+        return any(map(self._tallies.get, forms.entries))
 
     def _count(self, prefix: str, words: tuple[str, ...]) -> int:
         return sum([self._tallies[prefix + word] for word in words])
 
-    def _merged(self, needs: dict[Word, Need]) -> list[Need]:
-        """Words joined by "or", two things or two names joined by "and", and the user's synonyms are alternatives."""
-        settings = self._scope.snapshot.header.settings
-        spans = [found[:2] for found in thesaurus(settings).found_in(self._topic)] if settings.synonyms else []
-        groups: list[list[list[Need]]] = []
-        previous = None
-        for word in filter(needs.__contains__, self._words):
-            need = needs[word]
-            is_synonym = previous is not None and any(
-                start <= previous.start and word.end <= end for start, end in spans
-            )
-            if previous is None or not (is_synonym or _is_alternative(previous, word, needs)):
-                groups.append([[need]])
-            elif word.link in ("or", "and", ",", "&"):
-                groups[-1].append([need])
-            else:
-                groups[-1][-1].append(need)
-            previous = word
-        return list(
-            dict.fromkeys(group[0][0] if len(group) == len(group[0]) == 1 else _either(group) for group in groups)
-        )
-
-
-def _is_alternative(left: Word, right: Word, needs: dict[Word, Need]) -> bool:
-    if needs[left] is needs[right]:
-        return False
-    are_alike = (left.forms.is_thing and right.forms.is_thing and not right.is_aside) or (
-        needs[left].is_name and needs[right].is_name
-    )
-    return right.link == "or" or (right.link == "and" and are_alike)
-
-
-def _either(phrases: list[list[Need]]) -> Need:
-    needs = [need for phrase in phrases for need in phrase]
-    words = " or ".join(" ".join(need.word for need in phrase) for phrase in phrases)
-    filter_ = any_of(*(all_of(*(need.filter for need in phrase)) for phrase in phrases))
-    return Need(
-        words,
-        filter_,
-        all(need.is_firm for need in needs),
-        all(need.is_name for need in needs),
-        any(need.is_dear for need in needs),
-    )
-
 
 def _being(forms: Forms) -> Filter:
     """The documents that are the thing or a sort of it. A "smart calling watch" is a smart watch."""
-    being = HasEntry(tuple([dictionary.IS + sort for sort in forms.sorts]))
-    *first, last = known_things().get(forms.key, "").split() or [""]
-    if not first or forms.key not in sorts_of(noun_key(last)) or noun_key(last) in forms.sorts:
+    being = HasEntry(tuple([IS + sort for sort in forms.sorts]))
+    first, _, last = known_things().get(forms.key, "").partition(" ")
+    if not last or forms.key not in sorts_of(noun_key(last)) or noun_key(last) in forms.sorts:
         return being
-    return any_of(
-        being, all_of(HasEntry((dictionary.IS + noun_key(last),)), forms_of(first[0]).having(dictionary.LABELLED))
-    )
+    return any_of(being, all_of(HasEntry((IS + noun_key(last),)), forms_of(first).having(LABELLED)))

@@ -1,20 +1,24 @@
 """The documents that `where` lets through. All that is learned of a query's words is learned from these alone."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import Any, TypeVar
 
 from numseek.engine.backends.filters import EVERYTHING, Filter, all_of
-from numseek.engine.backends.protocol import Searcher, Snapshot
+from numseek.engine.backends.protocol import Snapshot
+from numseek.engine.memo import Memo
 from numseek.indexer import dictionary
 
-_FLAGS = dictionary.TITLED, dictionary.KNOWN_THING, dictionary.HAS_SUBJECT
+_Finding = TypeVar("_Finding")
+_FLAGS = dictionary.TITLED, dictionary.KNOWN_THING, dictionary.MODEL, dictionary.HAS_SUBJECT
 
 
 class Scope:
     """Counts are asked for together where that can be done, since on a cluster each request is a round trip."""
 
-    def __init__(self, snapshot: Snapshot, searcher: Searcher, where: Filter) -> None:
-        self.snapshot, self.searcher, self.where = snapshot, searcher, where
+    def __init__(self, snapshot: Snapshot, where: Filter, findings: Memo[str, Any]) -> None:
+        self.snapshot, self.searcher, self.where = snapshot, snapshot.searcher(), where
+        self._findings = findings
         self._tallies: dict[str, int] = {}
 
     @cached_property
@@ -44,6 +48,11 @@ class Scope:
     def starting(self, prefix: str, among: Filter = EVERYTHING) -> dict[str, int]:
         """The words of the entries that begin with a prefix, and their tallies."""
         return self.searcher.entries(prefix, all_of(self.where, among))
+
+    def remembered(self, name: str, find: Callable[[], _Finding]) -> _Finding:
+        """What holds for these documents whatever the query. That of the whole index is kept for the next one."""
+        finding: _Finding = self._findings.get(name, find) if self.where is EVERYTHING else find()
+        return finding
 
     def share(self, flag: str) -> float:
         """The share of the documents that have one of the dictionary's flags."""

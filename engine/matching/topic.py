@@ -1,37 +1,32 @@
-"""Decides each word's role, and so which documents account for it. docs/matching.md states the rules."""
+"""The documents that are on a query's topic. docs/matching.md states the rules."""
 
 import re
+from operator import attrgetter
 from typing import NamedTuple
 
-from numseek.engine.backends.filters import (
-    EVERYTHING,
-    NOTHING,
-    Filter,
-    HasValue,
-    Near,
-    all_of,
-    any_of,
-    none_of,
-)
+from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasValue, Near, all_of, any_of, none_of
 from numseek.engine.backends.protocol import TextQuery
 from numseek.engine.matching.exclusion import free_of
 from numseek.engine.matching.meanings import Meanings
-from numseek.engine.matching.roles import Need, Roles
+from numseek.engine.matching.needs import Need
+from numseek.engine.matching.roles import Roles
 from numseek.engine.matching.scope import Scope
 from numseek.engine.query.plan import Plan
+from numseek.engine.query.synonyms import thesaurus
 from numseek.indexer import dictionary
+from numseek.indexer.settings import Settings
 
 _CODE = re.compile(r"\w[\w/#:-]*(?:\.\w*[^\W\d]\w*)?|(?:[A-Z]{1,4}|\w*\d\w*)(?:[ -](?:[A-Z]{1,4}|\w*\d\w*)){1,3}")
-T = dict(doubt=0.1)
+_IN_DOUBT_FROM = 0.1  # similarity
 
 
 class Topic(NamedTuple):
     """A document is on the topic if it meets every need.
 
     Attributes:
-        needs: One for each word, or for each choice of words.
+        needs: One for each word, or for each choice of words, in the order of the query.
         filter: The documents that are on the topic.
-        doubtful: Takes in others that may be, since they lack only words that their authors need not have used.
+        doubtful: Others that may be, since they lack only words that their authors need not have used.
         exact: The documents whose id or code is the whole query. They are on the topic, and come first.
         is_general: Whether every word is true of the whole index, so that relevance tells little.
     """
@@ -52,16 +47,17 @@ def exact_holders(query: str, scope: Scope) -> Filter:
 
 
 def topic_of(
-    plan: Plan, scope: Scope, meanings: Meanings, text: TextQuery, *, exact: Filter = NOTHING, passages: bool = False
+    plan: Plan, scope: Scope, meanings: Meanings, text: TextQuery, settings: Settings, exact: Filter, passages: bool
 ) -> Topic:
     """With `passages`, a describing word must be in the passage itself, or in its document's title or fields."""
     roles = Roles(plan, scope, meanings, passages=passages)
-    needs = sorted(
-        [*roles.needs(), *[Need(phrase, free_of(phrase)) for phrase in plan.excluded]], key=lambda need: need.is_dear
-    )
-    whole = any_of(exact, all_of(*[need.filter for need in needs]))
+    needs = roles.needs(thesaurus(settings) if settings.synonyms else None)
+    needs += [Need(phrase, free_of(phrase)) for phrase in plan.excluded]
+    cheap_first = sorted(needs, key=attrgetter("is_dear"))
+    whole = any_of(exact, all_of(*[need.filter for need in cheap_first]))
+    firm = [need.filter for need in cheap_first if need.is_firm]
     doubtful: Filter = NOTHING
-    if plan.conditions and text.vector is not None and not all([need.is_firm for need in needs]):
-        near = Near(text.vector, meanings.cosine_at(text.vector, T["doubt"]))
-        doubtful = all_of(*[need.filter for need in needs if need.is_firm], none_of(whole), near)
-    return Topic(tuple(needs), whole, doubtful, exact, roles.is_general, tuple(roles.notes))
+    if plan.conditions and text.vector is not None and len(firm) < len(needs):
+        doubtful = all_of(*firm, none_of(whole), Near(text.vector, meanings.cosine_at(text.vector, _IN_DOUBT_FROM)))
+    notes = () if exact is not NOTHING else tuple(roles.notes)
+    return Topic(tuple(needs), whole, doubtful, exact, roles.is_general, notes)

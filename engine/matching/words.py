@@ -44,10 +44,6 @@ class Forms(NamedTuple):
     is_code: bool
     is_thing: bool
 
-    def under(self, prefix: str) -> list[str]:
-        """The entries of its stems with a prefix."""
-        return [prefix + each for each in self.stems]
-
     def having(self, prefix: str = dictionary.HAS, *, in_passage: bool = False) -> Filter:
         """The documents that are filed under it with a prefix, or the passages that have it."""
 
@@ -122,20 +118,21 @@ def forms_of(text: str) -> Forms:
     if len(parts) > 1 and (not is_code or all(len(part) > 1 for part in parts)):
         phrases.append(tuple(stem(part) for part in parts if part not in STOPWORDS))
     stems = tuple(dict.fromkeys(phrase[0] for phrase in phrases if len(phrase) == 1)) or (joined,)
-    numbers = dict.fromkeys((joined, joined.removesuffix("s"), f"{joined}s"))
+    numbers = dict.fromkeys((joined, joined[:-1] if joined.endswith("s") else f"{joined}s"))
     compounds = [dictionary.JOINED + each for each in numbers]
     as_written = *(dictionary.WRITTEN + each for each in numbers), *compounds
     entries = *(dictionary.HAS + each for each in stems), *compounds
     longer = tuple(dict.fromkeys(phrase for phrase in phrases if len(phrase) > 1))
-    tallied = [*entries, *as_written, dictionary.NAME + stems[0], *(dictionary.LABELLED + each for each in stems)]
-    tallied += (prefix + sort for prefix in (dictionary.IS, dictionary.MAY_BE) for sort in sorts)
+    tallied = [*entries, *as_written, *(dictionary.LABELLED + each for each in stems)]
+    tallied += (prefix + stems[0] for prefix in (dictionary.NAME, dictionary.DENIES, dictionary.AFFIRMS))
+    tallied += (dictionary.IS + sort for sort in sorts)
     return Forms(joined, key, stems, longer, entries, sorts, as_written, tuple(tallied), is_code, is_thing)
 
 
 def head_of(words: list[Word]) -> Word | None:
     """The last word before any preposition that could name what is sought."""
     own = [word for word in words if not word.is_aside and not word.forms.is_code]
-    return next((word for word in reversed(own) if word.forms.key not in listed("idle")), None)
+    return next((word for word in reversed(own) if word.forms.joined not in listed("idle")), None)
 
 
 def having_all(text: str) -> Filter:

@@ -10,7 +10,7 @@ from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, TextQuery
 from numseek.engine.conditions.linking.reasons import Reasons, Weighing
 from numseek.engine.conditions.planner import FittedPlan, Sorting
-from numseek.engine.matching.roles import Need
+from numseek.engine.matching.needs import Need
 from numseek.engine.matching.wording import DENSE_SHARE
 from numseek.engine.search.results import Hit, Match, Verdict
 from numseek.engine.search.scoring import Scored

@@ -12,7 +12,7 @@ from numseek.engine.backends.protocol import Array, TextQuery, Vectors
 from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.conditions.planner import fit
 from numseek.engine.matching.exclusion import is_excluded
-from numseek.engine.matching.roles import Need
+from numseek.engine.matching.needs import Need
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan
 from numseek.engine.search.explanation import explain

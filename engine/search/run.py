@@ -17,6 +17,7 @@ from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.topic import Topic, exact_holders, topic_of
 from numseek.engine.matching.wording import Wording
+from numseek.engine.memo import Memo
 from numseek.engine.query.plan import Plan
 from numseek.engine.search.buckets import Buckets
 from numseek.engine.search.counting import facet, groups_of
@@ -37,6 +38,7 @@ class Source(NamedTuple):
     snapshot: Snapshot
     catalog: Catalog
     meanings: Meanings
+    findings: Memo[str, Any]
 
 
 class Search:
@@ -44,7 +46,7 @@ class Search:
 
     def __init__(self, source: Source, plan: Plan, request: Request) -> None:
         self._source, self._request = source, request
-        self._scope = Scope(source.snapshot, source.snapshot.searcher(), request.where)
+        self._scope = Scope(source.snapshot, request.where, source.findings)
         self._exact: Filter = NOTHING
         if request.mode != "dense":
             self._exact = exact_holders(plan.query, self._scope)
@@ -56,9 +58,9 @@ class Search:
 
     def pager(self) -> Pager:
         """The plan fitted to the index, ready to be paged."""
-        (snapshot, _, meanings), request = self._source, self._request
+        (snapshot, catalog, meanings, _), request = self._source, self._request
         text = self.wording.text(meanings, self.vectors or meanings.of(self.wording.texts))
-        topic = topic_of(self._plan, self._scope, meanings, text, exact=self._exact, passages=request.passages)
+        topic = topic_of(self._plan, self._scope, meanings, text, catalog.settings, self._exact, request.passages)
         searcher = snapshot.searcher(passages=True) if request.passages else self._scope.searcher
 
         def topic_facts() -> Array:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from numseek.indexer import dictionary
 from numseek.indexer.profile.denials import denied_in, field_stance
-from numseek.indexer.profile.nouns import known_things, title_words
+from numseek.indexer.profile.nouns import is_specific, title_words
 from numseek.indexer.profile.places import places_in_field, places_in_text
 from numseek.indexer.profile.subject import Profile
 from numseek.indexer.profile.things import Naming, category_naming, naming_of
@@ -46,9 +46,9 @@ def entries_of(
     short = [(field, _LINK.sub("", value)) for field, value in strings if len(value) <= LONGEST_SEARCHED_FIELD]
     searched = "\n".join([text, *(value for _, value in short)])
     title, is_own = _title(text, strings)
-    naming = naming_of(title)
+    naming = naming_of(title, may_be_sentence=not is_own)
     is_titled = is_own or not naming.is_sentence
-    labels = [value for field, value in short if field.part is not Part.PROSE and len(value) <= _LONGEST_LABEL]
+    labels = [value for field, value in short if _is_label(field, value)]
     labelling = folded("\n".join([title] * is_titled + labels))
     places = places_in_text(searched)
     places += [place for name, value in values if isinstance(value, str) for place in places_in_field(name, value)]
@@ -90,6 +90,12 @@ def _field(name: str, settings: Settings) -> _Field:
     return _Field(part, sorts and not is_tags, names, field_key(name) in title_words("slugs"))
 
 
+def _is_label(field: _Field, value: str) -> bool:
+    """Whether a value is said of this record. A category such as "TV, Audio & Cameras" is not."""
+    is_shelf = field.sorts and not category_naming(value)[0]
+    return field.part is not Part.PROSE and len(value) <= _LONGEST_LABEL and not is_shelf
+
+
 def _title(text: str, strings: list[tuple[_Field, str]]) -> tuple[str, bool]:
     """The line of the text that a title's field gave, or such a field, or else the text's opening."""
     titles = [value.strip() for field, value in strings if field.part is Part.TITLE and " " in value.strip()]
@@ -110,9 +116,10 @@ def _things(naming: Naming, short: list[tuple[_Field, str]], *, is_listing: bool
             maybe |= wider - naming.others
         elif field.is_slug and not naming.is_sure:
             things |= naming_of(value.replace("-", " ")).things
-    is_known = is_listing and (naming.is_sure or not known_things().keys().isdisjoint(things - naming.things))
+    is_known = is_listing and any(map(is_specific, things if naming.is_sure else things - naming.things))
     filed = {dictionary.IS: things, dictionary.MAY_BE: maybe, dictionary.IS_NOT: naming.others if is_listing else ()}
-    return [prefix + key for prefix, keys in filed.items() for key in keys] + [dictionary.KNOWN_THING] * is_known
+    flags = [dictionary.KNOWN_THING] if is_known else [dictionary.MODEL] * (is_listing and naming.is_model)
+    return [prefix + key for prefix, keys in filed.items() for key in keys] + flags
 
 
 def _names(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from numseek.indexer.reading import wordlists
 
 DATA = Path(__file__).parent / "data"
 _IDLE_E = re.compile(r"(?<=[sxzoi])e$|(?<=[cs]h)e$")
+_MOST_SORTS = 24
 _PLURAL_ONLY = frozenset({"glasses", "shorts", "chips", "spirits", "sweets"})  # their singulars are other things
 
 
@@ -60,6 +61,11 @@ def sorts_of(key: str) -> tuple[str, ...]:
             found.add(name)
             waiting += things.sorts.get(name, ())
     return tuple(sorted(found))
+
+
+def is_specific(key: str) -> bool:
+    """Whether a noun is listed, and says more than "electronics" or "food" does."""
+    return key in known_things() and len(sorts_of(key)) <= _MOST_SORTS
 
 
 @cache

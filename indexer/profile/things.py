@@ -9,52 +9,60 @@ from numseek.indexer.terms import WORD, folded
 
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _BREAK = re.compile(r"[,;:|()\[\]!?]|\.(?:\s|$)|\s[-–—/]+\s|[-–—]\s")
-_JOINED_TO = re.compile(r"\bw/|\s\+\s")
+_JOINED_TO = re.compile(r"\bw/")
+_FIXED_PHRASE = re.compile(r"\b(in|on)[- ](ear|one|1|line|wall|dash|car)\b")
 _STEP_OF_A_PATH = re.compile(r">|\s/\s|::|›|»|\|")
 _ONE_OF_SEVERAL = re.compile(r"[,;&/]|\band\b")
 _LIKE_A_NOUN = re.compile(r"[a-z]{3,}(?:[eo]rs?|[^su]s)")
 _ENDS, _ENDS_AFTER_A_THING, _VERBS, _NEVER_HEADS = map(
     title_words, ("ends the name", "ends after a thing", "verbs", "never heads")
 )
-_FEATURE_REACH = 3  # words after a figure
+_MOST_PHRASES = 3
+_PART_REACH = 2  # words between a thing and a part of it that is sold
 
 
 class Naming(NamedTuple):
     """Nouns by their keys. It is each of `things`, and mentions `others` only to say what it is for or made of.
 
-    With `is_sure`, a listed noun heads the title, so it is nothing else.
+    With `is_sure`, a listed noun heads the title, so it is nothing else. `is_model` says that the title has a model's
+    number in place of a noun.
     """
 
     things: frozenset[str] = frozenset()
     others: frozenset[str] = frozenset()
     is_sure: bool = False
     is_sentence: bool = False
+    is_model: bool = False
 
 
-def naming_of(title: str) -> Naming:
-    """The first phrase that has a listed noun names the thing. Until then, any last word may."""
-    title = _JOINED_TO.sub(" with ", folded(title))
+def naming_of(title: str, *, may_be_sentence: bool = False) -> Naming:
+    """The first phrase that a listed noun surely heads names the thing. Until then, any last word may."""
+    title = _FIXED_PHRASE.sub(r"\1\2", _JOINED_TO.sub(" with ", folded(title)))
     things: set[str] = set()
     others: set[str] = set()
-    is_sure = is_sentence = False
+    is_sure = is_sentence = is_model = False
     phrases = filter(None, map(WORD.findall, _BREAK.split(_ASIDE.sub(" ", title))))
-    for number, words in enumerate(phrases):
-        if is_sure:
-            break
-        verb = next((at for at, word in enumerate(words) if word in _VERBS), None) if not number else None
+    for number, words in zip(range(_MOST_PHRASES), phrases, strict=False):
+        verbs = (at for at, word in enumerate(words) if word in _VERBS)
+        verb = next(verbs, None) if may_be_sentence and not number else None
         keys = list(map(noun_key, words[:verb]))
         head, stop, listed = _head(words, keys, is_first=not number)
-        # A lone noun that opens a longer title may be a brand, as in "Apple M2 Mini".
-        is_sure = head is not None and (head > 0 or (stop == 1 and not number) or number > 0)
+        if head in listed:
+            # A noun that opens a longer title may be a brand, and a part after a figure may be a feature.
+            is_feature = words[head] in title_words("features") and not all(map(str.isalpha, words[:head]))
+            if is_sure := not is_feature and not (head == 0 and stop > 1 and not number):
+                things -= _features()
         if head is not None:
             things |= _names_at(head, keys, listed)
         if head is not None or not number:
-            trailing = range(max(stop - 2, 0) if head is None else head + 1, stop)
+            trailing = range(max(stop - 2, 0 if head is None else head + 1), stop)
             things.update(keys[at] for at in trailing if at not in listed and words[at].isalpha())
-        others.update(key for key in (*keys, *listed.values()) if key in known_things())
-        if is_sentence := verb is not None:
+        if not number and verb is None and stop:
+            is_model = not all(map(str.isalpha, words[:stop])) and not _LIKE_A_NOUN.fullmatch(words[stop - 1])
+        others.update(listed.values(), known_things().keys() & keys[stop:])
+        if (is_sentence := verb is not None) or is_sure:
             break
-    return Naming(frozenset(things), frozenset(others - things), is_sure, is_sentence)
+    return Naming(frozenset(things), frozenset(others - things), is_sure, is_sentence, is_model and not is_sure)
 
 
 @lru_cache(maxsize=4096)
@@ -70,23 +78,30 @@ def category_naming(category: str) -> tuple[frozenset[str], frozenset[str]]:
 def _head(words: list[str], keys: list[str], *, is_first: bool) -> tuple[int | None, int, dict[int, str]]:
     """Where the noun that heads a phrase is, where its name stops, and the listed noun that ends at each position."""
     known = known_things()
-    head, figure, listed = None, -_FEATURE_REACH - 1, {}
+    head: int | None = None
+    listed: dict[int, str] = {}
     for at, key in enumerate(keys):
-        word = words[at]
-        if (word in _ENDS and at) or (word in _ENDS_AFTER_A_THING and head and keys[head] not in _forms()):
+        word, is_named = words[at], head in listed and (head != 0 or at == 1) and listed[head] not in _forms()
+        if word in _ENDS or (word in _ENDS_AFTER_A_THING and is_named):
             return head, at, listed
-        if word in _ENDS or (word in _ENDS_AFTER_A_THING and head == at - 1 == 0 and key not in _forms()):
-            return head, at, listed
-        if not word.isalpha():
-            figure = at
-        elif (noun := _compound(words, at) or key) in known:
+        is_plural = head is not None and words[head].endswith("s") and keys[head] != words[head]
+        if (noun := _compound(words, at) or key) in known:
             listed[at] = noun
-            is_feature = key in _parts() and (not is_first or (head is not None and at - figure <= _FEATURE_REACH))
-            if not is_feature and not (head and noun in _foods() and listed.get(head) not in _foods()):
-                head = at  # after any other thing, a food is a colour or a scent
-        elif head == at - 1 and not words[head].endswith("s") and word not in _NEVER_HEADS:
-            head = at if _LIKE_A_NOUN.fullmatch(word) else head
+            if (key in _features() and not is_first) or (key in _parts() and _is_cut_off(words, listed, head, at)):
+                continue
+            # After a plural or any other thing, a food is a flavour, a colour or a scent.
+            if not (head and noun in _foods() and (is_plural or listed.get(head) not in _foods()) and noun == key):
+                head = at
+        elif head == at - 1 and not is_plural and word not in _NEVER_HEADS and _LIKE_A_NOUN.fullmatch(word):
+            head = at
     return head, len(keys), listed
+
+
+def _is_cut_off(words: list[str], listed: dict[int, str], head: int | None, at: int) -> bool:
+    """Whether a figure or several words lie between a thing and a later noun. A first word may be just a brand."""
+    if head is None or head not in listed or (head == 0 and words[1].isalpha()):
+        return False
+    return at - head > _PART_REACH + 1 or not all(map(str.isalpha, words[head + 1 : at]))
 
 
 def _compound(words: list[str], at: int) -> str | None:
@@ -102,7 +117,7 @@ def _names_at(head: int, keys: list[str], listed: dict[int, str]) -> set[str]:
         names.add(keys[head - 1] + noun)
     for at, other in listed.items():
         is_same = other in sorts_of(noun) or noun in sorts_of(other)
-        is_packed = at >= head - 2 and noun in _forms() and (other in _foods() or noun not in _containers())
+        is_packed = noun in _forms() and (other in _foods() or noun not in _containers())
         if at < head and (is_same or is_packed):
             names.add(other)
     return names
@@ -110,7 +125,12 @@ def _names_at(head: int, keys: list[str], listed: dict[int, str]) -> set[str]:
 
 @cache
 def _parts() -> frozenset[str]:
-    return frozenset(map(noun_key, title_words("parts")))
+    return _features().union(map(noun_key, title_words("parts")))
+
+
+@cache
+def _features() -> frozenset[str]:
+    return frozenset(map(noun_key, title_words("features")))
 
 
 @cache
