@@ -22,7 +22,7 @@ _KIN, _KIN_EVERYWHERE = 0.78, 0.5
 _LEAD, _PLAUSIBLE = -0.08, 0.15
 _EVEN, _LEVEL = 0.11, 0.08  # standard deviations of similarity
 _PICKS_OUT, _GAIN = 0.06, 0.08
-_DEVIATIONS = 3.5
+_DEVIATIONS, _USUAL_SHARE = 3.5, 0.7
 _LIKE_WITNESSES, _LIKE_PLACES, _WORD_WEIGHT = 0.45, 0.3, 0.5
 _NEAR_A_THING, _NEAR_A_THING_AMONG_FEW, _NEAR_A_BEARER, _CONCEIVABLE = 0.3, 0.2, 0.15, 0.05
 
@@ -71,7 +71,8 @@ class Likeness:
         middle = _unit(self._sample.sum(axis=0))
         cosines = np.sort(self._sample @ middle)
         median, upper = cosines.item(len(cosines) // 2), cosines.item(len(cosines) * 5 // 6)
-        return Near(middle, median - _DEVIATIONS * (upper - median))
+        least = (1 - _USUAL_SHARE) * (median - self._meanings.floor(middle))
+        return Near(middle, median - max(_DEVIATIONS * (upper - median), least))
 
     def is_general(self, word: str, holders: Filter) -> bool:
         """Whether a word is true of the whole index.

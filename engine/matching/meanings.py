@@ -37,6 +37,11 @@ def _landmarks_by_noun() -> dict[str, list[int]]:
     return found
 
 
+def is_landmark(key: str) -> bool:
+    """Whether a noun names a kind of thing that collections hold."""
+    return key in _landmarks_by_noun()
+
+
 def stands_for_another(key: str) -> bool:
     """Whether a noun may mean some other kind of thing, as "notebook" does."""
     return any(noun_key(_landmarks()[number][0]) != key for number in _landmarks_by_noun().get(key, ()))

@@ -10,7 +10,7 @@ from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.words import Word, having_all, words_of
 from numseek.engine.query.phrases import taken_as
 from numseek.engine.query.plan import Plan, noting
-from numseek.indexer.dictionary import NAME, WRITTEN
+from numseek.indexer.dictionary import JOINED, NAME, WRITTEN
 from numseek.indexer.limits import MAX_QUERY_CHARACTERS
 from numseek.indexer.terms import stem
 
@@ -46,7 +46,8 @@ def _unknown(words: list[Word], scope: Scope) -> list[Word]:
     return [
         word
         for word in words
-        if not any(map(known.get, word.forms.as_written))
+        if not known[WRITTEN + word.forms.joined]
+        and not known[JOINED + word.forms.joined]
         and word.text.isalpha()
         and not (word.text.isupper() and len(word.text) <= len("NASA"))
         and not (any(map(known.get, word.forms.entries)) and _is_a_word(word))

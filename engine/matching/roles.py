@@ -1,12 +1,13 @@
 """The role of each word of a topic: a name, the thing sought, a word that tells things apart, or a description."""
 
+import re
 from collections.abc import Iterator
 
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasEntry, all_of, any_of, none_of
 from numseek.engine.conditions.linking.ask import without_time
 from numseek.engine.matching.english import is_common, is_derived, is_known_name, listed
 from numseek.engine.matching.likeness import FEWEST, Likeness
-from numseek.engine.matching.meanings import Meanings, stands_for_another
+from numseek.engine.matching.meanings import Meanings, is_landmark, stands_for_another
 from numseek.engine.matching.needs import JOINING, Need, merged
 from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.words import Forms, Word, forms_of, head_of, words_of
@@ -17,11 +18,11 @@ from numseek.indexer.dictionary import AFFIRMS, DENIES, HAS, IS, IS_NOT, LABELLE
 from numseek.indexer.profile.denials import denied_in
 from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of
 
-# The similarity at which a document accounts for a long topic, and for a describing word.
-_NEAR_A_TOPIC, _NEAR_A_WORD = 0.3, 0.25
+_NEAR_A_WORD = 0.25  # similarity
 _MOST_WORDS_IN_PROSE, _MOST_WORDS_IN_A_CATALOGUE, _MOST_WORDS = 4, 8, 32
+_OF_A_PLACE = re.compile(r"(?:[ei]an|can|ish|ese)$")
 _LONGEST_NAME = 4  # words
-_SELDOM, _MOSTLY, _NEARLY_ALL = 0.03, 0.6, 0.85
+_SELDOM, _OFTEN, _MOSTLY, _NEARLY_ALL = 0.03, 0.5, 0.6, 0.85
 _KNOWN_THING, _MODEL, _TITLED, _HAS_SUBJECT = (
     HasEntry((flag,)) for flag in (dictionary.KNOWN_THING, dictionary.MODEL, dictionary.TITLED, dictionary.HAS_SUBJECT)
 )
@@ -29,12 +30,15 @@ _UNKNOWN_THING = none_of(_KNOWN_THING)
 
 
 class Roles:
-    """With `passages`, a describing word must be in the passage itself. `needs` sets `notes` and `is_general`."""
+    """`near` has the documents that are similar to the whole topic. `needs` sets `notes` and `is_general`.
 
-    def __init__(self, plan: Plan, scope: Scope, meanings: Meanings, *, passages: bool) -> None:
+    With `passages`, a describing word must be in the passage itself.
+    """
+
+    def __init__(self, plan: Plan, scope: Scope, meanings: Meanings, near: Filter, *, passages: bool) -> None:
         self.notes: list[str] = []
         self.is_general = False
-        self._plan, self._scope, self._passages = plan, scope, passages
+        self._scope, self._near, self._passages = scope, near, passages
         self._likeness = Likeness(scope, meanings)
         self._is_numeric, is_question = bool(plan.conditions or plan.sort), plan.query.rstrip().endswith("?")
         # A period is accounted for by the deciding fact.
@@ -102,11 +106,13 @@ class Roles:
         having = self._having(word, anywhere=True)
         if not self._is_had(word.forms) and not self._scope.count(having):
             self.notes.append(f'No document has "{word.text}".')
-        return Need(word.text, having if word.forms.is_code else self._as_a_label(word, having), is_name=True)
+        # Prose seldom repeats where something is or whence it comes, so there a text that lacks that may still be meant.
+        is_firm = self._is_catalogue or not (word.is_aside or _OF_A_PLACE.search(word.forms.joined))
+        return Need(word.text, having if word.forms.is_code else self._as_a_label(word, having), is_firm, is_name=True)
 
     def _by_similarity(self, words: list[Word]) -> dict[Word, Need]:
         """A document that is near the whole of a long topic need not have its words."""
-        self.is_general, near = False, self._likeness.near(self._plan.topic.strip(), _NEAR_A_TOPIC)
+        self.is_general, near = False, self._near
         return {word: Need(word.text, any_of(self._having(word), near), is_firm=False, is_dear=True) for word in words}
 
     def _word_by_word(self, words: list[Word]) -> dict[Word, Need]:
@@ -125,6 +131,18 @@ class Roles:
                 needs[word] = self._description(word, head if is_general else None)
             self.is_general &= needs[word].filter is EVERYTHING
         self.is_general &= is_general or not head
+        return needs if self._is_catalogue or not head or is_general else self._as_in_prose(needs, head)
+
+    def _as_in_prose(self, needs: dict[Word, Need], head: Word) -> dict[Word, Need]:
+        """Prose words one thing in many ways, so similarity will do but for the words that it often has with the head."""
+        others, holders = [word for word in needs if word is not head], head.forms.having()
+        count, *together = self._scope.counts(holders, *(all_of(holders, word.forms.having()) for word in others))
+        loose = [word for word, own in zip(others, together, strict=True) if own < _OFTEN * count]
+        loose += [head] * (count > 0 and len(loose) == len(others))
+        near = all_of(_UNKNOWN_THING, self._near)
+        for word in loose:
+            filter_ = any_of(needs[word].filter, near if word is head else self._near)
+            needs[word] = Need(word.text, filter_, is_firm=False, is_dear=True)
         return needs
 
     def _thing(self, word: Word) -> tuple[Need, bool]:
@@ -135,10 +153,14 @@ class Roles:
         forms, scope, likeness = word.forms, self._scope, self._likeness
         being, is_thing = self._count(IS, forms.sorts), forms.is_thing or self._is_what_some_are(forms)
         things = _being(forms) if being else HasEntry(tuple([MAY_BE + sort for sort in forms.sorts]))
-        not_another, having = none_of(HasEntry((IS_NOT + forms.key,))), self._having(word)
+        not_another, having = none_of(HasEntry(tuple([IS_NOT + sort for sort in forms.sorts]))), self._having(word)
         titles_tell = is_thing and scope.share(dictionary.KNOWN_THING) >= _MOSTLY
         if titles_tell and being >= _NEARLY_ALL * scope.size and scope.size >= FEWEST:
-            return Need(word.text, any_of(things, all_of(not_another, likeness.usual())), is_dear=True), True
+            return Need(
+                word.text,
+                any_of(things, all_of(not_another, any_of(forms.having(LABELLED), likeness.usual()))),
+                is_dear=True,
+            ), True
         is_settled = titles_tell and being > 0 and forms.key not in listed("collective")
         if (not is_settled or stands_for_another(forms.key)) and likeness.is_general(word.text, having):
             return Need(word.text, any_of(_UNKNOWN_THING, things, likeness.usual()), is_dear=True), True
@@ -147,7 +169,7 @@ class Roles:
             alike = all_of(_MODEL, likeness.like(word.text, things)) if scope.share(dictionary.MODEL) else NOTHING
         elif forms.key in listed("bearers"):
             alike = likeness.bearing(word.text, among_listings=self._is_catalogue)
-        elif not is_thing and self._count(LABELLED, forms.stems) > _SELDOM * scope.size / 10:
+        elif not is_thing and self._is_catalogue and self._is_had(forms) and not is_landmark(forms.key):
             alike = NOTHING  # it is a word that tells things apart, such as "diesel"
         else:
             alike = likeness.of_the_kind(word.text)

@@ -17,7 +17,7 @@ from numseek.indexer import dictionary
 from numseek.indexer.settings import Settings
 
 _CODE = re.compile(r"\w[\w/#:-]*(?:\.\w*[^\W\d]\w*)?|(?:[A-Z]{1,4}|\w*\d\w*)(?:[ -](?:[A-Z]{1,4}|\w*\d\w*)){1,3}")
-_IN_DOUBT_FROM = 0.1  # similarity
+_NEAR_FROM, _IN_DOUBT_FROM = 0.3, 0.1  # similarity
 
 
 class Topic(NamedTuple):
@@ -50,14 +50,16 @@ def topic_of(
     plan: Plan, scope: Scope, meanings: Meanings, text: TextQuery, settings: Settings, exact: Filter, passages: bool
 ) -> Topic:
     """With `passages`, a describing word must be in the passage itself, or in its document's title or fields."""
-    roles = Roles(plan, scope, meanings, passages=passages)
+    vector = text.vector
+    near = NOTHING if vector is None else Near(vector, meanings.cosine_at(vector, _NEAR_FROM))
+    roles = Roles(plan, scope, meanings, near, passages=passages)
     needs = roles.needs(thesaurus(settings) if settings.synonyms else None)
     needs += [Need(phrase, free_of(phrase)) for phrase in plan.excluded]
     cheap_first = sorted(needs, key=attrgetter("is_dear"))
     whole = any_of(exact, all_of(*[need.filter for need in cheap_first]))
     firm = [need.filter for need in cheap_first if need.is_firm]
     doubtful: Filter = NOTHING
-    if plan.conditions and text.vector is not None and len(firm) < len(needs):
-        doubtful = all_of(*firm, none_of(whole), Near(text.vector, meanings.cosine_at(text.vector, _IN_DOUBT_FROM)))
+    if plan.conditions and vector is not None and len(firm) < len(needs):
+        doubtful = all_of(*firm, none_of(whole), Near(vector, meanings.cosine_at(vector, _IN_DOUBT_FROM)))
     notes = () if exact is not NOTHING else tuple(roles.notes)
     return Topic(tuple(needs), whole, doubtful, exact, roles.is_general, notes)

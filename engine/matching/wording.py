@@ -16,7 +16,7 @@ DENSE_SHARE = 0.6
 # What is measured counts for this much of the topic. A text on followers may never say "artist".
 MEASURE_WEIGHT = 0.6
 # The similarity, and the share of BM25's ideal, that a good hit has. Each counts as 1.
-GOOD_SIMILARITY, GOOD_BM25 = 0.6, 1.0
+GOOD_SIMILARITY, GOOD_BM25 = 0.6, 0.75
 
 # Nearly anything has these, so they would only make a sandwich look like a laptop.
 _SAY_NOTHING_OF_THE_SUBJECT = frozenset(

@@ -10,7 +10,7 @@ from numseek.indexer.profile.denials import denied_in, field_stance
 from numseek.indexer.profile.nouns import is_specific, title_words
 from numseek.indexer.profile.places import places_in_field, places_in_text
 from numseek.indexer.profile.subject import Profile
-from numseek.indexer.profile.things import Naming, category_naming, naming_of
+from numseek.indexer.profile.things import Naming, category_naming, naming_of, reads_as_sentence
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.names import REMEMBERED_NAMES, Role, field_key, name_words, role_of
 from numseek.indexer.records.text_fields import LONGEST_SEARCHED_FIELD, Part, part_of
@@ -23,6 +23,7 @@ _OPENING = re.compile(r"\s*(.{0,250}?)(?:\n|[.!?](?=\s+[A-Z$]|\s*$)|$|(?<=.{250}
 _WITH_A_NUMBER = re.compile(r"\b([a-z]{1,20}) (\d{1,4}[a-z]?)\b")
 _MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z][a-zA-Z]+")
 _LOWER_CASE = re.compile(r"\b[a-z]+")
+_CUT_SHORT = re.compile(r"\b(\w+)\.\.\.$", re.MULTILINE)
 _LINK = re.compile(r"https?://\S+")
 _LONGEST_LISTING = 300  # characters. A longer text is a listing only if it has a price
 _LONGEST_LABEL = 80
@@ -46,8 +47,8 @@ def entries_of(
     short = [(field, _LINK.sub("", value)) for field, value in strings if len(value) <= LONGEST_SEARCHED_FIELD]
     searched = "\n".join([text, *(value for _, value in short)])
     title, is_own = _title(text, strings)
-    naming = naming_of(title, may_be_sentence=not is_own)
-    is_titled = is_own or not naming.is_sentence
+    is_titled = is_own or not reads_as_sentence(title)
+    naming = naming_of(title, is_sentence=not is_titled)
     labels = [value for field, value in short if _is_label(field, value)]
     labelling = folded("\n".join([title] * is_titled + labels))
     places = places_in_text(searched)
@@ -63,7 +64,7 @@ def entries_of(
     is_listing = is_priced or (is_titled and len(text) <= _LONGEST_LISTING)
     denied, affirmed = _stances(searched, values)
     filed: dict[str, Iterable[str]] = {
-        dictionary.WRITTEN: words,
+        dictionary.WRITTEN: words.difference(_CUT_SHORT.findall(plain) if "..." in plain else ()),
         dictionary.JOINED: joined,
         dictionary.HAS: [*map(stem, words), *place_stems],
         dictionary.LABELLED: [*terms(labelling), *place_stems],

@@ -13,11 +13,13 @@ _JOINED_TO = re.compile(r"\bw/")
 _FIXED_PHRASE = re.compile(r"\b(in|on)[- ](ear|one|1|line|wall|dash|car)\b")
 _STEP_OF_A_PATH = re.compile(r">|\s/\s|::|›|»|\|")
 _ONE_OF_SEVERAL = re.compile(r"[,;&/]|\band\b")
+_PAST_TENSE = re.compile(r"\w [a-z]{2,}ed (?:an? |the |its |over |about |more |[$€£]?\d)")
+_PURPOSE = re.compile(r"\b(?:for|with|fits)\b")
 _LIKE_A_NOUN = re.compile(r"[a-z]{3,}(?:[eo]rs?|[^su]s)")
 _ENDS, _ENDS_AFTER_A_THING, _VERBS, _NEVER_HEADS = map(
     title_words, ("ends the name", "ends after a thing", "verbs", "never heads")
 )
-_MOST_PHRASES = 3
+_MOST_PHRASES, _LONGEST_SUBJECT, _LONGEST_WITH_AN_ARTICLE = 3, 6, 8  # phrases, and words
 _PART_REACH = 2  # words between a thing and a part of it that is sold
 
 
@@ -31,21 +33,26 @@ class Naming(NamedTuple):
     things: frozenset[str] = frozenset()
     others: frozenset[str] = frozenset()
     is_sure: bool = False
-    is_sentence: bool = False
     is_model: bool = False
 
 
-def naming_of(title: str, *, may_be_sentence: bool = False) -> Naming:
+def reads_as_sentence(opening: str) -> bool:
+    """Whether a text opens with a sentence, and not with a title. A title's words have capitals or are seldom small."""
+    words = WORD.findall(opening)
+    has_article = len(words) > _LONGEST_WITH_AN_ARTICLE and not {"the", "The", "that", "his", "her"}.isdisjoint(words)
+    return has_article or not _VERBS.isdisjoint(words) or _PAST_TENSE.search(opening) is not None
+
+
+def naming_of(title: str, *, is_sentence: bool = False) -> Naming:
     """The first phrase that a listed noun surely heads names the thing. Until then, any last word may."""
     title = _FIXED_PHRASE.sub(r"\1\2", _JOINED_TO.sub(" with ", folded(title)))
     things: set[str] = set()
     others: set[str] = set()
-    is_sure = is_sentence = is_model = False
+    is_sure = is_model = False
     phrases = filter(None, map(WORD.findall, _BREAK.split(_ASIDE.sub(" ", title))))
-    for number, words in zip(range(_MOST_PHRASES), phrases, strict=False):
-        verbs = (at for at, word in enumerate(words) if word in _VERBS)
-        verb = next(verbs, None) if may_be_sentence and not number else None
-        keys = list(map(noun_key, words[:verb]))
+    for number, words in zip(range(1 if is_sentence else _MOST_PHRASES), phrases, strict=False):
+        verb = next((at for at, word in enumerate(words) if word in _VERBS), None) if is_sentence else None
+        keys = list(map(noun_key, words[:verb][: _LONGEST_SUBJECT if is_sentence else None]))
         head, stop, listed = _head(words, keys, is_first=not number)
         if head in listed:
             # A noun that opens a longer title may be a brand, and a part after a figure may be a feature.
@@ -57,12 +64,14 @@ def naming_of(title: str, *, may_be_sentence: bool = False) -> Naming:
         if head is not None or not number:
             trailing = range(max(stop - 2, 0 if head is None else head + 1), stop)
             things.update(keys[at] for at in trailing if at not in listed and words[at].isalpha())
-        if not number and verb is None and stop:
+        if not number and not is_sentence and stop:
             is_model = not all(map(str.isalpha, words[:stop])) and not _LIKE_A_NOUN.fullmatch(words[stop - 1])
         others.update(listed.values(), known_things().keys() & keys[stop:])
-        if (is_sentence := verb is not None) or is_sure:
+        if is_sure:
             break
-    return Naming(frozenset(things), frozenset(others - things), is_sure, is_sentence, is_model and not is_sure)
+    if purpose := _PURPOSE.search(title):
+        others.update(known_things().keys() & map(noun_key, WORD.findall(title, purpose.end())))
+    return Naming(frozenset(things), frozenset(others - things), is_sure, is_model and not is_sure)
 
 
 @lru_cache(maxsize=4096)
@@ -85,6 +94,8 @@ def _head(words: list[str], keys: list[str], *, is_first: bool) -> tuple[int | N
         if word in _ENDS or (word in _ENDS_AFTER_A_THING and is_named):
             return head, at, listed
         is_plural = head is not None and words[head].endswith("s") and keys[head] != words[head]
+        if at and not words[at - 1].isalpha() and words[at + 1 : at + 2] in (["of"], ["plus"]):
+            continue  # a measure: "2 cups of milk"
         if (noun := _compound(words, at) or key) in known:
             listed[at] = noun
             if (key in _features() and not is_first) or (key in _parts() and _is_cut_off(words, listed, head, at)):
