@@ -7,18 +7,18 @@ from pathlib import Path, PurePath
 
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.sources import prose
-from numseek.indexer.sources.delimited import looks_like_table, read_delimited
-from numseek.indexer.sources.html_pages import declared_encoding, read_html
-from numseek.indexer.sources.json_records import read_json
-from numseek.indexer.sources.markdown import read_markdown
-from numseek.indexer.sources.office import office_format
-from numseek.indexer.sources.parquet import read_parquet
-from numseek.indexer.sources.pdf import read_pdf
-from numseek.indexer.sources.slides import read_slides
+from numseek.indexer.sources.office.package import office_format
+from numseek.indexer.sources.office.slides import read_slides
+from numseek.indexer.sources.office.word import read_word
+from numseek.indexer.sources.pdf.document import read_pdf
+from numseek.indexer.sources.sheets.workbooks import read_workbook
 from numseek.indexer.sources.source import Row, Source
 from numseek.indexer.sources.streams import CHUNK, check_gzip, find_encoding, is_gzip, open_bytes, read_head
-from numseek.indexer.sources.word import read_word
-from numseek.indexer.sources.workbooks import read_workbook
+from numseek.indexer.sources.tables.delimited import looks_like_table, read_delimited
+from numseek.indexer.sources.tables.json_records import read_json
+from numseek.indexer.sources.tables.parquet import read_parquet
+from numseek.indexer.sources.web.markdown import read_markdown
+from numseek.indexer.sources.web.pages import declared_encoding, read_html
 
 STANDARD_INPUT = "standard input"
 _SUFFIXES = {

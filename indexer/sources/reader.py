@@ -17,13 +17,13 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.origins import Home, Keying, Origin, with_origins
 from numseek.indexer.records.names import ID_NAMES, field_key
 from numseek.indexer.records.variants import Variants
-from numseek.indexer.sources.cells import AmbiguityError
 from numseek.indexer.sources.formats import STANDARD_INPUT, estimate_records, read_rows
 from numseek.indexer.sources.keys import Held, Keys, map_keyed
 from numseek.indexer.sources.records import Mapped, find_field, list_names, map_record
 from numseek.indexer.sources.scope import Scope
 from numseek.indexer.sources.source import Bad, ReadOptions, Row, Source
 from numseek.indexer.sources.survey import Columns, Survey
+from numseek.indexer.sources.tables.cells import AmbiguityError
 from numseek.indexer.sources.walk import find_files
 
 _SAMPLE_RECORDS = 200

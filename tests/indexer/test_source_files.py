@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from numseek.indexer import limits
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.sources import json_records
 from numseek.indexer.sources.reader import Reader
 from numseek.indexer.sources.source import ReadOptions
+from numseek.indexer.sources.tables import json_records
 
 RECORDS = [{"id": "a", "text": "Café table", "price": 1949.5}, {"id": "b", "text": "Stool", "price": None}]
 EXPECTED = [Document("a", "Café table", {"price": 1949.5}), Document("b", "Stool", {"price": None})]

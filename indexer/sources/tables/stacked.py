@@ -6,9 +6,9 @@ from itertools import groupby
 
 from numseek.indexer.records.headers import kinds_named, read_header
 from numseek.indexer.records.names import field_key, listed, name_words
-from numseek.indexer.sources.cells import is_amount
-from numseek.indexer.sources.header_row import cell_at, count_cells, is_familiar_header, may_head_columns
 from numseek.indexer.sources.source import Bad, Row, Source
+from numseek.indexer.sources.tables.cells import is_amount
+from numseek.indexer.sources.tables.header_row import cell_at, count_cells, is_familiar_header, may_head_columns
 
 _PROFILED_ROWS = 20
 _MOST_TITLE_ROWS = 5

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import accumulate, groupby
 
 from numseek.indexer.sources.grids import Placed, to_grid
-from numseek.indexer.sources.pdf_content import Content, Rule, Word
-from numseek.indexer.sources.pdf_lines import Line, Phrase, is_amount, rules_between, to_lines
-from numseek.indexer.sources.pdf_prose import join_wrapped
+from numseek.indexer.sources.pdf.content import Content, Rule, Word
+from numseek.indexer.sources.pdf.lines import Line, Phrase, is_amount, rules_between, to_lines
+from numseek.indexer.sources.pdf.prose import join_wrapped
 
 _SLACK = 3.0  # points by which lines may miss each other
 _MOST_BOXES = 20_000

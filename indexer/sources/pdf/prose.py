@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from numseek.indexer.sources.pdf_lines import LIST_MARK, Line
+from numseek.indexer.sources.pdf.lines import LIST_MARK, Line
 
 _BREAK = "\xad"  # stands for a hyphen at the end of a line, until the whole text can tell what it is
 _BROKEN_WORD = re.compile(rf"(?<![^\W\d_])([^\W\d_]++){_BREAK}([^\W\d_]+)")

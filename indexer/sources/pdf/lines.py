@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from numseek.indexer.sources.grids import CLOSING_SIGN, CURRENCY_SIGN, NUMBER_START
-from numseek.indexer.sources.pdf_content import Rule, Word
+from numseek.indexer.sources.pdf.content import Rule, Word
 from numseek.indexer.sources.scripts import subscript, superscript
 
 LIST_MARK = re.compile(

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from numseek.indexer.records.names import ID_NAMES, TEXT_NAMES, field_key
-from numseek.indexer.sources.cells import is_amount, is_missing, is_number, is_value
 from numseek.indexer.sources.source import Bad, Row
+from numseek.indexer.sources.tables.cells import is_amount, is_missing, is_number, is_value
 
 LAST_HEADER_ROW = 50
 _FAMILIAR = frozenset((*ID_NAMES, *TEXT_NAMES, "title", "name", "description"))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from math import inf
 
-from numseek.indexer.sources.pdf_lines import Line, Phrase, is_amount
+from numseek.indexer.sources.pdf.lines import Line, Phrase, is_amount
 
 _FEWEST_LINES = 4
 _WORDS_OF_PROSE = 4

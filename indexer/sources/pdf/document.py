@@ -10,12 +10,12 @@ from typing import Any
 from numseek.indexer.errors import NumseekError, require
 from numseek.indexer.pages import join_pages
 from numseek.indexer.sources.grids import write_grid
-from numseek.indexer.sources.pdf_aligned import find_tables
-from numseek.indexer.sources.pdf_columns import in_reading_order
-from numseek.indexer.sources.pdf_content import Content, read_content
-from numseek.indexer.sources.pdf_lines import is_amount, to_lines
-from numseek.indexer.sources.pdf_prose import Block, join_wrapped, mend_broken_words, to_paragraphs
-from numseek.indexer.sources.pdf_ruled import take_ruled_tables
+from numseek.indexer.sources.pdf.aligned import find_tables
+from numseek.indexer.sources.pdf.columns import in_reading_order
+from numseek.indexer.sources.pdf.content import Content, read_content
+from numseek.indexer.sources.pdf.lines import is_amount, to_lines
+from numseek.indexer.sources.pdf.prose import Block, join_wrapped, mend_broken_words, to_paragraphs
+from numseek.indexer.sources.pdf.ruled import take_ruled_tables
 from numseek.indexer.sources.prose import check_size
 from numseek.indexer.sources.source import Source
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.sources.grids import Cell, write_table
-from numseek.indexer.sources.office import children, open_package
+from numseek.indexer.sources.office.package import children, open_package
 from numseek.indexer.sources.prose import heading, literal
 from numseek.indexer.sources.scripts import SYMBOL_FONT, join_runs
 from numseek.indexer.sources.source import Source

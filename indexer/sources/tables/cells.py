@@ -13,9 +13,9 @@ from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.records.headers import read_header, shares_symbol, unit_named
 from numseek.indexer.records.names import TEXT_NAMES, Role, field_key, listed, name_words, role_of
 from numseek.indexer.settings import Settings
-from numseek.indexer.sources.number_formats import Formatted, rounded
 from numseek.indexer.sources.numerals import narrowed, read_numeral, without_minus
 from numseek.indexer.sources.source import Source
+from numseek.indexer.sources.tables.number_formats import Formatted, rounded
 from numseek.indexer.sources.values import Dressed
 
 _MISSING = re.compile(

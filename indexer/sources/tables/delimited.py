@@ -12,11 +12,11 @@ from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
 from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.records.names import Role, role_of
 from numseek.indexer.settings import DEFAULT_SETTINGS
-from numseek.indexer.sources.cells import is_amount, is_number
-from numseek.indexer.sources.header_row import find_header, is_familiar_header
 from numseek.indexer.sources.source import Bad, Row, Source
 from numseek.indexer.sources.streams import has_undecoded, read_head, read_lines, undecoded_cause
-from numseek.indexer.sources.tables import read_tables, tidy_rows
+from numseek.indexer.sources.tables.cells import is_amount, is_number
+from numseek.indexer.sources.tables.header_row import find_header, is_familiar_header
+from numseek.indexer.sources.tables.rows import read_tables, tidy_rows
 
 _DELIMITERS = "\t;,|"  # A tie goes to the earlier, since commas are common inside cells.
 _ONE_COLUMN = "\x1f"

@@ -12,15 +12,15 @@ from numseek.indexer.errors import NumseekError, require
 from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.records.names import field_key, listed, name_words
 from numseek.indexer.settings import Settings
-from numseek.indexer.sources.cells import is_amount
-from numseek.indexer.sources.header_row import find_header, is_familiar_header
-from numseek.indexer.sources.header_tiers import with_joined_header
-from numseek.indexer.sources.merges import Merge, Merges, by_top_row
-from numseek.indexer.sources.number_formats import as_shown
 from numseek.indexer.sources.records import find_field, list_names
 from numseek.indexer.sources.source import Row, Source
 from numseek.indexer.sources.streams import CHUNK, check_expansion
-from numseek.indexer.sources.tables import SAMPLE_ROWS, read_tables, tidy_rows
+from numseek.indexer.sources.tables.cells import is_amount
+from numseek.indexer.sources.tables.header_row import find_header, is_familiar_header
+from numseek.indexer.sources.tables.header_tiers import with_joined_header
+from numseek.indexer.sources.tables.merges import Merge, Merges, by_top_row
+from numseek.indexer.sources.tables.number_formats import as_shown
+from numseek.indexer.sources.tables.rows import SAMPLE_ROWS, read_tables, tidy_rows
 
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
 _ESCAPED = re.compile("_x00([01][0-9A-F])_")

@@ -6,9 +6,9 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from numseek.indexer.sources.html_pages import NEEDS_NO_END_TAG, visible
 from numseek.indexer.sources.prose import whole_text
 from numseek.indexer.sources.source import Source
+from numseek.indexer.sources.web.pages import NEEDS_NO_END_TAG, visible
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

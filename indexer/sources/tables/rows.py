@@ -9,13 +9,13 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_FIELDS
 from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.records.names import ID_NAMES, field_key
-from numseek.indexer.sources.cells import AmbiguityError, Column, make_columns
-from numseek.indexer.sources.header_row import count_cells, find_header
-from numseek.indexer.sources.header_tiers import as_name, with_joined_header, with_magnitude, with_units
-from numseek.indexer.sources.merges import DownwardFill, Merges
 from numseek.indexer.sources.source import Bad, Row, Source
-from numseek.indexer.sources.stacked import split_tables
-from numseek.indexer.sources.totals import Totals, is_footer, marking_the_end
+from numseek.indexer.sources.tables.cells import AmbiguityError, Column, make_columns
+from numseek.indexer.sources.tables.header_row import count_cells, find_header
+from numseek.indexer.sources.tables.header_tiers import as_name, with_joined_header, with_magnitude, with_units
+from numseek.indexer.sources.tables.merges import DownwardFill, Merges
+from numseek.indexer.sources.tables.stacked import split_tables
+from numseek.indexer.sources.tables.totals import Totals, is_footer, marking_the_end
 
 SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 8_000_000

@@ -11,11 +11,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_RECORD_CHARACTERS
 from numseek.indexer.sources.grids import Cell, write_table
-from numseek.indexer.sources.html_visibility import hidden_elements
 from numseek.indexer.sources.prose import heading, literal, whole_text
 from numseek.indexer.sources.scripts import as_cents, subscript, superscript, with_cents_lowered
 from numseek.indexer.sources.source import Source
 from numseek.indexer.sources.streams import open_bytes
+from numseek.indexer.sources.web.visibility import hidden_elements
 
 _CHARSET = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
 _TAG = re.compile(r"<(\\?/)?([a-zA-Z][\w:-]{0,30}+)(?=[\s/>])(?P<empty>[^<>]*+(?<=/)>)?")

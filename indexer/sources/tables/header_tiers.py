@@ -9,10 +9,16 @@ from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.records.headers import kinds_named, read_header, unit_named
 from numseek.indexer.records.names import is_contentless, listed, name_words
 from numseek.indexer.settings import Settings
-from numseek.indexer.sources.cells import is_amount, is_value
-from numseek.indexer.sources.header_row import LAST_HEADER_ROW, cell_at, count_cells, find_header, may_head_columns
-from numseek.indexer.sources.merges import Merges
 from numseek.indexer.sources.source import Bad, Row
+from numseek.indexer.sources.tables.cells import is_amount, is_value
+from numseek.indexer.sources.tables.header_row import (
+    LAST_HEADER_ROW,
+    cell_at,
+    count_cells,
+    find_header,
+    may_head_columns,
+)
+from numseek.indexer.sources.tables.merges import Merges
 
 _MOST_TIERS = 4
 _BODY_ROWS = 20

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from numseek.indexer.records.names import any_of, listed
-from numseek.indexer.sources.cells import amount_in, is_amount
-from numseek.indexer.sources.header_row import count_cells
 from numseek.indexer.sources.source import Bad, Row
+from numseek.indexer.sources.tables.cells import amount_in, is_amount
+from numseek.indexer.sources.tables.header_row import count_cells
 
 _TOTAL = any_of(listed("totals"))
 _ONLY_TOTAL = re.compile(rf"(?:grand |sub[- ])?{_TOTAL}\s*:?", re.IGNORECASE)
