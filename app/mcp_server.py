@@ -14,6 +14,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from numseek.adapters import refuse_unknown
+from numseek.cli.terminal import printable
 from numseek.engine.citations import context_of, one_line
 from numseek.engine.excerpts import cut_before
 from numseek.engine.index import Index
@@ -122,7 +123,7 @@ def _reading(document: Document, page: int | None, start: int, max_chars: int) -
 
 
 def _quoted(text: str) -> str:
-    return "\n".join(f"> {line}" for line in text.splitlines())
+    return "\n".join(f"> {printable(line)}" for line in text.splitlines())
 
 
 def _continuation(end: int, length: int) -> str:
@@ -170,4 +171,4 @@ def _description(index: Index) -> str:
 
 
 def _as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return printable(json.dumps(value, ensure_ascii=False))

@@ -5,11 +5,11 @@ import json
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 from numseek.indexer.document import Document
 from numseek.indexer.records.names import TEXT_NAMES, field_key
+from numseek.indexer.text_cache import text_cache
 
 _CONTENT_ID = re.compile("[0-9a-f]{20}")
 # What `field_key` drops of a unit, besides currency signs: other signs, the case of mW and Gb, and the stroke of (m/s).
@@ -48,7 +48,7 @@ def _bare(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-@lru_cache(maxsize=4096)
+@text_cache
 def _marked(name: str) -> str:
     signs = [sign for sign in unicodedata.normalize("NFKC", name) if unicodedata.category(sign) == "Sc"]
     marks = "".join(signs + _UNIT_MARK.findall(name))

@@ -10,6 +10,7 @@ from importlib.resources import files
 import Stemmer
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.text_cache import text_cache
 
 WORD = re.compile(r"[^\W_]{1,64}")
 _TAG = re.compile(r"</?(?P<name>[a-zA-Z][a-zA-Z0-9]{0,15})(?:\s[^<>]{0,200}=[^<>]{0,200})?\s?/?>")
@@ -58,7 +59,7 @@ def _stem(word: str) -> str:
         return str(_stemmer.stemWord(word))
 
 
-@lru_cache(maxsize=1 << 16)
+@text_cache
 def key_of(text: str) -> int:
     """A stable 63-bit key. Ids, terms and field values are stored by key, so no dictionary has to be loaded."""
     digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()

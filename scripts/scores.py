@@ -1,10 +1,10 @@
 """Scores numseek on all the evaluation data, and fails if any figure is worse than its recorded floor.
 
-    python scripts/scores.py [--record] [NAME ...]
+    python scripts/scores.py [--record] [--require-data] [NAME ...]
 
 The data is other people's, and lies in ../shared beside the checkout, with the tools that score most of it. A NAME
 such as `suites` or `verdicts/papers` limits the run. `--record` writes the figures, less a little slack, to
-score_floors.json.
+score_floors.json. Missing data is skipped, unless `--require-data` makes it a failure, as in CI.
 """
 
 import argparse
@@ -60,35 +60,44 @@ def scorers() -> Iterator[tuple[str, Callable[[], Figures]]]:
         yield f"reading/{file.stem}", partial(tool("score_reading", "score_file"), file, numseek)
     for file in sorted((DATA / "verdicts").glob("*.jsonl")):
         yield f"verdicts/{file.stem}", partial(tool("score_verdicts", "score_file"), file)
-    for folder in sorted((DATA / "suites").iterdir()):
+    for folder in sorted(DATA.glob("suites/*/")):
         yield f"suites/{folder.name}", partial(suite, folder)
-    for folder in sorted((DATA / "shops").iterdir()):
+    for folder in sorted(DATA.glob("shops/*/")):
         yield f"shops/{folder.name}", partial(tool("score_shop", "score_folder"), folder)
-    yield "files", lambda: {"files wrong": len(tool("score_files", "wrong_files")(DATA / "files"))}
-    yield "filings", runpy.run_path(str(Path(__file__).with_name("score_filings.py")))["score"]
-    yield "tables", study
+    whole_folders = {
+        "files": lambda: {"files wrong": len(tool("score_files", "wrong_files")(DATA / "files"))},
+        "filings": runpy.run_path(str(Path(__file__).with_name("score_filings.py")))["score"],
+        "tables": study,
+    }
+    yield from (pair for pair in whole_folders.items() if any(DATA.glob(f"{pair[0]}/*")))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME")
     parser.add_argument("--record", action="store_true")
+    parser.add_argument("--require-data", action="store_true")
     options = parser.parse_args()
-    if not DATA.is_dir():
-        print("Skipped: the evaluation data is not in ../shared.")
-        return 0
     floors: dict[str, Figures] = json.loads(FLOORS.read_text("utf-8"))
-    chosen = [pair for pair in scorers() if pair[0].startswith(tuple(options.names) or "")]
-    if not chosen:
+    wanted = tuple(options.names) or ""
+    chosen = {name: score for name, score in scorers() if name.startswith(wanted)}
+    if missing := [name for name in floors if name.startswith(wanted) and name not in chosen]:
+        print(f"{'Failed' if options.require_data else 'Skipped'}: ../shared has no data for {', '.join(missing)}.")
+        if options.require_data:
+            return 1
+    elif not chosen:
         parser.error("no data has such a name")
     fallen = 0
-    for name, score in chosen:
+    for name, score in chosen.items():
         figures = {measure: value for measure, value in score().items() if not measure.startswith("by ")}
         if options.record:
             floors[name] = {
                 measure: round(value + (SLACK if measure in LOWER_IS_BETTER else -SLACK), 3)
                 for measure, value in figures.items()
             }
+        for measure in sorted(floors.get(name, {}).keys() - figures.keys()):
+            fallen += 1
+            print(f"{name:22} {measure:18} NOT SCORED", flush=True)
         for measure, value in figures.items():
             floor = floors.get(name, {}).get(measure)
             falls = floor is not None and (value > floor if measure in LOWER_IS_BETTER else value < floor)

@@ -4,10 +4,11 @@ import importlib
 import os
 import sys
 import warnings
+from typing import Any
 
 import click
 
-from numseek.cli.terminal import printable
+from numseek.cli.terminal import printable, write_any_character
 from numseek.indexer.errors import NumseekError
 
 # Command name to module. Each is imported only when it runs, which keeps a cold search fast.
@@ -32,6 +33,10 @@ COMMANDS = {
 
 
 class _LazyGroup(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        write_any_character()
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

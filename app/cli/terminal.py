@@ -1,7 +1,10 @@
 """Writing to a terminal without letting users' text control it."""
 
+import codecs
+import io
 import json
 import re
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -12,6 +15,19 @@ if TYPE_CHECKING:
 
 # C0 and C1 controls, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SPELLED = str.maketrans({"✓": "+", "✗": "x", "≤": "<=", "≥": ">=", "≈": "~", "−": "-", "…": "..."})
+
+
+def write_any_character() -> None:
+    """Have standard output spell or escape the characters that its encoding lacks."""
+
+    def spelled(error: UnicodeError) -> tuple[bytes, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        return error.object[error.start : error.end].translate(_SPELLED).encode("ascii", "backslashreplace"), error.end
+
+    codecs.register_error("numseek", spelled)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="numseek")
 
 
 def printable(text: str, *, lines: bool = False) -> str:

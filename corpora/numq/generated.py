@@ -2,10 +2,10 @@
 
 import math
 import random
-from importlib.metadata import version
 from typing import Any
 
 from numseek.corpora.numq.records import Company, Job, Movie
+from numseek.indexer.errors import require
 
 INDUSTRIES = (
     "Accounting", "Advertising Services", "Airlines and Aviation", "Architecture and Planning", "Banking",
@@ -44,16 +44,14 @@ _COMPANY_NAMES = ("{}",) * 8 + ("{} 360", "{number} {}")
 
 def seeded_faker(seed: int) -> Any:
     """A generator of made-up names. What it gives for a seed depends on Faker's version."""
-    from faker import Faker
-
-    fake = Faker("en_US", use_weighting=False)
+    fake = require("faker", "research").Faker("en_US", use_weighting=False)
     fake.seed_instance(seed)
     return fake
 
 
 def generated_source(what: str) -> str:
     """Names the generator, for reports."""
-    return f"{what} (Faker {version('faker')})"
+    return f"{what} (Faker {require('faker', 'research').VERSION})"
 
 
 def stand_in_movies(seed: int) -> list[Movie]:

@@ -5,16 +5,19 @@ from pathlib import Path
 
 from numseek.indexer.errors import NumseekError
 
+# The cache would otherwise lose a model as soon as any program saw a newer commit of its repository.
+_PINNED = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
+
 
 def model_file(repository: str, filename: str) -> str:
     """The file's local path. A cached file is used without touching the network."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = try_to_load_from_cache(repository, filename)
+    cached = try_to_load_from_cache(repository, filename, revision=_PINNED.get(repository))
     if isinstance(cached, str):
         return cached
     try:
-        return hf_hub_download(repository, filename)
+        return hf_hub_download(repository, filename, revision=_PINNED.get(repository))
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise unavailable(repository, error) from error
 
@@ -23,7 +26,8 @@ def cached_revision(repository: str, filename: str) -> str:
     """The commit that the cached copy of a model's file is from, or "" if there is no copy."""
     from huggingface_hub import try_to_load_from_cache
 
-    cached = try_to_load_from_cache(repository, filename)  # .../snapshots/COMMIT/filename
+    cached = try_to_load_from_cache(repository, filename, revision=_PINNED.get(repository))
+    # The path ends in snapshots/COMMIT/filename.
     return Path(cached).parts[-len(Path(filename).parts) - 1] if isinstance(cached, str) else ""
 
 

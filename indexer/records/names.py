@@ -7,8 +7,8 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from typing import Any
 
-from numseek.indexer.limits import MAX_FIELDS
 from numseek.indexer.reading import wordlists
+from numseek.indexer.text_cache import text_cache
 
 # Twice the columns of the widest spreadsheet, since a table with more names than this would miss on every cell.
 REMEMBERED_NAMES = 1 << 15
@@ -55,19 +55,19 @@ class Role(Enum):
     OTHER = auto()
 
 
-@lru_cache(maxsize=REMEMBERED_NAMES)
+@text_cache
 def name_words(name: str) -> tuple[str, ...]:
     """The lower-case words of `unitPrice`, `UNIT_PRICE` or `Unit price`."""
     return tuple(_WORD.findall(_CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold()))
 
 
-@lru_cache(maxsize=MAX_FIELDS)  # asked for many times over each name of a record
+@text_cache
 def field_key(name: str) -> str:
     """A name without case, spacing or punctuation, under which its spellings are equal."""
     return "".join(name_words(name)) or name.strip()
 
 
-@lru_cache(maxsize=REMEMBERED_NAMES)
+@text_cache
 def role_of(name: str) -> Role:
     """The role that a name gives its field."""
     words = name_words(name)

@@ -4,12 +4,11 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, time
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from numseek.indexer.records.names import REMEMBERED_NAMES
 from numseek.indexer.sources.numerals import read_numeral, without_minus
 from numseek.indexer.terms import key_of
+from numseek.indexer.text_cache import text_cache
 
 _NUMBER = re.compile(r"[-+]?\d{1,30}(?:\.\d{1,30})?")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,29})(?:\.\d{1,30})?")
@@ -65,7 +64,7 @@ def field_values(fields: Mapping[str, Any]) -> list[FieldValue]:
     return list(found.values())
 
 
-@lru_cache(maxsize=REMEMBERED_NAMES)
+@text_cache
 def name_key(name: str) -> int:
     """The key of a field's name. Case and spacing do not count, since files vary in both."""
     return key_of(_SPACING.sub("", name).casefold())

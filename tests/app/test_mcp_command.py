@@ -119,3 +119,10 @@ def test_what_stops_it_from_starting_goes_to_standard_error(cli, path, tmp_path,
     assert (missing.exit_code, missing.stdout) == (1, "") and "there is no index" in missing.stderr
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
     assert 'pip install ".[mcp]"' in cli("mcp", "--index", path).stderr
+
+
+def test_no_text_leaves_its_quotes(indexed):
+    breaks = "\x1b[31m\x85a\u2028b\u2029c\x0bd\x1ce\rf\u202e"
+    server = create_server(indexed([{"id": "d", "text": f"Stove {breaks}", f"note{breaks}": breaks}]))
+    lines = asyncio.run(server.call_tool("get", {"id": "d"})).content[0].text.split("\n")
+    assert all(line.startswith((">", "Fields:")) and line.isprintable() for line in lines)

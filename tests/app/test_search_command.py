@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -97,3 +98,10 @@ def test_a_search_imports_nothing_heavy(shop):
 def test_the_demo_shows_both_searches(cli):
     output = cli("demo").stdout
     assert "made-up" in output and "plain dense search" in output and "✓" in output
+
+
+def test_output_that_is_not_utf8_spells_what_it_lacks(shop):
+    program = "from numseek.cli.main import main; main()"
+    command = [sys.executable, "-c", program, "search", "机 laptop at most 1.5 kg", "--index", shop]
+    printed = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert b"+ 1.2 kg" in printed.stdout and b"x 2 kg" in printed.stdout and rb"\u673a" in printed.stdout

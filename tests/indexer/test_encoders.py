@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -137,3 +139,15 @@ def test_bad_output_from_an_own_encoder_is_refused(output, message):
 
     with pytest.raises(NumseekError, match=message):
         load_encoder(Broken()).encode(["tent"])
+
+
+def test_the_default_model_is_found_after_its_repository_moves_on(tmp_path, monkeypatch):
+    cached = Path(hub.model_file("Xenova/all-MiniLM-L6-v2", "tokenizer.json"))
+    copy = tmp_path.joinpath(*cached.parts[-4:])
+    copy.parent.mkdir(parents=True)
+    copy.write_bytes(cached.read_bytes())
+    (copy.parents[2] / "refs").mkdir()
+    (copy.parents[2] / "refs" / "main").write_text("a" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert hub.model_file("Xenova/all-MiniLM-L6-v2", "tokenizer.json") == str(copy)
