@@ -25,11 +25,16 @@ class Keying(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """A file as `Home` names it, and the sheets or the list that were picked in it, if any were."""
+    """A file as `Home` names it, and the sheets or the list that were picked in it, if any were.
+
+    `route` is the full path by which it was reached, links and all. It still holds after the index has moved alone, or
+    a link has been repointed.
+    """
 
     file: str
     part: str
     keying: Keying
+    route: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,7 +45,8 @@ class FileDocument(Document):
 
     def to_dict(self) -> dict[str, Any]:
         """This document as JSON values, for `stored_document`."""
-        return Document.to_dict(self) | {"origins": [[file, part, *keying] for file, part, keying in self.origins]}
+        origins = [[file, part, *keying, route] for file, part, keying, route in self.origins]
+        return Document.to_dict(self) | {"origins": origins}
 
 
 class Home:
@@ -54,18 +60,29 @@ class Home:
         path = path.parent.resolve() / path.name
         if self._folder and path.is_relative_to(self._folder):
             path = path.relative_to(self._folder)
-        return path.as_posix().encode(errors="surrogateescape").decode(errors="backslashreplace")
+        return storable(path.as_posix())
 
     def path_of(self, name: str) -> Path:
         """The inverse of `name_of`."""
         return self._folder / name if self._folder else Path(name)
 
 
+def route_to(name: str | Path) -> str:
+    """An `Origin`'s route."""
+    return storable(Path(os.path.abspath(name)).as_posix())  # noqa: PTH100 (Path's own would follow links)
+
+
+def storable(path: str) -> str:
+    """A path with the bytes that are not text escaped."""
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def stored_document(id_: str, text: str, fields: Mapping[str, Any], origins: StoredOrigins | None) -> Document:
     """The inverse of `to_dict`, for either kind of document."""
     if origins is None:
         return Document(id_, text, fields)
-    return FileDocument(id_, text, fields, tuple(Origin(file, part, Keying(*rest)) for file, part, *rest in origins))
+    read = (Origin(file, part, Keying(field, manner), *route) for file, part, field, manner, *route in origins)
+    return FileDocument(id_, text, fields, tuple(read))
 
 
 def origins_of(document: Document) -> tuple[Origin, ...]:

@@ -38,6 +38,10 @@ _UNSOURCED = (
     "--sync left alone {documents} with no recorded source: from Python, HTTP or a pipe, or from an earlier numseek. "
     "`numseek delete` removes documents by id."
 )
+_LOST = (
+    "--sync left alone {documents} from missing files in other folders, such as {file}. "
+    "To remove them, sync that folder too. If it is gone, make an empty one in its place."
+)
 
 
 def _delimiter(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
@@ -150,12 +154,14 @@ def index_command(
     counts = {"added": report.added, "replaced": report.replaced, "unchanged": report.unchanged}
     if sync:
         counts["removed"] = swept.removed
-    for warning in unknown_fields(meant, reader.field_names):
+    warnings = list(unknown_fields(meant, reader.field_names))
+    if swept.unsourced:
+        warnings.append(_UNSOURCED.format(documents=_counted(swept.unsourced, "document")))
+    if swept.lost:
+        warnings.append(_LOST.format(documents=_counted(sum(swept.lost.values()), "document"), file=min(swept.lost)))
+    for warning in warnings:
         reader.notes.append(warning)
         click.echo(printable(warning), err=True)
-    if swept.unsourced:
-        reader.notes.append(_UNSOURCED.format(documents=_counted(swept.unsourced, "document")))
-        click.echo(reader.notes[-1], err=True)
     if as_json:
         files = [dataclasses.asdict(file) for file in reader.reports]
         problems = {"skipped": reader.skipped_count, "bad_records": reader.skipped, "duplicates": duplicates}

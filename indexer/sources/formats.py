@@ -75,6 +75,12 @@ def estimate_records(name: str) -> int | None:
     return max(records - (kind == "csv"), 1)
 
 
+def is_unwritten(source: Source) -> bool:
+    """Whether a file has no bytes, in a format where people don't empty one on purpose."""
+    kind = source.options.format or format_by_name(source.name)
+    return kind not in ("text", "markdown", "lines", None) and not source.path.stat().st_size
+
+
 def read_rows(source: Source) -> Iterator[Row]:
     """A file's records. Whatever stops it from being read is a NumseekError that names it."""
     try:

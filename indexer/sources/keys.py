@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import Any, Protocol
 
@@ -21,6 +21,7 @@ from numseek.indexer.records.variants import Variants
 from numseek.indexer.sources.formats import read_rows
 from numseek.indexer.sources.records import Mapped, find_field, map_row
 from numseek.indexer.sources.scope import Scope
+from numseek.indexer.sources.seen import Seen
 from numseek.indexer.sources.source import Row, Source
 
 Record = dict[str, Any]
@@ -51,20 +52,20 @@ class _Overlap:
     unchanged: bool = False
     unsourced: bool = False
     in_run: bool = False
+    shares_text: bool = False
 
 
 class Keys:
     """One run's choices. `chosen` is the user's, if they made one."""
 
-    def __init__(self, scope: Scope, chosen: Keying | None, held: Held | None) -> None:
-        self._scope, self._chosen, self._held = scope, chosen, held
-        self._ids, self._contents = array("q"), array("q")  # hashes, of the run's records so far
+    def __init__(self, scope: Scope, chosen: Keying | None, held: Held | None, seen: Seen) -> None:
+        self._scope, self._chosen, self._held, self._seen = scope, chosen, held, seen
 
     def choose(self, source: Source, file: str | None, records: Sequence[Record]) -> Keying:
         """The keying of a source, given its first records. `file` is its lasting name, which a pipe lacks."""
         if not records:
             return self._chosen or BY_CONTENT
-        known = self._remembered(file)
+        known = self._remembered(source, file)
         if self._chosen:
             keying = self._chosen
         elif known and known.manner != "usual":
@@ -76,29 +77,51 @@ class Keys:
         if keying.manner == "guessed" and self._must_part(source, file, keying, is_new=not known):
             source.note(f'another file has other records with its "{keying.field}", so its ids start with "{file}#"')
             return keying._replace(manner="per file")
+        if keying == _BY_USUAL_FIELD and file and not known and (field := self._numbered_afresh(source, records)):
+            source.note(f'another file numbers other records in "{field}", so its ids start with "{file}#"')
+            return Keying(field, "per file")
         if not known and keying != _BY_USUAL_FIELD:
             self._refuse_second_copies(source, keying, records[:_PROBED_RECORDS])
         return keying
 
-    def count_in(self, document: Document) -> None:
-        """Note a record of this run, for the files that follow."""
-        self._ids.append(hash(document.id))
-        self._contents.append(_content_hash(document))
+    def holds(self, file: str | None) -> bool:
+        """Whether the index has a document from a file."""
+        return any(self._one_from(file, part) for part in {"", self._scope.part})
 
-    def _remembered(self, file: str | None) -> Keying | None:
+    def held_fields(self, file: str | None) -> list[str] | None:
+        """The field names of some record that the index has from a file, from a run that named no part of it."""
+        found = self._one_from(file, "")
+        return list(found[0].fields) if found else None
+
+    def _remembered(self, source: Source, file: str | None) -> Keying | None:
+        found = self._one_from(file, self._scope.part)
+        if not found and self._scope.part and source.parts.covers(""):
+            found = self._one_from(file, "")
+        return found[1] if found and found[1].manner != "whole file" else None
+
+    def _one_from(self, file: str | None, part: str) -> tuple[Document, Keying] | None:
         if not self._held or file is None:
             return None
         # An index that was copied from another folder has the file's full name.
-        names, part = (file, self._scope.home.path_of(file).as_posix()), self._scope.part
-        document = self._held.one_with([origin_key(name, part) for name in names])
-        own = [o.keying for o in origins_of(document) if o.file in names and o.part == part] if document else []
-        return next((keying for keying in own if keying.manner != "whole file"), None)
+        names = file, self._scope.home.path_of(file).as_posix()
+        if not (document := self._held.one_with([origin_key(name, part) for name in names])):
+            return None
+        return next(((document, o.keying) for o in origins_of(document) if o.file in names and o.part == part), None)
+
+    def _numbered_afresh(self, source: Source, records: Sequence[Record]) -> str | None:
+        """The field in which a file counts its rows from the start, as another of the run does for other things."""
+        field = next(name for name in records[0] if field_key(name) in ID_NAMES)
+        if str(records[0][field]) not in ("0", "1") or not (self._scope.has_several and (self._held or self._seen.ids)):
+            return None
+        overlap = self._overlap(source, Keying(field, "guessed"))
+        together = overlap.in_run or any(map(self._scope.reads, overlap.origins))
+        return field if together and not overlap.shares_text and not _fault(field, _rows(source)) else None
 
     def _must_part(self, source: Source, file: str | None, keying: Keying, *, is_new: bool) -> bool:
         """Whether guessed ids are those of another file's records. Stops if they may be meant to replace those."""
-        if not self._held and not self._ids:
+        if not self._held and not self._seen.ids:
             return False
-        overlap = self._overlap(source, file, keying)
+        overlap = self._overlap(source, keying)
         # A `sku` names a thing, whose new record is an update. A `store_id` only says whose figures follow.
         is_update = overlap.unchanged or name_words(keying.field or "")[-1] != "id"
         others = [origin for origin in overlap.origins if not self._scope.drops(origin)]
@@ -113,20 +136,19 @@ class Keys:
             )
         return False
 
-    def _overlap(self, source: Source, file: str | None, keying: Keying) -> _Overlap:
-        home, overlap, contents = self._scope.home, _Overlap({}), {}
-        own = file and home.path_of(file).resolve()
-        is_own = cache(lambda origin: origin.part == self._scope.part and home.path_of(origin.file).resolve() == own)
+    def _overlap(self, source: Source, keying: Keying) -> _Overlap:
+        overlap, own = _Overlap({}), Seen()
+        is_own = cache(partial(self._scope.reads, file=source.path))
         for document, old in self._beside_held(_documents(source, keying, (row.value for row in _rows(source)))):
-            if self._ids:
-                contents[hash(document.id)] = _content_hash(document)
+            own.add(document)
+            overlap.shares_text |= old is not None and old.text == document.text
             if old and _same_record(old, document):
                 overlap.unchanged = True
             elif old and not any(map(is_own, origins := origins_of(old))):
                 overlap.origins |= dict.fromkeys(origins)
                 overlap.unsourced |= not origins
-        shared = np.flatnonzero(np.isin(self._ids, list(contents))).tolist()
-        overlap.in_run = any(contents[self._ids[place]] != self._contents[place] for place in shared)
+        overlap.in_run = self._seen.differs_from(own)
+        overlap.shares_text |= self._seen.shares_text(own)
         return overlap
 
     def _refuse_second_copies(self, source: Source, keying: Keying, records: Sequence[Record]) -> None:
@@ -239,10 +261,6 @@ def _same_record(old: Document, new: Document) -> bool:
 
 def _all_text(value: Any) -> str:
     return f"{as_text(value)} {' '.join(str(leaf) for _, leaf in leaves(value))}"
-
-
-def _content_hash(document: Document) -> int:
-    return hash((document.text, repr(sorted(document.fields.items()))))
 
 
 def _identity(keying: Keying) -> tuple[str, bool]:

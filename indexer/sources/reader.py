@@ -8,19 +8,21 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.origins import Home, Keying, Origin, with_origins
+from numseek.indexer.origins import Home, Keying, Origin, route_to, with_origins
 from numseek.indexer.records.names import ID_NAMES, field_key
 from numseek.indexer.records.variants import Variants
-from numseek.indexer.sources.formats import STANDARD_INPUT, estimate_records, read_rows
+from numseek.indexer.sources.formats import STANDARD_INPUT, estimate_records, is_unwritten, read_rows
 from numseek.indexer.sources.keys import Held, Keys, map_keyed
 from numseek.indexer.sources.records import Mapped, find_field, list_names, map_record
 from numseek.indexer.sources.scope import Scope
+from numseek.indexer.sources.seen import Seen
 from numseek.indexer.sources.source import Bad, ReadOptions, Row, Source
 from numseek.indexer.sources.survey import Columns, Survey
 from numseek.indexer.sources.tables.cells import AmbiguityError
@@ -85,8 +87,7 @@ class Reader:
         part = ", ".join(sorted(self.options.sheets)) or self.options.records or ""
         self.scope = Scope(names, self._files, part, Home(index), sync=sync)
         self._chosen = Keying(self.options.id_field, "chosen") if content_ids or self.options.id_field else None
-        # Sixteen bytes a document, for finding where duplicates were.
-        self._id_hashes, self._numbers = array("q"), array("q")
+        self._seen, self._numbers = Seen(), array("q")  # for finding where duplicates were
         self._runs: list[tuple[int, str, str]] = []  # from this document on: file and unit
 
     def __iter__(self) -> Iterator[Document]:
@@ -94,7 +95,7 @@ class Reader:
 
     def documents(self, held: Held | None = None) -> Iterator[Document]:
         """The documents with their origins, under ids that fit what the index holds."""
-        keys = Keys(self.scope, self._chosen, held)
+        keys = Keys(self.scope, self._chosen, held, self._seen)
         for name in self._files:
             with self._source(name) as source:
                 report = FileReport(source.name)
@@ -103,6 +104,11 @@ class Reader:
                 yield from self._documents(source, keys, report)
                 if not report.documents and self.skipped_count == skipped_before:
                     source.note("it has no records")
+        if len(self._runs) > 1 and (clash := self._seen.clash([start for start, _, _ in self._runs])):
+            raise NumseekError(
+                f"{' and '.join(map(self._place, clash))} are different records with one id. Nothing was added. "
+                "To keep both, pass --content-ids. To keep the last, name the id's field with --id"
+            )
 
     def estimate_total(self) -> int | None:
         """About how many documents there are, if that is quick to tell."""
@@ -113,11 +119,14 @@ class Reader:
         """Where the documents with each of these ids were read."""
         by_hash = {hash(document_id): document_id for document_id in ids}
         places: dict[str, list[str]] = {document_id: [] for document_id in ids}
-        for position, id_hash in enumerate(self._id_hashes if ids else ()):
+        for position, id_hash in enumerate(self._seen.ids if ids else ()):
             if id_hash in by_hash:
-                _, name, unit = self._runs[bisect_right(self._runs, position, key=lambda run: run[0]) - 1]
-                places[by_hash[id_hash]].append(Row(unit, self._numbers[position], None).place(name))
+                places[by_hash[id_hash]].append(self._place(position))
         return places
+
+    def _place(self, position: int) -> str:
+        _, name, unit = self._runs[bisect_right(self._runs, position, key=lambda run: run[0]) - 1]
+        return Row(unit, self._numbers[position], None).place(name)
 
     def _note(self, note: str) -> None:
         if note not in self.notes[-20:]:
@@ -137,6 +146,8 @@ class Reader:
             yield Source(shown, path, self.options, lambda note: self._note(f"{shown}: {note}"))
 
     def _documents(self, source: Source, keys: Keys, report: FileReport) -> Iterator[Document]:
+        file = self.scope.home.name_of(source.path) if source.path == Path(source.name) else None  # a pipe has none
+        source.parts.held = cache(partial(keys.held_fields, file))
         rows = read_rows(source)
         try:
             sample = list(islice(rows, 1))
@@ -146,7 +157,9 @@ class Reader:
                 raise
             self._skip(str(error))
             return
-        file = self.scope.home.name_of(source.path) if source.path == Path(source.name) else None  # a pipe has none
+        self.scope.opened(source.path, source.parts)
+        if self.scope.sync and is_unwritten(source) and keys.holds(file):
+            self._skip(f"{source.name}: it has zero bytes, as after a failed save. Save it again, or delete it")
         if sample and not sample[0].number:
             report.is_one_document = True
             keying = Keying(None, "whole file")
@@ -155,7 +168,7 @@ class Reader:
             records = [row.value for row in sample if isinstance(row.value, dict)]
             self._check_chosen_fields(source, records)
             keying = keys.choose(source, file, records)
-        origins = (Origin(file, self.scope.part, keying),) if file else ()
+        origins = (Origin(file, self.scope.part, keying, route_to(source.path)),) if file else ()
 
         has_blank, variants, survey = False, Variants(self.options.settings), Survey(self.options.settings)
         for row in chain(sample, rows):
@@ -185,10 +198,8 @@ class Reader:
                 report.text_fields += [name for name in mapped.text_fields if name not in report.text_fields]
             if not self._runs or self._runs[-1][1:] != (source.name, row.unit):
                 self._runs.append((len(self._numbers), source.name, row.unit))
-            self._id_hashes.append(hash(mapped.document.id))
             self._numbers.append(row.number)
-            if len(self._files) > 1:
-                keys.count_in(mapped.document)
+            self._seen.add(mapped.document, may_replace=keying.manner == "chosen" or mapped.id_field is None)
             yield with_origins(mapped.document, origins)
         report.columns = survey.columns()
         self.field_names |= survey.names

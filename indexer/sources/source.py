@@ -1,11 +1,12 @@
 """What every format's reader is given, and what it yields."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
+from numseek.indexer.sources.parts import Parts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +42,7 @@ class Source:
     path: Path
     options: ReadOptions
     note: Callable[[str], None]
+    parts: Parts = field(default_factory=Parts)
 
 
 class Bad(NamedTuple):

@@ -7,6 +7,7 @@ import urllib.request
 import uuid
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from numseek import Document, Index
@@ -233,3 +234,129 @@ def test_sources_outlast_a_move_a_copy_and_a_reread(shop, cli):
     write("../moved/data/stock.csv", STOCK.replace("C3,Sea kayak,900\n", ""))
     for target in shop, Shop(cli, "../moved/local.idx"):
         assert target.run("../moved/data", "--sync")["removed"] == 1
+
+
+TENTS, STOVES = "id,name\n1,Dome tent\n2,Ridge tent\n", "id,name\n1,Gas stove\n2,Wood stove\n"
+WELLS = [("well", "depth_m"), ("Alpha", 5), ("Beta", 6), ("Gamma", 8)]
+SHOPPING = [("name", "price"), ("Coffee", 4)]
+
+
+def book(name="data/a.xlsx", **sheets):
+    workbook = openpyxl.Workbook()
+    workbook.remove(workbook.active)
+    for title, rows in sheets.items():
+        sheet = workbook.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    Path(name).parent.mkdir(exist_ok=True)
+    workbook.save(name)
+    return name
+
+
+@pytest.mark.parametrize("earlier", [None, "data/stoves.csv", "data/tents.csv"])
+def test_two_files_that_number_their_rows_keep_them_all(shop, earlier):
+    write("data/tents.csv", TENTS), write("data/stoves.csv", STOVES)
+    if earlier:
+        shop.run(earlier)
+    shop.run("data")
+    write("data/tents.csv", TENTS.replace("Dome", "Bell"))
+    assert shop.run("data", "--sync")["replaced"] == 1
+    assert shop.texts() == ["Bell tent", "Gas stove", "Ridge tent", "Wood stove"]
+
+
+@pytest.mark.parametrize("shape", ["files", "sheets", "tables"])
+def test_different_records_with_one_id_stop_the_run(shop, shape):
+    first, second = [("id", "name", "price"), ("x7", "Tent", 90)], [("id", "name", "price"), ("x7", "Stove", 20)]
+    if shape == "files":
+        book(A=first), book("data/b.xlsx", A=second)
+    elif shape == "sheets":
+        book(A=first, B=second)
+    else:
+        book(A=[*first, (), (), ("id", "name", "weight"), second[1]])
+    assert "different records with one id" in shop.refusal("data")
+    assert shop.run("data", "--id", "id")["documents"] == 1
+    assert shop.run("data", "--content-ids", "--sync")["documents"] == 2
+
+
+def test_a_later_export_of_the_same_things_is_not_added_beside_them(shop):
+    write("data/a.csv", "id,name,price\n1,Tent,90\n"), write("data/b.csv", "id,name,price\n1,Tent,80\n")
+    assert "a.csv, line 2 and data/b.csv, line 2 are different records" in shop.refusal("data")
+
+
+def test_a_record_may_move_between_the_files_of_a_run(shop):
+    shop.run(write("data/b.csv", "id,name\nx1,Tent\nx2,Stove\n"))
+    write("data/a.csv", "id,name\nx2,Gas stove\n"), write("data/b.csv", "id,name\nx1,Tent\n")
+    assert shop.run("data", "--sync")["replaced"] == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--sheet", "wells"]])
+def test_a_new_sheet_does_not_take_the_place_of_the_indexed_one(shop, flags):
+    shop.run(book(Wells=WELLS))
+    book(Shopping=SHOPPING, Wells=WELLS[:-1])
+    assert shop.run("data", "--sync", *flags)["removed"] == 1
+    assert shop.run("data", "--sync", "--sheet", "Shopping")["removed"] == 0
+    assert shop.run("data", "--sync")["unchanged"] == 2
+    assert shop.texts() == ["Alpha", "Beta", "Coffee"]
+
+
+def test_a_new_list_does_not_take_the_place_of_the_indexed_one(shop):
+    wells = [{"name": "Alpha", "depth": 5}, {"name": "Beta", "depth": 6}]
+    shop.run(write("a.json", json.dumps({"wells": wells})))
+    write("a.json", json.dumps({"data": [{"name": "Coffee", "price": 4}], "wells": wells[:1]}))
+    assert shop.run("a.json", "--sync")["removed"] == 1
+    assert shop.texts() == ["Alpha"]
+
+
+@pytest.mark.parametrize(("title", "flags"), [("Wells", ["--sheet", "WELLS"]), ("Bores", ["--sheet", "Bores"])])
+def test_sync_knows_a_sheet_under_another_name(shop, title, flags):
+    shop.run(book(Wells=WELLS, Shopping=SHOPPING), "--sheet", "Wells")
+    book(**{title: WELLS[:-1]}, Shopping=SHOPPING)
+    assert shop.run("data", "--sync", *flags)["removed"] == 1
+
+
+@pytest.mark.parametrize("name", ["data/a.xlsx", "data/a.csv", "data/a.html"])
+def test_sync_refuses_a_file_whose_save_failed(shop, name):
+    shop.run(book(Wells=WELLS) if name.endswith("xlsx") else write(name, STOCK), write("data/note.md", "Note"))
+    write("data/never.csv", ""), write("data/note.md", "")
+    assert shop.run("data", "--sync")["removed"] == 1
+    assert f"{name}: it has zero bytes" in shop.refusal(Path(write(name, "")).parent, "--sync")
+
+
+@pytest.mark.parametrize("place", ["sub/local.idx", "../local.idx"])
+def test_sync_follows_an_index_that_moved_alone(shop, cli, place):
+    write("data/a.md", "Tent $5"), write("data/b.md", "Kayak"), write("data/stock.csv", STOCK)
+    Shop(cli, "local.idx").run("data")
+    Path("sub").mkdir()
+    moved = Shop(cli, shutil.move("local.idx", place))
+    write("data/a.md", "Tent $6"), Path("data/b.md").unlink()
+    write("data/stock.csv", "sku,name,price\nA1,Bell tent,240\n")
+    moved.run("data", "--sync")
+    assert moved.texts() == ["Bell tent", "Tent $6"] and "A1" in moved.documents()
+
+
+def test_an_index_that_moved_with_its_files_keeps_them_beside_their_successors(shop, cli):
+    Shop(cli, "local.idx").run(write("data/a.md", "Old"))
+    Path("archive").mkdir()
+    shutil.move("data", "archive"), shutil.move("local.idx", "archive")
+    write("data/b.md", "New")
+    assert Shop(cli, "archive/local.idx").run("data", "--sync")["documents"] == 2
+
+
+def test_sync_follows_links(shop):
+    write("v1/a.md", "Tent $5"), write("v1/b.md", "Kayak"), write("v2/a.md", "Tent $6")
+    Path("v2/link.md").symlink_to(Path(write("elsewhere/c.md", "Stove")).resolve())
+    Path("current").symlink_to("v1")
+    shop.run("current")
+    Path("current").unlink(), Path("current").symlink_to("v2")
+    shop.run("current", "--sync")
+    assert shop.texts() == ["Stove", "Tent $6"]
+    Path("elsewhere/c.md").unlink()
+    assert shop.run("current", "--sync")["removed"] == 1
+
+
+def test_sync_tells_of_documents_whose_folder_was_renamed(shop):
+    shop.run(write("old/a.md", "Tent"))
+    Path("old").rename("new")
+    assert "old/a.md. To remove them" in shop.run("new", "--sync")["notes"][0]
+    Path("old").mkdir()
+    assert shop.run("old", "new", "--sync")["documents"] == 1

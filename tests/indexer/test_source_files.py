@@ -158,7 +158,7 @@ def test_missing_files_are_reported_before_any_reading():
 
 
 def test_places_of_duplicates():
-    found = reader(write("a.jsonl", LINES), write("b.csv", "id,text\nc,Mat\nb,Stool\n"))
+    found = reader(write("a.jsonl", LINES), write("b.csv", "id,text\nc,Mat\nb,Stool\n"), id_field="id")
     assert found.estimate_total() == len(list(found)) == 4
     assert found.places(["b"]) == {"b": ["a.jsonl, line 2", "b.csv, line 3"]}
 

@@ -34,7 +34,9 @@ def read_workbook(source: Source) -> Iterator[Row]:
         check_expansion(source.name, expanded, source.path.stat().st_size)
         with closing(_load(file, values=True)) as workbook:
             mark = decimal_mark(source.options.settings.locale)
-            for sheet in _choose_sheets(source, workbook):
+            sheets = _choose_sheets(source, workbook)
+            source.parts.read = [sheet.title for sheet in sheets]
+            for sheet in sheets:
                 _check_formulas(source, sheet)
                 unit = f"sheet {sheet.title!r}, row" if len(workbook.worksheets) > 1 else "row"
                 rows = _rows(sheet, source.options.settings, unit)
@@ -81,6 +83,10 @@ def _value(cell: Any, settings: Settings) -> Any:
 
 def _choose_sheets(source: Source, workbook: Any) -> list[Any]:
     sheets = {sheet.title: sheet for sheet in workbook.worksheets}
+    visible = {title: sheet for title, sheet in sheets.items() if sheet.sheet_state == "visible"}
+    is_outlined = not source.options.sheets or source.parts.held() is not None
+    outlines = {title: each for title, sheet in visible.items() if is_outlined and (each := _outline(source, sheet))}
+    source.parts.columns = {title: outlines[title].names if title in outlines else [title] for title in sheets}
     if source.options.sheets:
         titles = [find_field(sheets, wanted) for wanted in source.options.sheets]
         if None in titles:
@@ -88,8 +94,8 @@ def _choose_sheets(source: Source, workbook: Any) -> list[Any]:
             raise NumseekError(f"{source.name}: it has no sheet {wanted!r}; its sheets are {list_names(sheets)}")
         return [sheets[title] for title in dict.fromkeys(titles)]
 
-    visible = {title: sheet for title, sheet in sheets.items() if sheet.sheet_state == "visible"}
-    outlines = {title: outline for title, sheet in visible.items() if (outline := _outline(source, sheet))}
+    # A sheet that was added since must not take the place of those that the index holds.
+    outlines = {title: outlines[title] for title in source.parts.indexed() if title in outlines} or outlines
     outlines = {title: each for title, each in outlines.items() if not _is_legend(title, outlines)} or outlines
     top = max((each.rank for each in outlines.values()), default=None)
     best = [title for title, each in outlines.items() if each.rank == top]

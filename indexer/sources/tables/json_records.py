@@ -138,34 +138,33 @@ class _Scanner:
 
 @dataclass
 class _Outline:
-    """What an object holds: its first keys, those of the objects in it, and the paths of its lists of records."""
+    """What an object holds: its first keys, those of the objects in it, and its lists of records with some keys."""
 
     keys: list[str] = field(default_factory=list)
     inner_keys: list[list[str]] = field(default_factory=list)
-    lists: list[tuple[str, ...]] = field(default_factory=list)
+    lists: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
 
 
 def _outline(scanner: _Scanner, path: tuple[str, ...] = ()) -> _Outline:
     outline = _Outline()
     for key in scanner.members():
-        inner, holds_records = None, False
+        inner, names = None, None
         if scanner.peek() == "[":
             for _ in scanner.members():
                 item = scanner.value()
-                holds_records = (
-                    holds_records or isinstance(item, dict) or (key in _USUAL_LISTS and isinstance(item, str))
-                )
+                if names is None and (isinstance(item, dict) or (key in _USUAL_LISTS and isinstance(item, str))):
+                    names = list(item) if isinstance(item, dict) else []
         elif scanner.peek() == "{" and len(path) < _DEEPEST_LIST - 1:
             inner = _outline(scanner, (*path, key))
         else:
             scanner.value()
         if len(outline.keys) < _MOST_KEYS:
             outline.keys.append(key)
-            if holds_records:
-                outline.lists.append((*path, key))
+            if names is not None:
+                outline.lists[*path, key] = names
             if inner is not None:
                 outline.inner_keys.append(inner.keys)
-                outline.lists += inner.lists
+                outline.lists |= inner.lists
     return outline
 
 
@@ -174,11 +173,13 @@ def _read_document(source: Source, encoding: str) -> Iterator[Row]:
     keyed = False
     with open_text(source, encoding) as stream:
         scanner = _Scanner(source.name, stream, encoding)
-        if path is None and scanner.peek() == "{":
+        if scanner.peek() == "{":
             outline = _outline(scanner)
-            if not scanner.peek():
+            source.parts.columns = {"": outline.keys} | {".".join(at): names for at, names in outline.lists.items()}
+            if path is None and not scanner.peek():
                 keyed = _is_keyed_by_id(source, outline)
                 path = None if keyed else _choose_list(source, outline)
+    source.parts.read, source.parts.are_all_known = [".".join(path or ())], False
     with open_text(source, encoding) as stream:
         scanner = _Scanner(source.name, stream, encoding)
         found = False
@@ -224,10 +225,12 @@ def _choose_list(source: Source, outline: _Outline) -> tuple[str, ...] | None:
     if not outline.lists:
         return None
     names = [".".join(path) for path in outline.lists]
-    if any(field_key(key) in (*ID_NAMES, *TEXT_NAMES) for key in outline.keys):
+    indexed = [] if "" in (alike := source.parts.indexed()) else alike
+    if not indexed and any(field_key(key) in (*ID_NAMES, *TEXT_NAMES) for key in outline.keys):
         source.note(f"read as one record (--records {names[0]} would read the list in it)")
         return None
-    paths = [path for path in outline.lists if path[-1] in _USUAL_LISTS] or outline.lists
+    paths = [path for path in outline.lists if ".".join(path) in (indexed or names)]
+    paths = [path for path in paths if path[-1] in _USUAL_LISTS] or paths
     if len(paths) > 1:
         raise NumseekError(f"{source.name}: it has several lists, {list_names(names)}. Name one with --records")
     source.note(f"the records are under {'.'.join(paths[0])!r} (--records names another list)")

@@ -58,7 +58,8 @@ def read_tables(
             )
         if sample:
             table = _Table(source, *_split_at_header(source, sample, merges or {}), usual_mark, delimited)
-            yield from table.records(chain(table.sample, remaining), merges or {})
+            for row in table.records(chain(table.sample, remaining), merges or {}):
+                yield row._replace(unit=f"table {number + 1}, {row.unit}") if number else row
 
 
 class _Table:
