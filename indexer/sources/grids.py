@@ -15,6 +15,7 @@ _BETWEEN_NUMBERS = re.compile(r"(?<=\d) ?\n\s*(?=\d)(?!(?:19|20)\d\d\b)")
 _LONGEST_CELL = 1500
 _WIDEST_PADDED = 64
 _MOST_PLACES_PER_CELL = 40
+_MOST_REPEATS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +102,11 @@ def _flattened(text: str) -> str:
 def _place(rows: Sequence[Sequence[Cell]]) -> list[list[Placed]]:
     cells = [cell for row in rows for cell in row]
     area = sum(cell.columns * min(cell.rows, len(rows)) for cell in cells)
-    if area > _MOST_PLACES_PER_CELL * len(cells) + 1000:  # No real table: repeating its cells would fill the memory.
+    width = max(map(len, rows), default=0)
+    repeated = sum(len(cell.text) * min(cell.columns, width) * min(cell.rows, len(rows)) for cell in cells)
+    own = sum(len(cell.text) for cell in cells)
+    # No real table is like this, and repeating its cells would fill the memory.
+    if area > _MOST_PLACES_PER_CELL * len(cells) + 1000 or repeated > _MOST_REPEATS * own:
         rows = [[Cell(cell.text) for cell in row] for row in rows]
     placed = []
     hanging: dict[int, tuple[Placed, int]] = {}  # by first column: a cell from above, and the last row it reaches

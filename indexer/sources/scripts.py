@@ -1,8 +1,9 @@
-"""Raised and lowered text, and the Symbol font, as plain characters."""
+"""Raised, lowered and struck-out text, and the Symbol font, as plain characters."""
 
 import re
 from collections.abc import Iterable
 from itertools import groupby
+from typing import NamedTuple
 from unicodedata import normalize
 
 _RAISED = str.maketrans("0123456789+-−–()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
@@ -12,6 +13,8 @@ _ORDINAL = re.compile("st|nd|rd|th|er|re|e", re.IGNORECASE)
 _WHOLE = re.compile(r"(?<![\d.,])\d{1,3}(?:[,.]?\d{3})*(?P<point>[.,]?)$")
 _PRICE = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF))\s*" + _WHOLE.pattern)
 _RAISED_CENTS = re.compile(r"(?<=\d)(?:([⁰¹²³⁴-⁹]{2})(?= ?[€£$](?! ?\d))|( ?€)([⁰¹²³⁴-⁹]{2}))")
+# The words of a line that is not a table's, after any mark of a heading.
+_STRIKABLE = re.compile(r"^(?![^\S\n]*\|)([^\S\n]*+(?:#{1,6} )?)(\S(?:.*\S)?)", re.MULTILINE)
 # Word and many PDFs store the Symbol font's characters in a private range, under their codes in that font.
 SYMBOL_FONT = {
     0xF000 + code: character
@@ -38,6 +41,11 @@ def superscript(text: str, before: str) -> str:
     return f" {mark} "
 
 
+def struck(text: str) -> str:
+    """Struck-out text as Markdown writes it, line by line. A table's cells are to be struck before it is written."""
+    return _STRIKABLE.sub(lambda line: f"{line[1]}~~{line[2].replace('~~', '')}~~", text)
+
+
 def subscript(text: str, before: str) -> str:
     """Lowered text. It is part of its word, as in CO2, but never of a number."""
     return text.translate(_LOWERED) if before[-1:].isdigit() else text
@@ -60,10 +68,29 @@ def with_cents_lowered(text: str) -> str:
     return _RAISED_CENTS.sub(lambda found: f".{normalize('NFKC', found[1] or found[3])}{found[2] or ''}", text)
 
 
-def join_runs(runs: Iterable[tuple[str, int]]) -> str:
-    """A paragraph from its runs, each with a shift that is positive for raised text and negative for lowered."""
+class Run(NamedTuple):
+    """Part of a paragraph. `shift` is positive for raised text and negative for lowered."""
+
+    text: str
+    shift: int = 0
+    is_struck: bool = False
+    is_bold: bool = False
+
+
+def join_runs(runs: Iterable[Run]) -> str:
+    """A paragraph. Struck-out text is set apart from the text that replaces it."""
+    parts = [""]
+    for is_struck, alike in groupby((run for run in runs if run.text), key=lambda run: run.is_struck):
+        text = _shifted(alike)
+        text = struck(text) if is_struck else text
+        touches = parts[-1][-1:].strip() and text[:1].strip() and text[0] not in ".,;:)"
+        parts.append(" " + text if touches else text)
+    return "".join(parts)
+
+
+def _shifted(runs: Iterable[Run]) -> str:
     parts: list[str] = []
-    for shift, alike in groupby((run for run in runs if run[0]), key=lambda run: run[1]):
-        text, before = "".join(text for text, _ in alike), "".join(parts[-3:])
+    for shift, alike in groupby(runs, key=lambda run: run.shift):
+        text, before = "".join(run.text for run in alike), "".join(parts[-3:])
         parts.append((superscript if shift > 0 else subscript)(text, before) if shift else text)
     return with_cents_lowered("".join(parts))

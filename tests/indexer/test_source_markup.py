@@ -66,7 +66,25 @@ def test_a_text_file_counts_its_blank_pages():
         ("$34<span>.</span><sup>95</sup>", "$34.95"),
         ("34<sup>95</sup> €", "34.95 €"),
         ("$34 <b>12</b> left", "$34 12 left"),
-        ("<del>$50</del><ins>40</ins>", "$50 40"),
+        ("<del>$50</del><ins>40</ins>", "~~$50~~ 40"),
+        ("<s>$34<sup>95</sup></s>, now $20", "~~$34.95~~, now $20"),
+        ("<style>.was{text-decoration:line-through}</style><b class=was>$9</b>$7", "~~$9~~ $7"),
+        ("<del><h2>Fee</h2><p>$5 <s>or $6</s></del>", "## ~~Fee~~\n\n~~$5 or $6~~"),
+        (
+            "<table><tr><th>Fee<th>$<tr style='text-decoration: red line-through'><td>Late<td>5</table>",
+            "| Fee | $ |\n|---|---|\n| ~~Late~~ | ~~5~~ |",
+        ),
+        ("<style>:is(h2, p, li) > .a, [title='x,p,']{display:none}</style><p>1<b class=a>2</b>", "1"),
+        ("<noscript><style>p{display:none}</style></noscript><p>1", "1"),
+        ("<style media='(max-width: 9em)'>p{display:none}</style><p>1", "1"),
+        ("<style>i::after{content:'} p{display:none}'} i{--display:none}</style><p><i>1", "1"),
+        ("<style>p{display:none; @media (width>9em){display:block}}</style><p>1", "1"),
+        ("<style>p{display:block!important} #a{display:none}</style><p id=a>1", "1"),
+        ("<style>p{display:none; display:flex} [v-cloak]{display:none}</style><p v-cloak>1", "1"),
+        ("<style>.a{display:none} p{display:block}</style><p class=a>1<p>2", "2"),
+        ("<style>p{display:none}</style><p style='display:block'>1<p style='visibility:visible'>2", "1"),
+        ("<div style='visibility:hidden'><p style='visibility:visible'>1</div>", "1"),
+        ("<ix:header><ix:hidden>9</ix:hidden></ix:header><ix:nonFraction scale=6>1</ix:nonFraction>", "1"),
         ("10<sup>&minus;<i>7</i></sup> and 1,250<sup><a>(1)</a></sup>", "10⁻⁷ and 1,250⁽¹⁾"),
         ("10<span style='vertical-align: super'>5</span>", "10⁵"),
         ("<pre>Bolt    4\nNut     12</pre>", "Bolt    4\nNut     12"),
@@ -106,6 +124,25 @@ def test_spans_and_nesting_have_limits():
     assert read("a.html", "<b>" * 5000 + "Tent").text == "Tent"
     with pytest.raises(NumseekError, match=r"a.html: .* 10,000 unclosed elements"):
         read("a.html", "<div>" * 20_000)
+    assert len(read("a.html", "<table><tr><th>a<th rowspan=999>" + "word " * 9999 + "<tr><td>1" * 999).text) < 70_000
+    assert read("a.html", "<table>" + "<tr><td><font>a<span/>" * 12_000).text.count("a") == 12_000
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.html", "<li><dd>" * 6000),
+        ("a.html", "<span/>" * 11_000),
+        ("a.html", "<span><li></span><span><dd></span>" * 3000),
+        ("a.html", "<div>" * 9000 + "<p>" * 9000),
+        ("a.html", "".join(f"<p><b id={number}>" for number in range(3000))),
+        ("a.md", "> " * 200 + "Tent"),
+    ],
+    ids=range(6),
+)
+def test_any_deep_nesting_is_refused(name, content):
+    with pytest.raises(NumseekError, match="the limit of"):
+        read(name, content)
 
 
 @pytest.mark.parametrize(
@@ -116,6 +153,7 @@ def test_spans_and_nesting_have_limits():
         ("<script> opens it.\n\nAnd `</script>` ends it.", "<script> opens it.\n\nAnd </script> ends it."),
         ("<script>\nlet a = 1\n\nlet b = 2\n</script>\n\nTent<!-- 3 kg -->", "Tent"),
         ("<!-- draft\n\nTent", "<!-- draft\n\nTent"),
+        ("Was ~~**$50**~~ $40, ~5 kg", "Was ~~$50~~ $40, ~5 kg"),
         ("Item|kg\n-|-\n*Tent*|2", "| Item | kg |\n|---|---|\n| Tent | 2 |"),
         ("Item\tkg\nTent\t2", "Item\tkg\nTent\t2"),
         ("```\n# a comment\n```", "\\# a comment"),

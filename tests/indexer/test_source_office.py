@@ -134,3 +134,26 @@ def test_an_archive_of_an_unknown_version_is_damaged():
     Path("a.docx").write_bytes(content)
     with pytest.raises(NumseekError, match="may be damaged"):
         list(Reader(["a.docx"]))
+
+
+def test_struck_text_is_marked():
+    word, slides = docx.Document(), pptx.Presentation()
+    box = slides.slides.add_slide(slides.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9)
+    for paragraph in word.add_paragraph(), box.text_frame.paragraphs[0]:
+        for text in "Rent is ", "$9", "00 ", "$1,200 for ", "30", "45", " days":
+            run = paragraph.add_run()
+            run.text = text
+            if text in ("$9", "00 ", "30"):
+                run.font.strike = True
+                if isinstance(run, pptx.text.text._Run):
+                    run.font._element.set("strike", "sngStrike")
+    texts = {read(word, "a.docx").text, read(slides, "a.pptx").text.strip()}
+    assert texts == {"Rent is ~~$900~~ $1,200 for ~~30~~ 45 days"}
+
+
+def test_a_small_file_of_countless_paragraphs_is_refused():
+    with zipfile.ZipFile("a.docx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", b"<d>" + b"<p/>" * 600_000 + b"</d>")
+        archive.writestr("_rels/.rels", '<r><l Id="1" Type="officeDocument" Target="word/document.xml"/></r>')
+    with pytest.raises(NumseekError, match="limit of 500,000 XML tags"):
+        list(Reader(["a.docx"]))

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import zipfile
 
 import openpyxl
 import pyarrow as pa
@@ -351,3 +353,31 @@ def test_tables_side_by_side_are_pointed_out(table):
     found = table([["name", "kg", _, "name", "price"], ["Tent", 2, _, "Mat", 40]])
     assert len(fields(found)) == 1
     assert "side by side" in found.notes[0]
+
+
+def edited(reader, tmp_path, old, new):
+    with zipfile.ZipFile(tmp_path / "book.xlsx") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert any(re.search(old, content) for content in parts.values())
+    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, re.sub(old, new, content))
+    return reader
+
+
+@pytest.mark.parametrize("result", [b"", b"<v>0</v>"])
+def test_a_formula_that_was_never_calculated_is_empty_in_any_row(sheet, tmp_path, result):
+    reader = sheet([("name", "price"), *((f"Tent {n}", n) for n in range(1001)), ("Stove", "=2+3")])
+    prices = [document.fields["price"] for document in edited(reader, tmp_path, rb"<v ?/>|<v></v>", result)]
+    assert (prices[0], prices[-1]) == (0, None) and "B1003 have no saved result" in reader.notes[0]
+
+
+def test_a_calculated_zero_is_kept(sheet, tmp_path):
+    reader = edited(sheet([("name", "price"), ("Stove", "=2-2")]), tmp_path, rb"<v ?/>|<v></v>", b"<v>0</v>")
+    assert [each.fields["price"] for each in edited(reader, tmp_path, b'fullCalcOnLoad="1"', b"")] == [0]
+
+
+def test_a_row_far_below_costs_nothing(sheet, tmp_path):
+    far = b'<row r="2000000000"><c t="inlineStr"><is><t>Mat</t></is></c><c><v>7</v></c></row></sheetData>'
+    reader = edited(sheet([("name", "price"), ("Tent", 5)]), tmp_path, b"</sheetData>", far)
+    assert [document.text for document in reader] == ["Tent", "Mat"]

@@ -15,6 +15,7 @@ from numseek.indexer.sources.streams import check_expansion
 
 _FORMATS_BY_FOLDER = {"word": "docx", "ppt": "pptx", "xl": "xlsx"}
 _COMPOUND_FILE_MAGIC = b"\xd0\xcf\x11\xe0"
+_NODES_ALLOWED, _NODES_PER_BYTE, _MOST_NODES = 500_000, 25, 10_000_000
 
 
 class Link(NamedTuple):
@@ -29,7 +30,17 @@ class Package:
 
     def __init__(self, source: Source, archive: zipfile.ZipFile) -> None:
         self._source, self._archive = source, archive
-        self._bytes_read = 0
+        self._bytes_read = self._nodes = 0
+        self._most_nodes = min(max(_NODES_ALLOWED, _NODES_PER_BYTE * source.path.stat().st_size), _MOST_NODES)
+
+    def count(self, nodes: int) -> None:
+        """Refuse a file before its trees fill the memory."""
+        self._nodes += nodes
+        if self._nodes > self._most_nodes:
+            raise NumseekError(
+                f"{self._source.name}: it is over the limit of {self._most_nodes:,} XML tags and attributes for a file "
+                "of its size"
+            )
 
     def read(self, part: str) -> Element:
         """A part's tree. Names lose their namespaces, which differ between the format's two editions.
@@ -38,7 +49,9 @@ class Package:
         """
         self._bytes_read += self._archive.getinfo(part).file_size  # A part may be linked to many times.
         check_size(self._source, self._bytes_read, MAX_RECORD_CHARACTERS)
-        root: Element = require("defusedxml.ElementTree", "files").fromstring(self._archive.read(part))
+        xml = self._archive.read(part)
+        self.count(xml.count(b"<") + xml.count(b"="))
+        root: Element = require("defusedxml.ElementTree", "files").fromstring(xml)
         for element in root.iter():
             element.tag = element.tag.rpartition("}")[2]
             element.attrib = {

@@ -9,7 +9,7 @@ from numseek.indexer.pages import join_pages
 from numseek.indexer.sources.grids import Cell, write_table
 from numseek.indexer.sources.office.package import Link, Package, children, open_package
 from numseek.indexer.sources.prose import heading, literal
-from numseek.indexer.sources.scripts import SYMBOL_FONT, join_runs
+from numseek.indexer.sources.scripts import SYMBOL_FONT, Run, join_runs
 from numseek.indexer.sources.source import Source
 
 _TITLES = ("title", "ctrTitle")
@@ -51,7 +51,7 @@ def _shapes(package: Package, links: dict[str, Link], group: Element) -> Iterato
                 yield _table(content)
             elif link := links.get(content.get("link", "")):
                 if link.kind == "chart":
-                    yield from _chart(package.read(link.part))
+                    yield from _chart(package, package.read(link.part))
                 elif link.kind == "diagramData":
                     yield literal(_text(package.read(link.part)))
 
@@ -77,10 +77,11 @@ def _text(holder: Element) -> str:
     return "\n".join(filter(None, paragraphs))
 
 
-def _run(run: Element) -> tuple[str, int]:
+def _run(run: Element) -> Run:
     rise = float(_value(run, "rPr", "baseline").rstrip("%") or 0)
     text = "\n" if run.tag == "br" else "".join(each.text or "" for each in run.iter("t"))
-    return text.translate(SYMBOL_FONT), (rise > 0) - (rise < 0)
+    is_struck = _value(run, "rPr", "strike") in ("sngStrike", "dblStrike")
+    return Run(text.translate(SYMBOL_FONT), (rise > 0) - (rise < 0), is_struck)
 
 
 def _table(table: Element) -> str:
@@ -95,16 +96,17 @@ def _table(table: Element) -> str:
     return write_table(rows, has_headers=True)
 
 
-def _chart(chart: Element) -> Iterator[str]:
+def _chart(package: Package, chart: Element) -> Iterator[str]:
     """A chart's titles, then its values as a table with a row for each series."""
     yield from (literal(_text(title)) for title in chart.iter("title"))
     categories: dict[str, str] = {}
     series = []
     for each in chart.iter("ser"):
-        categories = _points(each, "cat") | categories
+        categories |= {at: name for at, name in _points(each, "cat").items() if at not in categories}
         is_percent = "%" in each.findtext("val//formatCode", "")
         values = {at: _plotted(value, is_percent) for at, value in _points(each, "val").items()}
         series.append((each.findtext("tx//v", ""), values))
+    package.count(len(categories) * len(series))
     rows = [[name, *(values.get(at, "") for at in categories)] for name, values in [("", categories), *series]]
     yield write_table([list(map(Cell, row)) for row in rows], has_headers=True)
 

@@ -11,7 +11,7 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.sources.grids import Cell, write_table
 from numseek.indexer.sources.office.package import children, open_package
 from numseek.indexer.sources.prose import heading, literal
-from numseek.indexer.sources.scripts import SYMBOL_FONT, join_runs
+from numseek.indexer.sources.scripts import SYMBOL_FONT, Run, join_runs
 from numseek.indexer.sources.source import Source
 
 _HEADING_STYLE = re.compile(r"heading ([1-9])|title", re.IGNORECASE)
@@ -70,7 +70,7 @@ class _Writer:
             elif element.tag == "tbl":
                 blocks.append((self._table(element), False))
             elif number := self._note_numbers.get((element.tag, element.get("id", ""))):
-                blocks.append((join_runs([(f"({number})", 1)]) + " " + self.write(element, plain=True), False))
+                blocks.append((join_runs([Run(f"({number})", 1)]) + " " + self.write(element, plain=True), False))
         blocks = [("", False), *(block for block in blocks if block[0])]
         return "".join(
             ("\n" if above[1] and is_listed else "\n\n") + text for above, (text, is_listed) in pairwise(blocks)
@@ -92,20 +92,19 @@ class _Writer:
         own = _properties(paragraph.find("pPr"))
         style = self._style(own.get("pStyle", "")) | own
         runs = list(self._runs(paragraph, style, 0))
-        text = join_runs((text, shift) for text, shift, _ in runs).strip()
+        text = join_runs(runs).strip()
         level = style.get("outlineLvl", "9")
         if level.isdecimal() and int(level) < 9:
             return heading(int(level) + 1, text), False
-        is_bold = all(bold for text, _, bold in runs if text.strip()) and not plain and "numPr" not in style
+        is_bold = all(run.is_bold for run in runs if run.text.strip()) and not plain and "numPr" not in style
         if is_bold and len(text) < _LONGEST_BOLD_HEADING and text[:1].isalpha() and not re.search(r"[\t\n]|\.$", text):
             return heading(6, text), False
         return literal(text), "numPr" in style or "\t" in text
 
-    def _runs(self, holder: Element, inherited: _Properties, shift: int) -> Iterator[tuple[str, int, bool]]:
-        """Each run's text, whether it is raised or lowered, and whether it is bold."""
+    def _runs(self, holder: Element, inherited: _Properties, shift: int) -> Iterator[Run]:
         for run in _within(holder, "r", "sup", "sub", "den"):
             if run.tag != "r":  # part of an equation
-                yield "/" * (run.tag == "den"), shift, False
+                yield Run("/" * (run.tag == "den"), shift)
                 yield from self._runs(run, inherited, _SHIFTS.get(run.tag, shift))
                 continue
             own = _properties(run.find("rPr"))
@@ -115,11 +114,14 @@ class _Writer:
             for child in children(run):
                 if child.tag in ("footnoteReference", "endnoteReference"):
                     note = child.tag.removesuffix("Reference"), child.get("id", "")
-                    yield f"({self._note_numbers.setdefault(note, len(self._note_numbers) + 1)})", 1, True
+                    yield Run(f"({self._note_numbers.setdefault(note, len(self._note_numbers) + 1)})", 1, is_bold=True)
                 elif child.tag == "ruby":
                     yield from self._runs(child, inherited, shift)
                 else:
-                    yield _text(child), _SHIFTS.get(style.get("vertAlign", ""), shift), _is_on(style, "b")
+                    is_struck = _is_on(style, "strike") or _is_on(style, "dstrike")
+                    yield Run(
+                        _text(child), _SHIFTS.get(style.get("vertAlign", ""), shift), is_struck, _is_on(style, "b")
+                    )
 
     def _table(self, table: Element) -> str:
         rows: list[list[Cell]] = []

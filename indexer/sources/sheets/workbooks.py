@@ -1,29 +1,24 @@
 """Excel workbooks."""
 
-import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from numseek.indexer.errors import NumseekError, require
 from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.records.names import field_key, listed, name_words
-from numseek.indexer.settings import Settings
 from numseek.indexer.sources.records import find_field, list_names
+from numseek.indexer.sources.sheets.cells import read_cells, read_merges
 from numseek.indexer.sources.source import Row, Source
-from numseek.indexer.sources.streams import CHUNK, check_expansion
+from numseek.indexer.sources.streams import check_expansion
 from numseek.indexer.sources.tables.cells import is_amount
 from numseek.indexer.sources.tables.header_row import find_header, is_familiar_header
 from numseek.indexer.sources.tables.header_tiers import with_joined_header
-from numseek.indexer.sources.tables.merges import Merge, Merges, by_top_row
-from numseek.indexer.sources.tables.number_formats import as_shown
-from numseek.indexer.sources.tables.rows import SAMPLE_ROWS, read_tables, tidy_rows
-
-_MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
-_ESCAPED = re.compile("_x00([01][0-9A-F])_")
+from numseek.indexer.sources.tables.rows import read_tables, tidy_rows
 
 
 def read_workbook(source: Source) -> Iterator[Row]:
@@ -32,53 +27,15 @@ def read_workbook(source: Source) -> Iterator[Row]:
         with zipfile.ZipFile(file) as archive:
             expanded = sum(member.file_size for member in archive.infolist())
         check_expansion(source.name, expanded, source.path.stat().st_size)
-        with closing(_load(file, values=True)) as workbook:
+        warnings.filterwarnings("ignore", module="openpyxl")  # They are about styles and extensions that aren't read.
+        with closing(require("openpyxl", "files").load_workbook(file, read_only=True, keep_links=False)) as workbook:
             mark = decimal_mark(source.options.settings.locale)
             sheets = _choose_sheets(source, workbook)
             source.parts.read = [sheet.title for sheet in sheets]
             for sheet in sheets:
-                _check_formulas(source, sheet)
                 unit = f"sheet {sheet.title!r}, row" if len(workbook.worksheets) > 1 else "row"
-                rows = _rows(sheet, source.options.settings, unit)
-                yield from read_tables(source, rows, usual_mark=mark, delimited=False, merges=_merges(sheet))
-
-
-def _load(file: IO[bytes], *, values: bool) -> Any:
-    openpyxl = require("openpyxl", "files")
-    warnings.filterwarnings("ignore", module="openpyxl")  # They are about styles and extensions that aren't read.
-    workbook = openpyxl.load_workbook(file, read_only=True, data_only=values, keep_links=False)
-    for sheet in workbook.worksheets:
-        sheet.reset_dimensions()  # Some programs state too small a size, which would cut rows off.
-    return workbook
-
-
-def _rows(sheet: Any, settings: Settings, unit: str = "row") -> Iterator[Row]:
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        yield Row(unit, number, [_value(cell, settings) for cell in cells])
-
-
-def _merges(sheet: Any) -> Merges:
-    """They are listed after the rows, and openpyxl gives them only if it holds the whole sheet in memory."""
-    from openpyxl.utils import range_boundaries
-
-    ranges: set[bytes] = set()
-    with sheet._get_source() as stream:
-        text = b""
-        while chunk := stream.read(CHUNK):
-            text = text[-100:] + chunk
-            ranges.update(_MERGE.findall(text))
-    corners = (range_boundaries(each.decode()) for each in sorted(ranges))
-    return by_top_row(Merge(top, left - 1, bottom, right - 1) for left, top, right, bottom in corners)
-
-
-def _value(cell: Any, settings: Settings) -> Any:
-    """A cell's value, with what its format adds to the meaning."""
-    value = cell.value
-    if value is None or cell.data_type == "e":
-        return None
-    if isinstance(value, str):
-        return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value).replace("\r\n", "\n")
-    return as_shown(value, cell.number_format, settings) if type(value) in (int, float) else value
+                rows = read_cells(source, sheet, unit)
+                yield from read_tables(source, rows, usual_mark=mark, delimited=False, merges=read_merges(sheet))
 
 
 def _choose_sheets(source: Source, workbook: Any) -> list[Any]:
@@ -129,7 +86,8 @@ class _Outline(NamedTuple):
 
 def _outline(source: Source, sheet: Any) -> _Outline | None:
     settings = source.options.settings
-    sample = with_joined_header(list(islice(tidy_rows(_rows(sheet, settings)), 100)), {}, settings)
+    rows = read_cells(replace(source, note=lambda note: None), sheet)
+    sample = with_joined_header(list(islice(tidy_rows(rows), 100)), {}, settings)
     if not sample:
         return None
     header = find_header(sample)
@@ -147,25 +105,3 @@ def _is_legend(title: str, outlines: dict[str, _Outline]) -> bool:
         return True
     is_so_titled = not listed("legend sheets").isdisjoint([field_key(title), *name_words(title)[-1:]])
     return is_so_titled and 2 * own.rows_of_numbers <= own.rows and any(other.rows_of_numbers for other in others)
-
-
-def _check_formulas(source: Source, sheet: Any) -> None:
-    """Programs that write workbooks often leave formulas uncalculated, and those would pass for empty cells."""
-    # A formula whose result is an empty string has another data type.
-    blanks = {
-        (cell.row, cell.column)
-        for cells in islice(sheet.iter_rows(), SAMPLE_ROWS)
-        for cell in cells
-        if cell.value is None and cell.data_type == "n" and hasattr(cell, "row")
-    }
-    if not blanks:
-        return
-    with source.path.open("rb") as file, closing(_load(file, values=False)) as workbook:
-        for cells in islice(workbook[sheet.title].iter_rows(), SAMPLE_ROWS):
-            for cell in cells:
-                if cell.data_type == "f" and (cell.row, cell.column) in blanks:
-                    source.note(
-                        f"formulas such as the one in {cell.coordinate} have no saved result, and count as empty; "
-                        "a spreadsheet program calculates them when it saves the file"
-                    )
-                    return

@@ -6,9 +6,11 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from numseek.indexer.errors import NumseekError
 from numseek.indexer.sources.prose import whole_text
 from numseek.indexer.sources.source import Source
-from numseek.indexer.sources.web.pages import NEEDS_NO_END_TAG, visible
+from numseek.indexer.sources.web.nesting import ENDS, VOID
+from numseek.indexer.sources.web.pages import visible
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -25,6 +27,7 @@ _SWALLOWING = re.compile(
     re.IGNORECASE,
 )
 _COLUMN_GAP = re.compile(r"\S(?:\t|   | \| )[ \t]*\S")
+_DEEPEST = 100  # a list takes two levels
 
 
 def read_markdown(source: Source, encoding: str) -> dict[str, Any]:
@@ -39,15 +42,19 @@ def read_markdown(source: Source, encoding: str) -> dict[str, Any]:
             matter = None  # Two horizontal rules with prose between them.
         if isinstance(matter, dict):
             text, fields = text[found.end() :], matter
-    page = visible(source, _to_html(_FOOTNOTE.sub(r"\\[", text)))
+    page = visible(source, _to_html(source, _FOOTNOTE.sub(r"\\[", text)))
     return page | fields | {"text": page["text"]}
 
 
-def _to_html(text: str) -> str:
+def _to_html(source: Source, text: str) -> str:
     parser = _parser()
     tokens = parser.parse(text)
     closed = Counter(found[2].lower() for found in _TAG.finditer(text) if found[1])
     for at, token in enumerate(tokens):
+        if token.level >= _DEEPEST - 1 and token.map:  # The parser drops what lies deeper.
+            raise NumseekError(
+                f"{source.name}: its lists or quotes are nested past the limit of {_DEEPEST // 2} levels"
+            )
         if token.type == "html_block":
             _show_bare_tags([token], closed)
         elif token.type == "inline":
@@ -70,7 +77,7 @@ def _parser() -> "MarkdownIt":
         opener = _SWALLOWING.match(state.src, state.bMarks[line] + state.tShift[line])
         return (not opener or _is_closed(opener)) and html_block(state, line, end, silent)
 
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable("table")
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
     parser.block.ruler.at("html_block", closed_html_block, {"alt": ["paragraph", "reference", "blockquote"]})
     return parser
 
@@ -95,7 +102,7 @@ def _show_bare_tags(tokens: list["Token"], closed: Counter[str]) -> None:
         else:
             name = tag[2].lower()
             is_markup = tag[0][-1] == ">" and bool(
-                closed[name] or NEEDS_NO_END_TAG.fullmatch(name) or tag[0][-2] == "/"
+                closed[name] or name in VOID or (name in ENDS and name != "a") or tag[0][-2] == "/"
             )
         return tag[0] if is_markup else escape(tag[0], quote=False)
 

@@ -2,40 +2,39 @@
 
 import codecs
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_RECORD_CHARACTERS
 from numseek.indexer.sources.grids import Cell, write_table
-from numseek.indexer.sources.prose import heading, literal, whole_text
-from numseek.indexer.sources.scripts import as_cents, subscript, superscript, with_cents_lowered
+from numseek.indexer.sources.prose import check_size, heading, literal, whole_text
+from numseek.indexer.sources.scripts import as_cents, struck, subscript, superscript, with_cents_lowered
 from numseek.indexer.sources.source import Source
 from numseek.indexer.sources.streams import open_bytes
-from numseek.indexer.sources.web.visibility import hidden_elements
+from numseek.indexer.sources.web.nesting import count_open_tags
+from numseek.indexer.sources.web.visibility import hidden_and_struck
 
 _CHARSET = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
-_TAG = re.compile(r"<(\\?/)?([a-zA-Z][\w:-]{0,30}+)(?=[\s/>])(?P<empty>[^<>]*+(?<=/)>)?")
 _BLOCK = re.compile(
     "p|div|h[1-6]|[oud]l|table|pre|blockquote|section|article|header|footer|main|aside|figure|hr|nav|form|fieldset"
     "|details|dialog|center|menu|hgroup|textarea|xmp"
 )
 _LINE = re.compile("br|li|dt|figcaption|address|summary|legend|option")
-_SET_APART = re.compile("dd|button|label|select|input|img|del|s|strike|text|rt")
-NEEDS_NO_END_TAG = re.compile("br|hr|wbr|img|input|meta|link|source|col|area|p|li|d[td]|t[rdh]|option")
+_SET_APART = re.compile("dd|button|label|select|input|img|text|rt")
 _EMPTY_RAW_TEXT = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*+)(?<=/)>(?!\s*</\1)", re.IGNORECASE)
 _SHIFT = re.compile(
     r"vertical-align\s*:\s*(?:(?P<sup>super)|(?P<sub>sub))|(?<![\w-])top\s*:\s*(?P<up>-)", re.IGNORECASE
 )
 _CENTS_CLASS = re.compile(r"cents?(?![a-z])|fraction|decimal|pence", re.IGNORECASE)
 _SPACE = re.compile(r"\s+")
-_UNSEEN = dict.fromkeys([0x01, 0x02, 0xAD, 0x200B, 0xFEFF])
+_AFTER_STRUCK = "\x03"  # a space, unless punctuation follows
+_TOUCHING = re.compile(rf"{_AFTER_STRUCK}(?=[.,;:)])")
+_UNSEEN = dict.fromkeys([0x01, 0x02, 0x03, 0xAD, 0x200B, 0xFEFF])
 # Preformatted spaces and tabs go in disguise, past the collapsing of the others.
 _DISGUISED, _REVEALED = str.maketrans(" \t", "\x01\x02"), str.maketrans("\x01\x02", " \t")
-_MOST_OPEN_ELEMENTS = 10_000  # the parser's time grows with the square of the depth
+_USUAL_REWRITES = 3
 
 
 def read_html(source: Source, encoding: str) -> dict[str, Any]:
@@ -57,14 +56,14 @@ def declared_encoding(source: Source) -> str | None:
 def visible(source: Source, html: str) -> dict[str, Any]:
     """The "text" of some HTML, and a "title" if it has one or a first-level heading."""
     html = _EMPTY_RAW_TEXT.sub(r"<\1\2></\1>", html)  # as XHTML writes them
-    open_tags = _count_open_tags(source, html)
+    open_tags = count_open_tags(source, html)
     if open_tags["title"] > 0:
         html = re.sub(r"(?i)<title>([^<]*+)(?!</title)", r"<title>\1</title>", html)
     for tag in "script", "style", "template", "iframe":
         if open_tags[tag] > 0 and html.lower().rfind(f"<{tag}") > html.lower().rfind(f"</{tag}"):
             source.note(f"a <{tag}> is never closed, so the rest of the page is left out, as in a browser")
     page = LexborHTMLParser(html)
-    writer = _Writer(hidden_elements(page, open_tags))
+    writer = _Writer(source, *hidden_and_struck(page, open_tags))
     if page.body:
         writer.write(page.body)
     text = with_cents_lowered(_tidy(writer.parts).translate(_REVEALED))
@@ -73,22 +72,9 @@ def visible(source: Source, html: str) -> dict[str, Any]:
     return {"text": text, "title": title} if title else {"text": text}
 
 
-def _count_open_tags(source: Source, html: str) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    depth = 0
-    for found in _TAG.finditer(html):
-        tag = found[2].lower()
-        if not NEEDS_NO_END_TAG.fullmatch(tag) and (not found["empty"] or _BLOCK.fullmatch(tag)):
-            step = -min(counts[tag], 1) if found[1] else 1
-            counts[tag] += step
-            depth += step * (tag != "a")  # One link ends another.
-            if depth > _MOST_OPEN_ELEMENTS:
-                raise NumseekError(f"{source.name}: it is over the limit of {_MOST_OPEN_ELEMENTS:,} unclosed elements")
-    return counts
-
-
 def _tidy(parts: list[str]) -> str:
-    lines = (" ".join(line.split()) for line in "".join(parts).split("\n"))
+    text = _TOUCHING.sub("", "".join(parts)).replace(_AFTER_STRUCK, " ")
+    lines = (" ".join(line.split()) for line in text.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
@@ -101,10 +87,12 @@ class _Table:
 class _Writer:
     """Collects a tree's text, with breaks where a browser would put them."""
 
-    def __init__(self, hidden: set[int]) -> None:
+    def __init__(self, source: Source, hidden: set[int], struck: set[int]) -> None:
         self.parts: list[str] = []
         self.first_heading = ""
-        self._hidden = hidden
+        self._source, self._hidden, self._struck = source, hidden, struck
+        self._striking = 0
+        self._rewritten = 0  # characters, which nested tables and headings take up again at each level
         self._tables: list[_Table] = []
         self._preformatted = 0
 
@@ -135,7 +123,12 @@ class _Writer:
         end = len(self.parts) if end is None else end
         return "".join(part[-40:] for part in self.parts[max(end - 12, 0) : end])
 
+    def _count(self, characters: int) -> None:
+        self._rewritten += characters
+        check_size(self._source, self._rewritten // _USUAL_REWRITES)
+
     def _take(self, start: int) -> str:
+        self._count(sum(map(len, self.parts[start:])))
         text = _tidy(self.parts[start:])
         del self.parts[start:]
         return text
@@ -154,22 +147,30 @@ class _Writer:
         elif tag == "ol" and _number(node, "start", 9999) > 1:
             self.parts.append(f"{node.attrs['start']}.\n")
         self._preformatted += tag == "pre"
+        self._striking += node.mem_id in self._struck
 
     def _leave(self, node: LexborNode, tag: str, start: int) -> None:
         self._preformatted -= tag == "pre"
         if tag in ("td", "th") and self._tables and self._tables[-1].rows:
             text = self._take(start).translate(_REVEALED)
+            text = struck(text) if self._striking else text
             self._tables[-1].rows[-1].append(
                 Cell(text, _number(node, "colspan", 1000), _number(node, "rowspan", 65534))
             )
             self._tables[-1].has_headers |= tag == "th"
         elif tag == "table":
             table, caption = self._tables.pop(), self._take(start)
-            self.parts += caption, "\n\n", write_table(table.rows, has_headers=table.has_headers).replace("  ", " \x01")
+            written = write_table(table.rows, has_headers=table.has_headers)
+            self.parts += caption, "\n\n", written.replace("  ", " \x01")
+            self._count(len(written))
         elif tag[0] == "h" and tag[1:].isdigit():
             self._write_heading(int(tag[1:]), self._take(start))
         elif len(self.parts) - start < 8:
             self._write_script(node, tag, start)
+        if node.mem_id in self._struck:
+            self._striking -= 1
+            if not self._striking:
+                self.parts[start:] = [" ", struck("".join(self.parts[start:])), _AFTER_STRUCK]
         if _BLOCK.fullmatch(tag):
             self.parts.append("\n\n")
         elif tag != "dt" and tag != "br" and _LINE.fullmatch(tag):
