@@ -7,8 +7,9 @@ from statistics import median
 from numseek.indexer.sources.grids import Placed, to_grid
 from numseek.indexer.sources.pdf.content import Content
 from numseek.indexer.sources.pdf.headers import Column, find_columns, overlapped, read_headers
-from numseek.indexer.sources.pdf.lines import YEAR, Line, Phrase, is_amount, rules_between
+from numseek.indexer.sources.pdf.lines import YEAR, Line, Phrase, is_amount
 from numseek.indexer.sources.pdf.prose import join_wrapped
+from numseek.indexer.sources.pdf.rules import rules_between
 
 _WIDEST_DROP = 4.2  # ems from one line of a table to the next
 _WRAPPED_DROP = 1.45  # ems from one line of a cell to the next

@@ -4,12 +4,14 @@ import ctypes
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
 from typing import Any, NamedTuple
 
 from numseek.indexer.errors import require
+from numseek.indexer.sources.pdf.annotations import Entry, read_annotations
+from numseek.indexer.sources.pdf.rules import Rule, read_strokes, rules_between, turned
 from numseek.indexer.sources.scripts import SYMBOL_FONT
 
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi\b|-bd|cmbx|sfbx", re.IGNORECASE)
@@ -22,10 +24,6 @@ _CHARACTERS = {
     **SYMBOL_FONT,
 }
 _SPACES = frozenset([9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000])
-_THICKEST_RULE = 3.0
-_MOST_SEGMENTS = 20_000  # more than that is a drawing
-
-_Point = tuple[float, float]
 
 
 @dataclass(slots=True)
@@ -41,14 +39,7 @@ class Word:
     italic: bool
     order: int
     after_space: bool  # An italic f reaches over the space that follows it, so no gap shows one.
-
-
-class Rule(NamedTuple):
-    """A level or an upright line: where it lies across its direction, and from where to where it runs."""
-
-    at: float
-    start: float
-    end: float
+    stroke: Rule | None = None  # the line that strikes it out
 
 
 class Content(NamedTuple):
@@ -64,28 +55,75 @@ class Content(NamedTuple):
     edges: list[Rule]
 
 
+def estimate_characters(page: Any) -> int:
+    """How many would fit in a page's pieces of text. To count them, PDFium takes a hundred bytes for each."""
+    pdfium = require("pypdfium2.raw", "files")
+    left, low, right, high, size = (ctypes.c_float() for _ in range(5))
+    matrix, ems = pdfium.FS_MATRIX(), 0.0
+    for piece in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
+        pdfium.FPDFPageObj_GetBounds(piece.raw, left, low, right, high)
+        pdfium.FPDFPageObj_GetMatrix(piece.raw, matrix)
+        pdfium.FPDFTextObj_GetFontSize(piece.raw, size)
+        em = abs(size.value) * math.hypot(matrix.a, matrix.b) or 1.0
+        ems += max(right.value - left.value, high.value - low.value, em / 2) / em
+    return round(min(2 * ems, 1e12))
+
+
 def read_content(page: Any) -> list[Content]:
     """A page's content for each direction of writing on it, the commonest first."""
     pdfium = require("pypdfium2.raw", "files")
-    by_angle = _words(pdfium, page.get_textpage())
-    strokes = list(_strokes(pdfium, page)) if by_angle else []
+    entries, strokes = read_annotations(pdfium, page)
+    text_page = page.get_textpage()
+    strokes += read_strokes(pdfium, page) if text_page.count_chars() else ()
+    rules = cache(lambda angle: turned(strokes, *_direction(angle)))
+    by_angle = _words(pdfium, text_page, lambda angle: rules(angle)[0])
+    angles = sorted(by_angle, key=lambda angle: -len(by_angle[angle])) or [0] * bool(entries)
+    if entries:
+        words = by_angle.setdefault(angles[0], [])
+        words += [_as_word(entry, words, *_direction(angles[0])) for entry in entries]
     contents = []
-    for angle, words in sorted(by_angle.items(), key=lambda item: -len(item[1])):
-        cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-        level: list[Rule] = []
-        upright: list[Rule] = []
-        edges: list[Rule] = []
-        for *ends, is_edge in strokes if not angle % 90 else ():
-            (x0, y0), (x1, y1) = ((x * cos + y * sin, x * sin - y * cos) for x, y in ends)
-            if abs(y0 - y1) < 1 < abs(x0 - x1):
-                (edges if is_edge else level).append(Rule(y0, min(x0, x1), max(x0, x1)))
-            elif abs(x0 - x1) < 1 < abs(y0 - y1) and not is_edge:
-                upright.append(Rule(x0, min(y0, y1), max(y0, y1)))
-        contents.append(Content(words, _joined(level), _joined(upright), _joined(edges)))
+    for angle in angles:
+        level, upright, edges = rules(angle)
+        striking = _confirm_strokes(by_angle[angle])
+        contents.append(Content(by_angle[angle], [rule for rule in level if rule not in striking], upright, edges))
     return contents
 
 
-def _words(pdfium: Any, text_page: Any) -> dict[int, list[Word]]:
+def _direction(angle: int) -> tuple[float, float]:
+    return math.cos(math.radians(angle)), math.sin(math.radians(angle))
+
+
+def _as_word(entry: Entry, words: list[Word], cos: float, sin: float) -> Word:
+    """A form's value takes the line and the type of the nearest word beside its box."""
+    corners = [(x * cos + y * sin, x * sin - y * cos) for x, y in ((entry.left, entry.low), (entry.right, entry.high))]
+    (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
+    beside = [word for word in words if top < word.baseline - 0.3 * word.size < bottom]
+    label = min(beside, key=lambda word: min(abs(left - word.right), abs(word.left - right) + 20), default=None)
+    size = label.size if label else words[0].size if words else 10.0
+    baseline = label.baseline if label else min(top + size, bottom)
+    right = min(right, left + 1 + 0.5 * size * len(entry.text))
+    return Word(entry.text, left + 1, right, baseline, size, False, False, label.order if label else 0, True)
+
+
+def _confirm_strokes(words: list[Word]) -> set[Rule]:
+    """The lines that start and end with the words that they cross. Any other is part of a drawing."""
+    crossed: dict[Rule, list[Word]] = defaultdict(list)
+    for word in words:
+        if word.stroke:
+            crossed[word.stroke].append(word)
+    for rule, under in list(crossed.items()):
+        overhang = max(min(word.left for word in under) - rule.start, rule.end - max(word.right for word in under))
+        if overhang > under[0].size or not any(map(str.isalnum, "".join(word.text for word in under))):
+            for word in crossed.pop(rule):
+                word.stroke = None
+    return set(crossed)
+
+
+def _crossing(rules: Sequence[Rule], left: float, right: float) -> Rule | None:
+    return next((rule for rule in rules if rule.start < (left + right) / 2 < rule.end), None)
+
+
+def _words(pdfium: Any, text_page: Any, level: Callable[[int], list[Rule]]) -> dict[int, list[Word]]:
     by_angle: dict[int, list[Word]] = defaultdict(list)
     handle, box, matrix = text_page.raw, pdfium.FS_RECTF(), pdfium.FS_MATRIX()
     x, y, font = ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(256)
@@ -95,6 +133,7 @@ def _words(pdfium: Any, text_page: Any) -> dict[int, list[Word]]:
         pdfium.FPDFText_GetCharOrigin,
     )
     word, cos, sin, space_at = None, 1.0, 0.0, -2
+    through: Sequence[Rule] = ()  # the rules at the height of the word's letters
 
     def extent() -> tuple[float, float, float]:
         right = (box.right if cos > 0 else box.left) * cos + (box.top if sin > 0 else box.bottom) * sin
@@ -112,6 +151,7 @@ def _words(pdfium: Any, text_page: Any) -> dict[int, list[Word]]:
             word
             and abs(baseline - word.baseline) < 0.08 * word.size
             and word.left - 0.1 <= left < word.right + 0.25 * word.size
+            and not (through and _crossing(through, left, right) != word.stroke)
         ):
             word.text += chr(code)
             word.right = max(right, word.right)
@@ -119,12 +159,14 @@ def _words(pdfium: Any, text_page: Any) -> dict[int, list[Word]]:
         pdfium.FPDFText_GetMatrix(handle, at, matrix)
         signed_size = pdfium.FPDFText_GetFontSize(handle, at)
         angle = round(math.degrees(math.atan2(matrix.b * signed_size, matrix.a * signed_size)) / 15) * 15 % 360
-        cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+        cos, sin = _direction(angle)
         size = abs(signed_size * (matrix.d * cos - matrix.c * sin)) or 1.0
         font.value = b""
         pdfium.FPDFText_GetFontInfo(handle, at, font, len(font), None)
         bold, italic = bool(_BOLD.search(font.value)), bool(_ITALIC.search(font.value))
         word = Word(chr(code), *extent(), size, bold, italic, at, after_space=space_at == at - 1)
+        if through := rules_between(level(angle), word.baseline - 0.48 * size, word.baseline - 0.17 * size):
+            word.stroke = _crossing(through, word.left, word.right)
         by_angle[angle].append(word)
     for words in by_angle.values():
         for each in words:
@@ -132,60 +174,3 @@ def _words(pdfium: Any, text_page: Any) -> dict[int, list[Word]]:
                 whole = each.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
                 each.text = whole.translate(_CHARACTERS)
     return {angle: kept for angle, words in by_angle.items() if (kept := [each for each in words if each.text])}
-
-
-def _strokes(pdfium: Any, page: Any) -> Iterator[tuple[_Point, _Point, bool]]:
-    """The ends of each straight line, and whether it is only the edge of a shaded area."""
-    fills, strokes, budget = ctypes.c_int(), ctypes.c_int(), _MOST_SEGMENTS
-    colour = [ctypes.c_uint() for _ in "rgba"]
-    for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH]):
-        count = pdfium.FPDFPath_CountSegments(path.raw)
-        if (budget := budget - count) < 0:
-            return
-        pdfium.FPDFPath_GetDrawMode(path.raw, fills, strokes)
-        pdfium.FPDFPageObj_GetFillColor(path.raw, *colour)
-        darkest = min(part.value for part in colour[:3])
-        is_shaded, is_pale = fills.value and colour[3].value and darkest < 255, darkest > 150 and not strokes.value
-        for points in _outlines(pdfium, path, count) if strokes.value or is_shaded else ():
-            (left, right), (low, high) = ((min(values), max(values)) for values in zip(*points, strict=True))
-            thickest = _THICKEST_RULE / 2 if is_pale else _THICKEST_RULE  # A pale strip is a narrow cell's shade.
-            if high - low <= min(thickest, right - left):
-                yield (left, (low + high) / 2), (right, (low + high) / 2), False
-            elif right - left <= thickest:
-                yield ((left + right) / 2, low), ((left + right) / 2, high), False
-            else:
-                yield from ((start, end, not strokes.value) for start, end in pairwise(points))
-
-
-def _outlines(pdfium: Any, path: Any, count: int) -> list[list[_Point]]:
-    """The points of each part of a path, on the page."""
-    matrix, holder = path.get_matrix(), path.container
-    while holder:
-        matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
-    x, y = ctypes.c_float(), ctypes.c_float()
-    outlines: list[list[_Point]] = []
-    for at in range(count):
-        segment = pdfium.FPDFPath_GetPathSegment(path.raw, at)
-        pdfium.FPDFPathSegment_GetPoint(segment, x, y)
-        if not outlines or pdfium.FPDFPathSegment_GetType(segment) != pdfium.FPDF_SEGMENT_LINETO:
-            outlines.append([])
-        outlines[-1].append(matrix.on_point(x.value, y.value))
-    return [points for points in outlines if len(points) > 1]
-
-
-def _joined(rules: list[Rule]) -> list[Rule]:
-    """Programs draw a line cell by cell. This gives whole lines, in order across the page."""
-    tracks: list[list[Rule]] = []
-    for rule in sorted(rules):
-        if not tracks or rule.at - tracks[-1][0].at > 1.2:
-            tracks.append([])
-        tracks[-1].append(rule)
-    joined: list[Rule] = []
-    for track in tracks:
-        at = track[0].at
-        for _, start, end in sorted(track, key=lambda rule: rule.start):
-            if joined and joined[-1].at == at and start <= joined[-1].end + 1.6:
-                joined[-1] = Rule(at, joined[-1].start, max(end, joined[-1].end))
-            else:
-                joined.append(Rule(at, start, end))
-    return joined

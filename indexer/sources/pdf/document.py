@@ -8,11 +8,12 @@ from itertools import pairwise, takewhile
 from typing import Any
 
 from numseek.indexer.errors import NumseekError, require
+from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
 from numseek.indexer.pages import join_pages
 from numseek.indexer.sources.grids import write_grid
 from numseek.indexer.sources.pdf.aligned import find_tables
 from numseek.indexer.sources.pdf.columns import in_reading_order
-from numseek.indexer.sources.pdf.content import Content, read_content
+from numseek.indexer.sources.pdf.content import Content, estimate_characters, read_content
 from numseek.indexer.sources.pdf.lines import is_amount, to_lines
 from numseek.indexer.sources.pdf.prose import Block, join_wrapped, mend_broken_words, to_paragraphs
 from numseek.indexer.sources.pdf.ruled import take_ruled_tables
@@ -23,17 +24,25 @@ _PAGE_NUMBER = re.compile(r"(?:page |[A-Z]-|[-–] ?)?(\d{1,4})(?: ?[-–.]| ?(?
 _CLOSING_NOTE = re.compile(r"(\([^()]{3,120}\))[:.]?$")
 _BLOCKS_IN_A_MARGIN = 4
 _LONGEST_HEADING = 160
+_MOST_ON_A_PAGE = 1_000_000  # characters
 
 
 def read_pdf(source: Source) -> dict[str, Any]:
     """The headings, paragraphs and tables of every page."""
     pages, characters = [], 0
     with source.path.open("rb") as file, closing(_open(source, file)) as document:
+        if document.get_formtype() == require("pypdfium2.raw", "files").FORMTYPE_ACRO_FORM:
+            document.init_forms()
+        is_measured = False
         for number in range(len(document)):
             with closing(document[number]) as page:
+                _check_page(source, page, number)
                 contents = read_content(page)
             characters += sum(len(word.text) + 1 for content in contents for word in content.words)
             check_size(source, characters)
+            if not is_measured and characters * len(document) > MAX_DOCUMENT_CHARACTERS * (number + 1):
+                is_measured = True
+                _check_length(source, document)
             pages.append([block for content in contents for block in _blocks(content)])
     if not any(pages):
         raise NumseekError(f"{source.name}: it has no text. If it is a scan, run OCR on it first")
@@ -59,6 +68,20 @@ def _open(source: Source, file: Any) -> Any:
         if error.err_code == pdfium.raw.FPDF_ERR_SECURITY:
             raise NumseekError(f"{source.name}: it is locked by rights management; save an unlocked copy") from None
         raise
+
+
+def _check_page(source: Source, page: Any, number: int) -> None:
+    if estimate_characters(page) > _MOST_ON_A_PAGE:
+        raise NumseekError(f"{source.name}, page {number + 1}: it is over the limit of {_MOST_ON_A_PAGE:,} characters")
+
+
+def _check_length(source: Source, document: Any) -> None:
+    """Counting is many times quicker than reading."""
+    characters = 0
+    for number in range(len(document)):
+        with closing(document[number]) as page:
+            _check_page(source, page, number)
+            check_size(source, characters := characters + page.get_textpage().count_chars())
 
 
 def _blocks(content: Content) -> Iterator[Block]:

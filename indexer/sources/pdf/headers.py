@@ -7,9 +7,9 @@ from itertools import pairwise
 from math import inf
 
 from numseek.indexer.sources.grids import Placed
-from numseek.indexer.sources.pdf.content import Rule
-from numseek.indexer.sources.pdf.lines import YEAR, Line, Phrase, is_amount, rules_between
+from numseek.indexer.sources.pdf.lines import YEAR, Line, Phrase, is_amount
 from numseek.indexer.sources.pdf.prose import join_wrapped
+from numseek.indexer.sources.pdf.rules import Rule, rules_between
 
 _STACKED_DROP = 1.45  # ems from one line of a header to its next
 _BESIDE_DROP = 0.8  # less, and a line stands beside the next, centred on a taller header

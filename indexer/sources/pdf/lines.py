@@ -1,14 +1,14 @@
 """A page's words as lines of phrases. Distances are in ems, the size of the type."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from numseek.indexer.sources.grids import CLOSING_SIGN, CURRENCY_SIGN, NUMBER_START
-from numseek.indexer.sources.pdf.content import Rule, Word
-from numseek.indexer.sources.scripts import subscript, superscript
+from numseek.indexer.sources.pdf.content import Word
+from numseek.indexer.sources.scripts import Run, join_runs, subscript, superscript
 
 LIST_MARK = re.compile(
     r"[•◦▪■□●○‣·∙*†‡➢►✓–\ue000-\uf8ff-]{1,3}|o|\(?(?:\d{1,2}|[a-zA-Z*]|[ivx]{2,4})[.)]|[⁽⁾⁰¹²³⁴-⁹ᵃ-ᶻ]+|\d(?:\.\d\d?)+\."
@@ -39,9 +39,12 @@ class Phrase:
     right: float = field(init=False)
 
     def __post_init__(self) -> None:
-        self.text = self.words[0].text + "".join(
-            " " * (word.after_space or _gap(before, word) > 0.1) + word.text for before, word in pairwise(self.words)
-        )
+        if any(word.stroke for word in self.words):
+            parts = groupby(self.words, lambda word: word.stroke is not None)
+            runs = [Run(_spaced(list(words)), is_struck=is_struck) for is_struck, words in parts]
+            self.text = join_runs(runs)
+        else:
+            self.text = _spaced(self.words)
         self.left, self.right = self.words[0].left, max(word.right for word in self.words)
 
     @property
@@ -99,11 +102,6 @@ def is_amount(text: str) -> bool:
     return all(_AMOUNT.fullmatch(part) and not YEAR.match(part) for part in _RANGE_MARK.split(text))
 
 
-def rules_between(rules: Sequence[Rule], start: float, end: float) -> Sequence[Rule]:
-    """Those of some sorted rules that lie between two places."""
-    return rules[bisect_left(rules, (start,)) : bisect_right(rules, (end,))]
-
-
 def to_lines(words: Iterable[Word]) -> list[Line]:
     """Lines from the top down."""
     rows: list[list[Word]] = []
@@ -122,6 +120,12 @@ def to_lines(words: Iterable[Word]) -> list[Line]:
 
 def _gap(before: Word, word: Word) -> float:
     return (word.left - before.right) / max(before.size, word.size)
+
+
+def _spaced(words: list[Word]) -> str:
+    return words[0].text + "".join(
+        " " * (word.after_space or _gap(before, word) > 0.1) + word.text for before, word in pairwise(words)
+    )
 
 
 def _runs(row: list[Word]) -> list[list[Word]]:

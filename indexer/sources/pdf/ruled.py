@@ -1,15 +1,16 @@
 """Tables whose cells are boxed in by ruled lines."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate, groupby
 
 from numseek.indexer.sources.grids import Placed, to_grid
-from numseek.indexer.sources.pdf.content import Content, Rule, Word
-from numseek.indexer.sources.pdf.lines import Line, Phrase, is_amount, rules_between, to_lines
+from numseek.indexer.sources.pdf.content import Content, Word
+from numseek.indexer.sources.pdf.lines import Line, Phrase, is_amount, to_lines
 from numseek.indexer.sources.pdf.prose import join_wrapped
+from numseek.indexer.sources.pdf.rules import Rule, rules_between
 
 _SLACK = 3.0  # points by which lines may miss each other
 _MOST_BOXES = 20_000
@@ -31,8 +32,8 @@ def take_ruled_tables(content: Content) -> tuple[list[Line], list[Word]]:
         if inside and (grid := _read(inside, _boxes(xs, ys, level, upright), xs, ys)):
             stand_in = replace(inside[0], left=xs[0], right=xs[-1], baseline=ys[0] + inside[0].size)
             tables.append(Line([Phrase([stand_in])], grid))
-            taken = {word.order for word in inside}
-            words = [word for word in words if word.order not in taken]
+            taken = set(map(id, inside))
+            words = [word for word in words if id(word) not in taken]
     return tables, words
 
 
@@ -110,12 +111,17 @@ def _read(
 ) -> list[list[str]] | None:
     """The table's texts, or None if the rules alone don't give its cells."""
     held: dict[_Box, list[Word]] = defaultdict(list)
-    before, box = None, boxes[0, 0]
-    for word in words:
-        # Text that is too long for its cell runs on over the rule.
-        if not (before and before.baseline == word.baseline and 0 <= word.left - before.right < 0.35 * word.size):
-            column = bisect_right(xs, min(word.left + 0.3 * word.size, (word.left + word.right) / 2)) - 1
-            box = boxes[bisect_right(ys, _height(word)) - 1, min(max(column, 0), len(xs) - 2)]
+    columns = (bisect_right(xs, min(word.left + 0.3 * word.size, (word.left + word.right) / 2)) - 1 for word in words)
+    under = [
+        boxes[bisect_right(ys, _height(word)) - 1, min(max(column, 0), len(xs) - 2)]
+        for word, column in zip(words, columns, strict=True)
+    ]
+    counts, before, box = Counter(under), None, boxes[0, 0]
+    for word, own in zip(words, under, strict=True):
+        # Text that is too long for its cell runs on over the rule, but a number that has a box to itself is its value.
+        runs_on = before and before.baseline == word.baseline and 0 <= word.left - before.right < 0.35 * word.size
+        if not runs_on or (counts[own] == 1 and is_amount(word.text)):
+            box = own
         held[box].append(word)
         before = word
     cells = {box: lines for box in sorted(held, key=lambda box: box[2]) if (lines := to_lines(held[box]))}
