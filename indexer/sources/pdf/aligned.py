@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from numseek.indexer.sources.grids import Placed, to_grid
-from numseek.indexer.sources.pdf.content import Content
+from numseek.indexer.sources.pdf.content import Content, Word
 from numseek.indexer.sources.pdf.headers import Column, find_columns, overlapped, read_headers
 from numseek.indexer.sources.pdf.lines import YEAR, Line, Phrase, is_amount
 from numseek.indexer.sources.pdf.prose import join_wrapped
@@ -16,6 +16,7 @@ _WRAPPED_DROP = 1.45  # ems from one line of a cell to the next
 _MOST_LINES_BETWEEN_ROWS = 12
 _MOST_HEADER_LINES = 16
 _ROWS_COMPARED = 10
+_MOST_WORDS_IN_A_CELL = 13
 
 _Cells = dict[int, Phrase]  # by column
 
@@ -23,6 +24,7 @@ _Cells = dict[int, Phrase]  # by column
 def find_tables(lines: list[Line], content: Content) -> Iterator[tuple[int, int, list[list[str]]]]:
     """Each table's first line, the line after its last, and its texts."""
     start = taken = 0
+    lines = [_with_values_freed(lines, at) for at in range(len(lines))]
     left, right = min(line.left for line in lines), max(line.right for line in lines)
     indent = left + (right - left) / 5  # Prose starts before this.
     while start < len(lines):
@@ -34,13 +36,37 @@ def find_tables(lines: list[Line], content: Content) -> Iterator[tuple[int, int,
             rows = [line for line in lines[start:end] if len(line.phrases) > 1]
             if len(rows) > 1 or _has_values(rows[0]) or len(rows[0].phrases) > 2:
                 columns = find_columns([line for line in rows if _has_values(line)] or rows)
-                while start > taken and len(columns) > 1 and _heads(lines[start - 1], lines[start], columns):
+                while start > taken and len(columns) > 1 and _heads(lines[start - 1], lines[start], columns, content):
                     start -= 1
                 while end < len(lines) and _trails(lines[end - 1], lines[end], rows, columns):
                     end += 1
                 yield start, end, _read(lines[start:end], content)
                 taken = end
         start = max(start + 1, taken)
+
+
+def _with_values_freed(lines: list[Line], at: int) -> Line:
+    """A line in which a long cell reaches the value beside it, with the two parted where other rows have a column."""
+    line = lines[at]
+    near = [each for each in lines[max(at - 2, 0) : at + 3] if each is not line and abs(each.drop_to(line)) < 4.5]
+    if line.grid or line.text[0].islower() or not any(map(_has_values, near)):
+        return line
+
+    def is_cell(word: Word) -> bool:
+        aligned = [
+            cell
+            for each in near
+            for cell in each.phrases[1:]
+            if min(abs(cell.left - word.left), abs(cell.right - word.right)) < 0.06 * word.size
+        ]
+        return len(aligned) > 1 and is_amount(word.text) and any(is_amount(cell.text) for cell in aligned)
+
+    phrases = []
+    for phrase in line.phrases:
+        words = phrase.words
+        is_long = 1 < len(words) < _MOST_WORDS_IN_A_CELL and not is_amount(phrase.text)
+        phrases += [Phrase(words[:-1]), Phrase(words[-1:])] if is_long and is_cell(words[-1]) else [phrase]
+    return Line(phrases) if len(phrases) > len(line.phrases) else line
 
 
 def _has_values(line: Line) -> bool:
@@ -80,9 +106,12 @@ def _end(lines: list[Line], start: int, indent: float) -> int:
 def _interrupts(line: Line, drop: float, rows: list[Line], indent: float) -> bool:
     """Whether a lone phrase below some rows is prose or a heading, as opposed to a section's name or part of a cell."""
     has_values, is_lead_in = _has_values(rows[-1]), line.text.endswith(":")
-    if line.size > (1.12 if has_values else 1.4) * max(row.size for row in rows):
+    is_label = (
+        not has_values and drop < 2.5 and line.right < max(rows, key=lambda row: len(row.phrases)).phrases[1].left
+    )
+    if line.size > (1.12 if has_values else 2 if is_label else 1.4) * max(row.size for row in rows):
         return True
-    if is_lead_in and len(line.phrases[0].words) > 8 and drop > 2.5:
+    if line.text.endswith((":", ".")) and len(line.phrases[0].words) > 8 and drop > (2.5 if is_lead_in else 2):
         return True
     if line.left > min(indent, rows[-1].phrases[1].left - line.size):
         return False
@@ -113,14 +142,22 @@ def _starts_another(line: Line, rows: list[Line]) -> bool:
     )
 
 
-def _heads(line: Line, below: Line, columns: list[Column]) -> bool:
+def _heads(line: Line, below: Line, columns: list[Column], content: Content) -> bool:
     """Whether a lone phrase above a table is a header of its values, or the start of its first cell."""
     if line.grid or len(line.phrases) > 1 or line.size > 1.15 * below.size:
         return False
     if line.drop_to(below) < 0.8:
         return True
+    middle = line.phrases[0].middle
+    rules = rules_between(content.level, line.baseline, min(below.baseline, line.baseline + line.size))
+    is_centred = abs(middle - (columns[0].left + columns[-1].right) / 2) < line.size
+    is_stacked = line.drop_to(below) < _WRAPPED_DROP and any(
+        abs(middle - phrase.middle) < 0.2 * line.size for phrase in below.phrases
+    )
+    if is_centred and not is_stacked and not any(rule.start < middle < rule.end for rule in rules):
+        return False  # a title
     values_left = columns[1].left - 3 * line.size
-    if line.left <= columns[0].right or line.phrases[0].middle < values_left:
+    if line.left <= columns[0].right or middle < values_left:
         return False
     return line.drop_to(below) < (_WIDEST_DROP if line.left > values_left else 2.6)
 
@@ -145,7 +182,9 @@ def _read(lines: list[Line], content: Content) -> list[list[str]]:
     if len(columns) < 2:
         return [[line.text] for line in lines]
     rows = _rows(body, columns, content)
-    return to_grid([*read_headers(header, columns, content.level), *rows])
+    orders = [(line.phrases[0].words[0].order, line.phrases[-1].words[0].order) for line in body if _has_values(line)]
+    is_by_row = all(above[1] < below[0] for above, below in pairwise(orders[:2]))
+    return to_grid([*read_headers(header, columns, content.level, is_by_row=is_by_row), *rows])
 
 
 def _count_header_lines(lines: list[Line]) -> int:
@@ -173,6 +212,9 @@ def _rows(lines: list[Line], columns: list[Column], content: Content) -> list[li
     drops = [above.drop_to(line) for above, line in pairwise(lines)]
     between_values = [drop for drop, (upper, lower) in zip(drops, pairwise(valued), strict=True) if upper & lower]
     row_drop = median(between_values) if between_values else sorted(drops or [0])[len(drops) * 4 // 5]
+    # Where a rule or a change of shade parts all rows with values, lines that none parts are one row.
+    parted = [_is_ruled_off(*pair, content) for pair, own in zip(pairwise(lines), valued, strict=False) if own]
+    is_banded = len(parted) > 1 and all(parted)
     rows: list[list[_Cells]] = []
     taken: set[int] = set()
     for at, line in enumerate(lines):
@@ -182,7 +224,8 @@ def _rows(lines: list[Line], columns: list[Column], content: Content) -> list[li
             is_close = drops[at - 1] < min(max(0.88 * row_drop, 0.8), _WRAPPED_DROP)
             is_near = drops[at - 1] < min(1.1 * row_drop, _WRAPPED_DROP + 0.2)
             is_section = set(cells[at - 1]) == {0} and cells[at - 1][0].text.endswith(":") and drops[at - 1] > 0.8
-            joins = not is_section and (is_close or (is_near and _wraps(rows[-1], is_open, cells[at], columns[0])))
+            wraps = is_near and _wraps(rows[-1], is_open, cells[at], columns[0], is_banded)
+            joins = (is_close or wraps) and not (is_section and not line.text[0].isdigit())
             if joins and not (is_open and line.text[0].islower()):
                 joins = not _is_ruled_off(lines[at - 1], line, content)
         if not joins:
@@ -217,14 +260,16 @@ def _is_ruled_off(above: Line, line: Line, content: Content) -> bool:
     return any(rule.start <= above.left + 1 and rule.end > above.phrases[0].right + above.size for rule in rules)
 
 
-def _wraps(row: list[_Cells], is_open: bool, cells: _Cells, labels: Column) -> bool:
+def _wraps(row: list[_Cells], is_open: bool, cells: _Cells, labels: Column, is_banded: bool) -> bool:
     """Whether a line's words continue a row, where spacing doesn't tell. An open row has no values yet."""
+    if is_banded and is_open and 0 not in row[-1]:
+        return True
     if 0 not in cells:
-        return not any(is_amount(phrase.text) for phrase in cells.values())
+        return (is_banded and is_open) or not any(is_amount(phrase.text) for phrase in cells.values())
     label, above = cells[0], row[-1].get(0)
     if above is None or above.words[-1].bold != label.words[0].bold:
         return False
-    if len(cells) > 1 and not (is_open and (len(row[-1]) == 1 or label.text[0].islower())):
+    if len(cells) > 1 and not (is_open and (is_banded or len(row[-1]) == 1 or label.text[0].islower())):
         return False
     if (
         label.text[0].islower()
@@ -233,4 +278,5 @@ def _wraps(row: list[_Cells], is_open: bool, cells: _Cells, labels: Column) -> b
     ):
         return True
     word = label.words[0]
-    return is_open and len(above.words) > 3 and above.right + word.right - word.left > labels.right
+    is_full = above.right + word.right - word.left + is_banded * word.size > labels.right
+    return is_open and (is_banded or len(above.words) > 3) and is_full

@@ -72,7 +72,7 @@ def _sides(lines: list[Line], gutter: float) -> tuple[list[Line], list[Line]]:
 
 
 def _are_columns(left: list[Line], right: list[Line], as_written: bool) -> bool:
-    if not left or not right:
+    if not left or not right or all(line.bold for line in left + right):  # Those are a table's headers.
         return False
     firsts = [[line.phrases[0] for line in side] for side in (left, right)]
     widths = [max(line.right for line in side) - min(line.left for line in side) for side in (left, right)]

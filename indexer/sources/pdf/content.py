@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from typing import Any, NamedTuple
 
 from numseek.indexer.errors import require
@@ -24,11 +25,12 @@ _CHARACTERS = {
     **SYMBOL_FONT,
 }
 _SPACES = frozenset([9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000])
+_CURRENCY_SIGNS = frozenset(map(ord, "$€£¥"))
 
 
 @dataclass(slots=True)
 class Word:
-    """Characters that follow each other on one baseline. `order` is their place in the file."""
+    """Characters that follow each other on one baseline. `order` counts words as the file has them."""
 
     text: str
     left: float
@@ -133,6 +135,7 @@ def _words(pdfium: Any, text_page: Any, level: Callable[[int], list[Rule]]) -> d
         pdfium.FPDFText_GetCharOrigin,
     )
     word, cos, sin, space_at = None, 1.0, 0.0, -2
+    orders = count()
     through: Sequence[Rule] = ()  # the rules at the height of the word's letters
 
     def extent() -> tuple[float, float, float]:
@@ -151,6 +154,7 @@ def _words(pdfium: Any, text_page: Any, level: Callable[[int], list[Rule]]) -> d
             word
             and abs(baseline - word.baseline) < 0.08 * word.size
             and word.left - 0.1 <= left < word.right + 0.25 * word.size
+            and not (code in _CURRENCY_SIGNS and word.text[-1] in "0123456789)%—")
             and not (through and _crossing(through, left, right) != word.stroke)
         ):
             word.text += chr(code)
@@ -164,7 +168,7 @@ def _words(pdfium: Any, text_page: Any, level: Callable[[int], list[Rule]]) -> d
         font.value = b""
         pdfium.FPDFText_GetFontInfo(handle, at, font, len(font), None)
         bold, italic = bool(_BOLD.search(font.value)), bool(_ITALIC.search(font.value))
-        word = Word(chr(code), *extent(), size, bold, italic, at, after_space=space_at == at - 1)
+        word = Word(chr(code), *extent(), size, bold, italic, next(orders), after_space=space_at == at - 1)
         if through := rules_between(level(angle), word.baseline - 0.48 * size, word.baseline - 0.17 * size):
             word.stroke = _crossing(through, word.left, word.right)
         by_angle[angle].append(word)

@@ -1,5 +1,6 @@
 """PDF files as Markdown, page by page."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -31,8 +32,8 @@ def read_pdf(source: Source) -> dict[str, Any]:
     """The headings, paragraphs and tables of every page."""
     pages, characters = [], 0
     with source.path.open("rb") as file, closing(_open(source, file)) as document:
-        if document.get_formtype() == require("pypdfium2.raw", "files").FORMTYPE_ACRO_FORM:
-            document.init_forms()
+        logging.getLogger("pypdfium2").setLevel(logging.ERROR)  # It warns of XFA, whose values the fields have too.
+        document.init_forms()
         is_measured = False
         for number in range(len(document)):
             with closing(document[number]) as page:

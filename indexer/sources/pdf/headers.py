@@ -3,7 +3,7 @@
 from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from math import inf
 
 from numseek.indexer.sources.grids import Placed
@@ -72,31 +72,43 @@ def _without_indents(columns: list[Column], lines: Sequence[Line]) -> list[Colum
     return kept
 
 
-def read_headers(lines: Sequence[Line], columns: list[Column], rules: Sequence[Rule]) -> list[list[Placed]]:
-    """The rows of headers. The lines of one header are joined, and it stands in the row of its last line."""
+def read_headers(
+    lines: Sequence[Line], columns: list[Column], rules: Sequence[Rule], *, is_by_row: bool
+) -> list[list[Placed]]:
+    """The rows of headers. The lines of one header are joined, and it stands in the row of its last line.
+
+    `is_by_row` says that the file has the table row by row, so that its order tells which lines share a cell.
+    """
+    lines = [_parted(line, columns, is_last=line is lines[-1]) for line in lines]
     rows: list[dict[_Span, str]] = []  # from the bottom up
     tops: dict[_Span, tuple[dict[_Span, str], Line]] = {}  # each span's latest row, and its top line
-    below: list[tuple[Phrase, _Span]] = []
-    for line in (_parted(each, columns) for each in reversed(lines)):
+    highest: dict[_Span, Phrase] = {}
+    lines, first_lines = _with_cells_joined(lines, rules) if is_by_row else (lines, {})
+    for line, lower in reversed(list(zip_longest(lines, lines[1:]))):
         drops = {span: line.drop_to(top) for span, (_, top) in tops.items()}
-        if min(drops.values(), default=1) < _BESIDE_DROP:
+        if lower and line.drop_to(lower) < _BESIDE_DROP:
             spans = _own_columns(line, columns)
         else:
-            close = [(phrase, span) for phrase, span in below if drops[span] < _STACKED_DROP]
+            # A cell that is known to wrap begins on this line only if it is the next in the file.
+            close = [
+                (phrase, span)
+                for span, phrase in highest.items()
+                if drops[span] < _STACKED_DROP
+                and (id(phrase) not in first_lines or tops[span][1].phrases[0].right > phrase.left)
+            ]
             spans = _spans(line, columns, rules, _by_column(rows), close)
-        below = list(zip(line.phrases, spans, strict=True))
         row: dict[_Span, str] = {}
-        for phrase, span in below:
+        for phrase, span in zip(line.phrases, spans, strict=True):
             stacks = drops.get(span, inf) < _STACKED_DROP and not _underline(
                 phrase, line, tops[span][1].baseline, rules
             )
             holder = tops[span][0] if stacks else row
             texts = [phrase.text, holder.get(span, "")] if stacks else [holder.get(span, ""), phrase.text]
             holder[span] = join_wrapped(filter(None, texts))
-            tops[span] = holder, line
+            tops[span], highest[span] = (holder, first_lines.get(id(phrase), line)), phrase
         if row and rows and not any(a <= d and c <= b for a, b in row for c, d in rows[-1]):
             rows[-1] |= row
-            tops |= dict.fromkeys(row, (rows[-1], line))
+            tops |= {span: (rows[-1], tops[span][1]) for span in row}
         elif row:
             rows.append(row)
     return [[Placed(text, *span) for span, text in sorted(row.items())] for row in reversed(rows)]
@@ -108,18 +120,52 @@ def _by_column(rows: list[dict[_Span, str]]) -> dict[int, str]:
     return {at: text for (first, last), text in named for at in range(first, last + 1)}
 
 
-def _parted(line: Line, columns: list[Column]) -> Line:
+def _parted(line: Line, columns: list[Column], *, is_last: bool) -> Line:
     """A line whose headers stand so close that they made one phrase, with those parted again."""
+    # The last line mostly has a header for each column.
+    is_full = is_last and len(line.phrases) > max(2, 0.6 * len(columns))
     phrases: list[Phrase] = []
     for phrase in line.phrases:
         groups = [phrase.words[:1]]
         for before, word in pairwise(phrase.words):
             left, right = (overlapped(columns, Phrase(words)) for words in (groups[-1], phrase.words[-1:]))
-            if word.left - before.right > 0.42 * word.size and left and right and left[-1] < right[-1]:
-                groups.append([])
+            if left and right and left[-1] < right[-1]:
+                is_past = (
+                    is_full
+                    and left[-1] > 0
+                    and word.text[0].isupper()
+                    and word.left > columns[left[-1]].right - 0.5 * word.size
+                )
+                if is_past or word.left - before.right > 0.42 * word.size or word.order > before.order + 1:
+                    groups.append([])
             groups[-1].append(word)
         phrases += map(Phrase, groups)
     return Line(phrases)
+
+
+def _with_cells_joined(lines: list[Line], rules: Sequence[Rule]) -> tuple[list[Line], dict[int, Line]]:
+    """The lines, with each header that certainly wraps moved to its last. Also each such header's first, by `id`."""
+    kept: list[Line] = []
+    first_lines: dict[int, Line] = {}
+    for at, line in enumerate(lines):
+        near = [each for each in lines[at + 1 : at + 4] if line.drop_to(each) < _STACKED_DROP + 0.3]
+        left = []
+        for phrase in line.phrases:
+            if below := next(filter(None, (each.follows_in_cell(phrase, line) for each in near)), None):
+                first_lines[id(below)] = first_lines.get(id(phrase), line)
+                below.text = join_wrapped([phrase.text, below.text])
+                below.left, below.right = min(below.left, phrase.left), max(below.right, phrase.right)
+            else:
+                left.append(phrase)
+        # A short header beside one that wraps stays beside it.
+        for phrase in list(left) if len(left) < len(line.phrases) and len(near) == 1 else ():
+            is_clear = all(other.right < phrase.left or phrase.right < other.left for other in near[0].phrases)
+            if is_clear and not _underline(phrase, line, inf, rules):
+                first_lines.setdefault(id(phrase), line)
+                insort(near[0].phrases, phrase, key=lambda each: each.left)
+                left.remove(phrase)
+        kept += [Line(left)] if left else []
+    return kept, first_lines
 
 
 def _underline(phrase: Phrase, line: Line, limit: float, rules: Sequence[Rule]) -> Rule | None:

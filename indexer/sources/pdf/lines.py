@@ -90,6 +90,14 @@ class Line:
             for phrase in self.phrases
         )
 
+    def follows_in_cell(self, phrase: Phrase, above: "Line") -> Phrase | None:
+        """The phrase here that was written right after one above, which no program does but within a cell."""
+        orders = [word.order + 1 for word in phrase.words[-2:]]
+        below = next((each for each in self.phrases if each.words[0].order in orders), None)
+        if below is None or (below is self.phrases[0] and phrase is above.phrases[-1]):
+            return None
+        return below if below.left < phrase.right and phrase.left < below.right else None
+
     def drop_to(self, below: "Line") -> float:
         """How far down another line is."""
         return (below.baseline - self.baseline) / max(self.size, below.size)
@@ -97,7 +105,7 @@ class Line:
 
 def is_amount(text: str) -> bool:
     """Whether a cell holds a value and little else. A bare year is taken for a header."""
-    if len(text) > 40:
+    if len(text) > 40 or text.endswith(","):
         return False
     return all(_AMOUNT.fullmatch(part) and not YEAR.match(part) for part in _RANGE_MARK.split(text))
 
@@ -150,6 +158,7 @@ def _attach_scripts(rows: list[list[list[Word]]]) -> None:
                 written = (superscript if run[0].baseline < anchor.baseline else subscript)(text, before)
                 word = replace(anchor, text=written.strip(), left=run[0].left, right=run[-1].right, after_space=False)
                 if before:
+                    word.order = run[-1].order
                     word.left = anchor.right + 0.2 * anchor.size * written.startswith(" ")
                     word.right = max(word.left, word.right)
                 host.insert(len(host) if before else 0, word)
@@ -217,6 +226,10 @@ def _is_numbered(mark: Phrase, rest: Phrase) -> bool:
 def _is_space(words: list[Word], gaps: list[float], at: int) -> bool:
     """Whether the gap after a word is a space, as opposed to the room between two columns."""
     before, word, gap = words[at], words[at + 1], gaps[at]
+    if word.text[0] in "$€£¥" and before.text[-1] in "0123456789)%—":  # A tight table leaves no room before a sign.
+        near = words[max(at - 3, 0) : at + 5]
+        if sum(not any(map(str.isalpha, each.text)) for each in near) > 4:
+            return False
     if gap < _NARROWEST_GUTTER:
         return gap > -0.3
     # Justified and monospaced text has wide spaces, all alike.

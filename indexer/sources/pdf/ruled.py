@@ -23,18 +23,44 @@ _Box = tuple[int, int, int, int]  # first and last row, first and last column
 def take_ruled_tables(content: Content) -> tuple[list[Line], list[Word]]:
     """A line that stands for each ruled table, and the words that are in none."""
     tables, words = [], content.words
-    for level, upright in _frames(content):
-        xs = _places([*(rule.at for rule in upright), *_reach(level)])
-        ys = _places([*(rule.at for rule in level), *_reach(upright)])
-        if len(xs) < 3 or not 2 <= len(ys) < _MOST_BOXES / len(xs):
-            continue
-        inside = [word for word in words if xs[0] - 1 < word.left < xs[-1] and ys[0] < _height(word) < ys[-1]]
-        if inside and (grid := _read(inside, _boxes(xs, ys, level, upright), xs, ys)):
+    frames = [
+        (xs, ys, level, upright)
+        for level, upright in _frames(content)
+        for xs in [_places([*(rule.at for rule in upright), *_reach(level)])]
+        for ys in [_places([*(rule.at for rule in level), *_reach(upright)])]
+        if len(xs) > 2 and 2 <= len(ys) < _MOST_BOXES / len(xs)
+    ]
+    outside = [word for word in words if not any(_is_inside(word, xs, ys) for xs, ys, _, _ in frames)]
+    loose = to_lines(replace(word) for word in outside) if frames else []
+    for xs, ys, level, upright in frames:
+        inside = [word for word in words if _is_inside(word, xs, ys)]
+        grid = _read(inside, _boxes(xs, ys, level, upright), xs, ys) if inside else None
+        if grid and not _runs_past(grid, xs, ys, loose):
             stand_in = replace(inside[0], left=xs[0], right=xs[-1], baseline=ys[0] + inside[0].size)
             tables.append(Line([Phrase([stand_in])], grid))
             taken = set(map(id, inside))
             words = [word for word in words if id(word) not in taken]
     return tables, words
+
+
+def _is_inside(word: Word, xs: list[float], ys: list[float]) -> bool:
+    return xs[0] - 1 < word.left < xs[-1] and ys[0] < _height(word) < ys[-1]
+
+
+def _runs_past(grid: list[list[str]], xs: list[float], ys: list[float], lines: list[Line]) -> bool:
+    """Whether the rules box in only part of a table, so that alignment has to find the whole."""
+    lacks_header = any(map(is_amount, grid[0][1:]))
+    lacks_labels = all(is_amount(row[0]) for row in grid[1:])
+    beside = 0
+    for line in lines:
+        if ys[0] < line.baseline < ys[-1]:
+            beside += line.left < xs[0] and len(line.phrases[0].words) < 8
+        elif ys[0] - 1.2 * line.size < line.baseline < ys[-1] + 1.9 * line.size:
+            cells = [phrase for phrase in line.phrases if xs[0] - line.size < phrase.middle < xs[-1]]
+            is_row = len({bisect_right(xs, phrase.middle) for phrase in cells}) > 1
+            if is_row and (any(is_amount(each.text) for each in cells[1:]) or (lacks_header and line.baseline < ys[0])):
+                return True
+    return lacks_labels and beside >= max(len(grid) - 1, 2)
 
 
 def _height(word: Word) -> float:
