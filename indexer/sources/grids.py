@@ -2,14 +2,17 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+
+from numseek.indexer.sources.scripts import superscript
 
 CURRENCY_SIGN = re.compile(r"\(?[A-Z]{0,2}[$€£¥₹₩]\(?|\(")
 CLOSING_SIGN = re.compile(r"\)? ?%\)?|\)")
 NUMBER_START = re.compile(r"[(+−–-]? ?\.?\d|[—–-]+$")
 _BULLET = re.compile(r"[•◦▪■●○·*†‡]|\(\w{1,2}\)|⁽.{1,2}⁾")
+_NOTE_MARK = re.compile(r"\(\d\)")
 _HEADING_MARK = re.compile(r"^#{1,6} |^\\(?=#)", re.MULTILINE)
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d) ?\n\s*(?=\d)(?!(?:19|20)\d\d\b)")
 _LONGEST_CELL = 1500
@@ -126,23 +129,28 @@ def _place(rows: Sequence[Sequence[Cell]]) -> list[list[Placed]]:
 
 def _with_signs_attached(rows: list[list[Placed]]) -> list[list[Placed]]:
     """Statements keep `$`, `)` and `%` in columns of their own, to align the digits. A column of units has a header."""
-    narrow = sorted((cell.first, cell.text) for row in rows for cell in row if cell.first == cell.last)
-    of_closing_signs = {
-        column
-        for column, cells in groupby(narrow, key=lambda cell: cell[0])
-        if all(CLOSING_SIGN.fullmatch(text) for _, text in cells)
-    }
+    narrow: dict[int, list[str]] = defaultdict(list)
+    for cell in (cell for row in rows for cell in row if cell.first == cell.last):
+        narrow[cell.first].append(cell.text)
+    started = {cell.first for row in rows for cell in row if not _NOTE_MARK.fullmatch(cell.text)}
+    is_headed = bool(rows) and not any(_NOTE_MARK.fullmatch(cell.text) for cell in rows[0])
     attached = []
     for row in rows:
         cells = row[:1]
         for cell in row[1:]:
             before = cells[-1]
             opens = CURRENCY_SIGN.fullmatch(before.text) and NUMBER_START.match(cell.text)
-            closes = cell.text in (")", ")%") or (cell.first == cell.last and cell.first in of_closing_signs)
+            closes = cell.text in (")", ")%") or (
+                cell.first == cell.last and all(map(CLOSING_SIGN.fullmatch, (cell.text, narrow[cell.first][0])))
+            )
+            # A footnote's mark in a column that has nothing else, not even a header, is no negative amount.
+            is_mark = is_headed and before is not row[0] and started.isdisjoint(range(before.last + 1, cell.last + 1))
             if opens and cell.first == before.last + 1:
                 cells[-1] = Placed(before.text + cell.text, cell.first, cell.last)
-            elif closes and before.text[-1] in "0123456789)":
+            elif closes and before.text[-1] in "0123456789)—":
                 cells[-1] = replace(before, text=before.text + cell.text)
+            elif is_mark:
+                cells[-1] = replace(before, text=before.text + superscript(cell.text, ""))
             else:
                 cells.append(cell)
         attached.append(cells)

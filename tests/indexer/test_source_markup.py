@@ -114,6 +114,16 @@ def test_spans_and_signs_in_a_table():
     ]
 
 
+def test_signs_and_footnote_marks_in_columns_of_their_own():
+    page = """<table><tr><th><th>Value<th><th colspan=2>Change<th>Other
+    <tr><td>Swaps<td>654<td>(1)<td>—<td>%<td>(1)
+    <tr><td>Margin<td>30<td><td>2<td>pts<td>(2)</table>"""
+    assert read("a.html", page).text.split("\n")[2:] == [
+        "| Swaps | 654⁽¹⁾ | —% |  | (1) |",
+        "| Margin | 30 | 2 | pts | (2) |",
+    ]
+
+
 def test_a_table_that_lays_out_the_page_is_none():
     page = "<table><tr><td>Menu<td><h1>Tents</h1><table><tr><td>Ridge<td>2<tr><td>Dome<td>3</table></table>"
     assert read("a.html", page).text == "Menu\n\n# Tents\n\n| Ridge | 2 |\n|---|---|\n| Dome | 3 |"

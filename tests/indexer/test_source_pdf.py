@@ -1,5 +1,7 @@
 """PDF files: pages, reading order, headings and tables."""
 
+import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -219,3 +221,108 @@ def test_a_running_head_is_no_caption():
     *before, last = drawn(*prose, [head, *table]).text.rstrip().split("\f")
     assert all("Table of Contents" in page for page in before)
     assert last.lstrip().startswith("| Region")
+
+
+def drawn_on(canvas, cells):
+    for x, y, text in cells:
+        (canvas.drawRightString if x < 0 else canvas.drawString)(abs(x), 800 - y, text)
+
+
+@pytest.fixture
+def canvas():
+    canvas = Canvas("a.pdf")
+    canvas.setFont("Helvetica", 10)
+    return canvas
+
+
+def saved(canvas):
+    canvas.save()
+    return read().text.rstrip()
+
+
+def laid_out(table, xs=(50, -300, -400), top=80):
+    return [(x, top + 14 * at, cell) for at, row in enumerate(table) for x, cell in zip(xs, row, strict=True) if cell]
+
+
+STATEMENT = [["Region", "2022", "2023"], ["North", "120", "140"], ["South", "80", "95"], ["Total", "200", "235"]]
+
+
+def test_the_values_of_a_form_stand_by_their_labels(canvas):
+    drawn_on(canvas, [(50, 50, "Amount:"), (50, 80, "Plan:"), (70, 110, "Urgent"), (50, 140, "Secret:")])
+    box = {"x": 92, "width": 90, "height": 16}
+    canvas.acroForm.textfield(value="$4,200", y=745, **box)
+    canvas.acroForm.choice(value="b", options=[("Small", "a"), ("Large", "b")], y=715, **box)
+    canvas.acroForm.checkbox(checked=True, x=52, y=687, size=12)
+    canvas.acroForm.textfield(value="1234", fieldFlags="password", y=655, **box)
+    canvas.acroForm.textfield(value="99", annotationFlags="hidden", y=625, **box)
+    assert " ".join(re.findall(r"[^|\s-]+", saved(canvas))) == "Amount: $4,200 Plan: Large ☒ Urgent Secret:"
+
+
+def test_struck_text_is_marked_and_underlined_text_is_not():
+    marked = "Rent is <strike>$900</strike> <u>$1,200</u>, due in <strike>30</strike>45 <strike>working days</strike>."
+    assert built(Paragraph(marked, BODY)) == "Rent is ~~$900~~ $1,200, due in ~~30~~ 45 ~~working days~~."
+
+
+def test_a_line_of_a_drawing_strikes_nothing_out():
+    assert drawn([(200, 50, "Peak 40 kg")], rules=[(50, 500, 47)]).text.strip() == "Peak 40 kg"
+
+
+@pytest.mark.parametrize("x", [200, -211])
+@pytest.mark.parametrize("is_ruled", [False, True])
+def test_a_long_cell_leaves_its_neighbour_its_number(canvas, x, is_ruled):
+    table = [["Item", "kg"], ["Stool", "13"], ["Extending walnut dining table XL", "62"], ["Lamp", "12"]]
+    drawn_on(canvas, laid_out(table, (54, x)))
+    if is_ruled:
+        canvas.grid([50, 199, 230], [731 - 14 * at for at in range(5)])
+    assert rows(saved(canvas)) == table
+
+
+@pytest.mark.parametrize(
+    ("xs", "first", "last"), [((45, 250, 350, 405), 1, 3), ((45, 250, 350, 405), 0, 3), ((250, 350, 405), 0, 4)]
+)
+def test_a_table_stays_whole_when_its_rules_box_in_a_part(canvas, xs, first, last):
+    drawn_on(canvas, laid_out(STATEMENT))
+    canvas.grid(xs, [731 - 14 * at for at in range(first, last + 1)])
+    assert rows(saved(canvas)) == STATEMENT
+
+
+def test_a_narrow_shaded_cell_is_no_rule(canvas):
+    canvas.setFillColorRGB(0.8, 0.9, 1)
+    for y in 703, 675:
+        for left, right in pairwise([45, 46, 320, 321, 405]):
+            canvas.rect(left, y, right - left, 14, stroke=0, fill=1)
+    canvas.setFillColorRGB(0, 0, 0)
+    for y in 717, 689, 675:
+        canvas.line(45, y, 405, y)
+    drawn_on(canvas, laid_out(STATEMENT))
+    assert rows(saved(canvas)) == STATEMENT
+
+
+def test_a_header_that_wraps_beside_one_that_does_not():
+    header = [(290, 40, "Three Months Ended"), (-310, 66, "July 1, 2023"), (-400, 55, "June 25,"), (-400, 66, "2022")]
+    text = drawn([*header, *laid_out(STATEMENT[1:])], rules=[(250, 400, 43)]).text
+    assert rows(text) == [["", *["Three Months Ended"] * 2], ["", "July 1, 2023", "June 25, 2022"], *STATEMENT[1:]]
+
+
+def test_a_running_head_and_a_centred_title_are_no_headers():
+    above = [
+        (50, 10, "Contents"),
+        (-400, 10, "Acme Inc."),
+        (176, 52, "Statements of Income"),
+        (196, 64, "(in millions)"),
+    ]
+    text = drawn([*above, *laid_out(STATEMENT, (50, -240, -400))]).text
+    assert rows(text) == STATEMENT and "Statements of Income\n(in millions)\n\n|" in text
+
+
+def test_values_that_touch_are_parted_at_their_signs():
+    table = [["", "2021", "2022", "2023", "2024"], ["Sales", *["$18,093"] * 4], ["Costs", "900", "800", "700", "600"]]
+    assert rows(drawn(laid_out(table, (50, -200, -238, -276, -314))).text) == table
+
+
+def test_a_page_of_too_much_text_is_refused_before_it_is_read(canvas):
+    text = canvas.beginText(50, 700)
+    text.textLines(["tent word " * 100] * 1500)
+    canvas.drawText(text)
+    with pytest.raises(NumseekError, match="page 1: it is over the limit of 1,000,000 characters"):
+        saved(canvas)

@@ -31,7 +31,7 @@ def find_tables(lines: list[Line], content: Content) -> Iterator[tuple[int, int,
         if lines[start].grid:
             yield start, start + 1, lines[start].grid or []
             taken = start + 1
-        elif len(lines[start].phrases) > 1 and not _is_title(lines[start : start + 6]):
+        elif len(lines[start].phrases) > 1 and not _is_title(lines[start : start + 8], not start):
             end = _end(lines, start, indent)
             rows = [line for line in lines[start:end] if len(line.phrases) > 1]
             if len(rows) > 1 or _has_values(rows[0]) or len(rows[0].phrases) > 2:
@@ -73,14 +73,19 @@ def _has_values(line: Line) -> bool:
     return any(is_amount(phrase.text) for phrase in line.phrases[1:])
 
 
-def _is_title(lines: list[Line]) -> bool:
-    """Whether a line in two parts, such as a title and a company's name, stands above a table with its own headers."""
+def _is_title(lines: list[Line], is_first: bool) -> bool:
+    """Whether a line in two parts, such as a title or a running head, stands above a table with its own headers."""
     line, *below = lines
-    is_wordy = len(line.phrases) == 2 and all(len(phrase.words) > 2 for phrase in line.phrases)
-    if not (is_wordy and below and len(below[0].phrases) == 1 and below[0].left < line.phrases[0].right):
-        return False
     header = next((each for each in below if len(each.phrases) > 1), None)
-    return header is not None and not _has_values(header) and header.left > line.left + 4 * line.size
+    if len(line.phrases) > 2 or header is None or _has_values(header):
+        return False
+    is_lone = len(below[0].phrases) == 1
+    if is_first and line.left < min(each.left for each in below) + line.size and not _has_values(line):
+        is_wide = line.phrases[1].left - line.phrases[0].right > 15 * line.size
+        if is_wide and line.drop_to(below[0]) > 1.8 and (is_lone or len(header.phrases) > 2):
+            return True
+    is_wordy = all(len(phrase.words) > 2 for phrase in line.phrases)
+    return is_wordy and is_lone and below[0].left < line.phrases[0].right and header.left > line.left + 4 * line.size
 
 
 def _end(lines: list[Line], start: int, indent: float) -> int:

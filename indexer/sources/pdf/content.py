@@ -25,7 +25,7 @@ _CHARACTERS = {
     **SYMBOL_FONT,
 }
 _SPACES = frozenset([9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000])
-_CURRENCY_SIGNS = frozenset(map(ord, "$€£¥"))
+_VALUE_STARTS = frozenset(map(ord, "$€£¥0123456789"))
 
 
 @dataclass(slots=True)
@@ -142,6 +142,15 @@ def _words(pdfium: Any, text_page: Any, level: Callable[[int], list[Rule]]) -> d
         right = (box.right if cos > 0 else box.left) * cos + (box.top if sin > 0 else box.bottom) * sin
         return x.value * cos + y.value * sin, right, x.value * sin - y.value * cos
 
+    def starts_value(before: Word, at: int, left: float) -> bool:
+        """Whether a digit or a sign that touches a word is in the next cell."""
+        if chr(get_code(handle, at)) in "$€£¥" and before.text[-1] in "0123456789)%—":
+            return True
+        if not before.text[-1].isalpha() and left > before.right - 0.3 * before.size:
+            return False
+        first, second = (pdfium.FPDFText_GetTextObject(handle, each) for each in (at - 1, at))
+        return ctypes.cast(first, ctypes.c_void_p).value != ctypes.cast(second, ctypes.c_void_p).value
+
     for at in range(text_page.count_chars()):
         code = get_code(handle, at)
         if code in _SPACES or code > 0x10FFFF:
@@ -154,7 +163,7 @@ def _words(pdfium: Any, text_page: Any, level: Callable[[int], list[Rule]]) -> d
             word
             and abs(baseline - word.baseline) < 0.08 * word.size
             and word.left - 0.1 <= left < word.right + 0.25 * word.size
-            and not (code in _CURRENCY_SIGNS and word.text[-1] in "0123456789)%—")
+            and not (code in _VALUE_STARTS and starts_value(word, at, left))
             and not (through and _crossing(through, left, right) != word.stroke)
         ):
             word.text += chr(code)

@@ -15,6 +15,7 @@ _STACKED_DROP = 1.45  # ems from one line of a header to its next
 _BESIDE_DROP = 0.8  # less, and a line stands beside the next, centred on a taller header
 
 _Span = tuple[int, int]  # first and last column
+_Beneath = list[tuple[Phrase, _Span | None]]  # headers, each with its columns if a line above may be part of it
 
 
 @dataclass(slots=True, order=True)
@@ -89,12 +90,10 @@ def read_headers(
         if lower and line.drop_to(lower) < _BESIDE_DROP:
             spans = _own_columns(line, columns)
         else:
-            # A cell that is known to wrap begins on this line only if it is the next in the file.
             close = [
-                (phrase, span)
+                (phrase, span if _may_go_on_above(phrase, first_lines.get(id(phrase))) else None)
                 for span, phrase in highest.items()
                 if drops[span] < _STACKED_DROP
-                and (id(phrase) not in first_lines or tops[span][1].phrases[0].right > phrase.left)
             ]
             spans = _spans(line, columns, rules, _by_column(rows), close)
         row: dict[_Span, str] = {}
@@ -112,6 +111,13 @@ def read_headers(
         elif row:
             rows.append(row)
     return [[Placed(text, *span) for span, text in sorted(row.items())] for row in reversed(rows)]
+
+
+def _may_go_on_above(phrase: Phrase, first_line: Line | None) -> bool:
+    """A year is a header of its own. So is one that is known to wrap, unless the file's order leaves that open."""
+    if first_line is None:
+        return not YEAR.match(phrase.text)
+    return first_line.phrases[0].right > phrase.left and not YEAR.search(phrase.text)
 
 
 def _by_column(rows: list[dict[_Span, str]]) -> dict[int, str]:
@@ -175,7 +181,7 @@ def _underline(phrase: Phrase, line: Line, limit: float, rules: Sequence[Rule]) 
 
 
 def _spans(
-    line: Line, columns: list[Column], rules: Sequence[Rule], under: dict[int, str], close: list[tuple[Phrase, _Span]]
+    line: Line, columns: list[Column], rules: Sequence[Rule], under: dict[int, str], close: _Beneath
 ) -> list[_Span]:
     """The columns of each phrase in a line, given each column's header further down and the phrases just below."""
     own = _own_columns(line, columns)
@@ -211,10 +217,10 @@ def _underlined(phrase: Phrase, line: Line, columns: list[Column], rules: Sequen
     return (covered[0], covered[-1]) if covered else None
 
 
-def _continued(phrase: Phrase, close: list[tuple[Phrase, _Span]]) -> _Span | None:
-    """The columns of the one header that a phrase stands on, and so begins. A year is a header of its own."""
+def _continued(phrase: Phrase, close: _Beneath) -> _Span | None:
+    """The columns of the one header that a phrase stands on, and so begins."""
     beneath = [(other, span) for other, span in close if other.left < phrase.right and phrase.left < other.right]
-    return beneath[0][1] if len(beneath) == 1 and not YEAR.match(beneath[0][0].text) else None
+    return beneath[0][1] if len(beneath) == 1 else None
 
 
 def _equal_shares(spans: list[_Span], texts: list[str]) -> dict[_Span, _Span]:

@@ -228,7 +228,7 @@ def _is_space(words: list[Word], gaps: list[float], at: int) -> bool:
     before, word, gap = words[at], words[at + 1], gaps[at]
     if word.text[0] in "$€£¥" and before.text[-1] in "0123456789)%—":  # A tight table leaves no room before a sign.
         near = words[max(at - 3, 0) : at + 5]
-        if sum(not any(map(str.isalpha, each.text)) for each in near) > 4:
+        if sum(not any(map(str.isalpha, each.text)) for each in near) > 2 and not before.stroke:
             return False
     if gap < _NARROWEST_GUTTER:
         return gap > -0.3

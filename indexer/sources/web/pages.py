@@ -28,6 +28,7 @@ _SHIFT = re.compile(
     r"vertical-align\s*:\s*(?:(?P<sup>super)|(?P<sub>sub))|(?<![\w-])top\s*:\s*(?P<up>-)", re.IGNORECASE
 )
 _CENTS_CLASS = re.compile(r"cents?(?![a-z])|fraction|decimal|pence", re.IGNORECASE)
+_NOTE_MARKS = re.compile(r"(?:\(\w\w?\)|[, ])++")
 _SPACE = re.compile(r"\s+")
 _AFTER_STRUCK = "\x03"  # a space, unless punctuation follows
 _TOUCHING = re.compile(rf"{_AFTER_STRUCK}(?=[.,;:)])")
@@ -191,7 +192,7 @@ class _Writer:
             return
         shift = _SHIFT.search(node.attrs.get("style") or "")
         kind = shift.lastgroup if shift and not _BLOCK.fullmatch(tag) else tag
-        is_raised = kind == "sup" or (kind == "up" and len(text) < 6)
+        is_raised = kind == "sup" or (kind == "up" and (len(text) < 6 or bool(_NOTE_MARKS.fullmatch(text))))
         before, is_cents = self._before(start), _CENTS_CLASS.search(node.attrs.get("class") or "")
         if cents := as_cents(text.strip(), before.rstrip() if is_cents or is_raised else before, bool(is_cents)):
             if text[0].isspace() and not (is_cents or is_raised):
