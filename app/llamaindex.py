@@ -43,7 +43,7 @@ class NumseekRetriever(BaseRetriever):
     Args:
         index: An `Index`, or the path of an existing one.
         similarity_top_k: How many nodes to return.
-        strict: Return only those that meet the conditions.
+        strict: Return only matches, which are on the topic and meet the conditions.
         passages: Return a node for each passage, judged on its own numbers.
         where: A hard filter, as in `Index.search`.
         filters: LlamaIndex's metadata filters. They hold together with `where`.
@@ -91,7 +91,7 @@ class NumseekRetriever(BaseRetriever):
         return await asyncio.to_thread(self._retrieve, query_bundle)
 
     def _where(self) -> Where | None:
-        return narrowed(self.where, [] if self.filters is None else _tests(self.filters))
+        return narrowed([self.where], [] if self.filters is None else _tests(self.filters))
 
 
 class NumseekReranker(BaseNodePostprocessor):

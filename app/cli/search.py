@@ -40,7 +40,7 @@ def _read_where(ctx: click.Context, param: click.Parameter, clauses: tuple[str, 
 @index_option
 @click.option("-k", default=10, show_default=True, help="How many hits to show.")
 @click.option("--offset", default=0, help="How many better hits to skip.")
-@click.option("--strict", is_flag=True, help="Show only documents that meet the conditions.")
+@click.option("--strict", is_flag=True, help="Show only matches: on the topic, and meeting the conditions.")
 @click.option(
     "--where",
     multiple=True,
@@ -49,7 +49,11 @@ def _read_where(ctx: click.Context, param: click.Parameter, clauses: tuple[str, 
     help="Filter on a field: brand=Aero, 'brand!=Aero' or 'year>=2020'. Repeat it for more values or fields.",
 )
 @click.option("--passages", is_flag=True, help="Show a hit for each passage, judged on its own numbers.")
-@click.option("--on-topic", is_flag=True, help="Show and count only what is on the topic.")
+@click.option(
+    "--on-topic/--any-topic",
+    default=None,
+    help="Leave out what is off the topic, or have the conditions alone decide what matches.",
+)
 @click.option(
     "--facet", "--facets", "facets", multiple=True, metavar="FIELD", help="Count the matches by a field. Repeatable."
 )

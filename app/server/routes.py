@@ -12,6 +12,7 @@ from numseek.engine.query.plan import Plan
 from numseek.indexer.document import Document
 from numseek.indexer.ingestion import AddReport
 from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.records.hidden import shown
 from numseek.server.responses import reply
 from numseek.server.schemas import Deleted, Failure, Health, QueryText, Results, SearchBody, SearchParameters, Text
 from numseek.server.workers import Workers
@@ -62,7 +63,7 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
     async def get_document(id: DocumentId) -> Response:
         """A stored document."""
         if document := await workers.read(lambda: index.get(id)):
-            return reply(document.to_dict())
+            return reply(shown(document).to_dict())
         raise HTTPException(404, f"there is no document with the id {id[:100]!r}")
 
     @router.post("/documents", response_model=AddReport, dependencies=_NEEDS_TOKEN)

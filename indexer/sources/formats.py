@@ -7,18 +7,18 @@ from pathlib import Path, PurePath
 
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.sources import prose
-from numseek.indexer.sources.delimited import looks_like_table, read_delimited
-from numseek.indexer.sources.html_pages import declared_encoding, read_html
-from numseek.indexer.sources.json_records import read_json
-from numseek.indexer.sources.markdown import read_markdown
-from numseek.indexer.sources.office import office_format
-from numseek.indexer.sources.parquet import read_parquet
-from numseek.indexer.sources.pdf import read_pdf
-from numseek.indexer.sources.slides import read_slides
+from numseek.indexer.sources.office.package import office_format
+from numseek.indexer.sources.office.slides import read_slides
+from numseek.indexer.sources.office.word import read_word
+from numseek.indexer.sources.pdf.document import read_pdf
+from numseek.indexer.sources.sheets.workbooks import read_workbook
 from numseek.indexer.sources.source import Row, Source
 from numseek.indexer.sources.streams import CHUNK, check_gzip, find_encoding, is_gzip, open_bytes, read_head
-from numseek.indexer.sources.word import read_word
-from numseek.indexer.sources.workbooks import read_workbook
+from numseek.indexer.sources.tables.delimited import looks_like_table, read_delimited
+from numseek.indexer.sources.tables.json_records import read_json
+from numseek.indexer.sources.tables.parquet import read_parquet
+from numseek.indexer.sources.web.markdown import read_markdown
+from numseek.indexer.sources.web.pages import declared_encoding, read_html
 
 STANDARD_INPUT = "standard input"
 _SUFFIXES = {
@@ -73,6 +73,12 @@ def estimate_records(name: str) -> int | None:
             records += b"".join(parts[in_quotes::2]).count(b"\n")
             in_quotes ^= len(parts) % 2 == 0
     return max(records - (kind == "csv"), 1)
+
+
+def is_unwritten(source: Source) -> bool:
+    """Whether a file has no bytes, in a format where people don't empty one on purpose."""
+    kind = source.options.format or format_by_name(source.name)
+    return kind not in ("text", "markdown", "lines", None) and not source.path.stat().st_size
 
 
 def read_rows(source: Source) -> Iterator[Row]:

@@ -9,6 +9,7 @@ from numseek.indexer.content_ids import content_id
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_ID_CHARACTERS
+from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.names import ID_NAMES, TEXT_NAMES, Role, field_key, role_of
 from numseek.indexer.records.text_fields import Text, as_text, text_of
 from numseek.indexer.records.variants import Variants
@@ -97,7 +98,8 @@ def _map_fields(
     if text_fields:
         text, names, title = _chosen_text(fields, text_fields)
     else:
-        text, names, title = text_of({name: fields[name] for name in fields if name != id_name}, settings)
+        shown = {name: value for name, value in without_hidden(fields).items() if name != id_name}
+        text, names, title = text_of(shown, settings)
         if not names and not _may_lack_text(fields, id_name, allow_blank):
             raise NumseekError(f"it has no text; its fields are {list_names(fields)}")
 

@@ -1,14 +1,14 @@
 """A page's words as lines of phrases. Distances are in ems, the size of the type."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from numseek.indexer.sources.grids import CLOSING_SIGN, CURRENCY_SIGN, NUMBER_START
-from numseek.indexer.sources.pdf_content import Rule, Word
-from numseek.indexer.sources.scripts import subscript, superscript
+from numseek.indexer.sources.pdf.content import Word
+from numseek.indexer.sources.scripts import Run, join_runs, subscript, superscript
 
 LIST_MARK = re.compile(
     r"[•◦▪■□●○‣·∙*†‡➢►✓–\ue000-\uf8ff-]{1,3}|o|\(?(?:\d{1,2}|[a-zA-Z*]|[ivx]{2,4})[.)]|[⁽⁾⁰¹²³⁴-⁹ᵃ-ᶻ]+|\d(?:\.\d\d?)+\."
@@ -39,9 +39,12 @@ class Phrase:
     right: float = field(init=False)
 
     def __post_init__(self) -> None:
-        self.text = self.words[0].text + "".join(
-            " " * (word.after_space or _gap(before, word) > 0.1) + word.text for before, word in pairwise(self.words)
-        )
+        if any(word.stroke for word in self.words):
+            parts = groupby(self.words, lambda word: word.stroke is not None)
+            runs = [Run(_spaced(list(words)), is_struck=is_struck) for is_struck, words in parts]
+            self.text = join_runs(runs)
+        else:
+            self.text = _spaced(self.words)
         self.left, self.right = self.words[0].left, max(word.right for word in self.words)
 
     @property
@@ -87,6 +90,14 @@ class Line:
             for phrase in self.phrases
         )
 
+    def follows_in_cell(self, phrase: Phrase, above: "Line") -> Phrase | None:
+        """The phrase here that was written right after one above, which no program does but within a cell."""
+        orders = [word.order + 1 for word in phrase.words[-2:]]
+        below = next((each for each in self.phrases if each.words[0].order in orders), None)
+        if below is None or (below is self.phrases[0] and phrase is above.phrases[-1]):
+            return None
+        return below if below.left < phrase.right and phrase.left < below.right else None
+
     def drop_to(self, below: "Line") -> float:
         """How far down another line is."""
         return (below.baseline - self.baseline) / max(self.size, below.size)
@@ -94,14 +105,9 @@ class Line:
 
 def is_amount(text: str) -> bool:
     """Whether a cell holds a value and little else. A bare year is taken for a header."""
-    if len(text) > 40:
+    if len(text) > 40 or text.endswith(","):
         return False
     return all(_AMOUNT.fullmatch(part) and not YEAR.match(part) for part in _RANGE_MARK.split(text))
-
-
-def rules_between(rules: Sequence[Rule], start: float, end: float) -> Sequence[Rule]:
-    """Those of some sorted rules that lie between two places."""
-    return rules[bisect_left(rules, (start,)) : bisect_right(rules, (end,))]
 
 
 def to_lines(words: Iterable[Word]) -> list[Line]:
@@ -122,6 +128,12 @@ def to_lines(words: Iterable[Word]) -> list[Line]:
 
 def _gap(before: Word, word: Word) -> float:
     return (word.left - before.right) / max(before.size, word.size)
+
+
+def _spaced(words: list[Word]) -> str:
+    return words[0].text + "".join(
+        " " * (word.after_space or _gap(before, word) > 0.1) + word.text for before, word in pairwise(words)
+    )
 
 
 def _runs(row: list[Word]) -> list[list[Word]]:
@@ -146,6 +158,7 @@ def _attach_scripts(rows: list[list[list[Word]]]) -> None:
                 written = (superscript if run[0].baseline < anchor.baseline else subscript)(text, before)
                 word = replace(anchor, text=written.strip(), left=run[0].left, right=run[-1].right, after_space=False)
                 if before:
+                    word.order = run[-1].order
                     word.left = anchor.right + 0.2 * anchor.size * written.startswith(" ")
                     word.right = max(word.left, word.right)
                 host.insert(len(host) if before else 0, word)
@@ -213,6 +226,10 @@ def _is_numbered(mark: Phrase, rest: Phrase) -> bool:
 def _is_space(words: list[Word], gaps: list[float], at: int) -> bool:
     """Whether the gap after a word is a space, as opposed to the room between two columns."""
     before, word, gap = words[at], words[at + 1], gaps[at]
+    if word.text[0] in "$€£¥" and before.text[-1] in "0123456789)%—":  # A tight table leaves no room before a sign.
+        near = words[max(at - 3, 0) : at + 5]
+        if sum(not any(map(str.isalpha, each.text)) for each in near) > 2 and not before.stroke:
+            return False
     if gap < _NARROWEST_GUTTER:
         return gap > -0.3
     # Justified and monospaced text has wide spaces, all alike.
