@@ -30,7 +30,8 @@ _SEARCH_OPTIONS = ("k", "strict", "passages", "where", "filter")
 class NumseekRetriever(BaseRetriever):
     """Searches an index. `k`, `strict`, `passages` and `where` are as in `Index.search`.
 
-    `invoke` may override those, `filter` and `search_kwargs`, but its `where` only narrows this one. Any other argument is refused.
+    `invoke` may override those, `filter` and `search_kwargs`, but its `where` only narrows this one. Any other
+    argument is refused.
 
     Attributes:
         index: An `Index`, or the path of an existing one.

@@ -12,7 +12,7 @@ from numseek.engine.backends.opening import Location, folder_of, open_backend, s
 from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.files import Holdings, Swept, rehomed, sweep
-from numseek.engine.matching.meanings import Meanings
+from numseek.engine.matching.meanings import WHILE_ENCODING, Meanings
 from numseek.engine.memo import Memo
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan, Sort
@@ -182,8 +182,9 @@ class Index:
             plans = [query if isinstance(query, Plan) else parse(query, header.settings) for query in queries]
             if snapshot and snapshot.size:
                 return search_all(self._source(snapshot, header), plans, request)
-        except _SIGNS_OF_DAMAGE:
-            self._backend.check()
+        except _SIGNS_OF_DAMAGE as error:
+            if WHILE_ENCODING not in getattr(error, "__notes__", ()):
+                self._backend.check()
             raise
         return [Results(hits=(), plan=plan, total=0, facets={name: {} for name in request.facets}) for plan in plans]
 

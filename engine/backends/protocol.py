@@ -29,7 +29,7 @@ class OutdatedError(NumseekError):
 
 
 class TextQuery(NamedTuple):
-    """What a passage's relevance is made of: linear in its cosine and its BM25 score. A document has its best passage's.
+    """A passage's relevance is linear in its cosine and its BM25 score. A document has that of its best passage.
 
     `vector` has unit length, or is None where there is no topic. `terms` gives each its weight. A back end gives BM25
     as a share of the score of an average passage that has, once each, those of the terms that the index has.

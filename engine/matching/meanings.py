@@ -13,6 +13,7 @@ from numseek.indexer.profile.nouns import noun_key
 from numseek.indexer.reading import wordlists
 
 LANDMARKS = DATA / "landmarks.npz"
+WHILE_ENCODING = "This happened while the query was being encoded."
 
 _REMEMBERED, _LONGEST_REMEMBERED = 1024, 100  # texts, and characters
 
@@ -60,7 +61,11 @@ class Meanings:
         found = {text: known[text] for text in texts if text in known}
         if fresh := [text for text in dict.fromkeys(texts) if text not in found]:
             # Half a surrogate pair, which a shell makes of bytes that are not UTF-8, stops a tokenizer.
-            vectors = self._encoder.encode_queries([text.encode(errors="replace").decode() for text in fresh])
+            try:
+                vectors = self._encoder.encode_queries([text.encode(errors="replace").decode() for text in fresh])
+            except Exception as error:
+                error.add_note(WHILE_ENCODING)
+                raise
             self._check(vectors)
             found.update(zip(fresh, vectors, strict=True))
             short = {text: found[text] for text in fresh[-_REMEMBERED:] if len(text) <= _LONGEST_REMEMBERED}

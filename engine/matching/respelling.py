@@ -62,7 +62,7 @@ def _is_a_word(word: Word) -> bool:
 
 
 def _meant_by(word: Word, context: Filter, scope: Scope, *, typing: bool) -> str | None:
-    """Of several words it is one that goes with the rest of the query. An index that lacks a real word lacks the thing."""
+    """Of several, one that goes with the rest of the query. An index that lacks a real word lacks the thing."""
     typed = word.forms.joined
     is_real = is_common(typed) or is_known_name(typed)
     if len(typed) < _SHORTEST_PREFIX or (word.forms.is_thing and is_real):
@@ -83,7 +83,7 @@ def _meant_by(word: Word, context: Filter, scope: Scope, *, typing: bool) -> str
 
 
 def _slips(typed: str, others: list[str]) -> dict[str, int]:
-    """The words that a slip may have turned into this one, with 3 for one slip and 1 for two. Few get the first letter wrong."""
+    """The words that a slip may have turned into this one, ranked 3 for one slip and 1 for two."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 

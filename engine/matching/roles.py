@@ -106,7 +106,7 @@ class Roles:
         having = self._having(word, anywhere=True)
         if not self._is_had(word.forms) and not self._scope.count(having):
             self.notes.append(f'No document has "{word.text}".')
-        # Prose seldom repeats where something is or whence it comes, so there a text that lacks that may still be meant.
+        # Prose seldom repeats where a thing is or comes from, so a text that lacks that may still be meant.
         is_firm = self._is_catalogue or not (word.is_aside or _OF_A_PLACE.search(word.forms.joined))
         return Need(word.text, having if word.forms.is_code else self._as_a_label(word, having), is_firm, is_name=True)
 
@@ -134,7 +134,7 @@ class Roles:
         return needs if self._is_catalogue or not head or is_general else self._as_in_prose(needs, head)
 
     def _as_in_prose(self, needs: dict[Word, Need], head: Word) -> dict[Word, Need]:
-        """Prose words one thing in many ways, so similarity will do but for the words that it often has with the head."""
+        """Prose words one thing in many ways, so similarity will do, but for words that often go with the head."""
         others, holders = [word for word in needs if word is not head], head.forms.having()
         count, *together = self._scope.counts(holders, *(all_of(holders, word.forms.having()) for word in others))
         loose = [word for word, own in zip(others, together, strict=True) if own < _OFTEN * count]

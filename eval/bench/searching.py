@@ -10,7 +10,8 @@ from numseek.engine.backends.embedded.strategy import forced
 from numseek.engine.backends.protocol import Vectors
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
-from numseek.engine.ranking.wording import wordings
+from numseek.engine.matching.meanings import Meanings
+from numseek.engine.matching.wording import Wording
 from numseek.engine.search.results import Results
 from numseek.eval.bench import workloads
 from numseek.eval.bench.lance import Case, LancePeer
@@ -129,7 +130,8 @@ def _explaining(results: Results) -> float:
 
 def _query_vectors(plans: list[Plan], encoder: RememberingEncoder) -> Vectors:
     """The vectors that numseek searches with, which the encoder then has ready."""
-    vectors = [wording.text.vector for wording in wordings(plans, lambda: load_encoder(encoder), whole_query=False)]
+    meanings = Meanings(lambda: load_encoder(encoder), lambda vectors: None)
+    vectors = [wording.text(meanings, meanings.of(wording.texts)).vector for wording in map(Wording.of, plans)]
     pairs = zip(plans, vectors, strict=True)
     return np.array([encoder.encode([plan.topic])[0] if vector is None else vector for plan, vector in pairs])
 

@@ -130,7 +130,7 @@ def _names(text: str) -> list[str]:
 
 
 def _stances(searched: str, values: Leaves) -> tuple[set[str], set[str]]:
-    """The stems that are denied, and those that a field affirms. A field that is named for a thing outranks the text."""
+    """The stems that are denied, and those that a field affirms. A field named for a thing outranks the text."""
     denied, affirmed = denied_in(searched), set[str]()
     for name, value in values:
         stems, is_there = field_stance(name, value)

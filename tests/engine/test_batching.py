@@ -1,11 +1,10 @@
-"""`search_many` as a pipeline."""
+"""`search_many`, which encodes its queries together."""
 
 import threading
 
 import pytest
 
 import numseek
-from numseek.engine import batching
 from numseek.eval.bench import products
 
 QUERIES = [f"{topic} under ${20 + at}" for at, topic in enumerate(products.topics(70))]
@@ -22,10 +21,8 @@ class Watched(products.StandInEncoder):
         return super().encode_queries(texts)
 
 
-@pytest.fixture(params=[1, 3], ids="{} threads".format)
-def shop(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(batching, "_THREADED_FROM", 0)
-    monkeypatch.setattr(batching, "usable_cores", lambda: request.param)
+@pytest.fixture
+def shop(tmp_path):
     encoder = Watched()
     index = numseek.Index(tmp_path / "shop", encoder=encoder)
     index.add(products.Catalogue(300).texts())
@@ -61,7 +58,7 @@ def test_only_a_failed_search_has_the_index_checked(shop, queries, monkeypatch):
         patch.setattr(encoder, "encode_queries", fail)
         index.search_many(queries)
     assert not checks
-    monkeypatch.setattr("numseek.engine.index.search", fail)
+    monkeypatch.setattr("numseek.engine.index.search_all", fail)
     with pytest.raises(RuntimeError, match="broken"):
         index.search_many(queries)
     assert len(checks) == 1

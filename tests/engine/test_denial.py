@@ -2,9 +2,13 @@
 
 import pytest
 
-from numseek import Document
-from numseek.engine.ranking.denial import Stance, Unwanted
-from numseek.engine.ranking.exclusion import free_of
+import numseek
+
+
+def is_kept(phrase, record):
+    (hit,) = numseek.rerank(numseek.Plan(excluded=[phrase]), [record])
+    assert hit.missing == (() if hit.on_topic else (phrase,))
+    return hit.on_topic
 
 
 @pytest.mark.parametrize(
@@ -30,7 +34,7 @@ from numseek.engine.ranking.exclusion import free_of
     ],
 )
 def test_a_text_denies(phrase, text):
-    assert Unwanted(phrase).stance(Document("1", text)) is Stance.DENIES
+    assert is_kept(phrase, text)
 
 
 @pytest.mark.parametrize(
@@ -44,6 +48,7 @@ def test_a_text_denies(phrase, text):
         ("eggs", "Not only eggs but cream."),
         ("eggs", "Needs no oven and three eggs."),
         ("smoking", "No pets, smoking is allowed."),
+        ("nuts", "Topped with almonds. No peanuts."),
         ("pan", "A non-stick pan."),
         ("burton", "Burton free shipping"),
         ("sugar", "Sugar: 0.5 g"),
@@ -51,12 +56,12 @@ def test_a_text_denies(phrase, text):
     ],
 )
 def test_a_text_mentions(phrase, text):
-    assert Unwanted(phrase).stance(Document("1", text)) is Stance.MENTIONS
+    assert not is_kept(phrase, text)
 
 
 @pytest.mark.parametrize(("phrase", "text"), [("nuts", "Nutmeg and doughnuts"), ("brown sugar", "Brown rice, sugar")])
 def test_other_words_are_no_mention(phrase, text):
-    assert Unwanted(phrase).stance(Document("1", text)) is Stance.SILENT
+    assert is_kept(phrase, text)
 
 
 @pytest.mark.parametrize(
@@ -75,4 +80,4 @@ def test_other_words_are_no_mention(phrase, text):
     ],
 )
 def test_a_field_decides_by_its_value_and_not_its_name(fields, is_free):
-    assert free_of(["gluten"], [Document("1", "Seeded loaf", fields)]) == [is_free]
+    assert is_kept("gluten", {"text": "Seeded loaf", **fields}) is is_free

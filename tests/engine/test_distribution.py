@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import numseek
-from numseek.engine import distribution
+from numseek.engine.search import distribution
 from numseek.server.histograms import histogram
 
 TENTS = ["900 g", "2 lb", "1.4 kg", "2000 g", "2.6 kg", "11 lb"]

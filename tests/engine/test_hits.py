@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 import numseek
-from numseek.engine.ranking import explanation
+from numseek.engine.search import explanation
 
 TENTS = [
     {"id": "light", "text": "Solo tent, weighs 900 g. $240", "brand": "Fell"},

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import numseek
-from numseek.engine.backends.embedded import columns, linked, strategy, view
+from numseek.engine.backends.embedded import facts, relevance, strategy
 from numseek.engine.backends.embedded.strategy import forced
 from numseek.eval.bench import products
 from numseek.indexer.storage import codes
@@ -63,7 +63,7 @@ def test_each_strategy_finds_the_nearest_that_pass(shop, catalogue, name, column
     for query in (f"{topic} {wording}" for topic in TOPICS):
         nearest = np.argsort(-np.where(passing, vectors @ encoder.encode_queries([query])[0], -2))[:50]
         with forced(name):
-            results = shop.search(query, 50, strict=True, mode="dense")
+            results = shop.search(query, 50, strict=True, on_topic=False, mode="dense")
         assert passing[ids(results)].all()
         assert results.total == passing.sum()
         assert results.strategies[0].startswith("exact" if name == "exact" else "approximate")
@@ -90,7 +90,7 @@ def test_if_k_documents_qualify_k_come_back(shop, catalogue, name, share):
     plan = numseek.Plan(topic=heaviest, conditions=shop.parse(f"kettle {wording}").conditions)
     for k in 10, int(passing.sum()) // 3, int(passing.sum()):
         with forced(name):
-            found = ids(shop.search(plan, k, strict=True))
+            found = ids(shop.search(plan, k, strict=True, on_topic=False))
         assert len(set(found)) == k
         assert passing[found].all()
 
@@ -98,7 +98,10 @@ def test_if_k_documents_qualify_k_come_back(shop, catalogue, name, share):
 def test_the_strategy_follows_the_number_that_pass(shop, catalogue):
     assert [strategy.choose(passing, 1_000_000, 200) for passing in (1_000, 10_000, 100_000)] == list(STRATEGIES)
     assert strategy.choose(100_000, 1_000_000, 50_000) == "exact"
-    few, many = (shop.search(f"kettle {condition(catalogue, 'price', share)[0]}", strict=True) for share in (0.05, 0.9))
+    few, many = (
+        shop.search(f"kettle {condition(catalogue, 'price', share)[0]}", strict=True, on_topic=False, mode="text")
+        for share in (0.05, 0.9)
+    )
     assert few.strategies == (f"exact: {few.total:,} of {len(shop):,} passages",)
     assert many.strategies == (f"approximate: {many.total:,} of {len(shop):,} passages",)
 
@@ -117,7 +120,7 @@ def test_common_terms_score_as_rare_ones_do(shop, monkeypatch):
     queries = ["ideal", "ideal suits", "kettle made ideal", "steel kettle price", "kg weighs"]
     with forced("exact"):
         expected = shop.search_many(queries, 30)
-        monkeypatch.setattr(view, "_COMMON_BEYOND", 0)
+        monkeypatch.setattr(relevance, "_COMMON_BEYOND", 0)
         found = numseek.Index(shop.info()["location"]).search_many(queries, 30)
     for want, got in zip(expected, found, strict=True):
         assert [hit.score for hit in got] == pytest.approx([hit.score for hit in want], abs=1e-5)
@@ -134,8 +137,7 @@ class Scattered:
         return [np.random.default_rng(zlib.crc32(text.encode())).normal(size=self.dimensions) for text in texts]
 
 
-def test_wide_ranges_count_documents_with_several_values(indexed, monkeypatch):
-    monkeypatch.setattr(columns, "_BANDED_BEYOND", 0)
+def test_wide_ranges_count_documents_with_several_values(indexed):
     random = np.random.default_rng(0)
     weights = [random.integers(1, 400, random.integers(0, 4)).tolist() for _ in range(1_500)]
     texts = {str(at): "Crate. " + " ".join(f"It is {weight} kg." for weight in own) for at, own in enumerate(weights)}
@@ -147,7 +149,7 @@ def test_wide_ranges_count_documents_with_several_values(indexed, monkeypatch):
 
 
 def test_documents_with_rival_numbers_are_judged_alike_in_blocks(indexed, monkeypatch):
-    monkeypatch.setattr(linked, "_SCORED_TOGETHER", 7)
+    monkeypatch.setattr(facts, "_WEIGHED_TOGETHER", 7)
     texts = {str(at): f"Film f{at} had a budget of ${900 - at}M and revenue of ${at}M." for at in range(1, 400)}
     index = indexed(texts, encoder=Scattered(4))
     results = index.search("revenue under $50.5M", 100, strict=True)

@@ -6,7 +6,6 @@ import pytest
 
 import numseek
 from numseek import Plan, Settings
-from numseek.engine.ranking import exclusion
 
 SYNONYMS = {"chevy": "chevrolet", "VW": "Volkswagen", "clock reading": "odometer", "lorry": "pickup truck"}
 COLUMNS = "id", "title", "model_year", "accident", "odometer", "price"
@@ -111,9 +110,7 @@ def test_what_is_excluded_is_off_the_topic_unless_it_is_denied(indexed):
     assert index.search("no-bake cake")[0].id == "fridge"
 
 
-def test_a_fields_value_settles_documents_that_were_not_read(indexed, monkeypatch):
-    monkeypatch.setattr(exclusion, "_FIRST_READ", 2)
-    monkeypatch.setattr(exclusion, "_MOST_READ", 2)
+def test_a_fields_value_settles_a_negation(indexed):
     index = indexed([{"id": n, "text": "Double room", "smoking": "Yes" if n < 2 else "No"} for n in range(12)])
     assert matches(index, "non-smoking room") == set(map(str, range(2, 12)))
 

@@ -1,4 +1,4 @@
-"""Which documents are on a topic: docs/ranking.md, "On the topic"."""
+"""Which documents are on a topic: docs/matching.md."""
 
 import gc
 import weakref
@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import numseek
-from numseek.engine.ranking import census
-from numseek.engine.ranking.titles import Says, judge, usual_stems
 from numseek.indexer.encoders.loading import load_encoder
+from numseek.indexer.profile.nouns import noun_key, sorts_of
+from numseek.indexer.profile.things import naming_of
 
 GOODS = [
     ("tv", "Arvo 55-inch 4K TV", "Televisions", "Arvo", 480),
@@ -77,23 +77,28 @@ def test_the_cheapest_is_the_thing_itself(shop):
 @pytest.mark.parametrize(
     ("title", "noun", "expected"),
     [
-        ("Gaming Laptop (16 GB) with Charger", "laptop", Says.IS),
-        ("Phone 5000mAh Battery Dual SIM", "phone", Says.IS),
-        ("Wool Beanie Hat", "beanie", Says.IS),
-        ("Leather Sofa", "leather", Says.IS),
-        ("Folding Bicycle", "bike", Says.IS),
-        ("LED Desk Lamp", "desk", Says.IS_ANOTHER),
-        ("Pear 15 Pro Max Case", "pear", Says.IS_ANOTHER),
-        ("Tablet with Case", "case", Says.IS_ANOTHER),
-        ("Looking for an apartment", "apartment", Says.NOTHING),
+        ("Gaming Laptop (16 GB) with Charger", "laptop", True),
+        ("Phone 5000mAh Battery Dual SIM", "phone", True),
+        ("Wool Beanie Hat", "beanie", True),
+        ("Anchovies in Olive Oil, 2 oz", "oil", False),
+        ("Wireless In-Ear Earbuds with Mic", "earphones", True),
+        ("Tolva 108 cm (43 inches) Smart LED TV X43 (Black)", "television", True),
+        ("Harvest Farms, Protein Bars Chocolate Brownie", "bar", True),
+        ("Dark Roast Coffee Pods", "coffee", True),
+        ("Vanilla Ice Cream", "cream", False),
+        ("Trail Rucksack 30 L", "backpack", True),
+        ("Folding Bicycle", "bike", True),
+        ("LED Desk Lamp", "desk", False),
+        ("Pear 15 Pro Max Case", "pear", False),
+        ("Tablet with Case", "case", False),
+        ("Looking for an apartment", "apartment", False),
     ],
 )
 def test_a_title_says_what_it_sells(title, noun, expected):
-    assert judge(title, *usual_stems(noun))[0] is expected
+    assert bool(naming_of(title).things.intersection(sorts_of(noun_key(noun)))) is expected
 
 
-def test_accessories_beyond_the_titles_that_are_read_are_told_by_their_nouns(indexed, monkeypatch):
-    monkeypatch.setattr(census, "CENSUS_SIZE", 12)
+def test_accessories_are_told_by_their_nouns(indexed):
     sets = [{"id": f"tv{n}", "title": f"Arvo {30 + n}-inch TV", "price": f"${200 + n}"} for n in range(20)]
     brackets = [{"id": f"bracket{n}", "title": f"Arvo TV Bracket B{n}", "price": f"${10 + n}"} for n in range(20)]
     assert on_topic(indexed(sets + brackets), "tv under $900") == {each["id"] for each in sets}
@@ -133,7 +138,7 @@ def test_a_code_that_the_encoder_cannot_place_finds_the_documents_that_have_it(i
     assert on_topic(index, "zx9q7") == {"part"}
 
 
-def test_an_encoder_without_landmarks_has_weights_of_its_own(indexed):
+def test_another_encoder_makes_its_own_landmarks(indexed):
     class Renamed:
         name = "renamed"
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from numseek import Index, NumseekError
-from numseek.engine.ranking.census import knowledge_of
 from numseek.indexer.encoders import hub
 from numseek.indexer.encoders.loading import DEFAULT_MODEL, load_encoder
 from numseek.indexer.encoders.transformer import Transformer
@@ -34,13 +33,12 @@ def test_a_quantized_vector_does_not_depend_on_the_other_texts():
     np.testing.assert_array_equal(encoder.encode(TEXTS), [encoder.encode([text])[0] for text in TEXTS])
 
 
-def test_an_index_reopens_with_the_quantized_model_and_keeps_its_landmarks(tmp_path):
+def test_an_index_reopens_with_the_quantized_model(tmp_path):
     Index(tmp_path / "index", encoder=QUANTIZED).add([{"id": "a", "text": "Dome tent, 2 kg"}, "Rye bread, 1 kg"])
     index = Index(tmp_path / "index")
     index.add([{"id": "b", "text": "Tunnel tent, 4 kg"}])
     np.testing.assert_array_equal(vector_of(index, "b"), load_encoder(QUANTIZED).encode(["Tunnel tent, 4 kg"])[0])
     assert index.search("tent under 3 kg")[0].id == "a"
-    assert knowledge_of(index._backend.snapshot()).bearings is not None
     with pytest.raises(NumseekError, match=f"built with the encoder sentence-transformers/{QUANTIZED}, not"):
         Index(tmp_path / "index", encoder=DEFAULT_MODEL).search("tent")
 
