@@ -231,8 +231,7 @@ class Index:
         It embeds nothing, unless a new revision of the encoder gives other vectors than the stored ones.
         """
         chosen = checked_settings(settings) or self._settings
-        before = self._existing()
-        revised = self._encoder.revised(before.header)
+        revised = self._encoder.revised(self._existing().header)
 
         def renewed(stored: Header | None) -> Header:
             if stored is None:
@@ -240,9 +239,8 @@ class Index:
             revision = revised.revision if revised else stored.encoder_revision
             return replace(stored.read_afresh(), settings=chosen or stored.settings, encoder_revision=revision)
 
-        with self._backend.writer(renewed) as writer:
-            # Another process may have committed while this one waited for the lock.
-            stored = (self._backend.snapshot() or before).scan()
+        with self._backend.writer(renewed, rereading=True) as writer:
+            stored = writer.scan()
             count = rewrite(embedded_by(revised, stored) if revised else stored, writer, progress or _quiet)
             writer.commit()
         self._settings = chosen
@@ -299,9 +297,7 @@ class Index:
             header, changes = writer.header, Changes(writer.lookup)
             encoder, confirm = self._encoder.of(header), partial(self._encoder.confirmed, header)
             report = ingest(chain(opening, stream), changes, writer, encoder, progress or _quiet, confirm)
-            swept = (
-                sweep(stored_batches(self._backend), changes.seen, scope, writer) if scope and scope.sync else Swept()
-            )
+            swept = sweep(writer.scan(), changes.seen, scope, writer) if scope and scope.sync else Swept()
             writer.commit()
         return report, swept
 

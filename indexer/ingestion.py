@@ -38,6 +38,10 @@ class Writer(Protocol):
         """Those of the documents that the index held before this change."""
         ...
 
+    def scan(self) -> Iterator[list[Embedded]]:
+        """Every document that it held, in batches. Writing one back never undoes what another writer did since."""
+        ...
+
     def encode(self, texts: Sequence[str], encoder: CheckedEncoder) -> Vectors:
         """The passages' vectors. A writer may remember them, so that an interrupted run can resume."""
         ...

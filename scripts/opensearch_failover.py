@@ -99,7 +99,7 @@ def run() -> bool:
     # The worst node to lose is the one that manages the cluster. Clients talk to another, as a load balancer would.
     victim = int(ask(1, "/_cat/cluster_manager?format=json")[0]["node"].removeprefix("node"))
     survivor = victim % 3 + 1
-    url = f"{node_url(survivor)}/{NAME}?shards=3&replicas=1&hold=0"
+    url = f"{node_url(survivor)}/{NAME}?shards=3&replicas=1"
     with Index(url, encoder=StandInEncoder()) as index:
         index.add(batch("first"))
     ask(survivor, f"/_cluster/health/{NAME}?wait_for_status=green&timeout=120s")

@@ -19,15 +19,14 @@ from numseek.indexer.encoders.loading import load_encoder
 
 @contextmanager
 def indexed(server: str, suite: Suite) -> Iterator[dict[str, Index]]:
-    """An embedded index, and one of three shards that is searched in both ways. Embeddings are cached on disk."""
+    """An embedded index, and one of three shards. Embeddings are cached on disk."""
     encoder = CachedEncoder(load_encoder(), default_cache())
     url = f"{server}/numseek-parity-{uuid.uuid4().hex}"
     try:
         with TemporaryDirectory() as folder, Index(Path(folder, "index"), encoder=encoder) as embedded:
             embedded.add({"id": key, "text": text} for key, text in suite.documents.items())
             embedded.copy(f"{url}?shards=3")
-            held, on_shards = (Index(f"{url}?hold={hold}", encoder=encoder) for hold in (100_000, 0))
-            yield {"embedded": embedded, "held": held, "on the shards": on_shards}
+            yield {"embedded": embedded, "cluster": Index(url, encoder=encoder)}
     finally:
         urllib.request.urlopen(urllib.request.Request(f"{url}?ignore_unavailable=true", method="DELETE")).close()
 

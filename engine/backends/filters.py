@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from numseek.engine.backends.gauge import Gauge
 from numseek.engine.backends.link import LabelSet, Link, Weighed
 
 Array = NDArray[Any]
@@ -20,6 +21,11 @@ class Ruler(Protocol):
 
     @property
     def link(self) -> Link: ...
+
+    @property
+    def gauge(self) -> Gauge:
+        """The same keys as plain numbers."""
+        ...
 
     def keys(self, weighed: Weighed) -> Array:
         """A verdict's level, or a place in an order. It is infinite for a fact that has no place."""

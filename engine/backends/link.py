@@ -15,7 +15,7 @@ from numseek.indexer.storage.arrays import offsets_of, rows_of
 
 Array = NDArray[Any]
 
-_PASSAGE_LEEWAY = 200  # in a link's points: passages word one measure in different ways
+PASSAGE_LEEWAY = 200  # in a link's points: passages word one measure in different ways
 
 
 class LabelSet:
@@ -142,7 +142,7 @@ class Link:
             likeliest = np.full(documents.max(initial=0) + 1, -1, np.int32)
             np.maximum.at(likeliest, holders, rivals)
             best = likeliest.take(documents.take(owners))
-            level = (best < 0) | (scores >= best - self.doubt - _PASSAGE_LEEWAY)
+            level = (best < 0) | (scores >= best - self.doubt - PASSAGE_LEEWAY)
             stands, decides = decides | (stands & level), decides & level
         if np.count_nonzero(stands) < len(stands):
             rows, owners, scores, decides = rows[stands], owners[stands], scores[stands], decides[stands]

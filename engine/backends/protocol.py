@@ -109,8 +109,8 @@ class Searcher(Protocol):
         """The most relevant that pass. There are `limit` of them, if that many pass."""
         ...
 
-    def first(self, filter_: Filter, order: Ruler, limit: int) -> Array:
-        """Of those that pass and have a finite key, the `limit` with the least."""
+    def first(self, filter_: Filter, order: Ruler, text: TextQuery, limit: int) -> Array:
+        """Of those that pass and have a finite key, the `limit` with the least. They will be ranked by `text`."""
         ...
 
     def every(self, filter_: Filter) -> Array:
@@ -209,8 +209,13 @@ class Backend(Protocol):
         """The newest state, or None if there is no index yet. It is the same object for as long as nothing changes."""
         ...
 
-    def writer(self, choose_header: Callable[[Header | None], Header]) -> AbstractContextManager[Writer]:
-        """Start a change. `choose_header` sees the stored header, if any, and gives the one to write."""
+    def writer(
+        self, choose_header: Callable[[Header | None], Header], *, rereading: bool = False
+    ) -> AbstractContextManager[Writer]:
+        """Start a change. `choose_header` sees the stored header, if any, and gives the one to write.
+
+        An index of an older format may refuse any change but `rereading` it all.
+        """
         ...
 
     def compact(self) -> None:

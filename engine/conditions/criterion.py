@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numseek.engine.backends.filters import NOTHING, Filter, Judged
+from numseek.engine.backends.gauge import Band, Distance, Gauge
 from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.catalog import Comparison
@@ -70,6 +71,22 @@ class Criterion:
         """The documents with this verdict or a better one, down to MISSED."""
         return Judged(self, level.value) if self.limits else NOTHING
 
+    @property
+    def gauge(self) -> Gauge:
+        """`keys`, for a script."""
+        rules = [
+            [
+                Band(limits.high, limits.low, 0, Level.MET, _WEAK),
+                *[Band(limits.also_high, limits.also_low, 0, Level.MET, _WEAK)] * (self.unit.kind == "data size"),
+                Band(limits.outer_high, limits.outer_low, 0, _BOUNDARY, _UNSTATED),
+                Band(limits.high, -inf, 1, _WEAK, _UNSTATED),
+                Band(inf, limits.low, -1, _WEAK, _UNSTATED),
+                Band(inf, -inf, 0, _MISSED, _UNSTATED),
+            ]
+            for limits in self.limits
+        ]
+        return Gauge(self.comparison.first_routes, self.comparison.edges, rules)
+
     def keys(self, weighed: Weighed) -> Array:
         """The verdict that each fact gives. One in doubt gives `weak` at best, and never `missed`."""
         facts = weighed.facts
@@ -103,6 +120,16 @@ class Nearness(NamedTuple):
     @property
     def link(self) -> Link:
         return self.criterion.link
+
+    @property
+    def gauge(self) -> Gauge:
+        """`keys`, for a script."""
+        comparison, is_linear = self.criterion.comparison, self.criterion.unit.kind in _LINEAR_KINDS
+        rules = [
+            Distance(limits.aim_low, limits.aim_high, route.conversion.source.factor * is_linear)
+            for limits, route in zip(self.criterion.limits, comparison.routes, strict=True)
+        ]
+        return Gauge(comparison.first_routes, comparison.edges, rules)
 
     def keys(self, weighed: Weighed) -> Array:
         """0 for a fact that overlaps the aim. Years and temperatures differ by steps, and the rest by ratios."""

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from numseek.engine.backends.gauge import Gauge, Line
 from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.catalog import Catalog, Comparison, Need, side_of
@@ -39,6 +40,13 @@ class Sorting:
     @property
     def link(self) -> Link:
         return self.comparison.link
+
+    @property
+    def gauge(self) -> Gauge:
+        """`keys`, for a script."""
+        comparison, sign = self.comparison, -1 if self.sort.descending else 1
+        rules = [Line(sign * way.scale, sign * way.shift) for way, _ in comparison.routes]
+        return Gauge(comparison.first_routes, comparison.edges, rules)
 
     def keys(self, weighed: Weighed) -> Array:
         """Each deciding fact's place, least first. A range counts by its better end."""

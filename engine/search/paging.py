@@ -80,8 +80,8 @@ class Pager:
         if field_order and bucket.matches:
             handles = searcher.every(filter_)
             leading = np.lexsort((searcher.id_keys(handles), field_order.keys(searcher, handles)))[:size]
-            return np.sort(handles.take(leading))
-        pools = [searcher.first(filter_, order, size) for order in bucket.orders]
+            return searcher.best(all_of(Among(np.sort(handles.take(leading))), filter_), self.text, size)
+        pools = [searcher.first(filter_, order, self.text, size) for order in bucket.orders]
         if not pools or len(pools[0]) < size or (bucket.matches and not self.fitted.sorting):
             pools.append(searcher.best(filter_, self.text, size))
         return pools[0] if len(pools) == 1 else distinct(np.concatenate(pools))

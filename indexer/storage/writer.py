@@ -1,7 +1,7 @@
 """Builds one commit of an embedded index. The caller holds the write lock."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -53,6 +53,10 @@ class SegmentWriter:
     def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
         """Those of the documents that the index held before this change."""
         return self._base.lookup(ids)
+
+    def scan(self) -> Iterator[list[Embedded]]:
+        """Every document that it held."""
+        return self._base.scan()
 
     def encode(self, texts: Sequence[str], encoder: CheckedEncoder) -> Vectors:
         """The passages' vectors, which are remembered until the commit."""

@@ -6,9 +6,6 @@ import uuid
 
 import pytest
 
-# On a cluster, searches run on the shards or on documents that the client holds, whatever the index's size.
-URL_OPTIONS = {"opensearch": "?hold=0", "held": "?hold=20000"}
-
 
 @pytest.fixture(scope="module")
 def locations(tmp_path_factory):
@@ -21,14 +18,14 @@ def locations(tmp_path_factory):
         if not server:
             pytest.skip("needs a server: NUMSEEK_TEST_OPENSEARCH=$(scripts/opensearch.sh start)")
         urls.append(f"{server}/numseek-test-{uuid.uuid4().hex}")
-        return urls[-1] + URL_OPTIONS[backend]
+        return urls[-1]
 
     yield new
     for url in urls:
         urllib.request.urlopen(urllib.request.Request(f"{url}?ignore_unavailable=true", method="DELETE")).close()
 
 
-@pytest.fixture(scope="module", params=["embedded", *URL_OPTIONS])
+@pytest.fixture(scope="module", params=["embedded", "opensearch"])
 def backend(request):
     return request.param
 

@@ -331,8 +331,12 @@ def test_each_rejected_document_is_named_and_the_rest_are_kept(serve, node):
 def test_a_document_that_the_real_cluster_rejects(node):
     index = Index(f"{node.url}?shards=1&replicas=0", encoder=FlatEncoder())
     index.add(RECORDS[:1])
-    node.send("PUT", f"/{node.name}/_settings", {"mapping.nested_objects.limit": 2})
+    pipeline = f"/_ingest/pipeline/{node.name}"
+    node.send("PUT", pipeline, {"processors": [{"fail": {"if": "ctx.length > 5", "message": "too long"}}]})
+    node.send("PUT", f"/{node.name}/_settings", {"default_pipeline": node.name})
     assert "'many': " in failure(index.add, [*RECORDS, {"id": "many", "text": "lamp of 1 kg, 2 m and 3 W for $4"}])
+    node.send("PUT", f"/{node.name}/_settings", {"default_pipeline": None})
+    node.send("DELETE", pipeline)
     assert (len(index), index.info()["shards"], index.info()["replicas"]) == (40, 1, 0)
 
 
@@ -368,8 +372,23 @@ def test_a_document_replaced_in_mid_search_is_judged_as_it_is_shown(serve, node)
             writer.add(changes.pop())
         return node.relay(request)
 
-    results = Index(f"{serve(respond).url}/{node.name}?hold=0", encoder=FlatEncoder()).search("under $25", strict=True)
-    assert sorted(hit.matches[0].quantity.text for hit in results) == ["$10", "$20"] and not changes
+    results = Index(f"{serve(respond).url}/{node.name}", encoder=FlatEncoder()).search("under $45", strict=True)
+    assert sorted(hit.matches[0].quantity.text for hit in results) == ["$10", "$20", "$30", "$40"] and not changes
+
+
+def test_reread_undoes_no_write_or_delete_that_overtakes_it(serve, node):
+    writer = Index(node.url, encoder=FlatEncoder())
+    writer.add(RECORDS)
+    changes = [lambda: writer.delete("lamp2"), lambda: writer.add([{"id": "lamp1", "text": "lamp for $99"}])]
+
+    def respond(request):
+        while "_bulk" in request.path and changes:  # the documents have been read, and are on their way back
+            changes.pop()()
+        return node.relay(request)
+
+    Index(f"{serve(respond).url}/{node.name}", encoder=FlatEncoder()).reread(Settings(dollar="CAD"))
+    assert (len(writer), writer.get("lamp1").text, writer.get("lamp2")) == (39, "lamp for $99", None)
+    assert writer.search("under 50 CAD").total == 38
 
 
 def test_check_finds_a_document_that_was_altered(node):

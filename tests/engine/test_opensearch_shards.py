@@ -1,49 +1,124 @@
-"""What spares the shards work in a large index must change no result. Here a small index counts as large."""
+"""The shards' scripts repeat what the engine does in NumPy, and must come to the same answers."""
 
+import random
+from collections import Counter
+from math import inf
+
+import numpy as np
 import pytest
+from contract_support import WordEncoder
 
 from numseek import Index
-from numseek.eval.bench import products
+from numseek.corpora import demo
+from numseek.engine.backends import filters
+from numseek.engine.backends.filters import EVERYTHING, AllOf, AnyOf, Judged, Not
+from numseek.engine.backends.protocol import NO_TEXT
+from numseek.engine.conditions.criterion import Nearness
+from numseek.engine.search.request import request_of
+from numseek.engine.search.run import Search
+from numseek.indexer.records.values import name_key, value_key
 
 pytest.importorskip("opensearchpy", reason='needs pip install ".[opensearch]"')
 
-from numseek.engine.backends.opensearch import nearby, statistics
+QUERIES = [
+    *demo.QUERIES,
+    "jobs paying over $40 an hour, highest salary first",
+    "exactly 1 TB",
+    "around 20 °C",
+    "before March 2021",
+    "heaviest",
+    "under $100 or over 3 kg",
+]
 
 
 @pytest.fixture(scope="module")
-def url(locations):
-    url = locations("opensearch").partition("?")[0]
-    with Index(url, encoder=products.StandInEncoder()) as index:
-        index.add({"id": str(at), "text": text} for at, text in enumerate(products.Catalogue(1500).texts()))
-    return url
+def twins(locations):
+    """Short and long documents, some with fields, on both back ends."""
+    texts, generator = [item["text"] for item in demo.documents()], random.Random(0)
+    texts = [*generator.sample(texts, 150), "Nurse, salary $45", "Nurse, salary $95,000", "Disk of 1024 GB, from $90"]
+    texts += ["\n\n".join(generator.sample(texts, 25)) for _ in range(12)]
+    fields = [{}, {"brand": "Aero", "Weight (kg)": 2.5}, {"brand": ["Bolt", "Aero"], "price": "$1,200", "stock": -3}]
+    url = locations("opensearch")
+    with Index(locations("embedded"), encoder=WordEncoder()) as embedded, Index(url, encoder=WordEncoder()) as cluster:
+        embedded.add({"id": str(at), "text": text, **fields[at % 3]} for at, text in enumerate(texts))
+        embedded.copy(url)
+        yield embedded, cluster
 
 
-@pytest.fixture
-def indexes(url, monkeypatch):
-    """The index as the shards search it, and as the client does, which scores every document exactly."""
-    monkeypatch.setattr(statistics, "RANKED_WHOLE_UP_TO", 0)
-    monkeypatch.setattr(nearby, "_FEWEST_PASSAGES", 0)
-    monkeypatch.setattr(nearby, "LISTED", 400)
-    with Index(f"{url}?hold=0") as on_shards, Index(url) as held:
-        yield on_shards, held
+def units(searcher, handles):
+    found = searcher.candidates(handles, NO_TEXT)
+    return sorted(zip(found.id_keys.take(found.passage_owners).tolist(), found.passage_numbers.tolist(), strict=True))
 
 
-@pytest.mark.parametrize("options", [{}, {"mode": "dense"}, {"on_topic": True}, {"strict": True}], ids=str)
-def test_scoring_nearby_documents_first_loses_none(indexes, monkeypatch, options):
-    ceilings, ceiling = [], nearby.Nearby.ceiling
-    monkeypatch.setattr(nearby.Nearby, "ceiling", lambda *own: ceilings.append(own) or ceiling(*own))
-    shapes = "{} under $40", "{} under $900", "cheapest {}", "{} around $150", "{}"
-    for topic, shape in zip([*products.topics(8), "something to sleep in", "music"], shapes * 2, strict=True):
-        ours, exact = (index.search(shape.format(topic), 100, **options) for index in indexes)
-        assert ([hit.id for hit in ours], ours.total) == ([hit.id for hit in exact], exact.total)
-        assert [hit.score for hit in ours] == pytest.approx([hit.score for hit in exact], abs=1e-4)
-    assert ceilings
+def rulers_of(index, query):
+    snapshot = index._backend.snapshot()
+    fitted = Search(index._source(snapshot, snapshot.header), index.parse(query), request_of(snapshot)).pager().fitted
+    criteria = [criterion for criterion in fitted.criteria if criterion.answerable]
+    return criteria, [*map(Nearness, criteria), *filter(None, [fitted.sorting])]
 
 
-def test_a_search_with_new_words_takes_few_round_trips(indexes):
-    index, _ = indexes
-    index.search("tent under $300")
-    before = index._backend.round_trips
-    assert len(index.search("copper kettle under $900", strict=True)) == 10
-    # The state, the words, two for the nearest, those with the noun, two for the matches, the page and the total.
-    assert index._backend.round_trips - before <= 9
+@pytest.mark.parametrize("passages", [False, True])
+def test_every_ruler_gives_the_same_verdicts_and_orders(twins, passages):
+    answers = []
+    for index in twins:
+        searcher, found = index._backend.snapshot().searcher(passages=passages), []
+        for criteria, orders in (rulers_of(index, query) for query in QUERIES):
+            found += searcher.counts([Judged(criterion, level) for criterion in criteria for level in range(4)])
+            found += [units(searcher, searcher.first(EVERYTHING, order, NO_TEXT, 7)) for order in orders]
+        answers.append(found)
+    assert answers[0] == answers[1] and sum(map(bool, answers[0])) > 3 * len(QUERIES)
+
+
+@pytest.mark.parametrize("passages", [False, True])
+def test_any_filter_passes_the_same(twins, passages):
+    def answers(index):
+        generator, searcher = random.Random(1), index._backend.snapshot().searcher(passages=passages)
+        (price,), _ = rulers_of(index, "under $500")
+        leaves = [
+            filters.HasEntry(("h:laptop", "@priced")),
+            filters.HasEntryBetween("w:b", "w:c"),
+            filters.HasTerm(("year", "laptop")),
+            filters.HasValue((value_key("brand", "Aero"),)),
+            filters.HasField(name_key("brand")),
+            filters.HasNumber(name_key("stock"), -inf, -0.5),
+            filters.HasAmount(name_key("price"), (1200.0,)),
+            filters.HasLabel(price.link.labels),
+            filters.Among(searcher.best(filters.HasTerm(("year",)), NO_TEXT, 9)),
+            filters.Near(WordEncoder().encode(["the price of a laptop"])[0], 0.3),
+            *(Judged(price, level) for level in (0, 3)),
+        ]
+
+        def tree(depth):
+            parts = tuple(tree(depth - 1) for _ in range(generator.choice([0, 2, 2, 2, 3]) if depth else 0))
+            node = generator.choice([AllOf, AnyOf])(parts) if depth else generator.choice(leaves)
+            return Not(node) if generator.random() < 0.3 else node
+
+        trees = [*leaves, *(tree(depth) for depth in (1, 2, 3) * 12)]
+        return searcher.counts(trees), [units(searcher, searcher.every(each)) for each in trees]
+
+    counts, _ = expected = answers(twins[0])
+    assert answers(twins[1]) == expected and all(counts[:12]) and max(Counter(counts).values()) < len(counts) / 3
+
+
+def test_the_dictionary_is_the_same(twins):
+    ours, theirs = (index._backend.snapshot().searcher() for index in twins)
+    for within in EVERYTHING, filters.HasField(name_key("brand")):
+        for prefix in "w:s", "j:", "w:é", 'w:.*"':
+            assert ours.entries(prefix, within) == theirs.entries(prefix, within)
+        entries = ["w:" + word for word in ours.entries("w:c", EVERYTHING)] + ["@titled", "w:" + "é" * 40]
+        assert ours.tally(entries, within) == theirs.tally(entries, within)
+        assert np.array_equal(ours.sample(within, 20), theirs.sample(within, 20))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"passages": True, "facets": ["brand"]}, {"passages": True, "group_by": "price"}, {"sort": "-stock"}],
+    ids=str,
+)
+def test_searches_give_the_same_hits_and_counts(twins, options):
+    for query in QUERIES[::3]:
+        ours, theirs = (index.search(query, 30, **options) for index in twins)
+        assert [(hit.id, hit.passage, hit.matches, hit.missing) for hit in ours] == [
+            (hit.id, hit.passage, hit.matches, hit.missing) for hit in theirs
+        ]
+        assert (ours.total, ours.facets) == (theirs.total, theirs.facets)

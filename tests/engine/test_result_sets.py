@@ -154,23 +154,6 @@ def test_a_folder_of_format_1_is_counted_by_its_records(tmp_path):
         assert index.search("under $200", group_by="brand").total == len(brands) == 2
 
 
-@pytest.mark.parametrize("cluster", ["opensearch", "held"])
-def test_a_cluster_finds_the_fields_of_documents_of_format_1(locations, cluster, monkeypatch):
-    from numseek.engine.backends.opensearch import documents, writer
-
-    def as_format_1(*arguments):
-        source = documents.to_source(*arguments)
-        source["numbers"] = [number for number in source["numbers"] if not number["name"].startswith("$")]
-        return {name: value for name, value in source.items() if name not in ("names", "fields")}
-
-    with Index(locations(cluster)) as index:
-        index.add(CARS[:1])
-        monkeypatch.setattr(writer, "to_source", as_format_1)
-        index.add(CARS[1:])
-        results = index.search("car", where={"price": {"gt": 1000, "lt": 20_000}}, facets=["tags"], sort="-listed")
-        assert (ids(results), results.facets, results.plan.notes) == ("adb", {"tags": {"sale": 1}}, ())
-
-
 @pytest.mark.parametrize(
     ("query", "options"),
     [

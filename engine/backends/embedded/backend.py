@@ -114,7 +114,9 @@ class EmbeddedBackend:
             _, snapshot = self._opened = commit, searched and EmbeddedSnapshot(searched)
         return snapshot
 
-    def writer(self, choose_header: Callable[[Header | None], Header]) -> AbstractContextManager[SegmentWriter]:
+    def writer(
+        self, choose_header: Callable[[Header | None], Header], *, rereading: bool = False
+    ) -> AbstractContextManager[SegmentWriter]:
         if is_older(self._directory.latest()):
             migrate(self._directory)
         return self._directory.writer(choose_header)

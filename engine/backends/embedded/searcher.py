@@ -73,7 +73,7 @@ class EmbeddedSearcher:
                 return self._least(-np.maximum.reduceat(scores, firsts), documents.take(firsts), limit)
             wanted *= _WANTED_GROWTH
 
-    def first(self, filter_: Filter, order: Ruler, limit: int) -> Array:
+    def first(self, filter_: Filter, order: Ruler, text: TextQuery, limit: int) -> Array:
         passing = self._sieve.passing(filter_)
         owners, keys = self._sieve.keys(order, passing)
         kept = mask_of(passing).take(owners) & np.isfinite(keys)

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
-from numseek.engine.backends.protocol import RANKED_WHOLE_UP_TO
 from numseek.indexer.errors import NumseekError
 
 USER_VARIABLE = "NUMSEEK_OPENSEARCH_USER"
@@ -15,21 +14,13 @@ CA_VARIABLE = "NUMSEEK_OPENSEARCH_CA_FILE"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")
 _PREFIX = re.compile(r"(?:/[\w~-][\w.~-]*)*", re.ASCII)
 _HOST = re.compile(r"[\w.:-]+", re.ASCII)
-_OPTION_RANGES = {
-    "shards": range(1, 1025),
-    "replicas": range(100),
-    "timeout": range(1, 86_401),
-    "hold": range(1_000_000),
-}
+_OPTION_RANGES = {"shards": range(1, 1025), "replicas": range(100), "timeout": range(1, 86_401)}
 _EXAMPLE = "as in http://localhost:9200/products"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Address:
-    """`shards` and `replicas` act only when the index is created. `prefix` is the path of a reverse proxy.
-
-    The client holds the documents of an index that has up to `hold` passages.
-    """
+    """`shards` and `replicas` act only when the index is created. `prefix` is the path of a reverse proxy."""
 
     location: str
     secure: bool
@@ -40,7 +31,6 @@ class Address:
     shards: int = 3
     replicas: int | None = None
     timeout: int = 60
-    hold: int = RANKED_WHOLE_UP_TO
 
 
 def parse_address(url: str) -> Address:

@@ -1,57 +1,34 @@
 """An index on an OpenSearch cluster, behind the back-end protocol."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 from numseek.engine.backends.opensearch import reading, schema
 from numseek.engine.backends.opensearch.address import parse_address
 from numseek.engine.backends.opensearch.client import Client, RefusalError
-from numseek.engine.backends.opensearch.documents import PACKED_FIELDS, checksum, embedded_of, unpacked
-from numseek.engine.backends.opensearch.header import parse_header
-from numseek.engine.backends.opensearch.held import HeldIndex, HeldSearcher
-from numseek.engine.backends.opensearch.holding import Holder
+from numseek.engine.backends.opensearch.documents import checksum, embedded_of, unpacked
+from numseek.engine.backends.opensearch.rows import Caution
 from numseek.engine.backends.opensearch.searcher import ClusterSearcher
 from numseek.engine.backends.opensearch.statistics import State, Statistics, read_state
 from numseek.engine.backends.opensearch.writer import ClusterWriter
-from numseek.engine.backends.protocol import REMEMBERED_VALUES, SAMPLE_SIZE, Array, Searcher, TextQuery, Vectors
+from numseek.engine.backends.protocol import REMEMBERED_VALUES, Array
 from numseek.engine.memo import Memo
 from numseek.indexer.analysis import Embedded
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 from numseek.indexer.label import Label
 
-_EAGER_SECONDS = 60  # how long hits bring their records, once a document has changed under a search
 _MERGE_TIMEOUT = 86_400
 
 
-class Caution:
-    """Remembers that documents are changing under searches."""
-
-    def __init__(self) -> None:
-        self._until = float("-inf")
-
-    def __bool__(self) -> bool:
-        return time.monotonic() < self._until
-
-    def renew(self) -> None:
-        """Start or prolong it."""
-        self._until = time.monotonic() + _EAGER_SECONDS
-
-
 class ClusterSnapshot:
-    """The statistics of one state of the index. Unless its documents are held, they are read as they are now."""
+    """The statistics of one state of the index. Its documents are read as they are now."""
 
-    def __init__(self, client: Client, state: State, holder: Holder, caution: Caution) -> None:
-        self.state = state
-        self.header = parse_header(state.header, client.address.location)
-        self.size = state.documents
+    def __init__(self, client: Client, state: State, caution: Caution) -> None:
+        self.state, self.size, self.passages = state, state.documents, state.passages
         self.spellings: Memo[int, Any] = Memo(REMEMBERED_VALUES)
-        self._client = client
-        self._statistics = Statistics(client, state)
-        self._holder = holder
-        self._caution = caution
+        self._client, self._statistics, self._caution = client, Statistics(client, state), caution
+        self.header = self._statistics.header
 
     @property
     def labels(self) -> list[Label]:
@@ -61,26 +38,16 @@ class ClusterSnapshot:
     def label_counts(self) -> Array:
         return self._statistics.vocabulary.counts
 
-    @cached_property
+    @property
     def label_sizes(self) -> Array:
-        return self._statistics.label_sizes()
-
-    @cached_property
-    def sample(self) -> Vectors:
-        if held := self._held:
-            return held.table.fields["vectors"].rows[held.rows.passage_offsets[:-1][:SAMPLE_SIZE]]
-        return self._statistics.sample(self.header.dimensions)
+        return self._statistics.vocabulary.sizes
 
     def field_names(self) -> Iterator[str]:
-        return self._statistics.fields.names()
+        return iter(self._statistics.field_names)
 
-    def searcher(self, text: TextQuery) -> Searcher:
-        if self._held:
-            return HeldSearcher(self._held, text)
-        eager, renew = bool(self._caution), self._caution.renew
-        return ClusterSearcher(
-            self._client, self._statistics, self.header.settings, text, eager=eager, on_outdated=renew
-        )
+    def searcher(self, *, passages: bool = False) -> ClusterSearcher:
+        passages &= self.passages > self.size
+        return ClusterSearcher(self._statistics, self._caution, passages=passages)
 
     def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
         return reading.lookup(self._client, ids)
@@ -100,11 +67,6 @@ class ClusterSnapshot:
             "format": schema.stored_format(self._client),
         }
 
-    @cached_property
-    def _held(self) -> HeldIndex | None:
-        table = self._holder.documents(self.state, self.header.dimensions)
-        return table and HeldIndex(table, self._statistics, self.header.settings)
-
 
 class OpenSearchBackend:
     """Every call asks the shards for their state, and so sees what any process has committed."""
@@ -113,7 +75,6 @@ class OpenSearchBackend:
         self._client = Client(parse_address(url))
         self.location = self._client.address.location
         self._snapshot: ClusterSnapshot | None = None
-        self._holder = Holder(self._client)
         self._caution = Caution()
 
     @property
@@ -128,11 +89,11 @@ class OpenSearchBackend:
             self._snapshot = None
             return None
         if known is None or known.state != state:
-            known = self._snapshot = ClusterSnapshot(self._client, state, self._holder, self._caution)
+            known = self._snapshot = ClusterSnapshot(self._client, state, self._caution)
         return known
 
-    def writer(self, choose_header: Callable[[Header | None], Header]) -> ClusterWriter:
-        return ClusterWriter(self._client, choose_header)
+    def writer(self, choose_header: Callable[[Header | None], Header], *, rereading: bool = False) -> ClusterWriter:
+        return ClusterWriter(self._client, choose_header, rereading=rereading)
 
     def compact(self) -> None:
         # Only after a flush can a merge drop the copies of the requests that were kept for recovering replicas.
@@ -144,10 +105,10 @@ class OpenSearchBackend:
     def check(self) -> None:
         """Every shard must answer, and every document must match its checksum."""
         damaged = []
-        for hits in reading.scan(self._client, ["checksum", *PACKED_FIELDS]):
+        for hits in reading.scan(self._client, ["checksum", *schema.PACKED_FIELDS]):
             for hit in hits:
                 record = hit.get("_source", {}).get("record")
-                packed = (unpacked(hit, name) for name in PACKED_FIELDS)
+                packed = (unpacked(hit, name) for name in schema.PACKED_FIELDS)
                 if not isinstance(record, str) or [checksum(record, packed)] != hit["fields"].get("checksum"):
                     damaged.append(hit["_id"])
         if damaged:
@@ -157,7 +118,7 @@ class OpenSearchBackend:
             )
 
     def close(self) -> None:
-        self._snapshot, self._holder = None, Holder(self._client)
+        self._snapshot = None
         self._client.close()
 
     def _state(self, *, mapping_checked: bool) -> State | None:

@@ -13,7 +13,7 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.retries import attempts
 
 REQUEST_BYTES = 4_000_000
-_TOO_LARGE = 413
+_CONFLICT, _TOO_LARGE = 409, 413
 _REPLY_FIELDS = "error,items.*.status,items.*.result,items.*.error"
 
 
@@ -24,9 +24,9 @@ class Action(NamedTuple):
     lines: bytes
 
 
-def indexing(id_: str, source: Json) -> Action:
-    """Adds or replaces a document."""
-    return Action(id_, to_line({"index": {"_id": stored_id(id_)}}) + to_line(source))
+def indexing(id_: str, source: Json, version: Json) -> Action:
+    """Adds or replaces a document. Given a version, it replaces only that, and otherwise does nothing."""
+    return Action(id_, to_line({"index": {"_id": stored_id(id_), **version}}) + to_line(source))
 
 
 def deleting(id_: str) -> Action:
@@ -65,7 +65,7 @@ class Bulk:
         again = []
         for action, item in zip(actions, reply["items"], strict=True):
             (outcome,) = item.values()
-            if "error" not in outcome:
+            if "error" not in outcome or outcome["status"] == _CONFLICT:
                 self.rejected.pop(action.id, None)
                 self.deleted += outcome.get("result") == "deleted"
                 continue

@@ -1,40 +1,35 @@
-"""A document as the cluster stores it, and the way back. data/scores.painless reads `codes` and `postings`."""
+"""A document as the cluster stores it, and the way back. docs/opensearch.md describes the fields."""
 
 import base64
 import hashlib
 import json
-import sys
+import math
+import struct
 import zlib
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from numseek.engine.backends.opensearch.client import Json
-from numseek.engine.backends.protocol import Array, Vectors
-from numseek.indexer.analysis import Analysis, Embedded, Fact, Record
+from numseek.engine.backends.opensearch.schema import FORMAT_VERSION, PACKED_FIELDS
+from numseek.engine.backends.protocol import Vectors
+from numseek.indexer.analysis import Analysis, Embedded, Record
+from numseek.indexer.dictionary import fitted
 from numseek.indexer.label import Label
-from numseek.indexer.origins import origin_key, origins_of
-from numseek.indexer.reading.facts.context import Context
-from numseek.indexer.records.values import field_names, field_values, leaves, value_key
-from numseek.indexer.storage.arrays import FIELD_VALUE
+from numseek.indexer.records.values import field_names, field_values
+from numseek.indexer.storage.arrays import FACT, FIELD_VALUE
 from numseek.indexer.terms import key_of
 
-# As storage.arrays.FACT, but a label is known by its key, since writers share no numbering.
+# A label is known by its key, since writers share no numbering.
 STORED_FACT = np.dtype(
-    [("first", "<f8"), ("last", "<f8"), ("open", "<i4"), ("label", "<i8")]
-    + [(name, "<i4") for name in ("passage", "cell", "start", "end")]
+    [(name, "<i8" if name == "label" else FACT[name]) for name in FACT.names or () if not name.endswith("_vector")]
 )
-SPAN = np.dtype(("<i4", (2,)))
 STORED_VALUE = np.dtype([("name", "<i8"), *FIELD_VALUE.descr])
-PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors", "contexts", "fields")
-CODE_BLOCK = 8  # codes are padded to a multiple of this many dimensions
-
-# The first word is 48 bits of the term's key and the passage's length, the second the passage and the term's count.
-# In `contexts`, the fact and the word's place take the second word.
-POSTING = np.dtype([("term", ">u8"), ("place", ">u4")])
+SPAN = np.dtype(("<i4", (2,)))
+# `word` is a term's code over 16 bits of the passage's length, and `place` the passage over 8 bits of the term's count.
+# In `contexts`, `place` is the fact over the word's place there.
+POSTING = np.dtype([("word", "<u8"), ("place", "<u4")])
 _MAX_TERM_COUNT, _MAX_LENGTH = 0xFF, 0xFFFF
 # The sum of these over 268 million documents is still exact in the double that an aggregation gives.
 _CHECKSUM_BITS = 25
@@ -51,25 +46,19 @@ def token(key: int) -> str:
     return f"{key:x}"
 
 
-def amounts_token(key: int) -> str:
-    """The keyword under which a field's amounts are filed, apart from its plain numbers."""
-    return f"${token(key)}"
+def entry_token(entry: str) -> str:
+    """An entry of the dictionary as a keyword, with a character for each of its bytes."""
+    return fitted(entry).decode("latin-1")
 
 
-def stored_values(fields: Mapping[str, Any]) -> Array:
-    """A record's values, as they are packed."""
-    return np.array(field_values(fields), STORED_VALUE)
-
-
-def unshown_keys(record: Record) -> Array:
-    """The keys that a record is filed under beside those of its packed values: of its id, blanks and files."""
-    blanks = [(name, value) for name, value in leaves(record.fields) if isinstance(value, str) and not value.strip()]
-    files = [origin_key(origin.file, origin.part) for origin in origins_of(record.document)]
-    return np.array([value_key(*pair) for pair in [("id", record.id), *blanks]] + files, np.int64)
+def point(key: int, number: float) -> str:
+    """A key and a number as an IPv6 address: OpenSearch's only type of 128 bits, with ranges in their joint order."""
+    (bits,) = struct.unpack(">q", struct.pack(">d", number + 0.0))
+    return struct.pack(">QQ", key, ~bits if bits < 0 else bits | 1 << 63).hex(":", 2)
 
 
 def term_code(term: str) -> int:
-    """What stands for a term in `postings`."""
+    """What stands for a term in `postings`, or for a word in `contexts`."""
     return key_of(term) >> 15
 
 
@@ -80,12 +69,12 @@ def label_name(label: Label) -> tuple[str, int]:
     return name, key_of(name)
 
 
-def finite(number: float) -> float:
-    """JSON has no infinity, and Lucene takes -0.0 for less than 0.0."""
-    return min(max(number, -sys.float_info.max), sys.float_info.max) + 0.0
+def unit_key(label: Label) -> int:
+    """The key that a label's facts have in `sizes`. The nouns that are counted are too many to keep apart."""
+    return key_of(label.kind if label.kind == "count" else f"{label.kind} {label.unit}")
 
 
-def checksum(record: str, packed: Iterable[bytes] = ()) -> int:
+def checksum(record: str, packed: Iterable[bytes]) -> int:
     """Tells one version of a document from another, and a damaged one from both."""
     running = zlib.crc32(record.encode("utf-8", "surrogatepass"))
     for part in packed:
@@ -95,33 +84,48 @@ def checksum(record: str, packed: Iterable[bytes] = ()) -> int:
 
 def to_source(analysis: Analysis, vectors: Vectors) -> Json:
     """The JSON to index. `vectors` has a row for each passage."""
-    record = analysis.record.to_json()
-    facts = [(*fact[:3], label_name(fact.label)[1], *fact[4:]) for fact in analysis.facts]
-    fields = analysis.record.document.fields
-    values = stored_values(fields)
-    numbers = {(token(key), value) for key, value in analysis.field_numbers}
-    numbers |= {(amounts_token(key), value) for key, _, value, _ in values[values["is_amount"]].tolist()}
+    record, facts, values = analysis.record, analysis.facts, field_values(analysis.record.fields)
+    stated = {name: value for name, value in record._asdict().items() if value is not None}
+    line = json.dumps(stated, ensure_ascii=False, separators=(",", ":"))
+    lengths = [counts.total() for counts in analysis.term_counts]
+    postings = [
+        (term_code(term) << 16 | min(lengths[passage], _MAX_LENGTH), passage << 8 | min(count, _MAX_TERM_COUNT))
+        for passage, counts in enumerate(analysis.term_counts)
+        for term, count in counts.items()
+    ]
+    contexts = [
+        (term_code(word) << 16, fact << 8 | place)
+        for fact, context in enumerate(analysis.contexts)
+        for word, place in context.items()
+    ]
+    scales = (np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-30) / 127).astype("<f4")
     packed = {
-        "spans": np.array(analysis.spans, "<i4").tobytes(),
-        "facts": np.array(facts, STORED_FACT).tobytes(),
-        "postings": _postings(analysis.term_counts),
-        "codes": _codes(vectors),
-        "vectors": vectors.astype("<f4").tobytes(),
-        "contexts": _contexts(analysis.contexts),
-        "fields": values.tobytes(),
+        "spans": np.array(analysis.spans, "<i4"),
+        "facts": np.array([(*fact[:3], label_name(fact.label)[1], *fact[4:]) for fact in facts], STORED_FACT),
+        "postings": np.array(sorted(postings), POSTING),
+        "codes": np.hstack([scales.view(np.int8), np.rint(vectors / scales).astype(np.int8)]),
+        "vectors": vectors.astype("<f4"),
+        "contexts": np.array(sorted(contexts), POSTING),
+        "fields": np.array(values, STORED_VALUE),
     }
+    # A range or a bound may meet any condition, so it is filed where every search of its unit looks.
+    sizes = {(unit_key(own.label), math.nan if own.open or own.first < own.last else own.first) for own in facts}
     return {
-        "key": key_of(analysis.record.document.id),
-        "record": record,
-        "checksum": checksum(record, (packed[name] for name in PACKED_FIELDS)),
-        "passages": len(analysis.spans),
-        "length": sum(counts.total() for counts in analysis.term_counts),
-        "terms": list(set().union(*analysis.term_counts)),
-        "values": list(map(token, analysis.field_keys)),
-        "names": [json.dumps(name[:_LONGEST_NAME]) for name in {"id", *field_names(fields)}],
-        "numbers": [{"name": name, "value": finite(value)} for name, value in numbers],
-        "quantities": list(map(_quantity, analysis.facts)),
-        **{name: base64.b64encode(data).decode() for name, data in packed.items() if data},
+        "key": key_of(record.id),
+        "record": line,
+        "format": FORMAT_VERSION,
+        "checksum": checksum(line, (packed[name].tobytes() for name in PACKED_FIELDS)),
+        "passages": len(lengths),
+        "length": sum(lengths),
+        "entries": sorted(set(map(entry_token, analysis.entries))),
+        "terms": sorted(set().union(*analysis.term_counts)),
+        "values": sorted(map(token, analysis.field_keys)),
+        "names": sorted(json.dumps(name[:_LONGEST_NAME]) for name in field_names(record.fields)),
+        "labels": [f"{key:016x}{name}" for name, key in sorted({label_name(fact.label) for fact in facts})],
+        "sizes": sorted(point(*size) for size in sizes),
+        "points": sorted({point(value.name, value.number) for value in values}),
+        "amounts": sorted({point(value.name, value.number) for value in values if value.is_amount}),
+        **{name: base64.b64encode(rows.tobytes()).decode() for name, rows in packed.items() if len(rows)},
     }
 
 
@@ -131,61 +135,13 @@ def unpacked(hit: Json, name: str) -> bytes:
     return base64.b64decode(values[0] + "==") if values else b""  # OpenSearch leaves out the padding
 
 
-def spans_of(hit: Json) -> Array:
-    """A row for each of a hit's passages: where it starts, and where it ends."""
-    return np.frombuffer(unpacked(hit, "spans"), SPAN)
-
-
 def record_of(hit: Json) -> Record:
-    """The record of a hit that was fetched with its source."""
-    return Record.from_json(hit["_source"]["record"])
+    """The record of a hit that was fetched with its source. Every format has it, the spans and the vectors alike."""
+    return Record(**json.loads(hit["_source"]["record"]))
 
 
 def embedded_of(hit: Json) -> Embedded:
     """A hit that was fetched with its source, spans and vectors."""
-    spans = [(start, end) for start, end in spans_of(hit).tolist()]
+    spans = [(start, end) for start, end in np.frombuffer(unpacked(hit, "spans"), SPAN).tolist()]
     vectors = np.frombuffer(unpacked(hit, "vectors"), "<f4").reshape(len(spans), -1)
     return Embedded(record_of(hit).document, spans, vectors)
-
-
-def _quantity(fact: Fact) -> Json:
-    name, key = label_name(fact.label)
-    first, last = finite(fact.first), finite(fact.last)
-    quantity = {
-        "label": token(key),
-        "name": name,
-        "interval": {"gte": first, "lte": last},
-        "first": first,
-        "last": last,
-    }
-    return quantity | {"open": str(fact.open)} if fact.open else quantity
-
-
-def _postings(term_counts: list[Counter[str]]) -> bytes:
-    rows = []
-    for passage, counts in enumerate(term_counts):
-        length = min(counts.total(), _MAX_LENGTH)
-        rows += [
-            (term_code(term) << 16 | length, passage << 8 | min(count, _MAX_TERM_COUNT))
-            for term, count in counts.items()
-        ]
-    return np.array(sorted(rows), POSTING).tobytes()
-
-
-def _contexts(contexts: list[Context]) -> bytes:
-    rows = [
-        (term_code(word) << 16, fact << 8 | place)
-        for fact, context in enumerate(contexts)
-        for word, place in context.items()
-    ]
-    return np.array(sorted(rows), POSTING).tobytes()
-
-
-def _codes(vectors: Vectors) -> bytes:
-    """For each passage, a float32 scale and then its vector in int8, padded to whole blocks."""
-    passages, dimensions = vectors.shape
-    scales = (np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-30) / 127).astype("<f4")
-    rows = np.zeros((passages, 4 + dimensions + -dimensions % CODE_BLOCK), np.int8)
-    rows[:, :4] = scales.view(np.int8)
-    rows[:, 4 : 4 + dimensions] = np.rint(vectors / scales)
-    return rows.tobytes()

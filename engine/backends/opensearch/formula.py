@@ -1,114 +1,94 @@
-"""Filters and orders on quantities as scripts, since a fact's standing depends on the rest of its document's facts.
+"""Filters and rulers as the plain data that the scripts evaluate."""
 
-A script names each label and each leaf once, however often the filter repeats them.
-"""
-
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
-from numseek.engine.backends.filters import AllOf, AnyOf, ByValue, Filter, HasQuantity, Not, Order
-from numseek.engine.backends.link import Link
-from numseek.engine.backends.opensearch import scripts
+from numseek.engine.backends.filters import AllOf, AnyOf, Filter, HasTerm, Judged, Near, Not, Ruler
 from numseek.engine.backends.opensearch.client import Json
-from numseek.engine.backends.opensearch.documents import finite, term_code, token
+from numseek.engine.backends.opensearch.documents import term_code, token
+from numseek.engine.backends.opensearch.scripts import vector_parts
 from numseek.engine.backends.protocol import Array
 
-
-def leaves_of(filter_: Filter) -> Iterator[Filter]:
-    """Every leaf, as often as it occurs."""
-    if isinstance(filter_, AllOf | AnyOf | Not):
-        for part in _parts(filter_):
-            yield from leaves_of(part)
-    else:
-        yield filter_
+LARGEST = sys.float_info.max  # JSON has no infinity
 
 
-def as_script(filter_: Filter, label_tokens: Sequence[str]) -> Json | None:
-    """The query, or None unless the filter is about quantities alone.
+class Formulas:
+    """`label_keys` has the key of each label of the snapshot that the rulers were made for."""
 
-    Leaves and then steps are numbered, and the last is the answer. A step is [least, most, parts...], and holds if
-    that many of its parts do.
-    """
-    distinct = dict.fromkeys(leaves_of(filter_))
-    leaves = [leaf for leaf in distinct if isinstance(leaf, HasQuantity)]
-    if not leaves or len(leaves) < len(distinct):
-        return None
-    numbers: dict[Filter, int] = {leaf: number for number, leaf in enumerate(leaves)}
-    steps: list[list[int]] = []
+    def __init__(self, label_keys: Array) -> None:
+        self._label_keys = label_keys
+        self._rulers: dict[int, tuple[Ruler, Json]] = {}
 
-    def number_of(node: Filter) -> int:
-        if node not in numbers:
-            parts = list(map(number_of, _parts(node)))
-            least = len(parts) if isinstance(node, AllOf) else int(isinstance(node, AnyOf))
-            steps.append([least, 0 if isinstance(node, Not) else len(parts), *parts])
-            numbers[node] = len(numbers)
-        return numbers[node]
+    def formula(self, filter_: Filter, listed: Callable[[Filter], Json | None] = lambda _: None) -> Json:
+        """A tree of lists that each begin with the name of a test, and the rulers that it numbers.
 
-    number_of(filter_)
-    return {"script": {"script": scripts.formula(steps=steps, **_parameters(leaves, label_tokens))}}
+        For a part that a script cannot work out, `listed` gives who passes: by document, True or some passages.
+        """
+        rulers: dict[int, Json] = {}
 
+        def node(part: Filter) -> list[Any]:
+            if (members := listed(part)) is not None:
+                return ["Among", members]
+            match part:
+                case AllOf(parts):
+                    return ["AllOf", *map(node, parts)]
+                case AnyOf():
+                    return ["NoneOf", node(Not(part))]
+                case Not(inner):
+                    return ["NoneOf", *map(node, inner.parts if isinstance(inner, AnyOf) else [inner])]
+                case HasTerm(terms):
+                    return ["HasTerm", *map(term_code, terms)]
+                case Near(vector, at_least):
+                    return ["Near", vector_parts(vector), float(at_least)]
+                case Judged(ruler, at_most):
+                    rulers[id(ruler)] = self.ruler(ruler)
+                    return ["Judged", list(rulers).index(id(ruler)), float(at_most)]
+            raise AssertionError(part)
 
-def as_sort(order: Order, label_tokens: Sequence[str]) -> Json:
-    """The sort that puts documents in the order of their foremost facts. Each must have one."""
-    if isinstance(order, ByValue):
-        keys = {"scale": float(order.scale), "shift": float(order.shift)}
-    else:
-        keys = {"low": finite(order.low), "high": finite(order.high), "step": float(order.step or 0)}
-    script = scripts.foremost(order=keys, **_parameters([order.facts], label_tokens))
-    return {"_script": {"type": "number", "script": script, "order": "asc"}}
+        return {"tree": node(filter_), "rulers": list(rulers.values())}
 
+    def ruler(self, ruler: Ruler) -> Json:
+        """A ruler's link and gauge.
 
-def _parameters(leaves: list[HasQuantity], label_tokens: Sequence[str]) -> Json:
-    """Labels that the same leaves test, and that every link scores alike, share a class."""
-    sets = {labels: row for row, labels in enumerate(dict.fromkeys(leaf.labels for leaf in leaves))}
-    links = list(dict.fromkeys(leaf.link for leaf in leaves if leaf.link))
-    masks = np.array([labels.mask for labels in (*sets, *(link.labels for link in links))])
-    used = np.flatnonzero(masks.any(axis=0))
-    traits = np.column_stack([masks[:, used].T, *(_label_traits(link, used) for link in links)])
-    _, examples, classes = np.unique(traits, axis=0, return_index=True, return_inverse=True)
-    tests = masks[[sets[leaf.labels] for leaf in leaves]][:, used[examples]].T
-    return {
-        "leaves": [
-            [
-                *(finite(leaf.first_min), finite(leaf.first_max), finite(leaf.last_min), leaf.open),
-                *(links.index(leaf.link) if leaf.link else -1, leaf.standing.value),
-            ]
-            for leaf in leaves
-        ],
-        "classes": _table(
-            {label_tokens[label]: own for label, own in zip(used.tolist(), classes.ravel().tolist(), strict=True)}
-        ),
-        "tested": [np.flatnonzero(row).tolist() for row in tests],
-        "links": [_link(link, used[examples]) for link in links],
-    }
-
-
-def _label_traits(link: Link, labels: Array) -> Array:
-    """For each label, its score and its least and greatest usual size."""
-    sizes = np.tile([0.0, np.inf], (len(labels), 1)) if link.sizes is None else link.sizes[labels]
-    return np.column_stack([link.scores[labels], sizes])
-
-
-def _link(link: Link, examples: Array) -> Json:
-    """`examples` has a label of each class."""
-    traits = zip(link.labels.mask[examples].tolist(), _label_traits(link, examples).tolist(), strict=True)
-    return {
-        "classes": [[int(score), low, finite(high)] if compared else None for compared, (score, low, high) in traits],
-        "words": _table({token(term_code(word)): scores.tolist() for word, scores in link.words.items()}),
-        "odd_size": link.odd_size,
-        "tie": link.tie,
-        "doubt": link.doubt,
-    }
+        Each label that can be compared has a row of `traits`: its score, its least and greatest usual size, its first
+        route, and its edges. `rules` has the numbers of each route's rule, end to end.
+        """
+        if id(ruler) not in self._rulers:
+            link, gauge = ruler.link, ruler.gauge
+            used = link.labels.mask.nonzero()[0]
+            sizes = np.tile([0.0, np.inf], (len(used), 1)) if link.sizes is None else link.sizes[used]
+            edges = [] if gauge.edges is None else [gauge.edges[used]]
+            rows: dict[tuple[float, ...], int] = {}
+            traits = _finite(np.column_stack([link.scores[used], sizes, gauge.first_routes[used], *edges]))
+            keys, codes = self._label_keys[used].tolist(), list(map(term_code, link.words))
+            described = {
+                "labels": {
+                    token(key): rows.setdefault(tuple(own), len(rows)) for key, own in zip(keys, traits, strict=True)
+                },
+                "traits": list(rows),
+                "words": {token(code): own.tolist() for code, own in zip(codes, link.words.values(), strict=True)},
+                "label_sieve": _sieve(keys),
+                "word_sieve": _sieve(codes),
+                "odd_size": link.odd_size,
+                "tie": link.tie,
+                "doubt": link.doubt,
+                "shape": type(gauge.rules[0]).__name__ if gauge.rules else "",
+                "rules": [_finite(np.array(rule, float).ravel()) for rule in gauge.rules],
+            }
+            self._rulers[id(ruler)] = ruler, described
+        return self._rulers[id(ruler)][1]
 
 
-def _table(entries: Json) -> Json:
-    """Entries by their keys' tokens, with a sieve of 256 digits that turns most other keys away by their last byte."""
+def _finite(numbers: Array) -> Any:
+    return numbers.clip(-LARGEST, LARGEST).tolist()
+
+
+def _sieve(keys: Iterable[int]) -> str:
+    """256 digits that turn most other keys away by their last byte."""
     sieve = bytearray(b"0" * 256)
-    for key in entries:
-        sieve[int(key[-2:], 16)] = ord("1")
-    return entries | {"sieve": sieve.decode()}
-
-
-def _parts(node: Filter) -> tuple[Filter, ...]:
-    return (node.part,) if isinstance(node, Not) else node.parts if isinstance(node, AllOf | AnyOf) else ()
+    for key in keys:
+        sieve[key & 255] = ord("1")
+    return sieve.decode()

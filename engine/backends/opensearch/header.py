@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from numseek.engine.backends.opensearch.client import Client, Json
+from numseek.engine.backends.opensearch.reading import version_of
 from numseek.engine.backends.opensearch.schema import HEADER_ID, HEADER_KEY
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
@@ -32,7 +33,7 @@ def read_header(client: Client) -> StoredHeader | None:
     if status == 404:
         return None
     header = parse_header(reply["_source"]["record"], client.address.location)
-    return StoredHeader(header, {"if_seq_no": reply["_seq_no"], "if_primary_term": reply["_primary_term"]})
+    return StoredHeader(header, version_of(reply))
 
 
 def swap_header(client: Client, old: StoredHeader | None, new: Header) -> bool:

@@ -1,167 +1,185 @@
-"""Turns filters and orders into OpenSearch's query language. Users' text appears only as JSON values."""
+"""Turns filters into OpenSearch's query language. Users' text appears only as JSON values.
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from math import inf
+Inverted lists answer the lookups. Vectors and verdicts take a script, which runs only where the lists leave it open.
+"""
 
-import numpy as np
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import filterfalse
+from math import inf, nan
 
 from numseek.engine.backends.filters import (
-    EVERYTHING,
     AllOf,
+    Among,
     AnyOf,
     Filter,
     HasAmount,
+    HasEntry,
+    HasEntryBetween,
+    HasField,
+    HasLabel,
     HasNumber,
-    HasQuantity,
     HasTerm,
     HasValue,
-    IsLong,
+    Judged,
+    Near,
     Not,
-    Order,
     all_of,
     any_of,
 )
+from numseek.engine.backends.gauge import span_of
 from numseek.engine.backends.opensearch.client import Json
-from numseek.engine.backends.opensearch.documents import amounts_token, finite, token
-from numseek.engine.backends.opensearch.formula import as_script, as_sort, leaves_of
-from numseek.engine.backends.opensearch.schema import DOCUMENTS
+from numseek.engine.backends.opensearch.documents import entry_token, label_name, point, token, unit_key
+from numseek.engine.backends.opensearch.formula import Formulas
+from numseek.engine.backends.opensearch.scripts import script
+from numseek.engine.backends.protocol import Array
+from numseek.indexer.label import Label
 
 MAX_TERMS = 65_536  # the default of index.max_terms_count
-MAX_QUANTITY_LEAVES = 100  # each takes up to seven of a query's 1,024 clauses
-_FEW_LABELS = 20_000
-_NO_DOCUMENT: Json = {"match_none": {}}
+MOST_RANGES = 200  # of a query's 1,024 clauses
+LONG: Json = {"range": {"passages": {"gt": 1}}}
+_SHORT: Json = {"term": {"passages": 1}}
+_ALL: Json = {"bool": {"must_not": {"term": {"key": -1}}}}
 
 
 class Translator:
-    """`label_tokens` has the keyword of each label of the snapshot that the filters were made for.
+    """One searcher's. `keys_of` gives the id keys of some handles."""
 
-    `older_with` gives the keys of the documents of format 1 with an amount, which the cluster cannot find by itself.
-    """
+    def __init__(self, labels: Sequence[Label], formulas: Formulas, keys_of: Callable[[Array], Array]) -> None:
+        self._labels, self._formulas, self._keys_of = labels, formulas, keys_of
+        self._room = 0
 
-    def __init__(
-        self, label_tokens: Sequence[str], passages: int, older_with: Callable[[HasAmount], list[int]]
-    ) -> None:
-        self._older_with = older_with
-        self._label_tokens = label_tokens
-        # Looking up a label costs a shard about as much as running a script on a document.
-        self._most_labels = max(_FEW_LABELS, passages)
+    def documents(self, filter_: Filter) -> Json:
+        """The query for the documents that pass."""
+        self._room = MOST_RANGES
+        return all_queries([_ALL, self._query(filter_)])
 
-    def documents(self, filter_: Filter, within: Json | None = None) -> Json:
-        """The query for the documents that pass, of all or of a few that are `within` another query.
-
-        Among all, the cluster's own range index spares the script most of those that fail.
-        """
-        if within:
-            return _all([within, self._query(filter_)])
-        possible = _possible(filter_)
-        leaves = [leaf for leaf in leaves_of(possible) if isinstance(leaf, HasQuantity)]
-        labels = sum(np.count_nonzero(leaf.labels.mask) for leaf in leaves)
-        worthwhile = leaves and len(leaves) <= MAX_QUANTITY_LEAVES and labels <= self._most_labels
-        return _all([DOCUMENTS, *([self._ranges(possible)] if worthwhile else []), self._query(filter_)])
-
-    def sort(self, order: Order) -> Json:
-        """The sort that puts documents in the order of their foremost facts."""
-        return as_sort(order, self._label_tokens)
-
-    def _ranges(self, possible: Filter) -> Json:
-        if isinstance(possible, AllOf):
-            return _all(list(map(self._ranges, possible.parts)))
-        parts = _alternatives(possible)
-        queries = [self._ranges(part) for part in parts if not isinstance(part, HasQuantity)]
-        if facts := [self._facts(part) for part in parts if isinstance(part, HasQuantity)]:
-            queries.append(_nested("quantities", _any(facts)))
-        return _any(queries)
+    def passages(self, filter_: Filter, formula: Json) -> Json:
+        """The query for the documents with a passage that passes. `formula` has the parts that tell them apart."""
+        self._room = MOST_RANGES
+        long = [LONG, self._possible(filter_), {"script": {"script": script("holds", formula=formula, passages=True)}}]
+        return any_query([all_queries([_SHORT, self._query(filter_)]), all_queries(long)])
 
     def _query(self, filter_: Filter) -> Json:
-        if script := as_script(filter_, self._label_tokens):
-            return script
+        if _is_scripted(filter_):
+            holds = script("holds", formula=self._formulas.formula(filter_), passages=False)
+            return all_queries([self._possible(filter_), {"script": {"script": holds}}])
         match filter_:
-            case AllOf(parts):
-                return _all([self._query(part) for part in parts])
-            case AnyOf():
-                return self._union(_alternatives(filter_))
+            case AllOf():
+                parts = conjuncts(filter_)
+                if scripted := list(filter(_is_scripted, parts)):  # one script then weighs the facts for them all
+                    parts = [*filterfalse(_is_scripted, parts), all_of(*scripted)]
+                return all_queries(list(map(self._query, parts)))
+            case AnyOf(parts):
+                return any_query(list(map(self._query, parts)))
             case Not(part):
                 return {"bool": {"must_not": self._query(part)}}
-            case HasTerm(term):
-                return {"term": {"terms": term}}
+            case HasEntry(entries):
+                return among("entries", list(map(entry_token, entries)))
+            case HasEntryBetween(low, high):
+                return {"range": {"entries": {"gte": entry_token(low), "lt": entry_token(high)}}}
+            case HasTerm(terms):
+                return among("terms", terms)
             case HasValue(keys):
                 return among("values", list(map(token, keys)))
+            case HasField(key):
+                return _between("points", key, -inf, nan)
             case HasNumber(key, low, high):
-                return _number(token(key), _range("numbers.value", low, high))
-            case HasAmount(key, low, high, exactly):
-                stated = list(map(finite, exactly))
-                test = among("numbers.value", stated) if stated else _range("numbers.value", low, high)
-                return _any([_number(amounts_token(key), test), among("key", self._older_with(filter_))])
-            case IsLong():
-                return {"range": {"passages": {"gt": 1}}}
-        raise AssertionError(filter_)  # a quantity alone is a script
+                return _between("points", key, low, high)
+            case HasAmount(key, amounts):
+                return among("amounts", [point(key, amount) for amount in amounts])
+            case HasLabel(labels):
+                names = (label_name(self._labels[number]) for number in labels.mask.nonzero()[0].tolist())
+                return among("labels", [f"{key:016x}{name}" for name, key in names])
+            case Among(handles):
+                return among("key", self._keys_of(handles).tolist())
+        raise AssertionError(filter_)
 
-    def _union(self, parts: list[Filter]) -> Json:
-        """Leaves of one sort share a clause, since a cluster limits the clauses of a query."""
-        queries = [self._query(part) for part in parts if not isinstance(part, HasTerm)]
-        if terms := [part.term for part in parts if isinstance(part, HasTerm)]:
-            queries.append(among("terms", terms))
-        return _any(queries)
+    def _possible(self, filter_: Filter) -> Json:
+        """A query without scripts, which finds any document that passes or has a passage that does."""
+        match filter_:
+            case AllOf(parts):
+                return all_queries(list(map(self._possible, parts)))
+            case AnyOf(parts):
+                return any_query(list(map(self._possible, parts)))
+            case Judged():
+                return self._sizes(filter_)
+            case Near() | Not() if tells_passages_apart(filter_):
+                return all_queries([])
+        return self._query(filter_)
 
-    def _facts(self, leaf: HasQuantity) -> Json:
-        if leaf.first_min > leaf.first_max or leaf.first_max == -inf or leaf.last_min == inf:
-            return _NO_DOCUMENT
-        tests = [among("quantities.label", [self._label_tokens[n] for n in np.flatnonzero(leaf.labels.mask).tolist()])]
-        # A fact that starts by one limit and ends after another either reaches between them or spans them.
-        if leaf.last_min > leaf.first_max:
-            tests.append(_range("quantities.interval", leaf.first_max, leaf.last_min, relation="contains"))
-        elif (leaf.last_min, leaf.first_max) != (-inf, inf):
-            tests.append(_range("quantities.interval", leaf.last_min, leaf.first_max, relation="intersects"))
-        if leaf.first_min > -inf:
-            tests.append(_range("quantities.first", leaf.first_min, inf))
-        if leaf.open:
-            tests.append({"term": {"quantities.open": str(leaf.open)}})
-        return _all(tests)
+    def _sizes(self, judged: Judged) -> Json:
+        """The documents with a number that would have such a key if it decided."""
+        gauge, used = judged.ruler.gauge, judged.ruler.link.labels.mask.nonzero()[0]
+        routes: dict[int, set[int]] = defaultdict(set)
+        for number, route in zip(used.tolist(), gauge.first_routes.take(used).tolist(), strict=True):
+            routes[unit_key(self._labels[number])].add(route)
+        self._room -= 2 * len(routes)
+        if self._room < 0:
+            return all_queries([])
+        ranges, reach = [], 1 if gauge.edges is None else 1 + gauge.edges.shape[1]
+        for key, firsts in routes.items():
+            rules = [rule for first in firsts for rule in gauge.rules[first : first + reach]]
+            spans = [span_of(rule, judged.at_most) for rule in rules]
+            low, high = min(low for low, _ in spans), max(high for _, high in spans)
+            ranges += _between("sizes", key, low, high), _between("sizes", key, nan, nan)
+        return any_query(ranges)
 
 
-def among(field: str, values: Sequence[str | float]) -> Json:
+def leaves_of(filter_: Filter) -> Iterator[Filter]:
+    """Every leaf, as often as it occurs."""
+    if isinstance(filter_, AllOf | AnyOf | Not):
+        for part in (filter_.part,) if isinstance(filter_, Not) else filter_.parts:
+            yield from leaves_of(part)
+    else:
+        yield filter_
+
+
+def kinds_in(filter_: Filter) -> set[type]:
+    """The types of a filter's leaves."""
+    return set(map(type, leaves_of(filter_)))
+
+
+def tells_passages_apart(filter_: Filter) -> bool:
+    """Whether it may hold for only some passages of a document."""
+    return not kinds_in(filter_).isdisjoint((HasTerm, Near, Judged, Among))
+
+
+def _is_scripted(filter_: Filter) -> bool:
+    return bool(kinds := kinds_in(filter_)) and kinds <= {Judged, Near}
+
+
+def conjuncts(filter_: Filter) -> list[Filter]:
+    """Filters that all hold just where this one does. "A or near, and B or near" becomes "A and B, or near"."""
+    if not isinstance(filter_, AllOf):
+        return [filter_]
+    parts: list[Filter] = []
+    unless: dict[Near, list[Filter]] = defaultdict(list)
+    for part in (inner for outer in filter_.parts for inner in conjuncts(outer)):
+        if isinstance(part, AnyOf) and part.parts and isinstance(near := part.parts[-1], Near):
+            unless[near].append(any_of(*part.parts[:-1]))
+        else:
+            parts.append(part)
+    return parts + [any_of(all_of(*needs), near) for near, needs in unless.items()]
+
+
+def among(field: str, values: Sequence[str | int]) -> Json:
     """The query for any of some values, however many."""
-    return _any([{"terms": {field: values[start : start + MAX_TERMS]}} for start in range(0, len(values), MAX_TERMS)])
+    return any_query([{"terms": {field: values[at : at + MAX_TERMS]}} for at in range(0, len(values), MAX_TERMS)])
 
 
-def _possible(filter_: Filter) -> Filter:
-    """What a filter needs of a document's quantities, whatever their standing."""
-    match filter_:
-        case AllOf(parts):
-            return all_of(*map(_possible, parts))
-        case AnyOf(parts):
-            return any_of(*map(_possible, parts))
-        case HasQuantity():
-            return replace(filter_, link=None)
-    return EVERYTHING
-
-
-def _alternatives(filter_: Filter) -> list[Filter]:
-    if isinstance(filter_, AnyOf):
-        return list(dict.fromkeys(leaf for part in filter_.parts for leaf in _alternatives(part)))
-    return [filter_]
-
-
-def _number(name: str, test: Json) -> Json:
-    return _nested("numbers", _all([{"term": {"numbers.name": name}}, test]))
-
-
-def _range(field: str, low: float, high: float, **options: str) -> Json:
-    if low > high or low == inf or high == -inf:
-        return _NO_DOCUMENT
-    return {"range": {field: {"gte": finite(low), "lte": finite(high), **options}}}
-
-
-def _nested(path: str, query: Json) -> Json:
-    return {"nested": {"path": path, "query": query, "score_mode": "none"}}
-
-
-def _all(queries: list[Json]) -> Json:
+def all_queries(queries: list[Json]) -> Json:
+    """The intersection."""
     return queries[0] if len(queries) == 1 else {"bool": {"filter": queries}}
 
 
-def _any(queries: list[Json]) -> Json:
+def any_query(queries: list[Json]) -> Json:
+    """The union."""
     if len(queries) < 2:
-        return queries[0] if queries else _NO_DOCUMENT
+        return queries[0] if queries else {"match_none": {}}
     return {"bool": {"should": queries, "minimum_should_match": 1}}
+
+
+def _between(field: str, key: int, low: float, high: float) -> Json:
+    """What is no number comes after infinity."""
+    return any_query([] if low > high else [{"range": {field: {"gte": point(key, low), "lte": point(key, high)}}}])

@@ -44,9 +44,14 @@ def scan(client: Client, fields: Sequence[str]) -> Iterator[list[Json]]:
     for low, high in _key_ranges(client):
         query = {"range": {"key": {"gte": low, "lte": high}}}
         body = {"query": query, "sort": [BY_KEY], "docvalue_fields": list(fields), **WITH_SOURCE}
-        for reply in pages(client, body):
+        for reply in pages(client, body | {"seq_no_primary_term": True}):
             if hits := reply["hits"]["hits"]:
                 yield hits
+
+
+def version_of(hit: Json) -> Json:
+    """The parameters that let a write replace only the version of a document that was read."""
+    return {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
 
 
 def _key_ranges(client: Client) -> Iterator[tuple[int, int]]:

@@ -1,67 +1,63 @@
 """The index's mapping and settings. The mapping is fixed: no name from a user's records ever becomes a field."""
 
-from numseek.engine.backends.opensearch.address import Address
+import re
+
 from numseek.engine.backends.opensearch.client import Client, Json
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.limits import MAX_DOCUMENT_CHARACTERS
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # The header is a document too, so that racing writers can settle it by compare-and-set. No id has a negative key.
 HEADER_ID = "header"
 HEADER_KEY = -1
 DOCUMENTS: Json = {"range": {"key": {"gte": 0}}}
 
-_SEARCHED = {"type": "keyword", "doc_values": False}
-_SUMMED = {"type": "integer", "index": False}
-_PACKED = {"type": "binary", "doc_values": True}
+PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors", "contexts", "fields")
 
-MAPPING: Json = {
+# A cluster that enforces zone awareness wants a copy for each zone. Only its administrators may ask how many that is.
+_ZONES = re.compile(r"auto expand to be a multiple of total awareness attributes \[(\d+)\]")
+
+# A field never changes its type, since an older format's mapping is brought up to date by adding to it.
+_MAPPING: Json = {
     "_meta": {"numseek": {"format": FORMAT_VERSION}},
-    "dynamic": "strict",
-    "_source": {"includes": ["record"]},
     "properties": {
         "key": {"type": "long"},
         "record": {"type": "object", "enabled": False},
-        "checksum": _SUMMED,
         "passages": {"type": "integer"},
-        "length": _SUMMED,
-        "terms": _SEARCHED,
-        "values": _SEARCHED,
-        "names": {"type": "keyword"},
-        "numbers": {
-            "type": "nested",
-            "properties": {"name": _SEARCHED, "value": {"type": "double", "doc_values": False}},
-        },
-        "quantities": {
-            "type": "nested",
-            "properties": {
-                "label": _SEARCHED,
-                "name": {"type": "keyword", "index": False},
-                "interval": {"type": "double_range", "doc_values": False},
-                "first": {"type": "double"},
-                "last": {"type": "double", "index": False},
-                "open": _SEARCHED,
-            },
-        },
-        **dict.fromkeys(("spans", "facts", "postings", "codes", "vectors", "contexts", "fields"), _PACKED),
+        **{name: {"type": "integer", "index": False} for name in ("format", "checksum", "length")},
+        **{name: {"type": "keyword"} for name in ("entries", "names", "labels")},
+        **{name: {"type": "keyword", "doc_values": False} for name in ("terms", "values")},
+        **{name: {"type": "ip", "doc_values": False} for name in ("sizes", "points", "amounts")},
+        **{name: {"type": "binary", "doc_values": True} for name in PACKED_FIELDS},
     },
 }
 
 
-def definition(address: Address) -> Json:
-    """The body of the request that creates the index."""
+def create(client: Client) -> None:
+    """Return once the index is there, whichever writer made it."""
+    address = client.address
     # One replica where there is a second node to hold it, so that a single node's health is green.
     copies = {"auto_expand_replicas": "0-1"} if address.replicas is None else {"number_of_replicas": address.replicas}
+    # Commits refresh at once. Each refresh in between makes every reader fetch the vocabulary again.
     settings = {
         "number_of_shards": address.shards,
-        **copies,
-        # Commits refresh at once. Each refresh in between makes every reader fetch the vocabulary again.
         "refresh_interval": "30s",
         "translog.durability": "request",
-        "mapping.nested_objects.limit": MAX_DOCUMENT_CHARACTERS,
+        **copies,
     }
-    return {"settings": {"index": settings}, "mappings": MAPPING}
+    definition = {
+        "settings": settings,
+        "mappings": _MAPPING | {"dynamic": "strict", "_source": {"includes": ["record"]}},
+    }
+    status, reply = client.request("PUT", "/{index}", definition, accept=[400])
+    if zones := _ZONES.search(client.reason(reply.get("error"))):
+        settings["auto_expand_replicas"] = f"0-{int(zones[1]) - 1}"
+        status, reply = client.request("PUT", "/{index}", definition, accept=[400])
+    # Another writer may have been first, which is fine if the index is numseek's.
+    if status == 400 and not exists(client):
+        raise client.refusal(status, reply)
+    # Creation waits for the shards to start only for the writer that won, and searches fail until they have.
+    client.search({"size": 0})
 
 
 def exists(client: Client) -> bool:
@@ -70,8 +66,8 @@ def exists(client: Client) -> bool:
 
 
 def upgrade(client: Client) -> None:
-    """Bring an older format's mapping up to date. Formats only add fields, so its documents stay as they are."""
-    client.request("PUT", "/{index}/_mapping", {name: MAPPING[name] for name in ("_meta", "properties")})
+    """Bring an older format's mapping up to date. Its documents stay as they are."""
+    client.request("PUT", "/{index}/_mapping", _MAPPING)
 
 
 def stored_format(client: Client) -> int | None:

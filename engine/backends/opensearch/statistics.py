@@ -1,29 +1,29 @@
-"""What a query needs to know of the whole index.
+"""What queries need to know of the whole index. It is fetched when it is first needed, and kept until a change.
 
-OpenSearch's own statistics count deleted documents and know nothing of passages. These are gathered by aggregations,
-which each shard caches until it changes.
+OpenSearch's own statistics count deleted documents and know nothing of passages, so these come from aggregations.
 """
 
 import json
 import threading
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from numseek.engine.backends.opensearch import scripts
 from numseek.engine.backends.opensearch.client import Client, Json
-from numseek.engine.backends.opensearch.documents import label_name, token, unpacked
-from numseek.engine.backends.opensearch.fields import ClusterFields
-from numseek.engine.backends.opensearch.reading import BY_KEY, WITH_SOURCE, WITHOUT_SOURCE
-from numseek.engine.backends.opensearch.schema import DOCUMENTS, HEADER_KEY
-from numseek.engine.backends.opensearch.terms import TermCounts
-from numseek.engine.backends.protocol import MIN_POOL, RANKED_WHOLE_UP_TO, SAMPLE_SIZE, Array, Vectors
+from numseek.engine.backends.opensearch.documents import label_name
+from numseek.engine.backends.opensearch.header import parse_header
+from numseek.engine.backends.opensearch.reading import WITH_SOURCE
+from numseek.engine.backends.opensearch.schema import DOCUMENTS, FORMAT_VERSION, HEADER_KEY
+from numseek.engine.backends.protocol import Array
 from numseek.engine.memo import Memo
+from numseek.indexer.errors import NumseekError
 from numseek.indexer.label import Label
 
-LABELS_PER_PAGE = 20_000  # within the default search.max_buckets of 65,535
-_SUMS = ("checksum", "passages", "length")
+NAMES_PER_PAGE = 10_000
+_SUMS = ("format", "checksum", "passages", "length")
 
 
 class State(NamedTuple):
@@ -31,19 +31,28 @@ class State(NamedTuple):
 
     header: str
     documents: int
+    format: int
     checksum: int
     passages: int
     length: int
 
+    def require_current(self, location: str) -> None:
+        """Raise if some documents are of an older format, which can only be read back."""
+        if self.format != FORMAT_VERSION * self.documents:
+            raise NumseekError(
+                f"the index {location} has documents in an older format. To bring them up to date, which embeds "
+                f"nothing, run: numseek reread --index {location}"
+            )
+
 
 class Vocabulary(NamedTuple):
-    """The labels in use, in order. `by_key` has the positions that sort their keys."""
+    """The labels in use, in order, with their keys, their counts and the sums of label.size_moments."""
 
     labels: list[Label]
-    counts: Array
-    tokens: list[str]
-    sorted_keys: Array
+    keys: Array
     by_key: Array
+    counts: Array
+    sizes: Array
 
 
 def read_state(client: Client) -> State | None:
@@ -60,56 +69,51 @@ def read_state(client: Client) -> State | None:
 
 
 class Statistics:
-    """Each is fetched when it is first needed, and kept for as long as the state is the same."""
+    """Those of one state."""
 
     def __init__(self, client: Client, state: State) -> None:
-        self.mean_length = max(state.length, 1) / max(state.passages, 1)
-        self.top_scores: Memo[tuple[tuple[str, float], ...], float] = Memo(4096)
-        self._client = client
-        self.documents, self.passages = state.documents, state.passages
-        self.is_exhaustive = state.passages <= RANKED_WHOLE_UP_TO
-        self.pool = state.passages + 1 if self.is_exhaustive else MIN_POOL
-        self.fields = ClusterFields(client)
-        self.terms = TermCounts(client, state.passages)
+        self.client, self.state = client, state
+        self.header = parse_header(state.header, client.address.location)
+        self.bulky: Memo[tuple[bytes, str | int], Any] = Memo(128)
         self._vocabulary: Vocabulary | None = None
         self._lock = threading.Lock()
+        self._known: dict[Any, Any] = {}
+
+    @property
+    def known(self) -> dict[Any, Any]:
+        """Where searchers keep answers that depend on the state alone. It starts afresh when it is full."""
+        if len(self._known) > 50_000:
+            self._known = {}
+        return self._known
 
     @property
     def vocabulary(self) -> Vocabulary:
-        """Every label of a live quantity, and how many have it."""
+        """That of the live facts."""
         with self._lock:  # two fetches could differ, and all threads must number the labels alike
             self._vocabulary = self._vocabulary or self._fetch_vocabulary()
             return self._vocabulary
 
+    @cached_property
+    def field_names(self) -> list[str]:
+        """The dotted name of every field."""
+        return list(self._fetch_names())
+
     def _fetch_vocabulary(self) -> Vocabulary:
-        counts = {label: bucket["doc_count"] for label, bucket in self._by_label({})}
-        labels = sorted(counts)
+        self.state.require_current(self.client.address.location)
+        rows = scripts.rows_in(self.client.search(scripts.table("labels", DOCUMENTS)))
+        named = {name: Label(*json.loads(name)) for name in {name for name, _ in rows}}
+        labels = sorted(named.values())
+        numbers, sums = {label: number for number, label in enumerate(labels)}, np.zeros((len(labels), 4))
+        if rows:
+            np.add.at(sums, [numbers[named[name]] for name, _ in rows], np.array([own for _, own in rows], float))
         keys = np.array([label_name(label)[1] for label in labels], np.int64)
-        tally = np.array([counts[label] for label in labels], np.int64)
-        return Vocabulary(labels, tally, list(map(token, keys.tolist())), np.sort(keys), np.argsort(keys))
+        return Vocabulary(labels, keys, keys.argsort(), sums[:, 0].astype(np.int64), sums[:, 1:])
 
-    def label_sizes(self) -> Array:
-        """For each label of the vocabulary, the sums of label.size_moments."""
-        logarithms = {"extended_stats": {"field": "quantities.first", "script": scripts.logarithm()}}
-        stated = {"filter": {"bool": {"must_not": {"term": {"quantities.first": 0}}}}, "aggs": {"logs": logarithms}}
-        found = {label: bucket["stated"]["logs"] for label, bucket in self._by_label({"stated": stated})}
-        rows = [found.get(label, {}) for label in self.vocabulary.labels]
-        sums = [[row.get(name) or 0.0 for name in ("count", "sum", "sum_of_squares")] for row in rows]
-        return np.array(sums).reshape(-1, 3)
-
-    def _by_label(self, aggregations: Json) -> Iterator[tuple[Label, Json]]:
-        page: Json = {"size": LABELS_PER_PAGE, "sources": [{"name": {"terms": {"field": "quantities.name"}}}]}
+    def _fetch_names(self) -> Iterator[str]:
+        page: Json = {"size": NAMES_PER_PAGE, "sources": [{"name": {"terms": {"field": "names"}}}]}
         while True:
-            facts = {"nested": {"path": "quantities"}, "aggs": {"labels": {"composite": page, "aggs": aggregations}}}
-            found = self._client.search({"size": 0, "aggs": {"facts": facts}})["aggregations"]["facts"]["labels"]
-            yield from ((Label(*json.loads(bucket["key"]["name"])), bucket) for bucket in found["buckets"])
-            if len(found["buckets"]) < LABELS_PER_PAGE:
+            found = self.client.search({"size": 0, "aggs": {"names": {"composite": page}}})["aggregations"]["names"]
+            yield from (json.loads(bucket["key"]["name"]) for bucket in found["buckets"])
+            if len(found["buckets"]) < NAMES_PER_PAGE:
                 return
             page = page | {"after": found["after_key"]}
-
-    def sample(self, dimensions: int) -> Vectors:
-        """The opening passages of the documents with the lowest keys."""
-        body = {"query": DOCUMENTS, "sort": [BY_KEY], "size": SAMPLE_SIZE, "track_total_hits": False, **WITHOUT_SOURCE}
-        hits = self._client.search(body | {"script_fields": {"opening": {"script": scripts.opening_vector()}}})
-        rows = [unpacked(hit, "opening") for hit in hits["hits"]["hits"]]
-        return np.frombuffer(b"".join(rows), "<f4").reshape(len(rows), dimensions)

@@ -1,7 +1,7 @@
 """One change to an index on a cluster. Each document is atomic and durable by itself, and writers take no lock."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Self
@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 
 from numseek.engine.backends.opensearch import bulk, reading, schema
-from numseek.engine.backends.opensearch.client import Client
-from numseek.engine.backends.opensearch.creation import create_index
-from numseek.engine.backends.opensearch.documents import to_source
+from numseek.engine.backends.opensearch.client import Client, Json
+from numseek.engine.backends.opensearch.documents import embedded_of, to_source
 from numseek.engine.backends.opensearch.header import read_header, swap_header
+from numseek.engine.backends.opensearch.statistics import read_state
 from numseek.engine.backends.protocol import Vectors
 from numseek.indexer.analysis import Analysis, Embedded
 from numseek.indexer.encoders.loading import CheckedEncoder
@@ -26,7 +26,7 @@ _MAX_REJECTED = 100  # beyond this the fault is the cluster's, and going on woul
 class ClusterWriter:
     """The index is created by the first write, so input that is bad from the start leaves nothing behind."""
 
-    def __init__(self, client: Client, choose_header: Callable[[Header | None], Header]) -> None:
+    def __init__(self, client: Client, choose_header: Callable[[Header | None], Header], *, rereading: bool) -> None:
         self._client = client
         self._bulk = bulk.Bulk(client)
         self._format = schema.stored_format(client)
@@ -36,6 +36,9 @@ class ClusterWriter:
         if stored:
             # A writer that died may have left documents unrefreshed, and `lookup` must not call those unchanged.
             self._refresh()
+            if not rereading and (state := read_state(client)):
+                state.require_current(client.address.location)
+        self._scanned: dict[str, Json] = {}
         # The cluster indexes one batch while this process reads the next.
         self._sender = ThreadPoolExecutor(1)
         self._sending: Future[None] | None = None
@@ -49,6 +52,14 @@ class ClusterWriter:
     def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
         """Those of the documents that the index holds."""
         return reading.lookup(self._client, ids) if self._base else {}
+
+    def scan(self) -> Iterator[list[Embedded]]:
+        """Every document. One that is written back before the next batch is taken undoes no other writer's change."""
+        for hits in reading.scan(self._client, ["spans", "vectors"]) if self._base else ():
+            batch = list(map(embedded_of, hits))
+            self._scanned = {item.document.id: reading.version_of(hit) for item, hit in zip(batch, hits, strict=True)}
+            yield batch
+        self._scanned = {}
 
     def encode(self, texts: Sequence[str], encoder: CheckedEncoder) -> Vectors:
         """The passages' vectors. An interrupted run resumes from the documents that it stored."""
@@ -65,7 +76,7 @@ class ClusterWriter:
             self._format = schema.FORMAT_VERSION
         parts = np.split(vectors, np.cumsum([len(analysis.spans) for analysis in analyses])[:-1])
         actions = [
-            bulk.indexing(analysis.record.document.id, to_source(analysis, own))
+            bulk.indexing(analysis.record.id, to_source(analysis, own), self._scanned.get(analysis.record.id, {}))
             for analysis, own in zip(analyses, parts, strict=True)
         ]
         self._finish_sending()
@@ -111,7 +122,7 @@ class ClusterWriter:
 
     def _store_header(self) -> None:
         if self._base is None:
-            create_index(self._client)
+            schema.create(self._client)
         while True:
             stored = read_header(self._client)
             if stored and stored.header != self._base:
