@@ -56,6 +56,8 @@ def write_table(rows: Sequence[Sequence[Cell]], *, has_headers: bool = False) ->
 def write_grid(grid: Sequence[Sequence[str]]) -> str:
     """Rows of texts as a pipe table. One row or one column is no table, and gives plain lines."""
     width = max(map(len, grid), default=0)
+    if width == 2 and all(row[0].endswith(":") for row in grid if len(row) > 1):  # a form, whose first row is no header
+        return "\n".join(" ".join(row).strip() for row in grid)
     if width < 2 or len(grid) < 2:
         return "\n".join(" | ".join(filter(None, row)) for row in grid)
     lines = [

@@ -1,6 +1,5 @@
 """PDF files: pages, reading order, headings and tables."""
 
-import re
 from itertools import pairwise
 from pathlib import Path
 
@@ -255,7 +254,7 @@ def test_the_values_of_a_form_stand_by_their_labels(canvas):
     canvas.acroForm.checkbox(checked=True, x=52, y=687, size=12)
     canvas.acroForm.textfield(value="1234", fieldFlags="password", y=655, **box)
     canvas.acroForm.textfield(value="99", annotationFlags="hidden", y=625, **box)
-    assert " ".join(re.findall(r"[^|\s-]+", saved(canvas))) == "Amount: $4,200 Plan: Large ☒ Urgent Secret:"
+    assert " ".join(saved(canvas).split()) == "Amount: $4,200 Plan: Large ☒ Urgent Secret:"
 
 
 def test_struck_text_is_marked_and_underlined_text_is_not():
