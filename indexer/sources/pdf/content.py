@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from numseek.indexer.errors import require
 from numseek.indexer.sources.pdf.annotations import Entry, read_annotations
-from numseek.indexer.sources.pdf.rules import Rule, read_strokes, rules_between, turned
+from numseek.indexer.sources.pdf.rules import Rule, page_objects, read_strokes, rules_between, turned
 from numseek.indexer.sources.scripts import SYMBOL_FONT
 
 _BOLD = re.compile(rb"bold|black|heavy|demi|medi\b|-bd|cmbx|sfbx", re.IGNORECASE)
@@ -62,12 +62,16 @@ def estimate_characters(page: Any) -> int:
     pdfium = require("pypdfium2.raw", "files")
     left, low, right, high, size = (ctypes.c_float() for _ in range(5))
     matrix, ems = pdfium.FS_MATRIX(), 0.0
-    for piece in page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
-        pdfium.FPDFPageObj_GetBounds(piece.raw, left, low, right, high)
-        pdfium.FPDFPageObj_GetMatrix(piece.raw, matrix)
-        pdfium.FPDFTextObj_GetFontSize(piece.raw, size)
+    for piece, _ in page_objects(pdfium, page, pdfium.FPDF_PAGEOBJ_TEXT):
+        pdfium.FPDFPageObj_GetBounds(piece, left, low, right, high)
+        length = max(right.value - left.value, high.value - low.value)
+        if 0 < length < 2 * min(right.value - left.value, high.value - low.value):  # a single letter, as browsers write
+            ems += 0.5
+            continue
+        pdfium.FPDFPageObj_GetMatrix(piece, matrix)
+        pdfium.FPDFTextObj_GetFontSize(piece, size)
         em = abs(size.value) * math.hypot(matrix.a, matrix.b) or 1.0
-        ems += max(right.value - left.value, high.value - low.value, em / 2) / em
+        ems += max(length, em / 2) / em
     return round(min(2 * ems, 1e12))
 
 

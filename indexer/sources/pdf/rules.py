@@ -33,6 +33,22 @@ def rules_between(rules: Sequence[Rule], start: float, end: float) -> Sequence[R
     return rules[bisect_left(rules, (start,)) : bisect_right(rules, (end,))]
 
 
+def page_objects(pdfium: Any, page: Any, kind: int) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+    """Each object of a kind, with the forms that hold it from the inside out. pypdfium2's own walk is far slower."""
+    pending: list[tuple[Any, ...]] = [()]
+    while pending:
+        forms = pending.pop()
+        holder = forms[0] if forms else page.raw
+        count = pdfium.FPDFFormObj_CountObjects if forms else pdfium.FPDFPage_CountObjects
+        get = pdfium.FPDFFormObj_GetObject if forms else pdfium.FPDFPage_GetObject
+        for at in range(count(holder)):
+            found = pdfium.FPDFPageObj_GetType(each := get(holder, at))
+            if found == kind:
+                yield each, forms
+            elif found == pdfium.FPDF_PAGEOBJ_FORM:
+                pending.append((each, *forms))
+
+
 def read_strokes(pdfium: Any, page: Any) -> Iterator[Stroke]:
     """A thin filled shape is a line, unless it is a narrow cell in a shaded row."""
     shapes = [
@@ -73,30 +89,34 @@ def _shapes(pdfium: Any, page: Any) -> Iterator[tuple[list[Point], tuple[int, ..
     """The points of each visible shape, and its colour if it is only filled."""
     fills, strokes, budget = ctypes.c_int(), ctypes.c_int(), _MOST_SEGMENTS
     parts = [ctypes.c_uint() for _ in "rgba"]
-    for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH]):
-        count = pdfium.FPDFPath_CountSegments(path.raw)
+    for path, forms in page_objects(pdfium, page, pdfium.FPDF_PAGEOBJ_PATH):
+        count = pdfium.FPDFPath_CountSegments(path)
         if (budget := budget - count) < 0:
             return
-        pdfium.FPDFPath_GetDrawMode(path.raw, fills, strokes)
-        pdfium.FPDFPageObj_GetFillColor(path.raw, *parts)
+        pdfium.FPDFPath_GetDrawMode(path, fills, strokes)
+        pdfium.FPDFPageObj_GetFillColor(path, *parts)
         colour = tuple(part.value for part in parts[:3])
         if strokes.value or (fills.value and parts[3].value and min(colour) < 255):
-            yield from ((points, None if strokes.value else colour) for points in _outlines(pdfium, path, count))
+            yield from ((points, None if strokes.value else colour) for points in _outlines(pdfium, path, forms, count))
 
 
-def _outlines(pdfium: Any, path: Any, count: int) -> list[list[Point]]:
+def _outlines(pdfium: Any, path: Any, forms: tuple[Any, ...], count: int) -> list[list[Point]]:
     """The points of each part of a path, on the page."""
-    matrix, holder = path.get_matrix(), path.container
-    while holder:
-        matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
+    stored, matrices = pdfium.FS_MATRIX(), []
+    for each in path, *forms:
+        pdfium.FPDFPageObj_GetMatrix(each, stored)
+        matrices.append((stored.a, stored.b, stored.c, stored.d, stored.e, stored.f))
     x, y = ctypes.c_float(), ctypes.c_float()
     outlines: list[list[Point]] = []
     for at in range(count):
-        segment = pdfium.FPDFPath_GetPathSegment(path.raw, at)
+        segment = pdfium.FPDFPath_GetPathSegment(path, at)
         pdfium.FPDFPathSegment_GetPoint(segment, x, y)
         if not outlines or pdfium.FPDFPathSegment_GetType(segment) != pdfium.FPDF_SEGMENT_LINETO:
             outlines.append([])
-        outlines[-1].append(matrix.on_point(x.value, y.value))
+        across, up = x.value, y.value
+        for a, b, c, d, e, f in matrices:
+            across, up = a * across + c * up + e, b * across + d * up + f
+        outlines[-1].append((across, up))
     return [points for points in outlines if len(points) > 1]
 
 
