@@ -7,6 +7,7 @@ from typing import NamedTuple
 from numseek.engine.linking.vectors import vector_of
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.question import Question
+from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
 from numseek.indexer.reading.facts.context import stem_of, words_in
 from numseek.indexer.reading.facts.periods import periods_in
 from numseek.indexer.reading.facts.status import statuses_asked
@@ -30,6 +31,7 @@ class Ask(NamedTuple):
         size: Roughly the query's number, in the kind's base unit, or 0.
         exact: Whether one value is asked for, which may be any year's and need not be the principal one.
         by_topic: Whether `words` may well be a label, though no attribute was read.
+        twin: Whether only a side that is as long as the one beside it may answer.
         question: What sort of answer is wanted, if this is no condition.
     """
 
@@ -41,6 +43,7 @@ class Ask(NamedTuple):
     size: float = 0.0
     exact: bool = False
     by_topic: bool = False
+    twin: bool = False
     question: Question | None = None
 
 
@@ -51,6 +54,8 @@ def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
         return Ask(_event(written), _words(plan.topic))
     topic, time = without_time(plan.topic, plan.query[condition.end :])
     attribute, own_time = without_time((condition.attribute or "").lower(), "")
+    if attribute in (SIDE, OTHER_SIDE):
+        return Ask(exact=condition.op == "equal", twin=attribute == OTHER_SIDE)
     size = abs(condition.target or condition.high or 0.0) * unit.factor
     return Ask(
         attribute,

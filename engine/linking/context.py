@@ -10,7 +10,7 @@ from numseek.engine.linking.labels import Mode, is_usual
 from numseek.engine.linking.vectors import neighbours
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT, Place, stem_of, stems_of
 from numseek.indexer.reading.facts.periods import period_keys
-from numseek.indexer.reading.facts.tags import LATER, MINOR, OUTRANKED, OWNED, SUPERSEDED, status_tag, time_tag
+from numseek.indexer.reading.facts.tags import LATER, MINOR, OUTRANKED, OWNED, SUPERSEDED, TWIN, status_tag, time_tag
 from numseek.indexer.reading.lexicon import HINT, Concept, lexicon
 from numseek.indexer.reading.quantity import Status
 
@@ -38,6 +38,7 @@ _CLOSE = _owned_or_not(Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.
 _MAY_OWN = tuple(place + OF_OWNED_FACT for place in _WHERE if place not in (Place.OTHER_ENTITY, Place.NEARBY))
 _TAG = (Place.TAG,)
 NOT_PRINCIPAL = "a column gives the principal one"
+NO_TWIN = "no other side is as long"
 _MOST_SYNONYMS = 8
 
 
@@ -72,6 +73,8 @@ def _circumstance_cues(ask: Ask, mode: Mode) -> list[Cue]:
         cues += _cue("is not the first of its kind", LATER, _TAG), _cue("is small beside another", MINOR, _TAG)
     if not ask.exact and not ask.question and (mode in ("nothing", "kind") or is_usual(ask.attribute, "money")):
         cues.append(_cue(NOT_PRINCIPAL, OUTRANKED, _TAG))
+    if ask.twin:
+        cues += _cue(NO_TWIN, ""), _cue(NO_TWIN, TWIN, _TAG, -1)
     return cues
 
 

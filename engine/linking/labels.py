@@ -44,6 +44,9 @@ Mode = Literal["measure", "kind", "topic", "nothing", "question"]
 _OPPOSITE, _CONTRARY, _RELATED_TOPIC, _MEASURE_IN_TOPIC = (1 << bit for bit in range(12, 16))
 _EXACT, _SYNONYM, _RELATED, _TOPIC = (16 + MOST_TERMS * row for row in range(4))
 _LIKE_TOPIC = _TOPIC + MOST_WORDS
+OTHER_SUBSTANCE, NO_SUBSTANCE = "label is another substance", "label names no substance"
+WEIGHT_CHANGE = "weight lost or gained, not asked for"
+_CHANGES = {"percent": "a percent change, not asked for", "mass": WEIGHT_CHANGE}
 _ONE_IS_PRINCIPAL = (*KINDS_WITH_A_PRINCIPAL, "count", "year")
 _WHICH_MEASURE = ("label adds a measure", "label ends in another measure", "label is one side of a contrast")
 
@@ -133,6 +136,11 @@ class Overlap:
         """Named columns, with a row for each label."""
         return self._own_features() | self._topic_features() | (self._asked_features() if self.asked else {})
 
+    def substance_features(self) -> Features:
+        """For an assay, where no value stands in for another: urea is no creatinine, however alike the words are."""
+        is_named = self.has(MEASURE | NOUN)
+        return {OTHER_SUBSTANCE: self.silent & is_named, NO_SUBSTANCE: self.silent & ~is_named}
+
     def _own_features(self) -> Features:
         has = self.has
         # "Winds" may be the "wind gusts" that are asked for.
@@ -162,7 +170,7 @@ class Overlap:
             "label is one side of a contrast": has(SIDE),
             "label is a part or an extra": has(ASIDE) & ~is_apart,
             "label is a measure apart": is_apart,
-            "a percent change, not asked for" if self._kind == "percent" else "a change, not asked for": has_change,
+            _CHANGES.get(self._kind, "a change, not asked for"): has_change,
             "label restates the kind": has(RESTATES),
             "label is the whole, as asked" if self._stated & WHOLE else "label is the whole": has(WHOLE),
             "the opposite of what is asked": self._is_opposite,

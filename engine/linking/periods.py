@@ -29,5 +29,6 @@ def stated_period(attribute: str) -> str | None:
     """The period that an attribute states or implies: "hour" for "hourly rate", "month" for "rent"."""
     periods = lexicon().periods
     words = _WORD.findall(attribute.lower())
-    stated = next((periods[word] for word in words if word in periods), None)
+    # Alone, "HR" is a heart rate.
+    stated = next((periods[word] for word in words if word in periods and word != "hr"), None)
     return stated or ("month" if not _RENT.isdisjoint(words) and words[-1] not in _ONE_OFF else None)

@@ -11,8 +11,8 @@ import numpy as np
 
 from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
 from numseek.engine.linking.ask import Ask
-from numseek.engine.linking.context import NOT_PRINCIPAL, Sign, cues_of
-from numseek.engine.linking.labels import Array, Features, Mode
+from numseek.engine.linking.context import NO_TWIN, NOT_PRINCIPAL, Sign, cues_of
+from numseek.engine.linking.labels import NO_SUBSTANCE, OTHER_SUBSTANCE, WEIGHT_CHANGE, Array, Features, Mode
 from numseek.engine.linking.vocabulary import Described
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT
 from numseek.indexer.reading.facts.tags import is_tag
@@ -26,6 +26,8 @@ RULED_OUT = "in a unit that does not quite compare"
 
 _RULED_OUT_WEIGHT = -100.0
 _NOT_PRINCIPAL_WEIGHT = -9.0  # not fitted, since the examples are texts and have no columns
+# Nor have they sizes or clinical notes. A nameless value may still be named by the words before it.
+_UNFITTED = {NO_TWIN: -25.0, WEIGHT_CHANGE: -25.0, OTHER_SUBSTANCE: -9.0, NO_SUBSTANCE: -2.0}
 # How far behind the best a fact may be and still decide, in log-odds. With no measure named, several may be meant,
 # and above all one with the very value asked for.
 _TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
@@ -37,7 +39,7 @@ _DOUBT = 1.0  # beyond a tie
 def weights() -> dict[str, dict[str, float]]:
     """For each mode, each feature's weight."""
     modes: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))["weights"]
-    fixed = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: _NOT_PRINCIPAL_WEIGHT}
+    fixed = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: _NOT_PRINCIPAL_WEIGHT} | _UNFITTED
     return {mode: own | fixed for mode, own in modes.items()}
 
 

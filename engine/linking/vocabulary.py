@@ -14,7 +14,7 @@ from numseek.engine.linking.terms import ASIDE, CHANGE, MEASURE, RESTATES, USUAL
 from numseek.engine.memo import Memo
 from numseek.engine.query.question import Question
 from numseek.indexer.label import Label
-from numseek.indexer.reading.lexicon import plain_kind
+from numseek.indexer.reading.lexicon import is_assay, plain_kind
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import DATE_KINDS
 from numseek.indexer.settings import Settings
@@ -25,6 +25,7 @@ _SIZELESS_KINDS = (*DATE_KINDS, "temperature", "percent", "count", "signal level
 # values tell little of their spread, so it is drawn towards a prior, which is wider for money.
 _DEVIATIONS, _FACTOR_BEYOND, _PRIOR_VALUES = 2.5, 3.0, 2.0
 _PRIOR_SPREAD, _PRIOR_SPREAD_OF_MONEY = 0.5, 1.5
+_NO_SUBSTANCES = {"concentration", "density"}
 _FACTOR_FROM_QUERY = 40.0  # where nothing is labelled
 _FACTOR_ABOVE_QUERY = 150.0  # where no measure is named
 
@@ -100,7 +101,7 @@ class Vocabulary:
                 continue
             named[members] = self._kind(kind).named(attribute)
             # "5% salary increase" has the word, but a salary is money.
-            at_home[members] = kind == counting.KIND or bool(terms[-1].traits & (MEASURE | RESTATES))
+            at_home[members] = kind == counting.KIND or is_assay(kind) or bool(terms[-1].traits & (MEASURE | RESTATES))
         return named & at_home if (named & at_home).any() else named
 
 
@@ -127,6 +128,8 @@ class _Kind:
         if self._counts:
             comparable, agrees, own = self._counts.compare(noun, ask, overlap)
             features |= own
+        if is_assay(self._kind) and not ask.question and {term.text for term in overlap.asked} - _NO_SUBSTANCES:
+            features |= overlap.substance_features()
         if ask.question:
             features |= self._answer_features(ask.question)
         elif self._kind in DATE_KINDS:

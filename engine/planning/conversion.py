@@ -74,6 +74,8 @@ def conversions(stored: Side, asked: Side, settings: Settings) -> list[Conversio
     source, target = stored.unit, asked.unit
     if target.kind in ("money", "count"):
         return _amount_conversions(stored, asked, settings)
+    if target.kind == "length" and target.name is None:
+        return [Conversion(source, 1.0)]  # "8x10" is a rug's feet and a photo's inches
     across = source.system != target.system and source.system and target.system
     scale, binary_scale = source.factor / target.factor, source.binary_factor / target.binary_factor
     shift = (source.offset - target.offset) / target.factor

@@ -19,6 +19,7 @@ from numseek.engine.planning.conversion import Side, pay_period
 from numseek.engine.planning.criterion import Criterion, overlapping
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
+from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.reading.quantity import DATE_KINDS
@@ -79,7 +80,7 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
         criteria.append(Criterion(condition, unit, catalog.compare(need)))
         if not criteria[-1].answerable:
             notes.append(_unanswerable(condition, unit, catalog))
-        elif condition.unit is None and unit.kind not in ("count", "year"):
+        elif condition.unit is None and unit.kind not in ("count", "year") and (unit.name or unit.kind == "money"):
             notes.append(
                 f'"{condition}" has no unit, and was taken as {"money" if unit.kind == "money" else unit.symbol}.'
             )
@@ -131,6 +132,8 @@ def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Ca
         return resolve(condition.unit, catalog.settings)
     if condition.attribute == "year":
         return catalog.unit("year", None)
+    if condition.attribute in (SIDE, OTHER_SIDE):
+        return catalog.unit("length", None)
     size = _size(condition)
     named = _named_labels(condition.attribute, catalog)
     if condition.attribute is None:

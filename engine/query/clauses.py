@@ -69,6 +69,8 @@ def _lead_start(words: Words, clause: Clause) -> int:
 def _asks(words: Words, clause: Clause) -> bool:
     """Finishes a clause. Returns whether it is a condition, and not part of a name."""
     if clause.is_date:
+        if names.names_a_style(words, clause):
+            return False
         asks_for_date = dates.read_date_words(words, clause)
         return asks_for_date or bool(clause.sense) or (clause.is_range and not names.is_contrast(words, clause))
     _apply(_ATTRIBUTE_RULES, words, clause)

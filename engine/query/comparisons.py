@@ -153,6 +153,8 @@ def _suits_value(words: Words, clause: Clause, operator: Operator, start: int) -
     if operator.phrase == "from":
         is_price = clause.value.kind == "money" or (clause.is_bare and words[start - 1].startswith("pric"))
         return is_price and not clause.is_range and words[clause.at + 1] != "to"
+    if operator.phrase in ("inside", "outside") and words.is_content(clause.at + 1) and not clause.is_range:
+        return False  # "outside 2x6 boards"
     return operator.phrase != "before" or clause.value.kind == "duration" or clause.is_date
 
 

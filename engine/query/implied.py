@@ -48,6 +48,8 @@ def implied(clause: Clause) -> str | None:
 def implied_by(adjective: Adjective, clause: Clause) -> str | None:
     """The attribute that an adjective names beside this value. "Higher than 5%" names none."""
     kind = clause.value.kind
+    if clause.value.unit == "gauge":
+        return None
     if kind == "duration" and adjective.noun in ("length", "speed"):
         return "duration" if adjective.noun == "length" else "time"
     if adjective.noun == "speed" and kind in ("data rate", "frequency", "rotation speed"):

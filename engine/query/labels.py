@@ -3,6 +3,7 @@
 from numseek.engine.query import vocabulary
 from numseek.engine.query.implied import implied_by
 from numseek.engine.query.measures import known_start, measures_for, measures_of
+from numseek.engine.query.sorting import order_start
 from numseek.engine.query.sought import (
     ends_in_verb,
     is_change_word,
@@ -75,7 +76,7 @@ def take_after(words: Words, clause: Clause) -> None:
     elif bound.change in ("increase", "decrease") and not clause.attribute:
         if clause.value.kind != "percent" and singular(words[named[-1]]) in word_class("things"):
             return  # "a 2 hour hike"
-        subject = [words[at] for at in named if not is_change_word(words[at])]
+        subject = [words[at] for at in named if not is_change_word(words[at], clause.value.kind)]
         clause.attribute, clause.last = " ".join([*subject, bound.change]), named[-1] + 1
     elif not clause.is_count_noun and (not clause.attribute or clause.attribute in measures_for(clause).verbs):
         start, end = _phrase_around(words, named, clause.last, _next_operator(words, clause.last, ceiling))
@@ -182,11 +183,11 @@ def _take_noun_after(words: Words, clause: Clause, link: str, start: int, end: i
 
 
 def _next_operator(words: Words, first: int, ceiling: int) -> int:
-    """Where the first operator or sort command from `first` on starts."""
-    known = operators("queries")
-    for at in range(first, min(ceiling, first + 2 * MOST_WORDS)):
+    """Where the first operator or order from `first` on starts."""
+    known, ceiling = operators("queries"), order_start(words, first, min(ceiling, first + 2 * MOST_WORDS))
+    for at in range(first, ceiling):
         names_extreme = words[at] in ("max", "maximum") and singular(words[at + 1]) in vocabulary.EXTREMES
-        phrases = (known.before, known.after, vocabulary.SORT_COMMANDS)
+        phrases = (known.before, known.after)
         if any(found.starting(words.lower, at) for found in phrases) and not names_extreme:
             return at
     return ceiling

@@ -7,12 +7,13 @@ from numseek.engine.query.plan import Sort
 from numseek.engine.query.vocabulary import FUNCTION_WORDS, query_class
 
 LOW_PRICES = Sort(attribute="price", kind="money")
+_CHEAP = pattern_of(*listed("cheap"))
 _MOST_WORDS = 10
 
 
 def cheap_word(topic: str) -> re.Match[str] | None:
     """The words of a topic that ask for a low price. "Budget laptop" does, and "budget deficit" doesn't."""
-    found = pattern_of(*listed("cheap")).search(topic)
+    found = _CHEAP.search(topic)
     if not found or len(topic.split()) > _MOST_WORDS:
         return None
     before = ["", *topic[: found.start()].lower().split()][-1]

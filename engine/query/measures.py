@@ -1,14 +1,13 @@
 """Asks the lexicon which of a query's words can say what a value measures."""
 
-from functools import lru_cache
-
 from numseek.engine.query.vocabulary import ANY_MEASURE, MODIFIERS, Measures, singular
 from numseek.engine.query.words import Clause, Words
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.facts.phrase import MOST_WORDS
 from numseek.indexer.reading.lexicon import ANY_KIND, NAME, lexicon
 
 
-@lru_cache(maxsize=256)
+@word_cache(256)
 def measures_of(kind: str) -> Measures:
     """The words for one kind of value."""
     return Measures(kind)

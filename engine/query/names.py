@@ -23,7 +23,7 @@ def is_condition(words: Words, clause: Clause) -> bool:
         return not (clause.is_bare and _is_version(words, clause))
     if words[clause.at - 1] in vocabulary.NOT_AMOUNT_AFTER and not clause.attribute:
         return value.kind not in ("count", "duration") and words[clause.at - 1] not in ("no", "without")
-    if _is_round_the_clock(words, clause):
+    if _is_round_the_clock(words, clause) or _is_code(words, clause):
         return False
     if clause.is_bare and clause.attribute and not clause.is_range:
         is_linked = not words.is_content(clause.at - 1) and clause.first < clause.at
@@ -76,6 +76,20 @@ def _is_round_the_clock(words: Words, clause: Clause) -> bool:
         return False
     is_adjective = words.is_content(clause.at + 1) and not words.phrase(clause.at, clause.at + 1).endswith("s")
     return is_adjective or words[clause.at - 1] == "open"
+
+
+def _is_code(words: Words, clause: Clause) -> bool:
+    """As in "faucet 596-2210". People round the ends of a range, or end a price in 9."""
+    ends = words.phrase(clause.at, clause.at + 1).split("-")
+    is_pair = clause.is_bare and not clause.attribute and len(ends) == 2 and all(map(str.isdecimal, ends))
+    return is_pair and clause.first == clause.at and any(len(end) > 2 and end[-1] not in "059" for end in ends)
+
+
+def names_a_style(words: Words, clause: Clause) -> bool:
+    """As in "60s inspired dress" and "retro 1950s fridge", which may be new."""
+    following = words[clause.at + 1 + (words[clause.at + 1] == "-")]
+    is_styled = following in query_class("styles") or words[clause.at - 1] == "retro"
+    return clause.value.rule == "period" and not clause.sense and is_styled
 
 
 def _is_version(words: Words, clause: Clause) -> bool:

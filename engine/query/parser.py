@@ -16,7 +16,7 @@ from numseek.engine.query.plan import Condition, Plan, around
 from numseek.engine.query.sorting import counts_results, read_order
 from numseek.engine.query.synonyms import with_synonyms
 from numseek.engine.query.topic import left_out, topic_of
-from numseek.engine.query.vocabulary import FUNCTION_WORDS, PARTS
+from numseek.engine.query.vocabulary import FUNCTION_WORDS, OTHER_SIDE, PARTS, SIDE
 from numseek.engine.query.words import Clause, Words
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_QUERY_CHARACTERS
@@ -156,14 +156,18 @@ def _span(words: Words, clause: Clause, dangling: set[int]) -> tuple[int, int]:
 def _attribute(clause: Clause, mention: Mention) -> str | None:
     """Where one phrase has several values, as "140/90" and '24"W x 36"L' do, each has its own attribute."""
     if len(clause.mentions) > 1:
-        return mention.attribute
+        if mention.kind != "length" or mention.attribute:
+            return mention.attribute
+        alike = (other for other in clause.mentions if (other.low, other.unit) == (mention.low, mention.unit))
+        is_repeated = next(alike) is not mention and clause.sense in (None, "equal")
+        return OTHER_SIDE if is_repeated else None if mention.unit else SIDE
     return clause.attribute or mention.attribute
 
 
 def _sense(clause: Clause) -> Sense | None:
     sense = clause.sense
     if clause.operator and clause.operator.sense == sense:
-        sense = sense_for(clause.operator, clause.value.kind)
+        sense = sense_for(clause.operator, clause.value)
     return NEGATED[sense or "equal"] if clause.negated else sense
 
 

@@ -1,7 +1,7 @@
 """The classes of wording.txt, and finding a phrase among a topic's words."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 
 from numseek.indexer.reading import wordlists
 
@@ -12,7 +12,6 @@ def listed(section: str) -> frozenset[str]:
     return frozenset(entry.replace("_", " ") for entry in wordlists.words("wording.txt", section))
 
 
-@lru_cache(maxsize=1024)
 def pattern_of(*phrases: str) -> re.Pattern[str]:
     """Matches the longest of these phrases as whole words, in any letter case."""
     choices = "|".join(map(re.escape, sorted(phrases, key=lambda phrase: (-len(phrase), phrase))))

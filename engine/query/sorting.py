@@ -1,5 +1,6 @@
 """Reads the order that a query asks for: "cheapest", "with the most bedrooms", "sorted by price descending"."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,11 +32,21 @@ def read_order(words: Words, taken: set[int]) -> Order | None:
     if _ANY_TRIGGER.isdisjoint(words.lower):
         return None
     free = words.without(taken)
-    for rule in (_command, _direction, _top_by, _superlative):
-        for at, word in enumerate(free.lower):
-            if word in _TRIGGERS[rule] and (order := rule(free, at)):
-                return order._replace(positions=order.positions + _count_of_results(free))
-    return None
+    order = next(_orders(free, range(len(free))), None)
+    return order and order._replace(positions=order.positions + _count_of_results(free))
+
+
+def order_start(words: Words, first: int, last: int) -> int:
+    """Where an order starts among some words, so that "50,000 miles cheapest first" names no measure. Else `last`."""
+    return min(
+        (start for order in _orders(words, range(first, last)) if (start := min(order.positions)) >= first),
+        default=last,
+    )
+
+
+def _orders(words: Words, places: range) -> Iterator[Order]:
+    for rule, triggers in _TRIGGERS.items():
+        yield from filter(None, (rule(words, at) for at in places if words.lower[at] in triggers))
 
 
 def _command(words: Words, at: int) -> Order | None:
@@ -83,6 +94,19 @@ def _top_by(words: Words, at: int) -> Order | None:
                 descending = words[at] not in query_class("bottom")
                 return Order(_sort(words.phrase(start, end), descending), [at, *range(by, end)])
     return None
+
+
+def _by(words: Words, at: int) -> Order | None:
+    """As in "jackets by price". "Sales by year" asks for a breakdown, and "books by Price" for an author."""
+    end = _phrase_end(words, at + 1)
+    head = words.term(end - 1)
+    is_known = end > at + 1 and ANY_MEASURE.has_noun(head) and known_start(words, ANY_MEASURE, at + 1, end) == at + 1
+    is_name = words.source(at + 1, end).istitle() and not words.text.istitle()
+    subject = words.term(at - 1)
+    is_thing = at > 0 and not (ANY_MEASURE.has_noun(subject) or lexicon().is_verb(subject) or subject == " ")
+    if not is_known or is_name or not is_thing or words[end] not in ("", ",", ".") or head in query_class("breakdowns"):
+        return None
+    return Order(_sort(words.phrase(at + 1, end), head in vocabulary.BEST_WHEN_HIGH), [*range(at, end)])
 
 
 def _superlative(words: Words, at: int, *, certain: bool = False) -> Order | None:
@@ -261,6 +285,7 @@ _TRIGGERS = {
     _command: _first_words("sort_commands"),
     _direction: _first_words("ascending", "descending"),
     _top_by: _first_words("top", "bottom"),
+    _by: {"by"},
     _superlative: {*_SUPERLATIVES, "most", "least", "fewest", "best", "worst", "top"},
 }
 _ANY_TRIGGER = frozenset[str]().union(*_TRIGGERS.values())

@@ -23,7 +23,7 @@ from numseek.engine.query.vocabulary import (
 )
 from numseek.engine.query.words import VALUE, Clause, Words
 from numseek.indexer.reading.facts.phrase import MOST_WORDS
-from numseek.indexer.reading.lexicon import NAME, lexicon, word_class
+from numseek.indexer.reading.lexicon import NAME, is_assay, lexicon, word_class
 
 _ALSO_NOUNS = frozenset(
     form for form in vocabulary.conjugated("also_nouns") if not lexicon().is_verb(form) or form.endswith("ing")
@@ -56,6 +56,9 @@ def measure_start(words: Words, clause: Clause, start: int, end: int, has_change
     )
     if (words[head_end - 2] in ("for", "to") and head in ("rent", "sale")) or COMPOUNDS.ending(words.lower, end):
         return None
+    is_symbol = words.phrase(start, end) == head and (abs(clause.number) < 1000 or clause.value.kind != "count")
+    if head in query_class("symbols") and not (is_symbol or is_assay(clause.value.kind)):
+        return None  # "MG under 20000"
     if words[start - 1] == "of" and words[start - 2] in query_class("amounts"):
         return start
     # In "flat with parking under $900", the price is the flat's.
@@ -85,6 +88,8 @@ def measure_start(words: Words, clause: Clause, start: int, end: int, has_change
         if words[end] == "of" and clause.value.kind in ("money", "count")
         else known_start(words, ANY_MEASURE, start, end)
     )
+    if known > start and is_assay(clause.value.kind) and singular(words[known]) in query_class("substances"):
+        known = max(words.compound_start(known - 1), start)
     clause.kept += range(known, end) if known == start else []
     return known
 
@@ -128,9 +133,8 @@ def _is_labelled_alone(words: Words, clause: Clause, end: int) -> bool:
         return singular(last) == last and last not in query_class("groupings")
     is_abstract = last.endswith(tuple(query_class("abstract_endings"))) and not _is_of_whole_thing(clause)
     is_ratio = clause.is_bare and words[end - 2] == "/" and len(last) == len(words[end - 3]) == 1
-    is_substance = "concentration" in kind or kind.endswith(" per volume") or kind == "trace share"
     is_compared = bool(clause.sense) or clause.is_range or words[end] in ("of", ":", "=", "-")
-    return (is_abstract or is_ratio or is_substance) and is_compared
+    return (is_abstract or is_ratio or is_assay(kind)) and is_compared
 
 
 def link_to_thing(words: Words, clause: Clause, start: int, end: int) -> int | None:
@@ -141,7 +145,7 @@ def link_to_thing(words: Words, clause: Clause, start: int, end: int) -> int | N
 
 def tells_change(words: Words, clause: Clause, at: int) -> bool:
     """Whether a word tells of a change here, as it doesn't in "hikes around 3 hours" or "hair cut for $20"."""
-    if not is_change_word(words[at]) or "change" not in clause.bound[0].later_rules:
+    if not is_change_word(words[at], clause.value.kind) or "change" not in clause.bound[0].later_rules:
         return False
     if not clause.bound[0].change and clause.value.kind == "length":
         return False  # "coffee grown above 1,500 m"
@@ -149,10 +153,11 @@ def tells_change(words: Words, clause: Clause, at: int) -> bool:
     return is_verb or clause.value.kind == "percent" or measures_for(clause).has_noun(words.term(at - 1))
 
 
-def is_change_word(word: str) -> bool:
+def is_change_word(word: str, kind: str) -> bool:
     """Whether the word can tell of an increase or a decrease."""
     senses = lexicon().entry(word).senses
     is_named = any(concept.name in ("increase", "decrease") and weight == NAME for concept, weight in senses.items())
+    is_named = is_named or word in lexicon().changes.get(kind, ())
     return is_named or word in ("up", "down") or word in word_class("greater") | word_class("lesser")
 
 

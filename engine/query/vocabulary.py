@@ -1,14 +1,13 @@
 """The word classes that the query parser uses, read from the reader's data files."""
 
-import tomllib
 from functools import cache
 
 from numseek.indexer.reading.lexicon import NAME, lexicon, plain_kind, word_class
 from numseek.indexer.reading.quantities.nouns import singular_of
 from numseek.indexer.reading.quantities.operators import Phrases, listed, operators
-from numseek.indexer.reading.wordlists import DATA
+from numseek.indexer.reading.wordlists import tables
 
-_TABLES = tomllib.loads((DATA / "queries.toml").read_text(encoding="utf-8"))
+_TABLES = tables("queries.toml")
 
 
 @cache
@@ -68,6 +67,9 @@ VALUED = query_class("valued")
 DATED = query_class("dated")
 LIGHT_VERBS = conjugated("light_verbs")
 TALLYING = conjugated("tallying")
+
+# The attributes of a size's sides. With no unit, they are lengths at face value. The second of "18x18" is the other.
+SIDE, OTHER_SIDE = "side", "other side"
 
 _GENERAL, _THINGS = word_class("general"), word_class("things")
 _GENERAL_VERBS = frozenset(lexicon().conjugated(word_class("general_verbs")))

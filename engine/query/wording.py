@@ -116,7 +116,13 @@ def _affixes(unit: str | None, *, plural: bool) -> tuple[str, str]:
     sign, slash, period = after.strip().partition("/")
     if known.currency and known.factor == 1 and not sign[-1:].isalpha():
         return sign, slash + period
-    if plural and sign == known.numerator and sign.isalpha() and known.kind in ("count", "duration", "area"):
+    if (
+        plural
+        and sign == known.numerator
+        and sign.isalpha()
+        and known.kind in ("count", "duration", "area")
+        and sign != "gauge"
+    ):
         return "", f" {_plural(sign)}{slash}{period}"
     return "", after
 

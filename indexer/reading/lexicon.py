@@ -1,15 +1,15 @@
 """A general lexicon of what numbers measure, shared by documents and queries."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import Stemmer
 
-from numseek.indexer.reading.wordlists import DATA
+from numseek.indexer.reading.wordlists import tables
 
 NAME, HINT = 1.0, 0.75
 ANY_KIND = "*"
@@ -78,6 +78,7 @@ class Lexicon:
         self.irregular_verbs = dict(pair.split("=") for pair in words["irregular_verbs"].split())
         self.periods = {word: period for period, listed in words["periods"].items() for word in _listed(listed)}
         self.stands_for: Mapping[str, Mapping[str, str]] = words["stands_for"]
+        self.changes: Mapping[str, Mapping[str, str]] = words["changes"]
         self.axes: Mapping[str, str] = words["axes"]
         self.grammatical = self.links | self.fillers | self.joints | self.stops
 
@@ -94,7 +95,7 @@ class Lexicon:
             for form in self.conjugated(_listed(table.get("verbs", ""))):
                 self._add_verb(form, self.concepts[name])
 
-        known = [*self.entries, *self.grammatical, *self.empty]
+        known = [*self.entries, *self.grammatical, *self.empty, *chain(*self.changes.values())]
         self.pairs = frozenset(word for word in known if " " in word)
         self.pair_openers = frozenset(pair.split()[0] for pair in self.pairs)
 
@@ -127,7 +128,7 @@ class Lexicon:
             base = word.removesuffix(ending)
             if base != word and len(base) > 2 and (found := self.entries.get(base + restored)):
                 return found
-        return self.entries.get(word.rstrip("0123456789"), _UNKNOWN) if len(word) > 3 else _UNKNOWN
+        return self.entries.get(base, _UNKNOWN) if len(base := word.rstrip("0123456789")) > 2 else _UNKNOWN
 
     def is_verb(self, word: str) -> bool:
         """Whether a word looks like a past tense or a participle."""
@@ -170,7 +171,8 @@ def _tables(concepts: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any
     yield from ((name, table) for name, table in concepts.items() if name != "plain")
     for kinds, listed in concepts["plain"].items():
         for names in listed.split("|"):
-            yield names.split()[0], {"kinds": kinds, "names": names}
+            own, _, hints = names.partition("~")
+            yield own.split()[0], {"kinds": kinds, "names": own, "hints": hints}
 
 
 def _concept(name: str, table: Mapping[str, Any]) -> Concept:
@@ -186,10 +188,14 @@ def plain_kind(kind: str) -> str:
     return kind.partition(" per ")[0]
 
 
+def is_assay(kind: str) -> bool:
+    """Whether a kind is how much of something a sample holds, which means nothing without that thing's name."""
+    return kind.endswith(("concentration", " per volume", " hpf", " lpf")) or kind == "trace share"
+
+
 @cache
 def lexicon() -> Lexicon:
-    concepts, words = (tomllib.loads((DATA / name).read_text("utf-8")) for name in ("concepts.toml", "words.toml"))
-    return Lexicon(concepts, words)
+    return Lexicon(tables("concepts.toml"), tables("words.toml"))
 
 
 @cache

@@ -1,6 +1,7 @@
 """The one path through the reader. Each stage annotates what the one before made."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from numseek.indexer.reading.facts.binding import bind
@@ -11,9 +12,11 @@ from numseek.indexer.reading.quantities.bounds import apply_bounds
 from numseek.indexer.reading.quantities.dates import with_dates
 from numseek.indexer.reading.quantities.period_phrases import find_phrases
 from numseek.indexer.reading.quantities.quantulum import scan_with_quantulum
-from numseek.indexer.reading.quantities.reading import Reading
+from numseek.indexer.reading.quantities.reading import NOWHERE, About, Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Mention
+from numseek.indexer.reading.text.rewrite import Rewrite
+from numseek.indexer.reading.text.struck import as_amended, as_it_was, struck_spans
 from numseek.indexer.settings import Settings
 
 # A longer text is read in pieces, so that its tokens take bounded memory. No table or heading reaches across two.
@@ -21,11 +24,33 @@ _BLOCK = 1_000_000
 _BREAKS = tuple(re.compile(f"(?s).*{end}") for end in (r"\n\n", r"\n", r"[a-z]{2}\. (?=[A-Z][a-z])", " "))
 
 
-def read(text: str, settings: Settings, *, contexts: bool = True) -> list[Mention]:
+def read(text: str, settings: Settings, *, contexts: bool = True, about: About = NOWHERE) -> list[Mention]:
     """A document's facts, in order, with their spans in `text`. Only a search needs their `contexts`."""
+    if not (struck := struck_spans(text)):
+        return _read(text, settings, contexts, about)
+    now, before = (
+        _read_rewritten(version(text, struck), settings, contexts, about) for version in (as_amended, as_it_was)
+    )
+    for mention in before:
+        start, end = struck[bisect_left(struck, (mention.end, 0)) - 1]
+        if start < mention.end and mention.start < end:
+            mention.start, mention.end, mention.status = max(start, mention.start), min(end, mention.end), "former"
+            mention.later_rules += ("struck out",)
+            now.append(mention)
+    return sorted(now, key=lambda mention: mention.start)
+
+
+def _read_rewritten(rewrite: Rewrite, settings: Settings, contexts: bool, about: About) -> list[Mention]:
+    mentions = _read(rewrite.text(), settings, contexts, about)
+    for mention in mentions:
+        mention.start, mention.end = rewrite.span(mention.start, mention.end)
+    return mentions
+
+
+def _read(text: str, settings: Settings, contexts: bool, about: About) -> list[Mention]:
     found = []
     for offset, block in _blocks(text):
-        reading = Reading(block, settings, query=False)
+        reading = Reading(block, settings, False, about)
         mentions = _facts(reading)
         if contexts and mentions:
             read_contexts(reading, mentions)

@@ -1,7 +1,9 @@
 """Reads the data files that hold the reader's vocabulary."""
 
+import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 DATA = Path(__file__).parent / "data"
 
@@ -15,6 +17,12 @@ def _lines(name: str) -> list[str]:
 def rows(name: str, width: int) -> list[list[str]]:
     """The rows of a tab-separated file, each filled up to `width` cells."""
     return [(line.split("\t") + [""] * width)[:width] for line in _lines(name)]
+
+
+@cache
+def tables(name: str) -> dict[str, Any]:
+    """A TOML file."""
+    return tomllib.loads((DATA / name).read_text(encoding="utf-8"))
 
 
 @cache

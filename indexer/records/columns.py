@@ -6,11 +6,13 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from numseek.indexer.extraction import extract
+from numseek.indexer.extraction import extract, quantity_of
 from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.reading.facts.periods import periods_in
 from numseek.indexer.reading.lexicon import lexicon
+from numseek.indexer.reading.quantities.reading import About
 from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.reading.reader import read
 from numseek.indexer.records.headers import Header, read_header, shares_symbol, unit_named
 from numseek.indexer.records.meanings import IGNORE, TEXT_MEANINGS, meaning_of
 from numseek.indexer.records.names import (
@@ -36,10 +38,11 @@ _YEARS = range(1000, 2201)
 _DIGIT = re.compile(r"\d")
 _NOT_AMOUNTS = re.compile(
     r"""\d{4}[-/.]\d\d?[-/.]\d\d?(?:[T\s].*)? | \d\d?[-/.]\d\d?[-/.]\d{2,4}(?:\s.*)? | \d{4}-(?:0\d|1[0-2])
-    | \d\d?:\d\d(?::\d\d)? | (?:https?://|www\.)\S+ | \S+@\S+ | 0\d[\d\s-]* | \d{16,}
+    | \d\d?:\d\d(?::\d\d)? | (?:https?://|www\.)\S+ | \S+@\S+\.[A-Za-z]{2,} | 0\d[\d\s-]* | \d{16,}
     | \+\d[\d\s().-]{7,} | \(?\d{3}\)?[\s.-]\d{3}[.-]\d{4} | \d{5}-\d{4}""",
     re.VERBOSE,
 )
+_ASIDE = re.compile(r"@|±|\bat\b")
 _NUMERAL = re.compile(r"\d(?:[\d.,' ]*\d)?")
 _MAY_NAME_PERIOD = re.compile(
     r"(?<!\d)(?:19|20)\d\d(?!\d)|(?:\b[qh]|fy) ?\d|\d[qh]|quarter|half|[a-z][-' ]\d\d\b", re.I
@@ -139,14 +142,19 @@ class _Walk:
             return [_number(value, item, column)] if role in (Role.OTHER, Role.PROSE) else []
         if role is Role.OTHER and (debit := self._debit(cell)):
             return [self._under_header(replace(debit, text=item, start=0, end=len(item)), column)]
-        found = [
-            replace(each, text=item[each.start : each.end], field=column.field)
-            for each in extract(text, self._settings)
-        ]
+        mentions = read(text, self._settings, contexts=False, about=About(column.header.attribute or "", self._text))
+        found = [replace(quantity_of(item, mention), field=column.field) for mention in mentions]
         if len(found) == 1 and found[0].kind == "date" and found[0].text == item.strip():
             return []  # `date_quantities` reads it
-        is_cell = role is Role.OTHER and len(found) == 1 and cell.count(" ") < _CELL_WORDS
-        return [self._under_header(each, column) for each in found] if is_cell or is_named else found
+        if is_named:
+            return [self._under_header(each, column) for each in found]
+        # The header names neither the test nor the margin of "8mΩ@10V" and "10k ±1%", but it does a struck value.
+        aside = _ASIDE.search(text, found[0].end) if found else None
+        own = [each for each in found if not aside or each.start < aside.start()]
+        standing = [mention for mention in mentions[: len(own)] if "struck out" not in mention.later_rules]
+        if role is Role.OTHER and len(standing) <= 1 and cell.count(" ") < _CELL_WORDS:
+            return [*(self._under_header(each, column) for each in own), *found[len(own) :]]
+        return found
 
     def _numeral(self, cell: str) -> float | None:
         mark = decimal_mark(self._settings.locale)

@@ -69,7 +69,7 @@ def unit_named(text: str, settings: Settings) -> str | None:
     # A lone capital is more likely from a header in capitals than a unit's own case, as in "HEIGHT_M".
     for spelling in (text.lower(), text) if len(text) == 1 else (text, text.lower()):
         unit = read_unit(spelling, settings) if spelling else None
-        if unit and not resolve(unit, settings).kind.startswith("count"):
+        if unit and resolve(unit, settings).kind != "count":
             return unit
     return None
 

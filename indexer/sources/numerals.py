@@ -4,20 +4,10 @@ import math
 import re
 import unicodedata
 
+from numseek.indexer.numerals import plain_digits
 
-def _numeral(decimal: str, thousands: str) -> re.Pattern[str]:
-    # A leading zero makes a code, and groups of two are Indian lakhs.
-    return re.compile(
-        rf"""[-+]? (?=[{decimal}]?\d)
-        (?: 0 | [1-9]\d{{0,17}} | [1-9]\d{{0,2}} (?P<gap>[{thousands} '’]) \d{{3}} (?:(?P=gap)\d{{3}}){{0,4}}
-            | [1-9]\d? (?:,\d\d){{1,5}} ,\d{{3}} (?!,) )?
-        (?: [{decimal}]\d+ )? (?: [eE][-+]?\d{{1,3}} )?""",
-        re.VERBOSE | re.ASCII,
-    )
-
-
-_NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
-_TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+# A leading zero makes a code, and so do more than 18 digits.
+_SIGNED = re.compile(r"([-+]?)(?!0\d|\d{19})([\d.,'’ ]+)([eE][-+]?\d{1,3})?", re.ASCII)
 _INTERNATIONAL_PHONE = re.compile(r"\+[\d ]{9,}")
 # "2019-" is an open span of years, and "12.-" a whole price.
 _TRAILING_MINUS = re.compile(r"(?!(?:19|20)\d\d ?-)(.*\d) ?-")
@@ -63,15 +53,13 @@ def read_numeral(text: str, mark: str) -> int | float | None:
         text = f"-{text[1:-1].strip()}"
     elif text[-1:] == "-" and (found := _TRAILING_MINUS.fullmatch(text)):
         text = f"-{found[1]}"
-    if not _NUMERALS[mark].fullmatch(text) or _INTERNATIONAL_PHONE.fullmatch(text):
+    parts = _SIGNED.fullmatch(text)
+    if not parts or not (digits := plain_digits(parts[2], mark)) or _INTERNATIONAL_PHONE.fullmatch(text):
         return None
-    text = text.translate(_TO_PYTHON[mark])
+    text = parts[1] + digits + (parts[3] or "")
     if text.isdigit():
         return int(text)
-    try:
-        value = float(text)
-    except ValueError:
-        return None
+    value = float(text)
     if not math.isfinite(value):
         return None
     return int(value) if value.is_integer() and abs(value) < 2**53 else value

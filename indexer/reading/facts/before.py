@@ -23,6 +23,8 @@ _HAVING = word_class("having")
 _PASSED_OVER = _HAVING | {"by", "("}
 _BARRIERS, _OPENERS = word_class("barriers") | _HAVING, word_class("openers")
 _SUBJECTS = word_class("subjects")
+_PLACING = word_class("time_prepositions") - {"as", "of"} | {"after", "before", "by"}
+_BEFORE_A_RESULT = BEING | {"(", "<", ">", "≤", "≥", "<=", ">=", "level", "levels"}
 _LINKING_VERBS = (word_class("links") | BEING) - word_class("leading")
 
 
@@ -236,11 +238,20 @@ def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bo
     return []
 
 
+def _names_substance(tokens: list[Token], start: int, last: Token, between: list[str]) -> bool:
+    start -= start >= 0 and tokens[start].text in ARTICLES
+    is_placed = start >= 0 and tokens[start].text in _PLACING
+    return not (is_placed or last.verb or last.text in word_class("greater")) and _BEFORE_A_RESULT.issuperset(between)
+
+
 def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase:
     """Words that the lexicon doesn't know as a measure count only where grammar marks them as a label."""
     last = words[-1]
     is_label = (last.qualifier and not last.capital) or kind in last.aside
-    if ("(" in between and not is_label) or not _PASSED_OVER.isdisjoint(between[-1:]):
+    # What a sample holds is named wherever it stands, unless it only says where or when: "on admission".
+    is_substance = kind.endswith("concentration") and _names_substance(tokens, start, last, between)
+    is_label = is_label or is_substance
+    if ("(" in between and not is_label) or (not _PASSED_OVER.isdisjoint(between[-1:]) and not is_substance):
         return NOTHING
     if last.verb:
         return Phrase(_trimmed(words, kind), Tie.LOOSE, "verb before")
@@ -248,10 +259,13 @@ def _ordinary(tokens: list[Token], start: int, words: list[Token], between: list
         return NOTHING
     if "of" in between and not last.capital:
         return Phrase(_trimmed(words, kind), Tie.LINKED, "label before")
+    if kind == "percent" and start > 0 and tokens[start].text == "of" and not BEING.isdisjoint(between):
+        head = run_before(tokens, start - 1, kind)[0][-2:]  # "the fractional excretion of sodium is"
+        return Phrase([*head, tokens[start], *words], Tie.LINKED, "subject") if head else NOTHING
     while start >= 0 and tokens[start].part in (FILLER, EMPTY):
         start -= 1
     opens_clause = start < 0 or tokens[start].text in _OPENERS or tokens[start].part in (PAUSE, STOP)
     is_name = len(words) > 1 and last.capital and kind in PRODUCT_KINDS
-    if (opens_clause and not is_name) or last.qualifier or kind in last.aside:
+    if (opens_clause and not is_name) or is_label or last.qualifier:
         return Phrase(_trimmed(words, kind), Tie.LOOSE if BEING.isdisjoint(between) else Tie.LINKED, "words before")
     return NOTHING

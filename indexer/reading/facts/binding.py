@@ -9,6 +9,8 @@ from itertools import pairwise
 
 from numseek.indexer.reading.facts.after import phrase_after
 from numseek.indexer.reading.facts.before import PRODUCT_KINDS, measure_beyond, phrase_before
+from numseek.indexer.reading.facts.changes import CHANGES_BY_KIND, with_changes
+from numseek.indexer.reading.facts.implied import MEASURES_BY_UNIT, add_implied_measure
 from numseek.indexer.reading.facts.lists import share
 from numseek.indexer.reading.facts.phrase import ARTICLES, BEING, LONGEST_RUN, MOST_WORDS, NOTHING, Phrase, Tie, owners
 from numseek.indexer.reading.facts.slot import Slot
@@ -24,9 +26,11 @@ from numseek.indexer.reading.facts.tokens import (
     Token,
     classified,
 )
-from numseek.indexer.reading.lexicon import HINT, lexicon, plain_kind, word_class
+from numseek.indexer.reading.lexicon import HINT, is_assay, lexicon, plain_kind, word_class
+from numseek.indexer.reading.quantities.implied import CHARTED
 from numseek.indexer.reading.quantities.numerals import STARTERS
 from numseek.indexer.reading.quantities.reading import Reading
+from numseek.indexer.reading.quantities.units import FIELDS_OF_VIEW
 from numseek.indexer.reading.quantity import Mention
 
 # No token farther from a number is read, which keeps the time linear.
@@ -65,6 +69,8 @@ def bind(reading: Reading, mentions: Sequence[Mention], operators: Collection[in
             and (inner := _modifiers(reading, mention))
         ):
             slot.words, slot.rule = slot.words + inner, slot.rule or "modifiers"
+        elif mention.kind.endswith(FIELDS_OF_VIEW) and not (mention.unit or "").startswith(("count /", "cell /")):
+            slot.words = [Token(0, 0, (mention.unit or "").partition(" / ")[0], CONTENT)]  # "12 RBCs/hpf"
         if slot.change and reading.lower[mention.first] == "from":
             slot.change = ""  # "cut from $12 to $9", read as one range, is the two levels
         if slots:
@@ -75,6 +81,8 @@ def bind(reading: Reading, mentions: Sequence[Mention], operators: Collection[in
     if len(slots) > 1:
         share(reading, slots)
     for slot in slots:
+        if measure := MEASURES_BY_UNIT.get((slot.mention.unit or "").partition(" / ")[0]):
+            add_implied_measure(reading, slot, measure)
         _annotate(slot)
     if len(slots) > 1:
         _label_repeats(reading.text, slots)
@@ -110,6 +118,8 @@ def _read(
     # The phrase after "8 km (5 miles)" is after both.
     closed = int(bool(following) and following[0].text == ")" and any(token.text == "(" for token in gap[:2]))
     closed &= len(gap) <= 3
+    if kind in CHANGES_BY_KIND:
+        gap, following = with_changes(gap, kind), with_changes(following, kind)
     before, after = phrase_before(gap, kind), phrase_after(following[closed:], kind)
     if not before.tie and previous and previous.mention.kind != mention.kind and _runs_on(gap):
         before = measure_beyond(previous.gap, gap, kind)
@@ -121,11 +131,13 @@ def _read(
         and _labels_lead(before, after, gap, kind)
     ):
         after = NOTHING  # in "RAM 16GB SSD 512GB", SSD is the next number's
+    elif adjoins and len(following) == 1 and following[0].text in CHARTED and mention.kind != "length":
+        after = NOTHING  # as is HR in "BP 120/80 HR 72"
     if before.tie == Tie.FIELD and after.tie == Tie.MEASURE and not any(kind in word.hinted for word in before.words):
         before = Phrase(before.words, Tie.LINKED, before.rule)  # a heading, as in "City bike: 250 W motor"
     if mention.attribute:
         return _qualified(mention, gap, before, after), after.used
-    if kind == "count" and mention.unit:
+    if kind == "count" and mention.unit and not is_assay(mention.kind):
         # The noun already says what is counted: only a measure or a verb adds to it.
         after = after if after.tie in (Tie.DISTANT, Tie.MEASURE) else NOTHING
         if before.tie == Tie.LOOSE and not before.words[-1].verb:

@@ -143,6 +143,8 @@ class _TableReader:
         for mention in mentions:
             mention.headers = headers
             mention.later_rules += ("cell",)
+            if column.words == ("range",) and any(name.lower() in ("value", "result") for name in row.columns):
+                mention.status = "threshold"  # beside a result, it is the normal one
             name_cell(mention, place, len(mentions) == 1 and is_value(cell.text), at in self.roles.changes)
         return mentions
 

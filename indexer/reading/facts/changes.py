@@ -2,9 +2,18 @@
 
 from numseek.indexer.reading.facts.phrase import FARTHEST_MEASURE, Phrase, Tie, run_before
 from numseek.indexer.reading.facts.tokens import CONTENT, STOP, Token
-from numseek.indexer.reading.lexicon import word_class
+from numseek.indexer.reading.lexicon import lexicon, word_class
 
 _REACHING, _PASSING = word_class("reaching"), word_class("passing")
+CHANGES_BY_KIND = lexicon().changes
+
+
+def with_changes(tokens: list[Token], kind: str) -> list[Token]:
+    """Marks the words that tell of a change in this kind alone: pounds that are lost, unlike dollars, are one."""
+    changes = CHANGES_BY_KIND[kind]
+    return [
+        token._replace(change=changes[token.text], part=CONTENT) if token.text in changes else token for token in tokens
+    ]
 
 
 def change_before(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase | None:
@@ -18,7 +27,7 @@ def change_before(tokens: list[Token], start: int, words: list[Token], between: 
         is_old_price = is_old_price and (start < 0 or tokens[start].part == STOP or tokens[start].text == "(")
         return Phrase((), Tie.NONE, "old price", change="previous") if is_old_price else None
     change = "previous" if "from" in between else "" if _is_level(sign, between, kind) else sign.change
-    if told is None and (not change or (change != "previous" and kind not in ("percent", "money"))):
+    if told is None and (not change or (change != "previous" and kind not in ("percent", "money", "mass"))):
         return None  # "up to 5 kg"
     if kind == "length" and "by" not in between and change in ("increase", "decrease"):
         return None  # "rises 300 m" and "a drop of 50 m" are heights

@@ -7,10 +7,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache
 from itertools import filterfalse, groupby, pairwise
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import DATE_KINDS, Mention
@@ -69,13 +69,13 @@ def read_contexts(reading: Reading, mentions: Sequence[Mention]) -> None:
             mention.context = {stem: place + OF_OWNED_FACT for stem, place in mention.context.items()}
 
 
-@lru_cache(maxsize=1 << 12)
+@word_cache(1 << 12)
 def stems_of(phrase: str) -> tuple[str, ...]:
     """A phrase's words as contexts have them."""
     return tuple(map(stem_of, words_in(phrase)))
 
 
-@lru_cache(maxsize=1 << 14)
+@word_cache(1 << 14)
 def _label_stems(attribute: str) -> tuple[str, ...]:
     """Without words such as "current", which labels are not compared by."""
     words = lexicon()
@@ -95,7 +95,7 @@ def words_in(phrase: str) -> list[str]:
     return list(dict.fromkeys(_words(tokens, 0, tokens.count).values()))
 
 
-@lru_cache(maxsize=1 << 16)
+@word_cache(1 << 16)
 def stem_of(word: str) -> str:
     """What stands for a lower-case word in a context."""
     return lexicon().stem(word) if word.isalpha() else word

@@ -1,10 +1,10 @@
 """Finds the names in a statement, by their capitals and the words beside them."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.facts.whens import REPORTED
 from numseek.indexer.reading.lexicon import HINT, lexicon
 from numseek.indexer.reading.quantities.period import MONTHS
@@ -77,14 +77,14 @@ def _end_of_name(reading: Reading, at: int, limit: int, taken: set[int]) -> int:
     return at
 
 
-@lru_cache(maxsize=1 << 14)
+@word_cache(1 << 14)
 def is_measure(word: str) -> bool:
     """Whether a lower-case word names something that is measured."""
     is_named = any(weight > HINT for weight in lexicon().entry(word).senses.values())
     return word in REPORTED or (is_named and word.removesuffix("s") not in ("time", "year", "date"))
 
 
-@lru_cache(maxsize=1 << 14)
+@word_cache(1 << 14)
 def is_common(word: str) -> bool:
     """Whether a lower-case word is an ordinary one, which a capital at the start of a sentence doesn't make a name."""
     words = lexicon()

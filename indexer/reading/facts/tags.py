@@ -11,10 +11,12 @@ OWNED = "entity:"
 SUPERSEDED = "superseded:"  # the document gives the same measure for a later year
 LATER, MINOR = "later:", "minor:"
 OUTRANKED = "outranked:"  # a column of the record gives its selling price, or its total time
+TWIN = "twin:"  # a side that is as long as another of the same size, as in 18 x 18
 
 KINDS_WITH_A_PRINCIPAL = ("money", "duration")
 _MOST_RIVALS = 8
 _MINOR_SHARE = 0.3
+_LONGEST_SIZE = 24  # characters between two sides
 
 
 def is_tag(word: str) -> bool:
@@ -43,7 +45,18 @@ def tags_of(quantities: Sequence[Quantity]) -> list[tuple[str, ...]]:
         for tag, positions in (SUPERSEDED, _superseded(quantities)), *_lesser(quantities):
             for at in positions:
                 marks[at] += (tag,)
+    for at, quantity in enumerate(quantities):
+        if quantity.kind == "length" and _has_twin(quantity, quantities[max(at - 2, 0) : at]):
+            marks[at] += (TWIN,)
     return marks
+
+
+def _has_twin(side: Quantity, earlier: Sequence[Quantity]) -> bool:
+    return (side.attribute or "").startswith("square") or any(
+        (other.low, other.unit) == (side.low, side.unit)
+        and (other.attribute != side.attribute if other.field != side.field else side.start - other.end < _LONGEST_SIZE)
+        for other in earlier
+    )
 
 
 def _superseded(quantities: Sequence[Quantity]) -> list[int]:

@@ -1,9 +1,9 @@
 """Classifies the words beside a number by what they do in a phrase."""
 
 from collections.abc import Collection
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.lexicon import ANY_KIND, HINT, Entry, lexicon, word_class
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.text.words import word_end
@@ -135,10 +135,12 @@ def _time_end(tokens: list[Token], start: int) -> int:
     return end if is_dated else start
 
 
-@lru_cache(maxsize=1 << 16)
+@word_cache(1 << 16)
 def _traits(written: str) -> tuple[Any, ...]:
     """The fields of a token that don't depend on where it stands."""
     text = written.lower()
+    if text == "ca" and written != "Ca":  # circa, and not calcium
+        return _without_senses(text, FILLER)
     if text in _DATING or (len(text) == 4 and text.isdecimal() and "1900" <= text < "2100"):
         return _without_senses(text, WHEN)
     if not written[0].isalpha():

@@ -2,6 +2,7 @@
 
 from math import isclose
 
+from numseek.indexer.reading.quantities.implied import precedes_hardware
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues
 from numseek.indexer.reading.quantities.sizes import SIDE_UNITS
 
@@ -37,13 +38,13 @@ def _are_sides(reading: Reading, run: list[Amount]) -> bool:
     if any(side.attribute for side in run):
         return True
     first, last = run[0], run[-1]
-    if reading.query or not 2 <= len(run) <= 3 or any(side.power or side.digits <= 0 for side in run):
+    if not 2 <= len(run) <= 3 or any(side.power or side.digits <= 0 for side in run):
         return False
     whole = Amount(0.0, "integer", first.at, first.first, last.after)
     if first.high is not None or last.high is not None or reading.distance(whole, _NO_SIDES, 3, 3):
         return False
     if (first.digits == 1 and len(run) == 2) or "x".join(reading.raw[side.at] for side in run) in _DRIVES:
-        return False
+        return precedes_hardware(reading, last.after)
     return not (_may_be_pixels(run) and reading.distance(whole, _SCREENS, 6, 4))
 
 

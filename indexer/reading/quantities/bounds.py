@@ -63,7 +63,7 @@ def _before(reading: Reading, mention: Mention, previous: Mention | None) -> Sen
         return None
     if lead and lead[-1] in cue("before_negated"):
         lead.pop()
-    sense = sense_for(operator, mention.kind)
+    sense = sense_for(operator, mention)
     return NEGATED[sense] if lead and lead[-1] in known.negators and sense in ("less", "more") else sense
 
 
@@ -121,7 +121,7 @@ def _after(reading: Reading, mention: Mention) -> Sense | None:
         return None
     # "$900 plus bills", "60 mph maximum gust" and "2 beds and more storage" go on to say something else.
     is_sure = lower[at] in ("or", "&") or operator.phrase in cue("sure_after")
-    return sense_for(operator, mention.kind) if is_sure or _ends_phrase(reading, end) else None
+    return sense_for(operator, mention) if is_sure or _ends_phrase(reading, end) else None
 
 
 def _is_bullet(reading: Reading, at: int) -> bool:

@@ -17,6 +17,7 @@ _MODIFIERS = wordlists.words("nouns.txt", "modifiers")
 _DESCRIBING = wordlists.words("nouns.txt", "describing")
 _SENTENCE_STARTS = frozenset(("", ".", "!", "?", "\n", ":", "•", "*", "|"))
 _ROOMS = cues("rooms")
+_UNLIKE_LABELS = _ROOMS | {"gauge"}  # "Unit 2 bed", "#12 AWG"
 _ERAS = cues("eras")
 _KINDS_OF_BED = cues("kinds of bed")
 _ABBREVIATED_BEFORE_A_YEAR = cues("abbreviated before a year")
@@ -48,7 +49,9 @@ def read_bare(reading: Reading, amount: Amount) -> None:
         amount.doubt = Doubt.LABEL if amount.doubt is Doubt.LABEL else Doubt.NONE
         if reading.lower[amount.after] in BEFORE_CHRIST:
             amount.digits, amount.after = -amount.digits, amount.after + 1
-    elif amount.doubt is Doubt.LABEL and not (is_common and (noun in _ROOMS or reading.raw[amount.first - 1] == "-")):
+    elif amount.doubt is Doubt.LABEL and not (
+        is_common and (noun in _UNLIKE_LABELS or reading.raw[amount.first - 1] == "-")
+    ):
         return
     elif noun and (not amount.doubt or is_common or (is_plural and _outweighs_name(reading, amount, after))):
         amount.doubt = Doubt.NONE
@@ -222,9 +225,9 @@ def _is_stray(reading: Reading, amount: Amount) -> bool:
     stated = before.lower() in _QUANTIFIERS or before.lower() in _MEASURES
     if amount.form == "words":
         return amount.value <= 1 and amount.rule != "fraction" and not (stated and reading.query)
-    if (amount.form == "odd" and not amount.power) or (
-        amount.form == "vague" and reading.lower[amount.after - 1] == "of"
-    ):
+    if amount.form == "vague" and reading.lower[amount.after - 1] == "of":
+        return not following.isalpha()
+    if amount.form == "odd" and not amount.power:
         return True
     if not amount.is_plain_integer or stated:
         return False

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import pairwise
+from math import log10
 
 from numseek.indexer.reading.quantities.bare_sides import measure_bare_sides
 from numseek.indexer.reading.quantities.ranges import tolerance, two_ends
@@ -103,6 +104,10 @@ def _compound(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     if right.unit == "half bathroom" and left.unit in (None, "bathroom") and link in _BEFORE_HALF_BATHS:
         left.digits, left.rule = left.digits + right.digits / 2, "compound"
         reading.set_unit(left, "bathroom")
+        return True
+    if right.unit == "gauge" and link == "/" and not right.digits:
+        left.digits = 1 - left.digits  # 4/0 is three steps thicker than 0
+        reading.set_unit(left, "gauge", rule="compound")
         return True
     if link in ("plus", "+", ", plus"):
         return _sum(reading, left, right)
@@ -251,7 +256,11 @@ def elided_unit(reading: Reading, left: Amount, right: Amount) -> None:
     ):
         return
     link = reading.lower[left.after : right.first]
-    if link == ["of", "the"] and not left.unit and left.power and right.power and left.value < right.value:
+    if link == ["to"] and not left.unit and right.high is not None and reading.lower[left.first - 1] == "from":
+        # "from 24 to 33-35 billion euros"
+        left.power = left.power or 3 * round(log10(max(abs(right.value), 1) / max(abs(left.digits), 1)) / 3)
+        reading.set_unit(left, right.unit)
+    elif link == ["of", "the"] and not left.unit and left.power and right.power and left.value < right.value:
         reading.set_unit(left, right.unit)
     elif left.kind != "count" and not right.unit and right.high is None and link and "." not in link:
         changes = link[-1] == "to" and reading.lower[left.first - 1] == "from"

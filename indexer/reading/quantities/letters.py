@@ -10,7 +10,7 @@ from numseek.indexer.reading.quantities.scientific import inverse_unit
 _MONEY, _LENGTH, _HEAT, _SCREENS, _GOLD, _RACES = map(cues, ("money", "length", "heat", "screens", "gold", "races"))
 _FUNCTION, _IN_MILLIONS, _QUANTIFIERS = map(cues, ("function", "in millions", "quantifiers"))
 MAGNITUDE_LETTERS = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "magnitude letters").items()}
-_OHMS = cues("resistors") | cues("ohms")
+_OHMS = cues("ohms")
 _COSTLY = cues("costly things")
 _LARGE = _MONEY | cues("numerous")
 _SOLUTIONS, _BLOOD_VOLUMES = map(cues, ("solutions", "volumes of blood counts"))

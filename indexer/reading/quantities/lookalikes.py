@@ -2,6 +2,7 @@
 
 import re
 
+from numseek.indexer.reading.quantities.implied import precedes_hardware
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 
 _MONTHS = cues("months")
@@ -56,8 +57,8 @@ SHAPES = {
         r"24\ ?[/x]\ ?7(?:/365)?(?!\d)|9/11(?!\d)|50/50|20/20|7-(?i:eleven)|802\.11\w{0,3}",
         r"9-to-5|9\ to\ 5(?=\ (?:job|work|office))",
         r"\d{1,2}[- ]?(?i:in)[- ]?1(?![,.]?\d)",
-        r"4[xX]4(?![\d ]{0,6}(?:in|ft|cm|\"|x))\b",
     ),
+    "drive": (r"4[xX]4(?![\d ]{0,6}(?:in|ft|cm|\"|x))\b",),
     "ratio": (r"1:\d[\d,]{2,9}(?<=0)(?!\d)", r"[1-9]\d?-to-1(?![\d.,-]\d|\d)"),
     "coordinates": (r"\d{1,3}°\ ?\d\d?(?:\.\d{1,6})?'(?:\ ?[\d.]{1,8}\")?", r"\d{1,3}\.\d{2,8}°\ ?[NSEW]\b"),
     "sprint": (r"0\ ?(?:-|to)\ ?(?:60|62|100)\ ?(?:mph|km/h|kph|kmph)?(?=\ in\ |:|\ times?\b|\ sprint|\ test)",),
@@ -89,6 +90,8 @@ def skip_lookalike(reading: Reading, at: int, found: list[Amount]) -> int:
         return _skip_day(reading, at) if before in _MONTHS or before == "." else 0
     after = reading.after(at, match.end())
     if match.lastgroup == "time" and match[0].endswith("pm") and is_atomic(reading, at):
+        return 0
+    if match.lastgroup == "drive" and precedes_hardware(reading, after):
         return 0
     if match.lastgroup == "date" and not _YEAR_IN_DATE.search(match[0]):
         is_list = reading.lower[after] != "in" and reading.lexicon.unit(reading, after)  # 5/10/15 kg

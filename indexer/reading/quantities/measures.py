@@ -3,6 +3,7 @@
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.quantities import senses
 from numseek.indexer.reading.quantities.currencies import SCALED_CODES
+from numseek.indexer.reading.quantities.implied import CHARTED, is_next_label
 from numseek.indexer.reading.quantities.letters import MAGNITUDE_LETTERS, letter_power
 from numseek.indexer.reading.quantities.number_words import MAGNITUDES, spelled_part
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues, tidy
@@ -27,7 +28,7 @@ def magnitude(reading: Reading, amount: Amount) -> None:
     lower = reading.lower
     at = amount.after + (lower[amount.after] == "-")
     word = lower[at]
-    if amount.form == "vague" or not word.isalpha():
+    if amount.form == "vague" or not word.isalpha() or (word in CHARTED and is_next_label(reading, amount, at)):
         return
     if word == "dozen":
         amount.digits, amount.after, amount.form = amount.digits * 12, at + 1, "words"
@@ -101,6 +102,8 @@ def unit_after(reading: Reading, amount: Amount) -> bool:
             reading.set_unit(amount, unit, at + 1, "measure")
         return bool(unit)
     spelled, after = found
+    if after == at + 1 and is_next_label(reading, amount, at):
+        return False
     is_letter = after == at + 1 and len(lower[at]) == 1 and lower[at].isalpha()
     if is_letter and reading.gaps[at] and reading.raw[at].isupper() and _opens_code(reading, after):
         return False

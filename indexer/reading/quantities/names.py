@@ -12,11 +12,11 @@ _CAPITALS_IN_CODES = cues("capitals in codes")
 _INTERVALS = cues("dosing intervals")
 _SERIES_LINKS = (",", "/", "and", "or", ", and", ", or")
 _COMPOUND_HEADS = cues("heads of compounds")
-_BEFORE_HYPHEN = _FUNCTION | _MEASURES | cues("months") | cues("before a hyphen")
+_BEFORE_HYPHEN = (_FUNCTION - {"last"}) | _MEASURES | cues("months") | cues("before a hyphen")
 _TOUCHING_LINKS = cues("touching links")
 _UNITS_IN_CODES = cues("units in codes")
 _PROPER_LABELS = cues("proper labels")
-_NO_LABELS_OF_WORDS = _NAMES | {"no", "top"}  # "no one", "top ten"
+_NO_LABELS_OF_WORDS = _NAMES | {"no"}  # "no one"
 
 
 def name_doubt(reading: Reading, amount: Amount) -> Doubt:
@@ -37,12 +37,15 @@ def name_doubt(reading: Reading, amount: Amount) -> Doubt:
         return Doubt.SOME  # "F - 35", as tokenised text has it
     if word == "ref" and reading.lower[amount.after] == "-" and amount.digits < 1000:
         return Doubt.NONE  # a laboratory's reference range
+    if word == "top" and amount.form == "words":
+        return Doubt.SOME  # "the top five", unlike "the top five banks"
     if word in _NAMES or (word in _LABELS and word not in _WEAK_LABELS):
         return Doubt.LABEL if amount.form != "words" or word not in _NO_LABELS_OF_WORDS else Doubt.NONE
     raw = reading.raw[at]
     if word in _WEAK_LABELS and word not in _MEASURES:
         is_proper = raw.istitle() and reading.raw[at - 1].isalpha() and word in _PROPER_LABELS
-        return Doubt.LABEL if is_proper else Doubt.SOME if amount.form == "integer" or raw.istitle() else Doubt.NONE
+        is_whole = amount.form in ("integer", "words")  # "season 10", "number two"
+        return Doubt.LABEL if is_proper else Doubt.SOME if is_whole or raw.istitle() else Doubt.NONE
     if amount.form != "integer" or not raw[:1].isalpha() or raw.islower() or word in _FUNCTION or word in _MEASURES:
         return Doubt.NONE
     is_verb = word.endswith(("ed", "ly")) or word in _QUANTIFIERS or word in ("age", "ages")
@@ -101,8 +104,8 @@ def may_follow_letters(reading: Reading, amount: Amount) -> bool:
     before = reading.raw[amount.at - 1]
     if amount.kind == "year":
         return before in ("FY", "CY")
-    if before in _QUANTIFIERS and len(before) > 3:
-        return True  # "under100"
+    if (before in _QUANTIFIERS and len(before) > 3) or amount.unit == "gauge":
+        return True  # "under100", "AWG24"
     is_word = len(before) > 3 and before[-1].islower()
     return is_word and amount.unit is not None and len(reading.raw[amount.after - 1]) > 1
 

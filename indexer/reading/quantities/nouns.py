@@ -1,8 +1,7 @@
 """Names the thing that a number counts."""
 
-from functools import lru_cache
-
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import word_cache
 
 SHORT_NOUNS = wordlists.pairs("nouns.txt", "short")
 COMMON_NOUNS = wordlists.words("nouns.txt", "common")
@@ -10,7 +9,7 @@ _IRREGULAR = wordlists.pairs("nouns.txt", "irregular")
 _NOT_PLURAL = wordlists.words("nouns.txt", "not plural")
 
 
-@lru_cache(maxsize=8192)
+@word_cache(8192)
 def singular_of(word: str) -> str | None:
     """The singular of a lower-case word, or None if it is no plural."""
     if word in _IRREGULAR:

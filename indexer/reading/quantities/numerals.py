@@ -4,6 +4,7 @@ import re
 import unicodedata
 from math import gcd
 
+from numseek.indexer.numerals import OTHER_MARK, plain_digits
 from numseek.indexer.reading.quantities.nouns import SHORT_NOUNS, singular_of
 from numseek.indexer.reading.quantities.number_words import FIRST_WORDS, read_words, spelled_part
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
@@ -16,8 +17,6 @@ _PART_ENDINGS = cues("ordinal endings") | {f"{ending}s" for ending in cues("ordi
 STARTERS = FIRST_WORDS | set(_FRACTIONS)
 
 _LONGEST_NUMERAL = 40
-_COMMA_GROUPS = re.compile(r"(?!0)\d{1,3}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
-_POINT_GROUPS = re.compile(r"(?!0)\d{1,3}(?:\.\d{3})+(?:,\d+)?")
 _SPACE_GROUPS = re.compile(r"(?!0)\d{1,3}(?P<gap>[ '])\d{3}(?:(?P=gap)\d{3}){0,5}(?:[.,]\d{1,2})?(?![.,/:]?\d)")
 _SENSOR_SIZE = re.compile(r'[1-4]\.\d\d?[ -]{0,3}(?:"|in)')  # 1/2.3-inch
 # How a number with three decimals must end to be thousands. Some currencies have no decimals, and dinars have three.
@@ -56,24 +55,18 @@ def _digits(reading: Reading, at: int) -> Amount | None:
         return None
     if token.isdecimal():
         return Amount(float(token), "odd" if token[0] == "0" and len(token) > 1 else "integer", at, at, at + 1)
-    commas, points = token.count(","), token.count(".")
-    if (commas or points > 1 or reading.decimal_comma) and _POINT_GROUPS.fullmatch(token):
-        token, form = token.replace(".", "").replace(",", "."), "grouped"
-    elif not commas and points == 1:
-        form = "decimal"
-    elif _COMMA_GROUPS.fullmatch(token) and (points or commas > 1 or not reading.decimal_comma):
-        token, form = token.replace(",", ""), "grouped"
-    elif commas == 1 and not points:
-        whole, _, part = token.partition(",")
-        if len(part) == 3 and whole != "0" and not reading.decimal_comma:
-            token, form = whole + part, "odd"
-        elif len(part) > 3 and whole != "0" and not reading.decimal_comma:
-            return None
-        else:
-            token, form = f"{whole}.{part}", "decimal" if reading.decimal_comma else "odd"
-    else:
+    mark = "," if reading.decimal_comma else "."
+    digits = plain_digits(token, mark) or plain_digits(token, mark := OTHER_MARK[mark])
+    if not digits:
         return None
-    return Amount(float(token), form, at, at, at + 1)
+    form = "grouped" if OTHER_MARK[mark] in token else "decimal"
+    if form == "decimal" and mark == "," and not reading.decimal_comma:
+        # Abroad "1,5" is a decimal, but "1234,567" is a slip and "1,2345" a list.
+        whole, _, part = token.partition(",")
+        if len(part) > 3 and whole != "0":
+            return None
+        digits, form = whole + part if len(part) == 3 and whole != "0" else digits, "odd"
+    return Amount(float(digits), form, at, at, at + 1)
 
 
 def _spaced_groups(reading: Reading, amount: Amount) -> bool:
@@ -164,7 +157,7 @@ def european_thousands(reading: Reading, amount: Amount) -> None:
 def thousands_alike(reading: Reading, one: Amount, other: Amount) -> None:
     """If the point in one end of a range marks thousands, so does the other's: "85.000-105.000 €"."""
     for sure, unsure in (one, other), (other, one):
-        is_pointed = sure.form == "grouped" and _POINT_GROUPS.fullmatch(reading.raw[sure.at])
+        is_pointed = sure.form == "grouped" and "." in reading.raw[sure.at] and plain_digits(reading.raw[sure.at], ",")
         if is_pointed and _may_be_thousands(reading, unsure):
             _make_thousands(unsure)
 

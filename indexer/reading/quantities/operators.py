@@ -1,6 +1,5 @@
 """The vocabulary of comparison, which documents and queries share."""
 
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
@@ -8,7 +7,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from numseek.indexer.reading.quantity import Mention
 from numseek.indexer.reading.text.tokens import Tokens
 from numseek.indexer.reading.text.words import split
-from numseek.indexer.reading.wordlists import DATA
+from numseek.indexer.reading.wordlists import tables
 
 Sense = Literal["less", "at_most", "more", "at_least", "around", "equal", "unequal"]
 Meaning = TypeVar("Meaning")
@@ -22,6 +21,7 @@ NEGATED: Mapping[Sense, Sense] = {
     "equal": "unequal",
     "unequal": "equal",
 }
+_MIRRORED = (("age", "year"), ("age", "date"), ("speed", "duration"), ("thickness", "gauge"), ("weight", "gauge"))
 
 
 class Adjective(NamedTuple):
@@ -142,10 +142,10 @@ def inner_sense(tokens: Tokens, mention: Mention, known: Operators) -> Sense | N
     return None
 
 
-def sense_for(operator: Operator, kind: str) -> Sense:
-    """An operator's sense beside a kind of value: older is an earlier year, and faster is a shorter time."""
+def sense_for(operator: Operator, value: Mention) -> Sense:
+    """An operator's sense beside a value: older is an earlier year, faster a shorter time and thicker a lower gauge."""
     noun = operator.adjective.noun if operator.adjective else ""
-    if (noun, kind) in (("age", "year"), ("age", "date"), ("speed", "duration")):
+    if (noun, "gauge" if value.unit == "gauge" else value.kind) in _MIRRORED:
         mirrored: dict[Sense, Sense] = {"less": "more", "more": "less", "at_most": "at_least", "at_least": "at_most"}
         return mirrored[operator.sense]
     return operator.sense
@@ -168,6 +168,5 @@ def _comparatives() -> tuple[list[Operator], list[Operator]]:
     return before, after
 
 
-@cache
 def _table() -> dict[str, Any]:
-    return tomllib.loads((DATA / "operators.toml").read_text(encoding="utf-8"))
+    return tables("operators.toml")

@@ -1,5 +1,6 @@
 """Joins two amounts into a range."""
 
+from numseek.indexer.reading.quantities.implied import is_of_a_part
 from numseek.indexer.reading.quantities.lookalikes import is_street_number
 from numseek.indexer.reading.quantities.numerals import thousands_alike
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues, scaled, tidy
@@ -14,11 +15,13 @@ _RANGE_WORDS = frozenset(("to", "through", "thru", "till", "until", "up to", "�
 
 
 def tolerance(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
-    """5 ± 0.2 mm, 230 V +/-10%."""
+    """5 ± 0.2 mm, 230 V +/-10%. A part of "100 µF ±20%" is no 82 µF one, so there the two stay apart."""
     if link.removeprefix("( ") not in ("±", "+ / -", "+ -", "plus or minus", "+ /"):
         return False
     left.forget_year()
     margin = abs(right.value)
+    if right.unit == "percent" and left.unit not in (None, "percent") and is_of_a_part(reading, left):
+        return False
     if right.unit == "percent" and left.unit not in (None, "percent"):
         margin *= abs(left.value) / 100
     elif not left.unit:
@@ -48,8 +51,9 @@ def two_ends(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     words = " ".join(word for word in link.split() if word not in ("-", "+") and word not in _HEDGES)
     is_dash = is_signed or link in ("-", "- -", "- +") or (link == "/" and left.kind == "year" and not right.unit)
     is_next = words == "or" and not left.unit and right.digits == left.digits + 1 and right.kind != "year"
+    is_marked = link in ("~", "~ +") or (link == "/ +" and left.digits < 0)
     if not (
-        is_dash or is_next or words in _RANGE_WORDS or link == "~" or (words in ("and", "&") and opener == "between")
+        is_dash or is_next or is_marked or words in _RANGE_WORDS or (words in ("and", "&") and opener == "between")
     ):
         return False
     if not is_dash and not opener and left.unit and lower[left.first - 1] in _CHANGES:
@@ -72,7 +76,8 @@ def two_ends(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
     if opener == "from" and words == "to" and _is_change(reading, left, right):
         _share_unit(reading, left, right, low, high, unit)
         return False
-    if low >= high and not opener and (is_dash or low == high or not unit):
+    # The thinner wire has the higher gauge, and comes first.
+    if low >= high and not opener and unit != "gauge" and (is_dash or low == high or not unit):
         if is_dash and not left.unit and not reading.gaps[right.first] and right.kind == "count":
             left.doubt = right.doubt = Doubt.LABEL  # the score of "won 3-1"
         if not (is_dash and low == high and left.unit):
@@ -100,7 +105,7 @@ def _is_no_range(reading: Reading, left: Amount, right: Amount) -> bool:
 
 def _is_change(reading: Reading, left: Amount, right: Amount) -> bool:
     """Whether "from ... to" tells of a value that moved, as in "rose from 5% to 7%", and not of a spread."""
-    if reading.query or (reading.lower[right.after] in ("to", "-") and reading.raw[right.after + 1][:1].isdecimal()):
+    if reading.query or (reading.lower[right.after] == "to" and reading.raw[right.after + 1][:1].isdecimal()):
         return False
     moves, spreads = reading.distance(left, _MOVES, 7), reading.distance(left, _SPREADS, 3)
     return reading.lower[left.first - 2] in ("up", "down") or (bool(moves) and (not spreads or moves < spreads))

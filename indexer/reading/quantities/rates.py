@@ -4,6 +4,7 @@ from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 from numseek.indexer.reading.quantities.scientific import inverse_unit
+from numseek.indexer.reading.quantities.units import FIELDS_OF_VIEW
 
 _FUNCTION, _RATE_NOUNS, _PERIOD_ADVERBS = map(cues, ("function", "rate nouns", "period adverbs"))
 _BEFORE_PERIOD, _SUBSTANCES = map(cues, ("before a period", "substances"))
@@ -82,6 +83,8 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
         return "gallon", at + 3
     if mark in ("/", "per") and lower[at + 1 : at + 3] == ["100", "km"]:
         return "hectokilometer", at + 3
+    if mark in ("/", "per") and lower[at + 1 : at + 3] == ["10", "hpf"]:
+        return "10 hpf", at + 3
     if mark not in _PER:
         return None
     if mark == "/" and amount.unit and (product := _product(reading, at + 1)):
@@ -96,6 +99,8 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
     by_period = is_money and not (found and found[1] > at + 1)
     if explicit and word in _PERIODS and (by_period or word in _PERIODS_OF_ANYTHING):
         return _PERIODS[word], at + 1
+    if explicit and word in FIELDS_OF_VIEW:
+        return word, at + 1
     if found and (found[0] == "second" or not reading.touches(found[1])):
         return found if _may_divide(reading, amount, found, explicit, word) else None
     if word in _FUNCTION or not word.isalpha() or (not explicit and not is_money and word not in ("game", "night")):

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.conventions import decimal_mark
 from numseek.indexer.reading.quantities.spellings import Lexicon, lexicon_for
 from numseek.indexer.reading.quantities.units import Unit, resolve
+from numseek.indexer.reading.quantity import Mention
 from numseek.indexer.reading.text.markup import Plain
 from numseek.indexer.reading.text.tokens import Tokens
 from numseek.indexer.settings import Settings
@@ -72,6 +75,16 @@ class Amount:
         return self.form == "integer" and not self.power
 
 
+class About(NamedTuple):
+    """Where a text is a field's value: the field's name, and its record's text."""
+
+    field: str = ""
+    title: str = ""
+
+
+NOWHERE = About()
+
+
 class Reading(Tokens):
     """One text, without its markup, under one choice of settings. Every stage of the reader works on these tokens.
 
@@ -79,9 +92,10 @@ class Reading(Tokens):
         stops: The positions of the marks that may end a sentence.
     """
 
-    __slots__ = ("decimal_comma", "lexicon", "plain", "query", "resolve", "settings", "stops")
+    __slots__ = ("about", "decimal_comma", "lexicon", "plain", "query", "resolve", "settings", "stops")
 
-    def __init__(self, source: str, settings: Settings, query: bool) -> None:
+    def __init__(self, source: str, settings: Settings, query: bool, about: About = NOWHERE) -> None:
+        self.about = about
         self.plain = Plain(source)
         super().__init__(self.plain.text)
         self.stops = [at for at, token in enumerate(self.raw) if token in _STOPS]
@@ -106,7 +120,7 @@ class Reading(Tokens):
             del words[0]
         return " ".join(words)
 
-    def distance(self, amount: Amount, words: frozenset[str], before: int = 8, after: int = 0) -> int:
+    def distance(self, amount: Amount | Mention, words: frozenset[str], before: int = 8, after: int = 0) -> int:
         """How many tokens away the nearest of these words is, within the sentence. 0 if there is none in reach."""
         lower, found = self.lower, 0
         for step in range(1, before + 1):
@@ -127,7 +141,7 @@ class Reading(Tokens):
 @lru_cache(maxsize=32)
 def _prepared(settings: Settings) -> tuple[Lexicon, Callable[[str | None], Unit], bool]:
     """What follows from the settings. Units have a cache here too, since hashing the settings for each is slow."""
-    resolved = lru_cache(maxsize=4096)(partial(resolve, settings=settings))
+    resolved = word_cache(4096)(partial(resolve, settings=settings))
     return lexicon_for(settings), resolved, decimal_mark(settings.locale) == ","
 
 

@@ -3,7 +3,7 @@
 Every rule looks at a bounded number of tokens, and the scan never goes back, so time is linear in the text.
 """
 
-from numseek.indexer.reading.quantities import currencies, durations, eras, measures, names, signs, sizes
+from numseek.indexer.reading.quantities import currencies, durations, eras, implied, measures, names, signs, sizes
 from numseek.indexer.reading.quantities.ages import age_after, age_by_context
 from numseek.indexer.reading.quantities.counts import read_bare
 from numseek.indexer.reading.quantities.joins import elided_unit, join
@@ -86,6 +86,8 @@ def _settle(reading: Reading, amounts: list[Amount]) -> None:
         elif amount.kind != "money":
             measures.below_zero(reading, amount)
             age_by_context(reading, amount, previous)
+        if reading.raw[amount.first - 1] in ("±", "-") and not (previous and previous.after == amount.first):
+            signs.take_plus_or_minus(reading, amount)
         if previous and previous.after > amount.first:
             amount.doubt = Doubt.LABEL  # the "zero" of "5 below zero"
         if amount.digits < 0:
@@ -107,8 +109,8 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
         signs.brackets_before_scale(reading, amount)
     if reading.raw[amount.after] == ")" and previous:
         leave_brackets(reading, previous, amount)
-    measures.magnitude(reading, amount)
     if has_currency:
+        measures.magnitude(reading, amount)
         if names.is_code_like_money(reading, amount):
             return None
         currencies.currency_after(reading, amount)
@@ -117,8 +119,11 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
         return amount
     if previous and not _continues(reading, previous, amount):
         previous = None
-    if not previous:
-        amount.doubt = names.name_doubt(reading, amount)
+    is_implied = implied.spelled_unit(reading, amount)
+    if not is_implied:
+        measures.magnitude(reading, amount)
+        if not implied.read_chart_label(reading, amount) and not previous:
+            amount.doubt = names.name_doubt(reading, amount)
     in_word = not reading.gaps[at] and reading.raw[at - 1][-1:].isalnum()
     if in_word:
         is_side = floor < at and sizes.side_before(reading, amount)
@@ -126,7 +131,9 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
     if sizes.side_without_unit(reading, amount, previous):
         return amount
     number_end = amount.after
-    if amount.unit or age_after(reading, amount) or measures.unit_after(reading, amount):
+    if is_implied:
+        pass
+    elif amount.unit or age_after(reading, amount) or measures.unit_after(reading, amount):
         if names.is_letter_of_name(reading, amount, number_end):
             return None
         if not amount.attribute or amount.rule == "age" or amount.kind == "length":
@@ -135,7 +142,7 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
         if amount.kind == "length":
             sizes.side_after(reading, amount)
         age_after(reading, amount)
-    else:
+    elif not implied.bare_unit(reading, amount):
         read_bare(reading, amount)
         if not amount.unit and not amount.doubt and measures.unit_before(reading, amount):
             amount.attribute = None

@@ -1,7 +1,9 @@
 """Settles the everyday spellings that have several meanings: m, M, K, in, pound and their like."""
 
 from numseek.indexer.reading.quantities.currencies import DOUBTFUL_CURRENCIES, looks_like_money
+from numseek.indexer.reading.quantities.implied import precedes_sized_thing, unit_of_label
 from numseek.indexer.reading.quantities.letters import is_molar
+from numseek.indexer.reading.quantities.number_words import SMALL
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 from numseek.indexer.reading.quantities.symbols import SYMBOL_SENSES, Sense
 
@@ -9,7 +11,7 @@ _MONEY, _WEIGHT, _LENGTH = map(cues, ("money", "weight", "length"))
 _HEAT, _ANGLE, _SCREENS = map(cues, ("heat", "angle", "screens"))
 _NETWORKS, _GOLD, _RACES = map(cues, ("networks", "gold", "races"))
 _QUANTIFIERS, _MEMORY, _BEFORE_TEMPERATURE = map(cues, ("quantifiers", "memory", "before a temperature"))
-_SHORT_TIMES, _SEASONINGS, _RESISTORS = map(cues, ("short times", "seasonings", "resistors"))
+_SHORT_TIMES, _SEASONINGS = map(cues, ("short times", "seasonings"))
 _HOT_OR_COLD = cues("heat") | cues("weather")
 _FAHRENHEIT_LOCALES = cues("fahrenheit locales")
 _LINKS_AFTER_INCHES = cues("links after inches")
@@ -20,10 +22,12 @@ _JOURNEYS = cues("journeys")
 _BEFORE_SECONDS = cues("before seconds")
 _DIMENSIONS = cues("dimensions")
 _AFTER_A_SIDE = cues("after a side")
+_NOT_AFTER_INCHES = cues("function") | cues("not after inches") | SMALL.keys()
+_LARGEST_IN_INCHES = 119
 
 
 def _inch_word(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
-    """As in "12 in wide" and "12in", but not "12 in the morning"."""
+    """As in "12 in wide", "12in" and "42 in table", but not "12 in the morning"."""
     following = reading.lower[at + 1]
     if following == "-":
         return None if reading.raw[at + 2][:1].isdecimal() and not reading.gaps[at + 1] else unit
@@ -36,7 +40,11 @@ def _inch_word(reading: Reading, amount: Amount, at: int, unit: str) -> str | No
         return None if following in ("$", "£", "€", '"', "'", "#") else unit
     if following == "in" or (following in _LENGTH and reading.lower[at + 2] not in ("school", "-")):
         return unit if following not in _DIMENSIONS else None
-    return unit if following in _SCREENS and amount.digits < 120 else None
+    if amount.value > _LARGEST_IN_INCHES or following in _NOT_AFTER_INCHES or reading.raw[at + 1][0].isdecimal():
+        return None
+    opens_query = reading.query and not amount.first and reading.raw[at + 1].islower() and amount.form != "words"
+    is_size = following in _SCREENS or (amount.form != "words" and precedes_sized_thing(reading, amount, at + 1))
+    return unit if is_size or (opens_query and not reading.lexicon.unit(reading, at + 1)) else None
 
 
 def _quote_mark(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
@@ -72,8 +80,7 @@ def _degree(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
         heat = reading.lower[amount.first - 1] in _BEFORE_TEMPERATURE or reading.lower[amount.first] == "minus"
     if unit != "degree" or not heat or (angle and angle < heat):
         return unit
-    is_celsius_fever = 35 <= amount.digits <= 43 and reading.distance(amount, frozenset(("fever",)), 6, 2)
-    return "degree_Celsius" if is_celsius_fever else local_degree(reading)
+    return unit_of_label(reading, amount) or local_degree(reading)
 
 
 def local_degree(reading: Reading) -> str:
@@ -96,8 +103,6 @@ def _metre(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
 def _kelvin(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     if unit != "kelvin":
         return unit
-    if reading.lower[at + 1] in _RESISTORS:
-        return "kiloohm"
     if reading.lower[at + 1] in _RACES:
         return "kilometer"
     return unit if reading.gaps[at] or amount.digits > 24 or reading.distance(amount, _HEAT, 8, 3) else None

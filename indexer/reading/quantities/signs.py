@@ -21,6 +21,8 @@ def sign_before(reading: Reading, amount: Amount, floor: int) -> None:
         at -= 1
     elif mark == "-":
         before = reading.lower[at - 1]
+        if before == "/" and reading.lower[at - 2] == "+":
+            return
         is_hedged = before == "." and reading.lower[at - 2] in _APPROXIMATIONS
         if not (reading.gaps[at] or before in _BEFORE_SIGN or is_hedged) or amount.form == "words":
             return
@@ -31,6 +33,14 @@ def sign_before(reading: Reading, amount: Amount, floor: int) -> None:
     elif (at == floor and floor) or reading.lower[at - 1] == "or":
         return
     amount.digits, amount.first = -amount.digits, at
+
+
+def take_plus_or_minus(reading: Reading, amount: Amount) -> None:
+    """Takes the sign of a margin that stands alone into its span: "±1%", "+/-5%"."""
+    if reading.raw[amount.first - 1] == "±":
+        amount.first -= 1
+    elif reading.raw[amount.first - 3 : amount.first] == ["+", "/", "-"]:
+        amount.first -= 3
 
 
 def brackets_before_scale(reading: Reading, amount: Amount) -> None:

@@ -2,6 +2,7 @@
 
 from itertools import pairwise, zip_longest
 
+from numseek.indexer.reading.quantities.implied import SIZED_THINGS
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues
 
 SIDES = {"w": "width", "h": "height", "d": "depth", "l": "length", "dia": "diameter", "diam": "diameter"}
@@ -9,7 +10,6 @@ _SIDE_LETTERS = frozenset((*SIDES, *(f"{letter}x" for letter in SIDES)))
 _TIMES = frozenset(("x", "×", "*", "by"))
 _BETWEEN_RUNS = frozenset(("(", ",", ";", "/", "and", "or"))
 SIDE_UNITS = ("inch", "foot", "centimeter", "millimeter", "meter")
-_SIZED = cues("sized things")
 _SIDES_BEFORE_TIMES = cues("sides before times")
 
 
@@ -62,7 +62,7 @@ def size(reading: Reading, left: Amount, right: Amount, link: str) -> bool:
         return False
     if left.doubt and link == "x" and not reading.gaps[left.after] and reading.gaps[right.first]:
         return False  # "Fenix 7X 51mm"
-    if not left.unit and right.unit in _SIZED and not reading.query:
+    if (not left.unit or left.kind == "length") and (right.unit in SIZED_THINGS or right.unit == "room"):
         right.unit, right.after = None, right.at + 1  # "8x10 rugs" counts no rugs
     elif not left.unit and right.unit and _is_power_of_sides(reading, left, right):
         reading.set_unit(right, right.unit.partition(" ** ")[0])

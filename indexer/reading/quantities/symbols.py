@@ -1,4 +1,4 @@
-"""Settles the symbols of science and engineering that have several meanings: 13F, 16V, ppt, Mg and their like."""
+"""Settles the symbols of science and engineering that have several meanings: 13F, 16V, Mg and their like."""
 
 import re
 from collections.abc import Callable
@@ -7,13 +7,9 @@ from numseek.indexer.reading.quantities.lookalikes import is_atomic
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 from numseek.indexer.reading.quantities.scientific import inverse_unit
 
-_FUNCTION, _LINKS, _GENES = map(cues, ("function", "links", "genes"))
-_PRESSURE, _MEMORY, _ENGINES = map(cues, ("air pressure", "memory", "engines"))
-_CAPACITORS, _ELECTRIC, _GEOLOGY = map(cues, ("capacitors", "electric", "geology"))
+_FUNCTION, _ELECTRIC, _GEOLOGY = map(cues, ("function", "electric", "geology"))
 _DOSES, _VALVES, _DESIGNATED = map(cues, ("doses", "valve trains", "designated"))
-_DETERMINERS, _FORCES, _SALT = map(cues, ("determiners", "forces", "salt water"))
-_PLASMAS, _SHARES, _RADIOS = map(cues, ("plasmas", "shares", "radios"))
-_INDUCTORS, _MOTORS, _ASSAYS = map(cues, ("inductors", "motors", "assays"))
+_DETERMINERS, _FORCES, _MOTORS, _ASSAYS = map(cues, ("determiners", "forces", "motors", "assays"))
 _HOT_OR_COLD = cues("heat") | cues("weather")
 _AFTER_AMPERES = cues("after amperes")
 _VALVE_COUNTS = (8, 10, 12, 16, 20, 24, 30, 32, 36, 40, 48, 60)
@@ -22,15 +18,6 @@ _DISPLACEMENT = re.compile(r"(?<![\d.])[0-8]\.\d(?:i?|\ [A-Z]{2,4}i?|\ ?[Ll]\ [V
 
 # Given the unit that the spelling at a token usually stands for, the one that it stands for here, or None.
 Sense = Callable[[Reading, Amount, int, str], str | None]
-
-
-def _near(words: frozenset[str], then: str, written: str | None = None) -> Sense:
-    """A sense that holds beside certain words, for every case of the spelling or for one."""
-
-    def sense(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
-        return then if written in (None, reading.raw[at]) and reading.distance(amount, words, 8, 4) else unit
-
-    return sense
 
 
 def _celsius(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
@@ -48,8 +35,6 @@ def _celsius(reading: Reading, amount: Amount, at: int, unit: str) -> str | None
 
 
 def _fahrenheit(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
-    if reading.distance(amount, _CAPACITORS, 8, 4):
-        return "farad"
     return None if _is_designation(reading, amount, at) else unit
 
 
@@ -76,22 +61,6 @@ def _volt(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     return "valve" if is_engine or _DISPLACEMENT.search(before) or reading.distance(amount, _VALVES, 4, 3) else unit
 
 
-def _parts_per_t(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
-    """Parts per trillion; per thousand, of salt; and percentage points, of a share."""
-    if reading.distance(amount, _SALT, 10, 4):
-        return "permille"
-    return "percent" if reading.distance(amount, _SHARES, 8, 3) else unit
-
-
-def _milli_or_mega(words: frozenset[str], mega: str, capitals: tuple[str, ...]) -> Sense:
-    """A capital M that labels and shops write for milli, so that it means mega only beside certain words."""
-
-    def sense(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
-        return mega if reading.raw[at] in capitals and reading.distance(amount, words, 10, 6) else unit
-
-    return sense
-
-
 def _megagram(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     """The "500 Mg" of a dose, or of a title where every word has a capital, is milligrams."""
     in_title = reading.raw[at + 1].istitle() or (amount.first > 1 and reading.raw[amount.first - 1].istitle())
@@ -105,8 +74,7 @@ def _age_or_current(current: str) -> Sense:
     def sense(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
         is_electric = reading.distance(amount, _ELECTRIC, 8, 4)
         if reading.raw[at] == "MA":
-            is_mega = reading.distance(amount, _PLASMAS, 10, 6)
-            return "megaampere" if is_mega else unit if is_electric or reading.query or not reading.gaps[at] else None
+            return unit if is_electric or reading.query or not reading.gaps[at] else None
         if reading.raw[at] not in ("Ma", "ka") or reading.distance(amount, _GEOLOGY, 10, 4):
             return unit
         return current if is_electric or not reading.gaps[at] else unit
@@ -116,7 +84,7 @@ def _age_or_current(current: str) -> Sense:
 
 def _gigayear(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     """Not the gauge of "18 Ga steel"."""
-    return unit if amount.form == "decimal" or reading.distance(amount, _GEOLOGY, 10, 4) else None
+    return unit if amount.form == "decimal" or amount.digits < 5 or reading.distance(amount, _GEOLOGY, 10, 4) else None
 
 
 def _atomic(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
@@ -155,24 +123,14 @@ def _ampere(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
     return unit
 
 
-def _hour(reading: Reading, amount: Amount, at: int, unit: str) -> str | None:
-    if reading.raw[at] == "H" and reading.distance(amount, _INDUCTORS, 6, 3):
-        return "henry"
-    return unit if reading.raw[at] == "h" or amount.digits <= 200 else None
-
-
 SYMBOL_SENSES: dict[str, Sense] = {
     **dict.fromkeys(cues("symbols that are words"), _rare),
     "a": _ampere,
     "c": _celsius,
-    "h": _hour,
+    "h": lambda reading, amount, at, unit: unit if reading.raw[at] == "h" or amount.digits <= 200 else None,
     "f": _fahrenheit,
     "v": _volt,
-    "ppt": _parts_per_t,
     "mg": _megagram,
-    "ml": _milli_or_mega(cues("water works"), "megaliter", ("ML", "Ml")),
-    "mw": _near(cues("lasers"), "milliwatt", written="mw"),
-    "mhz": _near(_RADIOS | _MEMORY, "megahertz"),
     "ma": _age_or_current("milliampere"),
     "ka": _age_or_current("kiloampere"),
     "ga": _gigayear,
@@ -181,9 +139,5 @@ SYMBOL_SENSES: dict[str, Sense] = {
     "arms": lambda reading, amount, at, unit: (
         unit if amount.digits % 1 or reading.distance(amount, _ELECTRIC, 8, 4) else None
     ),
-    "bps": _near(_LINKS, "bit / second"),
-    "bp": _near(_GENES, "base pair"),
-    "nm": _near(_ENGINES, "newton * meter"),
-    "mb": _near(_PRESSURE, "millibar"),
     "pg": _picogram,
 }

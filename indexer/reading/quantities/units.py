@@ -3,11 +3,12 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import text_cache
 from numseek.indexer.reading.conventions import DEFAULT_CONVENTIONS, Conventions
 from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.spellings import lexicon_for
@@ -63,13 +64,14 @@ _QUOTIENTS = {
     ("force", "area"): "pressure",
     ("mass", "duration"): "mass per time",
 }
+FIELDS_OF_VIEW = ("hpf", "10 hpf", "lpf")  # a microscope's, at high and at low power
 _DAY = 86_400
 _DEFINITION = re.compile(r"\s*(\d[\d,]*\.?\d*(?:[eE][-+]?\d+)?|\.\d+)?\s*(.*?)\s*", re.DOTALL)
 _LONGEST_NAME = 200
 _DEEPEST_DEFINITION = 20
 
 
-@lru_cache(maxsize=16_384)
+@text_cache(16_384)
 def resolve(unit: str | None, settings: Conventions = DEFAULT_CONVENTIONS) -> Unit:
     """The unit that a name, a spelling or a Pint expression stands for. An unknown word is a count noun."""
     name = (unit or "").strip()
@@ -100,11 +102,11 @@ def resolve(unit: str | None, settings: Conventions = DEFAULT_CONVENTIONS) -> Un
 
 
 def read_unit(text: str, settings: Conventions = DEFAULT_CONVENTIONS) -> str | None:
-    """The unit that the whole of a short string spells, such as "kg", "sq ft" or "USD/hour"; otherwise None."""
+    """The unit that the whole of a short string spells, such as "kg", "/nl" or "USD/hour"; otherwise None."""
     if len(text) > _LONGEST_NAME:
         return None
     tokens, lexicon = Tokens(text.strip().rstrip(".")), lexicon_for(settings)
-    found = lexicon.unit(tokens, 0, any_case=True)
+    found = ("count", 0) if tokens.lower[0] == "/" else lexicon.unit(tokens, 0, any_case=True)
     if not found:
         return None
     name, at = found
@@ -171,6 +173,8 @@ def _quotient(above: Unit, below: Unit) -> Unit:
     if above.kind == "count" and not above.per and below.kind == "volume" and below.system == "metric":
         # Laboratories name what they count or leave it out, so cells/mm³ and 10^9/L are one kind.
         return _plain(name, "count per volume", above.factor / below.factor, "", symbol)
+    if above.kind == "count" and below.name in FIELDS_OF_VIEW:
+        return _plain(name, f"count per {below.name}", above.factor, "", symbol)
     if above.kind in ("money", "count"):
         # Of two denominators, as in "$20/user/month", the period is the one that converts.
         per = above.per if above.per and below.kind != "duration" else below.name

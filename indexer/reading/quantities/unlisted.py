@@ -6,8 +6,7 @@ from numseek.indexer.reading.quantities.scientific import inverse_unit
 from numseek.indexer.reading.quantities.table import SI_PREFIXES
 
 _MONEY, _WEIGHT, _RACES = map(cues, ("money", "weight", "races"))
-_FUNCTION, _GEMS, _MEMORY = map(cues, ("function", "gems", "memory"))
-_LIQUIDS, _MAGNETS, _RESISTORS = map(cues, ("liquids", "magnets", "resistors"))
+_FUNCTION, _MEMORY, _LIQUIDS = map(cues, ("function", "memory", "liquids"))
 _CHANGES = cues("changes") | cues("sizes of change")
 _SPELLINGS = cues("units only in context")
 _PREFIXES = tuple(SI_PREFIXES)
@@ -24,12 +23,10 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
     precedes_noun = following.isalpha() and following not in _FUNCTION
     if reading.raw[at] == "k" and following in _RACES:
         return "kilometer"
-    if reading.lower[at] == "k" and following in _RESISTORS:
-        return "kiloohm"
     if reading.raw[at] == "pc":
         is_share = amount.form == "decimal" or reading.distance(amount, _CHANGES, 3, 1)
         return "percent" if is_share or not (precedes_noun or reading.gaps[at]) else None
-    if reading.lower[at] in ("ct", "cts") and (amount.form != "integer" or reading.distance(amount, _GEMS, 4, 4)):
+    if reading.lower[at] in ("ct", "cts") and amount.form != "integer":
         return "carat"
     if reading.raw[at] == "c" and amount.is_plain_integer and not reading.gaps[at]:
         if reading.distance(amount, _MONEY, 4, 2):
@@ -45,8 +42,6 @@ def unlisted_unit(reading: Reading, amount: Amount, at: int) -> str | None:
         return "siemens"
     if reading.raw[at] == "T" and following in _MEMORY:
         return "terabyte"
-    if reading.raw[at] == "T" and reading.distance(amount, _MAGNETS, 6, 3):
-        return "tesla"
     if (
         reading.raw[at] in ("T", "c")
         and reading.gaps[at]

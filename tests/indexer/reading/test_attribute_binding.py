@@ -54,7 +54,7 @@ RULES = {
         "Elev. 1,609 m; pop. 715,522": ["elev", "pop"],
     },
     "doses": {
-        "She was given 5 mg amlodipine.": ["amlodipine given"],
+        "She was given 5 mg amlodipine.": ["amlodipine given dose"],
     },
     "one noun for two numbers": {
         "a 5-year return of 14.2%": ["return", "return"],
