@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import pairwise
+from operator import attrgetter
 
 from numseek.engine.query import comparisons, dates, implied, labels, names, pairs, vocabulary, worded
 from numseek.engine.query.comparisons import LIMITS
@@ -12,6 +13,7 @@ from numseek.indexer.reading.facts.binding import bind
 
 Rules = Mapping[str, Callable[[Words, Clause], object]]
 
+_state = attrgetter("first", "last", "sense", "negated", "attribute", "value.kind")
 # Above this, a budget is a film's or a city's, and below it a shopper's.
 _LARGEST_SHOPPING_BUDGET = 1_000_000
 
@@ -38,7 +40,7 @@ def read_clauses(words: Words) -> list[Clause]:
 def _with_operators(words: Words) -> list[Clause]:
     clauses = []
     floor = 0
-    for at, mentions in words.values.items():
+    for at, mentions in words.values_at.items():
         clause = Clause(at=at, mentions=mentions, floor=floor, first=at, last=at + 1)
         if at >= floor and not names.names_a_group(words, clause):
             _apply(_OPERATOR_RULES, words, clause)
@@ -81,14 +83,10 @@ def _asks(words: Words, clause: Clause) -> bool:
 
 def _apply(rules: Rules, words: Words, clause: Clause) -> None:
     """Applies each rule in turn, and notes those that changed the clause."""
-
-    def state() -> tuple[object, ...]:
-        return clause.first, clause.last, clause.sense, clause.negated, clause.attribute, clause.value.kind
-
-    before = state()
+    before = _state(clause)
     for name, rule in rules.items():
         rule(words, clause)
-        if before != (before := state()):
+        if before != (before := _state(clause)):
             clause.rules.append(name)
 
 
@@ -96,7 +94,7 @@ def _skip_basis(words: Words, clause: Clause) -> None:
     """What a value is per, where its unit doesn't say, is no topic: "5 g of sugar per serving", "8% a year"."""
     mark, noun = words[clause.last], words[clause.last + 1]
     is_yearly = clause.value.kind == "percent" and mark in ("a", "per") and noun in ("year", "annum", "month")
-    is_base = mark == "per" and clause.last + 1 in words.values  # "per 100 g", "per 100,000 people"
+    is_base = mark == "per" and clause.last + 1 in words.values_at  # "per 100 g", "per 100,000 people"
     if is_yearly or is_base or (clause.attribute and mark == "per" and words.is_content(clause.last + 1)):
         clause.last += 2
 
@@ -120,18 +118,19 @@ def _read_operator_beyond_attribute(words: Words, clause: Clause) -> None:
 
 def _read_margin_before(words: Words, clause: Clause) -> None:
     """As in "within 10% of $500", "within 2 cm of 180 cm"."""
-    if words[clause.at - 1] == "within" and words[clause.at + 1] == "of" and clause.at + 2 in words.values:
+    if words[clause.at - 1] == "within" and words[clause.at + 1] == "of" and clause.at + 2 in words.values_at:
         margin = clause.value
-        centre = words.values[clause.at + 2]
+        centre = words.values_at[clause.at + 2]
         if margin.kind in ("percent", centre[0].kind) and not clause.is_bare:
             clause.mentions, clause.first, clause.at, clause.last = centre, clause.at - 1, clause.at + 2, clause.at + 3
+            clause.value = centre[0]
             _set_reach(words, clause, margin.high or 0.0, margin.unit)
 
 
 def _read_margin_after(words: Words, clause: Clause) -> None:
     """As in "$500 give or take 50"."""
-    if clause.operator and clause.operator.phrase == "give or take" and clause.last in words.values:
-        margin = words.values[clause.last][0]
+    if clause.operator and clause.operator.phrase == "give or take" and clause.last in words.values_at:
+        margin = words.values_at[clause.last][0]
         if margin.unit is None or margin.kind in ("percent", clause.value.kind):
             clause.last += 1
             _set_reach(words, clause, margin.high or 0.0, margin.unit)

@@ -133,7 +133,7 @@ def read_date_words(words: Words, clause: Clause) -> bool:
 
 def _stands_alone(words: Words, clause: Clause, preposition: str) -> bool:
     """Whether a period is what the query asks for, and not just when another value holds."""
-    others = [mention for mentions in words.values.values() for mention in mentions if mention.kind != "year"]
+    others = [mention for mentions in words.values_at.values() for mention in mentions if mention.kind != "year"]
     time = clause.value.time or ""
     if time == WINDOW:
         return REPORTED.isdisjoint(words.lower) and all(mention.kind != "percent" for mention in others)

@@ -68,7 +68,7 @@ def take_after(words: Words, clause: Clause) -> None:
     )
     if clause.value.unit == "star" and singular(words[clause.last]) in ("rating", "rated"):
         clause.last += 1
-    ceiling = next((at for at in words.values if at > clause.at), len(words))
+    ceiling = next((at for at in words.values_at if at > clause.at), len(words))
     if not (named := _named(words, clause, clause.last, ceiling)):
         return
     if adjective := next((at for at in named if at <= clause.last + 1 and words[at] in word_class("adjectives")), None):

@@ -25,6 +25,8 @@ def is_condition(words: Words, clause: Clause) -> bool:
         return value.kind not in ("count", "duration") and words[clause.at - 1] not in ("no", "without")
     if _is_round_the_clock(words, clause) or _is_code(words, clause):
         return False
+    if clause.is_bare and value.rule == "fraction" and clause.first == clause.at:
+        return False  # "1/2 price"
     if clause.is_bare and clause.attribute and not clause.is_range:
         is_linked = not words.is_content(clause.at - 1) and clause.first < clause.at
         return is_linked or clause.head in vocabulary.VALUED or value.rule == "period"

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.lexicon import NAME, lexicon, plain_kind, word_class
 from numseek.indexer.reading.quantities.nouns import singular_of
 from numseek.indexer.reading.quantities.operators import Phrases, listed, operators
@@ -75,6 +76,7 @@ _GENERAL, _THINGS = word_class("general"), word_class("things")
 _GENERAL_VERBS = frozenset(lexicon().conjugated(word_class("general_verbs")))
 
 
+@word_cache(8192)
 def singular(word: str) -> str:
     """A word without its plural ending, if it has one."""
     return singular_of(word) or word
@@ -87,15 +89,16 @@ class Measures:
         self._kind = kind and plain_kind(kind)
         stating = (word for word, entry in lexicon().entries.items() if self._fits(entry.states))
         self.verbs = _GENERAL_VERBS.union(stating)
+        self.has_noun, self.has_thing = map(word_cache(1024), (self._has_noun, self._has_thing))
 
-    def has_noun(self, word: str) -> bool:
+    def _has_noun(self, word: str) -> bool:
         """Whether the word is an attribute wherever it stands."""
         if singular(word) in _GENERAL or (self._kind in (None, "count", "percent") and singular(word) in VAGUE):
             return True
         # Nobody looks for a thing by its percentage, so a "stake above 5%" is a measure.
         return self.names(word) and (self._kind == "percent" or not _is_in(word, _THINGS))
 
-    def has_thing(self, word: str) -> bool:
+    def _has_thing(self, word: str) -> bool:
         """Whether the word can be either an attribute or the thing sought."""
         is_part = any(self._kind in concept.aside for concept in lexicon().entry(word).senses)
         return (self.names(word) or (is_part and _is_noun(word))) and not self.has_noun(word)

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from numseek.engine.query.vocabulary import FUNCTION_WORDS
 from numseek.indexer.reading.lexicon import lexicon, word_class
@@ -15,18 +16,19 @@ from numseek.indexer.reading.text.words import words_in
 # Stands for a value. No real word is a space.
 VALUE = " "
 _JOINERS = ("-", "/", "&", ".")
+_START = attrgetter("start")
 _LONGEST_COMPOUND = 8
 _BETWEEN_SIDES = word_class("times") | {"/"}
 
 
-class Words:
+class Words(dict[int, str]):
     """The words of a query, in parallel lists. Indexing gives a word in lower case, or "" beyond either end.
 
     Attributes:
         text: The query without its markup.
         spans: Where each word lies in that text.
         tokens: Each word's positions among the reading's tokens.
-        values: The mentions at each position that holds a value. "140/90" is two mentions in one word.
+        values_at: The mentions at each position that holds a value. "140/90" is two mentions in one word.
     """
 
     def __init__(self, reading: Reading, mentions: Sequence[Mention]) -> None:
@@ -34,10 +36,10 @@ class Words:
         self.lower: list[str] = []
         self.spans: list[tuple[int, int]] = []
         self.tokens: list[range] = []
-        self.values: dict[int, list[Mention]] = {}
+        self.values_at: dict[int, list[Mention]] = {}
         done = 0
-        for mention in sorted(mentions, key=lambda mention: mention.start):
-            last = self.values.get(len(self) - 1)
+        for mention in sorted(mentions, key=_START):
+            last = self.values_at.get(len(self.lower) - 1)
             is_side = last and last[0].kind == mention.kind and mention.first == done + 1
             if last and (mention.first < done or (is_side and reading.lower[done] in _BETWEEN_SIDES)):
                 last.append(mention)
@@ -47,10 +49,11 @@ class Words:
                 self._add_words(done, mention.first)
                 if (start := reading.start(mention.first)) < mention.start:  # the "sub" of "subzero"
                     self._add(reading.text[start : mention.start].lower(), (start, mention.start), range(done, done))
-                self.values[len(self)] = [mention]
+                self.values_at[len(self.lower)] = [mention]
                 self._add(VALUE, (mention.start, mention.end), range(mention.first, mention.after))
             done = max(done, mention.after)
         self._add_words(done, reading.count)
+        self.update(enumerate(self.lower))
         self._joiners = {
             at
             for at, word in enumerate(self.lower)
@@ -59,11 +62,8 @@ class Words:
             and (self.touches_previous(at + 1) and self[at + 1].isalnum())
         }
 
-    def __len__(self) -> int:
-        return len(self.lower)
-
-    def __getitem__(self, at: int) -> str:
-        return self.lower[at] if 0 <= at < len(self.lower) else ""
+    def __missing__(self, at: int) -> str:
+        return ""
 
     def source(self, first: int, last: int) -> str:
         """The text of the words from `first` up to `last`, as written."""
@@ -79,7 +79,7 @@ class Words:
 
     def holding(self, tokens: Iterable[int]) -> list[int]:
         """The positions of the words that these tokens belong to, in order."""
-        return sorted({bisect_right(self.tokens, token, key=lambda held: held.start) - 1 for token in tokens})
+        return sorted({bisect_right(self.tokens, token, key=_START) - 1 for token in tokens})
 
     def touches_previous(self, at: int) -> bool:
         """Whether no space comes before this word."""
@@ -107,6 +107,7 @@ class Words:
         """A copy with a comma in each of these positions, which no phrase reaches across."""
         other = copy(self)
         other.lower = ["," if at in positions else word for at, word in enumerate(self.lower)]
+        other.update(enumerate(other.lower))
         return other
 
     def _add_words(self, first: int, after: int) -> None:
@@ -126,6 +127,7 @@ class Clause:
 
     Attributes:
         at: The value's position among the words.
+        value: The first of its mentions.
         floor: The first position that no earlier clause has taken.
         first: The clause's first word.
         last: The position after its last word.
@@ -153,11 +155,10 @@ class Clause:
     rules: list[str] = field(default_factory=list)
     kept: list[int] = field(default_factory=list)
     apart: list[int] = field(default_factory=list)
+    value: Mention = field(init=False)
 
-    @property
-    def value(self) -> Mention:
-        """The first of its mentions."""
-        return self.mentions[0]
+    def __post_init__(self) -> None:
+        self.value = self.mentions[0]
 
     @property
     def is_bare(self) -> bool:

@@ -1,19 +1,10 @@
-"""The one path through the reader. Each stage annotates what the one before made."""
+"""The one path from a text to its facts."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from numseek.indexer.reading.facts.binding import bind
-from numseek.indexer.reading.facts.cells import read_cells
-from numseek.indexer.reading.facts.circumstances import read_circumstances
-from numseek.indexer.reading.facts.context import read_contexts
-from numseek.indexer.reading.quantities.bounds import apply_bounds
-from numseek.indexer.reading.quantities.dates import with_dates
-from numseek.indexer.reading.quantities.period_phrases import find_phrases
-from numseek.indexer.reading.quantities.quantulum import scan_with_quantulum
 from numseek.indexer.reading.quantities.reading import NOWHERE, About, Reading
-from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Mention
 from numseek.indexer.reading.text.rewrite import Rewrite
 from numseek.indexer.reading.text.struck import as_amended, as_it_was, struck_spans
@@ -48,28 +39,16 @@ def _read_rewritten(rewrite: Rewrite, settings: Settings, contexts: bool, about:
 
 
 def _read(text: str, settings: Settings, contexts: bool, about: About) -> list[Mention]:
+    from numseek.indexer.reading import stages  # a search reads no document, and starts sooner without them
+
     found = []
     for offset, block in _blocks(text):
         reading = Reading(block, settings, False, about)
-        mentions = _facts(reading)
-        if contexts and mentions:
-            read_contexts(reading, mentions)
-        for mention in mentions:
+        for mention in stages.facts(reading, contexts):
             start, end = reading.plain.span(mention.start, mention.end)
             mention.start, mention.end = offset + start, offset + end
             found.append(mention)
     return found
-
-
-def _facts(reading: Reading) -> list[Mention]:
-    mentions = scan_with_quantulum(reading) if reading.settings.extractor == "quantulum3" else scan(reading)
-    phrases = find_phrases(reading)
-    mentions = with_dates(reading, mentions, phrases)
-    apply_bounds(reading, mentions)
-    bind(reading, mentions)
-    mentions = read_cells(reading, mentions)
-    read_circumstances(reading, mentions, phrases)
-    return mentions
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:

@@ -6,28 +6,29 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from numseek.indexer.reading.facts.scale_notes import Scale, read_scale, without_scale
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.text.layout import table_words
 from numseek.indexer.reading.text.shapes import SIGN, names_period, names_scale
 from numseek.indexer.records.headers import read_header
 from numseek.indexer.settings import Settings
 
-_FOOTNOTES = re.compile(
+_FOOTNOTES = deferred(
     r"""\(\s*(?:\d\d?|[a-f]|[ivx]{1,3})(?:\s*,\s*\w\w?)*\s*\) | \[\d\d?\] | ⁽[^⁾]{1,6}⁾
     | [(\[](?i:see\ |refer\ to\ )?(?i:notes?)\b[^()]*[)\]]
     | [*†‡§]+ | (?<![mt\d])(?<!\bin)[⁰¹²³⁴⁵⁶⁷⁸⁹]++(?!/) | (?<=[a-z]{4})(?:[¹²³]|\d(?:,\d)*\)?$) | \.{2,}""",
     re.VERBOSE,
 )
-_BRACKETS = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]")
+_BRACKETS = deferred(r" ?[(\[]([^()\[\]]*)[)\]]")
 # Where a label puts a unit: in brackets, after a comma, a slash or "in", or as its last word.
-_LAST_WORD = re.compile(rf"(?<!\S)(?<!\d )({SIGN}|%|°[CF]|[a-zµ]{{0,2}}[A-Z]?[a-z]{{0,2}}[²³]?(?:/\w{{1,4}})?|kcal)$")
-_UNIT_PLACES = _BRACKETS, re.compile(r"(?:, |\bin | / )([^,()]{1,20})$"), _LAST_WORD
-_COUNT_PER_VOLUME = re.compile(r"[x×*]? ?10(?:[\^*eE] ?(\d\d?)|([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})|([369]|12)) ?/ ?(\w{1,3}³?)")
+_LAST_WORD = deferred(rf"(?<!\S)(?<!\d )({SIGN}|%|°[CF]|[a-zµ]{{0,2}}[A-Z]?[a-z]{{0,2}}[²³]?(?:/\w{{1,4}})?|kcal)$")
+_UNIT_PLACES = _BRACKETS, deferred(r"(?:, |\bin | / )([^,()]{1,20})$"), _LAST_WORD
+_COUNT_PER_VOLUME = deferred(r"[x×*]? ?10(?:[\^*eE] ?(\d\d?)|([⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2})|([369]|12)) ?/ ?(\w{1,3}³?)")
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-_EXCEPTION = re.compile(r"\(?[\s,]*except\b[^()]*\)?|\(\s*\)")
-_PERCENT = re.compile(r"(?<![\d.])(?<!\d )%|\bper ?cent(?:age)?\b(?!-)", re.IGNORECASE)
-_WORD = re.compile(r"[^\W_]+(?:[.'’&/-][^\W_]+)*|&")
-_DATE_WORD = re.compile(r"[\d./-]+|(?:fy|cy|[qh])\d*|\dq\d*")
+_EXCEPTION = deferred(r"\(?[\s,]*except\b[^()]*\)?|\(\s*\)")
+_PERCENT = deferred(r"(?<![\d.])(?<!\d )%|\bper ?cent(?:age)?\b(?!-)", re.IGNORECASE)
+_WORD = deferred(r"[^\W_]+(?:[.'’&/-][^\W_]+)*|&")
+_DATE_WORD = deferred(r"[\d./-]+|(?:fy|cy|[qh])\d*|\dq\d*")
 _PLAIN, _PERIODS = (
     table_words("plain columns") | table_words("change columns"),
     table_words("months") | table_words("periods"),

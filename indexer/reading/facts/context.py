@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import filterfalse, groupby, pairwise
+from operator import attrgetter
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.caches import word_cache
@@ -237,7 +238,7 @@ def _add_layout(mention: Mention) -> None:
 
 
 def _add_entities(mentions: Sequence[Mention]) -> None:
-    owned = [(entity, list(own)) for entity, own in groupby(mentions, lambda mention: mention.entity) if entity]
+    owned = [(entity, list(own)) for entity, own in groupby(mentions, attrgetter("entity")) if entity]
     for at, (entity, own) in enumerate(owned):
         others = [stem for other, _ in owned[max(at - _JUST, 0) : at + _JUST + 1] for stem in stems_of(other)]
         names = dict.fromkeys(others, Place.OTHER_ENTITY) | dict.fromkeys(stems_of(entity), Place.ENTITY)

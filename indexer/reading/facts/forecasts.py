@@ -17,7 +17,7 @@ def _after_verb(place: Place) -> bool:
     lower = place.reading.lower
     start = place.near().start if place.is_baseline else max(place.clause_start, place.value.first - _LONGEST_FORECAST)
     for at in range(start, place.value.first):
-        if not (size := _VERBS.at(lower, at)) or lower[at + size] in PROPERTIES:
+        if lower[at] not in _VERBS.first_words or not (size := _VERBS.at(lower, at)) or lower[at + size] in PROPERTIES:
             continue
         is_noun = _LABELS.at(lower, at) and not _OUTDOING.isdisjoint(lower[max(at - 4, start) : at])
         is_tag = lower[at + size] in (",", ")", "and") or (lower[at + size] == "by" and not place.statement.phrases)

@@ -1,6 +1,8 @@
 """Finds the names in a statement, by their capitals and the words beside them."""
 
 from collections.abc import Iterator
+from itertools import compress
+from operator import ne
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
@@ -36,8 +38,8 @@ class Name(NamedTuple):
 def names_in(reading: Reading, first: int, after: int, taken: set[int]) -> Iterator[Name]:
     """The names among some tokens. Those at the `taken` positions belong to quantities and dates."""
     raw, lower, free = reading.raw, reading.lower, first
-    for at in range(first, after):
-        if at < free or raw[at] == lower[at] or at in taken or not _may_be_in_name(reading, at):
+    for at in compress(range(first, after), map(ne, raw[first:after], lower[first:after])):
+        if at < free or at in taken or not _may_be_in_name(reading, at):
             continue
         start = at - (not reading.gaps[at] and raw[at - 1].isalnum() and at - 1 not in taken)  # iPhone, 3M
         free = _end_of_name(reading, at, min(after, at + _LONGEST), taken)

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.units import read_unit, resolve
 from numseek.indexer.reading.text.layout import table_words
 from numseek.indexer.reading.text.shapes import SIGN
@@ -13,7 +14,7 @@ _POWERS = {word: int(power) for word, power in wordlists.pairs("tables.txt", "sc
 _WORD = r"(?i:thousand|million|billion|trillion|lakh|crore)"
 _NAME = rf"(?:(?:U\.S\.|[A-Z][A-Za-z]{{1,11}})\ ){{0,2}}(?i:{'|'.join(sorted(table_words('currency names')))})"
 _CURRENCY = rf"(?:{SIGN}|\b{_NAME}\b|\b[A-Z]{{3}}(?![A-Z]))"
-_NOTE = re.compile(
+_NOTE = deferred(
     rf"""(?P<before>{_CURRENCY})(?:\ amounts)?,?\ ?(?:(?i:in)\ )?\(?['’‘]?
         (?P<short>{_WORD}|000|(?i:m[mn]?|mln|mio|mil|bn?|k|cr))['’]?[sS]?(?![\w²³/]|[.,]\d|\.\w)
     | \b(?P<prefix>[kKmMT])(?P<code>{SIGN})(?![\w])
@@ -21,14 +22,14 @@ _NOTE = re.compile(
         (?:,?\ (?:(?i:of)\ )?(?P<after>{_CURRENCY})|(?P<counted>\ (?i:of)\ \w+))?""",
     re.VERBOSE | re.MULTILINE,
 )
-_MAY_NOTE = re.compile(rf"illion|ILLION|(?i:thousand|lakh|crore|\b(?:[mb]n|mio)\b)|000|{SIGN}|[A-Z]{{3}}")
-_ONLY_CURRENCY = re.compile(rf"(?:\b(?i:in)\ |\()({_CURRENCY})(?![\w ]?\d)")
-_SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b", re.IGNORECASE)
-_MONEY = re.compile(rf"{SIGN}|dollars|amounts", re.IGNORECASE)
-_EXCEPTION = re.compile(r"[^()\n]{0,40}?\b(?:except|excluding|other than)\b([^()\n]{0,160})", re.IGNORECASE)
-_AMOUNT = re.compile(r"\d(?<!\b(?:19|20)\d\d)\s{0,2}\Z")
-_RUNS_ON = re.compile(r" (?!except|unless|and|for|with)[a-z]")
-_CLAUSE = re.compile(r"[^();.\n]{0,60}\Z")
+_MAY_NOTE = deferred(rf"illion|ILLION|(?i:thousand|lakh|crore|\b(?:[mb]n|mio)\b)|000|{SIGN}|[A-Z]{{3}}")
+_ONLY_CURRENCY = deferred(rf"(?:\b(?i:in)\ |\()({_CURRENCY})(?![\w ]?\d)")
+_SHARES = deferred(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b", re.IGNORECASE)
+_MONEY = deferred(rf"{SIGN}|dollars|amounts", re.IGNORECASE)
+_EXCEPTION = deferred(r"[^()\n]{0,40}?\b(?:except|excluding|other than)\b([^()\n]{0,160})", re.IGNORECASE)
+_AMOUNT = deferred(r"\d(?<!\b(?:19|20)\d\d)\s{0,2}\Z")
+_RUNS_ON = deferred(r" (?!except|unless|and|for|with)[a-z]")
+_CLAUSE = deferred(r"[^();.\n]{0,60}\Z")
 
 
 class Scale(NamedTuple):

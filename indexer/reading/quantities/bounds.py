@@ -52,6 +52,8 @@ def _before(reading: Reading, mention: Mention, previous: Mention | None) -> Sen
         end -= 2
     if mention.low != mention.high or not (known.before.may_end(lower[end - 1]) or lower[end - 1] in ("=", "<")):
         return None
+    if lower[end - 1].isalpha() and not known.before.ending(lower, end):
+        return None  # most stop here, before any words are joined
     floor = previous.after if previous else 0
     words = [word.text for word in words_in(reading, max(end - _REACH, floor), end)]
     if not (found := known.before.ending(words, len(words))):

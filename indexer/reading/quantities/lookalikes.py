@@ -2,6 +2,7 @@
 
 import re
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.implied import precedes_hardware
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 
@@ -63,14 +64,14 @@ SHAPES = {
     "coordinates": (r"\d{1,3}°\ ?\d\d?(?:\.\d{1,6})?'(?:\ ?[\d.]{1,8}\")?", r"\d{1,3}\.\d{2,8}°\ ?[NSEW]\b"),
     "sprint": (r"0\ ?(?:-|to)\ ?(?:60|62|100)\ ?(?:mph|km/h|kph|kmph)?(?=\ in\ |:|\ times?\b|\ sprint|\ test)",),
 }
-_SHAPE = re.compile("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in SHAPES.items()))
+_SHAPE = deferred("|".join(f"(?P<{name}>{'|'.join(patterns)})" for name, patterns in SHAPES.items()))
 # The only lower-case words that follow a numeral and a space in any shape. Other words skip the slow match.
 _SHAPE_WORDS = cues("in lookalikes")
 _ATOMIC = cues("atomic sizes")
 _LOWER_CASE_IN_ADDRESSES = cues("lower case in addresses")
 _AFTER_AMOUNT = frozenset(("%", ",", ".", ";", "", "\n", '"', "'", "+"))
-_YEAR_IN_DATE = re.compile(_YEAR)
-_STREET = re.compile(
+_YEAR_IN_DATE = deferred(_YEAR)
+_STREET = deferred(
     rf"""(?:-\d{{1,5}}|[A-Z])?\ (?:
         (?:[NSEW]{{1,2}}\.?\ )?(?:(?:[A-Z][\w'.]{{0,20}}+|{_ORDINAL}|first|second|third)\ ){{1,3}}{_STREET_WORD}\b
       | [NSEW]{{1,2}}\.?\ {_ORDINAL} | (?:[SE]|[NS][EW])\.?\ [A-Z]

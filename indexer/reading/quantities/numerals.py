@@ -1,10 +1,10 @@
 """Reads one number: digits in any common style, fractions, scientific notation or words."""
 
-import re
 import unicodedata
 from math import gcd
 
 from numseek.indexer.numerals import OTHER_MARK, plain_digits
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.nouns import SHORT_NOUNS, singular_of
 from numseek.indexer.reading.quantities.number_words import FIRST_WORDS, read_words, spelled_part
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
@@ -17,8 +17,8 @@ _PART_ENDINGS = cues("ordinal endings") | {f"{ending}s" for ending in cues("ordi
 STARTERS = FIRST_WORDS | set(_FRACTIONS)
 
 _LONGEST_NUMERAL = 40
-_SPACE_GROUPS = re.compile(r"(?!0)\d{1,3}(?P<gap>[ '])\d{3}(?:(?P=gap)\d{3}){0,5}(?:[.,]\d{1,2})?(?![.,/:]?\d)")
-_SENSOR_SIZE = re.compile(r'[1-4]\.\d\d?[ -]{0,3}(?:"|in)')  # 1/2.3-inch
+_SPACE_GROUPS = deferred(r"(?!0)\d{1,3}(?P<gap>[ '])\d{3}(?:(?P=gap)\d{3}){0,5}(?:[.,]\d{1,2})?(?![.,/:]?\d)")
+_SENSOR_SIZE = deferred(r'[1-4]\.\d\d?[ -]{0,3}(?:"|in)')  # 1/2.3-inch
 # How a number with three decimals must end to be thousands. Some currencies have no decimals, and dinars have three.
 _THOUSANDS_PADDING = (
     {"EUR": "0", "BRL": "0", "kilometer": "000", "meter ** 2": "00"}

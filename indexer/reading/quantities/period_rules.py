@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.period import MONTHS, Period, part_of, quarter_of
 from numseek.indexer.reading.quantities.reading import Reading
 
@@ -171,7 +172,7 @@ _Rule = tuple[re.Pattern[str], Callable[[re.Match[str], Reading], Phrase | None]
 
 
 def _rules(*rules: tuple[str, Callable[[re.Match[str], Reading], Phrase | None]]) -> tuple[_Rule, ...]:
-    return tuple((re.compile(pattern, re.IGNORECASE), build) for pattern, build in rules)
+    return tuple((deferred(pattern, re.IGNORECASE), build) for pattern, build in rules)
 
 
 _DAY_FIRST = _rules(

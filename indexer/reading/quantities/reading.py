@@ -96,9 +96,9 @@ class Reading(Tokens):
 
     def __init__(self, source: str, settings: Settings, query: bool, about: About = NOWHERE) -> None:
         self.about = about
-        self.plain = Plain(source)
+        self.plain = Plain(source, query)
         super().__init__(self.plain.text)
-        self.stops = [at for at, token in enumerate(self.raw) if token in _STOPS]
+        self.stops = self.positions(_STOPS.__contains__)
         self.settings = settings
         self.query = query
         self.lexicon, self.resolve, self.decimal_comma = _prepared(settings)

@@ -3,6 +3,7 @@
 Every rule looks at a bounded number of tokens, and the scan never goes back, so time is linear in the text.
 """
 
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.quantities import currencies, durations, eras, implied, measures, names, signs, sizes
 from numseek.indexer.reading.quantities.ages import age_after, age_by_context
 from numseek.indexer.reading.quantities.counts import read_bare
@@ -32,13 +33,17 @@ def scan(reading: Reading) -> list[Mention]:
     return mentions
 
 
+@word_cache(1 << 16)
+def _may_start_number(token: str) -> bool:
+    return ("." < token < ":" and token != "/") or token in _STARTERS  # only numerals and "/" sort there
+
+
 def _read_all(reading: Reading) -> list[Amount]:
     amounts: list[Amount] = []
     free, lower = 0, reading.lower
-    # Only numerals and "/" sort between "." and ":", and comparing is the quickest test.
-    for at in [at for at, token in enumerate(lower) if (token < ":" and token > ".") or token in _STARTERS]:
+    for at in reading.positions(_may_start_number):
         word = lower[at]
-        if at < free or word == "/" or (word in ("a", "an") and is_mere_article(lower, at)):
+        if at < free or (word in ("a", "an") and is_mere_article(lower, at)):
             continue
         is_numeral, previous = word not in _STARTERS, amounts[-1] if amounts else None
         has_notation = lower[at + 1] in (":", "s", "'") or lower[at - 1] in ("p", "pt") or word in eras.CENTURY_WORDS

@@ -2,6 +2,7 @@
 
 import re
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues, scaled, tidy
 from numseek.indexer.reading.quantities.table import LENGTHS
 from numseek.indexer.reading.text.tokens import SUPERSCRIPTS
@@ -10,13 +11,11 @@ AFTER_MANTISSA = frozenset(("e", "x", "×", "*", "·", "^", "⁻", "10", *SUPERS
 _LARGEST_EXPONENT = 60
 _POWER = rf"(?:\ ?(?:\^|\*\*)\ ?[({{]?(?P<power>[-+]?\d{{1,3}})(?!\d)[)}}]?|(?P<raised>[⁻⁺]?[{SUPERSCRIPTS}]{{1,3}}))"
 _TIMES_TEN = r"\ ?[x×X*·]\ ?10"
-_TYPESET = re.compile(
-    rf"[eE](?P<e>[-+]?\d++)|(?:{_TIMES_TEN}|\ 10)(?:{_POWER}|(?P<typed>[eE]\d\d?|\*\d\d?(?=/))(?!\d))"
-)
-_FLATTENED = re.compile(rf"{_TIMES_TEN}(\ ?-[1-9]\d?|\ ?(?:[2-9]|[12]\d))(?![.,]?\d)")
-_POWER_OF_TEN = re.compile(_POWER)
+_TYPESET = deferred(rf"[eE](?P<e>[-+]?\d++)|(?:{_TIMES_TEN}|\ 10)(?:{_POWER}|(?P<typed>[eE]\d\d?|\*\d\d?(?=/))(?!\d))")
+_FLATTENED = deferred(rf"{_TIMES_TEN}(\ ?-[1-9]\d?|\ ?(?:[2-9]|[12]\d))(?![.,]?\d)")
+_POWER_OF_TEN = deferred(_POWER)
 _LOWERED = str.maketrans(SUPERSCRIPTS + "⁻⁺", "0123456789-+", "eE*")
-_UNIT_POWER = re.compile(r"(?:\^[({]?-|\ ?-|⁻)([123¹²³])(?![.,/]?\d|[^\W\d])")
+_UNIT_POWER = deferred(r"(?:\^[({]?-|\ ?-|⁻)([123¹²³])(?![.,/]?\d|[^\W\d])")
 _POWERS = {"1": 1, "¹": 1, "2": 2, "²": 2, "3": 3, "³": 3}
 _TINY_THINGS, _FUNCTION = map(cues, ("tiny things", "function"))
 

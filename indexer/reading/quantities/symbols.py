@@ -1,8 +1,8 @@
 """Settles the symbols of science and engineering that have several meanings: 13F, 16V, Mg and their like."""
 
-import re
 from collections.abc import Callable
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.lookalikes import is_atomic
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 from numseek.indexer.reading.quantities.scientific import inverse_unit
@@ -14,7 +14,7 @@ _HOT_OR_COLD = cues("heat") | cues("weather")
 _AFTER_AMPERES = cues("after amperes")
 _VALVE_COUNTS = (8, 10, 12, 16, 20, 24, 30, 32, 36, 40, 48, 60)
 # What stands before the valves: "1.8", "2.0 TDI", "5.3L V8".
-_DISPLACEMENT = re.compile(r"(?<![\d.])[0-8]\.\d(?:i?|\ [A-Z]{2,4}i?|\ ?[Ll]\ [VIHWLF]-?\d\d?)\ $")
+_DISPLACEMENT = deferred(r"(?<![\d.])[0-8]\.\d(?:i?|\ [A-Z]{2,4}i?|\ ?[Ll]\ [VIHWLF]-?\d\d?)\ $")
 
 # Given the unit that the spelling at a token usually stands for, the one that it stands for here, or None.
 Sense = Callable[[Reading, Amount, int, str], str | None]

@@ -1,19 +1,19 @@
 """Finds tables whose columns are lined up with spaces."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.layout import BLANK, MOST_COLUMNS, Cell, Grid, Line
 from numseek.indexer.reading.text.shapes import SIGN, figure, is_nothing, is_value, is_year, names_period, names_scale
 
 # Two spaces or a row of dots end a cell, but a currency sign keeps its figure however far off that is.
-_CELL = re.compile(rf"(?:{SIGN} ++(?=[(\d—–-]))?\S++(?: \S++)*+")
-_LEADER = re.compile(r"(?:\. ?){4,}+")
-_GAP = re.compile(r"\S(?:  |\.\.\.\.| \. \. )")
-_RULE = re.compile(r"[\s=_─-]*+")
-_SENTENCE = re.compile(r"[a-z]{3}[.!?][\"')]?$")
-_HEADING = re.compile("#+ ")
+_CELL = deferred(rf"(?:{SIGN} ++(?=[(\d—–-]))?\S++(?: \S++)*+")
+_LEADER = deferred(r"(?:\. ?){4,}+")
+_GAP = deferred(r"\S(?:  |\.\.\.\.| \. \. )")
+_RULE = deferred(r"[\s=_─-]*+")
+_SENTENCE = deferred(r"[a-z]{3}[.!?][\"')]?$")
+_HEADING = deferred("#+ ")
 _INDENT = " " * 8
 _MOST_BETWEEN = 3  # section rows, rules and blank lines between two rows
 _LABEL_WORDS, _VALUE_WORDS = 14, 4

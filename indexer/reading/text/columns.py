@@ -1,14 +1,14 @@
 """Brings a grid to one column for each column that a reader sees."""
 
-import re
 from itertools import pairwise
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.layout import BLANK, Cell
 from numseek.indexer.reading.text.shapes import SIGN, figure, is_year
 
-_OPENER = re.compile(rf"{SIGN} ?\(?|\(")
-_CLOSER = re.compile(r"\) ?%?|% ?\)?")
-_UNIT_HEADER = re.compile(r"(?i)units?|currency")
+_OPENER = deferred(rf"{SIGN} ?\(?|\(")
+_CLOSER = deferred(r"\) ?%?|% ?\)?")
+_UNIT_HEADER = deferred(r"(?i)units?|currency")
 
 
 def visible_columns(rows: list[list[Cell]]) -> list[list[Cell]]:

@@ -1,17 +1,17 @@
 """Finds tables whose cells are parted by pipes or tabs."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.layout import BLANK, MOST_COLUMNS, Cell, Grid, Line, cell_at
 from numseek.indexer.reading.text.shapes import SIGN, figure, is_nothing, is_value, is_year
 
-_RULE = re.compile(r"[\s|:+]*+[-=─]{1,}+[-=─\s|:+┼├┤]*+")
-_BOX_RULE = re.compile(r"\s*[+├╞][-=─═]{2}")
-_FRAMED = re.compile(r"[|+].*[|+]")
-_CURRENCY = re.compile(SIGN)
-_UNIT = re.compile(r"[^\s\d]{1,8}(?:/\S{1,8})?|\S{1,8}/\S{1,4}")
+_RULE = deferred(r"[\s|:+]*+[-=─]{1,}+[-=─\s|:+┼├┤]*+")
+_BOX_RULE = deferred(r"\s*[+├╞][-=─═]{2}")
+_FRAMED = deferred(r"[|+].*[|+]")
+_CURRENCY = deferred(SIGN)
+_UNIT = deferred(r"[^\s\d]{1,8}(?:/\S{1,8})?|\S{1,8}/\S{1,4}")
 _LABEL_WORDS, _VALUE_WORDS = 6, 3
 
 

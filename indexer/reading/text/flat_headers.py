@@ -3,18 +3,19 @@
 import re
 from itertools import groupby
 
-from numseek.indexer.reading.text.flat_rows import LONGEST_LINE, FlatRow
-from numseek.indexer.reading.text.layout import BLANK, Cell, Line, cell_at, table_words
+from numseek.indexer.reading.patterns import deferred
+from numseek.indexer.reading.text.flat_rows import FlatRow
+from numseek.indexer.reading.text.layout import BLANK, LONGEST_LINE, Cell, Line, cell_at, table_words
 from numseek.indexer.reading.text.shapes import MONTH, YEAR, names_scale
 
 _DATE = rf"(?:(?:\d\d?\s+)?\b{MONTH}\.?\s+(?:\d\d?,\s+)?|(?:FY|[QH][1-4])\s?|\d\d?[./]\d\d?[./])?{YEAR}|FY\s?\d\d\b"
-_COLUMN = re.compile(
+_COLUMN = deferred(
     rf"""(?P<change>(?:[$%]\s?)?(?:change|variance|growth)\b(?:\s?\(?%\)?(?!\s?change))?|\d{{2,4}}\ vs\.?\ \d{{2,4}})
     | (?P<date>{_DATE}) | (?P<aside>\([^()]{{1,80}}\)|\*+) | \S+""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SPAN = re.compile(r"(?i)(?:(?:three|six|nine|twelve|\d\d?) (?:months|weeks)(?: ended)?|(?:year|quarter)s? ended)")
-_WORD = re.compile(r"[^\s(]+(?: ?\([^()]{1,20}\))?")
+_SPAN = deferred(r"(?i)(?:(?:three|six|nine|twelve|\d\d?) (?:months|weeks)(?: ended)?|(?:year|quarter)s? ended)")
+_WORD = deferred(r"[^\s(]+(?: ?\([^()]{1,20}\))?")
 _HEADER_WORDS = table_words("plain columns") | table_words("unit columns") | table_words("change columns")
 _MOST_WORDS_AFTER = 24  # between the dates and the first row
 

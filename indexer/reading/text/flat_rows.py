@@ -3,22 +3,20 @@
 import re
 from typing import NamedTuple
 
-from numseek.indexer.reading.text.layout import BLANK, Cell, Line
+from numseek.indexer.reading.patterns import deferred
+from numseek.indexer.reading.text.layout import BLANK, Cell, Line, may_be_row
 from numseek.indexer.reading.text.shapes import MONTH, NOTHING, SIGN, figure, is_nothing, is_year
 
-LONGEST_LINE = 400
-
 _NUMBER = r"[-+−–±]?(?:\d[\d,.]*+(?<![,.])|\.\d++)"
-_VALUE = re.compile(
+_VALUE = deferred(
     rf"(?<!\S)(?:{SIGN}\s*)?(?:\( ?(?:{SIGN} ?)?{_NUMBER}%? ?\)|{_NUMBER}|{NOTHING})(?: ?%(?: ?\))?)?(?!\S)"
 )
-_UNIT = re.compile(
+_UNIT = deferred(
     r" (?:[pnuµμmkMG]?(?:[AVWFHsgmlLJΩ\u2126]|Hz|Wh|Ah|Pa|[oO]hms?)|°[CF]|dBm?|ppm|rpm|[^\s\d]\S{0,7}/[^\s\d]{1,4})$"
 )
-_ENDS_IN_VALUE = re.compile(r"[\d)%*—–-](?: \S{1,12})?$")
-_AWAITS_YEAR = re.compile(rf"(?i)\b(?:{MONTH}\.?(?: \d\d?,?)?|due|in|of|fiscal|through)$")
-_SENTENCE_BREAK = re.compile(r"[a-z]{4}[.!?] ")
-_FOOTNOTE = re.compile(r"\(\d\)")
+_AWAITS_YEAR = deferred(rf"(?i)\b(?:{MONTH}\.?(?: \d\d?,?)?|due|in|of|fiscal|through)$")
+_SENTENCE_BREAK = deferred(r"[a-z]{4}[.!?] ")
+_FOOTNOTE = deferred(r"\(\d\)")
 
 
 class FlatRow(NamedTuple):
@@ -28,12 +26,6 @@ class FlatRow(NamedTuple):
     label: Cell
     values: tuple[Cell, ...] = ()
     unit: Cell = BLANK
-
-
-def may_be_row(line: str) -> bool:
-    """Whether a line is short and seems to end in a value. Few lines of prose do."""
-    line = line.rstrip()
-    return len(line) <= LONGEST_LINE and bool(_ENDS_IN_VALUE.search(line[-16:]))
 
 
 def flat_row(line: Line) -> FlatRow | None:

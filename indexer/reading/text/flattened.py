@@ -1,18 +1,18 @@
 """Finds tables that have lost their columns, as PDF converters leave them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.flat_headers import date_headers, word_headers
 from numseek.indexer.reading.text.flat_rows import FlatRow, flat_row
 from numseek.indexer.reading.text.layout import BLANK, Cell, Grid, Line, table_words
 from numseek.indexer.reading.text.shapes import YEAR, figure, names_period, names_scale
 
-_SMALL_UNIT = re.compile(r"[pnuµμm][AVWFHsgm]")
-_GROUP = re.compile(r"\d{3}(?:,\d\d?)?")
-_LINE_OF_YEARS = re.compile(rf"{YEAR}\s+{YEAR}|^{YEAR}$")
+_SMALL_UNIT = deferred(r"[pnuµμm][AVWFHsgm]")
+_GROUP = deferred(r"\d{3}(?:,\d\d?)?")
+_LINE_OF_YEARS = deferred(rf"{YEAR}\s+{YEAR}|^{YEAR}$")
 _UNIT_HEADERS = table_words("unit columns")
 _MOST_BETWEEN, _MOST_ABOVE = 6, 24  # lines
 _LONGEST_SECTION, _LABEL_WORDS = 160, 10

@@ -4,9 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.layout import Heading
 
-_MARKED = re.compile(
+_MARKED = deferred(
     r"""(?:^|(?<=\f))(?:
       (?P<code>```(?s:.){0,20000}?^```)
     | \ {0,3}(?P<hashes>\#{1,6})[ \t]++(?P<title>[^\n]{1,240}+)$
@@ -15,7 +16,7 @@ _MARKED = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # "# of rooms: 3" is a count, and a rule under figures is a sum's.
-_NO_TITLE = re.compile(r"^of |\S {2,}\S|\t")
+_NO_TITLE = deferred(r"^of |\S {2,}\S|\t")
 
 
 def marked_headings(text: str) -> Iterator[Heading]:

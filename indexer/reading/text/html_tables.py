@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.layout import BLANK, MOST_COLUMNS, Cell, Grid, cell_at
 
-_SPAN = re.compile(r"""\b(col|row)span\s*=\s*["']?(\d{1,4})""", re.IGNORECASE)
+_SPAN = deferred(r"""\b(col|row)span\s*=\s*["']?(\d{1,4})""", re.IGNORECASE)
 _PARTS = frozenset(("table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th"))
 
 

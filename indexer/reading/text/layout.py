@@ -4,15 +4,24 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 
 # These keep the time linear, whatever a table claims of its spans.
 MOST_COLUMNS = 128
 LONGEST_LABEL = 240
+LONGEST_LINE = 400
+_ENDS_IN_VALUE = deferred(r"[\d)%*—–-](?: \S{1,12})?$")
 
 
 def table_words(section: str) -> frozenset[str]:
     """A list of words from tables.txt."""
     return wordlists.words("tables.txt", section)
+
+
+def may_be_row(line: str) -> bool:
+    """Whether a line is short and seems to end in a value. Few lines of prose do."""
+    line = line.rstrip()
+    return len(line) <= LONGEST_LINE and bool(_ENDS_IN_VALUE.search(line[-16:]))
 
 
 class Cell(NamedTuple):

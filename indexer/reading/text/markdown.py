@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.rewrite import Rewrite
 
 Edit = tuple[int, int, str]
 
-_MAY_HOLD_MARKS = re.compile(r"[\\*_`\[^]|~~")
-_MARK = re.compile(
+_MAY_HOLD_MARKS = deferred(r"[\\*_`\[^]|~~")
+_MARK = deferred(
     r"""(?=[\\*_`\[!$~])(?:
       (?P<math>\$\$[^$]{1,300}+\$\$ | \$[^$\n\\^_{]{0,80}+[\\^_{](?:\\[^\n]|[^$\n\\]){0,200}+\$(?!\d)
         | \\\((?=[^()\n]{0,80}?(?:\^|\\[a-z%,]))[^\n]{1,200}?\\\))
@@ -21,7 +22,7 @@ _MARK = re.compile(
     )""",
     re.VERBOSE,
 )
-_IN_MATH = re.compile(
+_IN_MATH = deferred(
     r"""(?P<degree>\^\ ?\{?\ ?\\circ\b\ ?\}?\ ?)
     | (?P<note>(?:(?<=\$)|\{\})\^\{?[\w,*()]{1,6}\}?(?=\$))
     | \^\ ?\{\ ?(?P<power>[-+−]?\ ?\d{1,3})\ ?\}
@@ -29,13 +30,13 @@ _IN_MATH = re.compile(
     | \\(?P<name>mu\ |[a-zA-Z]++|.) | (?P<tie>~) | [{}$_]""",
     re.VERBOSE,
 )
-_COMMAND = re.compile(r"\\([a-zA-Z]+|,)")
+_COMMAND = deferred(r"\\([a-zA-Z]+|,)")
 _SYMBOLS = wordlists.pairs("markup.txt", "latex symbols")
 _FONTS = wordlists.words("markup.txt", "latex fonts")
 _SPACES = wordlists.words("markup.txt", "latex spaces") | {" "}
 # What tells a formula from the words between two prices.
-_FORMULA = re.compile(r"\\[a-zA-Z%,;$]|[\^_]\{|\^-?\d")
-_PROSE = re.compile(r"(?<![\\{\w])[a-z]{2,} [a-z]{2,} (?![^{}]*\})|\|")
+_FORMULA = deferred(r"\\[a-zA-Z%,;$]|[\^_]\{|\^-?\d")
+_PROSE = deferred(r"(?<![\\{\w])[a-z]{2,} [a-z]{2,} (?![^{}]*\})|\|")
 
 
 def without_markdown(source: str) -> Rewrite:

@@ -1,26 +1,16 @@
 """Takes the markup out of a text, remembers where the rest stood, and finds its headings and tables."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
-from operator import attrgetter
+from typing import TYPE_CHECKING
 
-from numseek.indexer.reading.text.aligned import aligned_grids
-from numseek.indexer.reading.text.delimited import delimited_grids
-from numseek.indexer.reading.text.flat_rows import LONGEST_LINE, may_be_row
-from numseek.indexer.reading.text.flattened import flattened_grids
 from numseek.indexer.reading.text.headings import Outline, marked_headings
-from numseek.indexer.reading.text.layout import Cell, Grid, Line
-from numseek.indexer.reading.text.markdown import without_markdown
+from numseek.indexer.reading.text.layout import may_be_row
 from numseek.indexer.reading.text.rewrite import Rewrite
-from numseek.indexer.reading.text.shapes import is_value, names_period
-from numseek.indexer.reading.text.tables import Table, read_table
-from numseek.indexer.reading.text.tags import Html
+
+if TYPE_CHECKING:
+    from numseek.indexer.reading.text.tables import Table
 
 _LINK = re.compile(r"(?:https?://|www\.)[^\s|]{1,2000}+")
-# A line break before a word in lower case is taken for a wrapped sentence's, so it parts no cells.
-_SPACE = re.compile(r"[^\S\n\f](?!\|)|\n(?=[ \t]*[a-z])")
-_LINE = re.compile(r"[^\n\f]*+[\n\f]?")
 # All markup, and every table but a lone row, has one of these.
 _MAY_BE_MARKED = re.compile(r"[\\*_`\[^~<&#|\t\n\f]")
 _NO_OUTLINE = Outline([])
@@ -35,76 +25,30 @@ class Plain:
         tables: Its tables, in order.
     """
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, query: bool = False) -> None:
         self.text, self.outline = source, _NO_OUTLINE
         self.tables: list[Table] = []
         self._rewrites: tuple[Rewrite, ...] = ()
-        if _MAY_BE_MARKED.search(source) or may_be_row(source):
+        if _MAY_BE_MARKED.search(source) or (not query and may_be_row(source)):
             self._read(source)
-        self.text = _without_links(self.text)
+        if "://" in source or "www." in source or self._rewrites:
+            self.text = _LINK.sub(lambda link: "\n".ljust(len(link[0])), self.text)  # at the same length
 
     def _read(self, source: str) -> None:
+        # A search seldom needs these, and starts sooner without them.
+        from numseek.indexer.reading.text.grids import find_tables
+        from numseek.indexer.reading.text.markdown import without_markdown
+        from numseek.indexer.reading.text.tags import Html
+
         markdown = without_markdown(source)
         html = Html(markdown.text())
         text = html.text
         self._rewrites = html.rewrite, markdown
         self.outline = Outline([*html.headings, *marked_headings(text)])
-        if grids := _grids(text, html.grids):
-            for grid in grids:
-                table = read_table(text, grid, self.tables[-1].end if self.tables else 0)
-                texts = (cell.text for row in table.rows for cell in row.cells)
-                if table.rows and (grid.marked or any(is_value(one) or names_period(one) for one in texts)):
-                    self.tables.append(table)
-            text = _with_cells_parted(text, grids)
-        self.text = text
+        self.tables, self.text = find_tables(text, html.grids)
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """Where a span of `text` lies in the source."""
         for rewrite in self._rewrites:
             start, end = rewrite.span(start, end)
         return start, end
-
-
-def _grids(text: str, marked_up: list[Grid]) -> list[Grid]:
-    """All the tables. Each finder is given the stretches that those before it have left."""
-    grids = sorted(marked_up, key=attrgetter("start"))
-    has_lines = "\n" in text
-    finders = [delimited_grids] if "|" in text or "\t" in text else []
-    finders += [aligned_grids] if has_lines and any(gap in text for gap in ("  ", "...", ". . ")) else []
-    finders += [flattened_grids] if has_lines or len(text) <= LONGEST_LINE else []
-    for find in finders:
-        edges = [0, *(edge for grid in grids for edge in (grid.start, grid.end)), len(text)]
-        for start, end in zip(edges[::2], edges[1::2], strict=True):
-            grids += find(text, list(_lines(text, start, end)))
-        grids.sort(key=attrgetter("start"))
-    return grids
-
-
-def _lines(text: str, start: int, end: int) -> Iterator[Line]:
-    return (Line(found.start(), found[0].rstrip("\r\n\f")) for found in _LINE.finditer(text, start, end) if found[0])
-
-
-def _with_cells_parted(text: str, grids: list[Grid]) -> str:
-    """The text, at the same length, with a pipe after each cell, or a colon after the label of a lone value."""
-    marks: dict[int, str] = {}
-    for row in (row for grid in grids for row in grid.rows):
-        marks |= {cell.end: "|" for cell in row if cell.text and _SPACE.match(text, cell.end)}
-        if len(row) == 2 and _is_label_of(*row):
-            label, value = row
-            marks[label.end] = ("" if label.text.endswith(":") else ":").ljust(value.start - label.end)
-    parted = Rewrite(text)
-    for (at, mark), following in pairwise([*sorted(marks.items()), (len(text), "")]):
-        parted.replace(at, min(at + len(mark), following[0]), mark[: following[0] - at])
-    return parted.text()
-
-
-def _is_label_of(label: Cell, value: Cell) -> bool:
-    is_label = label.text and not (is_value(label.text) or label.text[-1].isdecimal() or label.text.endswith("%)"))
-    return bool(is_label) and label.end < value.start
-
-
-def _without_links(text: str) -> str:
-    """The text with web addresses blanked, at the same length."""
-    if "://" in text or "www." in text:
-        return _LINK.sub(lambda link: "\n".ljust(len(link[0])), text)
-    return text

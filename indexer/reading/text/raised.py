@@ -1,16 +1,16 @@
 """Tells what small or raised characters in HTML are: a power, cents, part of a word or a footnote mark."""
 
-import re
+from numseek.indexer.reading.patterns import deferred
 
 BEHIND = 16  # how many characters before them are read
 
-_PRICE = re.compile(r"(?:[$€£¥₹]|\b[A-Z]{3}|\bRs\.?)\s?\d+(?:[,.]\d{3})*\Z")
-_CURRENCY_FOLLOWS = re.compile(r"\s?(?:[€£]|kr\b|zł|EUR\b|CHF\b)")
-_CENTS_CLASS = re.compile(r"(?<![a-z])(?:cents?|pence|fraction|decimals?|minor)(?![a-z])|Cents|Fraction|Decimal")
-_BASE = re.compile(r"(?<![\d.,$€£])(?:10|2)\Z")
-_UNIT = re.compile(r"(?<![^\W\d])(?:[kcdmµμn]?[mLlsg]|ft|in|yd|mi|h|d|K|yr|min|mol|ha)\Z")
-_EXPONENT = re.compile(r"[-+−–]?\d{1,3}")
-_FOOTNOTE = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[*†‡§]{1,3})[)\]]?[,–-]? ?){1,8}+")
+_PRICE = deferred(r"(?:[$€£¥₹]|\b[A-Z]{3}|\bRs\.?)\s?\d+(?:[,.]\d{3})*\Z")
+_CURRENCY_FOLLOWS = deferred(r"\s?(?:[€£]|kr\b|zł|EUR\b|CHF\b)")
+_CENTS_CLASS = deferred(r"(?<![a-z])(?:cents?|pence|fraction|decimals?|minor)(?![a-z])|Cents|Fraction|Decimal")
+_BASE = deferred(r"(?<![\d.,$€£])(?:10|2)\Z")
+_UNIT = deferred(r"(?<![^\W\d])(?:[kcdmµμn]?[mLlsg]|ft|in|yd|mi|h|d|K|yr|min|mol|ha)\Z")
+_EXPONENT = deferred(r"[-+−–]?\d{1,3}")
+_FOOTNOTE = deferred(r"(?:[(\[]?(?:\d{1,3}|[a-z]|[*†‡§]{1,3})[)\]]?[,–-]? ?){1,8}+")
 
 
 def raised_text(before: str, raised: str, after: str) -> str:

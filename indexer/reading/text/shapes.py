@@ -2,6 +2,7 @@
 
 import re
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.layout import table_words
 
 SIGN = r"(?:(?:US|[ACSR]|AU|CA|HK|NZ|NT|MX)?\$|[€£¥₹₩₽₺₪]|Rs\.?|RMB|USD|EUR|GBP|CHF|JPY|CNY|INR|SEK|NOK|DKK|AUD|CAD)"
@@ -10,7 +11,7 @@ FOOTNOTE = r"(?:\ ?\((?:\d\d?|[a-z])(?:,\ ?\w)*\)|\ ?\[\w\w?\]|\ ?[*†‡§↑�
 MONTH = f"(?:{'|'.join(sorted(table_words('months'), key=len, reverse=True))})"
 YEAR = r"(?<![\d.,$€£])(?:19|20)\d\d(?![\d%]|[.,]\d)"
 
-_FIGURE = re.compile(
+_FIGURE = deferred(
     rf"""(?!10[⁰¹²³⁴⁵⁶⁷⁸⁹])(?P<figure>
     (?P<before>[-+−–(]?\ ?(?P<sign>{SIGN})?\ ?[-+−–(]?\ ?)
     (?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)
@@ -18,10 +19,10 @@ _FIGURE = re.compile(
     {FOOTNOTE}{{0,3}}""",
     re.VERBOSE,
 )
-_NOTHING = re.compile(rf"{SIGN}? ?{NOTHING} ?%?")
-_VALUE = re.compile(rf"(?i:[<>≤≥~≈±]=?|up to|approx\.?|about|max\.?|min\.?)? ?[-+−–(]?{SIGN}? ?[-−(]?[.,]?[\d¼½¾]")
-_YEAR = re.compile(rf"{YEAR}{FOOTNOTE}?")
-_PERIOD = re.compile(
+_NOTHING = deferred(rf"{SIGN}? ?{NOTHING} ?%?")
+_VALUE = deferred(rf"(?i:[<>≤≥~≈±]=?|up to|approx\.?|about|max\.?|min\.?)? ?[-+−–(]?{SIGN}? ?[-−(]?[.,]?[\d¼½¾]")
+_YEAR = deferred(rf"{YEAR}{FOOTNOTE}?")
+_PERIOD = deferred(
     rf"""{YEAR}(?!\ ?(?:[kmcMG]?[gmWV]|mAh|rpm|[kMG]?Hz|cc|lbs?|kcal|sq)\b)
     | \b(?:FY|CY|[QH][1-4]|[1-4]Q)\ ?'?\d{{0,4}}\b
     | \b{MONTH}\b\.?(?:\ \d|-\d|$) | \b\d\d?[./]\d\d?[./]\d\d\b
@@ -29,7 +30,7 @@ _PERIOD = re.compile(
     | \b(?:fiscal|ytd|(?:prior|previous|current|last|this)\ (?:year|quarter))\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SCALE = re.compile(
+_SCALE = deferred(
     rf"""(?:^|[(\[]|,\ |\b[Ii][Nn]\ |{SIGN}\ ?)
     (?:(?i:thousand|million|billion|lakh|crore)[sS]?|[Mm]io|[mb]n|['’‘]?000['’]?s?)\b
     (?!\ of\ (?![A-Z$€£]|dollars|euros|pounds|yen|shares|units|ton))

@@ -2,19 +2,20 @@
 
 import re
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.rewrite import Rewrite
 
 Span = tuple[int, int]
 
 # Tildes in threes, or with a space inside them, are a fence or an ornament.
-_MARK = re.compile(
+_MARK = deferred(
     r"""(?<![~\\])(?:~~(?![~\s])(?:[^~\n]|~(?!~)|\n(?![ \t\r]*\n))++(?<!\s)~~)++(?!~)
     | <(?P<slash>/?)(?:s|del|strike)(?:\s++[\w-]++=[^<>]{0,500}+)?\s*+>""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MAY_BE_STRUCK = re.compile(r"</(?:s|del|strike)\s*>", re.IGNORECASE)
-_ENDS_IN_A_NUMBER = re.compile(r"\d[*_]{0,3}(?:~~|(?:</\w{1,8}>){1,4})$")
-_REPLACEMENT = re.compile(r"(?: |&nbsp;){0,3}(?:<ins\b[^<>]{0,500}>[^<]{0,80}</ins>|[$£€]?\d(?:[\d.,]{0,30}\d)?)")
+_MAY_BE_STRUCK = deferred(r"</(?:s|del|strike)\s*>", re.IGNORECASE)
+_ENDS_IN_A_NUMBER = deferred(r"\d[*_]{0,3}(?:~~|(?:</\w{1,8}>){1,4})$")
+_REPLACEMENT = deferred(r"(?: |&nbsp;){0,3}(?:<ins\b[^<>]{0,500}>[^<]{0,80}</ins>|[$£€]?\d(?:[\d.,]{0,30}\d)?)")
 
 
 def struck_spans(source: str) -> list[Span]:

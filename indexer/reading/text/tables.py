@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.columns import visible_columns
 from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, Grid, table_words
 from numseek.indexer.reading.text.shapes import figure, is_nothing, is_value, is_year, names_period, names_scale
 
 _MOST_HEADER_ROWS, _MOST_CAPTION_LINES, _ROWS_AHEAD = 6, 4, 9
 _LEAD = 3000  # how far before a table its scale may be stated
-_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_SENTENCE_END = re.compile(r"(?<=[a-z\d)]{2}[.!?])\s+(?=[A-Z])")
+_BRACKETED = deferred(r"\([^()]*\)|\[[^\[\]]*\]")
+_SENTENCE_END = deferred(r"(?<=[a-z\d)]{2}[.!?])\s+(?=[A-Z])")
 _PLAIN = table_words("plain columns")
-_POINTS_TO_TABLE = re.compile(r"(?i)\b(?:tables?|follow(?:s|ing)|below)\b")
-_TOTAL = re.compile(r"(?i)(?:sub-?)?total\b")
+_POINTS_TO_TABLE = deferred(r"(?i)\b(?:tables?|follow(?:s|ing)|below)\b")
+_TOTAL = deferred(r"(?i)(?:sub-?)?total\b")
 
 
 class Row(NamedTuple):

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.html_tables import TableBuilder
 from numseek.indexer.reading.text.layout import Grid, Heading, cell_at
 from numseek.indexer.reading.text.raised import BEHIND, cents_mark, raised_text
 from numseek.indexer.reading.text.rewrite import Rewrite
 
 # Nothing backtracks and attributes are counted, so a tag that never ends costs a bounded time.
-_MARKUP = re.compile(
+_MARKUP = deferred(
     r"""<(?P<slash>/?)(?P<name>[A-Za-z][A-Za-z\d:-]{0,40}+)
         (?P<attributes>(?:\s*+[A-Za-z_:@][\w:.@-]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?){0,64}+\s*+/?
           | \s++[\w:-]++=[^<>]{0,2000}+)>
@@ -20,13 +21,13 @@ _MARKUP = re.compile(
       | (?P<entity>&(?:amp;)?(?:\#\d{1,7}|\#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,9});)""",
     re.VERBOSE,
 )
-_HIDDEN = re.compile(r"""\shidden(?![\w-])(?=(?:[^"]*+"[^"]*+")*+[^"]*+$)|display\s*:\s*none|visibility\s*:\s*hidden""")
+_HIDDEN = deferred(r"""\shidden(?![\w-])(?=(?:[^"]*+"[^"]*+")*+[^"]*+$)|display\s*:\s*none|visibility\s*:\s*hidden""")
 _INLINE = wordlists.words("markup.txt", "inline tags")
 _UNSEEN = wordlists.words("markup.txt", "unseen tags")
 _VOID = wordlists.words("markup.txt", "void tags")
 _TAKE_BARE_ATTRIBUTES = wordlists.words("markup.txt", "tags with bare attributes")
-_RAW_ENDS = {name: re.compile(rf"</{name}\s*>", re.IGNORECASE) for name in ("script", "style")}
-_COMMENT_END = re.compile("-->")
+_RAW_ENDS = {name: deferred(rf"</{name}\s*>", re.IGNORECASE) for name in ("script", "style")}
+_COMMENT_END = deferred("-->")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LONGEST_ROW = 2000
 

@@ -25,7 +25,7 @@ def test_only_the_right_documents_are_satisfied(case):
         ("Notice: ~~30~~ 60 days", "30~~", "60 days"),
         ("Notice: <del>30</del><ins>60</ins> days", "30</del>", "60</ins> days"),
         ('Notice: <S class="old"><b>30 days</b></S>60 days', "30 days", "60 days"),
-        ("<strike>Notice is\n30 days.</strike> Notice is 60 days.", "30 days", "60 days"),
+        ("<strike>Terms.\nNotice is 30 days.</strike> Notice is 60 days.", "30 days", "60 days"),
     ],
 )
 def test_a_struck_value_is_former_and_both_have_the_label_and_the_unit(text, former, current):
