@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import Stemmer
 
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.wordlists import tables
 
 NAME, HINT = 1.0, 0.75
@@ -183,11 +184,13 @@ def _concept(name: str, table: Mapping[str, Any]) -> Concept:
     return Concept(name, kinds, restates, default, aside, *flags)
 
 
+@word_cache(1024)
 def plain_kind(kind: str) -> str:
     """The kind whose words a rate shares: emissions are spoken of alike in tonnes and in tonnes a year."""
     return kind.partition(" per ")[0]
 
 
+@word_cache(1024)
 def is_assay(kind: str) -> bool:
     """Whether a kind is how much of something a sample holds, which means nothing without that thing's name."""
     return kind.endswith(("concentration", " per volume", " hpf", " lpf")) or kind == "trace share"

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from numseek.indexer.reading.quantities.reading import NOWHERE, About, Reading
 from numseek.indexer.reading.quantity import Mention
@@ -39,16 +40,21 @@ def _read_rewritten(rewrite: Rewrite, settings: Settings, contexts: bool, about:
 
 
 def _read(text: str, settings: Settings, contexts: bool, about: About) -> list[Mention]:
-    from numseek.indexer.reading import stages  # a search reads no document, and starts sooner without them
-
     found = []
     for offset, block in _blocks(text):
         reading = Reading(block, settings, False, about)
-        for mention in stages.facts(reading, contexts):
+        for mention in _stages()(reading, contexts):
             start, end = reading.plain.span(mention.start, mention.end)
             mention.start, mention.end = offset + start, offset + end
             found.append(mention)
     return found
+
+
+@cache
+def _stages() -> Callable[[Reading, bool], list[Mention]]:
+    from numseek.indexer.reading.stages import facts  # a search reads no document, and starts sooner without it
+
+    return facts
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str]]:

@@ -212,6 +212,8 @@ def _measure(tokens: list[Token], at: int, kind: str, reach: int, named_only: bo
     in_aside = verbs_only = False
     for index in range(at, max(at - reach, -1), -1):
         token = tokens[index]
+        if token.part <= EMPTY and not token.hinted and token.text not in _BARRIERS:
+            continue  # most words
         if in_aside and token.text.isalpha():
             continue
         if token.part == STOP or token.text in _BARRIERS:

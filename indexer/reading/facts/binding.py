@@ -81,7 +81,7 @@ def bind(reading: Reading, mentions: Sequence[Mention], operators: Collection[in
     if len(slots) > 1:
         share(reading, slots)
     for slot in slots:
-        if measure := MEASURES_BY_UNIT.get((slot.mention.unit or "").partition(" / ")[0]):
+        if slot.mention.unit and (measure := MEASURES_BY_UNIT.get(slot.mention.unit.partition(" / ")[0])):
             add_implied_measure(reading, slot, measure)
         _annotate(slot)
     if len(slots) > 1:
@@ -150,7 +150,7 @@ def _read(
         chosen, other = after, before
     else:
         chosen, other = before, after
-    words = _merged(chosen, other, kind)
+    words = _merged(chosen, other, kind) if other.words else [*chosen.words]
     changed = before if before.change or (before.told and not after.change) else after
     rule = chosen.rule or other.rule
     slot = Slot(mention, gap, words, chosen.tie, chosen is before, rule, changed.change, changed.told)

@@ -20,7 +20,10 @@ def change_before(tokens: list[Token], start: int, words: list[Token], between: 
     """Reads a number that is the size of a change, or where one began or ended."""
     # "cut prices by $5" tells of a change, and "drop earrings $40" doesn't.
     changing = words if "by" in between or "to" in between or "from" in between else words[-1:]
-    told = next((word for word in reversed(changing) if word.change and (word.verb or kind not in word.kinds)), None)
+    told = None
+    for word in changing:
+        if word.change and (word.verb or kind not in word.kinds):
+            told = word
     particle = _particle(tokens, len(between)) if "up" in between or "down" in between else None
     if not (sign := told or particle):
         is_old_price = kind == "money" and between == ["was"] and not words

@@ -105,14 +105,13 @@ def stem_of(word: str) -> str:
 def _words(tokens: Tokens, start: int, stop: int) -> dict[int, str]:
     """The telling words by their positions. Letters and digits that touch, as in Q3 and HbA1c, are one word."""
     lower, gaps = tokens.lower, tokens.gaps
-    words, at = {}, start
-    while at < stop:
-        first, word = at, lower[at]
-        at += 1
-        if word.isalnum():
-            while at < stop and not gaps[at] and lower[at].isalnum() and lower[at].isalpha() != word[-1].isalpha():
+    words, free = {}, start
+    for first, word in enumerate(lower[start:stop], start):
+        if word.isalnum() and first >= free:
+            at = first + 1
+            while not gaps[at] and at < stop and lower[at].isalnum() and lower[at].isalpha() != word[-1].isalpha():
                 word += lower[at]
-                at += 1
+                free = at = at + 1
             if word not in _IDLE and len(word) <= _LONGEST_WORD:
                 words[first] = word
     return words

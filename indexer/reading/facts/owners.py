@@ -4,6 +4,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.facts.names import COMPANIES, VERBS, Name, is_common, is_measure, name_cues, names_in
 from numseek.indexer.reading.facts.statements import Statement
 from numseek.indexer.reading.facts.whens import REPORTED
@@ -38,7 +39,7 @@ class Owner(NamedTuple):
 def owners_among(reading: Reading, statement: Statement, names: list[Name], known: set[str]) -> list[Owner]:
     """A statement's owners, in order. `known` holds the keys of the earlier ones, and is added to."""
     owners = []
-    for listed in _lists(reading.lower, names):
+    for listed in _lists(reading.lower, names) if len(names) > 1 else [names]:
         # In "grew in Spain and Bolt earned", only the last is a subject.
         for group in (listed, listed[-1:]) if len(listed) > 1 else (listed,):
             role = _role(reading, statement, group[0].first, group[-1].after)
@@ -49,6 +50,7 @@ def owners_among(reading: Reading, statement: Statement, names: list[Name], know
     return owners
 
 
+@word_cache(1 << 14)
 def is_verb(word: str) -> bool:
     return word in VERBS or (word.endswith("ed") and len(word) > 4 and word != "speed")
 

@@ -35,13 +35,13 @@ def _subject(table: Mapping[str, Any]) -> Subject:
     return Subject(measures, near | things, things, unless)
 
 
-_SPELLINGS: defaultdict[str, list[tuple[Subject, str]]] = defaultdict(list)
+SPELLINGS: defaultdict[str, list[tuple[Subject, str]]] = defaultdict(list)
 _BARE: dict[str, tuple[Subject, Mapping[str, list[float]]]] = {}
 _SUBJECTS = wordlists.tables("implied.toml")["units"]
 for _table in _SUBJECTS.values():
     for _unit, _spelled in _table.get("spellings", {}).items():
         for _spelling in _spelled.split():
-            _SPELLINGS[_spelling].append((_subject(_table), _unit))
+            SPELLINGS[_spelling].append((_subject(_table), _unit))
     if "bare" in _table:
         _BARE |= dict.fromkeys(_table["measures"].split(), (_subject(_table), _table["bare"]))
 
@@ -56,9 +56,9 @@ SIZED_THINGS = _HARDWARE | _with_plurals("sized")
 
 
 def spelled_unit(reading: Reading, amount: Amount) -> bool:
-    """Reads the spelling after a number as its subject has it: 33k, 220NF, 4k7, 3V3."""
+    """Reads one of SPELLINGS after a number as its subject has it: 33k, 220NF, 4k7, 3V3."""
     raw, gaps, at = reading.raw, reading.gaps, amount.after
-    if raw[at] not in _SPELLINGS or amount.form in ("words", "vague"):
+    if amount.form in ("words", "vague"):
         return False
     spelled = reading.lexicon.spelling(reading, at)
     if (spelled and spelled[1] > at + 1) or (len(raw[at]) == 1 and gaps[at] and raw[at + 1] in ("&", "-", "'")):
@@ -68,7 +68,7 @@ def spelled_unit(reading: Reading, amount: Amount) -> bool:
         return False
     if raw[at] == "V" and not has_decimals:
         return False  # symbols.py tells volts from valves
-    ranked = [(far, unit) for subject, unit in _SPELLINGS[raw[at]] if (far := _distance(reading, amount, subject))]
+    ranked = [(far, unit) for subject, unit in SPELLINGS[raw[at]] if (far := _distance(reading, amount, subject))]
     far, unit = min(ranked, key=lambda found: found[0], default=(0, ""))
     if not unit or (len(raw[at]) == 1 and 0 < reading.distance(amount, _LARGE, 3, 1) <= far):
         return False

@@ -21,6 +21,16 @@ _CLOSING = {"(": ")", "[": "]"}
 _RUPEES = cues("rupees")
 _AFTER_A_ROUND_NUMBER = cues("after a round number")
 _AFTER_AN_ABBREVIATED_MAGNITUDE = cues("after an abbreviated magnitude")
+_MAY_SCALE = {
+    *MAGNITUDES,
+    *MAGNITUDE_LETTERS,
+    *_SMALL_PARTS,
+    *map(str.lower, SCALED_CODES),
+    "dozen",
+    "lpa",
+    "l",
+    "grand",
+}
 
 
 def magnitude(reading: Reading, amount: Amount) -> None:
@@ -28,7 +38,7 @@ def magnitude(reading: Reading, amount: Amount) -> None:
     lower = reading.lower
     at = amount.after + (lower[amount.after] == "-")
     word = lower[at]
-    if amount.form == "vague" or not word.isalpha() or (word in CHARTED and is_next_label(reading, amount, at)):
+    if word not in _MAY_SCALE or amount.form == "vague" or (word in CHARTED and is_next_label(reading, amount, at)):
         return
     if word == "dozen":
         amount.digits, amount.after, amount.form = amount.digits * 12, at + 1, "words"

@@ -3,7 +3,6 @@
 import re
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.quantities.period import MONTHS, Period, part_of
 from numseek.indexer.reading.quantities.period_rules import Phrase, phrases_at
 from numseek.indexer.reading.quantities.reading import Reading
@@ -33,15 +32,10 @@ def find_phrases(reading: Reading) -> list[Phrase]:
     return phrases
 
 
-@word_cache(1 << 16)
-def _may_be_in_period(word: str) -> bool:
-    return word in _PERIOD_WORDS or "0" <= word < ":"
-
-
 def _starts(reading: Reading) -> list[int]:
     """The tokens at which a phrase may start. Matching is slow, so most are ruled out by their neighbours."""
     lower, starts = reading.lower, set[int]()
-    for at in reading.positions(_may_be_in_period):
+    for at in [at for at, word in enumerate(lower) if word in _PERIOD_WORDS or "0" <= word < ":"]:
         word = lower[at]
         if word in _PERIOD_WORDS:
             lead = range(max(at - _LONGEST_LEAD, 0), at + 1)

@@ -98,7 +98,7 @@ class Reading(Tokens):
         self.about = about
         self.plain = Plain(source, query)
         super().__init__(self.plain.text)
-        self.stops = self.positions(_STOPS.__contains__)
+        self.stops = [at for at, token in enumerate(self.raw) if token in _STOPS]
         self.settings = settings
         self.query = query
         self.lexicon, self.resolve, self.decimal_comma = _prepared(settings)

@@ -3,7 +3,6 @@
 Every rule looks at a bounded number of tokens, and the scan never goes back, so time is linear in the text.
 """
 
-from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.quantities import currencies, durations, eras, implied, measures, names, signs, sizes
 from numseek.indexer.reading.quantities.ages import age_after, age_by_context
 from numseek.indexer.reading.quantities.counts import read_bare
@@ -33,17 +32,13 @@ def scan(reading: Reading) -> list[Mention]:
     return mentions
 
 
-@word_cache(1 << 16)
-def _may_start_number(token: str) -> bool:
-    return ("." < token < ":" and token != "/") or token in _STARTERS  # only numerals and "/" sort there
-
-
 def _read_all(reading: Reading) -> list[Amount]:
     amounts: list[Amount] = []
     free, lower = 0, reading.lower
-    for at in reading.positions(_may_start_number):
+    # Only numerals and "/" sort between "." and ":", and comparing is the quickest test.
+    for at in [at for at, token in enumerate(lower) if (token < ":" and token > ".") or token in _STARTERS]:
         word = lower[at]
-        if at < free or (word in ("a", "an") and is_mere_article(lower, at)):
+        if at < free or word == "/" or (word in ("a", "an") and is_mere_article(lower, at)):
             continue
         is_numeral, previous = word not in _STARTERS, amounts[-1] if amounts else None
         has_notation = lower[at + 1] in (":", "s", "'") or lower[at - 1] in ("p", "pt") or word in eras.CENTURY_WORDS
@@ -124,7 +119,7 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
         return amount
     if previous and not _continues(reading, previous, amount):
         previous = None
-    is_implied = implied.spelled_unit(reading, amount)
+    is_implied = reading.raw[amount.after] in implied.SPELLINGS and implied.spelled_unit(reading, amount)
     if not is_implied:
         measures.magnitude(reading, amount)
         if not implied.read_chart_label(reading, amount) and not previous:
@@ -133,7 +128,7 @@ def _read_one(reading: Reading, at: int, floor: int, previous: Amount | None) ->
     if in_word:
         is_side = floor < at and sizes.side_before(reading, amount)
         in_word = not (is_side or previous or names.is_dosing_interval(reading, amount))
-    if sizes.side_without_unit(reading, amount, previous):
+    if reading.lower[amount.after] in sizes.SIDE_LETTERS and sizes.side_without_unit(reading, amount, previous):
         return amount
     number_end = amount.after
     if is_implied:

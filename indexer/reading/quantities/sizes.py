@@ -6,7 +6,7 @@ from numseek.indexer.reading.quantities.implied import SIZED_THINGS
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues
 
 SIDES = {"w": "width", "h": "height", "d": "depth", "l": "length", "dia": "diameter", "diam": "diameter"}
-_SIDE_LETTERS = frozenset((*SIDES, *(f"{letter}x" for letter in SIDES)))
+SIDE_LETTERS = frozenset((*SIDES, *(f"{letter}x" for letter in SIDES)))
 _TIMES = frozenset(("x", "×", "*", "by"))
 _BETWEEN_RUNS = frozenset(("(", ",", ";", "/", "and", "or"))
 SIDE_UNITS = ("inch", "foot", "centimeter", "millimeter", "meter")
@@ -36,9 +36,9 @@ def side_before(reading: Reading, amount: Amount) -> bool:
 
 
 def side_without_unit(reading: Reading, amount: Amount, previous: Amount | None) -> bool:
-    """The letters of "24W x 36L" name sides, not watts and litres."""
+    """Given one of SIDE_LETTERS: those of "24W x 36L" name sides, not watts and litres."""
     at, lower = amount.after, reading.lower
-    if lower[at] not in _SIDE_LETTERS or amount.power:
+    if amount.power:
         return False
     ahead = [word for word in lower[at + 1 : at + 8] if word.isalpha()][:2]
     if lower[at] not in SIDES or lower[at + 1] == "×":

@@ -10,7 +10,7 @@ from numseek.indexer.reading.patterns import deferred
 MOST_COLUMNS = 128
 LONGEST_LABEL = 240
 LONGEST_LINE = 400
-_ENDS_IN_VALUE = deferred(r"[\d)%*—–-](?: \S{1,12})?$")
+_ENDS_IN_VALUE = deferred(r"[\d)%*—–-](?: (?![.!?]$|[a-z]{6,}\.?$)\S{1,12})?$")
 
 
 def table_words(section: str) -> frozenset[str]:

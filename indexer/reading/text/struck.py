@@ -1,6 +1,7 @@
 """Finds what is struck out, and gives the text as it stands now and as it stood before."""
 
 import re
+from itertools import pairwise
 
 from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.rewrite import Rewrite
@@ -46,8 +47,8 @@ def as_amended(source: str, spans: list[Span]) -> Rewrite:
 def as_it_was(source: str, spans: list[Span]) -> Rewrite:
     """The source without the numbers that replace struck ones, so that "~~30~~ 60 days" gives the old one the unit."""
     rewrite = Rewrite(source)
-    for start, end in spans:
-        follows = _ENDS_IN_A_NUMBER.search(source, max(start, end - 50), end) and _REPLACEMENT.match(source, end)
+    for (start, end), (limit, _) in pairwise([*spans, (len(source), 0)]):
+        follows = _ENDS_IN_A_NUMBER.search(source, max(start, end - 50), end) and _REPLACEMENT.match(source, end, limit)
         if source[start] == "~":
             rewrite.replace(start, start + 2, "")
         last = follows.end() if follows else end

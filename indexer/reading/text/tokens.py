@@ -1,8 +1,7 @@
 """Splits text into numerals, words and marks."""
 
 import re
-from collections.abc import Callable
-from itertools import accumulate, compress, count
+from itertools import accumulate
 
 VULGAR_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -68,10 +67,6 @@ class Tokens:
             self.gaps[0] = " "
         self.written = text
         self._offsets = list(accumulate(map(len, parts)))
-
-    def positions(self, test: Callable[[str], object]) -> list[int]:
-        """The tokens whose lower case passes a test. With a set's or a cache's own method, no Python runs."""
-        return list(compress(count(), map(test, self.lower)))
 
     def start(self, at: int) -> int:
         """Where the token at this position starts in the text."""

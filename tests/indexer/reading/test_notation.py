@@ -6,6 +6,8 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import numseek
 
@@ -23,7 +25,7 @@ def test_only_the_right_documents_are_satisfied(case):
     [
         ("Notice: ~~30 days~~ 60 days", "30 days", "60 days"),
         ("Notice: ~~30~~ 60 days", "30~~", "60 days"),
-        ("Notice: <del>30</del><ins>60</ins> days", "30</del>", "60</ins> days"),
+        ("Notice: <del>30</del><ins>60</ins> days", "<del>30</del>", "<ins>60</ins> days"),
         ('Notice: <S class="old"><b>30 days</b></S>60 days', "30 days", "60 days"),
         ("<strike>Terms.\nNotice is 30 days.</strike> Notice is 60 days.", "30 days", "60 days"),
     ],
@@ -36,6 +38,14 @@ def test_a_struck_value_is_former_and_both_have_the_label_and_the_unit(text, for
 @pytest.mark.parametrize("text", ["~~~Only $900~~~", "~~ Only $900 ~~", "<s>Only $900", "~~Only\n\n$900~~", "~$900~"])
 def test_ornaments_and_unclosed_marks_strike_nothing(text):
     assert [(one.low, one.status) for one in numseek.extract(text)] == [(900, None)]
+
+
+@given(st.lists(st.sampled_from(["~~", "~", "<s>", "</s>", "<ins>", "</ins>", "$", "30", " kg", " ", "\n", "|"])))
+def test_spans_stay_in_order_and_in_the_text_whatever_is_struck(pieces):
+    text = "".join(pieces)
+    found = numseek.extract(text)
+    assert [one.start for one in found] == sorted(one.start for one in found)
+    assert all(0 <= one.start < one.end <= len(text) for one in found)
 
 
 def test_long_words_are_not_kept():
