@@ -139,7 +139,7 @@ class Overlap:
     def substance_features(self) -> Features:
         """For an assay, where no value stands in for another: urea is no creatinine, however alike the words are."""
         is_named = self.has(MEASURE | NOUN)
-        return {OTHER_SUBSTANCE: self.silent & is_named, NO_SUBSTANCE: self.silent & ~is_named}
+        return {OTHER_SUBSTANCE: self.silent & is_named, NO_SUBSTANCE: self.silent & ~is_named & ~self.has(VERB)}
 
     def _own_features(self) -> Features:
         has = self.has
