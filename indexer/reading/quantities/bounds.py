@@ -52,6 +52,8 @@ def _before(reading: Reading, mention: Mention, previous: Mention | None) -> Sen
         end -= 2
     if mention.low != mention.high or not (known.before.may_end(lower[end - 1]) or lower[end - 1] in ("=", "<")):
         return None
+    if lower[end - 1].isalpha() and not known.before.ending(lower, end):
+        return None  # most stop here, before any words are joined
     floor = previous.after if previous else 0
     words = [word.text for word in words_in(reading, max(end - _REACH, floor), end)]
     if not (found := known.before.ending(words, len(words))):
@@ -63,7 +65,7 @@ def _before(reading: Reading, mention: Mention, previous: Mention | None) -> Sen
         return None
     if lead and lead[-1] in cue("before_negated"):
         lead.pop()
-    sense = sense_for(operator, mention.kind)
+    sense = sense_for(operator, mention)
     return NEGATED[sense] if lead and lead[-1] in known.negators and sense in ("less", "more") else sense
 
 
@@ -121,7 +123,7 @@ def _after(reading: Reading, mention: Mention) -> Sense | None:
         return None
     # "$900 plus bills", "60 mph maximum gust" and "2 beds and more storage" go on to say something else.
     is_sure = lower[at] in ("or", "&") or operator.phrase in cue("sure_after")
-    return sense_for(operator, mention.kind) if is_sure or _ends_phrase(reading, end) else None
+    return sense_for(operator, mention) if is_sure or _ends_phrase(reading, end) else None
 
 
 def _is_bullet(reading: Reading, at: int) -> bool:
