@@ -1,7 +1,6 @@
 """`Index`: the one object that adds to, searches and maintains an index, wherever it lives."""
 
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -12,14 +11,17 @@ from numseek.engine.backends.opening import Location, folder_of, open_backend, s
 from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.files import Holdings, Swept, rehomed, sweep
+from numseek.engine.info import info_of
 from numseek.engine.matching.meanings import WHILE_ENCODING, Meanings
 from numseek.engine.memo import Memo
 from numseek.engine.query.parser import parse
-from numseek.engine.query.plan import Plan, Sort
+from numseek.engine.query.plan import Plan
 from numseek.engine.search.overview import Overview, overview_of
-from numseek.engine.search.request import Mode, checked_id, checked_settings, request_of
+from numseek.engine.search.request import Mode, Ranges, Sorts, checked_id, checked_settings, request_of
 from numseek.engine.search.results import Results
-from numseek.engine.search.run import Source, search_all, twice
+from numseek.engine.search.run import Source, no_results, search_all, twice
+from numseek.engine.search.similar import similar, unknown_id
+from numseek.engine.search.suggestions import checked_typed, suggestions
 from numseek.engine.search.where import Where
 from numseek.indexer.changes import Changes
 from numseek.indexer.document import Document
@@ -123,12 +125,13 @@ class Index:
         on_topic: bool | None = None,
         facets: Iterable[str] | None = None,
         group_by: str | None = None,
-        sort: str | Sort | None = None,
+        sort: Sorts | None = None,
+        ranges: Ranges | None = None,
     ) -> Results:
         """Rank documents by topic and by the query's numeric conditions.
 
         Args:
-            query: Text, or a plan.
+            query: Text, or a plan. An empty one matches every document.
             k: How many hits to return.
             offset: How many better hits to skip.
             strict: Return only matches: documents that are on the topic and meet the conditions.
@@ -141,7 +144,10 @@ class Index:
                 returns, and what `total` and the facets count.
             facets: Fields whose values are counted over the matches, in `Results.facets`.
             group_by: A field. Only the best hit with each of its values is returned, and counts are of groups.
-            sort: What to order the matches by: a measure or a field, such as "price" or "-price".
+            sort: What to order the matches by: a measure or a field, such as "price" or "-price". In a list, each
+                later key breaks the ties of those before it.
+            ranges: Fields or measures whose values are counted in buckets over the matches, in `Results.ranges`. To
+                choose the edges, give a dict such as ``{"price": [0, 50, 100, None]}``.
         """
         return self.search_many(
             [query],
@@ -155,6 +161,7 @@ class Index:
             facets=facets,
             group_by=group_by,
             sort=sort,
+            ranges=ranges,
         )[0]
 
     def search_many(
@@ -170,7 +177,8 @@ class Index:
         on_topic: bool | None = None,
         facets: Iterable[str] | None = None,
         group_by: str | None = None,
-        sort: str | Sort | None = None,
+        sort: Sorts | None = None,
+        ranges: Ranges | None = None,
     ) -> list[Results]:
         """`search` for each query, on one snapshot, with the queries encoded together."""
         if isinstance(queries, str) or not isinstance(queries, Iterable):
@@ -178,15 +186,45 @@ class Index:
         snapshot = self._backend.snapshot()
         header = self._header(snapshot.header if snapshot else None)
         try:
-            request = request_of(snapshot, k, offset, strict, where, mode, passages, on_topic, facets, group_by, sort)
-            plans = [query if isinstance(query, Plan) else parse(query, header.settings) for query in queries]
+            request = request_of(
+                snapshot, k, offset, strict, where, mode, passages, on_topic, facets, group_by, sort, ranges
+            )
+            plans = [_plan_of(query, header.settings) for query in queries]
             if snapshot and snapshot.size:
                 return search_all(self._source(snapshot, header), plans, request)
         except _SIGNS_OF_DAMAGE as error:
             if WHILE_ENCODING not in getattr(error, "__notes__", ()):
                 self._backend.check()
             raise
-        return [Results(hits=(), plan=plan, total=0, facets={name: {} for name in request.facets}) for plan in plans]
+        return [no_results(plan, request) for plan in plans]
+
+    def similar(
+        self, id: str, k: int = 10, *, query: str | Plan = "", where: Where | None = None, group_by: str | None = None
+    ) -> Results:
+        """The documents most like one, in their text and in their numbers. Each has its `differences` from it.
+
+        Args:
+            id: The document's id.
+            k: How many hits to return.
+            query: Words and conditions that every hit must match, such as "under $900".
+            where: A hard filter, as in `search`. The document itself need not pass it.
+            group_by: A field. One hit is returned for each of its values, and none for the document's own.
+        """
+        id, snapshot = checked_id(id), self._backend.snapshot()
+        if snapshot is None or not snapshot.size:
+            raise unknown_id(id)
+        source = self._source(snapshot, self._header(snapshot.header))
+        request = request_of(snapshot, k, where=where, group_by=group_by)
+        return twice(similar, source, id, _plan_of(query or "", source.catalog.settings), request)
+
+    def suggest(self, text: str, k: int = 8, *, where: Where | None = None) -> list[str]:
+        """Up to `k` completions of a query's last word that have matches within `where`, the commonest first."""
+        snapshot = self._backend.snapshot()
+        request = request_of(snapshot, k, where=where)
+        typed = checked_typed(text, request.k)
+        if snapshot is None or not snapshot.size:
+            return []
+        return twice(suggestions, self._source(snapshot, self._header(snapshot.header)), typed, request)
 
     @property
     def settings(self) -> Settings:
@@ -196,25 +234,7 @@ class Index:
 
     def info(self) -> dict[str, Any]:
         """Counts, models and settings, and how often each kind, unit and attribute occurs, as JSON values."""
-        snapshot = self._existing()
-        tallies: dict[str, Counter[str]] = {"kinds": Counter(), "units": Counter(), "attributes": Counter()}
-        for label, count in zip(snapshot.labels, snapshot.label_counts.tolist(), strict=True):
-            for tally, name in zip(tallies.values(), label, strict=True):
-                if name and count:
-                    tally[name] += count
-        return {
-            "location": self._backend.location,
-            "documents": snapshot.size,
-            **snapshot.storage(),
-            "quantities": tallies["kinds"].total(),
-            "encoder": snapshot.header.encoder,
-            "encoder_revision": snapshot.header.encoder_revision or None,
-            "dimensions": snapshot.header.dimensions,
-            "extractor_version": snapshot.header.extractor_version,
-            "stemmers": snapshot.header.stemmers or None,
-            "settings": snapshot.header.settings.to_dict(),
-            **{name: dict(tally.most_common()) for name, tally in tallies.items()},
-        }
+        return info_of(self._existing(), self._backend.location)
 
     def check(self) -> None:
         """Read the whole index, and raise NumseekError if any part is missing or altered."""
@@ -360,6 +380,12 @@ class Index:
             catalog = Catalog(snapshot.labels, snapshot.label_counts, lambda: snapshot.label_sizes, header.settings)
             source = self._searched = Source(snapshot, catalog, meanings, Memo(8))
         return source
+
+
+def _plan_of(query: str | Plan, settings: Settings) -> Plan:
+    if isinstance(query, Plan):
+        return query
+    return Plan() if isinstance(query, str) and not query.strip() else parse(query, settings)
 
 
 def _quiet(done: int) -> None:

@@ -9,12 +9,24 @@ from starlette.convertors import PathConvertor, register_url_convertor
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
+from numseek.engine.search.similar import unknown_id
 from numseek.indexer.document import Document
 from numseek.indexer.ingestion import AddReport
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.hidden import shown
 from numseek.server.responses import reply
-from numseek.server.schemas import Deleted, Failure, Health, QueryText, Results, SearchBody, SearchParameters, Text
+from numseek.server.schemas import (
+    Deleted,
+    Failure,
+    Health,
+    QueryText,
+    Results,
+    SearchBody,
+    SearchParameters,
+    SimilarParameters,
+    SuggestParameters,
+    Text,
+)
 from numseek.server.workers import Workers
 
 # The guard checks the token, before any of the body is read. This only documents it.
@@ -37,7 +49,7 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
     router = APIRouter(responses={"4XX": {"model": Failure, "description": "The request cannot be answered."}})
 
     def answer(query: str | Plan, asked: SearchParameters | SearchBody) -> Response:
-        return reply(index.search(query, **asked.options()).to_dict())
+        return reply(index.search(query, **asked.options()).to_dict(asked.fields))
 
     @router.get("/search", response_model=Results)
     async def search(asked: Annotated[SearchParameters, Query()]) -> Response:
@@ -48,6 +60,22 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
     async def search_with_a_plan(asked: SearchBody) -> Response:
         """The same search from a JSON body, which can hold an edited plan."""
         return await workers.read(lambda: answer(asked.query(), asked))
+
+    @router.get("/similar", response_model=Results)
+    async def similar(asked: Annotated[SimilarParameters, Query()]) -> Response:
+        """The documents most like one, in their text and in their numbers. Each hit has its differences from it."""
+
+        def find() -> Response:
+            _stored(index, asked.id)
+            found = index.similar(asked.id, asked.k, query=asked.q, where=asked.where, group_by=asked.group_by)
+            return reply(found.to_dict(asked.fields))
+
+        return await workers.read(find)
+
+    @router.get("/suggest", response_model=list[str])
+    async def suggest(asked: Annotated[SuggestParameters, Query()]) -> Response:
+        """Completions of a query's last word that have matches, the commonest first."""
+        return reply(await workers.read(lambda: index.suggest(asked.q, asked.k, where=asked.where)))
 
     @router.get("/parse", response_model=Plan)
     async def parse(asked: Annotated[QueryText, Query()]) -> Response:
@@ -62,9 +90,7 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
     @router.get("/documents/{id:any_text}", response_model=Document)
     async def get_document(id: DocumentId) -> Response:
         """A stored document."""
-        if document := await workers.read(lambda: index.get(id)):
-            return reply(shown(document).to_dict())
-        raise HTTPException(404, f"there is no document with the id {id[:100]!r}")
+        return reply(shown(await workers.read(lambda: _stored(index, id))).to_dict())
 
     @router.post("/documents", response_model=AddReport, dependencies=_NEEDS_TOKEN)
     async def add_documents(records: Annotated[list[Any], Body(examples=[_RECORDS])]) -> Response:
@@ -82,3 +108,9 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
         return reply({"status": "ok", "documents": await workers.probe(index.__len__), "writable": writable})
 
     return router
+
+
+def _stored(index: Index, id_: str) -> Document:
+    if document := index.get(id_):
+        return document
+    raise HTTPException(404, str(unknown_id(id_)))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, Filter, Near, all_of, any_of
+from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, Near, all_of, any_of
 from numseek.engine.backends.protocol import Array, Vectors
 from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.scope import Scope
@@ -137,6 +137,19 @@ class Likeness:
         similarities = self._similarities(middles, self._meanings.landmarks)
         nearest = np.argsort(-similarities, axis=1)[:, :_NEAREST_LANDMARKS]
         return _Places(middles, nearest, np.take_along_axis(similarities, nearest, axis=1).mean(axis=1))
+
+
+class NoLikeness:
+    """Stands in where nothing may be encoded. It finds no document alike, and no word general."""
+
+    def _nothing(self, *_: object, **__: object) -> Filter:
+        return NOTHING
+
+    def _never(self, *_: object) -> bool:
+        return False
+
+    near = like = of_the_kind = bearing = usual = _nothing
+    is_general = completes = _never
 
 
 def _low(values: Array) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasEntry, all_of, any_of, none_of
 from numseek.engine.conditions.linking.ask import without_time
 from numseek.engine.matching.english import is_common, is_derived, is_known_name, listed
-from numseek.engine.matching.likeness import FEWEST, Likeness
+from numseek.engine.matching.likeness import FEWEST, Likeness, NoLikeness
 from numseek.engine.matching.meanings import Meanings, is_landmark, stands_for_another
 from numseek.engine.matching.needs import JOINING, Need, merged
 from numseek.engine.matching.scope import Scope
@@ -35,11 +35,11 @@ class Roles:
     With `passages`, a describing word must be in the passage itself.
     """
 
-    def __init__(self, plan: Plan, scope: Scope, meanings: Meanings, near: Filter, *, passages: bool) -> None:
+    def __init__(self, plan: Plan, scope: Scope, meanings: Meanings | None, near: Filter, *, passages: bool) -> None:
         self.notes: list[str] = []
         self.is_general = False
         self._scope, self._near, self._passages = scope, near, passages
-        self._likeness = Likeness(scope, meanings)
+        self._likeness = Likeness(scope, meanings) if meanings else NoLikeness()
         self._is_numeric, is_question = bool(plan.conditions or plan.sort), plan.query.rstrip().endswith("?")
         # A period is accounted for by the deciding fact.
         self._topic = without_time(plan.topic, "")[0] if self._is_numeric or is_question else plan.topic

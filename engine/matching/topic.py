@@ -47,11 +47,20 @@ def exact_holders(query: str, scope: Scope) -> Filter:
 
 
 def topic_of(
-    plan: Plan, scope: Scope, meanings: Meanings, text: TextQuery, settings: Settings, exact: Filter, passages: bool
+    plan: Plan,
+    scope: Scope,
+    meanings: Meanings | None,
+    text: TextQuery,
+    settings: Settings,
+    exact: Filter,
+    passages: bool,
 ) -> Topic:
-    """With `passages`, a describing word must be in the passage itself, or in its document's title or fields."""
+    """With `passages`, a describing word must be in the passage itself, or in its document's title or fields.
+
+    Without `meanings`, similarity accounts for no word.
+    """
     vector = text.vector
-    near = NOTHING if vector is None else Near(vector, meanings.cosine_at(vector, _NEAR_FROM))
+    near = NOTHING if vector is None or not meanings else Near(vector, meanings.cosine_at(vector, _NEAR_FROM))
     roles = Roles(plan, scope, meanings, near, passages=passages)
     needs = roles.needs(thesaurus(settings) if settings.synonyms else None)
     needs += [Need(phrase, free_of(phrase)) for phrase in plan.excluded]
@@ -59,7 +68,7 @@ def topic_of(
     whole = any_of(exact, all_of(*[need.filter for need in cheap_first]))
     firm = [need.filter for need in cheap_first if need.is_firm]
     doubtful: Filter = NOTHING
-    if plan.conditions and vector is not None and len(firm) < len(needs):
+    if plan.conditions and meanings and vector is not None and len(firm) < len(needs):
         doubtful = all_of(*firm, none_of(whole), Near(vector, meanings.cosine_at(vector, _IN_DOUBT_FROM)))
     notes = () if exact is not NOTHING else tuple(roles.notes)
     return Topic(tuple(needs), whole, doubtful, exact, roles.is_general, notes)

@@ -65,7 +65,8 @@ def distribution(criterion: Criterion, scope: Filter, searcher: Searcher) -> Dis
     else:
         bounds = np.clip([end for end in (condition.low, condition.high) if end is not None], -_LARGEST, _LARGEST)
         reach = np.concatenate([values, bounds])
-        edges = _calendar_edges(reach) if is_timed else _edges(reach, len(values), whole=_are_whole(reach))
+        wanted = min(max(round(4 * math.sqrt(len(values))), 10), _MOST_BINS)
+        edges = calendar_edges(reach) if is_timed else round_edges(reach, wanted, whole=_are_whole(reach))
         # A value on a bound goes to the side that its verdict puts it on.
         closed_above = np.where(met, values == condition.high, values == condition.low)
         bins = np.where(closed_above, edges.searchsorted(values, "left"), edges.searchsorted(values, "right")) - 1
@@ -123,7 +124,7 @@ def _edges_between(distinct: Array) -> Array:
     return np.concatenate([distinct[:1] - halves[0], distinct + np.append(halves, halves[-1])[: len(distinct)]])
 
 
-def _calendar_edges(moments: Array) -> Array:
+def calendar_edges(moments: Array) -> Array:
     """The starts of days, months or years that enclose some moments, all in fractional years."""
     first, last = (day_at(moment) for moment in np.clip([moments.min(), moments.max()], 1, date.max.year - 1))
     if (days := (last - first).days + 1) <= _MOST_DAYS:
@@ -134,13 +135,12 @@ def _calendar_edges(moments: Array) -> Array:
         if stop // step - start // step < _MOST_BINS:
             months = range(start // step * step, stop + step + 1, step)
             return np.array([Period(month // 12, month=month % 12 + 1).start for month in months])
-    return _edges(np.array([first.year, last.year + 1.0]), SAMPLE_SIZE, whole=True)
+    return round_edges(np.array([first.year, last.year + 1.0]), _MOST_BINS, whole=True)
 
 
-def _edges(values: Array, documents: int, *, whole: bool) -> Array:
-    """Round numbers that enclose the values, and that are `whole` if those are."""
+def round_edges(values: Array, wanted: int, *, whole: bool) -> Array:
+    """About `wanted` round numbers that enclose the values, and that are `whole` if those are."""
     least, most = float(values.min()), float(values.max())
-    wanted = min(max(round(4 * math.sqrt(documents)), 10), _MOST_BINS)
     if least > _SMALLEST and most / least >= _LOG_FROM_RATIO:
         return _logarithmic_edges(least, most, wanted)
     size = max(abs(least), abs(most))

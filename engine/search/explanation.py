@@ -104,6 +104,9 @@ class _Explanations:
             return None
         return self._quantity(self._scored.answers.item(self._page.item(row)), row)
 
+    def differences(self, row: int) -> tuple[()]:
+        return ()
+
     def sorted_by(self, row: int) -> Quantity | None:
         return None if self._sorted_by is None else self._quantity(self._sorted_by.item(self._page.item(row)), row)
 

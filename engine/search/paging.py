@@ -19,6 +19,7 @@ from numseek.engine.query.plan import Plan
 from numseek.engine.search.buckets import Bucket, Buckets
 from numseek.engine.search.counting import group_column, groups_of
 from numseek.engine.search.nekg_only import graded_scores
+from numseek.engine.search.orders import Order, leading
 from numseek.engine.search.request import Request
 from numseek.engine.search.scoring import Footing, Scored, score
 from numseek.indexer.limits import MAX_DEPTH
@@ -41,7 +42,10 @@ class Round(NamedTuple):
 
 @dataclass
 class Pager:
-    """`is_small` says that the index is small enough for every bucket to be ranked whole."""
+    """`is_small` says that the index is small enough for every bucket to be ranked whole.
+
+    `orders` sort the matches by a field, or by several keys. One measure alone is the fitted plan's to sort by.
+    """
 
     fitted: FittedPlan
     topic: Topic
@@ -49,6 +53,7 @@ class Pager:
     searcher: Searcher
     request: Request
     is_small: bool
+    orders: tuple[Order, ...] = ()
 
     def rounds(self, buckets: Buckets) -> Iterator[Round]:
         """Every hit in order, for as long as the caller goes on asking."""
@@ -74,13 +79,11 @@ class Pager:
                     depth *= _GROWTH
 
     def _pool(self, bucket: Bucket, filter_: Filter, size: int, left: int) -> Array:
-        searcher, field_order = self.searcher, self.request.field_order
+        searcher = self.searcher
         if left <= size:
             return searcher.best(filter_, self.text, size)
-        if field_order and bucket.matches:
-            handles = searcher.every(filter_)
-            leading = np.lexsort((searcher.id_keys(handles), field_order.keys(searcher, handles)))[:size]
-            return searcher.best(all_of(Among(np.sort(handles.take(leading))), filter_), self.text, size)
+        if self.orders and bucket.matches:
+            return searcher.best(all_of(Among(leading(self.orders, searcher, filter_, size)), filter_), self.text, size)
         pools = [searcher.first(filter_, order, self.text, size) for order in bucket.orders]
         if not pools or len(pools[0]) < size or (bucket.matches and not self.fitted.sorting):
             pools.append(searcher.best(filter_, self.text, size))
@@ -99,8 +102,8 @@ class Pager:
         if not request.is_ruled:
             scored = self._by_scores_alone(scored, candidates)
         order = scored.order(candidates.id_keys)
-        if request.field_order and bucket.matches:
-            order = order[np.argsort(request.field_order.keys(searcher, handles).take(order), kind="stable")]
+        if self.orders and bucket.matches:
+            order = order[np.lexsort([each.keys(searcher, handles).take(order) for each in reversed(self.orders)])]
         return Round(handles, candidates, scored, order)
 
     def _by_scores_alone(self, scored: Scored, candidates: Candidates) -> Scored:

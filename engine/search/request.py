@@ -1,7 +1,9 @@
 """Checks a search's arguments, and fits the fields that they name to an index."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from math import inf
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -9,19 +11,26 @@ import numpy as np
 from numseek.engine.backends.filters import Filter
 from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.query.plan import Sort
-from numseek.engine.search.field_order import FieldOrder
+from numseek.engine.search.orders import FieldOrder
 from numseek.engine.search.where import Where, where_filter
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_DEPTH
+from numseek.indexer.records.values import as_number
 from numseek.indexer.settings import Settings
 
-MAX_FACETS = 50
+MAX_FACETS = MAX_EDGES = 50
+MAX_SORT_KEYS = 4
 
 Mode = Literal["full", "intervals", "nekg", "text", "dense"]
+Sorts = str | Sort | Sequence[str | Sort]
+Ranges = Iterable[str] | Mapping[str, Sequence[float | str | None] | None]
 
 
 class Request(NamedTuple):
-    """Everything about a search but its query. `facets` has each name as it was asked, and as it is stored."""
+    """Everything about a search but its query. `facets` has each name as it was asked, and as it is stored.
+
+    `then` has the sort's later keys. `ranges` has for each name the field that it stands for, and any given edges.
+    """
 
     k: int
     offset: int
@@ -35,6 +44,8 @@ class Request(NamedTuple):
     sort: Sort | None
     field_order: FieldOrder | None
     notes: tuple[str, ...]
+    then: tuple[Sort | FieldOrder, ...]
+    ranges: Mapping[str, tuple[str | None, list[float | str] | None]]
 
     @property
     def is_ruled(self) -> bool:
@@ -53,7 +64,8 @@ def request_of(
     on_topic: bool | None = None,
     facets: Iterable[str] | str | None = None,
     group_by: str | None = None,
-    sort: str | Sort | None = None,
+    sort: Sorts | None = None,
+    ranges: Ranges | None = None,
 ) -> Request:
     """The arguments are those of `Index.search`."""
     try:
@@ -67,7 +79,9 @@ def request_of(
     if (on_topic or sort is not None) and mode not in ("full", "intervals"):
         raise NumseekError(f'mode "{mode}" orders by its own scores alone, so it takes neither on_topic nor sort')
     scope, names = where_filter(where, snapshot)
-    order = None if sort is None else _sort(sort)
+    sorts = _sorts(sort)
+    orders = [FieldOrder.of(each, names, snapshot) if snapshot and snapshot.size else None for each in sorts]
+    bucketed = {name: ranges[name] if isinstance(ranges, Mapping) else None for name in _names("ranges", ranges)}
     return Request(
         k=k,
         offset=offset,
@@ -76,12 +90,21 @@ def request_of(
         mode=mode,
         passages=bool(passages),
         on_topic=None if on_topic is None else bool(on_topic),
-        facets={name: names.resolve(name) for name in _facet_names(facets)},
+        facets={name: names.resolve(name) for name in _names("facets", facets)},
         group_by=None if group_by is None else names.resolve(_field_name("group_by", group_by)),
-        sort=order,
-        field_order=FieldOrder.of(order, names, snapshot) if order and snapshot and snapshot.size else None,
+        sort=next(iter(sorts), None),
+        field_order=next(iter(orders), None),
         notes=tuple(names.notes),
+        then=tuple([order or each for order, each in zip(orders[1:], sorts[1:], strict=True)]),
+        ranges={name: (names.find(name), _edges(name, edges)) for name, edges in bucketed.items()},
     )
+
+
+def _sorts(sort: object) -> list[Sort]:
+    given = [] if sort is None else sort if isinstance(sort, list | tuple) else [sort]
+    if len(given) > MAX_SORT_KEYS:
+        raise NumseekError(f"a sort has at most {MAX_SORT_KEYS} keys; this has {len(given)}")
+    return [_sort(each) for each in given]
 
 
 def _sort(sort: object) -> Sort:
@@ -92,14 +115,26 @@ def _sort(sort: object) -> Sort:
     return Sort(attribute=sort.strip().removeprefix("-"), descending=sort.strip().startswith("-"))
 
 
-def _facet_names(facets: object) -> list[str]:
-    given = (
-        [] if facets is None else facets if isinstance(facets, Iterable) and not isinstance(facets, str) else [facets]
-    )
-    names = [_field_name("each of facets", name) for name in given]
+def _names(argument: str, given: object) -> list[str]:
+    several = [] if given is None else given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    names = [_field_name(f"each of {argument}", name) for name in several]
     if len(names) > MAX_FACETS:
-        raise NumseekError(f"a search can count at most {MAX_FACETS} facets; this has {len(names)}")
+        raise NumseekError(f"a search can have at most {MAX_FACETS} {argument}; this has {len(names)}")
     return names
+
+
+def _edges(name: str, given: object) -> list[float | str] | None:
+    """None at either end leaves it open."""
+    if given is None:
+        return None
+    edges = list(given) if isinstance(given, list | tuple | range) and 2 <= len(given) <= MAX_EDGES else []
+    edges = [(inf if at else -inf) if edge is None else edge for at, edge in enumerate(edges)]
+    numbers = [number for edge in edges if (number := as_number(edge)) is not None]
+    if not edges or len(numbers) < len(edges) or any(low >= high for low, high in pairwise(numbers)):
+        raise NumseekError(f"ranges {name[:100]!r}: give 2 to {MAX_EDGES} rising numbers or ISO dates as the edges")
+    return [
+        edge if isinstance(edge, str | int) else float(edge) if isinstance(edge, float) else str(edge) for edge in edges
+    ]
 
 
 def _field_name(argument: str, name: object) -> str:

@@ -1,17 +1,20 @@
 """What a search returns: hits that explain themselves."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 from numseek.engine.query.plan import Condition, Plan
+from numseek.engine.query.wording import describe_amount
 from numseek.engine.search.citations import context_of
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
-from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 from numseek.indexer.reading.text.places import heading_at
 from numseek.indexer.records.hidden import without_hidden
+from numseek.indexer.records.values import name_key
 
 Verdict = Literal["met", "boundary", "weak", "missed", "unstated"]
 
@@ -60,6 +63,48 @@ class Match:
         return f"{self.condition} {self.verdict}{stated}{inferred}"
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Difference:
+    """How a hit of `similar` stands to the given document in a measure that both have.
+
+    Attributes:
+        measure: What is measured, such as "price".
+        quantity: The hit's value, as it is written.
+        reference: The given document's.
+        change: The hit's value less the given document's, in the unit of `reference`. For dates, in years.
+    """
+
+    measure: str
+    quantity: Quantity
+    reference: Quantity
+    change: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """This difference as JSON values."""
+        values = {"quantity": self.quantity.to_dict(), "reference": self.reference.to_dict()}
+        return {"measure": self.measure, **values, "change": self.change}
+
+    def __str__(self) -> str:
+        size = round(abs(self.change), 2) if abs(self.change) >= 1 else float(f"{abs(self.change):.3g}")
+        if self.reference.kind in DATE_KINDS:
+            span = describe_amount(round(size, 1), "year") if size >= 1 else describe_amount(round(size * 365), "day")
+            change = f"{span} {'later' if self.change > 0 else 'earlier'}"
+        else:
+            amount = describe_amount(size, None if self.reference.kind == "count" else self.reference.unit)
+            amount = re.sub(r"\.\d\b", r"\g<0>0", amount) if self.reference.kind == "money" else amount
+            change = f"{amount} {'more' if self.change > 0 else 'less'}"
+        return f"{self.measure}: {self.quantity.text.strip()} ({change if self.change else 'the same'})"
+
+
+class Range(TypedDict):
+    """How many matches have a value from `low` up to, but not including, `high`. None is an open end."""
+
+    low: float | str | None
+    high: float | str | None
+    unit: str | None
+    count: int
+
+
 class ExplainedOnDemand:
     """A search leaves these attributes of a hit unset, and each is worked out when it is first read.
 
@@ -70,7 +115,7 @@ class ExplainedOnDemand:
     _explanation: tuple[Any, ...]
     _ON_DEMAND = frozenset(
         {"fields", "passage", "passage_start", "missing", "subject", "matches", "sorted_by", "parts", "answer"}
-    )
+    ) | {"differences"}
 
     if not TYPE_CHECKING:  # a type checker would then accept any name
 
@@ -101,6 +146,7 @@ class Hit(ExplainedOnDemand):
         answer: The quantity that a question asks for, or None.
         missing: The query's words that it does not account for, and any excluded thing that it has.
         subject: Whose document it is, such as "NIKE, Inc.", or None.
+        differences: For a hit of `similar`, how it differs from the given document.
     """
 
     id: str
@@ -117,6 +163,7 @@ class Hit(ExplainedOnDemand):
     answer: Quantity | None = None
     missing: tuple[str, ...] = ()
     subject: str | None = None
+    differences: tuple[Difference, ...] = ()
 
     @property
     def page(self) -> int | None:
@@ -155,6 +202,7 @@ class Hit(ExplainedOnDemand):
             "answer": self.answer and self.answer.to_dict(),
             "page": self.page,
             "heading": self.heading,
+            "differences": [difference.to_dict() for difference in self.differences],
         }
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
@@ -176,6 +224,7 @@ class Results(Sequence[Hit]):
             it counts passages, and with `group_by` groups.
         strategies: How each segment was scored, exactly or approximately, and how many passages passed.
         facets: For each field that was asked for, how many of those have each value, most common first.
+        ranges: For each field or measure that was asked for, how many of those lie in each bucket, lowest first.
     """
 
     hits: tuple[Hit, ...]
@@ -183,6 +232,7 @@ class Results(Sequence[Hit]):
     total: int
     strategies: tuple[str, ...] = ()
     facets: Mapping[str, Mapping[Any, int]] = field(default_factory=dict)
+    ranges: Mapping[str, list[Range]] = field(default_factory=dict)
 
     @overload
     def __getitem__(self, position: int) -> Hit: ...
@@ -203,17 +253,28 @@ class Results(Sequence[Hit]):
         """Short, numbered and cited evidence for a language model's prompt, of at most `max_chars` characters."""
         return context_of(self.hits, self.plan, max_chars)
 
-    def to_dict(self) -> dict[str, Any]:
-        """These results as JSON values, as `numseek search --json` prints them."""
+    def to_dict(self, fields: Iterable[str] | None = None) -> dict[str, Any]:
+        """These results as JSON values, as `numseek search --json` prints them.
+
+        With `fields`, a hit has only those of its fields, and its "text" and "passage" only if they are named too.
+        """
+        hits = [hit.to_dict() for hit in self.hits]
+        if fields is not None:
+            wanted = set(map(name_key, [fields] if isinstance(fields, str) else fields))
+            for hit in hits:
+                hit["fields"] = {name: value for name, value in hit["fields"].items() if name_key(name) in wanted}
+                for name in (name for name in ("text", "passage") if name_key(name) not in wanted):
+                    del hit[name]
         return {
             "plan": self.plan.to_dict(),
             "total": self.total,
             "strategies": list(self.strategies),
-            "hits": [hit.to_dict() for hit in self.hits],
+            "hits": hits,
             "facets": {
                 name: {value if isinstance(value, str) else json.dumps(value): count for value, count in counts.items()}
                 for name, counts in self.facets.items()
             },
+            "ranges": dict(self.ranges),
         }
 
     def __repr__(self) -> str:

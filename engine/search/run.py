@@ -11,21 +11,23 @@ import numpy as np
 from numseek.engine.backends.filters import NOTHING, Filter, all_of
 from numseek.engine.backends.protocol import Array, OutdatedError, Searcher, Snapshot, Vectors
 from numseek.engine.conditions.catalog import Catalog
-from numseek.engine.conditions.planner import FittedPlan, fit
+from numseek.engine.conditions.planner import FittedPlan, Sorting, fit
 from numseek.engine.matching.hints import settled
 from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.topic import Topic, exact_holders, topic_of
 from numseek.engine.matching.wording import Wording
 from numseek.engine.memo import Memo
-from numseek.engine.query.plan import Plan
+from numseek.engine.query.plan import Plan, Sort, noting
 from numseek.engine.search.buckets import Buckets
 from numseek.engine.search.counting import facet, groups_of
 from numseek.engine.search.explanation import Lacks, explain
 from numseek.engine.search.field_names import FieldNames
+from numseek.engine.search.orders import FieldOrder, MeasureOrder, Order
 from numseek.engine.search.paging import RANKED_WHOLE_UP_TO, Pager, Round
+from numseek.engine.search.ranges import Counted, field_ranges, measure_ranges
 from numseek.engine.search.request import Request
-from numseek.engine.search.results import Hit, Results
+from numseek.engine.search.results import Hit, Range, Results
 
 _Outcome = TypeVar("_Outcome")
 _ENCODED_TOGETHER = 32
@@ -69,7 +71,9 @@ class Search:
             return searcher.candidates(handles, text).facts
 
         fitted = self._fitted(topic, topic_facts)
-        return Pager(fitted, topic, text, searcher, request, snapshot.passages <= RANKED_WHOLE_UP_TO)
+        self._topic_facts = topic_facts
+        fitted, orders = self._with_later_keys(fitted)
+        return Pager(fitted, topic, text, searcher, request, snapshot.passages <= RANKED_WHOLE_UP_TO, orders)
 
     def results(self) -> Results:
         """The page that was asked for, and the counts."""
@@ -77,8 +81,37 @@ class Search:
         buckets = Buckets(pager.fitted, pager.topic, self._request)
         hits = self._hits(pager, buckets)
         total, facets = self._counts(pager.searcher, buckets.counted)
-        return Results(
-            hits=tuple(hits), plan=pager.fitted.plan, total=total, strategies=pager.searcher.strategies(), facets=facets
+        plan, strategies = pager.fitted.plan, pager.searcher.strategies()
+        counted = Counted(pager.searcher, buckets.counted, self._request.group_by)
+        ranges = {name: self._ranges(counted, name) for name in self._request.ranges}
+        for name in (name for name, own in ranges.items() if total and not own):
+            plan = noting(plan, f'No match has a number for "{name[:100]}", so it has no ranges.')
+        return Results(hits=tuple(hits), plan=plan, total=total, strategies=strategies, facets=facets, ranges=ranges)
+
+    def _sorting(self, sort: Sort) -> Sorting | None:
+        plan = Plan(topic=self._plan.topic, sort=sort)
+        return fit(plan, self._source.catalog, self._topic_facts).sorting
+
+    def _with_later_keys(self, fitted: FittedPlan) -> tuple[FittedPlan, tuple[Order, ...]]:
+        """The keys of a sort by a field, or by several things. One that nothing states gets a note."""
+        request = self._request
+        orders: list[Order] = [request.field_order] if request.field_order else []
+        orders += [MeasureOrder(fitted.sorting)] if request.then and fitted.sorting else []
+        for key in request.then:
+            if isinstance(key, FieldOrder):
+                orders.append(key)
+            elif sorting := self._sorting(key):
+                orders.append(MeasureOrder(sorting))
+            else:
+                note = f"No document states {key.attribute[:100]}, so the hits are not sorted by it."
+                fitted = replace(fitted, plan=noting(fitted.plan, note))
+        return fitted, tuple(orders)
+
+    def _ranges(self, counted: Counted, name: str) -> list[Range]:
+        field, edges = self._request.ranges[name]
+        found = field_ranges(counted, field, edges) if field else None
+        return found or measure_ranges(
+            counted, lambda down: self._sorting(Sort(attribute=name, descending=down)), edges
         )
 
     def _fitted(self, topic: Topic, topic_facts: Callable[[], Array]) -> FittedPlan:
@@ -154,6 +187,17 @@ def search_all(source: Source, plans: Sequence[Plan], request: Request) -> list[
             except OutdatedError:
                 results.append(Search(source, plan, request).results())
     return results
+
+
+def no_results(plan: Plan, request: Request) -> Results:
+    """What an empty index gives."""
+    return Results(
+        hits=(),
+        plan=plan,
+        total=0,
+        facets={name: {} for name in request.facets},
+        ranges={name: [] for name in request.ranges},
+    )
 
 
 def twice(attempt: Callable[..., _Outcome], *arguments: object) -> _Outcome:

@@ -9,9 +9,9 @@ import numpy as np
 from numseek.engine.backends.embedded.strategy import forced
 from numseek.engine.backends.protocol import Vectors
 from numseek.engine.index import Index
-from numseek.engine.query.plan import Plan
 from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.wording import Wording
+from numseek.engine.query.plan import Plan
 from numseek.engine.search.results import Results
 from numseek.eval.bench import workloads
 from numseek.eval.bench.lance import Case, LancePeer

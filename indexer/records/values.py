@@ -97,6 +97,11 @@ def as_amount(value: object) -> float | None:
     return next((float(-number if positive else number) for number in readings if number is not None), None)
 
 
+def is_date(value: object) -> bool:
+    """Whether `as_number` takes a stored value for a date."""
+    return isinstance(value, str) and _DATE.match(value) is not None
+
+
 def as_number(value: object) -> float | None:
     """A value's place in a range: numbers as they are, ISO dates as seconds since 1970, and None for the rest."""
     try:

@@ -1,12 +1,14 @@
-"""A sort by a field's numbers or dates, as they are stored."""
+"""Sorts by a field's numbers or dates as they are stored, and by several keys."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
 import numpy as np
 
-from numseek.engine.backends.filters import HasNumber
-from numseek.engine.backends.protocol import Array, Searcher, Snapshot
+from numseek.engine.backends.filters import Filter, HasNumber, Judged, all_of
+from numseek.engine.backends.protocol import NO_TEXT, Array, Searcher, Snapshot
+from numseek.engine.conditions.planner import Sorting
 from numseek.engine.query.plan import Sort
 from numseek.engine.search.field_names import FieldNames
 from numseek.engine.search.results import Hit
@@ -48,3 +50,34 @@ class FieldOrder:
         """The field's value in a hit, if it reads as a quantity and is not hidden."""
         own = {name: value for name, value in leaves(without_hidden(hit.fields)) if name_key(name) == self.key}
         return next(iter(date_quantities(own, settings) or field_quantities(own, settings)), None)
+
+
+@dataclass(frozen=True)
+class MeasureOrder:
+    """The same for a measure."""
+
+    sorting: Sorting
+
+    def keys(self, searcher: Searcher, handles: Array) -> Array:
+        """Each document's place, least first. It is infinite for one that does not state the measure."""
+        keys = np.full(len(handles), inf)
+        if len(handles):
+            weighed = self.sorting.link.weigh(searcher.candidates(handles, NO_TEXT))
+            np.minimum.at(keys, weighed.owners, self.sorting.keys(weighed))
+        return keys
+
+
+Order = FieldOrder | MeasureOrder
+
+
+def leading(orders: Sequence[Order], searcher: Searcher, filter_: Filter, size: int) -> Array:
+    """The `size` that come first. Later keys are read only for those that the first key leaves in the running."""
+    if isinstance(first := orders[0], MeasureOrder):
+        keys = first.keys(searcher, searcher.first(filter_, first.sorting, NO_TEXT, size))
+        filter_ = all_of(filter_, Judged(first.sorting, keys.max())) if len(keys) == size else filter_
+    handles = searcher.every(filter_)
+    keys = first.keys(searcher, handles)
+    running = keys <= (np.partition(keys, size - 1)[size - 1] if len(keys) > size else inf)
+    handles, keys = handles[running], keys[running]
+    later = [order.keys(searcher, handles) for order in reversed(orders[1:])]
+    return np.sort(handles.take(np.lexsort((searcher.id_keys(handles), *later, keys))[:size]))

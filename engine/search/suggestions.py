@@ -1,0 +1,101 @@
+"""Completes the last word of a query from the index's dictionary. Nothing is encoded, and no document is read."""
+
+import heapq
+import re
+from functools import partial
+from itertools import compress
+
+from numseek.engine.backends.filters import NOTHING, Filter, all_of
+from numseek.engine.backends.protocol import NO_TEXT, Array
+from numseek.engine.conditions.planner import fit
+from numseek.engine.matching.hints import settled
+from numseek.engine.matching.scope import Scope
+from numseek.engine.matching.topic import topic_of
+from numseek.engine.matching.words import forms_of, words_of
+from numseek.engine.memo import Memo
+from numseek.engine.query.parser import parse
+from numseek.engine.query.plan import Plan
+from numseek.engine.query.vocabulary import FUNCTION_WORDS
+from numseek.engine.search.buckets import Buckets
+from numseek.engine.search.request import Request
+from numseek.engine.search.run import Source
+from numseek.indexer import dictionary
+from numseek.indexer.errors import NumseekError
+from numseek.indexer.terms import folded, stem, terms
+
+MAX_SUGGESTIONS, MAX_TYPED = 100, 200
+
+_LAST_WORD = re.compile(r"[^\W_]*$")
+_TRIES = 3  # for each suggestion that is wanted
+_WITNESSES = 20
+_REMEMBERED = 4096
+
+
+def checked_typed(typed: object, k: int) -> str:
+    """What a caller typed, with single spaces."""
+    if not isinstance(typed, str):
+        raise NumseekError(f"suggest takes a string, not {type(typed).__name__}")
+    if k > MAX_SUGGESTIONS:
+        raise NumseekError(f"k must be at most {MAX_SUGGESTIONS}")
+    return re.sub(r"\s+", " ", typed.lstrip()) if len(typed) <= MAX_TYPED else ""
+
+
+def suggestions(source: Source, typed: str, request: Request) -> list[str]:
+    """The completions that have matches, the commonest first."""
+    scope = Scope(source.snapshot, request.where, source.findings)
+    known: Memo[tuple[str, int], list[str]] = scope.remembered("suggestions", partial(Memo, _REMEMBERED))
+    return list(known.get((typed, request.k), partial(_suggestions, source, scope, typed, request)))
+
+
+def _suggestions(source: Source, scope: Scope, typed: str, request: Request) -> list[str]:
+    untried, found = _completions(source, scope, typed, _TRIES * request.k), list[str]()
+    while untried and (lacking := request.k - len(found)):
+        batch, untried = untried[:lacking], untried[lacking:]
+        # On a cluster, one request then serves them all.
+        scope.tallies([entry for text in batch for entry in forms_of(text.rpartition(" ")[2]).tallied])
+        counts = scope.searcher.counts([_sure_matches(source, scope, text, request) for text in batch])
+        found += compress(batch, counts)
+    return found
+
+
+def _completions(source: Source, scope: Scope, typed: str, limit: int) -> list[str]:
+    """The words that most often go with the earlier ones: in titles and short fields, or else anywhere."""
+    last = _LAST_WORD.search(typed)
+    before, begun = (typed[: last.start()], folded(last[0])) if last else ("", "")
+    if not begun or (begun[0].isdecimal() and _plan(source, scope, typed).conditions):
+        return [typed.strip()] * any(map(str.isalnum, typed))  # "under $5" is not the start of "under $512gb"
+    earlier = words_of(_plan(source, scope, before).topic) if before.strip() else []
+    among = all_of(*(word.forms.having() for word in earlier if not word.text.isdecimal()))  # a year may be a column
+    counts, said = scope.starting(dictionary.WRITTEN + begun, among), set(terms(before))
+    # People ask for things in the plural.
+    commonest = heapq.nsmallest(2 * limit, counts, key=lambda word: (-counts[word] * (1 + word.endswith("s")), word))
+    words: dict[str, str] = {}
+    for word in commonest:
+        if stem(word) not in said and (_tells(word) or before.rstrip()[-1:].isdecimal()):
+            words.setdefault(dictionary.LABELLED + stem(word), word)
+    labelled = scope.tallies_among(among, list(words))
+    # Beside words from titles, one that a single description has is likely a slip.
+    kept = [entry for entry, word in words.items() if labelled[entry] or counts[word] > any(labelled.values())]
+    kept.sort(key=lambda entry: -min(labelled[entry], counts[words[entry]]))
+    return [typed + words[entry][len(begun) :] for entry in kept[:limit]]
+
+
+def _tells(word: str) -> bool:
+    """A small word or a letter makes no search of its own."""
+    return len(word) > 1 and word not in FUNCTION_WORDS
+
+
+def _plan(source: Source, scope: Scope, text: str) -> Plan:
+    return settled(parse(text, source.catalog.settings), scope, source.catalog)
+
+
+def _sure_matches(source: Source, scope: Scope, text: str, request: Request) -> Filter:
+    """The matches that need no vectors. A search finds these, and maybe more."""
+    plan = _plan(source, scope, text)
+    topic = topic_of(plan, scope, None, NO_TEXT, source.catalog.settings, NOTHING, passages=False)
+
+    def topic_facts() -> Array:
+        handles = scope.searcher.best(all_of(request.where, topic.filter), NO_TEXT, _WITNESSES)
+        return scope.searcher.candidates(handles, NO_TEXT).facts
+
+    return Buckets(fit(plan, source.catalog, topic_facts), topic, request).counted
