@@ -27,7 +27,7 @@ from numseek.indexer.records.names import listed
 from numseek.indexer.records.values import value_key
 
 # docs/nekg.md says how these were chosen.
-_NUMBERS = 0.8  # the similarity of text that one unit of mean NEKG distance costs
+_NUMBERS = 1.0  # the text's similarity falls by a factor of e for each such step of mean NEKG distance
 _FARTHEST = 1.5  # NEKG distance. Beyond it, one odd number would outweigh the rest
 _IN_TEXT = 0.3  # what a number in the text counts for, beside a column's
 _MOST_MEASURES, _MOST_READ, _LEADING = 8, 64, 3
@@ -71,7 +71,9 @@ def similar(source: Source, id_: str, plan: Plan, request: Request) -> Results:
     distance = _mean_distance(measures, compared)
     nearest = np.full(len(handles), -np.inf)
     np.maximum.at(nearest, candidates.passage_owners, text.relevance(candidates.cosines, candidates.bm25))
-    judged = judged.ranked_by(nearest - _NUMBERS * distance)._replace(numeric=1 - distance / _FARTHEST)
+    # A product, so that like numbers never make up for being another kind of thing.
+    closeness = np.exp(-distance / _NUMBERS)
+    judged = judged.ranked_by(np.minimum(nearest, nearest * closeness))._replace(numeric=closeness)
     page = judged.order(candidates.id_keys)
     if request.group_by:
         groups = groups_of(searcher, request.group_by, handles).take(page)
@@ -168,7 +170,7 @@ def _mean_distance(measures: _Measures, compared: Scored) -> Array:
         shared, gaps = ~np.isin(ruling.levels, (Level.WEAK, Level.UNSTATED)), np.minimum(ruling.gaps, _FARTHEST)
         if shared.any():
             total += weight * np.where(shared, gaps, gaps[shared].mean())
-    return total / max(sum(weights), 1.0)
+    return total / (sum(weights) or 1.0)
 
 
 def _differences(measures: _Measures, hit: Hit) -> tuple[Difference, ...]:

@@ -71,7 +71,7 @@ def _completions(source: Source, scope: Scope, typed: str, limit: int) -> list[s
     commonest = heapq.nsmallest(2 * limit, counts, key=lambda word: (-counts[word] * (1 + word.endswith("s")), word))
     words: dict[str, str] = {}
     for word in commonest:
-        if stem(word) not in said and (_tells(word) or before.rstrip()[-1:].isdecimal()):
+        if stem(word) not in said and _may_follow(before, word):
             words.setdefault(dictionary.LABELLED + stem(word), word)
     labelled = scope.tallies_among(among, list(words))
     # Beside words from titles, one that a single description has is likely a slip.
@@ -80,9 +80,10 @@ def _completions(source: Source, scope: Scope, typed: str, limit: int) -> list[s
     return [typed + words[entry][len(begun) :] for entry in kept[:limit]]
 
 
-def _tells(word: str) -> bool:
-    """A small word or a letter makes no search of its own."""
-    return len(word) > 1 and word not in FUNCTION_WORDS
+def _may_follow(before: str, word: str) -> bool:
+    """A small word asks for nothing. Nor does a unit's symbol, such as "oz", unless it follows a number."""
+    is_symbol = word.isalpha() and len(word) <= (2 if before else 1) and not forms_of(word).is_thing
+    return word not in FUNCTION_WORDS and (not is_symbol or before.rstrip()[-1:].isdecimal())
 
 
 def _plan(source: Source, scope: Scope, text: str) -> Plan:
