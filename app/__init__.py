@@ -7,7 +7,7 @@ from numseek.engine.index import Index
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.search.rerank import rerank
-from numseek.engine.search.results import Hit, Match, Results
+from numseek.engine.search.results import Difference, Hit, Match, Results
 from numseek.engine.search.second_look import second_look
 from numseek.indexer.document import Document
 from numseek.indexer.encoders.protocol import Encoder
@@ -17,11 +17,13 @@ from numseek.indexer.ingestion import AddReport
 from numseek.indexer.nekg.embedding import NEKG
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.settings import Settings
+from numseek.indexer.updates import UpdateReport
 
 __all__ = [
     "NEKG",
     "AddReport",
     "Condition",
+    "Difference",
     "Document",
     "Encoder",
     "Hit",
@@ -33,6 +35,7 @@ __all__ = [
     "Results",
     "Settings",
     "Sort",
+    "UpdateReport",
     "extract",
     "parse",
     "rerank",

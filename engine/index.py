@@ -23,25 +23,24 @@ from numseek.engine.search.run import Source, no_results, search_all, twice
 from numseek.engine.search.similar import similar, unknown_id
 from numseek.engine.search.suggestions import checked_typed, suggestions
 from numseek.engine.search.where import Where
+from numseek.engine.working_header import working_header
 from numseek.indexer.changes import Changes
 from numseek.indexer.document import Document
 from numseek.indexer.encoders.loading import load_encoder
 from numseek.indexer.encoders.protocol import Encoder
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.extraction import EXTRACTOR_VERSION
 from numseek.indexer.header import Header, StaleIndexWarning
 from numseek.indexer.identity import IndexEncoder, embedded_by
-from numseek.indexer.ingestion import AddReport, batches, ingest, require_dimensions, rewrite
+from numseek.indexer.ingestion import AddReport, batches, ingest, require_dimensions, rewrite, store
 from numseek.indexer.origins import Home, with_origins
+from numseek.indexer.records.losses import Replacements, refuse_feed
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
-from numseek.indexer.sources.records import to_documents
+from numseek.indexer.sources.records import Patch, to_documents, to_patches
 from numseek.indexer.sources.scope import Scope
-from numseek.indexer.terms import stemmer_name
+from numseek.indexer.updates import UpdateReport, Updates, gathered
 
 Progress = Callable[[int], None]
 
-# These change how documents are read. The other settings act only on queries.
-_READING_SETTINGS = ("locale", "dollar", "ton", "units", "extractor", "fields")
 # Opening does not read all of a large file, so the cause of these errors may be damage.
 _SIGNS_OF_DAMAGE = IndexError, ValueError, RuntimeError, MemoryError
 
@@ -87,7 +86,18 @@ class Index:
             records: Strings, dicts, documents or a DataFrame. They are read as a stream.
             progress: Called now and then with the number of records done.
         """
-        return self._add(to_documents(records, self.settings), progress)[0]
+        return self._add(to_documents(records, self.settings), progress, guard=refuse_feed)[0]
+
+    def update(self, records: Iterable[Any], *, progress: Progress | None = None) -> UpdateReport:
+        """Change some fields of stored documents, and keep the rest, in one atomic, durable commit.
+
+        Only a text that changes is embedded again. An unknown id is reported, and adds nothing.
+
+        Args:
+            records: Dicts or a DataFrame, each with an "id" and the fields to set. None clears a field.
+            progress: Called now and then with the number of records done.
+        """
+        return self._update(to_patches(records), progress)
 
     def delete(self, ids: Iterable[str] | str) -> int:
         """Remove documents in one atomic, durable commit, and say how many there were. Unknown ids are ignored."""
@@ -264,6 +274,9 @@ class Index:
         with self._backend.writer(renewed, rereading=True) as writer:
             stored = writer.scan()
             count = rewrite(embedded_by(revised, stored) if revised else stored, writer, progress or _quiet)
+            while ids := writer.overtaken():  # they may have been read with the old settings
+                stored = iter([batch] if (batch := list(writer.claim(ids).values())) else [])
+                rewrite(embedded_by(revised, stored) if revised else stored, writer)
             writer.commit()
         self._settings = chosen
         return count
@@ -305,7 +318,11 @@ class Index:
         return f"Index({self._backend.location!r})"
 
     def _add(
-        self, documents: Iterable[Document], progress: Progress | None, scope: Scope | None = None
+        self,
+        documents: Iterable[Document],
+        progress: Progress | None,
+        scope: Scope | None = None,
+        guard: Callable[[Replacements, Settings], None] | None = None,
     ) -> tuple[AddReport, Swept]:
         """`add`, and for `numseek index --sync` also remove what a scope's sources no longer hold."""
         stream = batches(documents)
@@ -316,12 +333,26 @@ class Index:
             return self._encoder.recorded(header).added_to() if opening else header
 
         with self._backend.writer(extended) as writer:
-            header, changes = writer.header, Changes(writer.lookup)
+            header = writer.header
+            changes = Changes(writer.lookup, lambda pairs: guard(pairs, header.settings) if guard else None)
             encoder, confirm = self._encoder.of(header), partial(self._encoder.confirmed, header)
             report = ingest(chain(opening, stream), changes, writer, encoder, progress or _quiet, confirm)
             swept = sweep(writer.scan(), changes.seen, scope, writer) if scope and scope.sync else Swept()
             writer.commit()
         return report, swept
+
+    def _update(self, patches: Iterable[Patch], progress: Progress | None) -> UpdateReport:
+        by_id = gathered(patches)
+        if not by_id or not len(self):
+            return UpdateReport(unknown=tuple(by_id))
+        with self._backend.writer(lambda stored: self._encoder.recorded(self._header(stored)).added_to()) as writer:
+            header, updates, ids = writer.header, Updates(by_id, writer), list(by_id)
+            encoder, confirm = self._encoder.of(header), partial(self._encoder.confirmed, header)
+            while ids:
+                store(updates.batches(ids), writer, encoder, progress or _quiet, confirm)
+                ids = writer.overtaken()
+            writer.commit()
+        return updates.report()
 
     def _overview(self, plan: Plan, where: Where | None = None, group_by: str | None = None) -> Overview:
         """For the search page."""
@@ -346,28 +377,7 @@ class Index:
         return NumseekError(f"there is no index at {location}. Create one with: numseek index FILE --index {location}")
 
     def _header(self, stored: Header | None) -> Header:
-        """The header to work with, given the stored one. Raises if the caller's encoder or settings don't fit it."""
-        settings = self._settings
-        if stored is None:
-            encoder = self._encoder.for_new_index()
-            return Header(
-                settings=settings or DEFAULT_SETTINGS,
-                encoder=encoder.name,
-                loadable=encoder.loadable,
-                dimensions=0,
-                extractor_version=EXTRACTOR_VERSION,
-                stemmers=stemmer_name(),
-            )
-        stored = self._encoder.matched(stored)
-        if settings is None or settings == stored.settings:
-            return stored
-        for name in _READING_SETTINGS:
-            if getattr(settings, name) != getattr(stored.settings, name):
-                raise NumseekError(
-                    f"the index {self._backend.location} was read with {name}={stored.settings.to_dict()[name]!r}. "
-                    "To change that, use Index.reread(settings) or `numseek reread`."
-                )
-        return replace(stored, settings=settings)
+        return working_header(stored, self._settings, self._encoder, self._backend.location)
 
     def _source(self, snapshot: Snapshot, header: Header) -> Source:
         """What searches of a snapshot share. The vectors of words outlast it, unless the header changes."""

@@ -12,6 +12,7 @@ from numseek.indexer.origins import joined_origins, origins_of, same_content, wi
 from numseek.indexer.terms import key_of
 
 Lookup = Callable[[Sequence[str]], dict[str, Embedded]]
+Guard = Callable[[list[tuple[Document, Document]]], None]
 
 
 class IdSet:
@@ -33,12 +34,15 @@ class IdSet:
 
 
 class Changes:
-    """One run's account. `lookup` gives what the index held before it, and `seen` has every id that it has read."""
+    """One run's account. `lookup` gives what the index held before it, and `seen` has every id that it has read.
 
-    def __init__(self, lookup: Lookup) -> None:
+    `guard` is shown each batch's documents that have a stored one, and may refuse.
+    """
+
+    def __init__(self, lookup: Lookup, guard: Guard = lambda pairs: None) -> None:
         self.read = 0
         self.seen = IdSet()
-        self._lookup = lookup
+        self._lookup, self._guard = lookup, guard
         self.added = self.replaced = self.unchanged = 0
         self.duplicates: dict[str, None] = {}
         self._first_units = IdSet()  # the `id_with_units` of each record that took a content id
@@ -54,6 +58,7 @@ class Changes:
                 if same_content(earlier, document):
                     document = with_origins(document, joined_origins(earlier, document))
             latest[document.id] = document
+        self._guard([(new, old.document) for new in latest.values() if (old := stored.get(new.id))])
         changed = []
         for document, repeated in zip(latest.values(), self.seen.holds(list(latest)), strict=True):
             old = stored.get(document.id)

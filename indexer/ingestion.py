@@ -21,6 +21,8 @@ from numseek.indexer.passages import Span, split_passages
 
 Vectors = NDArray[np.float32]
 Progress = Callable[[int], None]
+# The documents to write, each with the stored one that it replaces, and how many records have been read.
+Sifted = tuple[list[tuple[Document, Embedded | None]], int]
 
 BATCH_DOCUMENTS = 512
 _BATCH_CHARACTERS = 500_000
@@ -38,8 +40,16 @@ class Writer(Protocol):
         """Those of the documents that the index held before this change."""
         ...
 
+    def claim(self, ids: Sequence[str]) -> dict[str, Embedded]:
+        """As `lookup`, for documents that will be written back. That never undoes what another writer did since."""
+        ...
+
+    def overtaken(self) -> list[str]:
+        """The ids that were not written back because another writer came first, since the last call."""
+        ...
+
     def scan(self) -> Iterator[list[Embedded]]:
-        """Every document that it held, in batches. Writing one back never undoes what another writer did since."""
+        """Every document that it held, in batches. Each batch is claimed until the next is taken."""
         ...
 
     def encode(self, texts: Sequence[str], encoder: CheckedEncoder) -> Vectors:
@@ -98,6 +108,18 @@ def ingest(
     progress: Progress,
     confirm_encoder: Callable[[], object] = lambda: None,
 ) -> AddReport:
+    """Write those of some batches of documents that are new or changed."""
+    store(((changes.sift(batch), changes.read) for batch in source), writer, encoder, progress, confirm_encoder)
+    return AddReport(changes.added, changes.replaced, changes.unchanged, tuple(changes.duplicates))
+
+
+def store(
+    source: Iterable[Sifted],
+    writer: Writer,
+    encoder: CheckedEncoder,
+    progress: Progress,
+    confirm_encoder: Callable[[], object],
+) -> None:
     """Write batches of documents, embedding only the passages that the index does not hold.
 
     `confirm_encoder` is called before anything is embedded, and may refuse.
@@ -117,8 +139,7 @@ def ingest(
         progress(done)
 
     try:
-        for batch in source:
-            changed = changes.sift(batch)
+        for changed, done in source:
             documents = [document for document, _ in changed]
             spans = [_spans(document, old, encoder) for document, old in changed]
             known = _vectors_by_text(old for _, old in changed if old)
@@ -128,11 +149,10 @@ def ingest(
                 embed = pool.submit(embed).result
             analyses = [_analyse(*pair, writer.header) for pair in zip(documents, spans, strict=True)]
             finish_previous()
-            finish_previous = partial(finish, analyses, embed, changes.read)
+            finish_previous = partial(finish, analyses, embed, done)
         finish_previous()
     finally:
         pool.shutdown(cancel_futures=True)
-    return AddReport(changes.added, changes.replaced, changes.unchanged, tuple(changes.duplicates))
 
 
 def rewrite(source: Iterable[list[Embedded]], writer: Writer, progress: Progress = lambda done: None) -> int:

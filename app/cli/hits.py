@@ -12,6 +12,7 @@ from numseek.cli.terminal import printable
 from numseek.engine.query.plan import Plan
 from numseek.engine.query.wording import describe_amount
 from numseek.engine.search.citations import lacking
+from numseek.engine.search.ranges import describe_ranges
 from numseek.engine.search.results import Hit, Match, Results
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
@@ -50,6 +51,8 @@ def show_results(
         console.print(f"      {_total(results, counted, on_topic)}", style="dim")
     for name, counts in results.facets.items():
         console.print(Text.assemble(("Facet ", "bold"), printable(f"{name}: {_counts(counts)}")))
+    for name, ranges in results.ranges.items():
+        console.print(Text.assemble(("Range ", "bold"), printable(f"{name}: {describe_ranges(ranges)}")))
     if not results:
         console.print("\nNo hits.")
     section = ""
@@ -130,6 +133,8 @@ def _lines(hit: Hit, plan: Plan, explain: bool) -> Iterator[Text]:
         if explain and match.why:
             reasons = ", ".join(f"{name} {weight:+.1f}" for name, weight in match.why.items())
             yield Text(f"  link {sum(match.why.values()):+.1f}: {reasons}", "dim")
+    if hit.differences:
+        yield Text(printable("; ".join(map(str, hit.differences))), "cyan")
     if hit.sorted_by:
         yield Text(printable(f"↕ {hit.sorted_by.text}{_elsewhere(hit, hit.sorted_by)}"), "cyan")
     if explain:

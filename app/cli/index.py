@@ -15,6 +15,7 @@ from numseek.indexer.settings import Settings
 
 if TYPE_CHECKING:
     from numseek.indexer.sources.reader import FileReport, Reader
+    from numseek.indexer.updates import UpdateReport
 
 _FORMATS = (
     "csv",
@@ -74,6 +75,8 @@ def _encoding(context: click.Context, parameter: click.Parameter, value: str | N
 )
 @click.option("--device", metavar="NAME", help="Where to run the model, such as cuda.")
 @click.option("--sync", is_flag=True, help="Also remove the documents that these files and folders no longer hold.")
+@click.option("--update", is_flag=True, help="Change only these columns of the records with these ids.")
+@click.option("--replace", is_flag=True, help="Replace records even with ones that have only a few of their columns.")
 @click.option("--skip-bad", is_flag=True, help="Leave bad records out and list them, in place of stopping.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.option(
@@ -100,6 +103,8 @@ def index_command(
     device: str | None,
     as_json: bool,
     sync: bool,
+    update: bool,
+    replace: bool,
     content_ids: bool,
     settings: Settings | None,
     **choices: Any,
@@ -112,17 +117,22 @@ def index_command(
 
     \b
       numseek index products.csv --index shop.idx
+      numseek index prices.csv --index shop.idx --update
       numseek index reports/ notes.md --index work.idx --sync
       numseek index jobs.jsonl.gz --id ref --text title --text summary --index jobs.idx
     """
     from numseek.engine.backends.opening import folder_of
     from numseek.engine.index import Index
+    from numseek.indexer.records.losses import refuse_few_columns
     from numseek.indexer.records.meanings import unknown_fields
+    from numseek.indexer.sources.feeds import FeedReader
     from numseek.indexer.sources.reader import Reader
     from numseek.indexer.sources.source import ReadOptions
 
     if content_ids and choices["id_field"]:
         raise click.UsageError("give --id or --content-ids, not both")
+    if update and (sync or replace or content_ids or choices["text_fields"]):
+        raise click.UsageError("--update goes with none of --sync, --replace, --content-ids and --text")
     if choices["format"] == "tsv":
         choices |= {"format": "csv", "delimiter": choices["delimiter"] or "\t"}
     bar = progress_bar()
@@ -131,21 +141,33 @@ def index_command(
         bar.console.print(printable(note), soft_wrap=True)
 
     options = ReadOptions(**choices)
-    reader = Reader(paths, options, index=folder_of(location), on_note=tell, sync=sync, content_ids=content_ids)
+    reader = (FeedReader if update else Reader)(
+        paths, options, index=folder_of(location), on_note=tell, sync=sync, content_ids=content_ids
+    )
     meant = list(settings.fields) if settings else []
     if settings:
         with Index(location) as index:
             settings = laid_over(index.settings, settings)
-    with Index(location, settings=settings, encoder=model, device=device) as index, bar:
+    with Index(location, create=not update, settings=settings, encoder=model, device=device) as index, bar:
         reader.options = dataclasses.replace(reader.options, settings=index.settings)
         task = bar.add_task("Indexing", total=None)
+        if isinstance(reader, FeedReader):
+            updated = index._update(
+                reader.patches(index._existing().lookup), lambda done: bar.update(task, completed=done)
+            )
+            bar.stop()
+            _tell_update(updated, reader, location, len(index), as_json=as_json)
+            return
         documents = reader.documents(index._holdings())
         first = list(islice(documents, 1))
         if not first and not (sync and len(index)):
             _list_skipped(reader)
             raise NumseekError(f"no documents were found in {', '.join(paths)}")
         bar.update(task, total=reader.estimate_total())
-        report, swept = index._add(chain(first, documents), lambda done: bar.update(task, completed=done), reader.scope)
+        guard = None if replace else refuse_few_columns
+        report, swept = index._add(
+            chain(first, documents), lambda done: bar.update(task, completed=done), reader.scope, guard
+        )
         size = len(index)
 
     duplicates = reader.places(report.duplicates)
@@ -171,6 +193,21 @@ def index_command(
     done = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what in ("added", "removed"))
     skipped = f", {reader.skipped_count:,} skipped" if reader.skipped_count else ""
     click.echo(printable(f"{done}{skipped}. {location} has {_counted(size, 'document')}."))
+
+
+def _tell_update(report: "UpdateReport", reader: "Reader", location: str, size: int, *, as_json: bool) -> None:
+    _list_skipped(reader)
+    if report.unknown:
+        click.echo(f"{_counted(len(report.unknown), 'unknown id')}, for which nothing was added:", err=True)
+        _print_some(list(report.unknown), len(report.unknown), indent="  ", err=True)
+    if as_json:
+        problems = {"skipped": reader.skipped_count, "bad_records": reader.skipped, "notes": reader.notes}
+        print_json({"index": location, "documents": size, **dataclasses.asdict(report), **problems})
+    else:
+        done = f"{report.updated:,} updated, {report.unchanged:,} unchanged, {len(report.unknown):,} unknown"
+        click.echo(printable(f"{done}. {location} has {_counted(size, 'document')}."))
+    if not report.updated and not report.unchanged:
+        raise NumseekError("no record had the id of a document in the index")
 
 
 def _counted(count: int, noun: str) -> str:

@@ -16,6 +16,8 @@ COMMANDS = {
     "demo": "demo",
     "index": "index",
     "search": "search",
+    "similar": "search",
+    "suggest": "search",
     "extract": "reading",
     "parse": "reading",
     "serve": "serve",

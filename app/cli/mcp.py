@@ -11,10 +11,11 @@ from numseek.indexer.errors import require
 
 @click.command("mcp")
 @index_option
-def mcp_command(location: str) -> None:
+@click.option("--writable", is_flag=True, help="Also offer a tool that changes the fields of stored documents.")
+def mcp_command(location: str, writable: bool) -> None:
     """Let a language model search an index, over the Model Context Protocol.
 
-    An MCP client starts this command, and talks to it on standard input and output. Nothing can change the index.
+    An MCP client starts this command, and talks to it on standard input and output. By default it only reads.
 
     \b
       numseek mcp --index reports.idx
@@ -23,4 +24,4 @@ def mcp_command(location: str) -> None:
     from numseek.mcp_server import create_server
 
     with Index(location, create=False) as index, suppress(KeyboardInterrupt):
-        create_server(index).run("stdio")
+        create_server(index, writable=writable).run("stdio")

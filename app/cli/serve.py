@@ -1,6 +1,7 @@
 """`numseek serve`."""
 
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -15,9 +16,20 @@ from numseek.indexer.errors import NumseekError, require
 
 TOKEN_VARIABLE = "NUMSEEK_TOKEN"
 
+_ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://(?:[a-z0-9_.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?")
+_USUAL_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
+
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="The port. 0 takes any free one."
 )
+
+
+def _origins(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    """As browsers write them."""
+    origins = [_USUAL_PORT.sub(r"\1\2", each.lower().removesuffix("/")) for each in given]
+    if wrong := [each for each in origins if not _ORIGIN.fullmatch(each)]:
+        raise click.BadParameter(f"{wrong[0]!r} is not an origin, such as https://shop.example, or * for every site")
+    return origins
 
 
 @click.command("serve")
@@ -36,8 +48,18 @@ port_option = click.option(
     metavar="NAME",
     help="A name that requests may use besides localhost, such as a reverse proxy's. Repeat it for more.",
 )
-@click.option("--writable", is_flag=True, help=f"Allow adding and deleting, with the bearer token in {TOKEN_VARIABLE}.")
-def serve_command(location: str, port: int, host: str, names: tuple[str, ...], writable: bool) -> None:
+@click.option(
+    "--allow-origin",
+    "origins",
+    multiple=True,
+    callback=_origins,
+    metavar="URL",
+    help="A site whose pages may read the whole index (CORS), such as https://shop.example. Repeat it for more.",
+)
+@click.option("--writable", is_flag=True, help=f"Allow changes, with the bearer token in {TOKEN_VARIABLE}.")
+def serve_command(
+    location: str, port: int, host: str, names: tuple[str, ...], origins: list[str], writable: bool
+) -> None:
     """Serve a search page and an HTTP API.
 
     The page is at /, and the API is described at /docs. Other processes' commits show up without a restart.
@@ -49,7 +71,7 @@ def serve_command(location: str, port: int, host: str, names: tuple[str, ...], w
     require_server()
     token = _token() if writable else None
     with Index(location, create=writable) as index:
-        serve(index, port, host=host, names=names, token=token)
+        serve(index, port, host=host, names=names, origins=origins, token=token)
 
 
 def require_server() -> None:
@@ -64,6 +86,7 @@ def serve(
     *,
     host: str = "127.0.0.1",
     names: Sequence[str] = (),
+    origins: Sequence[str] = (),
     token: str | None = None,
     examples: Sequence[str] = (),
     open_browser: bool = False,
@@ -78,7 +101,7 @@ def serve(
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         local, url = is_loopback(listener.getsockname()[0]), url_of(listener)
         hosts = [host, *names] if local or names else None
-        server = server_for(create_app(index, token=token, hosts=hosts, examples=examples))
+        server = server_for(create_app(index, token=token, hosts=hosts, examples=examples, origins=origins))
         index.search("tent under 2 kg")  # loads the encoder, or fails now and not at the first request
         if not local:
             click.echo(f"Anyone who can reach {printable(host)} can read this index, over plain HTTP.", err=True)

@@ -8,6 +8,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from numseek.engine.index import Index
@@ -20,9 +21,17 @@ from numseek.server.workers import Workers
 
 
 def create_app(
-    index: Index, *, token: str | None = None, hosts: Collection[str] | None = (), examples: Sequence[str] = ()
+    index: Index,
+    *,
+    token: str | None = None,
+    hosts: Collection[str] | None = (),
+    examples: Sequence[str] = (),
+    origins: Sequence[str] = (),
 ) -> ASGIApp:
-    """`token` and `hosts` are the guard's. `examples` are queries for the page, which otherwise makes its own."""
+    """`token` and `hosts` are the guard's. `examples` are queries for the page, which otherwise makes its own.
+
+    `origins` are the sites whose pages may read the answers. None of them may send the token.
+    """
     workers = Workers()
 
     @asynccontextmanager
@@ -61,7 +70,9 @@ def create_app(
     async def crashed(request: Request, error: Exception) -> Response:
         return failure(500, "an internal error; the server's log has the details")
 
-    return Guard(app, hosts, token)
+    guarded = Guard(app, hosts, token)
+    # Outermost, so that a page can read why it was refused.
+    return CORSMiddleware(guarded, origins, ("GET", "POST"), expose_headers=["Retry-After"]) if origins else guarded
 
 
 def _is_readable(index: Index) -> bool:

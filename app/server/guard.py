@@ -60,7 +60,7 @@ class Guard:
             await send(message)
 
         headers = Headers(scope=scope)
-        writes = scope["method"] in ("POST", "DELETE") and scope["path"].startswith("/documents")
+        writes = scope["method"] in ("POST", "PATCH", "DELETE") and scope["path"].startswith("/documents")
         limit = MAX_DOCUMENTS_BYTES if writes else MAX_QUERY_BYTES
         try:
             self._check_host(headers.get("host", ""))
@@ -73,7 +73,7 @@ class Guard:
         except HTTPException as refusal:
             await failure(refusal.status_code, refusal.detail, refusal.headers)(scope, receive, send_with_headers)
             return
-        if scope["method"] == "POST":
+        if scope["method"] in ("POST", "PATCH"):
             # Every body is JSON, whatever `curl -d` calls it. No cookie has authority, so a form gains nothing.
             others = [header for header in scope["headers"] if header[0] != b"content-type"]
             scope = {**scope, "headers": [*others, (b"content-type", b"application/json")]}
@@ -87,7 +87,7 @@ class Guard:
 
     def _check_token(self, header: str) -> None:
         if not self._token:
-            raise HTTPException(403, "this server is read-only; to add and delete, start it with --writable")
+            raise HTTPException(403, "this server is read-only; to change the index, start it with --writable")
         scheme, _, token = header.partition(" ")
         if scheme.lower() != "bearer" or not hmac.compare_digest(token.strip().encode("latin-1"), self._token):
             message = "send the server's token in the header Authorization: Bearer TOKEN"

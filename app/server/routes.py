@@ -14,6 +14,7 @@ from numseek.indexer.document import Document
 from numseek.indexer.ingestion import AddReport
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.hidden import shown
+from numseek.indexer.updates import UpdateReport
 from numseek.server.responses import reply
 from numseek.server.schemas import (
     Deleted,
@@ -96,6 +97,25 @@ def api_routes(index: Index, workers: Workers, *, writable: bool) -> APIRouter:
     async def add_documents(records: Annotated[list[Any], Body(examples=[_RECORDS])]) -> Response:
         """Add a list of records or strings in one atomic commit. A known id is replaced."""
         return reply(asdict(await workers.write(lambda: index.add(records))))
+
+    @router.patch("/documents", response_model=UpdateReport, dependencies=_NEEDS_TOKEN)
+    async def update_documents(
+        records: Annotated[list[Any], Body(examples=[[{"id": "a1", "price": 899}]])],
+    ) -> Response:
+        """Change some fields of each record, and keep the rest, in one atomic commit. Unknown ids are listed."""
+        return reply(asdict(await workers.write(lambda: index.update(records))))
+
+    @router.patch("/documents/{id:any_text}", response_model=UpdateReport, dependencies=_NEEDS_TOKEN)
+    async def update_document(
+        id: DocumentId, fields: Annotated[dict[str, Any], Body(examples=[{"price": 899}])]
+    ) -> Response:
+        """Change some fields of one document."""
+        if str(fields.get("id", id)) != id:
+            raise HTTPException(400, "the body has another id than the path, and an id cannot be changed")
+        report = await workers.write(lambda: index.update([{**fields, "id": id}]))
+        if report.unknown:
+            raise HTTPException(404, str(unknown_id(id)))
+        return reply(asdict(report))
 
     @router.delete("/documents/{id:any_text}", response_model=Deleted, dependencies=_NEEDS_TOKEN)
     async def delete_document(id: DocumentId) -> Response:

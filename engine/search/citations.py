@@ -135,6 +135,8 @@ def _findings(hit: "Hit", plan: Plan) -> list[str]:
         lines.append(f"Likely answer: {_stated(hit.answer)}.")
     if hit.sorted_by:
         lines.append(f"Ranked by: {_stated(hit.sorted_by)}.")
+    if hit.differences:
+        lines.append(f"Compared: {'; '.join(one_line(str(each)) for each in hit.differences)}.")
     return lines
 
 

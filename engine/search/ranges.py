@@ -12,6 +12,7 @@ from numseek.engine.backends.filters import Filter, HasNumber, Judged, all_of, n
 from numseek.engine.backends.link import distinct
 from numseek.engine.backends.protocol import NO_TEXT, Array, Searcher
 from numseek.engine.conditions.planner import Sorting
+from numseek.engine.query.wording import describe_amount
 from numseek.engine.search.counting import groups_of
 from numseek.engine.search.distribution import calendar_edges, round_edges
 from numseek.engine.search.field_names import showing
@@ -77,6 +78,16 @@ def measure_ranges(
     below = [Judged(rising, min(nextafter(end - abs(end) * _NOISE, -inf), _LARGEST)) for end in _bounded(ends)]
     counts = counted.counts([all_of(high, none_of(low)) for low, high in pairwise(below)])
     return _ranges(edges, counts, rising.unit.name)
+
+
+def describe_ranges(ranges: Sequence[Range]) -> str:
+    """On one line: "$0 to $50 (12), $50 to $100 (3)"."""
+
+    def end(edge: float | str | None, unit: str | None) -> str:
+        return "…" if edge is None else edge if isinstance(edge, str) else describe_amount(edge, unit)
+
+    parts = [f"{end(own['low'], own['unit'])} to {end(own['high'], own['unit'])} ({own['count']:,})" for own in ranges]
+    return ", ".join(parts) or "none"
 
 
 def _bounded(values: Sequence[float] | Array) -> list[float]:

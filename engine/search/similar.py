@@ -143,7 +143,7 @@ def _describes(quantity: Quantity) -> bool:
 
 def _value(quantity: Quantity | None) -> tuple[object, ...] | None:
     """A column's number may stand in the text too. Two counts without a noun are equal only by chance."""
-    return quantity and (quantity.low, quantity.high, quantity.unit or quantity.attribute)
+    return (quantity.low, quantity.high, quantity.unit or quantity.attribute) if quantity else None
 
 
 def _middle(stated: Quantity | Match) -> float:

@@ -164,7 +164,7 @@ class Reader:
             report.is_one_document = True
             keying = Keying(None, "whole file")
         else:
-            sample += _take_records(rows)
+            sample += take_records(rows)
             records = [row.value for row in sample if isinstance(row.value, dict)]
             self._check_chosen_fields(source, records)
             keying = keys.choose(source, file, records)
@@ -234,7 +234,7 @@ def _mapped(source: Source, file: str | None, keying: Keying, record: Any, varia
     return mapped
 
 
-def _take_records(rows: Iterator[Row]) -> list[Row]:
+def take_records(rows: Iterator[Row]) -> list[Row]:
     """The next records, or fewer if they are large."""
     sample, characters = [], 0
     for row in islice(rows, _SAMPLE_RECORDS):

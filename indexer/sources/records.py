@@ -16,6 +16,8 @@ from numseek.indexer.records.variants import Variants
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 from numseek.indexer.sources.values import as_mapping, plain_record
 
+Patch = tuple[str, dict[str, Any]]  # an id, and the fields to set
+
 
 class Mapped(NamedTuple):
     """A document, and the fields of its record that gave its id, its text and its title, and that it took over."""
@@ -36,11 +38,30 @@ def to_documents(records: Any, settings: Settings = DEFAULT_SETTINGS) -> Iterato
     for position, record in enumerate(_each(records), 1):
         try:
             if isinstance(record, Document):
-                yield _checked(record)
+                yield checked_document(record)
             elif mapped := map_row(record, variants, settings=settings):
                 yield mapped.document
         except NumseekError as error:
             raise NumseekError(f"record {position}: {error}") from None
+
+
+def to_patches(records: Any) -> Iterator[Patch]:
+    """The same for records that have an id and some fields."""
+    for position, record in enumerate(_each(records), 1):
+        try:
+            yield patch_of(record.to_dict() if isinstance(record, Document) else record)
+        except NumseekError as error:
+            raise NumseekError(f"record {position}: {error}") from None
+
+
+def patch_of(record: Any, id_field: str | None = None) -> Patch:
+    """A record's id, and its other fields."""
+    fields = _fields_of(record)
+    names = [find_field(fields, id_field)] if id_field else _conventional_names(tuple(fields))[0]
+    name = next((name for name in names if name and fields[name] is not None), None)
+    if name is None:
+        raise NumseekError(f"it has no {id_field or 'id'!r} to say which document to change")
+    return _as_id(fields.pop(name)), fields
 
 
 def map_row(record: Any, variants: Variants, **choices: Any) -> Mapped | None:
@@ -101,7 +122,8 @@ def _map_fields(
         shown = {name: value for name, value in without_hidden(fields).items() if name != id_name}
         text, names, title = text_of(shown, settings)
         if not names and not _may_lack_text(fields, id_name, allow_blank):
-            raise NumseekError(f"it has no text; its fields are {list_names(fields)}")
+            hint = " (to change only these in stored records, use Index.update, PATCH or --update)" * bool(id_name)
+            raise NumseekError(f"it has no text; its fields are {list_names(fields)}{hint}")
 
     document_id = content_id(own) if id_name is None else _as_id(fields[id_name])
     for name in own_ids:
@@ -156,7 +178,8 @@ def _each(records: Any) -> Iterator[Any]:
         raise NumseekError(f"expected strings, dicts or a DataFrame, but found a {type(records).__name__}")
 
 
-def _checked(document: Document) -> Document:
+def checked_document(document: Document) -> Document:
+    """The same with plain values. Raises if it passes a limit."""
     if not isinstance(document.text, str) or not isinstance(document.fields, Mapping):
         raise NumseekError("a Document's text must be a string, and its fields a dict")
     # One record, so that they count together against the limits. No field has these names.

@@ -54,6 +54,12 @@ class SegmentWriter:
         """Those of the documents that the index held before this change."""
         return self._base.lookup(ids)
 
+    claim = lookup
+
+    def overtaken(self) -> list[str]:
+        """There are none, since the lock keeps other writers out."""
+        return []
+
     def scan(self) -> Iterator[list[Embedded]]:
         """Every document that it held."""
         return self._base.scan()

@@ -35,10 +35,14 @@ def deleting(id_: str) -> Action:
 
 
 class Bulk:
-    """`rejected` has the cluster's reason for each id whose latest action it would not take."""
+    """`rejected` has the cluster's reason for each id whose latest action it would not take.
+
+    `overtaken` has the ids whose action named a version that is no longer the latest.
+    """
 
     def __init__(self, client: Client) -> None:
         self.rejected: dict[str, str] = {}
+        self.overtaken: list[str] = []
         self.deleted = 0
         self._client = client
 
@@ -67,6 +71,7 @@ class Bulk:
             (outcome,) = item.values()
             if "error" not in outcome or outcome["status"] == _CONFLICT:
                 self.rejected.pop(action.id, None)
+                self.overtaken += [action.id] * (outcome["status"] == _CONFLICT)
                 self.deleted += outcome.get("result") == "deleted"
                 continue
             reason = client.reason(outcome["error"])

@@ -17,13 +17,15 @@ _BATCH_PASSAGES = 2_000
 
 def lookup(client: Client, ids: Sequence[str]) -> dict[str, Embedded]:
     """Those of the documents that are in the index."""
-    found = {}
+    return {item.document.id: item for item in map(embedded_of, hits_with(client, ids))}
+
+
+def hits_with(client: Client, ids: Sequence[str]) -> Iterator[Json]:
+    """Their hits, each with its version."""
     for start in range(0, len(ids), BATCH_DOCUMENTS):
         wanted = list(map(stored_id, ids[start : start + BATCH_DOCUMENTS]))
         body = {"query": {"ids": {"values": wanted}}, "size": len(wanted), "docvalue_fields": ["spans", "vectors"]}
-        for item in map(embedded_of, client.search(body | WITH_SOURCE)["hits"]["hits"]):
-            found[item.document.id] = item
-    return found
+        yield from client.search(body | WITH_SOURCE | {"seq_no_primary_term": True})["hits"]["hits"]
 
 
 def pages(client: Client, body: Json, limit: float = float("inf"), page: int = PAGE) -> Iterator[Json]:

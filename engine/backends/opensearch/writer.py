@@ -21,6 +21,7 @@ from numseek.indexer.header import Header
 from numseek.indexer.ingestion import require_dimensions
 
 _MAX_REJECTED = 100  # beyond this the fault is the cluster's, and going on would only make the list longer
+_MAX_ROUNDS = 50
 
 
 class ClusterWriter:
@@ -38,7 +39,8 @@ class ClusterWriter:
             self._refresh()
             if not rereading and (state := read_state(client)):
                 state.require_current(client.address.location)
-        self._scanned: dict[str, Json] = {}
+        self._claimed: dict[str, Json] = {}
+        self._rounds = 0
         # The cluster indexes one batch while this process reads the next.
         self._sender = ThreadPoolExecutor(1)
         self._sending: Future[None] | None = None
@@ -53,13 +55,26 @@ class ClusterWriter:
         """Those of the documents that the index holds."""
         return reading.lookup(self._client, ids) if self._base else {}
 
+    def claim(self, ids: Sequence[str]) -> dict[str, Embedded]:
+        """The same, for documents that will be written back only over the versions that were read."""
+        return self._claim(reading.hits_with(self._client, ids)) if self._base else {}
+
+    def overtaken(self) -> list[str]:
+        """The ids that another writer changed between their claim and their write. Its changes are then visible."""
+        self._finish_sending()
+        ids, self._bulk.overtaken = self._bulk.overtaken, []
+        self._rounds += 1
+        if ids and self._rounds > _MAX_ROUNDS:
+            raise NumseekError(f"other writers keep changing {ids[0][:100]!r}. The rest is stored; run this again.")
+        if ids:
+            self._refresh()
+        return ids
+
     def scan(self) -> Iterator[list[Embedded]]:
-        """Every document. One that is written back before the next batch is taken undoes no other writer's change."""
+        """Every document. Each batch is claimed until the next is taken."""
         for hits in reading.scan(self._client, ["spans", "vectors"]) if self._base else ():
-            batch = list(map(embedded_of, hits))
-            self._scanned = {item.document.id: reading.version_of(hit) for item, hit in zip(batch, hits, strict=True)}
-            yield batch
-        self._scanned = {}
+            yield list(self._claim(hits).values())
+            self._claimed = {}
 
     def encode(self, texts: Sequence[str], encoder: CheckedEncoder) -> Vectors:
         """The passages' vectors. An interrupted run resumes from the documents that it stored."""
@@ -76,7 +91,7 @@ class ClusterWriter:
             self._format = schema.FORMAT_VERSION
         parts = np.split(vectors, np.cumsum([len(analysis.spans) for analysis in analyses])[:-1])
         actions = [
-            bulk.indexing(analysis.record.id, to_source(analysis, own), self._scanned.get(analysis.record.id, {}))
+            bulk.indexing(analysis.record.id, to_source(analysis, own), self._claimed.pop(analysis.record.id, {}))
             for analysis, own in zip(analyses, parts, strict=True)
         ]
         self._finish_sending()
@@ -102,6 +117,13 @@ class ClusterWriter:
         self._refresh()
         if self._bulk.rejected:
             raise self._rejections("The rest of the change is stored.")
+
+    def _claim(self, hits: Iterable[Json]) -> dict[str, Embedded]:
+        found = {}
+        for hit in hits:
+            item = embedded_of(hit)
+            found[item.document.id], self._claimed[item.document.id] = item, reading.version_of(hit)
+        return found
 
     def _send(self, actions: Iterable[bulk.Action]) -> None:
         try:
