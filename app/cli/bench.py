@@ -42,12 +42,6 @@ def _count_option(name: str, default: int, least: int, about: str) -> Callable[[
 )
 @click.option("--cluster", metavar="URL", help="An OpenSearch cluster for `cluster`, which makes indexes on it.")
 @click.option(
-    "--release",
-    type=click.Path(exists=True, dir_okay=False, executable=True, resolve_path=True, path_type=Path),
-    metavar="PROGRAM",
-    help="The `numseek` program of another release, for `batch` to compare with.",
-)
-@click.option(
     "--work", type=_FOLDER, help="Keep the built indexes here, for later runs.  [default: a temporary folder]"
 )
 @click.option("--out", type=_FOLDER, help="Write bench.json and the plots here.")
@@ -61,7 +55,7 @@ def bench_command(names: tuple[str, ...], work: Path | None, out: Path | None, a
       extraction  reading quantities, beside quantulum3
       parsing     parsing a query, beside encoding it
       indexing    `numseek index`, beside sentence-transformers only encoding
-      search      filtered search with stand-in vectors, beside LanceDB
+      search      filtered search with stand-in vectors, beside Qdrant Edge
       recall      the same with real embeddings
       facets      facets, groups and an on-topic total, beside a plain search
       cold        a cold `numseek search`, beside importing torch

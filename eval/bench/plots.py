@@ -5,7 +5,7 @@ from pathlib import Path
 from numseek.eval.bench.report import Report
 from numseek.indexer.errors import require
 
-_SYSTEMS = (("LanceDB", "LanceDB ms", "LanceDB p95", "tab:gray"), ("numseek", "ms", "p95", "tab:blue"))
+_SYSTEMS = (("Qdrant Edge", "Qdrant ms", "Qdrant p95", "tab:gray"), ("numseek", "ms", "p95", "tab:blue"))
 
 
 def plot_latency(report: Report, path: Path) -> None:

@@ -31,7 +31,7 @@ def cold(setup: Setup) -> Report:
     rounds = [[probes.timed(command)[0] for command in commands.values()] for _ in range(starts)]
     times = dict(zip(commands, map(median, zip(*rounds, strict=True)), strict=True))
     torch, *ours = times.values()
-    target = Target("share of the time to import torch, at worst", max(ours) / torch, "at most", 1)
+    target = Target("share of the time to import torch, at worst", max(ours) / torch, "at most", 0.4)
     rows = [{"command": name, "seconds": seconds} for name, seconds in times.items()]
     return Report(f"The median of {starts} new processes, with the files in the system's cache.", rows, [target])
 

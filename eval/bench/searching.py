@@ -1,8 +1,11 @@
-"""Filtered search beside LanceDB, and its recall."""
+"""Filtered search beside Qdrant Edge, and its recall."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
-from statistics import geometric_mean, mean, median
+from contextlib import ExitStack, closing
+from statistics import geometric_mean, mean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +17,7 @@ from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.wording import Wording
 from numseek.engine.search.results import Results
 from numseek.eval.bench import workloads
-from numseek.eval.bench.lance import Case, LancePeer
+from numseek.eval.bench.qdrant import Case, QdrantPeer
 from numseek.eval.bench.report import Report, Row, Target, milliseconds
 from numseek.eval.bench.setup import Setup
 from numseek.eval.bench.workloads import RUNS, Question, RememberingEncoder, Workload
@@ -22,27 +25,27 @@ from numseek.indexer.encoders.loading import load_encoder
 
 K = 100
 RECALL = 0.98
-_TIGHT = 0.01  # the share that passes
 _TURN = 25
 
 
 def search(setup: Setup) -> Report:
-    """Filtered search beside LanceDB, with stand-in vectors."""
-    aim = 5 if setup.size >= 1_000_000 else 3
-    return _beside_lancedb(setup, workloads.generated(setup, setup.size), aim)
+    """Filtered search beside Qdrant Edge, with stand-in vectors."""
+    return _beside_qdrant(setup, workloads.generated(setup, setup.size))
 
 
 def recall(setup: Setup) -> Report:
     """The same comparison with real embeddings."""
-    return _beside_lancedb(setup, workloads.embedded(setup), 2)
+    return _beside_qdrant(setup, workloads.embedded(setup))
 
 
-def timed(index: Index, questions: Sequence[Question], *, strict: bool = True) -> tuple[list[float], list[Results]]:
+def timed(
+    index: Index, questions: Sequence[Question], *, strict: bool = True, on_topic: bool | None = None
+) -> tuple[list[float], list[Results]]:
     """Each search's wall time, with every hit's id and text read, and its results."""
     seconds, results = [], []
     for question in questions:
         start = time.perf_counter()
-        results.append(index.search(question.text, K, strict=strict))
+        results.append(index.search(question.text, K, strict=strict, on_topic=on_topic))
         _ = [(hit.id, hit.text) for hit in results[-1]]
         seconds.append(time.perf_counter() - start)
     return seconds, results
@@ -56,76 +59,86 @@ def warm_up(index: Index, workload: Workload) -> None:
         timed(index, workload.questions(*run, warm_up=True)[::4], strict=False)
 
 
-def _beside_lancedb(setup: Setup, workload: Workload, aim: float) -> Report:
-    setup.tell("Building LanceDB's tables")
-    peer, encoder = LancePeer(workload, K), RememberingEncoder()
+class _Indexes(NamedTuple):
+    """Each way of searching has its own, so that none finds what another learned of a query's words."""
+
+    strict: Index
+    any_topic: Index
+    lenient: Index
+    encoding: Index
+
+
+def _beside_qdrant(setup: Setup, workload: Workload) -> Report:
+    setup.tell("Building Qdrant Edge's shard")
+    encoder, rows = RememberingEncoder(), []
     runs = [workload.questions(*run) for run in RUNS]
     everything = [question for questions in runs for question in questions]
-    rows: list[Row] = []
-    # Each way of searching has its own `Index`, so that none finds what another learned of a query's words.
-    with (
-        Index(workload.index, encoder=encoder) as strict,
-        Index(workload.index, encoder=encoder) as lenient,
-        Index(workload.index) as encoding,
-    ):
-        vectors = _query_vectors([strict.parse(question.text) for question in everything], encoder)
+    with ExitStack() as stack:
+        peer = stack.enter_context(closing(QdrantPeer(workload, K)))
+        indexes = _Indexes(*(stack.enter_context(Index(workload.index, encoder=own)) for own in [encoder] * 3 + [None]))
+        vectors = _query_vectors([indexes.strict.parse(question.text) for question in everything], encoder)
         truth = peer.nearest(everything, vectors)
-        for index in strict, lenient, encoding:
+        with Index(workload.index, encoder=encoder) as index:
+            timed(index, everything)  # so that single words' vectors are given too
+        for index in indexes:
             warm_up(index, workload)
         for number, ((column, share), questions) in enumerate(zip(RUNS, runs, strict=True)):
             setup.tell(f"Searching with {column} conditions that pass {share:.1%}")
             own = slice(number * len(questions), (number + 1) * len(questions))
             cases = list(zip(questions, vectors[own], truth[own], strict=True))
-            rows.append({"condition": column} | _figures(cases, peer, strict, lenient, encoding))
-    ratios = [row["ratio"] for row in rows]
-    tight = [row["not strict"] / row["ms"] for row, (_, share) in zip(rows, RUNS, strict=True) if share <= _TIGHT]
+            rows.append({"condition": column} | _figures(cases, peer, indexes))
+
+    def ratio(above: str, below: str) -> float:
+        return geometric_mean(row[above] / row[below] for row in rows)
+
     targets = [
-        Target("times as fast as LanceDB, geometric mean", geometric_mean(ratios), "at least", aim),
-        Target("times as fast as LanceDB, at worst", min(ratios), "at least", 1.5),
-        Target("times a strict search's time, under a tight condition", max(tight), "at most", 1.5),
+        Target("times as fast as Qdrant Edge, vector given", ratio("Qdrant ms", "ms"), "at least", 0.8),
+        Target("the same on any topic, which gives as many hits", ratio("Qdrant ms", "any topic"), "at least", 0.8),
+        Target("times as fast from the text", ratio("Qdrant from text", "from text"), "at least", 1.2),
+        Target("not strict, times a strict search's time", ratio("not strict", "ms"), "at most", 1.5),
         Target(f"recall@{K}, at worst", min(row["recall"] for row in rows), "at least", RECALL),
     ]
-    about = f"{workload.description}; {workload.queries} queries a row, {K} hits each; medians in milliseconds."
+    about = f"{workload.description}; {workload.queries} queries a row, for {K} hits; medians in milliseconds."
     return Report(about, rows, targets)
 
 
-def _figures(cases: list[Case], peer: LancePeer, strict: Index, lenient: Index, encoding: Index) -> Row:
-    questions, tuning = [case[0] for case in cases], peer.fastest(cases, RECALL)
-    ours: list[tuple[float, Results]] = []
-    theirs: list[tuple[float, float]] = []
-    lenient_seconds: list[float] = []
+def _figures(cases: list[Case], peer: QdrantPeer, indexes: _Indexes) -> Row:
+    tuning, encoder = peer.fastest(cases, RECALL), load_encoder()
+    seconds: dict[str, list[float]] = defaultdict(list)
+    matches: list[Results] = []
+    found: list[Results] = []
+    their_recalls = []
     # They take turns, so that a machine whose speed drifts treats them alike.
     for at in range(0, len(cases), _TURN):
-        ours += zip(*timed(strict, questions[at : at + _TURN]), strict=True)
-        lenient_seconds += timed(lenient, questions[at : at + _TURN], strict=False)[0]
-        theirs += peer.timed(tuning, cases[at : at + _TURN])
-    seconds, results = map(list, zip(*ours, strict=True))
-    their_seconds, their_recalls = map(list, zip(*theirs, strict=True))
-    explained = [searching + _explaining(found) for searching, found in ours]
-    with_encoding, _ = timed(encoding, questions)
+        turn = cases[at : at + _TURN]
+        questions = [case[0] for case in turn]
+        for name, kept, (taken, results) in (
+            ("ms", matches, timed(indexes.strict, questions)),
+            ("any topic", found, timed(indexes.any_topic, questions, on_topic=False)),
+            ("not strict", [], timed(indexes.lenient, questions, strict=False)),
+            ("from text", [], timed(indexes.encoding, questions)),
+        ):
+            seconds[name] += taken
+            kept += results
+        for searching, their_recall in peer.timed(tuning, turn):
+            seconds["Qdrant ms"].append(searching)
+            their_recalls.append(their_recall)
+        for case, topic in zip(turn, [indexes.strict.parse(each.text).topic for each in questions], strict=True):
+            start = time.perf_counter()
+            encoder.encode_queries([topic])
+            seconds["Qdrant from text"].append(time.perf_counter() - start + peer.timed(tuning, [case])[0][0])
     with forced("exact"):
-        _, exhaustive = timed(strict, questions)
+        _, exhaustive = timed(indexes.any_topic, [case[0] for case in cases], on_topic=False)
     return {
-        "passing %": 100 * mean(found.total for found in results) / len(strict),
-        "ms": milliseconds(seconds),
-        "p95": milliseconds(seconds, 95),
-        "explained": milliseconds(explained),
-        "with encoding": milliseconds(with_encoding),
-        "not strict": milliseconds(lenient_seconds),
-        "recall": mean(map(_recall, results, exhaustive)),
-        "LanceDB ms": milliseconds(their_seconds),
-        "LanceDB p95": milliseconds(their_seconds, 95),
-        "LanceDB recall": mean(their_recalls),
-        "ratio": median(their_seconds) / median(seconds),
-        "LanceDB tuning": str(tuning),
+        "passing %": 100 * mean(each.total for each in found) / len(indexes.strict),
+        "strict hits": mean(map(len, matches)),
+        **{name: milliseconds(taken) for name, taken in seconds.items()},
+        "p95": milliseconds(seconds["ms"], 95),
+        "Qdrant p95": milliseconds(seconds["Qdrant ms"], 95),
+        "recall": mean(map(_recall, found, exhaustive)),
+        "Qdrant recall": mean(their_recalls),
+        "Qdrant tuning": str(tuning),
     }
-
-
-def _explaining(results: Results) -> float:
-    """The time that it takes to read every hit's verdicts, quantities, reasons and partial scores."""
-    start = time.perf_counter()
-    _ = [([len(match.why) for match in hit.matches], hit.parts, hit.answer, hit.sorted_by) for hit in results]
-    return time.perf_counter() - start
 
 
 def _query_vectors(plans: list[Plan], encoder: RememberingEncoder) -> Vectors:

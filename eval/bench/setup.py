@@ -36,7 +36,6 @@ class Setup:
         corpora: BEIR folders.
         tables: Folders with the NumQ study's tables.
         cluster: The URL of an OpenSearch cluster.
-        release: The `numseek` program of another release.
         keeps_work: Whether `work` outlasts the run.
         tell: Told what is being done.
     """
@@ -50,7 +49,6 @@ class Setup:
     corpora: Sequence[Path] = ()
     tables: Sequence[Path] = ()
     cluster: str | None = None
-    release: Path | None = None
     keeps_work: bool = True
     tell: Callable[[str], None] = lambda doing: None
 

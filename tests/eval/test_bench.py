@@ -3,8 +3,6 @@
 import json
 import math
 import os
-import shutil
-import sysconfig
 import urllib.request
 
 import numpy as np
@@ -46,7 +44,7 @@ def test_every_benchmark_runs(cli, name, work, tmp_path, monkeypatch):
         for row, (column, share) in zip(report["rows"], workloads.RUNS, strict=True):
             assert (row["condition"], row["recall"]) == (column, 1)
             assert row["passing %"] == pytest.approx(100 * share, rel=0.1, abs=0.15)
-            assert row["LanceDB recall"] >= 0.98
+            assert row["Qdrant recall"] >= 0.98
 
 
 def test_the_cluster_benchmark_needs_a_cluster(cli):
@@ -71,15 +69,6 @@ def test_the_cluster_benchmark_keeps_its_index_only_with_a_work_folder(cli, work
     assert {(row["round trips"], row["same hits %"]) for row in rows} == {(1, 100)}
     assert "round trips" in cli("bench", "cluster", *TINY, "--cluster", f"{server}/").stdout
     assert indexes() == before
-
-
-def test_batches_are_compared_with_another_release(cli, work):
-    program = shutil.which("numseek", path=sysconfig.get_path("scripts"))
-    result = cli("bench", "batch", *TINY, "--work", work, "--release", program, "--json")
-    report = json.loads(result.stdout)["benchmarks"]["batch"]
-    (row,), (target,) = report["rows"], report["targets"]
-    assert target["value"] == pytest.approx(row["search_many, per s"] / row["other release's loop, per s"])
-    assert (work / "other" / "generated-1000.idx").is_dir()
 
 
 def test_the_table_says_whether_a_target_is_met(cli):
@@ -111,7 +100,8 @@ def test_both_systems_are_given_the_same_condition(work):
         for run in workloads.RUNS:
             for question in workload.questions(*run):
                 passing = np.flatnonzero(workload.columns[question.column].values < question.below)
-                assert sorted(int(hit.id) for hit in index.search(question.text, 1000, strict=True)) == passing.tolist()
+                hits = index.search(question.text, 1000, strict=True, on_topic=False)
+                assert sorted(int(hit.id) for hit in hits) == passing.tolist()
 
 
 def test_stand_in_vectors_lie_near_the_models_queries():
