@@ -43,7 +43,7 @@ _where_option = click.option(
     help="Filter on a field: brand=Aero, 'brand!=Aero' or 'year>=2020'. Repeat it for more values or fields.",
 )
 _field_option = click.option(
-    "--field", "fields", multiple=True, metavar="NAME", help='With --json, a field to return, or "text". Repeatable.'
+    "--return", "fields", multiple=True, metavar="NAME", help='With --json, a field to return, or "text". Repeatable.'
 )
 
 

@@ -60,7 +60,7 @@ def test_the_command_serves_read_only_tools_over_stdio(path, caplog):
             return tools, refused, await client.call_tool("search", {"query": "revenue over $2bn", "k": 1})
 
     tools, refused, found = asyncio.run(session())
-    assert [tool.name for tool in tools] == ["search", "get", "describe"]
+    assert [tool.name for tool in tools] == ["search", "similar", "suggest", "get", "describe"]
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
     assert refused.is_error and "[1] report.pdf | page 2\nMEETS" in found.content[0].text
     # The client logs any line of standard output that is not a message.
@@ -89,6 +89,25 @@ def test_get_reads_a_document_a_page_or_a_slice(call):
         start = int(more[1])
     assert "".join(slices) == LEDGER and len(slices) > 3
     assert sum(len(re.findall(r"\d+,250\.75 litres", piece)) for piece in slices) == 59
+
+
+def test_similar_items_suggestions_and_ranges(call):
+    similar = call("similar", id="duo", query="tent")
+    assert cited(similar) == ["solo", "dome"] and "900 g (0.7 kg less)" in similar and "Quillon" not in similar
+    assert (call("suggest", text="dome t"), call("suggest", text="quil")) == ("> dome tent", "No completion has matches.")
+    browsed = call("search", query="", where={"brand": "Tarn"}, sort=["-weight"], ranges=["weight"])
+    assert cited(browsed) == ["dome", "duo"] and "weight: 1.5 kg to 2 kg (1)" in browsed
+
+
+def test_only_a_writable_server_updates(path, tmp_path):
+    index = numseek.Index(shutil.copytree(path, tmp_path / "copy.idx"))
+
+    async def update(**options):
+        async with Client(create_server(index, **options)) as client:
+            return await client.call_tool("update", {"records": [{"id": "duo", "stock": 2}]})
+
+    assert asyncio.run(update()).is_error and "stock" not in index.get("duo").fields
+    assert not asyncio.run(update(writable=True)).is_error and index.get("duo").fields == {"brand": "Tarn", "stock": 2}
 
 
 def test_describe_tells_what_can_be_asked(call):

@@ -389,6 +389,23 @@ def test_reread_undoes_no_write_or_delete_that_overtakes_it(serve, node):
     Index(f"{serve(respond).url}/{node.name}", encoder=FlatEncoder()).reread(Settings(dollar="CAD"))
     assert (len(writer), writer.get("lamp1").text, writer.get("lamp2")) == (39, "lamp for $99", None)
     assert writer.search("under 50 CAD").total == 38
+    assert writer.search("99 CAD").total == 1  # it was written with the old settings
+
+
+def test_an_update_is_laid_over_a_write_that_overtakes_it(serve, node):
+    writer = Index(node.url, encoder=FlatEncoder())
+    writer.add(RECORDS)
+    changes = [lambda: writer.delete("lamp2"), lambda: writer.add([{"id": "lamp1", "text": "lamp for $99"}])]
+
+    def respond(request):
+        while "_bulk" in request.path and changes:
+            changes.pop()()
+        return node.relay(request)
+
+    patches = [{"id": f"lamp{n}", "stock": n} for n in (1, 2, 3)]
+    report = Index(f"{serve(respond).url}/{node.name}", encoder=FlatEncoder()).update(patches)
+    assert (report.updated, report.unknown, writer.get("lamp2")) == (2, ("lamp2",), None)
+    assert (writer.get("lamp1").text, writer.get("lamp1").fields) == ("lamp for $99", {"stock": 1})
 
 
 def test_check_finds_a_document_that_was_altered(node):

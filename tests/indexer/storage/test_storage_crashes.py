@@ -1,6 +1,7 @@
 """Real writers are killed, and what they leave is opened, searched and added to."""
 
 import random
+import shutil
 import signal
 import time
 from itertools import accumulate
@@ -68,6 +69,20 @@ def test_a_writer_killed_while_it_compacts(tmp_path, last_call):
         process.join()
     assert process.exitcode == -signal.SIGKILL
     assert_recovers(tmp_path, changes, 2 + len(acknowledged))
+
+
+def test_an_update_killed_at_any_step_leaves_one_whole_commit(tmp_path):
+    opened(tmp_path / "before").add(records(range(14)))
+    change, outcomes = ("update", [{"id": f"d{number}", "version": 1} for number in range(9)]), set()
+    for last_call in range(0, 1000, 11):
+        path = shutil.copytree(tmp_path / "before", tmp_path / str(last_call))
+        with running(write, path, [change], last_call) as (_, pipe):
+            is_done = bool(drain(pipe))
+        assert contents(path) == texts_of(records(range(14)))
+        outcomes.add((is_done, opened(path).search("", where={"version": 1}).total))
+        if is_done:
+            break
+    assert outcomes == {(False, 0), (False, 9), (True, 9)}
 
 
 def test_a_killed_run_resumes_without_redoing_its_embeddings(tmp_path):
