@@ -53,7 +53,7 @@ class Index:
         settings: By default the index's own. Those that act only on queries (rates, around, inclusive, synonyms) may
             differ from the stored ones, and are stored by the next change. For the others, see `reread`.
         encoder: A sentence-transformers model name or folder, or your own `Encoder`. By default it is the one that
-            built the index, or all-MiniLM-L6-v2 for a new one.
+            built the index, or all-MiniLM-L6-v2 with 8-bit weights for a new one.
         device: Where a named model runs, such as "cuda".
     """
 

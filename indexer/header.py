@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
+from numseek.indexer.encoders.minilm import full_model
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.extraction import EXTRACTOR_VERSION
 from numseek.indexer.settings import Settings
@@ -54,7 +55,7 @@ class Header:
 
     def require_vectors_of(self, source: "Header") -> None:
         """Refuse to take in vectors that were made another way."""
-        if self.encoder != source.encoder:
+        if full_model(self.encoder) != full_model(source.encoder):
             raise NumseekError(f"the target was built with {self.encoder}, and the source with {source.encoder}")
         if self.passage_prompt != source.passage_prompt:
             raise NumseekError("only one of the two indexes was built with its model's prompt. Copy to a new index.")

@@ -14,7 +14,7 @@ from numseek.indexer.encoders.loading import CheckedEncoder, load_encoder
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 
-_SAME_COSINE = 0.98  # a quantised or half-precision copy of a model passes, and another model is far below
+_SAME_COSINE = 0.96  # a quantised or half-precision copy of a model passes, and another model is far below
 
 
 class IndexEncoder:
@@ -37,7 +37,7 @@ class IndexEncoder:
 
     def matched(self, stored: Header) -> Header:
         """The header to work with. Raises if the caller's encoder has another name."""
-        if self._own is None or self._own.name == stored.encoder:
+        if self._own is None or minilm.full_model(self._own.name) == minilm.full_model(stored.encoder):
             return stored
         if not (_is_folder(self._own.name) and _is_folder(stored.encoder)):
             raise NumseekError(

@@ -70,7 +70,7 @@ def _encoding(context: click.Context, parameter: click.Parameter, value: str | N
 @click.option(
     "--model",
     metavar="NAME",
-    help="For a new index: a sentence-transformers model or folder, or all-MiniLM-L6-v2-int8, which indexes faster.",
+    help="For a new index: a sentence-transformers model or folder.  [default: all-MiniLM-L6-v2-int8]",
 )
 @click.option("--device", metavar="NAME", help="Where to run the model, such as cuda.")
 @click.option("--sync", is_flag=True, help="Also remove the documents that these files and folders no longer hold.")

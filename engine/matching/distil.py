@@ -7,6 +7,7 @@ import numpy as np
 
 from numseek.engine.matching.english import ENGLISH
 from numseek.engine.matching.meanings import LANDMARKS, landmark_nouns
+from numseek.indexer.encoders import minilm
 from numseek.indexer.encoders.loading import load_encoder
 
 _UNCASED, _CASED, _WIDER = "google-bert/bert-base-uncased", "google-bert/bert-base-cased", "FacebookAI/roberta-base"
@@ -28,7 +29,7 @@ def distil_english() -> None:
 
 def distil_landmarks() -> None:
     """The default encoder's vectors, so that a search need not make them."""
-    encoder = load_encoder()
+    encoder = load_encoder(minilm.NAME)
     vectors = encoder.encode_queries(landmark_nouns())
     codes = np.round(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
     np.savez(LANDMARKS, codes=codes, background=encoder.background)

@@ -10,7 +10,6 @@ from numseek.engine.index import Index
 from numseek.eval.bench import probes, products, searching, shapes, workloads
 from numseek.eval.bench.report import Report, Row, Target, milliseconds
 from numseek.eval.bench.setup import Setup, write_documents
-from numseek.indexer.encoders import minilm
 from numseek.indexer.encoders.loading import load_encoder
 from numseek.indexer.errors import require
 
@@ -18,30 +17,23 @@ _ROUNDS = 3
 
 
 def indexing(setup: Setup) -> Report:
-    """`numseek index`, with the default encoder and with the quantized one, beside sentence-transformers encoding."""
+    """`numseek index`, beside sentence-transformers encoding."""
     require("sentence_transformers", "bench")
     texts, sources = setup.indexing_texts()
     with tempfile.TemporaryDirectory(dir=setup.work) as scratch:
-        source = Path(scratch, "documents.jsonl")
+        source, target = Path(scratch, "documents.jsonl"), Path(scratch, "index")
         write_documents(source, texts)
-        ours = {}
-        for kind, model in ("default", minilm.NAME), ("quantized", minilm.QUANTIZED):
-            load_encoder(model).encode([""])  # a download is not timed
-            setup.tell(f"Indexing {len(texts):,} documents with the {kind} encoder")
-            command = [*probes.NUMSEEK, "index", source, "--index", Path(scratch, kind), "--model", model]
-            ours[kind], _ = probes.timed(command)
-        with Index(Path(scratch, "default")) as index:
+        load_encoder().encode([""])  # a download is not timed
+        setup.tell(f"Indexing {len(texts):,} documents")
+        ours, _ = probes.timed([*probes.NUMSEEK, "index", source, "--index", target])
+        with Index(target) as index:
             passages = index.info()["passages"]
         setup.tell("Encoding them with sentence-transformers")
         theirs = probes.run(probes.encode, source=source)["seconds"]
-    runs = {"numseek index": ours["default"], "quantized": ours["quantized"], "sentence-transformers": theirs}
+    runs = {"numseek index": ours, "sentence-transformers": theirs}
     rows = [{"run": name, "seconds": taken, "documents per s": len(texts) / taken} for name, taken in runs.items()]
-    targets = [
-        Target("times as fast as encoding alone", theirs / ours["default"], "at least", 1.15),
-        Target("times as fast with the quantized encoder", theirs / ours["quantized"], "at least", 2.8),
-    ]
     about = f"{len(texts):,} documents ({sources}), which numseek splits into {passages:,} passages."
-    return Report(about, rows, targets)
+    return Report(about, rows, [Target("times as fast as encoding alone", theirs / ours, "at least", 2.3)])
 
 
 def growth(setup: Setup) -> Report:

@@ -56,10 +56,10 @@ def search(index: str, queries: list[str], k: int) -> None:
 
 def encode(source: str) -> float:
     """Encode a file's texts with sentence-transformers. Importing it and loading the model are not counted."""
-    from numseek.indexer.encoders.loading import DEFAULT_MODEL
+    from numseek.indexer.encoders.minilm import NAME
     from numseek.indexer.errors import require
 
-    model = require("sentence_transformers", "bench").SentenceTransformer(DEFAULT_MODEL, device="cpu")
+    model = require("sentence_transformers", "bench").SentenceTransformer(NAME, device="cpu")
     with Path(source).open(encoding="utf-8") as lines:
         texts = [json.loads(line)["text"] for line in lines]
     start = time.perf_counter()

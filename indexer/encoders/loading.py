@@ -16,7 +16,7 @@ from numseek.indexer.encoders.transformer import Transformer
 from numseek.indexer.encoders.window import Window, model_window
 from numseek.indexer.errors import NumseekError
 
-DEFAULT_MODEL = minilm.NAME
+DEFAULT_MODEL = minilm.QUANTIZED
 
 
 class CheckedEncoder:
@@ -114,7 +114,7 @@ def _full_name(name: str) -> str:
 
 @lru_cache(maxsize=4)
 def _named(name: str, device: str | None, state: str) -> CheckedEncoder:
-    on_onnx = name in minilm.NAMES and device in (None, "cpu")
-    if name == minilm.QUANTIZED and not on_onnx:
-        raise NumseekError(f"the model {name} runs only on the processor, not on the device {device!r}")
-    return CheckedEncoder(minilm.MiniLM(name) if on_onnx else Transformer(name, device, state), loadable=True)
+    if name in minilm.NAMES and device in (None, "cpu"):
+        return CheckedEncoder(minilm.MiniLM(name), loadable=True)
+    # The 8-bit weights run only on the processor.
+    return CheckedEncoder(Transformer(minilm.full_model(name), device, state), loadable=True)

@@ -23,6 +23,11 @@ _MAX_TOKENS = 256  # as in sentence-transformers
 _TOKENS_PER_BATCH = 512  # small enough for the activations to stay in cache
 
 
+def full_model(name: str) -> str:
+    """A model's name, or that of the one that it is a quantized copy of. Either can search the other's vectors."""
+    return NAME if name == QUANTIZED else name
+
+
 class MiniLM:
     """Gives the same vectors as sentence-transformers does with this model, or nearly so with the quantized one."""
 

@@ -32,7 +32,7 @@ def test_info(cli, path):
         re.split(r"\s\s+|(?<=version) ", line, maxsplit=1) for line in cli("info", "--index", path).stdout.splitlines()
     )
     assert (shown["documents"], shown["units"], shown["format"]) == ("10", "kilogram (10)", "2")
-    assert shown["encoder"].endswith("all-MiniLM-L6-v2")
+    assert shown["encoder"].endswith("all-MiniLM-L6-v2-int8")
     assert "crate" in shown["settings"]
     assert "locale" not in shown["settings"]
     info = json.loads(cli("info", "--index", path, "--json").stdout)

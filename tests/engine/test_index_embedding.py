@@ -159,7 +159,7 @@ def test_an_unnamed_encoder_resumes_at_the_cost_of_one_passage(tmp_path):
 def test_an_encoder_of_another_name_is_refused_on_opening(tmp_path):
     opened(tmp_path).add(MANY)
     for other in Counting("our/model"), "intfloat/e5-small-v2":
-        with pytest.raises(NumseekError, match=r"built with the encoder \S+all-MiniLM-L6-v2, not"):
+        with pytest.raises(NumseekError, match=r"built with the encoder \S+all-MiniLM-L6-v2-int8, not"):
             Index(tmp_path, encoder=other)
 
 

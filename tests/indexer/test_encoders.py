@@ -5,10 +5,10 @@ import pytest
 
 from numseek import Index, NumseekError
 from numseek.indexer.encoders import hub
-from numseek.indexer.encoders.loading import DEFAULT_MODEL, load_encoder
+from numseek.indexer.encoders.loading import load_encoder
 from numseek.indexer.encoders.transformer import Transformer
 
-QUANTIZED = "all-MiniLM-L6-v2-int8"
+FULL, QUANTIZED = "sentence-transformers/all-MiniLM-L6-v2", "all-MiniLM-L6-v2-int8"
 TEXTS = ["A tent.", "", "Café au lait costs 3,50 €.", "A long text about rivers and their many bridges. " * 60]
 
 
@@ -16,15 +16,15 @@ TEXTS = ["A tent.", "", "Café au lait costs 3,50 €.", "A long text about rive
 def reference():
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer(DEFAULT_MODEL, device="cpu")
+    return SentenceTransformer(FULL, device="cpu")
 
 
-def test_the_default_gives_the_vectors_of_sentence_transformers(reference):
-    np.testing.assert_allclose(load_encoder().encode(TEXTS), reference.encode(TEXTS), atol=1e-5)
+def test_the_full_model_gives_the_vectors_of_sentence_transformers(reference):
+    np.testing.assert_allclose(load_encoder(FULL).encode(TEXTS), reference.encode(TEXTS), atol=1e-5)
 
 
-def test_the_quantized_model_gives_nearly_the_defaults_vectors():
-    cosines = (load_encoder(QUANTIZED).encode(TEXTS) * load_encoder().encode(TEXTS)).sum(axis=1)
+def test_the_default_gives_nearly_the_full_models_vectors():
+    cosines = (load_encoder(FULL).encode(TEXTS) * load_encoder().encode(TEXTS)).sum(axis=1)
     assert 0.97 < cosines.min() < 0.999
 
 
@@ -33,19 +33,19 @@ def test_a_quantized_vector_does_not_depend_on_the_other_texts():
     np.testing.assert_array_equal(encoder.encode(TEXTS), [encoder.encode([text])[0] for text in TEXTS])
 
 
-def test_an_index_reopens_with_the_quantized_model(tmp_path):
-    Index(tmp_path / "index", encoder=QUANTIZED).add([{"id": "a", "text": "Dome tent, 2 kg"}, "Rye bread, 1 kg"])
+@pytest.mark.parametrize(("own", "other"), [(QUANTIZED, FULL), (FULL, QUANTIZED)])
+def test_an_index_keeps_its_weights_and_opens_with_the_other_ones(tmp_path, own, other):
+    Index(tmp_path / "index", encoder=own).add([{"id": "a", "text": "Dome tent, 2 kg"}, "Rye bread, 1 kg"])
     index = Index(tmp_path / "index")
     index.add([{"id": "b", "text": "Tunnel tent, 4 kg"}])
-    np.testing.assert_array_equal(vector_of(index, "b"), load_encoder(QUANTIZED).encode(["Tunnel tent, 4 kg"])[0])
-    assert index.search("tent under 3 kg")[0].id == "a"
-    with pytest.raises(NumseekError, match=f"built with the encoder sentence-transformers/{QUANTIZED}, not"):
-        Index(tmp_path / "index", encoder=DEFAULT_MODEL).search("tent")
+    np.testing.assert_array_equal(vector_of(index, "b"), load_encoder(own).encode(["Tunnel tent, 4 kg"])[0])
+    assert Index(tmp_path / "index", encoder=other).search("tent under 3 kg")[0].id == "a"
+    Index(tmp_path / "other", encoder=other).add(["Sea kayak"])
+    assert index.copy(tmp_path / "other") == 3
 
 
-def test_the_quantized_model_refuses_a_gpu():
-    with pytest.raises(NumseekError, match="runs only on the processor"):
-        load_encoder(QUANTIZED, "cuda")
+def test_on_a_gpu_the_default_is_the_full_model():
+    assert load_encoder(None, "cuda").name == FULL
 
 
 def test_an_index_reopens_with_the_model_folder_that_built_it(reference, tmp_path, monkeypatch):

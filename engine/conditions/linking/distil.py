@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numseek.engine.conditions.linking.vectors import LONGEST_STEM, TABLE
+from numseek.indexer.encoders import minilm
 from numseek.indexer.encoders.hub import model_file
 from numseek.indexer.encoders.loading import load_encoder
 from numseek.indexer.reading.lexicon import lexicon
@@ -25,7 +26,7 @@ def distil(path: Path) -> None:
         if word.isascii() and word.replace(" ", "").isalpha() and 2 < len(stem := words.stem(word)) <= LONGEST_STEM:
             by_stem.setdefault(stem, word)
     stems = sorted(by_stem)
-    vectors = load_encoder().encode([by_stem[stem] for stem in stems])
+    vectors = load_encoder(minilm.NAME).encode([by_stem[stem] for stem in stems])
     vectors -= vectors.mean(axis=0)
     vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -_DIMENSIONS:]
     vectors *= 127 / np.abs(vectors).max(axis=1, keepdims=True)
