@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from numseek.indexer.cores import usable_cores
 from numseek.indexer.encoders.hub import cached_revision, model_file
 from numseek.indexer.encoders.window import Window, window_of
+from numseek.indexer.errors import NumseekError
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 QUANTIZED = f"{NAME}-int8"
 NAMES = (NAME, QUANTIZED)  # their vectors are close enough for what was fitted on one to hold for the other
 _ONNX_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_TOKENIZER = "tokenizer.json"
+_TOKENIZER, _FULL_WEIGHTS = "tokenizer.json", "onnx/model.onnx"
 _DIMENSIONS = 384
 _MAX_TOKENS = 256  # as in sentence-transformers
 _TOKENS_PER_BATCH = 512  # small enough for the activations to stay in cache
@@ -33,7 +34,7 @@ class MiniLM:
 
     def __init__(self, name: str = NAME) -> None:
         self.name = name
-        self._file = "onnx/model_quantized.onnx" if name == QUANTIZED else "onnx/model.onnx"
+        self._file = "onnx/model_quantized.onnx" if name == QUANTIZED else _FULL_WEIGHTS
 
     @property
     def revision(self) -> str:
@@ -82,7 +83,12 @@ class MiniLM:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        path = model_file(_ONNX_REPOSITORY, self._file)
+        try:
+            path = model_file(_ONNX_REPOSITORY, self._file)
+        except NumseekError:  # a machine with no network may have been given only the full weights
+            if not cached_revision(_ONNX_REPOSITORY, _FULL_WEIGHTS):
+                raise
+            path = model_file(_ONNX_REPOSITORY, _FULL_WEIGHTS)
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 

@@ -31,7 +31,7 @@ def test_info(cli, path):
     shown = dict(
         re.split(r"\s\s+|(?<=version) ", line, maxsplit=1) for line in cli("info", "--index", path).stdout.splitlines()
     )
-    assert (shown["documents"], shown["units"], shown["format"]) == ("10", "kilogram (10)", "2")
+    assert (shown["documents"], shown["units"], shown["format"]) == ("10", "kilogram (10)", "3")
     assert shown["encoder"].endswith("all-MiniLM-L6-v2-int8")
     assert "crate" in shown["settings"]
     assert "locale" not in shown["settings"]
@@ -77,7 +77,7 @@ def test_copy(cli, path, tmp_path):
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
 def test_a_missing_foreign_or_damaged_index_is_one_line_and_a_failure(cli, path, tmp_path, command):
-    next(path.glob("*.jsonl")).write_bytes(b"{}\n")
+    next(path.glob("*.records")).write_bytes(b"{}\n")
     causes = {tmp_path / "nothing": "there is no index", tmp_path: "not a numseek index", path: "is damaged"}
     for location, cause in causes.items():
         result = cli(*command, "--index", location)

@@ -70,7 +70,7 @@ def test_bad_input_is_a_message(cli, shop, arguments, message):
 
 def test_facets_and_sorts(cli, shop):
     output = cli("search", "laptop", "--index", shop, "--on-topic", "--facet", "brand", "--sort", "-stock").stdout
-    assert "2 documents on the topic" in output and "brand: Aero (1), Bolt (1)" in output
+    assert "2 documents match" in output and "brand: Aero (1), Bolt (1)" in output
     assert output.index("heavy") < output.index("light") and "lunch" not in output
 
 
@@ -79,7 +79,7 @@ def test_a_number_outside_the_passage_is_placed(cli, tmp_path):
     Index(tmp_path).add([f"# Price\n\n{filler}The tent costs $90.\n\n# Weight\n\n{filler}The tent weighs 2 kg."])
     search = ("search", "tent under $100 lighter than 3 kg", "--index", tmp_path)
     assert cli(*search).stdout.count('elsewhere: under "') == 1
-    assert "0 passages meet the conditions" in cli(*search, "--passages").stdout
+    assert "0 passages match" in cli(*search, "--passages").stdout
 
 
 def test_a_missing_index_is_reported_and_not_created(cli, tmp_path):

@@ -26,7 +26,7 @@ def original(tmp_path_factory):
         patch.setattr(writer, "ALWAYS_MERGED", 1)
         index.add(records(range(60)))
         index.add(records([5, 60], 1))
-    assert {file.suffix for file in path.iterdir()} == {".json", ".arrays", ".jsonl", ".faiss", ".codes", ".deleted"}
+    assert {file.suffix for file in path.iterdir()} == {".json", ".arrays", ".records", ".faiss", ".codes", ".deleted"}
     return path
 
 
@@ -87,8 +87,8 @@ def test_a_lost_manifest_is_never_taken_for_an_empty_folder(path):
 
 
 def test_a_pipe_in_place_of_a_file_is_not_waited_on(path):
-    large(path, "jsonl").unlink()
-    os.mkfifo(large(path, "jsonl"))
+    large(path, "records").unlink()
+    os.mkfifo(large(path, "records"))
     with pytest.raises(NumseekError, match="is damaged"):
         opened(path)
 
@@ -109,7 +109,7 @@ def test_damage_deep_in_a_large_file_is_left_to_check_and_never_copied(path, mon
 
 def test_a_search_that_trips_over_unchecked_damage_names_it(path, monkeypatch):
     stored = {name: array.copy() for name, array in arrays.unpack(large(path, "arrays")).items()}
-    stored["column_documents"][:] = 1 << 30
+    stored["entry_documents"][:] = 1 << 30
     large(path, "arrays").write_bytes(b"".join(arrays.pack(stored.items())))
     monkeypatch.setattr(segment, "verify", lambda *_, **__: None)  # as if it lay deep in a large file
     with pytest.raises(NumseekError, match=r"is damaged: \S+arrays"):
@@ -117,9 +117,9 @@ def test_a_search_that_trips_over_unchecked_damage_names_it(path, monkeypatch):
 
 
 def test_a_newer_format_is_refused_and_left_alone(path):
-    (path / "numseek.json").write_text(json.dumps({"format": 3, "sha256": "", "anything": "else"}))
+    (path / "numseek.json").write_text(json.dumps({"format": 4, "sha256": "", "anything": "else"}))
     before = files_of(path)
-    with pytest.raises(NumseekError, match=r"copy.idx has format 3, .* up to format 2. Upgrade"):
+    with pytest.raises(NumseekError, match=r"copy.idx has format 4, .* up to format 3. Upgrade"):
         opened(path)
     assert files_of(path) == before
 
@@ -174,7 +174,7 @@ class Trap:
         return os.mkdir, (str(self.marker),)
 
 
-@pytest.mark.parametrize("suffix", ["arrays", "passages.faiss", "numbers.faiss", "codes", "jsonl"])
+@pytest.mark.parametrize("suffix", ["arrays", "passages.faiss", "numbers.faiss", "codes", "records"])
 def test_no_file_is_unpickled(path, tmp_path, suffix):
     for content in pickle.dumps(Trap(tmp_path / "ran")), b"":
         large(path, suffix).write_bytes(content)

@@ -28,7 +28,7 @@ class Revised(Counting):
 
 def test_another_stemmer_is_noticed_and_reread_mends_it(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(terms, "_stem", lambda word: word[:2])
+        patch.setattr(terms, "stem", lambda word: word[:2])
         opened(tmp_path).add(["A university kayak", "A ladder"])
     forge(tmp_path, lambda manifest: manifest["header"].update(stemmers="PyStemmer 1.3"))
     with pytest.warns(UserWarning, match=r"built with PyStemmer 1\.3.*numseek reread"):

@@ -123,7 +123,7 @@ def test_a_plan_round_trips_through_a_search(index):
 
 def test_results_read_well_in_a_repl(index):
     assert repr(index.search("tent under $150", k=2)).splitlines() == [
-        '<Results for "tent"; < $150: 2 shown, 1 satisfied>',
+        '<Results for "tent"; < $150: 2 shown, 1 matching>',
         "  <Hit 'a' met: 'Tent, $100.'>",
         "  <Hit 'b' missed: 'Tent, $200.'>",
     ]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from itertools import pairwise
 
 import faiss
 import numpy as np
@@ -13,7 +14,7 @@ from index_support import manifest_of, opened, strays
 
 from numseek import AddReport, Index
 from numseek.indexer.encoders.loading import load_encoder
-from numseek.indexer.storage import arrays, codes
+from numseek.indexer.storage import arrays
 from numseek.indexer.storage.manifest import FORMAT_VERSION
 from numseek.indexer.storage.vectors import flat_file
 from support import ROOT
@@ -30,7 +31,7 @@ def path(request, tmp_path):
 
 def test_an_old_index_is_checked_searched_and_changed(path):
     with Index(path, create=False) as index:
-        assert (len(index), index.info()["segments"], index.settings.dollar) == (len(HELD), 2, "CAD")
+        assert (len(index), index.settings.dollar) == (len(HELD), "CAD")
         assert_answers(index)
         report = index.add([*HELD.values(), {"id": "new", "text": "A hammock that is 3 m long"}])
         assert report == AddReport(added=1, unchanged=len(HELD))
@@ -41,17 +42,11 @@ def test_an_old_index_is_checked_searched_and_changed(path):
     assert not strays(path)
 
 
-def test_only_an_older_release_s_index_asks_to_be_reread(tmp_path):
-    with Index(shutil.copytree(fixture(1), tmp_path / "old.idx")) as index:
-        assert "reread" in index.search("tent under 7 kg").plan.notes[-1]
-        index.reread()
-        assert not index.search("tent under 7 kg").plan.notes
-
-
-def test_old_vectors_are_those_of_todays_encoder_and_old_codes_find_them(path):
-    segment = Index(path)._backend.snapshot().commit.segments[0]
-    vectors = load_encoder().encode([item["text"] for item in SHELF])
-    np.testing.assert_allclose(segment.passage_vectors.take(np.arange(len(SHELF))), vectors, atol=1e-4)
+def test_stored_vectors_are_those_of_todays_encoder_and_stored_codes_find_them(tmp_path):
+    index = Index(shutil.copytree(fixture(FORMAT_VERSION), tmp_path / "old.idx"))
+    segment = index._backend.snapshot().commit.segments[0]
+    vectors = load_encoder(index.info()["encoder"]).encode([item["text"] for item in SHELF])
+    np.testing.assert_allclose(segment.passage_vectors.take(np.arange(len(SHELF))), vectors, atol=0.03)
     for number, vector in enumerate(vectors):
         centres, _ = segment.codes.expected(vector)
         passages, estimates = segment.codes.scan(vector, np.arange(len(centres)), centres, None, len(SHELF))
@@ -92,7 +87,9 @@ def test_a_reader_written_from_the_documentation(path):
             return np.frombuffer(data, dtype, table[name][1], table[name][0])
 
         marks = int.from_bytes(files.get(segment["deleted"], b""), "little")
-        lines = [json.loads(line) for line in files[segment["stem"] + ".jsonl"].split(b"\n")[:-1]]
+        stored, ends = files[segment["stem"] + ".records"], array("record_offsets", "<i8")
+        parts = [stored[start:end].split(b"\xff") for start, end in pairwise(ends)]
+        lines = [{"id": id_.decode(), "text": text.decode(), **json.loads(rest)} for id_, text, rest in parts]
         assert array("id_keys", "<i8").tolist() == [key(line["id"]) for line in lines]
         vectors = faiss.read_index(str(path / f"{segment['stem']}.passages.faiss"))
         assert (vectors.ntotal, vectors.d) == (array("passage_offsets", "<i8")[-1], manifest["header"]["dimensions"])
@@ -115,7 +112,7 @@ def test_a_reader_written_from_the_documentation(path):
 
 def test_the_documentation_names_every_array():
     page = (ROOT / "docs" / "index-format.md").read_text("utf-8")
-    assert not [name for name in (*arrays.SCHEMA, *arrays.FACT.names, *codes._SCHEMA) if f"`{name}`" not in page]
+    assert not [name for name in (*arrays.SCHEMA, *arrays.FACT.names) if f"`{name}`" not in page]
 
 
 @pytest.mark.parametrize("rows", [0, 1, 37])

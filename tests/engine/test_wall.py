@@ -1,0 +1,69 @@
+"""Nothing from outside `where`, or from a hidden field, shows in any output or changes which hits match."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import numseek
+
+OWN = [
+    ("Dome tent for two", "Fell", 120),
+    ("Ridge tent with a porch", "Tarn", 240),
+    ("Gas stove", "Fell", 30),
+    ("Canvas shelter without poles", "Tarn", 80),
+    ("Paddle for canoes", "Fell", 45),
+]
+HIDDEN = {"supplier": "Quorvex", "category": "Kilnware", "margin": "$98765"}
+OUTSIDE = [
+    {"title": f"Zephyrine {thing} {number}", "brand": "Obrantis", "price": "€54321", "layoffs": number, "mass": "7 kg"}
+    for number in range(8)
+    for thing in ("tent", "centrifuge", "stove")
+]
+SECRETS = ("zephyrine", "obrantis", "centrifuge", "layoffs", "54321", "54,321", "quorvex", "kilnware", "98765", "98,765")
+WORDS = "tent stove shelter gear fell zeph zephyrin obrants centrifug quorv kilnwar tnet cheapest".split()
+ENDINGS = ["", "", "under $100", "under 100", "over 1 kg", "without poles", "by price", "with margin over $5", "?"]
+OPTIONS = {
+    "strict": st.booleans(),
+    "facets": st.sampled_from([["brand"], ["supplier", "category"], ["layoff"], ["brands"]]),
+    "sort": st.sampled_from(["-price", "margin", "layofs", "supplier"]),
+    "group_by": st.sampled_from(["brand", "supplier"]),
+    "passages": st.booleans(),
+}
+
+
+@pytest.fixture(scope="module")
+def indexes(locations, backend):
+    """One tenant among others and with hidden fields, and the same tenant alone and with none."""
+    own = [
+        {"id": title, "text": title, "brand": brand, "price": f"${price}", "tenant": "a"} for title, brand, price in OWN
+    ]
+    with numseek.Index(locations(backend)) as shared, numseek.Index(locations("embedded")) as alone:
+        shared.add(record | HIDDEN | {"_hidden_fields": list(HIDDEN)} for record in own)
+        shared.add(record | {"tenant": "b"} for record in OUTSIDE)
+        alone.add(own)
+        yield shared, alone
+
+
+queries = st.tuples(st.lists(st.sampled_from(WORDS), min_size=1, max_size=2), st.sampled_from(ENDINGS)).map(
+    lambda parts: " ".join([*parts[0], parts[1]]).strip()
+)
+
+
+@settings(max_examples=80)
+@given(queries, st.fixed_dictionaries({}, optional=OPTIONS))
+def test_no_output_tells_of_them(indexes, query, options):
+    try:
+        results = indexes[0].search(query, where={"tenant": "a"}, **options)
+        shown = json.dumps(results.to_dict()) + results.to_context() + repr(results)
+    except numseek.NumseekError as error:
+        shown = str(error)
+    assert [secret for secret in SECRETS if secret in shown.lower()] == []
+
+
+@settings(max_examples=60)
+@given(queries)
+def test_the_matches_are_those_of_the_tenant_alone(indexes, query):
+    among_others, alone = (index.search(query, where={"tenant": "a"}, strict=True) for index in indexes)
+    assert {hit.id for hit in among_others} == {hit.id for hit in alone}
