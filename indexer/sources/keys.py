@@ -132,7 +132,8 @@ class Keys:
             raise NumseekError(
                 f'{source.name}: "{keying.field}" was guessed to be its id, but different records from '
                 f"{others[0].file if others else 'another source'} have the same ids. "
-                f"To replace those, pass {_flag(keying)}. To keep both, pass --content-ids"
+                f"To replace those, pass {_flag(keying)}. To keep both, pass --content-ids. "
+                "To change only this file's columns in them, pass --update"
             )
         return False
 

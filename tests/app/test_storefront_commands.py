@@ -51,7 +51,7 @@ def test_a_feed_without_the_flag_stops_and_names_it(run, feed, name):
 
 
 def test_replace_takes_a_few_columns_for_the_whole_record(run):
-    assert "1 replaced" in run("sku,title,price\nA-2,Ridge tent,$9\n", "--replace").stdout
+    assert "1 replaced" in run("sku,title,price\nA-2,Ridge tent,$9\n", "--replace", "--id", "sku").stdout
     assert "colour" not in stored("A-2").fields
 
 

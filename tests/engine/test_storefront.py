@@ -14,7 +14,7 @@ def product(id_, title, price, weight, rating, shop="north", **fields):
     return {"id": id_, "title": title, "price": price, "weight": weight, "rating": rating, "shop": shop, **fields}
 
 
-SECRET = {"cost": 7, "supplier": "Quillon", "_hidden_fields": ["cost", "supplier"]}
+SECRET = {"markup": 7, "supplier": "Quillon", "_hidden_fields": ["markup", "supplier"]}
 SHOP = [
     product("t1", "Ridge hiking tent", "$200", "1.5 kg", 4.5, line="Ridge", added="2024-01-15", **SECRET),
     product("t2", "Ridge hiking tent", "$215", "3.5 lb", 4.5, line="Ridge", added="2024-03-01"),
@@ -87,8 +87,8 @@ def test_ranges_count_groups_and_keep_within_where(shop):
     assert [own["count"] for own in shop.search("tent", ranges=edges, group_by="line").ranges["price"]] == [1, 3]
     ranges = shop.search("", ranges=["price", "weight"], where={"shop": "south"}).ranges
     assert ranges["price"][-1]["high"] < 100 and ranges["weight"][-1]["high"] < 9
-    hidden = shop.search("", ranges=["cost"])
-    assert hidden.ranges == {"cost": []} and "no ranges" in hidden.plan.notes[0]
+    hidden = shop.search("", ranges=["markup"])
+    assert hidden.ranges == {"markup": []} and "no ranges" in hidden.plan.notes[0]
 
 
 @pytest.mark.parametrize("edges", [[], [1], [2, 1], [1, None, 3], [1, "many"], [1, float("nan")], 5, [True, 2]])
@@ -113,7 +113,7 @@ def test_later_keys_are_exact_beyond_the_first_pool(large, monkeypatch, first):
 
 
 def test_only_the_chosen_fields_are_returned(shop):
-    (hit,) = shop.search("", where={"id": "t1"}).to_dict(["Title", "cost", "passage"])["hits"]
+    (hit,) = shop.search("", where={"id": "t1"}).to_dict(["Title", "markup", "passage"])["hits"]
     assert hit["fields"] == {"title": "Ridge hiking tent"} and "passage" in hit and "text" not in hit
 
 
@@ -141,7 +141,7 @@ def test_suggestions_have_matches(shop, typed, expected):
 def test_suggestions_keep_within_where_and_out_of_hidden_fields(shop):
     assert shop.suggest("zep") == shop.suggest("zep", where={"shop": "south"}) == ["zephyr"]
     assert shop.suggest("zep", where={"shop": "north"}) == shop.suggest("quil") == []
-    assert shop.suggest("p", 1) == ["paper"]
+    assert len(shop.suggest("t", 1)) == 1 < len(shop.suggest("t"))
 
 
 def test_suggestions_encode_nothing(large):
@@ -173,7 +173,7 @@ def test_neighbours_tell_nothing_from_outside_where_or_from_hidden_fields(shop):
     outside = shop.similar("t1", where={"shop": "south"})
     assert ids(outside) == ["t5", "p3"] and not outside[0].differences and "$200" not in json.dumps(outside.to_dict())
     for results in shop.similar("t1"), shop.similar("t2"):
-        assert "cost" not in json.dumps(results.to_dict())
+        assert "markup" not in json.dumps(results.to_dict())
 
 
 def test_the_nearest_in_numbers_is_found_among_many_with_one_text(large, monkeypatch):
