@@ -131,7 +131,7 @@ def _lines(hit: Hit, plan: Plan, explain: bool) -> Iterator[Text]:
             reasons = ", ".join(f"{name} {weight:+.1f}" for name, weight in match.why.items())
             yield Text(f"  link {sum(match.why.values()):+.1f}: {reasons}", "dim")
     if hit.sorted_by:
-        yield Text(printable(f"↕ {hit.sorted_by.text}{_elsewhere(hit, hit.sorted_by)}"), "cyan")
+        yield Text(printable(f"↕ {hit.sorted_by.derivation or hit.sorted_by.text}{_elsewhere(hit, hit.sorted_by)}"), "cyan")
     if explain:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in hit.parts.items())
         yield Text(f"score {hit.score:.4f}: {parts}", "dim")
@@ -153,8 +153,9 @@ def _describe(match: Match) -> str:
 def _with_circumstances(quantity: Quantity) -> str:
     source = quantity.field or quantity.event or quantity.attribute
     stated = f"{source}: {quantity.text}" if source and source not in quantity.text.lower() else quantity.text
+    stated = quantity.derivation or stated
     time = None if quantity.kind in DATE_KINDS else quantity.time
-    circumstances = ", ".join(filter(None, (quantity.entity, time, quantity.status)))
+    circumstances = ", ".join(filter(None, (quantity.item, quantity.entity, time, quantity.status)))
     return f"{stated} [{circumstances}]" if circumstances else stated
 
 

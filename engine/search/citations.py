@@ -155,7 +155,7 @@ def _verdict(match: "Match") -> str:
 
 def _stated(quantity: Quantity) -> str:
     """A quantity as it is written, with what its own words may not say: a cell's scale, a field's name, a status."""
-    details = [quantity.field, _scaled_value(quantity), quantity.status]
+    details = [quantity.item, quantity.field, quantity.derivation or _scaled_value(quantity), quantity.status]
     aside = ", ".join(one_line(detail) for detail in details if detail)
     return f'"{one_line(quantity.text)}"' + (f" ({aside})" if aside else "")
 

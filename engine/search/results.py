@@ -41,6 +41,16 @@ class Match:
     period: str | None = None
     why: Mapping[str, float] = field(default_factory=dict)
 
+    @property
+    def item(self) -> str | None:
+        """The item of a list that decided, such as "variants[1]"."""
+        return self.quantity.item if self.quantity else None
+
+    @property
+    def derivation(self) -> str | None:
+        """The sum, if the value follows from others: "$30 / 5 lb = $6 per lb"."""
+        return self.quantity.derivation if self.quantity else None
+
     def to_dict(self) -> dict[str, Any]:
         """This match as JSON values."""
         return {
@@ -51,13 +61,15 @@ class Match:
             "high": self.high,
             "unit": self.unit,
             "period": self.period,
+            "item": self.item,
+            "derivation": self.derivation,
             "why": dict(self.why),
         }
 
     def __str__(self) -> str:
-        stated = f": {self.quantity.text}" if self.quantity else ""
+        stated = f": {self.derivation or self.quantity.text}" if self.quantity else ""
         inferred = f" (per {self.period})" if self.period else ""
-        return f"{self.condition} {self.verdict}{stated}{inferred}"
+        return f"{self.condition} {self.verdict}{stated}{inferred}" + (f" in {self.item}" if self.item else "")
 
 
 class ExplainedOnDemand:

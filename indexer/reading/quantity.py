@@ -72,6 +72,8 @@ class Quantity:
         time: When it holds, such as "2023", "2023-Q3" or "2023-09-30", or None. For a date, the date itself.
         status: "former", "forecast", "denied" or "threshold", or None for a plain statement.
         event: For a year or a date, what happened then, such as "built", or None.
+        item: The item of a list that it belongs to, such as "variants[1]", or the name of its table's row. Else None.
+        derivation: How it follows from other values, such as "$30 / 5 lb = $6 per lb". `text` is then one of those.
     """
 
     low: float | None
@@ -87,6 +89,8 @@ class Quantity:
     time: str | None = None
     status: Status | None = None
     event: str | None = None
+    item: str | None = None
+    derivation: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """This quantity as JSON values."""
