@@ -131,7 +131,9 @@ def _lines(hit: Hit, plan: Plan, explain: bool) -> Iterator[Text]:
             reasons = ", ".join(f"{name} {weight:+.1f}" for name, weight in match.why.items())
             yield Text(f"  link {sum(match.why.values()):+.1f}: {reasons}", "dim")
     if hit.sorted_by:
-        yield Text(printable(f"↕ {hit.sorted_by.derivation or hit.sorted_by.text}{_elsewhere(hit, hit.sorted_by)}"), "cyan")
+        yield Text(
+            printable(f"↕ {hit.sorted_by.derivation or hit.sorted_by.text}{_elsewhere(hit, hit.sorted_by)}"), "cyan"
+        )
     if explain:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in hit.parts.items())
         yield Text(f"score {hit.score:.4f}: {parts}", "dim")
