@@ -94,7 +94,10 @@ def test_get_reads_a_document_a_page_or_a_slice(call):
 def test_similar_items_suggestions_and_ranges(call):
     similar = call("similar", id="duo", query="tent")
     assert cited(similar) == ["solo", "dome"] and "900 g (0.7 kg less)" in similar and "Quillon" not in similar
-    assert (call("suggest", text="dome t"), call("suggest", text="quil")) == ("> dome tent", "No completion has matches.")
+    assert (call("suggest", text="dome t"), call("suggest", text="quil")) == (
+        "> dome tarn\n> dome tent",
+        "No completion has matches.",
+    )
     browsed = call("search", query="", where={"brand": "Tarn"}, sort=["-weight"], ranges=["weight"])
     assert cited(browsed) == ["dome", "duo"] and "weight: 1.5 kg to 2 kg (1)" in browsed
 
@@ -119,7 +122,7 @@ def test_describe_tells_what_can_be_asked(call):
 @pytest.mark.parametrize(
     ("tool", "arguments", "cause"),
     [
-        ("search", {"query": ""}, "empty"),
+        ("similar", {"id": "none"}, "no document"),
         ("search", {"query": "tent", "k": 0}, "k"),
         ("search", {"query": "tent", "filter": {"brand": "Fell"}}, "does not take 'filter'"),
         ("search", {"query": "tent", "where": {"year": {"after": 3}}}, "gte"),

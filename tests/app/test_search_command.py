@@ -61,7 +61,7 @@ def test_where(cli, shop, clauses, expected):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [([""], "empty"), (["tent", "-k", "0"], "k must be at least 1"), (["tent", "--where", "brand"], "FIELD=VALUE")],
+    [(["tent", "-k", "0"], "k must be at least 1"), (["tent", "--where", "brand"], "FIELD=VALUE")],
 )
 def test_bad_input_is_a_message(cli, shop, arguments, message):
     result = cli("search", *arguments, "--index", shop)

@@ -70,8 +70,6 @@ def test_where_is_a_hard_filter(index, where, expected):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"query": ""}, "empty"),
-        ({"query": "  \n"}, "empty"),
         ({"query": None}, "query"),
         ({"query": "x" * 100_000}, "limit"),
         ({"k": 0}, "k must be at least 1"),

@@ -21,7 +21,18 @@ OUTSIDE = [
     for number in range(8)
     for thing in ("tent", "centrifuge", "stove")
 ]
-SECRETS = ("zephyrine", "obrantis", "centrifuge", "layoffs", "54321", "54,321", "quorvex", "kilnware", "98765", "98,765")
+SECRETS = (
+    "zephyrine",
+    "obrantis",
+    "centrifuge",
+    "layoffs",
+    "54321",
+    "54,321",
+    "quorvex",
+    "kilnware",
+    "98765",
+    "98,765",
+)
 WORDS = "tent stove shelter gear fell zeph zephyrin obrants centrifug quorv kilnwar tnet cheapest".split()
 ENDINGS = ["", "", "under $100", "under 100", "over 1 kg", "without poles", "by price", "with margin over $5", "?"]
 OPTIONS = {

@@ -15,7 +15,9 @@ CASES = [json.loads(line) for line in LINES]
 
 @pytest.mark.parametrize("case", CASES, ids=[case["query"] for case in CASES])
 def test_only_the_right_documents_match(case, indexed):
-    index = indexed([{"id": at, **({"text": one} if isinstance(one, str) else one)} for at, one in enumerate(case["docs"])])
+    index = indexed(
+        [{"id": at, **({"text": one} if isinstance(one, str) else one)} for at, one in enumerate(case["docs"])]
+    )
     assert sorted(int(hit.id) for hit in index.search(case["query"], strict=True)) == case["satisfied"]
 
 

@@ -96,7 +96,7 @@ def test_documents_are_found_by_any_id(client):
     ("path", "body", "cause"),
     [
         ("/search", None, "q: Field required"),
-        ("/search?q=", None, "empty"),
+        ("/parse?q=", None, "empty"),
         ("/search?q=a&k=0", None, "k: "),
         ("/search?q=a&k=10001", None, "10000"),
         ("/search?q=a&k=ten", None, "k: "),
@@ -257,6 +257,7 @@ def test_openapi_describes_the_public_routes_as_they_answer(client):
     assert routes == {
         *("get /search", "post /search", "get /parse", "post /extract", "get /health"),
         *("get /documents/{id}", "post /documents", "delete /documents/{id}"),
+        *("get /similar", "get /suggest", "patch /documents", "patch /documents/{id}"),
     }
     results = client.get("/search", params={"q": QUERY}).json()
     hit = results["hits"][0]
