@@ -21,6 +21,7 @@ _TEMPLATES = (
     "and costs ${price:,.2f}.",
     "{brand} {qualities} {products} ({materials}, {colours}), {weight:.3f} kg, now ${price:,.2f}. Ideal for {uses}.",
 )
+_TITLE = "{brand} {qualities} {materials} {products} for {uses}, {colours}"
 _TOPICS = (
     "{products}",
     "{qualities} {products}",
@@ -69,6 +70,13 @@ class Catalogue:
 
     def texts(self) -> Iterator[str]:
         """Each product's description."""
+        return self._written(_TEMPLATES)
+
+    def titles(self) -> Iterator[str]:
+        """The same words as a shop's title, with no numbers."""
+        return self._written([_TITLE])
+
+    def _written(self, templates: Sequence[str]) -> Iterator[str]:
         words = _words() | {"brand": _BRANDS}
         for start in range(0, len(self.prices), _BLOCK):
             block = slice(start, start + _BLOCK)
@@ -77,7 +85,7 @@ class Catalogue:
             }
             columns |= {"price": self.prices[block].tolist(), "weight": self.weights[block].tolist()}
             for number, row in enumerate(zip(*columns.values(), strict=True)):
-                yield _TEMPLATES[number % len(_TEMPLATES)].format_map(dict(zip(columns, row, strict=True)))
+                yield templates[number % len(templates)].format_map(dict(zip(columns, row, strict=True)))
 
 
 def topics(count: int) -> list[str]:
