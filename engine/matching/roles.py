@@ -17,6 +17,7 @@ from numseek.indexer import dictionary
 from numseek.indexer.dictionary import AFFIRMS, DENIES, HAS, IS, IS_NOT, LABELLED, MAY_BE, NAME
 from numseek.indexer.profile.denials import denied_in
 from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of
+from numseek.indexer.profile.things import LIKE_A_NOUN
 
 _NEAR_A_WORD = 0.25  # similarity
 _MOST_WORDS_IN_PROSE, _MOST_WORDS_IN_A_CATALOGUE, _MOST_WORDS = 4, 8, 32
@@ -44,6 +45,7 @@ class Roles:
         # A period is accounted for by the deciding fact.
         self._topic = without_time(plan.topic, "")[0] if self._is_numeric or is_question else plan.topic
         self._words = words_of(self._topic, plan.query)[:_MOST_WORDS]
+        self._conditions = plan.conditions
         self._denied = denied_in(self._topic)
         self._tallies = scope.tallies([entry for word in self._words for entry in word.forms.tallied])
         self._is_catalogue = scope.share(dictionary.TITLED) >= _MOSTLY
@@ -119,7 +121,9 @@ class Roles:
         """The head is the last word before any preposition, unless that is no thing here and an earlier one is."""
         own = [word for word in words if not word.is_aside and word.forms.joined not in listed("opinions")]
         things = [word for word in own if word.forms.is_thing or self._is_what_some_are(word.forms)]
-        head = (things or own or [None])[-1]
+        if things and self._only_describes(things[-1], own[-1]):
+            things = []
+        head = (things or [word for word in own if not self._names_a_measure(word)] or [None])[-1]
         need, is_general = self._thing(head) if head else (None, False)
         needs = {head: need} if head and need else {}
         for word, following in zip(words, [*words[1:], None], strict=True):
@@ -132,6 +136,15 @@ class Roles:
             self.is_general &= needs[word].filter is EVERYTHING
         self.is_general &= is_general or not head
         return needs if self._is_catalogue or not head or is_general else self._as_in_prose(needs, head)
+
+    def _only_describes(self, thing: Word, last: Word) -> bool:
+        """Whether a listed noun that no document is only describes another, or a number: "land rover", "pus cells"."""
+        if self._count(IS, thing.forms.sorts) or not self._count(LABELLED, thing.forms.stems):
+            return False
+        return self._names_a_measure(thing) or (last is not thing and bool(LIKE_A_NOUN.fullmatch(last.forms.joined)))
+
+    def _names_a_measure(self, word: Word) -> bool:
+        return any(word.forms.joined in (each.attribute or "").split() for each in self._conditions)
 
     def _as_in_prose(self, needs: dict[Word, Need], head: Word) -> dict[Word, Need]:
         """Prose words one thing in many ways, so similarity will do, but for words that often go with the head."""

@@ -65,12 +65,22 @@ def _dangles(words: Words, at: int, gone: set[int]) -> bool:
     if _is_name(words, at) or words.is_joiner(at - 1) or COMPOUNDS.ending(words.lower, at + 1):
         return False
     if word in FUNCTION_WORDS:
-        return True
+        return not _leads_to_a_noun(words, at, gone)
     # A light verb may be the noun sought ("gas range", "monitor stand"), so it goes only where it is plainly a verb.
     before = words[at - 1]
     plainly = before in vocabulary.RELATIVES or before in vocabulary.AUXILIARIES or before in vocabulary.PRONOUNS
     is_verb = word in LIGHT_VERBS or word in vocabulary.ANY_MEASURE.verbs
     return at + 1 in gone and ((is_verb and plainly) or word in _ONLY_VERBS)
+
+
+def _leads_to_a_noun(words: Words, at: int, gone: set[int]) -> bool:
+    """A "case for 13 inch laptops" is a case for laptops, and no laptop."""
+    if words[at] != "for" or words[at + 1] != VALUE or not at or at - 1 in gone:
+        return False
+    after = words[at + 2]
+    return (
+        at + 2 not in gone and after.isalpha() and after not in FUNCTION_WORDS and words[at - 1] not in FUNCTION_WORDS
+    )
 
 
 def _strays(words: Words, at: int, started: bool, gone: set[int]) -> bool:

@@ -1,9 +1,10 @@
-"""Completes the last word of a query from the index's dictionary. Nothing is encoded, and no document is read."""
+"""Completes the last word of a query from the index's dictionary. Nothing is encoded."""
 
 import heapq
 import re
+from collections import Counter
 from functools import partial
-from itertools import compress
+from itertools import compress, pairwise
 
 from numseek.engine.backends.filters import NOTHING, Filter, all_of
 from numseek.engine.backends.protocol import NO_TEXT, Array
@@ -21,7 +22,7 @@ from numseek.engine.search.request import Request
 from numseek.engine.search.run import Source
 from numseek.indexer import dictionary
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.terms import folded, stem, terms
+from numseek.indexer.terms import WORD, folded, stem, terms
 
 MAX_SUGGESTIONS, MAX_TYPED = 100, 200
 
@@ -48,7 +49,15 @@ def suggestions(source: Source, typed: str, request: Request) -> list[str]:
 
 
 def _suggestions(source: Source, scope: Scope, typed: str, request: Request) -> list[str]:
-    untried, found = _completions(source, scope, typed, _TRIES * request.k), list[str]()
+    untried = _completions(source, scope, typed, _TRIES * request.k)
+    if not (found := _with_matches(source, scope, untried, request)) and untried:
+        # No listing is a "paper", but some are "paper towels".
+        found = _with_matches(source, scope, _continuations(scope, untried[0]), request)
+    return found
+
+
+def _with_matches(source: Source, scope: Scope, untried: list[str], request: Request) -> list[str]:
+    found: list[str] = []
     while untried and (lacking := request.k - len(found)):
         batch, untried = untried[:lacking], untried[lacking:]
         # On a cluster, one request then serves them all.
@@ -65,19 +74,35 @@ def _completions(source: Source, scope: Scope, typed: str, limit: int) -> list[s
     if not begun or (begun[0].isdecimal() and _plan(source, scope, typed).conditions):
         return [typed.strip()] * any(map(str.isalnum, typed))  # "under $5" is not the start of "under $512gb"
     earlier = words_of(_plan(source, scope, before).topic) if before.strip() else []
-    among = all_of(*(word.forms.having() for word in earlier if not word.text.isdecimal()))  # a year may be a column
-    counts, said = scope.starting(dictionary.WRITTEN + begun, among), set(terms(before))
-    # People ask for things in the plural.
-    commonest = heapq.nsmallest(2 * limit, counts, key=lambda word: (-counts[word] * (1 + word.endswith("s")), word))
-    words: dict[str, str] = {}
-    for word in commonest:
-        if stem(word) not in said and _may_follow(before, word):
-            words.setdefault(dictionary.LABELLED + stem(word), word)
-    labelled = scope.tallies_among(among, list(words))
-    # Beside words from titles, one that a single description has is likely a slip.
-    kept = [entry for entry, word in words.items() if labelled[entry] or counts[word] > any(labelled.values())]
-    kept.sort(key=lambda entry: -min(labelled[entry], counts[words[entry]]))
-    return [typed + words[entry][len(begun) :] for entry in kept[:limit]]
+    earlier = [word for word in earlier if not word.text.isdecimal()]  # a year may be a column
+    said = set(terms(before))
+    for place in dictionary.LABELLED, dictionary.HAS:
+        among = all_of(*(word.forms.having(place) for word in earlier))
+        counts = scope.starting(dictionary.WRITTEN + begun, among)
+        words: dict[str, str] = {}
+        for word in _commonest(counts, 2 * limit):
+            if stem(word) not in said and _may_follow(before, word):
+                words.setdefault(place + stem(word), word)
+        placed = scope.tallies_among(among, list(words))
+        uses = {word: min(placed[entry], counts[word]) for entry, word in words.items() if placed[entry]}
+        if uses:
+            return [typed + word[len(begun) :] for word in sorted(uses, key=lambda word: -uses[word])[:limit]]
+    return []
+
+
+def _commonest(counts: dict[str, int], limit: int) -> list[str]:
+    """People ask for things in the plural."""
+    return heapq.nsmallest(limit, counts, key=lambda word: (-counts[word] * (1 + word.endswith("s")), word))
+
+
+def _continuations(scope: Scope, text: str) -> list[str]:
+    """A text with each word that follows its last in the titles of a few documents."""
+    words, searcher = WORD.findall(folded(text)), scope.searcher
+    titled = all_of(scope.where, forms_of(words[-1]).having(dictionary.LABELLED))
+    records = searcher.records(searcher.best(titled, NO_TEXT, _WITNESSES))
+    titles = (WORD.findall(folded(record[1].partition("\n")[0][:MAX_TYPED])) for record in records)
+    following = Counter(after for title in titles for word, after in pairwise(title) if word == words[-1])
+    return [f"{text} {word}" for word in _commonest(following, _WITNESSES) if _may_follow(text, word)]
 
 
 def _may_follow(before: str, word: str) -> bool:

@@ -15,7 +15,7 @@ _STEP_OF_A_PATH = re.compile(r">|\s/\s|::|›|»|\|")
 _ONE_OF_SEVERAL = re.compile(r"[,;&/]|\band\b")
 _PAST_TENSE = re.compile(r"\w [a-z]{2,}ed (?:an? |the |its |over |about |more |[$€£]?\d)")
 _PURPOSE = re.compile(r"\b(?:for|with|fits)\b")
-_LIKE_A_NOUN = re.compile(r"[a-z]{3,}(?:[eo]rs?|[^su]s)")
+LIKE_A_NOUN = re.compile(r"[a-z]{3,}(?:[eo]rs?|[^su]s)")
 _ENDS, _ENDS_AFTER_A_THING, _VERBS, _NEVER_HEADS = map(
     title_words, ("ends the name", "ends after a thing", "verbs", "never heads")
 )
@@ -65,7 +65,7 @@ def naming_of(title: str, *, is_sentence: bool = False) -> Naming:
             trailing = range(max(stop - 2, 0 if head is None else head + 1), stop)
             things.update(keys[at] for at in trailing if at not in listed and words[at].isalpha())
         if not number and not is_sentence and stop:
-            is_model = not all(map(str.isalpha, words[:stop])) and not _LIKE_A_NOUN.fullmatch(words[stop - 1])
+            is_model = not all(map(str.isalpha, words[:stop])) and not LIKE_A_NOUN.fullmatch(words[stop - 1])
         others.update(listed.values(), known_things().keys() & keys[stop:])
         if is_sure:
             break
@@ -103,7 +103,7 @@ def _head(words: list[str], keys: list[str], *, is_first: bool) -> tuple[int | N
             # After a plural or any other thing, a food is a flavour, a colour or a scent.
             if not (head and noun in _foods() and (is_plural or listed.get(head) not in _foods()) and noun == key):
                 head = at
-        elif head == at - 1 and not is_plural and word not in _NEVER_HEADS and _LIKE_A_NOUN.fullmatch(word):
+        elif head == at - 1 and not is_plural and word not in _NEVER_HEADS and LIKE_A_NOUN.fullmatch(word):
             head = at
     return head, len(keys), listed
 

@@ -122,8 +122,9 @@ def test_only_the_chosen_fields_are_returned(shop):
     [
         ("paper tow", ["paper towels"]),
         ("Ket", ["Kettle"]),
+        ("pap", ["paper plates", "paper towels", "paper towel"]),  # nothing is a "paper"
         ("steel t", []),
-        ("oak paper tow", []),  # that is a holder
+        ("oak paper tow", ["oak paper towel holder"]),
         ("tent under $100 t", ["tent under $100 tarn"]),
         ("tent under $100 ri", []),
         ("tent under $60", ["tent under $60"]),
