@@ -121,7 +121,7 @@ class Roles:
         """The head is the last word before any preposition, unless that is no thing here and an earlier one is."""
         own = [word for word in words if not word.is_aside and word.forms.joined not in listed("opinions")]
         things = [word for word in own if word.forms.is_thing or self._is_what_some_are(word.forms)]
-        if things and self._only_describes(things[-1], own[-1]):
+        if things and not self._tallies[IS + things[-1].forms.key] and self._only_describes(things[-1], own[-1]):
             things = []
         head = (things or [word for word in own if not self._names_a_measure(word)] or [None])[-1]
         need, is_general = self._thing(head) if head else (None, False)
@@ -141,7 +141,8 @@ class Roles:
         """Whether a listed noun that no document is only describes another, or a number: "land rover", "pus cells"."""
         if self._count(IS, thing.forms.sorts) or not self._count(LABELLED, thing.forms.stems):
             return False
-        return self._names_a_measure(thing) or (last is not thing and bool(LIKE_A_NOUN.fullmatch(last.forms.joined)))
+        is_noun = last.forms.joined == f"{last.forms.key}s" or LIKE_A_NOUN.fullmatch(last.forms.joined) is not None
+        return self._names_a_measure(thing) or (last is not thing and is_noun)
 
     def _names_a_measure(self, word: Word) -> bool:
         return any(word.forms.joined in (each.attribute or "").split() for each in self._conditions)

@@ -11,6 +11,7 @@ import numpy as np
 from numseek.engine.backends.filters import Filter
 from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.query.plan import Sort
+from numseek.engine.search.field_names import FieldNames
 from numseek.engine.search.orders import FieldOrder
 from numseek.engine.search.where import Where, where_filter
 from numseek.indexer.errors import NumseekError
@@ -79,9 +80,7 @@ def request_of(
     if (on_topic or sort is not None) and mode not in ("full", "intervals"):
         raise NumseekError(f'mode "{mode}" orders by its own scores alone, so it takes neither on_topic nor sort')
     scope, names = where_filter(where, snapshot)
-    sorts = _sorts(sort)
-    orders = [FieldOrder.of(each, names, snapshot) if snapshot and snapshot.size else None for each in sorts]
-    bucketed = {name: ranges[name] if isinstance(ranges, Mapping) else None for name in _names("ranges", ranges)}
+    first, field_order, then = (None, None, ()) if sort is None else _orders(sort, names, snapshot)
     return Request(
         k=k,
         offset=offset,
@@ -90,21 +89,32 @@ def request_of(
         mode=mode,
         passages=bool(passages),
         on_topic=None if on_topic is None else bool(on_topic),
-        facets={name: names.resolve(name) for name in _names("facets", facets)},
+        facets={name: names.resolve(name) for name in _names("facets", facets)} if facets is not None else {},
         group_by=None if group_by is None else names.resolve(_field_name("group_by", group_by)),
-        sort=next(iter(sorts), None),
-        field_order=next(iter(orders), None),
+        sort=first,
+        field_order=field_order,
         notes=tuple(names.notes),
-        then=tuple([order or each for order, each in zip(orders[1:], sorts[1:], strict=True)]),
-        ranges={name: (names.find(name), _edges(name, edges)) for name, edges in bucketed.items()},
+        then=then,
+        ranges={} if ranges is None else _ranges(ranges, names),
     )
 
 
-def _sorts(sort: object) -> list[Sort]:
-    given = [] if sort is None else sort if isinstance(sort, list | tuple) else [sort]
+def _orders(
+    sort: object, names: FieldNames, snapshot: Snapshot | None
+) -> tuple[Sort | None, FieldOrder | None, tuple[Sort | FieldOrder, ...]]:
+    """The first key, its order if it names a field, and the later keys."""
+    given = sort if isinstance(sort, list | tuple) else [sort]
     if len(given) > MAX_SORT_KEYS:
         raise NumseekError(f"a sort has at most {MAX_SORT_KEYS} keys; this has {len(given)}")
-    return [_sort(each) for each in given]
+    sorts = list(map(_sort, given))
+    orders = [FieldOrder.of(each, names, snapshot) if snapshot and snapshot.size else None for each in sorts]
+    then = tuple(order or each for order, each in zip(orders[1:], sorts[1:], strict=True))
+    return next(iter(sorts), None), next(iter(orders), None), then
+
+
+def _ranges(ranges: Ranges, names: FieldNames) -> dict[str, tuple[str | None, list[float | str] | None]]:
+    edges = ranges if isinstance(ranges, Mapping) else {}
+    return {name: (names.find(name), _edges(name, edges.get(name))) for name in _names("ranges", ranges)}
 
 
 def _sort(sort: object) -> Sort:
@@ -116,7 +126,7 @@ def _sort(sort: object) -> Sort:
 
 
 def _names(argument: str, given: object) -> list[str]:
-    several = [] if given is None else given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     names = [_field_name(f"each of {argument}", name) for name in several]
     if len(names) > MAX_FACETS:
         raise NumseekError(f"a search can have at most {MAX_FACETS} {argument}; this has {len(names)}")

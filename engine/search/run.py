@@ -82,10 +82,11 @@ class Search:
         hits = self._hits(pager, buckets)
         total, facets = self._counts(pager.searcher, buckets.counted)
         plan, strategies = pager.fitted.plan, pager.searcher.strategies()
-        counted = Counted(pager.searcher, buckets.counted, self._request.group_by)
-        ranges = {name: self._ranges(counted, name) for name in self._request.ranges}
-        for name in (name for name, own in ranges.items() if total and not own):
-            plan = noting(plan, f'No match has a number for "{name[:100]}", so it has no ranges.')
+        ranges: dict[str, list[Range]] = {}
+        for name in self._request.ranges:
+            ranges[name] = self._ranges(Counted(pager.searcher, buckets.counted, self._request.group_by), name)
+            if total and not ranges[name]:
+                plan = noting(plan, f'No match has a number for "{name[:100]}", so it has no ranges.')
         return Results(hits=tuple(hits), plan=plan, total=total, strategies=strategies, facets=facets, ranges=ranges)
 
     def _sorting(self, sort: Sort) -> Sorting | None:

@@ -38,7 +38,8 @@ ENDINGS = ["", "", "under $100", "under 100", "over 1 kg", "without poles", "by 
 OPTIONS = {
     "strict": st.booleans(),
     "facets": st.sampled_from([["brand"], ["supplier", "category"], ["layoff"], ["brands"]]),
-    "sort": st.sampled_from(["-price", "margin", "layofs", "supplier"]),
+    "sort": st.sampled_from(["-price", "margin", "layofs", "supplier", ["price", "margin"], ["margin", "layofs"]]),
+    "ranges": st.sampled_from([["price"], ["margin"], ["layofs"], ["mass", "weight"]]),
     "group_by": st.sampled_from(["brand", "supplier"]),
     "passages": st.booleans(),
 }
@@ -78,3 +79,39 @@ def test_no_output_tells_of_them(indexes, query, options):
 def test_the_matches_are_those_of_the_tenant_alone(indexes, query):
     among_others, alone = (index.search(query, where={"tenant": "a"}, strict=True) for index in indexes)
     assert {hit.id for hit in among_others} == {hit.id for hit in alone}
+
+
+def test_suggestions_are_those_of_the_tenant_alone(indexes):
+    starts = {secret[:length] for secret in (*SECRETS, *WORDS) for length in (1, 3)}
+    for typed in sorted(starts | {f"tent {start}" for start in starts}):
+        among_others, alone = (index.suggest(typed, where={"tenant": "a"}) for index in indexes)
+        assert among_others == alone, typed
+
+
+@pytest.mark.parametrize("name", ["price", "margin", "layoffs", "mass", "weight"])
+def test_ranges_and_later_keys_are_those_of_the_tenant_alone(indexes, name):
+    among_others, alone = (
+        index.search("", where={"tenant": "a"}, ranges=[name], sort=["-price", name]) for index in indexes
+    )
+    assert among_others.ranges == alone.ranges and among_others.plan.notes == alone.plan.notes
+    assert [hit.id for hit in among_others] == [hit.id for hit in alone]
+
+
+@pytest.mark.parametrize("query", ["", "tnet", "zephyrin", "with margin over $5", "over 1 kg"])
+def test_similar_items_tell_nothing_of_them(indexes, query):
+    (outsider,) = indexes[0].search("centrifuge", 1, where={"tenant": "b"})
+    for id_ in OWN[0][0], outsider.id:
+        results = indexes[0].similar(id_, query=query, where={"tenant": "a"})
+        shown = json.dumps(results.to_dict(["supplier", "margin", "text"])) + results.to_context() + repr(results)
+        assert [secret for secret in SECRETS if secret in shown.lower()] == []
+    among_others, alone = (index.similar(OWN[0][0], query=query, where={"tenant": "a"}) for index in indexes)
+    assert [(hit.id, hit.differences) for hit in among_others] == [(hit.id, hit.differences) for hit in alone]
+
+
+def test_an_update_keeps_hidden_fields_hidden(location):
+    with numseek.Index(location) as index:
+        index.add([{"id": "a", "title": "Dome tent", "description": "From Kilnware", "brand": "Fell"}])
+        index.update([{"id": "a", "supplier": "Quorvex", "_hidden_fields": ["supplier", "description"]}])
+        index.update([{"id": "a", "Supplier": "Obrantis", "title": "Ridge tent"}])
+        shown = json.dumps([index.search("").to_dict(), *map(index.suggest, ("k", "q", "o"))])
+        assert "Ridge tent" in shown and [secret for secret in SECRETS if secret in shown.lower()] == []
