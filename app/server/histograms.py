@@ -9,7 +9,7 @@ import numpy as np
 from numseek.engine.query.plan import Condition
 from numseek.engine.query.wording import describe_interval, describe_unit
 from numseek.engine.search.distribution import Distribution
-from numseek.indexer.reading.quantities.period import day_at
+from numseek.indexer.reading.dates.period import day_at
 from numseek.server.amounts import amount, is_date, short
 
 _WRITTEN_DIGITS = 7  # A value with more is taken to come from a conversion.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.vocabulary import DATED
-from numseek.indexer.reading.facts.whens import MILESTONES
+from numseek.indexer.reading.dates.whens import MILESTONES
 from numseek.server.amounts import amount, is_date
 
 # The words that tie a condition to the rest of a query, and are left hanging without it.

@@ -7,9 +7,9 @@ from numseek.engine.query.periods import WINDOW, calendar_periods
 from numseek.engine.query.vocabulary import ANY_MEASURE, ARTICLES, AUXILIARIES, DATED
 from numseek.engine.query.words import Clause, Words
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.facts.whens import MILESTONES, REPORTED
+from numseek.indexer.reading.dates.period import Period
+from numseek.indexer.reading.dates.whens import MILESTONES, REPORTED
 from numseek.indexer.reading.quantities.operators import operators
-from numseek.indexer.reading.quantities.period import Period
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 

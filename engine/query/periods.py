@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from numseek.indexer.reading.quantities.dates import periods_among
+from numseek.indexer.reading.dates.mentions import periods_among
+from numseek.indexer.reading.dates.period import Period, quarter_of
+from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.reading.quantities.number_words import SMALL
-from numseek.indexer.reading.quantities.period import Period, quarter_of
-from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Protocol
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.quantities.period import INSTANT, Period, day_at
+from numseek.indexer.reading.dates.period import INSTANT, Period, day_at
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.settings import DEFAULT_SETTINGS
 

@@ -12,7 +12,7 @@ from numseek.engine.backends.protocol import Array, Searcher
 from numseek.engine.conditions.criterion import Criterion, Level, deciding
 from numseek.engine.conditions.verdicts import fact_levels, gather_evidence
 from numseek.engine.ranking.topic import Topic
-from numseek.indexer.reading.quantities.period import Period, day_at
+from numseek.indexer.reading.dates.period import Period, day_at
 from numseek.indexer.reading.quantity import DATE_KINDS
 
 SAMPLE_SIZE = 2000

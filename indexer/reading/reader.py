@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from numseek.indexer.reading.dates.mentions import with_dates
+from numseek.indexer.reading.dates.phrases import find_phrases
 from numseek.indexer.reading.facts.binding import bind
 from numseek.indexer.reading.facts.cells import read_cells
 from numseek.indexer.reading.facts.circumstances import read_circumstances
 from numseek.indexer.reading.facts.context import read_contexts
 from numseek.indexer.reading.quantities.bounds import apply_bounds
-from numseek.indexer.reading.quantities.dates import with_dates
-from numseek.indexer.reading.quantities.period_phrases import find_phrases
 from numseek.indexer.reading.quantities.quantulum import scan_with_quantulum
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from numseek.indexer.extraction import extract
 from numseek.indexer.reading.conventions import decimal_mark
-from numseek.indexer.reading.facts.periods import periods_in
+from numseek.indexer.reading.dates.keys import periods_in
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.headers import Header, read_header, shares_symbol, unit_named

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.quantities.period import Period
-from numseek.indexer.reading.quantities.period_phrases import find_phrases
+from numseek.indexer.reading.dates.period import Period
+from numseek.indexer.reading.dates.phrases import find_phrases
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.meanings import is_ignored, meaning_of

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from numseek.engine.conditions.linking.vectors import vector_of
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.question import Question
+from numseek.indexer.reading.dates.keys import periods_in
 from numseek.indexer.reading.facts.context import stem_of, words_in
-from numseek.indexer.reading.facts.periods import periods_in
 from numseek.indexer.reading.facts.status import statuses_asked
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.nouns import singular_of

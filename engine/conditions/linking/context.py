@@ -8,8 +8,8 @@ from typing import NamedTuple, get_args
 from numseek.engine.conditions.linking.ask import Ask
 from numseek.engine.conditions.linking.labels import Mode, is_usual
 from numseek.engine.conditions.linking.vectors import neighbours
+from numseek.indexer.reading.dates.keys import period_keys
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT, Place, stem_of, stems_of
-from numseek.indexer.reading.facts.periods import period_keys
 from numseek.indexer.reading.facts.tags import LATER, MINOR, OUTRANKED, OWNED, SUPERSEDED, status_tag, time_tag
 from numseek.indexer.reading.lexicon import HINT, Concept, lexicon
 from numseek.indexer.reading.quantity import Status

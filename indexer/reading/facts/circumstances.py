@@ -1,11 +1,11 @@
 """Tells whose each quantity is, when it holds, and whether it is plainly so."""
 
+from numseek.indexer.reading.dates.events import read_events
+from numseek.indexer.reading.dates.rules import Phrase
+from numseek.indexer.reading.dates.timeline import Timeline
 from numseek.indexer.reading.facts.entity import Entities
-from numseek.indexer.reading.facts.events import read_events
 from numseek.indexer.reading.facts.statements import statements
 from numseek.indexer.reading.facts.status import read_status
-from numseek.indexer.reading.facts.timeline import Timeline
-from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 

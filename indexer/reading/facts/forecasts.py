@@ -1,8 +1,8 @@
 """The rules that tell a forecast from a result."""
 
+from numseek.indexer.reading.dates.whens import REPORTED
 from numseek.indexer.reading.facts.statements import HEDGES
 from numseek.indexer.reading.facts.status_cues import REACH, Phrases, Place, Rule, status_cues
-from numseek.indexer.reading.facts.whens import REPORTED
 
 PROPERTIES = status_cues("properties")
 _VERBS, _LABELS = Phrases("forecasting"), Phrases("forecasts")

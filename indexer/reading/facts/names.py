@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.facts.whens import REPORTED
+from numseek.indexer.reading.dates.period import MONTHS
+from numseek.indexer.reading.dates.whens import REPORTED
 from numseek.indexer.reading.lexicon import HINT, lexicon
-from numseek.indexer.reading.quantities.period import MONTHS
 from numseek.indexer.reading.quantities.reading import Reading, cues
 
 

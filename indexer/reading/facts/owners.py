@@ -4,10 +4,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from numseek.indexer.reading.dates.phrases import find_phrases
+from numseek.indexer.reading.dates.whens import REPORTED
 from numseek.indexer.reading.facts.names import COMPANIES, VERBS, Name, is_common, is_measure, name_cues, names_in
 from numseek.indexer.reading.facts.statements import Statement
-from numseek.indexer.reading.facts.whens import REPORTED
-from numseek.indexer.reading.quantities.period_phrases import find_phrases
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.settings import Settings
 

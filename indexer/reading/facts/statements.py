@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.quantities.dates import periods_among
-from numseek.indexer.reading.quantities.period_rules import Phrase
+from numseek.indexer.reading.dates.mentions import periods_among
+from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading, cues
 from numseek.indexer.reading.quantity import DATE_KINDS, Mention
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from numseek.indexer.reading.facts.periods import period_keys
+from numseek.indexer.reading.dates.keys import period_keys
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 

@@ -1,7 +1,7 @@
 """Decides what a number without a unit is: a count of something, a year, part of a name, or just a number."""
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.quantities.eras import BEFORE_CHRIST
+from numseek.indexer.reading.dates.eras import BEFORE_CHRIST
 from numseek.indexer.reading.quantities.lookalikes import is_street_number
 from numseek.indexer.reading.quantities.measures import is_aperture, skip_infix
 from numseek.indexer.reading.quantities.nouns import COMMON_NOUNS, SHORT_NOUNS, canonical_noun, singular_of

@@ -3,7 +3,8 @@
 Every rule looks at a bounded number of tokens, and the scan never goes back, so time is linear in the text.
 """
 
-from numseek.indexer.reading.quantities import currencies, durations, eras, measures, names, signs, sizes
+from numseek.indexer.reading.dates import eras
+from numseek.indexer.reading.quantities import currencies, durations, measures, names, signs, sizes
 from numseek.indexer.reading.quantities.ages import age_after, age_by_context
 from numseek.indexer.reading.quantities.counts import read_bare
 from numseek.indexer.reading.quantities.joins import elided_unit, join

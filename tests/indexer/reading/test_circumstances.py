@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from numseek import extract
-from numseek.indexer.reading.facts.periods import period_keys, periods_in
+from numseek.indexer.reading.dates.keys import period_keys, periods_in
 from numseek.indexer.reading.facts.status import status_of_label, statuses_asked
 
 

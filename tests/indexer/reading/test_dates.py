@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from numseek import Settings, extract
-from numseek.indexer.reading.quantities.period import day_at
+from numseek.indexer.reading.dates.period import day_at
 from numseek.indexer.records.dates import date_quantities
 
 

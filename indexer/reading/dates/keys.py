@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from numseek.indexer.reading.quantities.dates import periods_among
-from numseek.indexer.reading.quantities.period import PARTS, Period, quarter_of
-from numseek.indexer.reading.quantities.period_phrases import may_name_a_period
+from numseek.indexer.reading.dates.mentions import periods_among
+from numseek.indexer.reading.dates.period import PARTS, Period, quarter_of
+from numseek.indexer.reading.dates.phrases import may_name_a_period
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings

@@ -3,10 +3,10 @@
 from itertools import zip_longest
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.dates.period import Period
+from numseek.indexer.reading.dates.rules import Phrase
+from numseek.indexer.reading.dates.whens import When, follows_value
 from numseek.indexer.reading.facts.statements import Statement, restates, word_before
-from numseek.indexer.reading.facts.whens import When, follows_value
-from numseek.indexer.reading.quantities.period import Period
-from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 

@@ -5,12 +5,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.dates.attaching import attach, resolved
+from numseek.indexer.reading.dates.mentions import periods_among
+from numseek.indexer.reading.dates.period import Period
+from numseek.indexer.reading.dates.rules import Phrase
+from numseek.indexer.reading.dates.whens import MILESTONES, REPORTED, When, whens_of
 from numseek.indexer.reading.facts.statements import Statement
-from numseek.indexer.reading.facts.time import attach, resolved
-from numseek.indexer.reading.facts.whens import MILESTONES, REPORTED, When, whens_of
-from numseek.indexer.reading.quantities.dates import periods_among
-from numseek.indexer.reading.quantities.period import Period
-from numseek.indexer.reading.quantities.period_rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Headers, Mention

@@ -1,7 +1,7 @@
 """Tells what each date is the date of."""
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.facts.whens import MILESTONES
+from numseek.indexer.reading.dates.whens import MILESTONES
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import DATE_KINDS, Mention
 

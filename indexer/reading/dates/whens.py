@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.dates.period import PARTS, Period
+from numseek.indexer.reading.dates.phrases import PREPOSITIONS
+from numseek.indexer.reading.dates.rules import LENGTHS, ORDINALS, Phrase
 from numseek.indexer.reading.facts.statements import Statement
-from numseek.indexer.reading.quantities.period import PARTS, Period
-from numseek.indexer.reading.quantities.period_phrases import PREPOSITIONS
-from numseek.indexer.reading.quantities.period_rules import LENGTHS, ORDINALS, Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 
 REPORTED, MILESTONES = (wordlists.words("time.txt", section) for section in ("reported", "milestones"))

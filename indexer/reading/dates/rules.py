@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.quantities.period import MONTHS, Period, part_of, quarter_of
+from numseek.indexer.reading.dates.period import MONTHS, Period, part_of, quarter_of
 from numseek.indexer.reading.quantities.reading import Reading
 
 ORDINALS = wordlists.pairs("time.txt", "ordinals")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from numseek.indexer.reading.quantities.period_phrases import find_phrases
-from numseek.indexer.reading.quantities.period_rules import Phrase
+from numseek.indexer.reading.dates.phrases import find_phrases
+from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 

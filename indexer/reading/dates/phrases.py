@@ -3,8 +3,8 @@
 import re
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.quantities.period import MONTHS, Period, part_of
-from numseek.indexer.reading.quantities.period_rules import Phrase, phrases_at
+from numseek.indexer.reading.dates.period import MONTHS, Period, part_of
+from numseek.indexer.reading.dates.rules import Phrase, phrases_at
 from numseek.indexer.reading.quantities.reading import Reading
 
 PREPOSITIONS = wordlists.words("time.txt", "prepositions")
