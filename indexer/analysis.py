@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,9 @@ from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
 from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
-from numseek.indexer.reading.facts.context import Context, Place
+from numseek.indexer.profile.reports import is_report, read_report
+from numseek.indexer.profile.subject import profile_of
+from numseek.indexer.reading.facts.context import OF_REPORT, Context, Place
 from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
@@ -138,16 +141,22 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     )
     term_counts[0] |= Counter(set(terms(words)))
 
-    found = [(quantity_of(document.text, mention), mention.context) for mention in read(document.text, settings)]
+    profile = profile_of(document, settings)
+    mentions = read(document.text, settings, calendar=profile.calendar)
+    lines = read_report(document, mentions, profile) if is_report(mentions, profile) else []
+    found = [(quantity_of(document.text, mention), mention.context) for mention in mentions]
     in_fields = field_quantities(shown, settings, text=document.text)
     found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(without_bookkeeping(shown), settings))]
     cells: dict[Cell, int] = {}
-    facts = [_fact(quantity, spans, cells) for quantity, _ in found]
+    facts = [_fact(quantity, line, spans, cells) for (quantity, _), line in zip_longest(found, lines, fillvalue="")]
     quantities = [quantity for quantity, _ in found]
     tags = tags_of(quantities)
     for at in outranked(quantities) if in_fields else ():
         tags[at] += (OUTRANKED,)
-    contexts = [context | dict.fromkeys(own, Place.TAG) for (_, context), own in zip(found, tags, strict=True)]
+    contexts = [
+        context | dict.fromkeys(own, Place.TAG + OF_REPORT * bool(fact.label.line))
+        for (_, context), own, fact in zip(found, tags, facts, strict=True)
+    ]
 
     keys = {value_key(name, value) for name, value in [("id", document.id), *values]}
     numbers = [(name_key(name), number) for name, value in values if (number := as_number(value)) is not None]
@@ -160,7 +169,7 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
     cell = record.cells[fact.cell] if 0 <= fact.cell < len(record.cells) else ()
     padded: tuple[Any, ...] = (*cell, *(None,) * (6 - len(cell)))
     field, text, entity, time, status, event = padded
-    kind, unit, attribute = fact.label
+    kind, unit, attribute, line = fact.label
     return Quantity(
         low=None if fact.open < 0 else fact.first,
         high=None if fact.open > 0 else fact.last,
@@ -188,10 +197,10 @@ def _with_headers(text: str, spans: list[Span]) -> list[str]:
     return passages
 
 
-def _fact(quantity: Quantity, spans: list[Span], cells: dict[Cell, int]) -> Fact:
+def _fact(quantity: Quantity, line: str, spans: list[Span], cells: dict[Cell, int]) -> Fact:
     stated = [end for end in (quantity.low, quantity.high) if end is not None]
     opening = (quantity.high is None) - (quantity.low is None)
-    label = Label(quantity.kind, quantity.unit or "", quantity.event or quantity.attribute or "")
+    label = Label(quantity.kind, quantity.unit or "", quantity.event or quantity.attribute or "", line)
     passage = passage_at(spans, quantity.start) if quantity.field is None else IN_FIELD
     written = None if quantity.field is None else quantity.text
     details = [quantity.field, written, quantity.entity, quantity.time, quantity.status, quantity.event]

@@ -7,11 +7,15 @@ from numpy.typing import NDArray
 
 
 class Label(NamedTuple):
-    """Everything about a quantity but its value and place. A missing unit or attribute is the empty string."""
+    """Everything about a quantity but its value and place. A missing unit or attribute is the empty string.
+
+    `line` is the whole name of a report's fact, as a `Line` writes itself, and is empty for any other.
+    """
 
     kind: str
     unit: str
     attribute: str
+    line: str = ""
 
 
 def size_moments(labels: NDArray[Any], firsts: NDArray[Any], count: int) -> NDArray[np.float64]:

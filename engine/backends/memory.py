@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -25,8 +26,12 @@ def candidates_of(analyses: Sequence[Analysis], labels: Sequence[Label], step: f
         for word, place in context.items():
             postings[word].append((row, place))
 
+    @cache
+    def occurrences_of(word: str) -> Occurrences:
+        return Occurrences(word, *np.array(postings[word]).T)
+
     def occurrences(words: Iterable[str]) -> Iterator[Occurrences]:
-        return (Occurrences(word, *np.array(postings[word]).T) for word in words if word in postings)
+        return (occurrences_of(word) for word in words if word in postings)
 
     return Candidates(
         id_keys=positions,

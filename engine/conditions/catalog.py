@@ -12,10 +12,11 @@ import numpy as np
 
 from numseek.engine.backends.link import LabelSet, Link
 from numseek.engine.backends.protocol import Array
-from numseek.engine.conditions.conversion import Conversion, Side, conversions
+from numseek.engine.conditions.conversion import Conversion, Side, conversions, turned
 from numseek.engine.conditions.linking.ask import Ask
 from numseek.engine.conditions.linking.labels import mode_of
 from numseek.engine.conditions.linking.periods import is_pay, stated_period
+from numseek.engine.conditions.linking.reports import Reported, Reports
 from numseek.engine.conditions.linking.scorer import Scorer
 from numseek.engine.conditions.linking.vocabulary import Described, Vocabulary
 from numseek.engine.memo import Memo
@@ -105,6 +106,11 @@ class Catalog:
         return Vocabulary(self.labels, self.counts, self._moments, self.settings)
 
     @cached_property
+    def reports(self) -> Reports | None:
+        """Matches the whole names of reports' facts, if there are any."""
+        return Reports(self.labels, self.settings) if any(label.line for label in self.labels) else None
+
+    @cached_property
     def kinds(self) -> dict[str, list[int]]:
         """The labels of each kind that live documents use."""
         kinds = defaultdict(list)
@@ -124,7 +130,7 @@ class Catalog:
 
     def compare(self, need: Need) -> Comparison:
         """How every label stands to a need."""
-        if not need.ask.words or self._is_moved_by_words(need):
+        if not need.ask.words or need.ask.sought or self._is_moved_by_words(need):
             return self._comparisons.get(need, lambda: self._compare(need))
         # Most topics are like no label, and then one comparison serves them all.
         shared = self.compare(need._replace(ask=need.ask._replace(words=())))
@@ -134,12 +140,17 @@ class Catalog:
         """The scorer for a question, which a quantity of any kind may answer, among facts with some labels."""
         present = np.zeros(len(self.labels), bool)
         present[labels] = True
+        reported, plain = self._reported(ask), present.copy()
+        plain[reported.members if reported else []] = False
         kinds = {
             kind: self.vocabulary.describe(kind, None, ask)
             for kind, members in self.vocabulary.kinds.items()
-            if present.take(members).any()
+            if plain.take(members).any()
         }
-        return Scorer(ask, "question", kinds, present, np.zeros_like(present))
+        return Scorer(ask, "question", kinds, present, np.zeros_like(present), reported)
+
+    def _reported(self, ask: Ask) -> Reported | None:
+        return self.reports.describe(ask, ask.sought) if self.reports and ask.sought else None
 
     def _is_moved_by_words(self, need: Need) -> bool:
         kinds = {way.kind for way, _ in self._measured(need)} | ({"count"} if self._may_be_bare(need) else set())
@@ -151,13 +162,14 @@ class Catalog:
         first_routes, edges = np.zeros(size, np.intp), None
         routes: list[Route] = []
         kinds: dict[str, Described] = {}
-        for (kind, found, loose), members in chain(self._measured(need), self._bare(need)):
-            noun = asked.name if kind == asked.kind else None
-            described = self.vocabulary.describe(kind, noun, need.ask)
-            members = members[described.comparable.take(described.members.searchsorted(members))]
+        reported, by_line = self._reported(need.ask), np.zeros(size, bool)
+        by_line[reported.members if reported else []] = True
+        for (kind, found, loose), members in self._signed(need, reported):
+            if not (is_kept := by_line.take(members)).all():
+                kinds[kind] = self.vocabulary.describe(kind, asked.name if kind == asked.kind else None, need.ask)
+                members = members[is_kept | kinds[kind].comparable.take(kinds[kind].members.searchsorted(members))]
             if not len(members):
                 continue
-            kinds[kind] = described
             compared[members], ruled_out[members], first_routes[members] = True, loose, len(routes)
             if len(found) > 1:
                 edges = np.full((size, 2), inf) if edges is None else edges
@@ -166,8 +178,24 @@ class Catalog:
             taking[members] = True
             routes += [Route(conversion, LabelSet(taking)) for conversion in found]
         mode = mode_of(need.ask, plain_kind(asked.kind))
-        scorer = Scorer(need.ask, mode, kinds, compared, ruled_out)
-        return Comparison(scorer, first_routes, edges, routes, any(own.agrees.any() for own in kinds.values()))
+        scorer = Scorer(need.ask, mode, kinds, compared, ruled_out, reported)
+        is_labelled = bool(reported) or any(own.agrees.any() for own in kinds.values())
+        return Comparison(scorer, first_routes, edges, routes, is_labelled)
+
+    def _signed(self, need: Need, reported: Reported | None) -> Iterator[tuple[_Way, Array]]:
+        """The ways to compare, with a report's figures turned to the sign that the query gives them."""
+        ways = chain(self._measured(need), self._bare(need))
+        if not (self.reports and reported and need.ask.sought):
+            yield from ways
+            return
+        turns = np.zeros(len(self.labels), np.int8)
+        for turn, members in enumerate(self.reports.signs(reported, need.ask.sought), 1):
+            turns[members] += turn
+        for way, members in ways:
+            own = turns.take(members) * (len(way.conversions) == 1 and way.kind in ("money", "percent"))
+            for turn in np.unique(own).tolist():
+                found = turned(way.conversions[0], negated=bool(turn & 1), unsigned=turn > 1) if turn else way.conversions
+                yield way._replace(conversions=found), members[own == turn]
 
     def _measured(self, need: Need) -> Iterator[tuple[_Way, Array]]:
         """The labels whose units convert to the need's."""

@@ -60,7 +60,15 @@ class Conversion(NamedTuple):
     @property
     def guessed(self) -> bool:
         """Whether it converts from a period that only the amount's size suggests."""
-        return self.scale != 1 and (self.start, self.stop) != (-inf, inf)
+        return self.scale != 1 and self.period is not None and (self.start, self.stop) != (-inf, inf)
+
+
+def turned(conversion: Conversion, *, negated: bool, unsigned: bool) -> tuple[Conversion, ...]:
+    """The conversions that also drop a value's sign, or negate it, or do one and then the other."""
+    scale = -conversion.scale if negated else conversion.scale
+    if not unsigned:
+        return (conversion._replace(scale=scale),)
+    return conversion._replace(scale=-scale, stop=0.0), conversion._replace(scale=scale, start=0.0)
 
 
 def pay_period(amount: float, unit: Unit) -> str | None:

@@ -170,6 +170,10 @@ def _limits(condition: Condition, conversion: Conversion) -> Limits:
     if conversion.source.kind in DATE_KINDS:
         return _date_limits(condition, whole_years=conversion.source.kind == "year")
 
+    if conversion.scale < 0:
+        plain = _limits(condition, conversion._replace(scale=-conversion.scale))
+        return Limits(*(-plain[at ^ 1] for at in range(len(plain))))
+
     def stored(value: float | None, default: float) -> float:
         return default if value is None else (value - conversion.shift) / conversion.scale
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,10 +13,11 @@ from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.catalog import Catalog, Comparison, Need, side_of
 from numseek.engine.conditions.conversion import Side, pay_period
 from numseek.engine.conditions.criterion import Criterion, overlapping
-from numseek.engine.conditions.linking.ask import ask_of_condition, ask_of_question, ask_of_sort, without_time
+from numseek.engine.conditions.linking.ask import Ask, ask_of_condition, ask_of_question, ask_of_sort, without_time
 from numseek.engine.conditions.linking.labels import is_usual
 from numseek.engine.conditions.linking.periods import is_pay
 from numseek.engine.conditions.linking.scorer import Scorer
+from numseek.engine.conditions.linking.sought import Sought, sought_by_condition, sought_by_sort, sought_in, unnamed, words_sought
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.indexer.reading.lexicon import lexicon
@@ -68,14 +69,21 @@ class FittedPlan:
         return len(self.groups) == len(self.plan.groups)
 
 
-def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> FittedPlan:
-    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is missing."""
+def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: Sequence[str] = ()) -> FittedPlan:
+    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is missing.
+
+    `named` has the query's names of subjects, which documents account for and their facts need not.
+    """
     notes = list(plan.notes)
     criteria = []
     for condition in plan.conditions:
         unit = _unit_of(condition, plan.topic, catalog, topic_facts)
         side = _asked_side(unit, condition.attribute, plan.topic, _size(condition))
-        need = Need(side, ask_of_condition(plan, condition, unit), unit_stated=condition.unit is not None)
+        ask = ask_of_condition(plan, condition, unit)
+        if catalog.reports and (ask.attribute or ask.by_topic or unit.kind in ("money", "count")) and unit.kind != "year":
+            noun = (unit.numerator or "").replace("_", " ") if unit.kind == "count" else ""
+            ask = _seeking(ask, sought_by_condition(plan, condition, named, noun), named)
+        need = Need(side, ask, unit_stated=condition.unit is not None)
         criteria.append(Criterion(condition, unit, catalog.compare(need)))
         if not criteria[-1].answerable:
             notes.append(_unanswerable(condition, unit, catalog))
@@ -91,8 +99,17 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
     if len(notes) > len(plan.notes):
         plan = replace(plan, notes=tuple(dict.fromkeys(notes)))
     question = read_question(plan.query, catalog.settings)
-    answering = partial(catalog.answering, ask_of_question(plan.query, question)) if question else None
-    return FittedPlan(plan, criteria, groups, sorting, answering)
+    if not question:
+        return FittedPlan(plan, criteria, groups, sorting)
+    ask = ask_of_question(plan.query, question)
+    if catalog.reports and question.form not in ("when", "what year", "what day"):
+        ask = _seeking(ask, sought_in(unnamed(plan.query, named)), named)
+    return FittedPlan(plan, criteria, groups, sorting, partial(catalog.answering, ask))
+
+
+def _seeking(ask: Ask, sought: Sought, named: Sequence[str] = ()) -> Ask:
+    sought = sought._replace(initial="".join(named)[:1].lower())
+    return ask._replace(sought=sought) if words_sought(sought.phrase) else ask
 
 
 def _unlabelled(criterion: Criterion, need: Need) -> list[str]:
@@ -179,7 +196,7 @@ def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) 
     """The kind whose labels weigh most, and its weightiest unit."""
     kinds: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for number in np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), 200)].tolist():
-        kind, unit, _ = catalog.labels[number]
+        kind, unit, *_ = catalog.labels[number]
         if kind not in skipping:
             kinds[kind][unit] += weights[number] * (_PRICES_FIRST if kind == "money" else 1.0)
     if not kinds:
@@ -204,9 +221,12 @@ def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[]
         unit = catalog.unit(kind, name)
     # Hourly and yearly pay must be put on one scale to be sorted.
     side = _asked_side(unit, sort.attribute, plan.topic, math.inf)
-    comparison = catalog.compare(Need(side, ask_of_sort(plan, sort.attribute), unit_stated=sort.unit is not None))
+    ask = ask_of_sort(plan, sort.attribute)
+    if catalog.reports and unit.kind != "year":
+        ask = _seeking(ask, sought_by_sort(sort.attribute, plan.topic))
+    comparison = catalog.compare(Need(side, ask, unit_stated=sort.unit is not None))
     link = comparison.link
-    return Sorting(sort, unit, comparison) if (link.scores[link.labels.mask] >= 0).any() else None
+    return Sorting(sort, unit, comparison) if ask.sought or (link.scores[link.labels.mask] >= 0).any() else None
 
 
 def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog) -> str:

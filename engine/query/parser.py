@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from numseek.engine.query import dates, worded
 from numseek.engine.query.clauses import read_clauses
 from numseek.engine.query.leaning import LOW_PRICES, cheap_word
+from numseek.engine.query.line_items import with_whole_lines
 from numseek.engine.query.model_years import leading_year, names_a_vehicle, with_year
 from numseek.engine.query.negation import read_negations
 from numseek.engine.query.pairs import are_alternatives
@@ -79,7 +80,7 @@ def parse_with_rules(query: str, settings: Settings = DEFAULT_SETTINGS, *, negat
     fired = [rules for _, rules in read]
     if (year := leading_year(plan)) and names_a_vehicle(topic):
         plan, fired = with_year(plan, year), [("model year",), *fired]
-    return Parsed(with_synonyms(plan, settings), fired)
+    return Parsed(with_synonyms(with_whole_lines(plan), settings), fired)
 
 
 def _check(query: object, settings: object) -> None:

@@ -99,6 +99,8 @@ def _form(words: list[str], at: int) -> tuple[Form, int] | None:
         for form, listed in heads:
             if head in listed:
                 return form, at + step
+        if head == "share" and following[step - 1] == "of":
+            return "what share", at + step
         if head not in lexicon().grammatical and step > 2:
             break
     return "what", at + 1

@@ -16,6 +16,30 @@ class Headers(NamedTuple):
     caption: str
 
 
+class Line(NamedTuple):
+    """A fact's whole name, in lower case. In prose, its label stands for the row.
+
+    Attributes:
+        section: The nearest section of its table that names no measure, as a segment's does.
+        group: The nearest header that names a measure: a section, a total below, or the caption.
+    """
+
+    row: str = ""
+    column: str = ""
+    section: str = ""
+    group: str = ""
+    is_cell: bool = False
+
+    def __str__(self) -> str:
+        return "\t".join([self.row, self.column, self.section, self.group, "cell" * self.is_cell])
+
+    @classmethod
+    def parse(cls, text: str) -> "Line":
+        """The line that `str` writes so."""
+        row, column, section, group, source = text.split("\t")
+        return cls(row, column, section, group, bool(source))
+
+
 @dataclass(slots=True)
 class Mention:
     """A number or range with its unit, as the scanner finds it. Later stages fill in the rest in place.
@@ -29,6 +53,8 @@ class Mention:
         change: "increase" or "decrease" if it is the size of one, or "previous" if one began there.
         event: For a date, what happened then: "built".
         headers: Its table's, if it is a cell.
+        line: Its whole name, if it is a cell.
+        table: Where its table ends, or 0.
         heading: The headings that it stands under, outermost first.
         later_rules: The names of the rules that bounded it or told something of it.
         context: The stems of the words around it, each with its place (see facts/context.py).
@@ -51,6 +77,8 @@ class Mention:
     status: Status | None = None
     event: str | None = None
     headers: Headers | None = None
+    line: Line | None = None
+    table: int = 0
     heading: tuple[str, ...] = ()
     later_rules: tuple[str, ...] = ()
     context: dict[str, int] = field(default_factory=dict)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from numseek.indexer.reading.dates.calendar import Calendar
 from numseek.indexer.reading.dates.mentions import with_dates
 from numseek.indexer.reading.dates.phrases import find_phrases
 from numseek.indexer.reading.facts.binding import bind
 from numseek.indexer.reading.facts.cells import read_cells
 from numseek.indexer.reading.facts.circumstances import read_circumstances
 from numseek.indexer.reading.facts.context import read_contexts
+from numseek.indexer.reading.facts.prose_scale import scale_prose
 from numseek.indexer.reading.quantities.bounds import apply_bounds
 from numseek.indexer.reading.quantities.quantulum import scan_with_quantulum
 from numseek.indexer.reading.quantities.reading import Reading
@@ -21,11 +23,11 @@ _BLOCK = 1_000_000
 _BREAKS = tuple(re.compile(f"(?s).*{end}") for end in (r"\n\n", r"\n", r"[a-z]{2}\. (?=[A-Z][a-z])", " "))
 
 
-def read(text: str, settings: Settings, *, contexts: bool = True) -> list[Mention]:
+def read(text: str, settings: Settings, *, contexts: bool = True, calendar: Calendar | None = None) -> list[Mention]:
     """A document's facts, in order, with their spans in `text`. Only a search needs their `contexts`."""
     found = []
     for offset, block in _blocks(text):
-        reading = Reading(block, settings, query=False)
+        reading = Reading(block, settings, query=False, calendar=calendar)
         mentions = _facts(reading)
         if contexts and mentions:
             read_contexts(reading, mentions)
@@ -43,6 +45,7 @@ def _facts(reading: Reading) -> list[Mention]:
     apply_bounds(reading, mentions)
     bind(reading, mentions)
     mentions = read_cells(reading, mentions)
+    scale_prose(reading, mentions)
     read_circumstances(reading, mentions, phrases)
     return mentions
 

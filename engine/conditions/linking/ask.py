@@ -4,6 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
+from numseek.engine.conditions.linking.sought import Sought
 from numseek.engine.conditions.linking.vectors import vector_of
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.question import Question
@@ -31,6 +32,7 @@ class Ask(NamedTuple):
         exact: Whether one value is asked for, which may be any year's and need not be the principal one.
         by_topic: Whether `words` may well be a label, though no attribute was read.
         question: What sort of answer is wanted, if this is no condition.
+        sought: What it seeks in a report, if the index has any and the query names a measure.
     """
 
     attribute: str = ""
@@ -42,6 +44,7 @@ class Ask(NamedTuple):
     exact: bool = False
     by_topic: bool = False
     question: Question | None = None
+    sought: Sought | None = None
 
 
 def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:

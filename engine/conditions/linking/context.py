@@ -9,7 +9,7 @@ from numseek.engine.conditions.linking.ask import Ask
 from numseek.engine.conditions.linking.labels import Mode, is_usual
 from numseek.engine.conditions.linking.vectors import neighbours
 from numseek.indexer.reading.dates.keys import period_keys
-from numseek.indexer.reading.facts.context import OF_OWNED_FACT, Place, stem_of, stems_of
+from numseek.indexer.reading.facts.context import OF_OWNED_FACT, OF_REPORT, Place, stem_of, stems_of
 from numseek.indexer.reading.facts.tags import LATER, MINOR, OUTRANKED, OWNED, SUPERSEDED, status_tag, time_tag
 from numseek.indexer.reading.lexicon import HINT, Concept, lexicon
 from numseek.indexer.reading.quantity import Status
@@ -30,13 +30,13 @@ _WHERE = {
 
 
 def _owned_or_not(*places: Place) -> tuple[int, ...]:
-    return (*places, *(place + OF_OWNED_FACT for place in places))
+    return tuple(place + shift for shift in (0, OF_OWNED_FACT, OF_REPORT) for place in places)
 
 
 _CLOSE = _owned_or_not(Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.AFTER, Place.HEADER)
 # The reader may mistake an owner, so the name that was asked for excuses a fact wherever it may be its own.
 _MAY_OWN = tuple(place + OF_OWNED_FACT for place in _WHERE if place not in (Place.OTHER_ENTITY, Place.NEARBY))
-_TAG = (Place.TAG,)
+_TAG = (Place.TAG, Place.TAG + OF_REPORT)
 NOT_PRINCIPAL = "a column gives the principal one"
 _MOST_SYNONYMS = 8
 
@@ -62,7 +62,7 @@ def _cue(feature: str, word: str, places: tuple[int, ...] = (), amount: float = 
 
 def cues_of(ask: Ask, mode: Mode) -> list[Cue]:
     """Everything in a context that bears on an ask."""
-    return [*_word_cues(ask), *_circumstance_cues(ask._replace(words=(), size=0.0), mode)]
+    return [*_word_cues(ask), *_circumstance_cues(ask._replace(words=(), size=0.0, sought=None), mode)]
 
 
 @lru_cache(maxsize=256)
@@ -151,5 +151,5 @@ def _status_cues(ask: Ask) -> Iterator[Cue]:
 
 def _owner_cues(ask: Ask) -> Iterator[Cue]:
     if ask.owner:
-        yield _cue("somebody else's", OWNED, _TAG)
+        yield _cue("somebody else's", OWNED, (Place.TAG,))
         yield _cue("somebody else's", ask.owner, _MAY_OWN, -1)

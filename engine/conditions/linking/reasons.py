@@ -1,5 +1,6 @@
 """Why a number decided. Nothing is worked out until somebody looks."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from numseek.engine.backends.link import Occurrences
 from numseek.engine.conditions.linking.labels import Array
-from numseek.engine.conditions.linking.scorer import Scorer, weights
+from numseek.engine.conditions.linking.scorer import REPORT, Scorer, weights
 
 
 class Weighed:
@@ -26,11 +27,13 @@ class Weighed:
     @cached_property
     def _table(self) -> tuple[list[str], Array]:
         """The names in order, and a column for each."""
-        weight = weights()[self._scorer.mode]
-        features = self._scorer.features(self._facts, self._occurrences)
-        names = sorted(name for name, values in features.items() if weight.get(name) and values.any())
-        table = np.array([features[name] * weight[name] for name in names]).reshape(len(names), len(self._facts))
-        return names, table.T
+        scorer, parts = self._scorer, defaultdict[str, Array](lambda: np.zeros(len(self._facts)))
+        by_line = scorer.by_line(self._facts["label"])
+        for mode, find, own in (scorer.mode, scorer.features, ~by_line), (REPORT, scorer.report_features, by_line):
+            for name, values in find(self._facts, self._occurrences).items() if own.any() else ():
+                parts[name] += values * own * weights()[mode].get(name, 0.0)
+        names = sorted(name for name, values in parts.items() if values.any())
+        return names, np.array([parts[name] for name in names]).reshape(len(names), len(self._facts)).T
 
 
 class Reasons(Mapping[str, float]):

@@ -1,4 +1,7 @@
-"""The one scorer: a fact's score is the sum of its named features, each times a fitted weight."""
+"""The one scorer: a fact's score is the sum of its named features, each times a fitted weight.
+
+A report's facts have features and weights of their own, wherever the query names a measure.
+"""
 
 import json
 from collections import defaultdict
@@ -11,13 +14,16 @@ import numpy as np
 
 from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
 from numseek.engine.conditions.linking.ask import Ask
-from numseek.engine.conditions.linking.context import NOT_PRINCIPAL, Sign, cues_of
+from numseek.engine.conditions.linking.context import NOT_PRINCIPAL, Cue, Sign, cues_of
 from numseek.engine.conditions.linking.labels import Array, Features, Mode
+from numseek.engine.conditions.linking.reports import Reported
 from numseek.engine.conditions.linking.vocabulary import Described
-from numseek.indexer.reading.facts.context import OF_OWNED_FACT
+from numseek.indexer.reading.facts.context import OF_REPORT, PLACES
 from numseek.indexer.reading.facts.tags import is_tag
 
 WEIGHTS = Path(__file__).parent / "data" / "weights.json"
+REPORT_WEIGHTS = WEIGHTS.with_name("report_weights.json")
+REPORT = "report"
 POINT = 100  # a link's whole numbers to one unit of log-odds
 ODD_SIZE = "of a size that the measure seldom has"
 REPEATED = "is stated in the question"
@@ -37,15 +43,16 @@ _DOUBT = 1.0  # beyond a tie
 def weights() -> dict[str, dict[str, float]]:
     """For each mode, each feature's weight."""
     modes: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))["weights"]
+    modes[REPORT] = json.loads(REPORT_WEIGHTS.read_text("utf-8"))["weights"]
     fixed = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: _NOT_PRINCIPAL_WEIGHT}
     return {mode: own | fixed for mode, own in modes.items()}
 
 
 @lru_cache(maxsize=1024)
-def _points(signs: tuple[Sign, ...], mode: Mode) -> Array | None:
+def _points(signs: tuple[Sign, ...], mode: str) -> Array | None:
     """A word's score in each place, or None if no sign has any weight."""
     weighted = [(places, round(POINT * weights()[mode].get(name, 0.0) * amount)) for name, places, amount in signs]
-    points = np.zeros(2 * OF_OWNED_FACT, np.int32)
+    points = np.zeros(PLACES, np.int32)
     for places, score in weighted:
         points[list(places)] += score
     return points if any(score for _, score in weighted) else None
@@ -53,7 +60,7 @@ def _points(signs: tuple[Sign, ...], mode: Mode) -> Array | None:
 
 @cache
 def _is_among(places: tuple[int, ...]) -> Array:
-    return np.isin(np.arange(2 * OF_OWNED_FACT), places)
+    return np.isin(np.arange(PLACES), places)
 
 
 def rarities(word: str, owners: Array, fact_counts: Array) -> Array:
@@ -72,10 +79,11 @@ class Scorer:
         kinds: The labels of each kind that bears on it.
         compared: The labels that convert to the condition's unit.
         ruled_out: Those of them that can at best be in doubt.
+        reported: The labels of reports, if they are judged by their lines.
     """
 
-    def __init__(self, ask: Ask, mode: Mode, kinds: Mapping[str, Described], compared: Array, ruled_out: Array) -> None:
-        self.mode = mode
+    def __init__(self, ask: Ask, mode: Mode, kinds: Mapping[str, Described], compared: Array, ruled_out: Array, reported: Reported | None = None) -> None:
+        self.mode, self.reported = mode, reported
         self._ask, self._kinds = ask, kinds
         self._compared, self._ruled_out = compared, ruled_out
 
@@ -92,7 +100,8 @@ class Scorer:
 
     def with_words(self, words: tuple[str, ...]) -> "Scorer":
         """The scorer for the same ask with other words, which must have no bearing on any label."""
-        other = Scorer(self._ask._replace(words=words), self.mode, self._kinds, self._compared, self._ruled_out)
+        ask = self._ask._replace(words=words)
+        other = Scorer(ask, self.mode, self._kinds, self._compared, self._ruled_out, self.reported)
         other._by_labels = self._by_labels
         return other
 
@@ -100,10 +109,16 @@ class Scorer:
     def link(self) -> Link:
         """The weighted features, as back ends add them up."""
         words: dict[str, Array] = {}
-        for word, signs in cues_of(self._ask, self.mode):
-            if word and (points := _points(signs, self.mode)) is not None:
-                words[word] = words[word] + points if word in words else points
+        for mode, cues in (self.mode, cues_of(self._ask, self.mode)), (REPORT, self._report_cues):
+            for word, signs in cues:
+                if word and (points := _points(signs, mode)) is not None:
+                    points = points * (np.arange(PLACES) < OF_REPORT) if self.reported and mode != REPORT else points
+                    words[word] = words[word] + points if word in words else points
         return replace(self._by_labels, words=words)
+
+    @property
+    def _report_cues(self) -> list[Cue]:
+        return self.reported.cues if self.reported else []
 
     @cached_property
     def _by_labels(self) -> Link:
@@ -120,6 +135,11 @@ class Scorer:
         for word, signs in cues_of(self._ask, self.mode):
             if not word:
                 scores += sum(weight.get(feature, 0.0) * amount for feature, _, amount in signs)
+        if self.reported:
+            members = self.reported.members
+            scores[members] = _report_scores(self.reported) + _RULED_OUT_WEIGHT * self._ruled_out[members]
+            if sizes is not None:
+                sizes[members] = 0.0, np.inf
         points = np.rint(POINT * scores).astype(np.int32)
         unsure = points < 0 if sizes is None else (points < 0) | np.isfinite(sizes[:, 1])
         return Link(
@@ -138,7 +158,8 @@ class Scorer:
         link, fact_counts = self.link, np.bincount(owners)
         scores = link.scores.take(facts["label"]).astype(np.float64)
         for word, rows, places in occurrences:
-            scores[rows] += link.words[word].take(places) * rarities(word, owners.take(rows), fact_counts)
+            rarity = np.where(places < OF_REPORT, rarities(word, owners.take(rows), fact_counts), 1.0) if self.reported else rarities(word, owners.take(rows), fact_counts)
+            scores[rows] += link.words[word].take(places) * rarity
         total: Array = scores / POINT + weights()[self.mode].get(REPEATED, 0.0) * self._is_repeated(facts)
         return total
 
@@ -151,7 +172,23 @@ class Scorer:
 
     def words(self) -> list[str]:
         """The words and tags that `features` needs the occurrences of."""
-        return list(dict.fromkeys(cue.word for cue in cues_of(self._ask, self.mode) if cue.word))
+        return list(dict.fromkeys(cue.word for cue in (*cues_of(self._ask, self.mode), *self._report_cues) if cue.word))
+
+    def by_line(self, labels: Array) -> Array:
+        """Whether each of some facts is judged by its line."""
+        return np.isin(labels, self.reported.members if self.reported else ())
+
+    def report_features(self, facts: Array, occurrences: Iterable[Occurrences]) -> Features:
+        """As `features`, for facts that are judged by their lines. Those of other facts mean nothing."""
+        features: Features = defaultdict(lambda: np.zeros(len(facts)))
+        if reported := self.reported:
+            own = reported.members.searchsorted(facts["label"]).clip(max=len(reported.members) - 1)
+            features[RULED_OUT] += self._ruled_out.take(facts["label"])
+            for columns, rows in (reported.features, reported.rows.take(own)), (reported.by_kind, own):
+                for name, values in columns.items():
+                    features[name] += values.take(rows)
+            _add_cues(features, reported.cues, len(facts), occurrences, {})
+        return dict(features)
 
     def features(self, facts: Array, occurrences: Iterable[Occurrences]) -> Features:
         """The features of some facts, one by one, to explain their scores or to fit the weights on one document."""
@@ -168,16 +205,34 @@ class Scorer:
             features[NO_UNIT][own] += self._lacks_unit(kind)
             if described.sizes is not None:
                 features[ODD_SIZE][own] += is_odd(described.sizes, rows, facts["first"][own])
-        found: dict[str, Array] = defaultdict(lambda: np.zeros(len(facts), np.uint8))
-        rarity: dict[str, float] = {}
-        for word, rows, places in occurrences:
-            found[word][rows] = places
+        occurrences, rarity = list(occurrences), {}
+        for word, rows, _ in occurrences:
             if self.mode == "question" and len(rows):
                 rarity[word] = float(rarities(word, np.zeros(len(rows), np.intp), np.array([len(facts)]))[0])
-        for word, signs in cues_of(self._ask, self.mode):
-            for feature, wanted, amount in signs:
-                if not word:
-                    features[feature] += amount
-                elif word in found:
-                    features[feature] += amount * rarity.get(word, 1.0) * _is_among(wanted).take(found[word])
+        _add_cues(features, cues_of(self._ask, self.mode), len(facts), occurrences, rarity)
         return dict(features)
+
+
+def _report_scores(reported: Reported) -> Array:
+    weight = weights()[REPORT]
+
+    def weighed(features: Features) -> Array:
+        return sum((weight[name] * values for name, values in features.items() if name in weight), np.zeros(1))
+
+    always = sum(weight.get(name, 0.0) * amount for word, signs in reported.cues if not word for name, _, amount in signs)
+    scores: Array = weighed(reported.features).take(reported.rows, mode="clip") + weighed(reported.by_kind) + always
+    return scores
+
+
+def _add_cues(
+    features: Features, cues: Iterable[Cue], count: int, occurrences: Iterable[Occurrences], rarity: Mapping[str, float]
+) -> None:
+    found: dict[str, Array] = defaultdict(lambda: np.zeros(count, np.uint8))
+    for word, rows, places in occurrences:
+        found[word][rows] = places
+    for word, signs in cues:
+        for feature, wanted, amount in signs:
+            if not word:
+                features[feature] += amount
+            elif word in found:
+                features[feature] += amount * rarity.get(word, 1.0) * _is_among(wanted).take(found[word])

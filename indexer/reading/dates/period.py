@@ -20,12 +20,15 @@ PARTS = {
 # A date ends this long before the next begins, in years: half a minute.
 INSTANT = 1e-6
 _CANONICAL = re.compile(
-    rf"(?P<year>\d{{4}})?-?(?:(?P<part>{'|'.join(PARTS)})|(?P<month>\d\d|[A-Z][a-z]+)(?:-(?P<day>\d\d))?)?"
+    rf"(?P<year>\d{{4}})?-?(?P<part>{'|'.join(PARTS)}|6M|12M)?-?(?:(?P<month>\d\d|[A-Z][a-z]+)(?:-(?P<day>\d\d))?)?"
 )
 
 
 class Period(NamedTuple):
-    """A year, a part of one, a month or a day. What was not stated is 0 or empty."""
+    """A year, a part of one, a month or a day. What was not stated is 0 or empty.
+
+    A part with a month is so many months that end there: "2023-12M-06".
+    """
 
     year: int = 0
     part: str = ""

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.dates.calendar import Calendar
 from numseek.indexer.reading.dates.period import MONTHS, Period, part_of, quarter_of
 from numseek.indexer.reading.quantities.reading import Reading
 
 ORDINALS = wordlists.pairs("time.txt", "ordinals")
 LENGTHS = {word: int(months) for word, months in wordlists.pairs("time.txt", "lengths").items()}
+_WEEKS = {word: int(months) for word, months in wordlists.pairs("time.txt", "weeks").items()}
 _MONTH_FIRST = wordlists.words("time.txt", "month first")
 _LAST_SHORT_YEAR = 49  # "'49" is 2049, and "'50" is 1950
 
@@ -17,16 +19,17 @@ _END = r"(?![\w%]|\.\d|,\d{3}(?!\d))"
 _YEAR = r"(?:1\d|2[01])\d\d"
 _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})(?![a-z])"
 _DAY = r"[0-3]?\d(?!\d)(?:st|nd|rd|th)?"
-_FISCAL = r"(?:[fc]y|(?:fiscal|financial|calendar)(?:[\s-]years?)?)"
+_FISCAL = r"(?:[fc]y|fye|(?:fiscal|financial|calendar)(?:[\s-]years?)?)"
 _SPLIT = r"(?:[/-](?P<split>(?:20)?\d\d)(?![/-]\d))?"
 _OF_YEAR = (
-    rf"(?:,?\s{{0,3}}(?:of\s|-)?(?:the\s)?(?:{_FISCAL}\s?)?(?P<year>{_YEAR}|(?:(?<=fy)|(?<=fy\s)|')\d\d){_SPLIT})"
+    rf"(?:,?\s{{0,3}}(?:of\s|in\s(?=f)|[-/_])?(?:the\s)?(?:{_FISCAL}\s?)?(?P<year>{_YEAR}|(?:(?<=fy)|(?<=fy\s)|(?<=q\d[-/])|')\d\d){_SPLIT})"
 )
 _DAYS_YEAR = rf"(?:(?:\s?,\s{{0,3}}|\s{{1,3}})(?P<year>{_YEAR}|'\d\d))"
-_CODE = r"(?P<code>q[1-4]|[1-4]q|(?-i:H[12]|[12]H|9M)|h[12](?=\s20\d\d))"
+_CODE = r"(?P<code>q0?[1-4]|[1-4]q|(?-i:H[12]|[12]H|9M)|h[12](?=\s20\d\d))"
 _ORDINAL = rf"(?P<ordinal>{'|'.join(ORDINALS)})"
 _NUMBER = "|".join(word for word in LENGTHS if word not in ("quarter", "half", "year"))
 _REPORTED = rf"(?:net\s|operating\s)?(?:{'|'.join(sorted(wordlists.words('time.txt', 'reported')))})\b"
+_LONE_YEAR = re.compile(_YEAR + _END)
 _STEP = r"(?P<step>year|quarter|month)"
 
 
@@ -39,6 +42,7 @@ class Phrase:
         length: The months of a period that is named by its last day, as in "the six months ended June 30".
         dated_at: Where the date starts in such a phrase, or else `first`.
         shift: For "a year earlier" and the like, the months from the period spoken of. `period` is then empty.
+        calendar: That of the text's subject, if it has one.
     """
 
     period: Period
@@ -49,6 +53,7 @@ class Phrase:
     length: int = 0
     dated_at: int = 0
     shift: int = 0
+    calendar: Calendar | None = None
 
     @property
     def named(self) -> Period:
@@ -56,6 +61,8 @@ class Phrase:
         year, _, month, day = self.period
         if not (self.length and month):
             return self.period
+        if self.calendar:
+            return self.calendar.ending(self.period, self.length)
         if 0 < day < 8 and self.length < 12:  # a period of whole weeks may run a few days over
             year, month = (year, month - 1) if month > 1 else (year and year - 1, 12)
         return Period(year, {3: quarter_of(month), 6: "H1" if month < 10 else "H2", 9: "9M", 12: "FY"}[self.length])
@@ -77,6 +84,9 @@ def _matches(reading: Reading, offset: int, rules: "tuple[_Rule, ...]") -> Itera
             end = found.end()
             if phrase.length and (ending := next(_matches(reading, end, _DATES), None)):
                 phrase.period, phrase.dated_at, end = ending[0].period, end, ending[1]
+                phrase.calendar = reading.calendar
+            elif phrase.length == 12 and found["verb"].lower() != "to" and (year := _LONE_YEAR.match(reading.text, end)):
+                phrase.period, phrase.dated_at, end = Period(int(year[0]), "FY"), end, year.end()
             # "Prices rose 2% in the year to March" gives a rate, and a quarter with no end could be any.
             is_rate = phrase.length and found["verb"].lower() == "to" and not (phrase.period.day or phrase.period.year)
             if is_rate or (phrase.length == 3 and not phrase.period.month):
@@ -134,7 +144,7 @@ def _worded(found: re.Match[str], reading: Reading) -> Phrase | None:
 
 
 def _coded_part(found: re.Match[str], reading: Reading) -> Phrase | None:
-    code, year = found["code"].upper(), _year(found)
+    code, year = found["code"].upper().replace("Q0", "Q"), _year(found)
     if not year and code in ("9M", "1H", "2H"):
         return None  # nine million, and hours
     return Phrase(Period(year, code if code[0] in "QH9" else code[::-1]), "part")
@@ -158,7 +168,7 @@ def _opening_months(found: re.Match[str], reading: Reading) -> Phrase | None:
 
 
 def _ended(found: re.Match[str], reading: Reading) -> Phrase | None:
-    length = LENGTHS.get((found["number"] or found["noun"]).lower(), 0)
+    length = _WEEKS.get(found["weeks"].lower(), 0) if found["weeks"] else LENGTHS[(found["number"] or found["noun"]).lower()]
     return Phrase(Period(0, part_of(1, length)), "ended", length=length) if length else None
 
 
@@ -192,8 +202,9 @@ _MONTH_LED = _rules(
 _DATES = _DAY_FIRST + _MONTH_LED
 _AT_EITHER = _rules(
     (
-        rf"(?:(?P<number>{_NUMBER})[\s-](?:month|week)s?|(?:fiscal\s|financial\s)?(?P<noun>quarter|half|year)s?"
-        r"(?:[\s-]year)?)(?:\speriods?)?\s{1,3}(?:(?:that|which)\s)?(?P<verb>ended|ending|to)\b\s{0,3}(?:(?:on|in)\s)?",
+        rf"(?:fiscal\s|financial\s)?(?:(?P<number>{_NUMBER})[\s-](?:fiscal\s)?months?|(?P<weeks>{'|'.join(_WEEKS)})[\s-]weeks?"
+        rf"|(?:{_ORDINAL}\s(?:fiscal\s)?(?=quarter))?(?P<noun>quarter|half|year)(?:s|ly)?"
+        r"(?:[\s-]year)?)(?:\speriods?)?\s{1,3}(?:(?:that|which)\s)?(?P<verb>ended|ending|to)\b:?\s{0,3}(?:(?:on|in)\s)?",
         _ended,
     ),
     (rf"{_CODE}(?:(?P<short>\d\d)|{_OF_YEAR})?{_END}", _coded_part),
@@ -206,7 +217,7 @@ _AT_EITHER = _rules(
 _AT_NUMERAL = (
     *_DAY_FIRST,
     *_rules(
-        (rf"(?P<year>{_YEAR})[\s-]?{_CODE}{_END}", _coded_part),
+        (rf"(?P<year>{_YEAR})[\s/_-]?{_CODE}{_END}", _coded_part),
         (rf"(?P<year>{_YEAR})\s{_ORDINAL}[\s-](?P<noun>quarter|half)\b", _worded_part),
         (rf"(?P<year>{_YEAR})(?:/|-(?!{_YEAR}))(?P<split>(?:19|20)?\d\d){_END}", _split_year),
         (rf"(?P<year>(?:19|20)\d\d)-(?P<month>0\d|1[0-2]){_END}(?!-\d)", _numeric),
@@ -220,8 +231,9 @@ _AT_WORD = (
     *_MONTH_LED,
     *_AT_EITHER,
     *_rules(
-        (rf"{_FISCAL}\s?'?(?P<year>{_YEAR}|\d\d){_SPLIT}[\s-]{_CODE}{_END}", _coded_part),
-        (rf"{_FISCAL}\s?'?(?P<year>{_YEAR}|\d\d){_SPLIT}{_END}", _fiscal_year),
+        (rf"{_FISCAL}\s?'?(?P<year>{_YEAR}|\d\d){_SPLIT}[\s-]?{_CODE}{_END}", _coded_part),
+        (rf"{_FISCAL}\s(?P<year>{_YEAR})\s{_ORDINAL}[\s-](?P<noun>quarter|half)\b", _worded_part),
+        (rf"{_FISCAL}[\s-]?'?(?P<year>{_YEAR}|\d\d){_SPLIT}{_END}", _fiscal_year),
         (
             rf"(?:first\s|(?<=the\s)(?=nine))(?P<length>{_NUMBER})[\s-]months?(?:\speriod)?{_OF_YEAR}?{_END}(?!\send)",
             _opening_months,

@@ -6,20 +6,26 @@ from itertools import pairwise
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.dates.attaching import attach, resolved
+from numseek.indexer.reading.dates.calendar import Calendar
 from numseek.indexer.reading.dates.mentions import periods_among
 from numseek.indexer.reading.dates.period import Period
+from numseek.indexer.reading.dates.phrases import find_phrases
 from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.reading.dates.whens import MILESTONES, REPORTED, When, whens_of
 from numseek.indexer.reading.facts.statements import Statement
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Headers, Mention
+from numseek.indexer.reading.text.shapes import MONTH, YEAR
 from numseek.indexer.settings import Settings
 
 _PRESENT = wordlists.words("time.txt", "present")
 _LONGEST_TITLE = 25  # tokens
 _LONGEST_HEADER = 400  # characters
 _BARE_SPAN = re.compile(r"(?i)\b(?:three|six|nine|twelve) months\b(?! end)")
+_LENGTH_ALONE = re.compile(r"(?i)\b(?:\w+[ -](?:months|weeks)|years?|quarters?) ended\b(?=:?$| \()")
+_BALANCE = re.compile(r"(?i)balances?\b|as (?:of|at) |at ")
+_DAY = re.compile(rf"(?i)\b{MONTH}\b\.? \d|\b\d\d?/\d\d?/")
 _CLOSING_DAY = re.compile(r"(?i)\bmonths( ended [a-z]+\.? \d\d?)\b")
 
 
@@ -112,11 +118,16 @@ class Timeline:
         self._latest = period if is_report else None
 
     def _of_heading(self) -> Period | None:
-        return _combined("", self._heading[::-1], self._reading.settings) if self._heading else None
+        return _combined("", self._heading[::-1], self._reading.settings, self._reading.calendar) if self._heading else None
 
     def _of_cell(self, headers: Headers) -> str | None:
         column = _with_closing_day(headers.column, (headers.caption, *self._heading[::-1]))
-        period = _combined(column, (headers.row, headers.section, headers.caption), self._reading.settings)
+        if "ended" not in column.lower() and (length := _LENGTH_ALONE.search(f"{headers.caption} {headers.section}".strip())):
+            column = _DAY.sub(lambda day: f"{length[0]} {day[0]}", column, 1)  # the corner has "Years Ended"
+        others = headers.row, headers.section, headers.caption
+        if _BALANCE.match(headers.row) and _DAY.search(headers.row) and re.search(YEAR, headers.row):
+            column = headers.row
+        period = _combined(column, others, self._reading.settings, self._reading.calendar)
         if period and not period.year and (outer := self._of_heading() or self._title):
             period = period._replace(year=outer.year)
         return str(period) if period else None
@@ -168,10 +179,10 @@ def _is_earlier(time: str | None, base: Period | None) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _combined(column: str, others: tuple[str, ...], settings: Settings) -> Period | None:
+def _combined(column: str, others: tuple[str, ...], settings: Settings, calendar: Calendar | None) -> Period | None:
     """The period of the first text that names one, completed by the others: "2019" under "Quarter ended June 30"."""
     year, rest = 0, Period()
-    for periods in (_named(column, settings, True), *(_named(text, settings, False) for text in others)):
+    for periods in (_named(text, settings, calendar, at == 0) for at, text in enumerate((column, *others))):
         years = {period.year for period in periods} - {0}
         rests = {period._replace(year=0) for period in periods} - {Period()}
         if len(years) > 1 and not year:
@@ -183,10 +194,12 @@ def _combined(column: str, others: tuple[str, ...], settings: Settings) -> Perio
 
 
 @lru_cache(maxsize=1024)
-def _named(text: str, settings: Settings, is_column: bool) -> list[Period]:
+def _named(text: str, settings: Settings, calendar: Calendar | None, is_column: bool) -> list[Period]:
     """The periods that a header names. A year in a name, as in "2019 Honda Civic" or "Notes due 2025", is none."""
-    reading = Reading(text[:_LONGEST_HEADER], settings, query=False)
+    reading = Reading(text[:_LONGEST_HEADER], settings, query=False, calendar=calendar)
     phrases = [phrase for phrase, _ in periods_among(reading, scan(reading)) if not (phrase.shift or phrase.until)]
+    if is_column and not phrases:  # the scanner takes the year of "Net revenue 2023" for an amount
+        phrases = [phrase for phrase in find_phrases(reading) if phrase.rule == "year" and phrase.after == reading.count and not phrase.until]
     in_phrases = {at for phrase in phrases for at in range(phrase.first, phrase.after)}
     words = {word for at, word in enumerate(reading.lower) if word.isalpha() and at not in in_phrases}
     if not words or (is_column and MILESTONES.isdisjoint(words)):

@@ -104,6 +104,11 @@ def unit_in_title(text: str, settings: Settings) -> str | None:
     return _take_unit(without_scale(_FOOTNOTES.sub(" ", text)).strip(" :."), settings)[1]
 
 
+def without_footnotes(text: str) -> str:
+    """A label without its marks."""
+    return _FOOTNOTES.sub(" ", text)
+
+
 @lru_cache(maxsize=4096)
 def without_note(text: str) -> str:
     """A header or caption without "(in millions, except per share)", whose words say nothing of any one cell."""

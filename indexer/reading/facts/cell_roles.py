@@ -23,6 +23,7 @@ class Roles(NamedTuple):
     Attributes:
         label: The column that names the rows, if one does.
         names: The columns of words before the first value, which all describe a row.
+        worded: All the columns of words. A row is named by any of them.
         units: The columns that hold units.
         changes: The columns that hold the change in each row's measure.
         by_row: The rows are the measures. Otherwise they are things, and the columns measure them.
@@ -30,6 +31,7 @@ class Roles(NamedTuple):
 
     label: int | None
     names: list[int]
+    worded: list[int]
     units: list[int]
     changes: list[int]
     by_row: bool
@@ -44,8 +46,9 @@ def find_roles(rows: Sequence[Row], found: Mapping[Cell, list[Mention]], scale: 
     values = [at for at, texts in enumerate(columns) if at not in units and _holds_values(texts, is_first=at == 0)]
     worded = [at for at, texts in enumerate(columns[:-1]) if texts and at not in units and at not in values]
     worded = [at for at in worded if _CONDITIONS.isdisjoint(headers[at].words)]
+    last = [at for at in range(len(headers))[-1:] if columns[at] and at not in units and at not in values]
     if not worded:
-        return Roles(None, [], units, [], by_row=False)
+        return Roles(None, [], [], units, [], by_row=False)
     label = next((at for at in worded if not _MEASURES.isdisjoint(headers[at].words)), worded[0])
     first_value = next((at for at in values if at > label), label + 1)
     names = [at for at in worded if at < first_value]
@@ -58,7 +61,7 @@ def find_roles(rows: Sequence[Row], found: Mapping[Cell, list[Mention]], scale: 
         scale,
     )
     changes = [at for at in others if by_row and not _CHANGES.isdisjoint(headers[at].words)]
-    return Roles(label, names, units, changes if len(changes) < len(others) else [], by_row)
+    return Roles(label, names, worded + last, units, changes if len(changes) < len(others) else [], by_row)
 
 
 def _holds_units(header: Label, texts: list[str], settings: Settings) -> bool:

@@ -10,10 +10,12 @@ from numseek.indexer.reading.facts.cell_names import is_code, name_cell
 from numseek.indexer.reading.facts.cell_roles import find_roles
 from numseek.indexer.reading.facts.cell_units import Place, implied_signs, unit_and_power
 from numseek.indexer.reading.facts.figures import Figure, has_decimal_comma, read_figure
+from numseek.indexer.reading.facts.lines import cell_line, row_lines
+from numseek.indexer.reading.facts.prose_scale import is_bare_sum, scale_up
 from numseek.indexer.reading.facts.scale_notes import Scale
 from numseek.indexer.reading.facts.table_scale import table_scales
 from numseek.indexer.reading.quantities.reading import Reading, scaled
-from numseek.indexer.reading.quantity import Headers, Mention
+from numseek.indexer.reading.quantity import Headers, Line, Mention
 from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, table_words
 from numseek.indexer.reading.text.shapes import is_nothing, is_value, is_year, names_scale
 from numseek.indexer.reading.text.tables import Row, Table
@@ -79,10 +81,17 @@ class _TableReader:
             self.found[cell] = [one for one in self.found[cell] if _is_stated_in_header(one, cell)]
         read: list[Mention] = []
         labels = self._row_labels()
-        for row, label, signs in zip(self.table.rows, labels, self._signs(labels), strict=True):
+        first = next((at for at, figure in enumerate(self.largest) if figure.value), 0)
+        values = [figure and figure.value for figure in (self.figures.get(row.cells[first]) for row in self.table.rows)]
+        lines = row_lines(self.table, labels, values, self.caption)
+        for row, label, line, signs in zip(self.table.rows, labels, lines, self._signs(labels), strict=True):
             for at, cell in enumerate(row.cells):
                 if at not in self.roles.names and cell in self.found:
-                    read += self._cell(row, label, at, signs[at])
+                    read += self._cell(row, label, line, at, signs[at])
+        for mention in (one for found in self.found.values() for one in found if self.scale.power):
+            if is_bare_sum(self.reading.text, mention):  # "Receivables, net of an allowance of $83"
+                scale_up(mention, self.scale.power or 0)
+                mention.headers = Headers("", "", "", self.caption)
         left = (*self.outside, *(mention for mentions in self.found.values() for mention in mentions))
         read += (one for one in left if one.unit or not _FOOTNOTE.match(self.reading.text, one.start - 1))
         return sorted(read, key=_START)
@@ -120,7 +129,7 @@ class _TableReader:
             signs = [[sign or usual[0][0] for sign in column] for column in signs]
         return list(zip(*signs, strict=True))
 
-    def _cell(self, row: Row, label: str, at: int, sign: str | None) -> list[Mention]:
+    def _cell(self, row: Row, label: str, line: Line, at: int, sign: str | None) -> list[Mention]:
         cell, column = row.cells[at], self._label(row.columns[at])
         scanned = self.found.pop(cell)
         if at in self.roles.units or is_nothing(cell.text):
@@ -136,14 +145,17 @@ class _TableReader:
         if place.listed and place.listed.unit and flag.lower() in _FLAGS:
             figure = read_figure(result, self.reading.decimal_comma, self.reading.settings)
         mentions = self._figure(cell, figure, place, scanned) if figure else self._worded(cell, place, scanned)
-        names = dict.fromkeys(label if name == self.roles.label else row.cells[name].text for name in self.roles.names)
+        worded = (name for name in self.roles.worded if name != at and not is_value(row.cells[name].text) or name in self.roles.names)
+        names = dict.fromkeys(label if name == self.roles.label else row.cells[name].text for name in worded)
         headers = Headers(
             " ".join(names).strip(), without_note(row.columns[at]), without_note(row.section), self.caption
         )
         for mention in mentions:
-            mention.headers = headers
+            mention.headers, mention.table = headers, self.table.end
             mention.later_rules += ("cell",)
             name_cell(mention, place, len(mentions) == 1 and is_value(cell.text), at in self.roles.changes)
+            is_alone = len(mentions) == 1 and is_value(cell.text)
+            mention.line = cell_line(line, row.columns[at], mention, cell.text, is_alone)
         return mentions
 
     def _listed_unit(self, row: Row, at: int) -> Label | None:

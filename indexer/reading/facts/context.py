@@ -33,12 +33,16 @@ class Place(IntEnum):
     ENTITY = 10
     OTHER_ENTITY = 11  # in the name of a neighbouring number's owner, and not of its own
     TAG = 12  # no word, but a mark of its time or status
+    TITLE = 13  # of its report
+    REWORDING = 14  # in a report's sentence or headers, but also in another wording of the fact's measure
 
 
 _BESIDE = (Place.JUST_BEFORE, Place.JUST_AFTER)
 
 Context = dict[str, int]
 OF_OWNED_FACT = 16  # added to each word's place if the fact has an entity
+OF_REPORT = 32  # added instead if it is a report's
+PLACES = OF_REPORT + OF_OWNED_FACT
 
 _JUST, _NEAR = 2, 5  # in words
 _MOST_BEFORE, _MOST_AFTER, _MOST_IN_CAPTION, _LONGEST_WORD = 16, 10, 8, 40

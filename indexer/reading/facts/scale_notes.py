@@ -24,10 +24,12 @@ _NOTE = re.compile(
 _MAY_NOTE = re.compile(rf"illion|ILLION|(?i:thousand|lakh|crore|\b(?:[mb]n|mio)\b)|000|{SIGN}|[A-Z]{{3}}")
 _ONLY_CURRENCY = re.compile(rf"(?:\b(?i:in)\ |\()({_CURRENCY})(?![\w ]?\d)")
 _SHARES = re.compile(r"(?<!per )(?<!per-)(?<!per common )\bshares?\b", re.IGNORECASE)
+_ONLY_SHARES = re.compile(r"(?i)^\W*(?:number of )?shares?(?: amounts| data)?,? ?\(?in\b")
 _MONEY = re.compile(rf"{SIGN}|dollars|amounts", re.IGNORECASE)
 _EXCEPTION = re.compile(r"[^()\n]{0,40}?\b(?:except|excluding|other than)\b([^()\n]{0,160})", re.IGNORECASE)
 _AMOUNT = re.compile(r"\d(?<!\b(?:19|20)\d\d)\s{0,2}\Z")
 _RUNS_ON = re.compile(r" (?!except|unless|and|for|with)[a-z]")
+_NOTE_ENDS = re.compile(r"[.\n](?!\s*\()|[^\n]{120}")
 _CLAUSE = re.compile(r"[^();.\n]{0,60}\Z")
 
 
@@ -55,14 +57,16 @@ def read_scale(text: str, settings: Settings) -> Scale:
         power = _POWERS[(found["short"] or found["prefix"] or found["word"]).lower().rstrip(".")]
         clause = _CLAUSE.search(text, max(previous_end, found.start() - 60), found.start())
         subject = (clause[0] if clause else "") + found[0]
-        goes_on = scale.power is not None and clause is not None and clause.start() == previous_end
+        goes_on = scale.power is not None and not _NOTE_ENDS.search(text, previous_end, found.start())
         of_shares = bool(_SHARES.search(subject))
         previous_end = found.end()
         if goes_on and of_shares:
             scale = scale._replace(shares=power)
         elif goes_on and _MONEY.search(subject):
             scale = scale._replace(power=power, currency=currency)
-        elif not goes_on:
+        elif of_shares and not currency and _ONLY_SHARES.search(subject):
+            scale = Scale(shares=power)
+        elif not goes_on or ")" in text[: found.start()][-3:]:
             exception = _EXCEPTION.match(text, found.end())
             excepted = exception[1].lower() if exception else ""
             covers_shares = of_shares or not (currency or _SHARES.search(excepted))

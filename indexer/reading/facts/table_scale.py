@@ -11,14 +11,18 @@ from numseek.indexer.reading.text.tables import Table
 # These make a note hold for all the tables that follow.
 _STANDING = re.compile(r"(?i)\b(?:unless|tabular|all (?:amounts|figures|tables)|except (?:as|where))\b")
 _SUM = re.compile(rf"({SIGN}) ?\(?\d")
+_IN_FULL = re.compile(rf"{SIGN} ?\(?(?:\d+,\d+,\d|\d+\.\d\d\b)")
 _WORD = re.compile(r"[^\W\d]{3,}")
 _NEAR = 300  # characters before a table
 
 
 def table_scales(reading: Reading) -> Iterator[Scale]:
-    """Each table's scale: its own, else that of the text before it, its headings, its like above, or all tables."""
+    """Each table's scale: its own, else that of the text before it, its headings, its like above, or all tables.
+
+    In a report, an account with none of these has the scale last stated.
+    """
     settings, outline = reading.settings, reading.plain.outline
-    standing = scale = Scale()
+    standing = scale = latest = Scale()
     previous = None
     for table in reading.plain.tables:
         for line in filter(_STANDING.search, table.lead.splitlines()):
@@ -32,6 +36,10 @@ def table_scales(reading: Reading) -> Iterator[Scale]:
         notes += [scale] if previous and _goes_on(previous, table) else []
         notes += [standing] if is_account else []
         scale = next((note for note in notes if note.power is not None), Scale())
+        if scale.power is None and is_account and reading.calendar and _is_like(previous, table, reading.text):
+            scale = latest._replace(shares=0)
+        latest = scale if scale.power else latest
+        scale = scale._replace(shares=scale.shares or next((note.shares for note in notes[:5] if note.power is None), 0))
         currency = scale.currency or next((note.currency for note in notes if note.currency), None)
         if not currency and scale.power and not _SUM.search(reading.text, table.start, table.end):
             currency = currency_named("".join(_SUM.findall(lead)[-1:]), settings)
@@ -43,6 +51,13 @@ def _is_account(table: Table) -> bool:
     """Whether a table is of the sort that a note farther off speaks of: one with periods or a total."""
     labels = [row.cells[0].text for row in table.rows]
     return any(names_period(text) or "total" in text.lower() for text in (*table.rows[0].columns, *labels))
+
+
+def _is_like(previous: Table | None, table: Table, text: str) -> bool:
+    """Whether a report's table with no note has sums like the others': short of a million, and not to the cent."""
+    if _IN_FULL.search(text, table.start, table.end):
+        return False
+    return bool(_SUM.search(text, table.start, table.end) or (previous and previous.rows[0].columns == table.rows[0].columns))
 
 
 def _goes_on(previous: Table, table: Table) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.conventions import decimal_mark
+from numseek.indexer.reading.dates.calendar import Calendar
 from numseek.indexer.reading.quantities.spellings import Lexicon, lexicon_for
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.reading.text.markup import Plain
@@ -79,14 +80,14 @@ class Reading(Tokens):
         stops: The positions of the marks that may end a sentence.
     """
 
-    __slots__ = ("decimal_comma", "lexicon", "plain", "query", "resolve", "settings", "stops")
+    __slots__ = ("calendar", "decimal_comma", "lexicon", "plain", "query", "resolve", "settings", "stops")
 
-    def __init__(self, source: str, settings: Settings, query: bool) -> None:
+    def __init__(self, source: str, settings: Settings, query: bool, calendar: Calendar | None = None) -> None:
         self.plain = Plain(source)
         super().__init__(self.plain.text)
         self.stops = [at for at, token in enumerate(self.raw) if token in _STOPS]
         self.settings = settings
-        self.query = query
+        self.query, self.calendar = query, calendar
         self.lexicon, self.resolve, self.decimal_comma = _prepared(settings)
 
     def set_unit(self, amount: Amount, unit: str | None, after: int | None = None, rule: str | None = None) -> None:

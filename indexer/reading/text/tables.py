@@ -24,6 +24,7 @@ class Row(NamedTuple):
     cells: list[Cell]
     columns: tuple[str, ...]
     section: str
+    titles: tuple[str, ...] = ()  # the section rows right above it
 
 
 @dataclass(slots=True)
@@ -64,6 +65,7 @@ def _sort_rows(table: Table, rows: list[list[Cell]], marked: int) -> None:
     headers: list[list[Cell]] = []
     columns: tuple[str, ...] = ("",) * len(rows[0]) if rows else ()
     section, in_header, follows_section = "", True, False
+    titles: list[str] = []
     for number, row in enumerate(rows):
         below = rows[number + 1 : number + _ROWS_AHEAD]
         if in_header:
@@ -80,9 +82,11 @@ def _sort_rows(table: Table, rows: list[list[Cell]], marked: int) -> None:
                 table.titles += filter(None, [title])
         elif title and not is_value(title) and (row[0].text or names_period(title) or names_scale(title)):
             section = (f"{section} {title}" if follows_section else title)[-LONGEST_LABEL:]
+            titles.append(title)
             in_header, follows_section = not table.rows and (not headers or names_scale(title)), True
         else:
-            table.rows.append(Row(row, columns, section))
+            table.rows.append(Row(row, columns, section, tuple(titles)))
+            titles.clear()
             section, follows_section = "" if _TOTAL.match(row[0].text) else section, False
 
 

@@ -1,0 +1,196 @@
+"""What a report's facts keep beyond those of other texts: their whole names, their fiscal periods and their standing.
+
+Among thousands of numbers, one that is merely the best is no evidence. So a report's fact decides only if the query and
+its whole name account for each other, and these are what the engine tells that by.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache, partial
+
+from numseek.indexer.document import Document
+from numseek.indexer.profile.subject import Profile
+from numseek.indexer.reading.dates.calendar import Calendar
+from numseek.indexer.reading.dates.keys import names_of
+from numseek.indexer.reading.dates.period import Period
+from numseek.indexer.reading.facts.context import OF_OWNED_FACT, OF_REPORT, Place, stems_of
+from numseek.indexer.reading.line_items import measures_in, split_asides, stems_for, terms_in
+from numseek.indexer.reading.quantity import DATE_KINDS, Line, Mention
+
+UNDATED, DATED_BY_TEXT, FLOW, INSTANT, LATEST = "undated:", "dated by text:", "flow:", "instant:", "latest:"
+REPEATED, MUCH_REPEATED, LARGEST, LESSER, IN_STATEMENT = "repeated:", "repeated:3", "largest:", "lesser:", "statement:"
+ROUGH, OF_A_PART = "rough:", "of a part:"
+
+_FEWEST_FACTS, _ACCOUNTS_SHARE = 8, 0.3
+_STATEMENT_ITEMS = 6  # a table with so many lines of the accounts is a main one
+_DEFINITION = re.compile(r"\((?:the |or )?[“\"]?([A-Z][A-Za-z&]{0,5}[A-Z](?:[a-rt-z]|[a-z]{2})?)s?[”\"]?\)")
+_CLOSING = re.compile(r"\b(?:end|ending|closing)\b")
+_SENTENCE_END = re.compile(r"(?<=[a-z\d)%]{2})\.\s|[\n;|]")
+_SENTENCE = re.compile(rf"(?s).*(?:{_SENTENCE_END.pattern})")
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
+_LONGEST_SENTENCE, _LONGEST_TITLE = 400, 120  # characters
+
+
+def when_tag(key: str) -> str:
+    """The mark of being of a period, or of standing at its end."""
+    return f"when:{key}"
+
+
+def within_tag(key: str) -> str:
+    """The mark of a day or a month inside a period."""
+    return f"within:{key}"
+
+
+def is_report(mentions: Sequence[Mention], profile: Profile) -> bool:
+    """Whether a text is somebody's, and more than a few sentences, or else is mostly accounts."""
+    if profile.subject:
+        return len(mentions) >= _FEWEST_FACTS or any(one.line for one in mentions) or profile.calendar != Calendar()
+    accounts = sum(bool(one.line and one.time and one.kind == "money" and measures_in(" ".join(one.line[:4]))) for one in mentions)
+    return accounts > 1 and accounts >= _ACCOUNTS_SHARE * sum(one.kind not in DATE_KINDS for one in mentions)
+
+
+def read_report(document: Document, mentions: Sequence[Mention], profile: Profile) -> list[str]:
+    """The line of each mention. Their contexts lose the words of those, and gain their marks."""
+    text = document.text
+    respelt = cache(partial(_respelt, _abbreviations(text), _any_name(profile.names)))
+    lines = [mention.line or _of_prose(text, mention, profile) for mention in mentions]
+    lines = [Line(*map(respelt, line[:4]), line.is_cell) for line in lines]  # type: ignore[call-arg]
+    about = dict.fromkeys(_about(document, mentions, profile), Place.TITLE)
+    marks = zip(_periods(mentions, profile), _standings(mentions, lines), strict=True)
+    for mention, line, (when, standing) in zip(mentions, lines, marks, strict=True):
+        said, reworded = _said_by(line)
+        around = () if line.is_cell else stems_of(_sentence_of(text, mention))
+        placed = about | dict.fromkeys(around, Place.SENTENCE) | mention.context
+        words = {
+            word: (Place.REWORDING if word in reworded else place % OF_OWNED_FACT) + OF_REPORT
+            for word, place in placed.items()
+            if word not in said
+        }
+        mention.context = words | dict.fromkeys((*when, *standing), Place.TAG + OF_REPORT)
+    return list(map(str, lines))
+
+
+@lru_cache(maxsize=4096)
+def _said_by(line: Line) -> tuple[frozenset[str], frozenset[str]]:
+    """The words that a line accounts for, and those of its items' other wordings. No context may do so again."""
+    phrases = [part for phrase in line[:4] for part in split_asides(str(phrase))]
+    items = {term.item for phrase in phrases for term in terms_in(phrase) if term.item}
+    return frozenset(stems_of(" ".join(phrases))), frozenset().union(*map(stems_for, items))
+
+
+def _sentence_of(text: str, mention: Mention) -> str:
+    before = _SENTENCE.sub("", text[max(mention.start - _LONGEST_SENTENCE, 0) : mention.start], 1)
+    after = _SENTENCE_END.split(text[mention.end : mention.end + _LONGEST_SENTENCE], 1)[0]
+    return " ".join(_LETTERS.findall(f"{before} {after}".lower()))
+
+
+def _of_prose(text: str, mention: Mention, profile: Profile) -> Line:
+    """A count's noun belongs to its name, and so does an owner that is not the subject."""
+    noun = (mention.unit or "").partition(" / ")[0].replace("_", " ") if mention.kind == "count" else ""
+    per_share = "per share" if (mention.unit or "").endswith("/ share") else ""
+    label = mention.event or mention.attribute or ""
+    own = " ".join([label, *(word for word in (noun, per_share) if word not in label)]).strip()
+    sentence = _SENTENCE.sub("", text[max(mention.start - _LONGEST_SENTENCE, 0) : mention.start], 1).lower()
+    first = next(iter(measures_in(re.sub(r"[$€£;]", " ", sentence))), None)
+    group = split_asides(re.sub(r"[$€£;]", " ", sentence))[0][first.start : first.end] if first else ""
+    return Line(own, "", "", " ".join(group.split()))
+
+
+def _abbreviations(text: str) -> dict[str, str]:
+    """What each stands for, where the text says so: "Latin America (LATAM)". Its letters are those words', in order."""
+    defined: dict[str, str] = {}
+    for found in _DEFINITION.finditer(text):
+        letters = found[1].lower().replace("&", "")
+        words = text[max(found.start() - 120, 0) : found.start()].rpartition("\n")[2].lower().split()[-len(letters) - 3 :]
+        spelling = re.compile(".*?".join(letters))
+        tails = [" ".join(words[at:]).lstrip("0123456789)(“\"") for at in reversed(range(len(words)))]
+        by_initials = re.compile(r".*?\b".join(letters))
+        long = next((tail for pattern in (by_initials, spelling) for tail in tails if pattern.match(tail)), "")
+        if " " in long and "|" not in long and not measures_in(found[1].lower()):
+            defined.setdefault(found[1].lower(), long)
+    return defined
+
+
+def _any_name(names: Sequence[str]) -> re.Pattern[str]:
+    spelled = sorted({name.lower().rstrip(".") for name in names if len(name) > 4 or " " in name or not name.isupper() or name == names[1]}, key=len, reverse=True)
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, spelled)) or '(?!)'})\b(?:['’]s)?")
+
+
+def _respelt(abbreviations: dict[str, str], any_name: re.Pattern[str], phrase: str) -> str:
+    """A phrase with both forms of an abbreviation, and without the subject's name, which every fact has."""
+    for short in {*re.findall(r"[\w&]+", phrase)} & abbreviations.keys():
+        if abbreviations[short] not in phrase:
+            phrase = re.sub(rf"\b{re.escape(short)}\b", lambda _: f"{abbreviations[short]} ({short})", phrase, count=1)  # noqa: B023
+    short = next((short for short, long in abbreviations.items() if long == phrase), "")
+    return " ".join(any_name.sub(" ", f"{phrase} ({short})" if short else phrase).split())
+
+
+def _about(document: Document, mentions: Sequence[Mention], profile: Profile) -> tuple[str, ...]:
+    """The words that are true of every fact: those of the title, and with no subject those of the first owner."""
+    title, opening = document.fields.get("title"), document.text.lstrip()[:_LONGEST_TITLE].partition("\n")[0]
+    owner = "" if profile.subject else next((one.entity for one in mentions if one.entity and not one.line), "")
+    is_title = "|" not in opening and not any(one.start < len(opening) and one.kind == "money" for one in mentions)
+    return stems_of(f"{title if isinstance(title, str) else ''} {opening * is_title} {owner}"[: 2 * _LONGEST_TITLE])
+
+
+def _periods(mentions: Sequence[Mention], profile: Profile) -> Iterator[list[str]]:
+    """A fact with no time takes the report's. The report's own periods answer to "Q2", "FY" and "Q" alone too."""
+    calendar = profile.calendar or Calendar()
+    stated = Counter(one.time for one in mentions if one.time and one.kind not in DATE_KINDS and one.line)
+    own = profile.period or max((time for time in stated if 4 * stated[time] >= max(stated.values())), default="")
+    closings = {key for key in names_of(own, calendar)[0] if key[5:].isdecimal()}
+
+    @cache
+    def marks(time: str) -> list[str]:
+        (keys, around), period = names_of(time, calendar), Period.parse(time) or Period()
+        found = [*map(when_tag, keys), *map(within_tag, around)]
+        if keys & closings or time == own:
+            parts = {key[5:] for key in keys if key[5:6].isalpha() or key[5:] == "9M"}
+            found += [LATEST, *map(when_tag, parts | {part[0] for part in parts})]
+        # An annual report may head a year's column with its last day alone.
+        is_instant = period.day and not (own.endswith("FY") and any(key.endswith("FY") for key in keys))
+        return found + [INSTANT] * bool(is_instant) + [FLOW] * bool(period.part)
+
+    for mention in mentions:
+        if mention.time and mention.kind not in DATE_KINDS:
+            is_closing = mention.line and _CLOSING.search(mention.line.row)
+            own_marks = [INSTANT if is_closing and mark == FLOW else mark for mark in marks(mention.time)]
+            yield own_marks + [DATED_BY_TEXT] * ("time of text" in mention.later_rules)
+        else:
+            yield [UNDATED, *(mark for mark in marks(own) if mark != FLOW)]
+
+
+def _standings(mentions: Sequence[Mention], lines: Sequence[Line]) -> list[list[str]]:
+    """A figure that other places repeat is surer than a stray one, and a whole is larger than its parts."""
+    figures = [(one.kind, abs(one.low or one.high or 0.0), (one.time or "")[:4]) for one in mentions]
+    places: dict[tuple[str, float, str], set[int]] = defaultdict(set)
+    items: dict[int, set[object]] = defaultdict(set)
+    largest: dict[tuple[object, ...], float] = defaultdict(float)
+    sizes: dict[tuple[object, ...], set[float]] = defaultdict(set)
+    series = []
+    for mention, line, figure in zip(mentions, lines, figures, strict=True):
+        places[figure].add(mention.table or -mention.start)
+        named = [term.item for term in measures_in(line.row)]
+        items[mention.table].update(named)
+        named = named or [term.item for term in measures_in(f"{line.column} {line.group}")]
+        rest = frozenset(term.stems for term in terms_in(split_asides(line.row)[0]) if not (term.is_light or term.is_measure))
+        is_net = "net" in line.row and any(item and item.sort == "held" for item in named)
+        series.append(key := (*named, rest, is_net, mention.kind, mention.time if line.is_cell or mention.kind != "count" else None))
+        if (line.is_cell or mention.kind == "count") and (named or rest):
+            largest[key] = max(largest[key], figure[1])
+            sizes[key].add(figure[1])
+    marks = []
+    for mention, line, figure, key in zip(mentions, lines, figures, series, strict=True):
+        is_rough = len(f"{figure[1]:.12g}".partition("e")[0].replace(".", "").strip("0")) < 3
+        count = 0 if is_rough and figure[1] > 10 else len(places[figure])
+        earned = {
+            ROUGH: is_rough,
+            REPEATED: count > 1,
+            MUCH_REPEATED: count > 2,
+            LARGEST: len(sizes[key]) > 1 and figure[1] >= 0.98 * largest[key],
+            LESSER: figure[1] < 0.9 * largest[key],
+            IN_STATEMENT: line.is_cell and len(items[mention.table]) >= _STATEMENT_ITEMS,
+        }
+        marks.append([mark for mark, is_earned in earned.items() if is_earned])
+    return marks

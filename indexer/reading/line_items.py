@@ -1,0 +1,149 @@
+"""Splits a label or a query into terms, of which a whole line of the accounts is one: "cost of goods sold"."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import product
+from typing import Any, Literal, NamedTuple
+
+from numseek.indexer.reading.lexicon import lexicon
+from numseek.indexer.reading.wordlists import DATA
+
+Sort = Literal["earned", "spent", "held", "shares", "counts", "alike"]
+
+_WORD = re.compile(r"non-gaap|[^\W_]+(?:(?:[&'’]|\.(?=[^\W\d]))[^\W_]+)*|%")
+_WHOLE = ("used", "marketing", "international", "organic")  # their stems are other words'
+_LONGEST = 16  # words of an item
+_MARKS = re.compile(r"['’]s$|[&'’.]")
+# What follows one of these only says how a figure was reached.
+_ASIDE = re.compile(
+    r"\([^()]*\)?|(?:\bnet of\b(?! cash)|, (?:less|at cost)\b|\b(?:excluding|exclusive of|including|includes|inclusive of)\b|[;$]).*"
+)
+
+
+class Item(NamedTuple):
+    """A line of the accounts, or other words that mean the same. data/line_items.toml explains the sorts."""
+
+    name: str
+    sort: Sort
+
+
+class Term(NamedTuple):
+    """A word, or the words of an item. `start` and `end` are its span in the phrase.
+
+    Attributes:
+        is_loose: Whether these words are only near enough to the item.
+    """
+
+    stems: tuple[str, ...]
+    item: Item | None = None
+    is_loose: bool = False
+    start: int = 0
+    end: int = 0
+
+    @property
+    def is_light(self) -> bool:
+        """Whether a label means the same without it."""
+        return self.item.name == "statement" if self.item else self.stems[0] in listed("light")
+
+    @property
+    def is_measure(self) -> bool:
+        return self.item is not None and self.item.sort != "alike"
+
+
+@cache
+def _data() -> dict[str, Any]:
+    return tomllib.loads((DATA / "line_items.toml").read_text("utf-8"))
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(word: str) -> str:
+    word = _MARKS.sub("", word)
+    return word if word in _WHOLE else lexicon().stem(word)
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    """The stems of a list under [words]."""
+    return frozenset(map(_stem, _data()["words"][name].split()))
+
+
+@cache
+def _wordings() -> dict[tuple[str, ...], tuple[Item, bool] | None]:
+    """The item of each wording and whether it is loose, and None for what only starts one."""
+    data = dict(_data())
+    macros, _ = data.pop("macros"), data.pop("words")
+    found: dict[tuple[str, ...], tuple[Item, bool] | None] = {}
+    for sort, items in data.items():
+        for name, phrases in items.items():
+            for phrase in map(str.strip, phrases.split(",")):
+                spelled = re.sub("[A-Z]+", lambda macro: macros[macro[0]], phrase.lstrip("~"))
+                choices = [word.rstrip("?").split("|") + [""] * word.endswith("?") for word in spelled.split()]
+                for words in product(*choices):
+                    stems = tuple(map(_stem, " ".join(words).replace("_", " ").split()))
+                    found |= {stems[:end]: None for end in range(1, len(stems)) if stems[:end] not in found}
+                    found[stems] = found.get(stems) or (Item(name, sort), phrase[0] == "~")  # type: ignore[arg-type]
+    return found
+
+
+@lru_cache(maxsize=1 << 14)
+def terms_in(phrase: str) -> tuple[Term, ...]:
+    """A phrase's terms in order. Of items that overlap, the first and longest is taken."""
+    idle = _data()["words"]["idle"].split()
+    words = [(_stem(found[0]), *found.span()) for found in _WORD.finditer(phrase.lower()) if found[0] not in idle]
+    return tuple(_terms(words))
+
+
+def _terms(words: list[tuple[str, int, int]]) -> Iterator[Term]:
+    wordings, light, at = _wordings(), listed("light"), 0
+    while at < len(words):
+        stems: tuple[str, ...] = ()
+        term, after, skipped = Term((words[at][0],), None, False, *words[at][1:]), at + 1, []
+        inside: list[Term] = []
+        for place in range(at, len(words)):
+            stem, start, end = words[place]
+            if (*stems, stem) in wordings:
+                stems += (stem,)
+                if found := wordings[stems]:
+                    term, after, inside = Term(stems, *found, term.start, end), place + 1, skipped.copy()
+            elif stems and stem in light:
+                skipped.append(Term((stem,), None, False, start, end))
+            else:
+                break
+        if term.item and words[at][0] in light and next(_terms(words[at + 1 : at + _LONGEST]), term).end > term.end:
+            term, after, inside = Term((words[at][0],), None, False, *words[at][1:]), at + 1, []  # "segment income before tax"
+        yield from (*inside, term)
+        at = after
+
+
+@lru_cache(maxsize=1 << 14)
+def measures_in(phrase: str) -> tuple[Term, ...]:
+    """The lines of the accounts that a phrase names, outside its asides."""
+    return tuple(term for term in terms_in(split_asides(phrase)[0]) if term.is_measure)
+
+
+@cache
+def stems_for(item: Item) -> frozenset[str]:
+    """The words of all of an item's wordings."""
+    return frozenset(stem for stems, found in _wordings().items() if found and found[0] == item for stem in stems)
+
+
+def split_asides(label: str) -> tuple[str, str]:
+    """A label without its brackets and its "net of …", and those."""
+    return _ASIDE.sub(lambda aside: " " * len(aside[0]), label), " ".join(_ASIDE.findall(label))
+
+
+@lru_cache(maxsize=1 << 14)
+def pole_of(phrase: str) -> tuple[int, bool]:
+    """1 if a phrase names a gain, -1 if a drain and else 0, and whether it says what a negative figure would be."""
+    main, asides = (
+        [(stem in listed("gains")) - (stem in listed("drains")) for stem in _polar(part)] for part in split_asides(phrase)
+    )
+    items = [term.item.sort for term in measures_in(phrase) if term.item]
+    pole = next(filter(None, main), -1 if items[:1] == ["spent"] else int(items[:1] == ["earned"]))
+    return pole, -pole in main + asides
+
+
+def _polar(phrase: str) -> list[str]:
+    return list(map(_stem, _WORD.findall(re.sub(r"\bincome tax|taxes on \w+|before .*", "", phrase.lower()))))
