@@ -6,21 +6,23 @@ its whole name account for each other, and these are what the engine tells that 
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache, lru_cache, partial
+from itertools import dropwhile, takewhile
 
 from numseek.indexer.document import Document
 from numseek.indexer.profile.subject import Profile
-from numseek.indexer.reading.dates.calendar import Calendar
+from numseek.indexer.reading.dates.calendar import Calendar, closing_of
 from numseek.indexer.reading.dates.keys import names_of
 from numseek.indexer.reading.dates.period import Period
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT, OF_REPORT, Place, stems_of
-from numseek.indexer.reading.line_items import measures_in, split_asides, stems_for, terms_in
+from numseek.indexer.reading.facts.lines import tidy
+from numseek.indexer.reading.line_items import Item, listed, measures_in, split_asides, stems_for, terms_in
 from numseek.indexer.reading.quantity import DATE_KINDS, Line, Mention
 
 UNDATED, DATED_BY_TEXT, FLOW, INSTANT, LATEST = "undated:", "dated by text:", "flow:", "instant:", "latest:"
 REPEATED, MUCH_REPEATED, LARGEST, LESSER, IN_STATEMENT = "repeated:", "repeated:3", "largest:", "lesser:", "statement:"
-ROUGH, OF_A_PART = "rough:", "of a part:"
+ROUGH = "rough:"
 
 _FEWEST_FACTS, _ACCOUNTS_SHARE = 8, 0.3
 _STATEMENT_ITEMS = 6  # a table with so many lines of the accounts is a main one
@@ -29,7 +31,7 @@ _CLOSING = re.compile(r"\b(?:end|ending|closing)\b")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)%]{2})\.\s|[\n;|]")
 _SENTENCE = re.compile(rf"(?s).*(?:{_SENTENCE_END.pattern})")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
-_LONGEST_SENTENCE, _LONGEST_TITLE = 400, 120  # characters
+_LONGEST_SENTENCE, _LONGEST_TITLE, _FARTHEST_TITLE = 400, 120, 2500  # characters
 
 
 def when_tag(key: str) -> str:
@@ -56,12 +58,17 @@ def read_report(document: Document, mentions: Sequence[Mention], profile: Profil
     respelt = cache(partial(_respelt, _abbreviations(text), _any_name(profile.names)))
     lines = [mention.line or _of_prose(text, mention, profile) for mention in mentions]
     lines = [Line(*map(respelt, line[:4]), line.is_cell) for line in lines]  # type: ignore[call-arg]
+    parts = _parts(lines)
+    lines = list(_under_titles(text, mentions, lines, parts, respelt))
+    of_parts = {stem for phrase in parts.values() for stem in stems_of(phrase)}
     about = dict.fromkeys(_about(document, mentions, profile), Place.TITLE)
     marks = zip(_periods(mentions, profile), _standings(mentions, lines), strict=True)
     for mention, line, (when, standing) in zip(mentions, lines, marks, strict=True):
         said, reworded = _said_by(line)
         around = () if line.is_cell else stems_of(_sentence_of(text, mention))
         placed = about | dict.fromkeys(around, Place.SENTENCE) | mention.context
+        if line.is_cell:  # a cell is a part's only if its line says so
+            placed = {word: at for word, at in placed.items() if word not in of_parts or at % OF_OWNED_FACT == Place.HEADER}
         words = {
             word: (Place.REWORDING if word in reworded else place % OF_OWNED_FACT) + OF_REPORT
             for word, place in placed.items()
@@ -69,6 +76,43 @@ def read_report(document: Document, mentions: Sequence[Mention], profile: Profil
         }
         mention.context = words | dict.fromkeys((*when, *standing), Place.TAG + OF_REPORT)
     return list(map(str, lines))
+
+
+def _parts(lines: Sequence[Line]) -> dict[frozenset[object], str]:
+    """What tables call the parts of some income, by their terms."""
+    return {
+        _name_of(str(name)): str(name)
+        for line in set(lines)
+        if any(term.item and term.item.sort == "earned" for term in measures_in(" | ".join(map(str, line[:4]))))
+        for name in line[:3]
+        if line.is_cell and _name_of(str(name)) and not measures_in(str(name))
+    }
+
+
+def _under_titles(
+    text: str, mentions: Sequence[Mention], lines: Sequence[Line], parts: Container[object], respelt: Callable[[str], str]
+) -> Iterator[Line]:
+    """A table is of one part if a title just above it names one, and none of its sections or columns does."""
+    titles = {0: ""} | {
+        mention.table: ""
+        for mention, line in zip(mentions, lines, strict=True)
+        if _name_of(line.section) in parts or _name_of(line.column) in parts
+    }
+    for mention, line in zip(mentions, lines, strict=True):
+        if mention.table not in titles:
+            above = text[max(mention.start - _FARTHEST_TITLE, 0) : mention.start].splitlines()[::-1]
+            lead = takewhile(lambda one: "|" not in one, dropwhile(lambda one: "|" in one, above))
+            short = [respelt(tidy(one.lstrip("# "))) for one in lead if 1 < len(one) < _LONGEST_TITLE // 2]
+            titles[mention.table] = next((one for one in short[:3] if _name_of(one) in parts), "")
+        is_named = line.section or _name_of(line.row) in parts
+        yield line if is_named else line._replace(section=titles[mention.table])
+
+
+@lru_cache(maxsize=4096)
+def _name_of(phrase: str) -> frozenset[object]:
+    terms = terms_in(split_asides(phrase)[0])
+    names = frozenset(term.item or term.stems for term in terms if not term.is_light)
+    return frozenset() if any(term.stems[0] in listed("altering") for term in terms[-1:]) else names
 
 
 @lru_cache(maxsize=4096)
@@ -127,7 +171,9 @@ def _respelt(abbreviations: dict[str, str], any_name: re.Pattern[str], phrase: s
 
 
 def _about(document: Document, mentions: Sequence[Mention], profile: Profile) -> tuple[str, ...]:
-    """The words that are true of every fact: those of the title, and with no subject those of the first owner."""
+    """The words that are true of every fact: a manual's title, and with no subject the first owner too."""
+    if profile.subject and profile.period:
+        return ()
     title, opening = document.fields.get("title"), document.text.lstrip()[:_LONGEST_TITLE].partition("\n")[0]
     owner = "" if profile.subject else next((one.entity for one in mentions if one.entity and not one.line), "")
     is_title = "|" not in opening and not any(one.start < len(opening) and one.kind == "money" for one in mentions)
@@ -136,9 +182,11 @@ def _about(document: Document, mentions: Sequence[Mention], profile: Profile) ->
 
 def _periods(mentions: Sequence[Mention], profile: Profile) -> Iterator[list[str]]:
     """A fact with no time takes the report's. The report's own periods answer to "Q2", "FY" and "Q" alone too."""
-    calendar = profile.calendar or Calendar()
     stated = Counter(one.time for one in mentions if one.time and one.kind not in DATE_KINDS and one.line)
     own = profile.period or max((time for time in stated if 4 * stated[time] >= max(stated.values())), default="")
+    last = Period.parse(own)
+    # An excerpt's columns of balances are taken to close its years.
+    calendar = profile.calendar or Calendar(closing_of(last).month if last and last.day else 12)
     closings = {key for key in names_of(own, calendar)[0] if key[5:].isdecimal()}
 
     @cache
@@ -161,36 +209,45 @@ def _periods(mentions: Sequence[Mention], profile: Profile) -> Iterator[list[str
             yield [UNDATED, *(mark for mark in marks(own) if mark != FLOW)]
 
 
-def _standings(mentions: Sequence[Mention], lines: Sequence[Line]) -> list[list[str]]:
+def _standings(mentions: Sequence[Mention], lines: Sequence[Line]) -> Iterator[list[str]]:
     """A figure that other places repeat is surer than a stray one, and a whole is larger than its parts."""
-    figures = [(one.kind, abs(one.low or one.high or 0.0), (one.time or "")[:4]) for one in mentions]
+    sizes = [abs(one.low or one.high or 0.0) for one in mentions]
+    figures = [(one.kind, size, (one.time or "")[:4]) for one, size in zip(mentions, sizes, strict=True)]
     places: dict[tuple[str, float, str], set[int]] = defaultdict(set)
-    items: dict[int, set[object]] = defaultdict(set)
-    largest: dict[tuple[object, ...], float] = defaultdict(float)
-    sizes: dict[tuple[object, ...], set[float]] = defaultdict(set)
-    series = []
+    items: dict[int, set[Item | None]] = defaultdict(set)
     for mention, line, figure in zip(mentions, lines, figures, strict=True):
         places[figure].add(mention.table or -mention.start)
-        named = [term.item for term in measures_in(line.row)]
-        items[mention.table].update(named)
-        named = named or [term.item for term in measures_in(f"{line.column} {line.group}")]
-        rest = frozenset(term.stems for term in terms_in(split_asides(line.row)[0]) if not (term.is_light or term.is_measure))
-        is_net = "net" in line.row and any(item and item.sort == "held" for item in named)
-        series.append(key := (*named, rest, is_net, mention.kind, mention.time if line.is_cell or mention.kind != "count" else None))
-        if (line.is_cell or mention.kind == "count") and (named or rest):
-            largest[key] = max(largest[key], figure[1])
-            sizes[key].add(figure[1])
-    marks = []
-    for mention, line, figure, key in zip(mentions, lines, figures, series, strict=True):
-        is_rough = len(f"{figure[1]:.12g}".partition("e")[0].replace(".", "").strip("0")) < 3
-        count = 0 if is_rough and figure[1] > 10 else len(places[figure])
+        items[mention.table].update(term.item for term in measures_in(line.row) if line.is_cell)
+    in_statement = [len(items[one.table]) >= _STATEMENT_ITEMS for one in mentions]
+    # Prose counts the same thing at whatever time it last spoke of.
+    series = [
+        (_measure_of(line), one.kind, line.is_cell and one.time) for one, line in zip(mentions, lines, strict=True)
+    ]
+    rivals: dict[tuple[object, bool], set[float]] = defaultdict(set)
+    for key, size, is_main in zip(series, sizes, in_statement, strict=True):
+        if key[0] and (key[2] or key[1] == "count"):
+            rivals[key, is_main].add(size)
+    for key, size, figure, is_main in zip(series, sizes, figures, in_statement, strict=True):
+        others = rivals[key, True] | (set() if is_main else rivals[key, False])
+        is_rough = len(f"{size:.12g}".partition("e")[0].replace(".", "").strip("0")) < 3
+        count = 0 if is_rough and size > 10 else len(places[figure])
+        is_rounded = is_rough and any(0 < abs(other - size) < 0.03 * size for other in others | rivals[key, False])
         earned = {
             ROUGH: is_rough,
             REPEATED: count > 1,
             MUCH_REPEATED: count > 2,
-            LARGEST: len(sizes[key]) > 1 and figure[1] >= 0.98 * largest[key],
-            LESSER: figure[1] < 0.9 * largest[key],
-            IN_STATEMENT: line.is_cell and len(items[mention.table]) >= _STATEMENT_ITEMS,
+            LARGEST: len(others) > 1 and size >= 0.98 * max(others) and not is_rounded,
+            LESSER: size < 0.9 * max(others, default=0) or is_rounded,
+            IN_STATEMENT: is_main,
         }
-        marks.append([mark for mark, is_earned in earned.items() if is_earned])
-    return marks
+        yield [mark for mark, is_earned in earned.items() if is_earned]
+
+
+@lru_cache(maxsize=4096)
+def _measure_of(line: Line) -> frozenset[object]:
+    """What a line measures, of whichever section. Net plant is no lesser part of gross."""
+    terms = terms_in(split_asides(f"{line.row} | {line.column}")[0])
+    is_held = any(term.item and term.item.sort == "held" for term in terms)
+    telling = [term for term in terms if not term.is_light or term.stems[0] == "segment" or (is_held and term.stems[0] == "net")]
+    over = () if any(term.is_measure for term in telling) else measures_in(line.group)
+    return frozenset((term.item, term.is_loose) if term.item else term.stems for term in (*telling, *over))

@@ -1,5 +1,6 @@
 """Splits a label or a query into terms, of which a whole line of the accounts is one: "cost of goods sold"."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterator
@@ -10,10 +11,11 @@ from typing import Any, Literal, NamedTuple
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.wordlists import DATA
 
+ALIASES = DATA / "line_aliases.json"
 Sort = Literal["earned", "spent", "held", "shares", "counts", "alike"]
 
 _WORD = re.compile(r"non-gaap|[^\W_]+(?:(?:[&'’]|\.(?=[^\W\d]))[^\W_]+)*|%")
-_WHOLE = ("used", "marketing", "international", "organic")  # their stems are other words'
+_WHOLE = ("used", "marketing", "international", "organic", "amortized")  # their stems are other words'
 _LONGEST = 16  # words of an item
 _MARKS = re.compile(r"['’]s$|[&'’.]")
 # What follows one of these only says how a figure was reached.
@@ -27,6 +29,9 @@ class Item(NamedTuple):
 
     name: str
     sort: Sort
+
+
+Wordings = dict[tuple[str, ...], tuple[Item, bool] | None]
 
 
 class Term(NamedTuple):
@@ -58,30 +63,38 @@ def _data() -> dict[str, Any]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _stem(word: str) -> str:
+def term_stem(word: str) -> str:
+    """What stands for a lower-case word in a term."""
     word = _MARKS.sub("", word)
     return word if word in _WHOLE else lexicon().stem(word)
 
 
 @cache
-def listed(name: str) -> frozenset[str]:
-    """The stems of a list under [words]."""
-    return frozenset(map(_stem, _data()["words"][name].split()))
+def spelled(name: str) -> frozenset[str]:
+    """A list under [words]."""
+    return frozenset(_data()["words"][name].split())
 
 
 @cache
-def _wordings() -> dict[tuple[str, ...], tuple[Item, bool] | None]:
+def listed(name: str) -> frozenset[str]:
+    """The stems of a list under [words]."""
+    return frozenset(map(term_stem, spelled(name)))
+
+
+@cache
+def _wordings(*, learned: bool = True) -> Wordings:
     """The item of each wording and whether it is loose, and None for what only starts one."""
     data = dict(_data())
     macros, _ = data.pop("macros"), data.pop("words")
-    found: dict[tuple[str, ...], tuple[Item, bool] | None] = {}
+    found: Wordings = {}
+    aliases = json.loads(ALIASES.read_text("utf-8"))["aliases"] if learned else {}
     for sort, items in data.items():
         for name, phrases in items.items():
-            for phrase in map(str.strip, phrases.split(",")):
-                spelled = re.sub("[A-Z]+", lambda macro: macros[macro[0]], phrase.lstrip("~"))
-                choices = [word.rstrip("?").split("|") + [""] * word.endswith("?") for word in spelled.split()]
+            for phrase in [*map(str.strip, phrases.split(",")), *(f"~{alias}" for alias in aliases.get(name, ()))]:
+                written = re.sub("[A-Z]+", lambda macro: macros[macro[0]], phrase.lstrip("~"))
+                choices = [word.rstrip("?").split("|") + [""] * word.endswith("?") for word in written.split()]
                 for words in product(*choices):
-                    stems = tuple(map(_stem, " ".join(words).replace("_", " ").split()))
+                    stems = tuple(stem for stem, _, _ in _words(" ".join(words)))
                     found |= {stems[:end]: None for end in range(1, len(stems)) if stems[:end] not in found}
                     found[stems] = found.get(stems) or (Item(name, sort), phrase[0] == "~")  # type: ignore[arg-type]
     return found
@@ -90,13 +103,21 @@ def _wordings() -> dict[tuple[str, ...], tuple[Item, bool] | None]:
 @lru_cache(maxsize=1 << 14)
 def terms_in(phrase: str) -> tuple[Term, ...]:
     """A phrase's terms in order. Of items that overlap, the first and longest is taken."""
-    idle = _data()["words"]["idle"].split()
-    words = [(_stem(found[0]), *found.span()) for found in _WORD.finditer(phrase.lower()) if found[0] not in idle]
-    return tuple(_terms(words))
+    return tuple(_terms(_words(phrase), _wordings()))
 
 
-def _terms(words: list[tuple[str, int, int]]) -> Iterator[Term]:
-    wordings, light, at = _wordings(), listed("light"), 0
+def listed_terms_in(phrase: str) -> tuple[Term, ...]:
+    """As `terms_in`, without the wordings that were learned."""
+    return tuple(_terms(_words(phrase), _wordings(learned=False)))
+
+
+def _words(phrase: str) -> list[tuple[str, int, int]]:
+    idle = spelled("idle")
+    return [(term_stem(found[0]), *found.span()) for found in _WORD.finditer(phrase.lower()) if found[0] not in idle]
+
+
+def _terms(words: list[tuple[str, int, int]], wordings: Wordings) -> Iterator[Term]:
+    light, at = listed("light"), 0
     while at < len(words):
         stems: tuple[str, ...] = ()
         term, after, skipped = Term((words[at][0],), None, False, *words[at][1:]), at + 1, []
@@ -111,7 +132,7 @@ def _terms(words: list[tuple[str, int, int]]) -> Iterator[Term]:
                 skipped.append(Term((stem,), None, False, start, end))
             else:
                 break
-        if term.item and words[at][0] in light and next(_terms(words[at + 1 : at + _LONGEST]), term).end > term.end:
+        if term.item and words[at][0] in light and next(_terms(words[at + 1 : at + _LONGEST], wordings), Term(())).end > term.end - term.is_loose:
             term, after, inside = Term((words[at][0],), None, False, *words[at][1:]), at + 1, []  # "segment income before tax"
         yield from (*inside, term)
         at = after
@@ -146,4 +167,4 @@ def pole_of(phrase: str) -> tuple[int, bool]:
 
 
 def _polar(phrase: str) -> list[str]:
-    return list(map(_stem, _WORD.findall(re.sub(r"\bincome tax|taxes on \w+|before .*", "", phrase.lower()))))
+    return list(map(term_stem, _WORD.findall(re.sub(r"\bincome tax|taxes on \w+|before .*", "", phrase.lower()))))

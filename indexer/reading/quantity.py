@@ -50,7 +50,7 @@ class Mention:
         first: Its first token.
         after: The position after its last token.
         named_at: The tokens that its attribute was read from.
-        change: "increase" or "decrease" if it is the size of one, or "previous" if one began there.
+        change: "increase", "decrease" or "change" if it is the size of one, or "previous" if one began there.
         event: For a date, what happened then: "built".
         headers: Its table's, if it is a cell.
         line: Its whole name, if it is a cell.

@@ -44,6 +44,7 @@ Mode = Literal["measure", "kind", "topic", "nothing", "question"]
 _OPPOSITE, _CONTRARY, _RELATED_TOPIC, _MEASURE_IN_TOPIC = (1 << bit for bit in range(12, 16))
 _EXACT, _SYNONYM, _RELATED, _TOPIC = (16 + MOST_TERMS * row for row in range(4))
 _LIKE_TOPIC = _TOPIC + MOST_WORDS
+OTHER_LINE = "label is another line of the accounts"
 _ONE_IS_PRINCIPAL = (*KINDS_WITH_A_PRINCIPAL, "count", "year")
 _WHICH_MEASURE = ("label adds a measure", "label ends in another measure", "label is one side of a contrast")
 
@@ -111,7 +112,10 @@ class Overlap:
         self._closeness = self._mark_asked(flags)
         self._flags = phrases.any_of(flags)
         self._other_head = (flags & MEASURE != 0).take(phrases.heads)
-        if same := phrases.abbreviating(ask.attribute or " ".join(ask.words)):
+        same, others = phrases.by_line(ask.attribute) if kind == "money" and self.asked else ([], [])
+        self._is_other_line = np.isin(np.arange(len(self._flags)), others) if others else np.zeros(len(self._flags), bool)
+        same = [at for at in same if (self._flags[at] >> np.uint64(_EXACT)) & np.uint64((1 << len(self.asked)) - 1) != (1 << len(self.asked)) - 1]
+        if same := same + phrases.abbreviating(ask.attribute or " ".join(ask.words)):
             every = (1 << len(self.asked)) - 1 << _SYNONYM if self.asked else (1 << len(self._topic)) - 1 << _LIKE_TOPIC
             self._flags[same], self._other_head[same] = every, False
 
@@ -122,7 +126,7 @@ class Overlap:
             self._lacks(SIDE | CHANGE) | (not _traits_of(self.asked) & (SIDE | CHANGE))
         )
         self.names_it = self._is_full if self.asked else self.has(RESTATES) & bool(self._stated & RESTATES)
-        self.agrees = self.names_it & ~self._other_head & ~self.has(ASIDE | CHANGE) & ~self._is_opposite
+        self.agrees = self.names_it & ~self._other_head & ~self.has(ASIDE | CHANGE) & ~self._is_opposite & ~self._is_other_line
         self.silent = self._matched == 0
 
     def has(self, flags: int) -> Array:
@@ -166,6 +170,7 @@ class Overlap:
             "label restates the kind": has(RESTATES),
             "label is the whole, as asked" if self._stated & WHOLE else "label is the whole": has(WHOLE),
             "the opposite of what is asked": self._is_opposite,
+            OTHER_LINE: self._is_other_line,
         }
         if "former" not in self._ask.statuses and not self._ask.time:
             features["a former value, by its label"] = has(FORMER)

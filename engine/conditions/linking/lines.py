@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from numseek.engine.conditions.linking.labels import Array, Features
-from numseek.engine.conditions.linking.sought import LACKS_LIGHT, LACKS_NAME, Word
+from numseek.engine.conditions.linking.sought import LACKS_LIGHT, LACKS_NAME, LACKS_WORD, Word
 from numseek.engine.conditions.linking.terms import SYNONYM_COSINE
 from numseek.engine.conditions.linking.vectors import vector_of, vectors_of
 from numseek.indexer.label import Label
 from numseek.indexer.reading.lexicon import HINT, lexicon
-from numseek.indexer.reading.line_items import Term, listed, pole_of, split_asides, terms_in
+from numseek.indexer.reading.line_items import Term, listed, pole_of, split_asides, term_stem, terms_in
 from numseek.indexer.reading.quantity import Line
 
 _SLOTS, _ASIDE_SLOTS = 11, 3  # terms of a phrase
@@ -22,10 +22,14 @@ _NOTHING = Term(("",))
 
 
 class Matched(NamedTuple):
-    """`features` have a row for each label that shares a word with the query, and a last one for all the others."""
+    """`features` have a row for each label that shares a word with the query, and a last one for all the others.
+
+    Those differ only in `apart`, which has an entry for each label.
+    """
 
     rows: Array
     features: Features
+    apart: Features
 
 
 class _Cover(NamedTuple):
@@ -60,6 +64,8 @@ class Lines:
         self._is_measure = np.array([term.is_measure for term in self._terms])
         self._is_loose = np.array([term.is_loose for term in self._terms])
         self._is_light = np.array([term is _NOTHING or term.is_light for term in self._terms])
+        self._is_held = np.array([bool(term.item and term.item.sort == "held") for term in self._terms])
+        self._is_total = np.array([term.stems[0] in ("total", "net") and not term.item for term in self._terms])
         self._alters = np.array([not term.is_measure and term.stems[0] in listed("altering") for term in self._terms])
         self._drains = np.array([term.is_light and term.stems[0] in listed("drains") for term in self._terms])
         self._vectors = vectors_of([term.stems[0] if not term.item and not term.is_light else "" for term in self._terms])
@@ -67,6 +73,13 @@ class Lines:
         for number, term in enumerate(self._terms):
             for key in {*term.stems, term.item, *(_concepts(term.stems[0]) if len(term.stems) == 1 else ())} - {None}:
                 self._by_key[key].append(number)
+        rows = self._slots[self.phrases_of[:, _ROW], :_SLOTS]
+        is_worded, is_measured = (~self._is_light).take(rows).any(axis=1), (self._is_measure & ~self._is_loose).take(rows).any(axis=1)
+        self._apart = {
+            "its row adds a word": is_worded & self.is_cell,
+            "its label has only other words": is_worded & ~self.is_cell,
+            "its label adds a measure": is_measured & ~self.is_cell,
+        }
 
     def has(self, word: Word) -> bool:
         """Whether any line says a word, or means it."""
@@ -84,7 +97,7 @@ class Lines:
         said = cover.said.take(self._slots)
         for at, word in enumerate(words):
             if not word.item and (word.written.isupper() or not vector_of(word.stem).any()):
-                phrases = np.array(self._shortened.get(word.written.lower().replace("&", ""), []), np.intp)
+                phrases = np.array(self._shortened.get(word.stem, []), np.intp)
                 slots = self._slots[phrases]
                 said[phrases] |= ((slots > 0) & ~self._is_measure.take(slots)).astype(np.uint32) << at
         is_touched = ((said | cover.near.take(self._slots)) & heavy).any(axis=1)
@@ -106,7 +119,7 @@ class Lines:
             "is prose": ~is_cell,
             "shares no word": np.arange(len(slots)) == len(touched),
         }
-        return Matched(rows, features)
+        return Matched(rows, features, {name: own & (rows == len(touched)) for name, own in self._apart.items()})
 
     def _cover(self, words: Sequence[Word], initial: str) -> _Cover:
         """An item is said by any of its wordings. One that the query doesn't name needs all its own words there."""
@@ -127,7 +140,7 @@ class Lines:
         names = [(at, word) for at, word in enumerate(words) if word.lack == LACKS_NAME]
         if len(names) > 1:
             initials = "".join(word.stem[0] for _, word in names)
-            cover.said[self._by_key.get(initials, []) + self._by_key.get(initial + initials, [])] |= sum(1 << at for at, _ in names)
+            cover.said[self._by_key.get(term_stem(initials), []) + self._by_key.get(term_stem(initial + initials), [])] |= sum(1 << at for at, _ in names)
         return cover
 
     def _lacking(self, words: Sequence[Word], said: Array, near: Array) -> Features:
@@ -153,13 +166,17 @@ class Lines:
         is_heavy, is_measure = ~self._is_light.take(main), self._is_measure.take(main)
         counts, alters = is_heavy.sum(axis=2), self._alters.take(added).any(axis=2)
         is_line = all(word.term.is_measure or word.term.is_light for word in words)
-        is_gain = any(word.item and word.item.sort in ("earned", "held") for word in words)
+        is_paraphrase = any(word.lack == LACKS_WORD for word in words) and all(word.lack != LACKS_NAME for word in words)
+        sorts = {word.item.sort for word in words if word.item}
+        is_gain, is_flow = not sorts.isdisjoint(("earned", "held")), not sorts.isdisjoint(("earned", "spent"))
+        has_measure = (self._is_measure.take(slots) & ~is_unsaid)[:, :, :_SLOTS].any(axis=2)
+        is_total = self._is_total.take(slots[:, _ROW]).any(axis=1)
         features = {
-            "its row adds a word": is_cell & (counts[:, _ROW] > 0),
+            f"its row adds a word{' to a paraphrase' * is_paraphrase}": is_cell & (counts[:, _ROW] > 0),
             "its row adds more words": is_cell * (counts[:, _ROW] - 1).clip(0, 3),
             "its row adds a measure": is_cell & is_measure[:, _ROW].any(axis=1),
             f"its label adds words{' to a line of the accounts' * is_line}": ~is_cell * counts[:, _ROW].clip(0, 3),
-            "its label adds a measure": ~is_cell & is_measure[:, _ROW].any(axis=1),
+            "its label adds a measure": ~is_cell & (is_measure & ~self._is_loose.take(main))[:, _ROW].any(axis=1),
             "its label has only other words": ~is_cell & (counts[:, _ROW] > 0) & (is_unsaid | (slots == 0))[:, _ROW].all(axis=1),
             "its column adds a word": counts[:, _COLUMN] > 0,
             "its section adds a word": counts[:, _SECTION] > 0,
@@ -169,6 +186,9 @@ class Lines:
             "stands under a word that alters it": alters[:, _SECTION:].any(axis=1),
             "adds an aside": (~self._is_light.take(asides[:, :_SECTION])).any(axis=(1, 2)),
             "is the cost of it": self._drains.take(main[:, :_SECTION]).any(axis=(1, 2)) & is_gain,
+            "is a flow by the query, and stands under a balance": self._is_held.take(main[:, _GROUP]).any(axis=1) & is_flow & is_cell,
+            "has no words of its own": is_cell & self._is_light.take(slots[:, :_GROUP]).all(axis=(1, 2)),
+            "is inside the measure, and not its total": is_cell & has_measure[:, _ROW] & has_measure[:, _GROUP] & ~is_total,
             "stands under another measure": is_cell & is_measure[:, _GROUP].any(axis=1),
         }
         light, groups = main[:, _ROW] * ~is_heavy[:, _ROW], main[:, _GROUP] * is_measure[:, _GROUP] * is_cell[:, None]
@@ -183,7 +203,7 @@ def _abbreviations(main: Sequence[Term], asides: Sequence[Term]) -> set[str]:
     """The initials of a phrase's words, and the one word in its brackets."""
     words = [stem for term in main if not term.is_measure for stem in term.stems]
     found = {"".join(stem[0] for stem in words), "".join(stem[0] for stem in words if stem not in listed("light"))}
-    return {short for short in found if len(short) > 1} | {term.stems[0] for term in asides if len(asides) == 1}
+    return {term_stem(short) for short in found if len(short) > 1} | {term.stems[0] for term in asides if len(asides) == 1}
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,5 +1,6 @@
 """How the facts of reports stand to what a query seeks: by their lines, their kinds, their periods and their marks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
@@ -42,6 +43,7 @@ _MARKS = {
     marks.IN_STATEMENT: "is in a main statement",
     marks.ROUGH: "is a round figure",
 }
+_FUTURE = re.compile(r"\b(?:will|(?:expect|plan|intend)s? to)\b")
 _TAG = (Place.TAG + OF_REPORT,)
 _SHARE_WORDS = frozenset(stems_of("margin rate percent percentage ratio yield growth return")) | {"%"}
 _KINDS = {"earned": "money", "spent": "money", "held": "money", "shares": "percent", "counts": "count"}
@@ -53,6 +55,7 @@ class Reported(NamedTuple):
     Attributes:
         by_kind: Further features, with an entry for each label.
         is_touched: Whether each shares a word with the query.
+        is_open: Whether the query names no line of the accounts, so that several facts may be meant.
     """
 
     members: Array
@@ -61,6 +64,7 @@ class Reported(NamedTuple):
     by_kind: Features
     is_touched: Array
     cues: list[Cue]
+    is_open: bool
 
 
 class Reports:
@@ -85,10 +89,10 @@ class Reports:
         words = min(wordings, key=lambda words: sum(not self.lines.has(word) for word in words))
         if ask.question and ask.question.unit:
             words = tuple(word for word in words if word.written not in ask.question.measure.split()[:2]) or words
-        rows, features = self.lines.match(words, sought.initial)
-        by_kind = self._restating(words, rows, features) | self._answering(words, ask.question)
-        cues = [*_word_cues(words), *_period_cues(sought, words), *_mark_cues(ask, sought, words)]
-        return Reported(self.lines.members, rows, features, by_kind, rows < len(features["is prose"]) - 1, cues)
+        rows, features, apart = self.lines.match(words, sought.initial)
+        by_kind = apart | self._restating(words, rows, features) | self._answering(words, ask.question)
+        cues = [*_word_cues(words), *_period_cues(sought, words, exact=ask.exact), *_mark_cues(ask, sought, words)]
+        return Reported(self.lines.members, rows, features, by_kind, rows < len(features["is prose"]) - 1, cues, not any(word.term.is_measure for word in words))
 
     def signs(self, reported: Reported, sought: Sought) -> tuple[Array, Array]:
         """The labels whose figures are to be negated, and those whose sign is to be dropped first.
@@ -158,15 +162,19 @@ def _word_cues(words: Sequence[Word]) -> Iterator[Cue]:
         yield Cue(stem_of(word.stem) if word.stem == word.written.lower() else word.stem, tuple(signs))
 
 
-def _period_cues(sought: Sought, words: Sequence[Word]) -> Iterator[Cue]:
+def _period_cues(sought: Sought, words: Sequence[Word], *, exact: bool) -> Iterator[Cue]:
+    """An exact value may be any period's, and is itself evidence that its fact is the one meant."""
     if sought.period:
         yield from (_cue(OTHER_PERIOD, ""), _cue(OTHER_PERIOD, marks.when_tag(sought.period), -1))
         yield _cue(OTHER_PERIOD, marks.within_tag(sought.period), -1)
         yield _cue("is of a day inside the period", marks.within_tag(sought.period))
-    else:
+    elif not exact:
         yield from (_cue("is not of the report's own period", ""), _cue("is not of the report's own period", marks.LATEST, -1))
         yield _cue("is of the report's own quarter", marks.when_tag("Q"))
-    sorts = {word.item.sort for word in words if word.item}
+    if exact:
+        yield _cue("an exact value is asked for", "")
+        return
+    sorts = {word.item.sort for word in words if word.item and all(other.lack != LACKS_WORD for other in words)}
     if "held" in sorts and sorts.isdisjoint(("earned", "spent")) and not any(word.item and word.item.name == "change" for word in words):
         yield _cue("is over a period, where a balance is asked for", marks.FLOW)
     elif sought.is_end:
@@ -178,12 +186,13 @@ def _period_cues(sought: Sought, words: Sequence[Word]) -> Iterator[Cue]:
 def _mark_cues(ask: Ask, sought: Sought, words: Sequence[Word]) -> Iterator[Cue]:
     yield _cue("any fact", "")
     is_line = any(word.term.is_measure for word in words)
-    for mark, feature in _MARKS.items():
+    for mark, feature in _MARKS.items() if not ask.exact else ():
         yield _cue(feature if is_line or mark not in (marks.UNDATED,) else f"{feature}, and is no line of the accounts", mark)
-    if ask.statuses:
+    statuses = ask.statuses | ({"forecast"} if _FUTURE.search(sought.phrase) else set())
+    if statuses and not _FUTURE.search(sought.phrase):
         yield _cue("a status is asked for", "")
     for status in get_args(Status):
-        if status in ask.statuses:
+        if status in statuses:
             yield _cue("has the status asked for", status_tag(status))
         elif status != "former" or not sought.period:
             yield _cue(f"a {status} value, not asked for", status_tag(status))

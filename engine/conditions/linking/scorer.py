@@ -14,8 +14,8 @@ import numpy as np
 
 from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
 from numseek.engine.conditions.linking.ask import Ask
-from numseek.engine.conditions.linking.context import NOT_PRINCIPAL, Cue, Sign, cues_of
-from numseek.engine.conditions.linking.labels import Array, Features, Mode
+from numseek.engine.conditions.linking.context import NAMES_ITS_ROW, NOT_PRINCIPAL, Cue, Sign, cues_of
+from numseek.engine.conditions.linking.labels import OTHER_LINE, Array, Features, Mode
 from numseek.engine.conditions.linking.reports import Reported
 from numseek.engine.conditions.linking.vocabulary import Described
 from numseek.indexer.reading.facts.context import OF_REPORT, PLACES
@@ -31,11 +31,13 @@ NO_UNIT = "states no unit"
 RULED_OUT = "in a unit that does not quite compare"
 
 _RULED_OUT_WEIGHT = -100.0
-_NOT_PRINCIPAL_WEIGHT = -9.0  # not fitted, since the examples are texts and have no columns
+# These are rules, or else concern columns and rows, which the examples lack.
+_NOT_FITTED = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: -9.0, OTHER_LINE: -12.0, NAMES_ITS_ROW: 2.0}
 # How far behind the best a fact may be and still decide, in log-odds. With no measure named, several may be meant,
 # and above all one with the very value asked for.
 _TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
 _TIE_OF_EXACT_VALUES = 6.0
+_TIE_OF_OPEN_MEASURES, _TIE_OF_EXACT_LINES = 0.7, 4.0
 _DOUBT = 1.0  # beyond a tie
 
 
@@ -44,8 +46,7 @@ def weights() -> dict[str, dict[str, float]]:
     """For each mode, each feature's weight."""
     modes: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))["weights"]
     modes[REPORT] = json.loads(REPORT_WEIGHTS.read_text("utf-8"))["weights"]
-    fixed = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: _NOT_PRINCIPAL_WEIGHT}
-    return {mode: own | fixed for mode, own in modes.items()}
+    return {mode: own | _NOT_FITTED for mode, own in modes.items()}
 
 
 @lru_cache(maxsize=1024)
@@ -96,6 +97,8 @@ class Scorer:
     @property
     def tie(self) -> float:
         """How far behind a document's best fact another may be, and still decide."""
+        if self.reported and (self.reported.is_open or self._ask.exact) and not self._kinds and self.mode != "question":
+            return _TIE_OF_EXACT_LINES if self._ask.exact else _TIE_OF_OPEN_MEASURES
         return _TIE_OF_EXACT_VALUES if self.mode == "nothing" and self._ask.exact else _TIES[self.mode]
 
     def with_words(self, words: tuple[str, ...]) -> "Scorer":

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from numseek.engine.query.plan import Condition, Plan
 from numseek.indexer.reading.dates.keys import Named, periods_asked
 from numseek.indexer.reading.lexicon import lexicon
-from numseek.indexer.reading.line_items import Item, Term, listed, terms_in
+from numseek.indexer.reading.line_items import Item, Term, listed, spelled, terms_in
 
 MOST_WORDS = 24
 LACKS_MEASURE, LACKS_NAME, LACKS_WORD, LACKS_LIGHT = "lacks the measure", "lacks a name", "lacks a word", "lacks a light word"
 _VITAL_WORDS = 2.5
 # With the subject's name taken out, a question's verb comes straight after "did".
 _VERB = re.compile(r"\b(?:did|does|do|will|can|has|is|(?:expect|plan|intend|agree|authorize)\w* to) (?=([a-z]+))")
-_ENDS_CLAUSE = re.compile(r"\s*(?:\W|$|(?:to|for|by|in|on|at|from|under|with|as|of)\b)")
+_ENDS_CLAUSE = re.compile(r"\s*(?:[^\w\s]|$|(?:to|for|by|in|on|at|from|under|with|as|of)\b)")
 # What stands before one of these is the document's, and not the fact's: "chip makers with revenue".
 _INTRODUCER = re.compile(r"(?is).*\b(?:with|whose|that|having|compan(?:y|ies)|firms?|businesses)\b(?!-)")
 _LATEST = re.compile(r"(?i)\b(?:(?P<Q>quarter(?:ly)?)|annual|yearly|full[- ]year|(?:last|latest|recent) (?:fiscal )?year)\b")
@@ -114,10 +114,10 @@ def _dated(phrase: str, periods: Sequence[Named]) -> Sought:
 def _only_asks(phrase: str, term: Term) -> bool:
     """A capital makes a name of such a word, as of a segment called Business."""
     word = phrase[term.start : term.end]
-    if term.start and word.istitle() and not phrase.istitle():
+    if (term.start or word in ("Business", "Markets")) and word.istitle() and not phrase.istitle():
         return False
     word = word.lower()
-    return term.stems[0] in listed("asking") or word in lexicon().links or word in lexicon().fillers
+    return word in spelled("asking") or word in lexicon().links or word in lexicon().fillers
 
 
 @lru_cache(maxsize=256)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from numseek.engine.conditions.linking.vectors import vector_of, vectors_of
 from numseek.engine.memo import Memo
 from numseek.indexer.reading.lexicon import HINT, NAME, Concept, lexicon, word_class
+from numseek.indexer.reading.line_items import Item, measures_in, pole_of, terms_in
 
 MOST_TERMS = 6
 # Two words mean the same at this similarity: a name and a hint of one concept do, and two hints don't.
@@ -119,6 +120,10 @@ def initials_of(phrase: str) -> set[str]:
     return {form for form in forms if len(form) in _ABBREVIATION}
 
 
+def _is_one_line(phrase: str) -> bool:
+    return sum(not term.is_light for term in terms_in(phrase)) == 1
+
+
 class Phrases:
     """Phrases as columns of term numbers. Term 0 is the padding, which is like nothing.
 
@@ -170,6 +175,26 @@ class Phrases:
         short = _NOT_LETTER.sub("", phrase) if " " not in phrase else ""
         found = self._by_initials.get(short, []) if len(short) in _ABBREVIATION else []
         return found + [at for initials in initials_of(phrase) for at in self._by_letters.get(initials, ())]
+
+    def by_line(self, phrase: str) -> tuple[list[int], list[int]]:
+        """If a phrase names a line of the accounts: those that are just that line, and those that name only others."""
+        asked = [term.item for term in measures_in(phrase) if not term.is_loose]
+        if len(asked) != 1:
+            return [], []
+        is_plain = _is_one_line(phrase)
+        own = [(at, pole_of(self._phrases[at])[0] * pole_of(phrase)[0]) for at in self._by_item.get(asked[0], ())]
+        same = [at for at, sign in own if sign >= 0 and is_plain and _is_one_line(self._phrases[at])]
+        others = {at for item, found in self._by_item.items() if item != asked[0] for at in found}
+        return same, list(others - {at for at, _ in own})
+
+    @cached_property
+    def _by_item(self) -> dict[Item | None, list[int]]:
+        found: dict[Item | None, list[int]] = {}
+        for at, phrase in enumerate(self._phrases):
+            for term in measures_in(phrase):
+                if not term.is_loose:
+                    found.setdefault(term.item, []).append(at)
+        return found
 
     @cached_property
     def _by_initials(self) -> dict[str, list[int]]:

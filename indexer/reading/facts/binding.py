@@ -297,6 +297,8 @@ def _annotate(slot: Slot) -> None:
     for word in slot.told:
         named_at += range(word.first, word.after)
     words = f"{' '.join(words)} {mention.attribute or ''} {slot.change}".split()
+    if words[:1] and words[0] in words[2:] and words[(again := words.index(words[0], 2)) - 1] not in lexicon().grammatical:
+        words = words[again:] if "and" in words[again:] else words  # a heading ran on: "Cash flow Cash and equivalents"
     most = MOST_WORDS if slot.tie > Tie.LOOSE else LONGEST_RUN
     mention.attribute = " ".join([*dict.fromkeys(words)][-most:]) or None
     mention.named_at = tuple(sorted(set(named_at)))

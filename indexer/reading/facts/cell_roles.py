@@ -108,7 +108,7 @@ def _rows_measure(
     ):
         if in_rows != in_columns:
             return in_rows > in_columns
-    return corner.is_plain or scale.power is not None
+    return (corner.is_plain and corner.words != ("company",)) or scale.power is not None
 
 
 def _kind(mentions: list[Mention]) -> str | None:

@@ -24,6 +24,7 @@ _SUMS, _FLAGS = table_words("sums"), table_words("flags")
 _WORD = re.compile(r"\b(?!to\b|x\b)[^\W\d_]")
 _MAGNITUDE = re.compile(r"\d ?(?!to |[eExX])[^\W\d_]")
 _FOOTNOTE = re.compile(r"[(\[]\d\d?[)\],]")
+_LETTERED = re.compile(r" ?\([A-H]\)")
 _SHARE_OF_ROW_ABOVE = re.compile(r"(?i)(?:as an? )?(?:%|per ?cent(?:age)?) (?:of|change)\b")
 _START, _END = attrgetter("start"), attrgetter("end")
 
@@ -83,7 +84,7 @@ class _TableReader:
         labels = self._row_labels()
         first = next((at for at, figure in enumerate(self.largest) if figure.value), 0)
         values = [figure and figure.value for figure in (self.figures.get(row.cells[first]) for row in self.table.rows)]
-        lines = row_lines(self.table, labels, values, self.caption)
+        lines = row_lines(self.table, labels, values, self.caption, are_things=not (self.roles.by_row or self.scale.power))
         for row, label, line, signs in zip(self.table.rows, labels, lines, self._signs(labels), strict=True):
             for at, cell in enumerate(row.cells):
                 if at not in self.roles.names and cell in self.found:
@@ -104,6 +105,7 @@ class _TableReader:
         labels, above = [], ""
         for row in self.table.rows:
             text = "" if self.roles.label is None else row.cells[self.roles.label].text
+            text = _LETTERED.sub("", text) if self.scale.power else text  # among sums, "(A)" is no ampere
             is_share = _SHARE_OF_ROW_ABOVE.match(text)
             labels.append(f"{self._label(above).name} {text}".strip() if is_share else text)
             above = above if is_share else text

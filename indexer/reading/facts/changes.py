@@ -4,11 +4,13 @@ from numseek.indexer.reading.facts.phrase import FARTHEST_MEASURE, Phrase, Tie, 
 from numseek.indexer.reading.facts.tokens import CONTENT, STOP, Token
 from numseek.indexer.reading.lexicon import word_class
 
-_REACHING, _PASSING = word_class("reaching"), word_class("passing")
+_REACHING, _PASSING, _AFFECTING = map(word_class, ("reaching", "passing", "affecting"))
 
 
 def change_before(tokens: list[Token], start: int, words: list[Token], between: list[str], kind: str) -> Phrase | None:
     """Reads a number that is the size of a change, or where one began or ended."""
+    if "by" in between and kind in ("money", "percent") and (effect := _effect(tokens, start, words)):
+        return effect
     # "cut prices by $5" tells of a change, and "drop earrings $40" doesn't.
     changing = words if "by" in between or "to" in between or "from" in between else words[-1:]
     told = next((word for word in reversed(changing) if word.change and (word.verb or kind not in word.kinds)), None)
@@ -27,6 +29,13 @@ def change_before(tokens: list[Token], start: int, words: list[Token], between: 
     if not any(word.kinds for word in subject):
         subject = _subject(tokens, start, subject)
     return Phrase(subject, Tie.MEASURE if subject else Tie.NONE, "change", change=change, told=[sign])
+
+
+def _effect(tokens: list[Token], start: int, words: list[Token]) -> Phrase | None:
+    """ "Exchange rates impacted sales by $1bn" is a change in sales, whichever way."""
+    verb = next((token for token in (*words, *tokens[max(start, 0) : start + 1]) if token.text in _AFFECTING), None)
+    subject = [word for word in words if verb and word.first > verb.first] or _subject(tokens, start, [])
+    return Phrase(subject, Tie.MEASURE if subject else Tie.NONE, "change", change="change", told=[verb]) if verb else None
 
 
 def _particle(tokens: list[Token], reach: int) -> Token | None:

@@ -16,11 +16,11 @@ _PERIOD = re.compile(
     | \b(?:as\ (?:of|at)\ )?{MONTH}\b\.?(?:\ \d\d?\b)?,? | \b(?:fy\ ?)?(?:19|20)\d\d\b | \b\d\d?/\d\d?/\d+ | \b(?:fy|[qh])\d+\b | \bytd\b""",
     re.VERBOSE,
 )
-_TOTAL = re.compile(r"(?:sub-?)?total\b|net cash\b|consolidated\b|worldwide$|$")
+_TOTAL = re.compile(r"(?:sub-?)?total\b|(?:net )?cash (?:flows? )?\(?(?:provided|used|generated|from)\b|consolidated\b|worldwide$|$")
+_JOINED = re.compile(r" and [a-z]+")
 _CENTS = re.compile(r"\.\d\d")
 _PER_SHARE = re.compile(r"per (?:\w+ )?share|\beps\b")
 _LONGEST = 160  # characters
-_MOST_NAMED_ROWS = 200
 
 
 @lru_cache(maxsize=4096)
@@ -30,9 +30,12 @@ def tidy(header: str) -> str:
     return " ".join((_PERIOD.sub(" ", text) if names_period(text) else text).split()).strip(" :,-–—")[:_LONGEST]
 
 
-def row_lines(table: Table, labels: Sequence[str], values: Sequence[float | None], caption: str) -> list[Line]:
-    """The line of each row, which has no column yet. `values` has a figure of each, to tell where a section is summed."""
-    if len(labels) > _MOST_NAMED_ROWS:
+def row_lines(table: Table, labels: Sequence[str], values: Sequence[float | None], caption: str, *, are_things: bool) -> list[Line]:
+    """The line of each row, which has no column yet. `values` has a figure of each, to tell where a section is summed.
+
+    Rows that are things, and no parts of a total, are left to their contexts: any of them may be meant.
+    """
+    if are_things and not any(_TOTAL.match(label.lower()) for label in labels):
         return [Line(is_cell=True)] * len(labels)
     names = list(map(tidy, labels))
     over_all = _named_in(caption) or _named_in(" ".join(table.lead.strip().splitlines()[-3:])[-300:])
@@ -66,7 +69,7 @@ def _line(name: str, sections: list[str], total: str, over_all: str, closes: boo
     """The nearest header that names a measure is the group, and the nearest that names none the section."""
     measured = [title for title in sections if measures_in(title)]
     parts = [title for title in sections if title not in measured and not all(term.is_light for term in terms_in(title))]
-    if name.startswith("net cash"):
+    if any(term.item and term.item.name.endswith("_cash_flow") and not term.is_loose for term in measures_in(name)) and not (parts and parts[-1:] == sections[-1:] and len(sections) == 1 and not closes):
         return Line(name, is_cell=True)
     if name.startswith("total") and measures_in(name) and measured[-1:] != sections[-1:] and len(sections) > 1:
         parts = []
@@ -97,4 +100,5 @@ def _named_in(caption: str) -> str:
             measures = {first.item: first}
         else:
             return ""
-    return " ".join(text[term.start : term.end] for term in sorted([*altering, *list(measures.values())[:1]], key=lambda term: term.start))
+    joined = [found[0] for term in measures.values() if (found := _JOINED.match(text, term.end))][:1]
+    return " ".join(text[term.start : term.end] for term in sorted([*altering, *list(measures.values())[:1]], key=lambda term: term.start)) + "".join(joined)

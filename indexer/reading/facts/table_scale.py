@@ -1,6 +1,7 @@
 """Finds the scale and currency of each table, from the nearest place that states them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from numseek.indexer.reading.facts.scale_notes import Scale, currency_named, read_scale
@@ -12,6 +13,7 @@ from numseek.indexer.reading.text.tables import Table
 _STANDING = re.compile(r"(?i)\b(?:unless|tabular|all (?:amounts|figures|tables)|except (?:as|where))\b")
 _SUM = re.compile(rf"({SIGN}) ?\(?\d")
 _IN_FULL = re.compile(rf"{SIGN} ?\(?(?:\d+,\d+,\d|\d+\.\d\d\b)")
+_FOOTNOTE = re.compile(r"(?m)^[(⁽]\w[)⁾].*")
 _WORD = re.compile(r"[^\W\d]{3,}")
 _NEAR = 300  # characters before a table
 
@@ -19,16 +21,18 @@ _NEAR = 300  # characters before a table
 def table_scales(reading: Reading) -> Iterator[Scale]:
     """Each table's scale: its own, else that of the text before it, its headings, its like above, or all tables.
 
-    In a report, an account with none of these has the scale last stated.
+    In a report, an account with none of these has the scale most often stated so far.
     """
     settings, outline = reading.settings, reading.plain.outline
-    standing = scale = latest = Scale()
+    standing = scale = Scale()
+    usual: Counter[Scale] = Counter()
     previous = None
     for table in reading.plain.tables:
         for line in filter(_STANDING.search, table.lead.splitlines()):
             standing = stated if (stated := read_scale(line, settings)).power is not None else standing
         headings = outline.at(table.start)
         lead = table.lead[max(outline.start_at(table.start) - (table.start - len(table.lead)), 0) :]
+        lead = _FOOTNOTE.sub("", lead)  # "(a) In billions" is the last table's
         texts = [*table.titles, table.rows[0].columns[0], table.caption, lead[-_NEAR:]]
         if is_account := _is_account(table):
             texts += lead, *reversed(headings)
@@ -37,8 +41,9 @@ def table_scales(reading: Reading) -> Iterator[Scale]:
         notes += [standing] if is_account else []
         scale = next((note for note in notes if note.power is not None), Scale())
         if scale.power is None and is_account and reading.calendar and _is_like(previous, table, reading.text):
-            scale = latest._replace(shares=0)
-        latest = scale if scale.power else latest
+            scale = max(usual, key=usual.__getitem__, default=scale)
+        elif scale.power:
+            usual[Scale(scale.power, scale.currency)] += 1
         scale = scale._replace(shares=scale.shares or next((note.shares for note in notes[:5] if note.power is None), 0))
         currency = scale.currency or next((note.currency for note in notes if note.currency), None)
         if not currency and scale.power and not _SUM.search(reading.text, table.start, table.end):
