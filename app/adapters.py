@@ -14,7 +14,10 @@ from numseek.indexer.settings import Settings
 def hit_metadata(hit: Hit) -> dict[str, Any]:
     """Why a hit is where it is, as JSON values."""
     values = hit.to_dict()
-    return {name: values[name] for name in ("score", "on_topic", "satisfied", "matches", "answer", "page", "heading")}
+    return {
+        name: values[name]
+        for name in ("score", "on_topic", "missing", "subject", "satisfied", "matches", "answer", "page", "heading")
+    }
 
 
 def hit_id(hit: Hit, *, passages: bool) -> str:

@@ -30,7 +30,8 @@ _SEARCH_OPTIONS = ("k", "strict", "passages", "where", "filter")
 class NumseekRetriever(BaseRetriever):
     """Searches an index. `k`, `strict`, `passages` and `where` are as in `Index.search`.
 
-    `invoke` may override those, `filter` and `search_kwargs`. Any other argument is refused.
+    `invoke` may override those, `filter` and `search_kwargs`, but its `where` only narrows this one. Any other
+    argument is refused.
 
     Attributes:
         index: An `Index`, or the path of an existing one.
@@ -125,10 +126,11 @@ def _id_of(document: Document) -> str:
 
 
 def _search_arguments(own: Mapping[str, Any], call: Mapping[str, Any]) -> dict[str, Any]:
-    """For `Index.search`. As in LangChain, what a call gives replaces the retriever's option of the same name."""
-    given = _options(own) | _options(call)
-    where, *filters = *given.pop("where", [None]), *given.pop("filter", [])
-    where = narrowed(where, [test for wanted in filters if wanted is not None for test in dict_tests(wanted)])
+    """For `Index.search`. As in LangChain, a call's options replace the retriever's, but every `where` holds."""
+    held, called = _options(own), _options(call)
+    wheres, given = held.pop("where", []) + called.pop("where", []), held | called
+    filters = [wanted for wanted in given.pop("filter", []) if wanted is not None]
+    where = narrowed(wheres, [test for wanted in filters for test in dict_tests(wanted)])
     return {name: values[-1] for name, values in given.items()} | {"where": where}
 
 

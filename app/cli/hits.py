@@ -9,7 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from numseek.cli.terminal import printable
+from numseek.engine.query.plan import Plan
 from numseek.engine.query.wording import describe_amount
+from numseek.engine.search.citations import lacking
 from numseek.engine.search.results import Hit, Match, Results
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
@@ -35,7 +37,7 @@ def show_results(
     offset: int = 0,
     explain: bool = False,
     counted: str = "document",
-    on_topic: bool = False,
+    on_topic: bool | None = None,
 ) -> None:
     """The plan and the counts, then the hits under headings that set near misses and other topics apart."""
     plan = results.plan
@@ -44,7 +46,7 @@ def show_results(
         console.print(Text.assemble(("Note  ", "bold"), (printable(note), "yellow")))
     if explain:
         console.print(Text.assemble(("Scan  ", "bold"), "; ".join(results.strategies)))
-    if plan.conditions or on_topic:
+    if plan.conditions or on_topic is not False:
         console.print(f"      {_total(results, counted, on_topic)}", style="dim")
     for name, counts in results.facets.items():
         console.print(Text.assemble(("Facet ", "bold"), printable(f"{name}: {_counts(counts)}")))
@@ -58,7 +60,7 @@ def show_results(
         row = Table.grid(padding=(0, 1))
         row.add_column(justify="right", width=4)
         row.add_column(overflow="fold")
-        row.add_row(Text(f"{rank}.", "dim"), Text("\n").join(_lines(hit, explain)))
+        row.add_row(Text(f"{rank}.", "dim"), Text("\n").join(_lines(hit, plan, explain)))
         console.print(row)
 
 
@@ -86,10 +88,10 @@ def excerpt(hit: Hit, length: int = _EXCERPT_LENGTH) -> Text:
     return text[:opening] + " … " + text[start:stop] + ("…" if stop < len(text) else "")
 
 
-def _total(results: Results, counted: str, on_topic: bool) -> str:
+def _total(results: Results, counted: str, on_topic: bool | None) -> str:
     one = results.total == 1
-    subject = f"{results.total:,} {counted}{'' if one else 's'}{' on the topic' if on_topic else ''}"
-    return f"{subject} {'meets' if one else 'meet'} the conditions" if results.plan.conditions else subject
+    verb = f"{'meets' if one else 'meet'} the conditions" if on_topic is False else "matches" if one else "match"
+    return f"{results.total:,} {counted}{'' if one else 's'} {verb}"
 
 
 def _counts(counts: Mapping[Any, int]) -> str:
@@ -114,10 +116,12 @@ def _section(hit: Hit) -> str:
     return "Off the topic" if not hit.on_topic else "" if hit.satisfied else "Near misses"
 
 
-def _lines(hit: Hit, explain: bool) -> Iterator[Text]:
+def _lines(hit: Hit, plan: Plan, explain: bool) -> Iterator[Text]:
     yield Text.assemble((printable(hit.id), "bold"), "  ", excerpt(hit))
     if place := _place(hit.page, hit.heading):
         yield Text(printable(place), "dim")
+    if hit.missing:
+        yield Text(printable(lacking(hit, plan)), "yellow")
     if hit.answer:
         yield Text(printable(f"→ {_with_circumstances(hit.answer)}"), "bold cyan")
     for match in hit.matches:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
+from numseek.indexer.records.hidden import shown
 from numseek.server.chips import Comparison, Typed, retyped
 from numseek.server.examples import example_queries
 from numseek.server.fields import in_full
@@ -79,7 +80,7 @@ def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIR
     @router.post("/ui/document")
     async def document(asked: _Document) -> Response:
         if found := await workers.read(lambda: index.get(asked.id)):
-            return await workers.read(lambda: reply(in_full(found)))
+            return await workers.read(lambda: reply(in_full(shown(found))))
         raise HTTPException(404, "this document is no longer in the index")
 
     return router

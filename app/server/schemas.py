@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, Json
 
 from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.search import results
-from numseek.engine.search.run import Mode
+from numseek.engine.search.request import Mode
 from numseek.indexer.errors import NumseekError
 
 MAX_K = 10_000
@@ -29,11 +29,13 @@ class QueryText(_Request):
 class _Options(_Request):
     k: int = Field(10, ge=1, le=MAX_K, description="How many hits to return.")
     offset: int = Field(0, ge=0, description="How many better hits to skip.")
-    strict: bool = Field(False, description="Return only documents that meet the conditions.")
+    strict: bool = Field(False, description="Return only matches: on the topic, and meeting the conditions.")
     mode: Mode = Field("full", description='For comparisons: "dense" is plain dense search.')
     passages: bool = Field(False, description="Give a hit for each passage, judged on its own facts.")
-    on_topic: bool = Field(False, description="Return and count only what is on the topic.")
-    facets: list[str] = Field([], description="Fields whose values are counted over the on-topic matches.")
+    on_topic: bool | None = Field(
+        None, description="True leaves out what is off the topic. False has the conditions alone decide a match."
+    )
+    facets: list[str] = Field([], description="Fields whose values are counted over the matches.")
     group_by: str | None = Field(None, description="A field. Return the best hit with each value, and count groups.")
 
     def options(self) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
-from numseek.engine.search.overview import overview
 from numseek.engine.search.results import Results
 from numseek.indexer.limits import MAX_DEPTH
+from numseek.indexer.records.hidden import without_hidden
 from numseek.server.chips import chips
 from numseek.server.facets import facet, facet_fields, variant_key
 from numseek.server.histograms import histogram
@@ -54,7 +54,7 @@ class Screens:
         search = self._search(asked)
         plan, names = search.plan, list(dict.fromkeys([*search.shape.facets, *asked.chosen]))
         matching = search.counted(names, asked.chosen)
-        topic = overview(self._index, plan, asked.chosen, search.group_by)
+        topic = self._index._overview(plan, asked.chosen, search.group_by)
         histograms = zip(plan.conditions, topic.distributions, strict=True)
         return {
             "plan": plan.to_dict(),
@@ -83,7 +83,7 @@ class Screens:
 
     def _sampled_shape(self, documents: int, minute: float) -> _Shape:
         """The arguments say only when to look again."""
-        records = [hit.fields for hit in self._index.search(Plan(), _SAMPLE)]
+        records = [without_hidden(hit.fields) for hit in self._index.search(Plan(), _SAMPLE)]
         return _Shape(facet_fields(records), variant_key(records))
 
 
@@ -114,7 +114,7 @@ class _Search:
         page = partial(
             self.index.search, self.plan, depth, offset=asked.offset, where=asked.chosen, group_by=self.group_by
         )
-        hits = page(strict=asked.strict, on_topic=asked.strict or not asked.others)
+        hits = page(strict=asked.strict, on_topic=True if asked.strict or not asked.others else None)
         return {
             "hits": self._cards(hits),
             "more": len(hits) > asked.k,

@@ -34,6 +34,7 @@ def candidates_of(analyses: Sequence[Analysis], labels: Sequence[Label], step: f
         return (occurrences_of(word) for word in words if word in postings)
 
     return Candidates(
+        whole=None,
         id_keys=positions,
         passage_owners=passage_owners,
         passage_numbers=spans[:, 0],

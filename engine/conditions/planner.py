@@ -8,18 +8,27 @@ from functools import partial
 
 import numpy as np
 
-from numseek.engine.backends.filters import ByValue
+from numseek.engine.backends.gauge import Gauge, Line
+from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.catalog import Catalog, Comparison, Need, side_of
 from numseek.engine.conditions.conversion import Side, pay_period
-from numseek.engine.conditions.criterion import Criterion, overlapping
+from numseek.engine.conditions.criterion import Criterion
 from numseek.engine.conditions.linking.ask import Ask, ask_of_condition, ask_of_question, ask_of_sort, without_time
 from numseek.engine.conditions.linking.labels import is_usual
 from numseek.engine.conditions.linking.periods import is_pay
 from numseek.engine.conditions.linking.scorer import Scorer
-from numseek.engine.conditions.linking.sought import Sought, sought_by_condition, sought_by_sort, sought_in, unnamed, words_sought
+from numseek.engine.conditions.linking.sought import (
+    Sought,
+    sought_by_condition,
+    sought_by_sort,
+    sought_in,
+    unnamed,
+    words_sought,
+)
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
+from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.reading.quantity import DATE_KINDS
@@ -37,17 +46,25 @@ class Sorting:
     unit: Unit
     comparison: Comparison
 
-    def orders(self) -> list[ByValue]:
-        """Orders the deciding facts."""
-        sign = -1.0 if self.sort.descending else 1.0
-        return [
-            ByValue(
-                overlapping(self.comparison, route, -math.inf, math.inf),
-                sign * route.conversion.scale,
-                sign * route.conversion.shift,
-            )
-            for route in self.comparison.routes
-        ]
+    @property
+    def link(self) -> Link:
+        return self.comparison.link
+
+    @property
+    def gauge(self) -> Gauge:
+        """`keys`, for a script."""
+        comparison, sign = self.comparison, -1 if self.sort.descending else 1
+        rules = [Line(sign * way.scale, sign * way.shift) for way, _ in comparison.routes]
+        return Gauge(comparison.first_routes, comparison.edges, rules)
+
+    def keys(self, weighed: Weighed) -> Array:
+        """Each deciding fact's place, least first. A range counts by its better end."""
+        facts, comparison = weighed.facts, self.comparison
+        ways = np.array([route.conversion[1:3] for route in comparison.routes])
+        scales, shifts = ways.T.take(comparison.routes_of(facts["label"], facts["first"]), axis=1)
+        with np.errstate(over="ignore"):
+            keys = -(facts["last"] * scales + shifts) if self.sort.descending else facts["first"] * scales + shifts
+        return np.where(weighed.decides, keys, math.inf)
 
 
 @dataclass(frozen=True)
@@ -70,7 +87,7 @@ class FittedPlan:
 
 
 def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: Sequence[str] = ()) -> FittedPlan:
-    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is missing.
+    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is in doubt.
 
     `named` has the query's names of subjects, which documents account for and their facts need not.
     """
@@ -80,14 +97,18 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: S
         unit = _unit_of(condition, plan.topic, catalog, topic_facts)
         side = _asked_side(unit, condition.attribute, plan.topic, _size(condition))
         ask = ask_of_condition(plan, condition, unit)
-        if catalog.reports and (ask.attribute or ask.by_topic or unit.kind in ("money", "count")) and unit.kind != "year":
+        if (
+            catalog.reports
+            and (ask.attribute or ask.by_topic or unit.kind in ("money", "count"))
+            and unit.kind != "year"
+        ):
             noun = (unit.numerator or "").replace("_", " ") if unit.kind == "count" else ""
             ask = _seeking(ask, sought_by_condition(plan, condition, named, noun), named)
         need = Need(side, ask, unit_stated=condition.unit is not None)
         criteria.append(Criterion(condition, unit, catalog.compare(need)))
         if not criteria[-1].answerable:
-            notes.append(_unanswerable(condition, unit, catalog))
-        elif condition.unit is None and unit.kind not in ("count", "year"):
+            notes.append(_unanswerable(condition, unit, catalog, topic_facts))
+        elif condition.unit is None and unit.kind not in ("count", "year") and (unit.name or unit.kind == "money"):
             notes.append(
                 f'"{condition}" has no unit, and was taken as {"money" if unit.kind == "money" else unit.symbol}.'
             )
@@ -148,6 +169,8 @@ def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Ca
         return resolve(condition.unit, catalog.settings)
     if condition.attribute == "year":
         return catalog.unit("year", None)
+    if condition.attribute in (SIDE, OTHER_SIDE):
+        return catalog.unit("length", None)
     size = _size(condition)
     named = _named_labels(condition.attribute, catalog)
     if condition.attribute is None:
@@ -229,9 +252,10 @@ def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[]
     return Sorting(sort, unit, comparison) if ask.sought or (link.scores[link.labels.mask] >= 0).any() else None
 
 
-def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog) -> str:
+def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog, topic_facts: Callable[[], Array]) -> str:
     note = f'No document states a quantity that "{condition}" can be compared with.'
-    labels = [catalog.labels[number] for number in catalog.kinds.get("money", ())] if unit.currency else []
+    # Only the topic's own facts are named, since the others may lie outside `where`.
+    labels = [catalog.labels[number] for number in np.unique(topic_facts()["label"])] if unit.currency else []
     currencies = {resolve(label.unit or None, catalog.settings).currency or "" for label in labels} - {""}
     if currencies and unit.currency not in currencies:
         note += (

@@ -39,7 +39,9 @@ def _line_of(plan: Plan, condition: Condition) -> tuple[int, int] | None:
         text = f"{text[: period.start]}{' ' * (period.end - period.start)}{text[period.end :]}"
     value = _VALUE.search(text, condition.start, condition.end)
     floor = max((other.end for other in plan.conditions if other.end <= condition.start), default=0)
-    terms = [term for term in terms_in(text[: value.start() if value else 0]) if term.is_measure and term.start >= floor]
+    terms = [
+        term for term in terms_in(text[: value.start() if value else 0]) if term.is_measure and term.start >= floor
+    ]
     if not terms or (link := _LINK.match(text, terms[-1].end)) is None or link.end() < condition.start:
         return None
     last: Term = terms[-1]

@@ -49,7 +49,7 @@ def context_of(hits: Sequence["Hit"], plan: Plan, max_chars: int = 4000) -> str:
     remarks = [f"Note: {one_line(note)}" for note in plan.notes]
     if not hits:
         return _first_fitting(max_chars, "\n".join([*remarks, "Nothing was found."]), "Nothing was found.")
-    if plan.conditions and not any(hit.satisfied for hit in hits):
+    if plan.conditions and not any(hit.satisfied and hit.on_topic for hit in hits):
         remarks.append("None of these is known to meet the conditions.")
 
     def written(citations: Sequence[_Citation], reach: int) -> str:
@@ -67,6 +67,15 @@ def context_of(hits: Sequence["Hit"], plan: Plan, max_chars: int = 4000) -> str:
     if cited:
         return _first_fitting(max_chars, *(written(cited, reach) for reach in _REACHES))
     return _first_fitting(max_chars, *(citation.at(reach) for reach in (_REACHES[-1], *_SCANT_REACHES)))
+
+
+def lacking(hit: "Hit", plan: Plan) -> str:
+    """What keeps a hit off the topic, in words: "Missing: acer"."""
+    parts = {
+        "Missing": [word for word in hit.missing if word not in plan.excluded],
+        "Excluded, but has": [word for word in hit.missing if word in plan.excluded],
+    }
+    return ". ".join(f"{name}: {', '.join(words)}" for name, words in parts.items() if words)
 
 
 def one_line(text: str) -> str:
@@ -109,7 +118,7 @@ def _source(hit: "Hit", places: Sequence[Span]) -> str:
     parts = [hit.id if plain else json.dumps(hit.id).replace("[", "\\u005b")]
     fields = {name.casefold(): value for name, value in without_hidden(hit.fields).items()}
     names = [value for name in _NAMING_FIELDS if isinstance(value := fields.get(name), str) and value not in hit.id]
-    document = Document(hit.id, hit.text, hit.fields)
+    document = Document(hit.id, hit.text, without_hidden(hit.fields))
     pages = sorted({page for start, _ in places if (page := page_at(document, start))})
     heading = heading_at(hit.text, places[0][0])
     parts += [one_line(name) for name in dict.fromkeys(names)]
@@ -119,7 +128,7 @@ def _source(hit: "Hit", places: Sequence[Span]) -> str:
 
 
 def _findings(hit: "Hit", plan: Plan) -> list[str]:
-    lines = [] if hit.on_topic else ["May be off the topic."]
+    lines = [] if hit.on_topic else [f"NOT A MATCH. {one_line(lacking(hit, plan))}."]
     if hit.matches:
         lines.append(f"{_standing(hit, plan)}: {'; '.join(map(_verdict, hit.matches))}.")
     if hit.answer:
@@ -131,7 +140,7 @@ def _findings(hit: "Hit", plan: Plan) -> list[str]:
 
 def _standing(hit: "Hit", plan: Plan) -> str:
     if hit.satisfied:
-        return "MEETS the conditions"
+        return "MEETS the conditions" if hit.on_topic else "Its numbers"
     groups = [{hit.matches[position].verdict for position in group} for group in plan.groups]
     if any(verdicts <= {"missed", "boundary"} for verdicts in groups):
         return "DOES NOT MEET the conditions"

@@ -103,7 +103,9 @@ def _dates(context: LexborNode) -> list[date]:
 
 
 def _when(dates: list[date], closing: date, quarters: int) -> When | None:
-    back, length = ((end - start).days / _DAYS_IN_QUARTER for start, end in ((dates[-1], closing), (dates[0], dates[-1])))
+    back, length = (
+        (end - start).days / _DAYS_IN_QUARTER for start, end in ((dates[-1], closing), (dates[0], dates[-1]))
+    )
     if back < 0 or abs(back - round(back)) > 0.3 or abs(length - round(length)) > 0.3:
         return None
     year, quarter = divmod(quarters - round(back) - 1, 4)

@@ -20,8 +20,18 @@ _QUESTIONS = (
     "What were the {measure} of {firm} {when}?",
     "{when}, how much was {measure} at {firm}?",
 )
-_CONDITIONS = "{firm} {measure} {bound} {when}", "{firm}'s {measure} {when} {bound}", "{firm} with {measure} {bound} {when}"
-_PARTS = "{part} {measure}", "{part} {measure}", "{part} segment {measure}", "{measure} in {part}", "{measure} from {part}"
+_CONDITIONS = (
+    "{firm} {measure} {bound} {when}",
+    "{firm}'s {measure} {when} {bound}",
+    "{firm} with {measure} {bound} {when}",
+)
+_PARTS = (
+    "{part} {measure}",
+    "{part} {measure}",
+    "{part} segment {measure}",
+    "{measure} in {part}",
+    "{measure} from {part}",
+)
 _LEGAL_FORM = re.compile(r"(?i),? (?:inc|corp(?:oration)?|co|plc|company|group)\b.*")
 _MARGIN = 0.15
 
@@ -29,7 +39,9 @@ _MARGIN = 0.15
 class Asker:
     """Words queries about some firms. `texts` has each one's filings, in lower case, and `others` lend their labels."""
 
-    def __init__(self, firms: Mapping[str, Firm], texts: Mapping[str, str], others: Mapping[str, Firm], seed: int = 0) -> None:
+    def __init__(
+        self, firms: Mapping[str, Firm], texts: Mapping[str, str], others: Mapping[str, Firm], seed: int = 0
+    ) -> None:
         self._firms, self._texts, self._others, self._random = firms, texts, others, random.Random(seed)
         self._meanings: dict[str, set[str]] = defaultdict(set)
         for firm in others.values():
@@ -64,7 +76,12 @@ class Asker:
                 bound, unit = self._random.choice(gaps), next(iter(own.values())).unit
                 period = f"{'in' if when.quarters else 'at the end of'} fiscal {when.year}"
                 query = f"firms with {self._measure(concepts, '')} over {_amount(bound, unit)} {period}"
-                yield {"kind": "screen", "query": query, "judged": list(own), "firms": [key for key in own if own[key].value > bound]}
+                yield {
+                    "kind": "screen",
+                    "query": query,
+                    "judged": list(own),
+                    "firms": [key for key in own if own[key].value > bound],
+                }
 
     def _figures(self, key: str) -> Iterator[tuple[tuple[tuple[str, ...], str, When], Tagged]]:
         """The listed measures that have one value, by the first of their concepts that is tagged."""
@@ -88,16 +105,25 @@ class Asker:
                 count -= 1
                 yield self._asking(key, self._random.choice(labels), one.when, min(figures[one])) | {"borrowed": True}
 
-    def _absent(self, key: str, figures: Mapping[tuple[tuple[str, ...], str, When], Tagged], count: int) -> Iterator[Row]:
+    def _absent(
+        self, key: str, figures: Mapping[tuple[tuple[str, ...], str, When], Tagged], count: int
+    ) -> Iterator[Row]:
         """Another year, another quarter, a measure that a part doesn't give, another firm's part, or another firm."""
         tagged = {(one.concept, one.part, one.when[:3]) for one in self._firms[key].figures}
         parts = sorted({part for _, part, _ in figures} - {""}) or ["Nordic"]
-        foreign = [one.part for firm in self._others.values() for one in firm.figures if one.part.lower() not in self._texts[key]]
+        foreign = [
+            one.part
+            for firm in self._others.values()
+            for one in firm.figures
+            if one.part.lower() not in self._texts[key]
+        ]
         for concepts, _, when in self._sample([one for one in figures if not one[1]], count):
             part, name, why = "", "", self._random.choice(["year", "quarter", "own part", "foreign part", "firm"])
             if why == "year":
                 years = self._random.choice([-7, -5, 3])
-                when = when._replace(year=when.year + years, end=when.end.replace(when.end.year + years, day=min(when.end.day, 28)))
+                when = when._replace(
+                    year=when.year + years, end=when.end.replace(when.end.year + years, day=min(when.end.day, 28))
+                )
             elif why == "quarter":
                 when = When(when.year - 1, self._random.choice([1, 2, 3]), min(when.quarters, 1), when.end.min)
             elif why == "firm":
@@ -105,7 +131,12 @@ class Asker:
             else:
                 part = self._random.choice(parts if why == "own part" else foreign)
             if name or not any((concept, part, when[:3]) in tagged for concept in concepts):
-                yield {"kind": "absent", "query": self._question(name or self._name(key), self._measure(concepts, part), when), "firm": key, "why": why}
+                yield {
+                    "kind": "absent",
+                    "query": self._question(name or self._name(key), self._measure(concepts, part), when),
+                    "firm": key,
+                    "why": why,
+                }
 
     def _asking(self, key: str, measure: str, when: When, figure: Tagged) -> Row:
         row = {"firm": key, "value": abs(figure.value)}
@@ -113,7 +144,9 @@ class Asker:
             return {"kind": "question", "query": self._question(self._name(key), measure, when), **row}
         wording, way = self._random.choice(_CONDITIONS), self._random.choice([1, -1])
         parts = {"firm": self._name(key), "measure": measure, "when": self._when(when)}
-        operator = self._random.choice(["over", "above", "of more than"] if way > 0 else ["under", "below", "of less than"])
+        operator = self._random.choice(
+            ["over", "above", "of more than"] if way > 0 else ["under", "below", "of less than"]
+        )
         met, unmet = (
             wording.format(**parts, bound=f"{operator} {_amount(figure.value * (1 + side * _MARGIN), figure.unit)}")
             for side in (-way, way)
@@ -130,7 +163,9 @@ class Asker:
 
     def _measure(self, concepts: tuple[str, ...], part: str) -> str:
         measure = self._random.choice(self._wordings[concepts])
-        return self._random.choice(_PARTS).format(part=part, measure=measure.removeprefix("total ")) if part else measure
+        return (
+            self._random.choice(_PARTS).format(part=part, measure=measure.removeprefix("total ")) if part else measure
+        )
 
     def _when(self, when: When) -> str:
         year, quarter, quarters, end = when
@@ -138,7 +173,11 @@ class Asker:
         if quarter == 4 and quarters != 1:
             named = [f"fiscal {year}", f"FY{year}", f"FY{year % 100}", f"fiscal year {year}", f"{year}"]
         else:
-            named = [f"Q{quarter} FY{year % 100}", f"Q{quarter} {year}", f"the {_ORDINALS[quarter - 1]} quarter of fiscal {year}"]
+            named = [
+                f"Q{quarter} FY{year % 100}",
+                f"Q{quarter} {year}",
+                f"the {_ORDINALS[quarter - 1]} quarter of fiscal {year}",
+            ]
         if not quarters:
             choices = [f"at the end of {name}" for name in named] + [f"at year-end {year}"] * (quarter == 4)
             return self._random.choice(choices + [f"as of {day}"] * 2 * (end > end.min))
@@ -166,6 +205,8 @@ def _only(figures: set[Tagged]) -> Tagged | None:
 
 
 def _amount(value: float, unit: str) -> str:
-    scale, word = next(((scale, word) for scale, word in ((1e9, " billion"), (1e6, " million")) if value >= scale), (1, ""))
+    scale, word = next(
+        ((scale, word) for scale, word in ((1e9, " billion"), (1e6, " million")) if value >= scale), (1, "")
+    )
     digits = f"{float(f'{value / scale:.3g}'):,g}{word}"
     return f"{digits}%" if unit == "percent" else digits if unit == "count" else f"${digits}"

@@ -88,7 +88,9 @@ def fit_report_weights(contests: Sequence[Contest]) -> dict[str, float]:
     owners = np.arange(len(contests)).repeat([len(one.right) for one in contests])
     right = np.concatenate([one.right for one in contests])
     is_answered = np.bincount(owners, right) > 0
-    worths = np.array([_BORROWED if "borrowed" in one.row else _PROSE if "prose" in one.row else 1.0 for one in contests])
+    worths = np.array(
+        [_BORROWED if "borrowed" in one.row else _PROSE if "prose" in one.row else 1.0 for one in contests]
+    )
     bounds = [tuple(limits.get(name, (-6.0, 0.0, 2.0))) for name in names]
     priors = np.array([prior for _, prior, _ in bounds])
     penalties = np.array([_PENALTY if name in limits else _WORD_PENALTY for name in names])
@@ -102,7 +104,9 @@ def fit_report_weights(contests: Sequence[Contest]) -> dict[str, float]:
         apart = weights - priors
         return float(misfit + penalties @ apart**2), matrix.T @ (worths[owners] * odds * slopes) + 2 * penalties * apart
 
-    found = optimize.minimize(loss, priors, jac=True, method="L-BFGS-B", bounds=[(low, high) for low, _, high in bounds])
+    found = optimize.minimize(
+        loss, priors, jac=True, method="L-BFGS-B", bounds=[(low, high) for low, _, high in bounds]
+    )
     return {name: round(weight, 2) for name, weight in zip(names, found.x.tolist(), strict=True) if abs(weight) >= 0.05}
 
 

@@ -14,7 +14,9 @@ _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
 _DATE = rf"(?:\d\d?(?:\w\w)?\s)?\b(?:{_MONTH})\b\.?(?:\s+\d\d?\b)?(?:,?\s+\d{{4}})?|\d\d?[/.]\d\d?[/.]\d\d+|\d{{4}}-\d\d-\d\d"
 # In a table's headers, other cells lie between "ended" and its date.
 _ENDED = re.compile(rf"(?i)(ended|ending)(?=(?:\s+on)?(?:\s*\|(?s:.){{0,400}}?|\s+)({_DATE}))")
-_YEAR_ENDS = re.compile(rf"(?i)\b(?:fiscal|financial) year[- ]end(?:s|ing)?\b[^.|\d]{{0,60}}?\b({_MONTH})\b(?:\s(\d\d?)\b)?")
+_YEAR_ENDS = re.compile(
+    rf"(?i)\b(?:fiscal|financial) year[- ]end(?:s|ing)?\b[^.|\d]{{0,60}}?\b({_MONTH})\b(?:\s(\d\d?)\b)?"
+)
 _FISCAL_YEAR = re.compile(r"(?:[Ff]iscal(?: [Yy]ear)?\s|FY ?)(?:20)?(\d\d)\b")
 _YEAR_ALONE = re.compile(r"(?<!\d,\s)(?<![\d/.$-])20(\d\d)\b")
 _LONGEST_LENGTH = 40  # characters before "ended"
@@ -84,12 +86,16 @@ def _month_after(day: Period, months: int) -> int:
 
 
 def _closing(cover: str, settings: Settings) -> Period | None:
-    return next((phrase.period for _, phrase in phrases_in(cover, settings) if phrase.length and phrase.period.month), None)
+    return next(
+        (phrase.period for _, phrase in phrases_in(cover, settings) if phrase.length and phrase.period.month), None
+    )
 
 
 def _stated(cover: str, settings: Settings) -> Period | None:
     """The fiscal year or part of one that a cover's title names."""
-    phrases = [phrase for _, phrase in phrases_in(cover[:300], settings) if not phrase.period.month and not phrase.until]
+    phrases = [
+        phrase for _, phrase in phrases_in(cover[:300], settings) if not phrase.period.month and not phrase.until
+    ]
     years = [phrase.period.year for phrase in phrases if phrase.period.year > 1990]
     part = next((phrase.period.part for phrase in phrases if phrase.period.part), "")
     return Period(years[0], part) if years else None

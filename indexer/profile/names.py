@@ -27,12 +27,20 @@ _GENRE = re.compile(
 _WORD = r"(?:[A-Z\d][\w'’+-]*+(?:\.[\w-]++)*+|[a-z]{1,2}[A-Z][\w-]*+)\.?"
 _NAME = re.compile(rf"{_WORD}(?:,? (?:(?:&|and|of|de|AND) )?(?:{_WORD}|plc\b)){{0,6}}")
 _PIECE = re.compile(r"[^\n\f|#*_()®™]+")
-_AROUND_GENRE = re.compile(r"(?i)\b(?:(?:FY|fiscal|Q[1-4]|H[12]|first|second|third|fourth|full|half|form)\b|(?:FY ?)?20\d\d\b|FY\d\d).*|\s[-–—:]\s.*|:.*")
+_AROUND_GENRE = re.compile(
+    r"(?i)\b(?:(?:FY|fiscal|Q[1-4]|H[12]|first|second|third|fourth|full|half|form)\b|(?:FY ?)?20\d\d\b|FY\d\d).*|\s[-–—:]\s.*|:.*"
+)
 _OF_GENRE = re.compile(r"(?:\s+20\d\d)?\s*(?:[-–—:,]|(?i:for|of)(?: the)?)\s+")
-_SELF = re.compile(r"(?:,? (?:and|together with) (?:all )?(?:its )?(?:\w+ )?subsidiaries|,? \((?:the )?[“\"]?(?:company|we|group)\b)")
-_FIRM = re.compile(rf"\b(?:[A-Z][\w&’'.-]*+ (?:& )?){{1,4}}?(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b")
+_SELF = re.compile(
+    r"(?:,? (?:and|together with) (?:all )?(?:its )?(?:\w+ )?subsidiaries|,? \((?:the )?[“\"]?(?:company|we|group)\b)"
+)
+_FIRM = re.compile(
+    rf"\b(?:[A-Z][\w&’'.-]*+ (?:& )?){{1,4}}?(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
+)
 _QUOTED = re.compile(r"[“\"]([A-Z][^“”\"]{1,30}?)[,.]?[”\"]")
-_TICKER = re.compile(rf"\b(?i:{_any_of('symbols')})\b(?::\s*|\s+[“\"]|(?s:.){{0,300}}?\|\s(?=[A-Z]{{1,5}}\s\|))([A-Z]{{1,5}})\b")
+_TICKER = re.compile(
+    rf"\b(?i:{_any_of('symbols')})\b(?::\s*|\s+[“\"]|(?s:.){{0,300}}?\|\s(?=[A-Z]{{1,5}}\s\|))([A-Z]{{1,5}})\b"
+)
 _CODE = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[A-Za-z\d][\w-]{2,}")
 _MOST_CANDIDATES, _LONGEST_TITLE, _LONG = 40, 160, 1500
 
@@ -63,12 +71,18 @@ def names_of(subject: str, text: str, *, is_product: bool = False) -> tuple[str,
     names = [subject, " ".join(core), " ".join(core).replace(" & ", " and ")]
     if is_product:
         codes = [at for at, word in enumerate(core) if _CODE.fullmatch(word)]
-        return tuple(dict.fromkeys([*names, *(core[at] for at in codes), *_shortened(subject, text), *_tails(core, text)]))
+        return tuple(
+            dict.fromkeys([*names, *(core[at] for at in codes), *_shortened(subject, text), *_tails(core, text)])
+        )
     names += _shortened(subject, text)
     if len(subject.split()) > len(core):
         names += [f"{' '.join(core)} {form}" for form in ("Inc", "Corp", "Corporation", "Company", "Co")]
     for found in list(re.finditer(rf"(?i){re.escape(subject)}[^()\n.]{{0,60}}\(([^()]{{0,160}})", text))[:3]:
-        names += [name for name in _QUOTED.findall(found[1]) if name[0] == core[0][0] and _core(name) and not _is_generic(name.split(), text)]
+        names += [
+            name
+            for name in _QUOTED.findall(found[1])
+            if name[0] == core[0][0] and _core(name) and not _is_generic(name.split(), text)
+        ]
     initials = "".join(word[0] for word in re.split("[ -]", " ".join(core)) if word[0].isupper() or word == "&")
     if len(initials) > 1 and ("&" in initials or len(re.findall(rf"\b{re.escape(initials)}\b", text)) > 2):
         names.append(initials)
@@ -109,7 +123,11 @@ def _part_in_title(cover: str, text: str) -> tuple[str, bool] | None:
     """The part number that opens a text with tables or pages, which goes on to speak of it."""
     first = next(iter(cover.lstrip("# \n").split(maxsplit=1)), "").rstrip(",:")
     is_laid_out = "\f" in text or "|---" in text
-    return (first, True) if is_laid_out and _CODE.fullmatch(first) and first[0].isupper() and text.count(first) > 2 else None
+    return (
+        (first, True)
+        if is_laid_out and _CODE.fullmatch(first) and first[0].isupper() and text.count(first) > 2
+        else None
+    )
 
 
 def _bare(word: str) -> str:
@@ -127,7 +145,9 @@ def _core(name: str) -> list[str]:
 def _is_generic(words: list[str], text: str) -> bool:
     """Whether none of some words is a name by itself. The text tells, by writing one in lower case."""
     return all(
-        len(word) < 3 and not _CODE.fullmatch(word) and not (word[0].isdecimal() and word[-1].isalpha())
+        len(word) < 3
+        and not _CODE.fullmatch(word)
+        and not (word[0].isdecimal() and word[-1].isalpha())
         or word in _GENERIC
         or word in MONTHS
         or not any(map(str.isalpha, word))
@@ -145,7 +165,9 @@ def _shortened(name: str, text: str) -> list[str]:
     """How a name starts, as "Thermo Fisher" and "Colgate" do, and its last word if the text uses that alone."""
     core = " ".join(_core(name))
     starts = [core[: found.start()] for found in re.finditer(r"(?<=\w)(?: |-(?=[A-Z][A-Za-z]{4}))|$", core)]
-    shortened = [start for start in starts if not _is_generic(start.split(), text) and not start.endswith((" and", " of"))]
+    shortened = [
+        start for start in starts if not _is_generic(start.split(), text) and not start.endswith((" and", " of"))
+    ]
     *rest, last = core.split() or [""]
     alone = text.count(last.title()) - text.count(f"{rest[-1].title()} {last.title()}") if rest else 0
     is_after_initials = rest and _is_generic(rest, text) and rest[0].endswith(".")

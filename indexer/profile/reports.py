@@ -48,7 +48,9 @@ def is_report(mentions: Sequence[Mention], profile: Profile) -> bool:
     """Whether a text is somebody's, and more than a few sentences, or else is mostly accounts."""
     if profile.subject:
         return len(mentions) >= _FEWEST_FACTS or any(one.line for one in mentions) or profile.calendar != Calendar()
-    accounts = sum(bool(one.line and one.time and one.kind == "money" and measures_in(" ".join(one.line[:4]))) for one in mentions)
+    accounts = sum(
+        bool(one.line and one.time and one.kind == "money" and measures_in(" ".join(one.line[:4]))) for one in mentions
+    )
     return accounts > 1 and accounts >= _ACCOUNTS_SHARE * sum(one.kind not in DATE_KINDS for one in mentions)
 
 
@@ -68,7 +70,9 @@ def read_report(document: Document, mentions: Sequence[Mention], profile: Profil
         around = () if line.is_cell else stems_of(_sentence_of(text, mention))
         placed = about | dict.fromkeys(around, Place.SENTENCE) | mention.context
         if line.is_cell:  # a cell is a part's only if its line says so
-            placed = {word: at for word, at in placed.items() if word not in of_parts or at % OF_OWNED_FACT == Place.HEADER}
+            placed = {
+                word: at for word, at in placed.items() if word not in of_parts or at % OF_OWNED_FACT == Place.HEADER
+            }
         words = {
             word: (Place.REWORDING if word in reworded else place % OF_OWNED_FACT) + OF_REPORT
             for word, place in placed.items()
@@ -90,7 +94,11 @@ def _parts(lines: Sequence[Line]) -> dict[frozenset[object], str]:
 
 
 def _under_titles(
-    text: str, mentions: Sequence[Mention], lines: Sequence[Line], parts: Container[object], respelt: Callable[[str], str]
+    text: str,
+    mentions: Sequence[Mention],
+    lines: Sequence[Line],
+    parts: Container[object],
+    respelt: Callable[[str], str],
 ) -> Iterator[Line]:
     """A table is of one part if a title just above it names one, and none of its sections or columns does."""
     titles = {0: ""} | {
@@ -146,9 +154,11 @@ def _abbreviations(text: str) -> dict[str, str]:
     defined: dict[str, str] = {}
     for found in _DEFINITION.finditer(text):
         letters = found[1].lower().replace("&", "")
-        words = text[max(found.start() - 120, 0) : found.start()].rpartition("\n")[2].lower().split()[-len(letters) - 3 :]
+        words = (
+            text[max(found.start() - 120, 0) : found.start()].rpartition("\n")[2].lower().split()[-len(letters) - 3 :]
+        )
         spelling = re.compile(".*?".join(letters))
-        tails = [" ".join(words[at:]).lstrip("0123456789)(“\"") for at in reversed(range(len(words)))]
+        tails = [" ".join(words[at:]).lstrip('0123456789)(“"') for at in reversed(range(len(words)))]
         by_initials = re.compile(r".*?\b".join(letters))
         long = next((tail for pattern in (by_initials, spelling) for tail in tails if pattern.match(tail)), "")
         if " " in long and "|" not in long and not measures_in(found[1].lower()):
@@ -157,7 +167,15 @@ def _abbreviations(text: str) -> dict[str, str]:
 
 
 def _any_name(names: Sequence[str]) -> re.Pattern[str]:
-    spelled = sorted({name.lower().rstrip(".") for name in names if len(name) > 4 or " " in name or not name.isupper() or name == names[1]}, key=len, reverse=True)
+    spelled = sorted(
+        {
+            name.lower().rstrip(".")
+            for name in names
+            if len(name) > 4 or " " in name or not name.isupper() or name == names[1]
+        },
+        key=len,
+        reverse=True,
+    )
     return re.compile(rf"\b(?:{'|'.join(map(re.escape, spelled)) or '(?!)'})\b(?:['’]s)?")
 
 
@@ -248,6 +266,10 @@ def _measure_of(line: Line) -> frozenset[object]:
     """What a line measures, of whichever section. Net plant is no lesser part of gross."""
     terms = terms_in(split_asides(f"{line.row} | {line.column}")[0])
     is_held = any(term.item and term.item.sort == "held" for term in terms)
-    telling = [term for term in terms if not term.is_light or term.stems[0] == "segment" or (is_held and term.stems[0] == "net")]
+    telling = [
+        term
+        for term in terms
+        if not term.is_light or term.stems[0] == "segment" or (is_held and term.stems[0] == "net")
+    ]
     over = () if any(term.is_measure for term in telling) else measures_in(line.group)
     return frozenset((term.item, term.is_loose) if term.item else term.stems for term in (*telling, *over))

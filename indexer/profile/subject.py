@@ -16,7 +16,9 @@ from numseek.indexer.records.meanings import meaning_of
 from numseek.indexer.records.names import Role, field_key, role_of
 from numseek.indexer.settings import Settings
 
-_ROLES = {key: role for role in ("subject", "firm", "ticker", "period", "year end") for key in cover_words(f"{role} fields")}
+_ROLES = {
+    key: role for role in ("subject", "firm", "ticker", "period", "year end") for key in cover_words(f"{role} fields")
+}
 _COVER, _LONG, _LONGEST_NAME = 2500, 5000, 80  # characters
 _MONTH_AND_DAY = re.compile(r"-{0,2}(0?[1-9]|1[0-2])(?:[-/]?([0-3]\d))?")
 
@@ -64,7 +66,9 @@ def _given(fields: Mapping[str, Any], settings: Settings) -> dict[str, str]:
             chosen |= {role} if is_chosen else set()
     if is_titled and not (chosen or given.keys() & {"ticker", "period", "year end"}):
         given.pop("firm", None)
-    if "subject" not in chosen and not all(word[0] != word[0].lower() or len(word) < 4 for word in given.get("subject", "").split()[1:]):
+    if "subject" not in chosen and not all(
+        word[0] != word[0].lower() or len(word) < 4 for word in given.get("subject", "").split()[1:]
+    ):
         del given["subject"]
     return given
 

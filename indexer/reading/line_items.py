@@ -132,8 +132,16 @@ def _terms(words: list[tuple[str, int, int]], wordings: Wordings) -> Iterator[Te
                 skipped.append(Term((stem,), None, False, start, end))
             else:
                 break
-        if term.item and words[at][0] in light and next(_terms(words[at + 1 : at + _LONGEST], wordings), Term(())).end > term.end - term.is_loose:
-            term, after, inside = Term((words[at][0],), None, False, *words[at][1:]), at + 1, []  # "segment income before tax"
+        if (
+            term.item
+            and words[at][0] in light
+            and next(_terms(words[at + 1 : at + _LONGEST], wordings), Term(())).end > term.end - term.is_loose
+        ):
+            term, after, inside = (
+                Term((words[at][0],), None, False, *words[at][1:]),
+                at + 1,
+                [],
+            )  # "segment income before tax"
         yield from (*inside, term)
         at = after
 
@@ -159,7 +167,8 @@ def split_asides(label: str) -> tuple[str, str]:
 def pole_of(phrase: str) -> tuple[int, bool]:
     """1 if a phrase names a gain, -1 if a drain and else 0, and whether it says what a negative figure would be."""
     main, asides = (
-        [(stem in listed("gains")) - (stem in listed("drains")) for stem in _polar(part)] for part in split_asides(phrase)
+        [(stem in listed("gains")) - (stem in listed("drains")) for stem in _polar(part)]
+        for part in split_asides(phrase)
     )
     items = [term.item.sort for term in measures_in(phrase) if term.item]
     pole = next(filter(None, main), -1 if items[:1] == ["spent"] else int(items[:1] == ["earned"]))

@@ -1,8 +1,9 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from numseek import Index, NumseekError
-from numseek.engine.ranking.census import knowledge_of
 from numseek.indexer.encoders import hub
 from numseek.indexer.encoders.loading import DEFAULT_MODEL, load_encoder
 from numseek.indexer.encoders.transformer import Transformer
@@ -32,13 +33,12 @@ def test_a_quantized_vector_does_not_depend_on_the_other_texts():
     np.testing.assert_array_equal(encoder.encode(TEXTS), [encoder.encode([text])[0] for text in TEXTS])
 
 
-def test_an_index_reopens_with_the_quantized_model_and_keeps_its_landmarks(tmp_path):
+def test_an_index_reopens_with_the_quantized_model(tmp_path):
     Index(tmp_path / "index", encoder=QUANTIZED).add([{"id": "a", "text": "Dome tent, 2 kg"}, "Rye bread, 1 kg"])
     index = Index(tmp_path / "index")
     index.add([{"id": "b", "text": "Tunnel tent, 4 kg"}])
     np.testing.assert_array_equal(vector_of(index, "b"), load_encoder(QUANTIZED).encode(["Tunnel tent, 4 kg"])[0])
     assert index.search("tent under 3 kg")[0].id == "a"
-    assert knowledge_of(index._backend.snapshot()).bearings is not None
     with pytest.raises(NumseekError, match=f"built with the encoder sentence-transformers/{QUANTIZED}, not"):
         Index(tmp_path / "index", encoder=DEFAULT_MODEL).search("tent")
 
@@ -137,3 +137,15 @@ def test_bad_output_from_an_own_encoder_is_refused(output, message):
 
     with pytest.raises(NumseekError, match=message):
         load_encoder(Broken()).encode(["tent"])
+
+
+def test_the_default_model_is_found_after_its_repository_moves_on(tmp_path, monkeypatch):
+    cached = Path(hub.model_file("Xenova/all-MiniLM-L6-v2", "tokenizer.json"))
+    copy = tmp_path.joinpath(*cached.parts[-4:])
+    copy.parent.mkdir(parents=True)
+    copy.write_bytes(cached.read_bytes())
+    (copy.parents[2] / "refs").mkdir()
+    (copy.parents[2] / "refs" / "main").write_text("a" * 40)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert hub.model_file("Xenova/all-MiniLM-L6-v2", "tokenizer.json") == str(copy)

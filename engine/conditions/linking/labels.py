@@ -45,6 +45,9 @@ _OPPOSITE, _CONTRARY, _RELATED_TOPIC, _MEASURE_IN_TOPIC = (1 << bit for bit in r
 _EXACT, _SYNONYM, _RELATED, _TOPIC = (16 + MOST_TERMS * row for row in range(4))
 _LIKE_TOPIC = _TOPIC + MOST_WORDS
 OTHER_LINE = "label is another line of the accounts"
+OTHER_SUBSTANCE, NO_SUBSTANCE = "label is another substance", "label names no substance"
+WEIGHT_CHANGE = "weight lost or gained, not asked for"
+_CHANGES = {"percent": "a percent change, not asked for", "mass": WEIGHT_CHANGE}
 _ONE_IS_PRINCIPAL = (*KINDS_WITH_A_PRINCIPAL, "count", "year")
 _WHICH_MEASURE = ("label adds a measure", "label ends in another measure", "label is one side of a contrast")
 
@@ -113,8 +116,15 @@ class Overlap:
         self._flags = phrases.any_of(flags)
         self._other_head = (flags & MEASURE != 0).take(phrases.heads)
         same, others = phrases.by_line(ask.attribute) if kind == "money" and self.asked else ([], [])
-        self._is_other_line = np.isin(np.arange(len(self._flags)), others) if others else np.zeros(len(self._flags), bool)
-        same = [at for at in same if (self._flags[at] >> np.uint64(_EXACT)) & np.uint64((1 << len(self.asked)) - 1) != (1 << len(self.asked)) - 1]
+        self._is_other_line = (
+            np.isin(np.arange(len(self._flags)), others) if others else np.zeros(len(self._flags), bool)
+        )
+        same = [
+            at
+            for at in same
+            if (self._flags[at] >> np.uint64(_EXACT)) & np.uint64((1 << len(self.asked)) - 1)
+            != (1 << len(self.asked)) - 1
+        ]
         if same := same + phrases.abbreviating(ask.attribute or " ".join(ask.words)):
             every = (1 << len(self.asked)) - 1 << _SYNONYM if self.asked else (1 << len(self._topic)) - 1 << _LIKE_TOPIC
             self._flags[same], self._other_head[same] = every, False
@@ -126,7 +136,9 @@ class Overlap:
             self._lacks(SIDE | CHANGE) | (not _traits_of(self.asked) & (SIDE | CHANGE))
         )
         self.names_it = self._is_full if self.asked else self.has(RESTATES) & bool(self._stated & RESTATES)
-        self.agrees = self.names_it & ~self._other_head & ~self.has(ASIDE | CHANGE) & ~self._is_opposite & ~self._is_other_line
+        self.agrees = (
+            self.names_it & ~self._other_head & ~self.has(ASIDE | CHANGE) & ~self._is_opposite & ~self._is_other_line
+        )
         self.silent = self._matched == 0
 
     def has(self, flags: int) -> Array:
@@ -136,6 +148,11 @@ class Overlap:
     def features(self) -> Features:
         """Named columns, with a row for each label."""
         return self._own_features() | self._topic_features() | (self._asked_features() if self.asked else {})
+
+    def substance_features(self) -> Features:
+        """For an assay, where no value stands in for another: urea is no creatinine, however alike the words are."""
+        is_named = self.has(MEASURE | NOUN)
+        return {OTHER_SUBSTANCE: self.silent & is_named, NO_SUBSTANCE: self.silent & ~is_named & ~self.has(VERB)}
 
     def _own_features(self) -> Features:
         has = self.has
@@ -166,7 +183,7 @@ class Overlap:
             "label is one side of a contrast": has(SIDE),
             "label is a part or an extra": has(ASIDE) & ~is_apart,
             "label is a measure apart": is_apart,
-            "a percent change, not asked for" if self._kind == "percent" else "a change, not asked for": has_change,
+            _CHANGES.get(self._kind, "a change, not asked for"): has_change,
             "label restates the kind": has(RESTATES),
             "label is the whole, as asked" if self._stated & WHOLE else "label is the whole": has(WHOLE),
             "the opposite of what is asked": self._is_opposite,

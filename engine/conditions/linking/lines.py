@@ -68,13 +68,18 @@ class Lines:
         self._is_total = np.array([term.stems[0] in ("total", "net") and not term.item for term in self._terms])
         self._alters = np.array([not term.is_measure and term.stems[0] in listed("altering") for term in self._terms])
         self._drains = np.array([term.is_light and term.stems[0] in listed("drains") for term in self._terms])
-        self._vectors = vectors_of([term.stems[0] if not term.item and not term.is_light else "" for term in self._terms])
+        self._vectors = vectors_of(
+            [term.stems[0] if not term.item and not term.is_light else "" for term in self._terms]
+        )
         self._by_key: dict[object, list[int]] = defaultdict(list)
         for number, term in enumerate(self._terms):
             for key in {*term.stems, term.item, *(_concepts(term.stems[0]) if len(term.stems) == 1 else ())} - {None}:
                 self._by_key[key].append(number)
         rows = self._slots[self.phrases_of[:, _ROW], :_SLOTS]
-        is_worded, is_measured = (~self._is_light).take(rows).any(axis=1), (self._is_measure & ~self._is_loose).take(rows).any(axis=1)
+        is_worded, is_measured = (
+            (~self._is_light).take(rows).any(axis=1),
+            (self._is_measure & ~self._is_loose).take(rows).any(axis=1),
+        )
         self._apart = {
             "its row adds a word": is_worded & self.is_cell,
             "its label has only other words": is_worded & ~self.is_cell,
@@ -113,9 +118,14 @@ class Lines:
         is_worded_so = np.array([term.stems in asked for term in self._terms]).take(slots[:, :, :_SLOTS])
         features |= {
             "words the measure as the query does": (is_named & is_worded_so).any(axis=(1, 2)),
-            "words the measure loosely": (is_named & self._is_loose.take(slots[:, :, :_SLOTS]) & ~is_worded_so)[:, :_SECTION].any(axis=(1, 2)),
-            "is another line with some of its words": cover.is_other_line.take(slots[:, :_GROUP, :_SLOTS]).any(axis=(1, 2)),
-            "is prose, where a line of the accounts is asked for": ~is_cell & any(word.term.is_measure for word in words),
+            "words the measure loosely": (is_named & self._is_loose.take(slots[:, :, :_SLOTS]) & ~is_worded_so)[
+                :, :_SECTION
+            ].any(axis=(1, 2)),
+            "is another line with some of its words": cover.is_other_line.take(slots[:, :_GROUP, :_SLOTS]).any(
+                axis=(1, 2)
+            ),
+            "is prose, where a line of the accounts is asked for": ~is_cell
+            & any(word.term.is_measure for word in words),
             "is prose": ~is_cell,
             "shares no word": np.arange(len(slots)) == len(touched),
         }
@@ -140,7 +150,9 @@ class Lines:
         names = [(at, word) for at, word in enumerate(words) if word.lack == LACKS_NAME]
         if len(names) > 1:
             initials = "".join(word.stem[0] for _, word in names)
-            cover.said[self._by_key.get(term_stem(initials), []) + self._by_key.get(term_stem(initial + initials), [])] |= sum(1 << at for at, _ in names)
+            cover.said[
+                self._by_key.get(term_stem(initials), []) + self._by_key.get(term_stem(initial + initials), [])
+            ] |= sum(1 << at for at, _ in names)
         return cover
 
     def _lacking(self, words: Sequence[Word], said: Array, near: Array) -> Features:
@@ -166,7 +178,9 @@ class Lines:
         is_heavy, is_measure = ~self._is_light.take(main), self._is_measure.take(main)
         counts, alters = is_heavy.sum(axis=2), self._alters.take(added).any(axis=2)
         is_line = all(word.term.is_measure or word.term.is_light for word in words)
-        is_paraphrase = any(word.lack == LACKS_WORD for word in words) and all(word.lack != LACKS_NAME for word in words)
+        is_paraphrase = any(word.lack == LACKS_WORD for word in words) and all(
+            word.lack != LACKS_NAME for word in words
+        )
         sorts = {word.item.sort for word in words if word.item}
         is_gain, is_flow = not sorts.isdisjoint(("earned", "held")), not sorts.isdisjoint(("earned", "spent"))
         has_measure = (self._is_measure.take(slots) & ~is_unsaid)[:, :, :_SLOTS].any(axis=2)
@@ -177,7 +191,9 @@ class Lines:
             "its row adds a measure": is_cell & is_measure[:, _ROW].any(axis=1),
             f"its label adds words{' to a line of the accounts' * is_line}": ~is_cell * counts[:, _ROW].clip(0, 3),
             "its label adds a measure": ~is_cell & (is_measure & ~self._is_loose.take(main))[:, _ROW].any(axis=1),
-            "its label has only other words": ~is_cell & (counts[:, _ROW] > 0) & (is_unsaid | (slots == 0))[:, _ROW].all(axis=1),
+            "its label has only other words": ~is_cell
+            & (counts[:, _ROW] > 0)
+            & (is_unsaid | (slots == 0))[:, _ROW].all(axis=1),
             "its column adds a word": counts[:, _COLUMN] > 0,
             "its section adds a word": counts[:, _SECTION] > 0,
             "its group adds a word": is_cell & (is_heavy & ~is_measure)[:, _GROUP].any(axis=1),
@@ -186,9 +202,14 @@ class Lines:
             "stands under a word that alters it": alters[:, _SECTION:].any(axis=1),
             "adds an aside": (~self._is_light.take(asides[:, :_SECTION])).any(axis=(1, 2)),
             "is the cost of it": self._drains.take(main[:, :_SECTION]).any(axis=(1, 2)) & is_gain,
-            "is a flow by the query, and stands under a balance": self._is_held.take(main[:, _GROUP]).any(axis=1) & is_flow & is_cell,
+            "is a flow by the query, and stands under a balance": self._is_held.take(main[:, _GROUP]).any(axis=1)
+            & is_flow
+            & is_cell,
             "has no words of its own": is_cell & self._is_light.take(slots[:, :_GROUP]).all(axis=(1, 2)),
-            "is inside the measure, and not its total": is_cell & has_measure[:, _ROW] & has_measure[:, _GROUP] & ~is_total,
+            "is inside the measure, and not its total": is_cell
+            & has_measure[:, _ROW]
+            & has_measure[:, _GROUP]
+            & ~is_total,
             "stands under another measure": is_cell & is_measure[:, _GROUP].any(axis=1),
         }
         light, groups = main[:, _ROW] * ~is_heavy[:, _ROW], main[:, _GROUP] * is_measure[:, _GROUP] * is_cell[:, None]
@@ -203,7 +224,9 @@ def _abbreviations(main: Sequence[Term], asides: Sequence[Term]) -> set[str]:
     """The initials of a phrase's words, and the one word in its brackets."""
     words = [stem for term in main if not term.is_measure for stem in term.stems]
     found = {"".join(stem[0] for stem in words), "".join(stem[0] for stem in words if stem not in listed("light"))}
-    return {term_stem(short) for short in found if len(short) > 1} | {term.stems[0] for term in asides if len(asides) == 1}
+    return {term_stem(short) for short in found if len(short) > 1} | {
+        term.stems[0] for term in asides if len(asides) == 1
+    }
 
 
 @lru_cache(maxsize=1 << 14)
@@ -221,5 +244,7 @@ def _concepts_by_stem() -> dict[str, tuple[str, ...]]:
     )
     found: dict[str, tuple[str, ...]] = defaultdict(tuple)
     for word, concepts in named:
-        found[words.stem(word)] += tuple(f"={one.name}" for one in concepts if one.name == "price" or not {"money", "*"} & one.kinds)
+        found[words.stem(word)] += tuple(
+            f"={one.name}" for one in concepts if one.name == "price" or not {"money", "*"} & one.kinds
+        )
     return dict(found)

@@ -11,7 +11,15 @@ from numseek.engine.conditions.linking.ask import Ask
 from numseek.engine.conditions.linking.context import Cue, Sign
 from numseek.engine.conditions.linking.labels import Array, Features
 from numseek.engine.conditions.linking.lines import Lines
-from numseek.engine.conditions.linking.sought import LACKS_LIGHT, LACKS_MEASURE, LACKS_NAME, LACKS_WORD, Sought, Word, words_sought
+from numseek.engine.conditions.linking.sought import (
+    LACKS_LIGHT,
+    LACKS_MEASURE,
+    LACKS_NAME,
+    LACKS_WORD,
+    Sought,
+    Word,
+    words_sought,
+)
 from numseek.engine.conditions.linking.terms import RESTATES, term_of
 from numseek.engine.query.question import Question
 from numseek.engine.query.synonyms import thesaurus
@@ -92,7 +100,15 @@ class Reports:
         rows, features, apart = self.lines.match(words, sought.initial)
         by_kind = apart | self._restating(words, rows, features) | self._answering(words, ask.question)
         cues = [*_word_cues(words), *_period_cues(sought, words, exact=ask.exact), *_mark_cues(ask, sought, words)]
-        return Reported(self.lines.members, rows, features, by_kind, rows < len(features["is prose"]) - 1, cues, not any(word.term.is_measure for word in words))
+        return Reported(
+            self.lines.members,
+            rows,
+            features,
+            by_kind,
+            rows < len(features["is prose"]) - 1,
+            cues,
+            not any(word.term.is_measure for word in words),
+        )
 
     def signs(self, reported: Reported, sought: Sought) -> tuple[Array, Array]:
         """The labels whose figures are to be negated, and those whose sign is to be dropped first.
@@ -117,13 +133,18 @@ class Reports:
         for word in words:
             terms = ((kind, term_of(word.written.lower(), kind)) for kind in self._kinds[0])
             if kinds := {kind for kind, term in terms if term and term.traits & RESTATES}:
-                found["its kind is the word that it lacks"] = self._of_kinds(kinds) & (features[word.lack] > 0).take(rows)
+                found["its kind is the word that it lacks"] = self._of_kinds(kinds) & (features[word.lack] > 0).take(
+                    rows
+                )
         return found
 
     def _answering(self, words: Sequence[Word], question: Question | None) -> Features:
         """Which kinds may answer. A condition has its unit to say so."""
         if not question:
-            return {"states no unit": self._of_kinds({"count"}) & any(word.item and _KINDS.get(word.item.sort) == "money" for word in words[-1:])}
+            return {
+                "states no unit": self._of_kinds({"count"})
+                & any(word.item and _KINDS.get(word.item.sort) == "money" for word in words[-1:])
+            }
         heads = [word for word in words if word.lack != LACKS_LIGHT][-1:]
         kinds = {_KINDS[word.item.sort] for word in heads if word.item and word.term.is_measure}
         may_be_share = any(word.stem in _SHARE_WORDS for word in words)
@@ -137,7 +158,8 @@ class Reports:
         is_other = ~self._of_kinds(kinds) & ~(is_share & may_be_share) & bool(kinds)
         return {
             "is not of the kind asked for": is_other | self._of_kinds(DATE_KINDS),
-            "is of no kind that the words suggest": ~self._of_kinds(question.kinds) & (bool(question.kinds) and not kinds),
+            "is of no kind that the words suggest": ~self._of_kinds(question.kinds)
+            & (bool(question.kinds) and not kinds),
             "is a share, which the query doesn't suggest": is_share & (not may_be_share),
             "is no share, where the query suggests one": ~is_share & may_be_share,
             "is a count, where an amount is asked for": self._of_kinds({"count"}) & (question.form == "how much"),
@@ -169,13 +191,20 @@ def _period_cues(sought: Sought, words: Sequence[Word], *, exact: bool) -> Itera
         yield _cue(OTHER_PERIOD, marks.within_tag(sought.period), -1)
         yield _cue("is of a day inside the period", marks.within_tag(sought.period))
     elif not exact:
-        yield from (_cue("is not of the report's own period", ""), _cue("is not of the report's own period", marks.LATEST, -1))
+        yield from (
+            _cue("is not of the report's own period", ""),
+            _cue("is not of the report's own period", marks.LATEST, -1),
+        )
         yield _cue("is of the report's own quarter", marks.when_tag("Q"))
     if exact:
         yield _cue("an exact value is asked for", "")
         return
     sorts = {word.item.sort for word in words if word.item and all(other.lack != LACKS_WORD for other in words)}
-    if "held" in sorts and sorts.isdisjoint(("earned", "spent")) and not any(word.item and word.item.name == "change" for word in words):
+    if (
+        "held" in sorts
+        and sorts.isdisjoint(("earned", "spent"))
+        and not any(word.item and word.item.name == "change" for word in words)
+    ):
         yield _cue("is over a period, where a balance is asked for", marks.FLOW)
     elif sought.is_end:
         yield _cue("is over a period, where its end is asked for", marks.FLOW)
@@ -187,7 +216,9 @@ def _mark_cues(ask: Ask, sought: Sought, words: Sequence[Word]) -> Iterator[Cue]
     yield _cue("any fact", "")
     is_line = any(word.term.is_measure for word in words)
     for mark, feature in _MARKS.items() if not ask.exact else ():
-        yield _cue(feature if is_line or mark not in (marks.UNDATED,) else f"{feature}, and is no line of the accounts", mark)
+        yield _cue(
+            feature if is_line or mark not in (marks.UNDATED,) else f"{feature}, and is no line of the accounts", mark
+        )
     statuses = ask.statuses | ({"forecast"} if _FUTURE.search(sought.phrase) else set())
     if statuses and not _FUTURE.search(sought.phrase):
         yield _cue("a status is asked for", "")

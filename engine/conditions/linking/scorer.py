@@ -14,8 +14,16 @@ import numpy as np
 
 from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
 from numseek.engine.conditions.linking.ask import Ask
-from numseek.engine.conditions.linking.context import NAMES_ITS_ROW, NOT_PRINCIPAL, Cue, Sign, cues_of
-from numseek.engine.conditions.linking.labels import OTHER_LINE, Array, Features, Mode
+from numseek.engine.conditions.linking.context import NAMES_ITS_ROW, NO_TWIN, NOT_PRINCIPAL, Cue, Sign, cues_of
+from numseek.engine.conditions.linking.labels import (
+    NO_SUBSTANCE,
+    OTHER_LINE,
+    OTHER_SUBSTANCE,
+    WEIGHT_CHANGE,
+    Array,
+    Features,
+    Mode,
+)
 from numseek.engine.conditions.linking.reports import Reported
 from numseek.engine.conditions.linking.vocabulary import Described
 from numseek.indexer.reading.facts.context import OF_REPORT, PLACES
@@ -31,8 +39,10 @@ NO_UNIT = "states no unit"
 RULED_OUT = "in a unit that does not quite compare"
 
 _RULED_OUT_WEIGHT = -100.0
-# These are rules, or else concern columns and rows, which the examples lack.
+# These are rules, or else concern columns, rows, sizes and clinical notes, which the examples lack.
 _NOT_FITTED = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: -9.0, OTHER_LINE: -12.0, NAMES_ITS_ROW: 2.0}
+# A nameless value may still be named by the words before it.
+_NOT_FITTED |= {NO_TWIN: -25.0, WEIGHT_CHANGE: -25.0, OTHER_SUBSTANCE: -9.0, NO_SUBSTANCE: -2.0}
 # How far behind the best a fact may be and still decide, in log-odds. With no measure named, several may be meant,
 # and above all one with the very value asked for.
 _TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
@@ -83,7 +93,15 @@ class Scorer:
         reported: The labels of reports, if they are judged by their lines.
     """
 
-    def __init__(self, ask: Ask, mode: Mode, kinds: Mapping[str, Described], compared: Array, ruled_out: Array, reported: Reported | None = None) -> None:
+    def __init__(
+        self,
+        ask: Ask,
+        mode: Mode,
+        kinds: Mapping[str, Described],
+        compared: Array,
+        ruled_out: Array,
+        reported: Reported | None = None,
+    ) -> None:
         self.mode, self.reported = mode, reported
         self._ask, self._kinds = ask, kinds
         self._compared, self._ruled_out = compared, ruled_out
@@ -144,10 +162,8 @@ class Scorer:
             if sizes is not None:
                 sizes[members] = 0.0, np.inf
         points = np.rint(POINT * scores).astype(np.int32)
-        unsure = points < 0 if sizes is None else (points < 0) | np.isfinite(sizes[:, 1])
         return Link(
             labels=LabelSet(self._compared),
-            unsure=LabelSet(unsure & self._compared),
             scores=points,
             sizes=sizes,
             odd_size=round(POINT * weight.get(ODD_SIZE, 0.0)),
@@ -161,7 +177,11 @@ class Scorer:
         link, fact_counts = self.link, np.bincount(owners)
         scores = link.scores.take(facts["label"]).astype(np.float64)
         for word, rows, places in occurrences:
-            rarity = np.where(places < OF_REPORT, rarities(word, owners.take(rows), fact_counts), 1.0) if self.reported else rarities(word, owners.take(rows), fact_counts)
+            rarity = (
+                np.where(places < OF_REPORT, rarities(word, owners.take(rows), fact_counts), 1.0)
+                if self.reported
+                else rarities(word, owners.take(rows), fact_counts)
+            )
             scores[rows] += link.words[word].take(places) * rarity
         total: Array = scores / POINT + weights()[self.mode].get(REPEATED, 0.0) * self._is_repeated(facts)
         return total
@@ -222,7 +242,9 @@ def _report_scores(reported: Reported) -> Array:
     def weighed(features: Features) -> Array:
         return sum((weight[name] * values for name, values in features.items() if name in weight), np.zeros(1))
 
-    always = sum(weight.get(name, 0.0) * amount for word, signs in reported.cues if not word for name, _, amount in signs)
+    always = sum(
+        weight.get(name, 0.0) * amount for word, signs in reported.cues if not word for name, _, amount in signs
+    )
     scores: Array = weighed(reported.features).take(reported.rows, mode="clip") + weighed(reported.by_kind) + always
     return scores
 

@@ -12,14 +12,21 @@ from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.line_items import Item, Term, listed, spelled, terms_in
 
 MOST_WORDS = 24
-LACKS_MEASURE, LACKS_NAME, LACKS_WORD, LACKS_LIGHT = "lacks the measure", "lacks a name", "lacks a word", "lacks a light word"
+LACKS_MEASURE, LACKS_NAME, LACKS_WORD, LACKS_LIGHT = (
+    "lacks the measure",
+    "lacks a name",
+    "lacks a word",
+    "lacks a light word",
+)
 _VITAL_WORDS = 2.5
 # With the subject's name taken out, a question's verb comes straight after "did".
 _VERB = re.compile(r"\b(?:did|does|do|will|can|has|is|(?:expect|plan|intend|agree|authorize)\w* to) (?=([a-z]+))")
 _ENDS_CLAUSE = re.compile(r"\s*(?:[^\w\s]|$|(?:to|for|by|in|on|at|from|under|with|as|of)\b)")
 # What stands before one of these is the document's, and not the fact's: "chip makers with revenue".
 _INTRODUCER = re.compile(r"(?is).*\b(?:with|whose|that|having|compan(?:y|ies)|firms?|businesses)\b(?!-)")
-_LATEST = re.compile(r"(?i)\b(?:(?P<Q>quarter(?:ly)?)|annual|yearly|full[- ]year|(?:last|latest|recent) (?:fiscal )?year)\b")
+_LATEST = re.compile(
+    r"(?i)\b(?:(?P<Q>quarter(?:ly)?)|annual|yearly|full[- ]year|(?:last|latest|recent) (?:fiscal )?year)\b"
+)
 _SIGNS = re.compile(r"[$%;]")
 _WORD = re.compile(r"\w+")
 
@@ -150,5 +157,9 @@ def _lack(phrase: str, term: Term, is_verb: bool) -> str:
         return LACKS_LIGHT
     if written != written.lower() and not (phrase.istitle() or phrase.isupper() or term.is_light):
         return LACKS_NAME
-    is_verb = is_verb or (lexicon().is_verb(written) and stem not in listed("altering") and _ENDS_CLAUSE.match(phrase, term.end) is not None)
+    is_verb = is_verb or (
+        lexicon().is_verb(written)
+        and stem not in listed("altering")
+        and _ENDS_CLAUSE.match(phrase, term.end) is not None
+    )
     return "lacks a verb" if is_verb or term.is_light else LACKS_WORD

@@ -65,7 +65,9 @@ def periods_asked(topic: str) -> tuple[Named, ...]:
         first, after, lower = phrase.first, phrase.after, reading.lower
         while first > floor and lower[first - 1] in _LEADING:
             first -= 1
-        while first < phrase.first and (lower[first] == "-" or (lower[first] in _ENDS and lower[first + 1] in ("in", "for"))):
+        while first < phrase.first and (
+            lower[first] == "-" or (lower[first] in _ENDS and lower[first + 1] in ("in", "for"))
+        ):
             first += 1  # "high end in 2020"
         trailing = next((n for n in (3, 2) if lower[after] in ("year", "quarter") and lower[after + n - 1] == "end"), 0)
         floor = after = after + trailing

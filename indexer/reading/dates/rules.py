@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.dates.calendar import Calendar
 from numseek.indexer.reading.dates.period import MONTHS, Period, part_of, quarter_of
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Reading
 
 ORDINALS = wordlists.pairs("time.txt", "ordinals")
@@ -21,9 +22,7 @@ _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})(?![a-z]
 _DAY = r"[0-3]?\d(?!\d)(?:st|nd|rd|th)?"
 _FISCAL = r"(?:[fc]y|fye|(?:fiscal|financial|calendar)(?:[\s-]years?)?)"
 _SPLIT = r"(?:[/-](?P<split>(?:20)?\d\d)(?![/-]\d))?"
-_OF_YEAR = (
-    rf"(?:,?\s{{0,3}}(?:of\s|in\s(?=f)|[-/_])?(?:the\s)?(?:{_FISCAL}\s?)?(?P<year>{_YEAR}|(?:(?<=fy)|(?<=fy\s)|(?<=q\d[-/])|')\d\d){_SPLIT})"
-)
+_OF_YEAR = rf"(?:,?\s{{0,3}}(?:of\s|in\s(?=f)|[-/_])?(?:the\s)?(?:{_FISCAL}\s?)?(?P<year>{_YEAR}|(?:(?<=fy)|(?<=fy\s)|(?<=q\d[-/])|')\d\d){_SPLIT})"
 _DAYS_YEAR = rf"(?:(?:\s?,\s{{0,3}}|\s{{1,3}})(?P<year>{_YEAR}|'\d\d))"
 _CODE = r"(?P<code>q0?[1-4]|[1-4]q|(?-i:H[12]|[12]H|9M)|h[12](?=\s20\d\d))"
 _ORDINAL = rf"(?P<ordinal>{'|'.join(ORDINALS)})"
@@ -85,7 +84,9 @@ def _matches(reading: Reading, offset: int, rules: "tuple[_Rule, ...]") -> Itera
             if phrase.length and (ending := next(_matches(reading, end, _DATES), None)):
                 phrase.period, phrase.dated_at, end = ending[0].period, end, ending[1]
                 phrase.calendar = reading.calendar
-            elif phrase.length == 12 and found["verb"].lower() != "to" and (year := _LONE_YEAR.match(reading.text, end)):
+            elif (
+                phrase.length == 12 and found["verb"].lower() != "to" and (year := _LONE_YEAR.match(reading.text, end))
+            ):
                 phrase.period, phrase.dated_at, end = Period(int(year[0]), "FY"), end, year.end()
             # "Prices rose 2% in the year to March" gives a rate, and a quarter with no end could be any.
             is_rate = phrase.length and found["verb"].lower() == "to" and not (phrase.period.day or phrase.period.year)
@@ -168,7 +169,9 @@ def _opening_months(found: re.Match[str], reading: Reading) -> Phrase | None:
 
 
 def _ended(found: re.Match[str], reading: Reading) -> Phrase | None:
-    length = _WEEKS.get(found["weeks"].lower(), 0) if found["weeks"] else LENGTHS[(found["number"] or found["noun"]).lower()]
+    length = (
+        _WEEKS.get(found["weeks"].lower(), 0) if found["weeks"] else LENGTHS[(found["number"] or found["noun"]).lower()]
+    )
     return Phrase(Period(0, part_of(1, length)), "ended", length=length) if length else None
 
 
@@ -181,7 +184,7 @@ _Rule = tuple[re.Pattern[str], Callable[[re.Match[str], Reading], Phrase | None]
 
 
 def _rules(*rules: tuple[str, Callable[[re.Match[str], Reading], Phrase | None]]) -> tuple[_Rule, ...]:
-    return tuple((re.compile(pattern, re.IGNORECASE), build) for pattern, build in rules)
+    return tuple((deferred(pattern, re.IGNORECASE), build) for pattern, build in rules)
 
 
 _DAY_FIRST = _rules(

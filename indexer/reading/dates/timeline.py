@@ -13,7 +13,7 @@ from numseek.indexer.reading.dates.phrases import find_phrases
 from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.reading.dates.whens import MILESTONES, REPORTED, When, whens_of
 from numseek.indexer.reading.facts.statements import Statement
-from numseek.indexer.reading.quantities.reading import Reading
+from numseek.indexer.reading.quantities.reading import About, Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Headers, Mention
 from numseek.indexer.reading.text.shapes import MONTH, YEAR
@@ -118,11 +118,17 @@ class Timeline:
         self._latest = period if is_report else None
 
     def _of_heading(self) -> Period | None:
-        return _combined("", self._heading[::-1], self._reading.settings, self._reading.calendar) if self._heading else None
+        return (
+            _combined("", self._heading[::-1], self._reading.settings, self._reading.calendar)
+            if self._heading
+            else None
+        )
 
     def _of_cell(self, headers: Headers) -> str | None:
         column = _with_closing_day(headers.column, (headers.caption, *self._heading[::-1]))
-        if "ended" not in column.lower() and (length := _LENGTH_ALONE.search(f"{headers.caption} {headers.section}".strip())):
+        if "ended" not in column.lower() and (
+            length := _LENGTH_ALONE.search(f"{headers.caption} {headers.section}".strip())
+        ):
             column = _DAY.sub(lambda day: f"{length[0]} {day[0]}", column, 1)  # the corner has "Years Ended"
         others = headers.row, headers.section, headers.caption
         if _BALANCE.match(headers.row) and _DAY.search(headers.row) and re.search(YEAR, headers.row):
@@ -196,10 +202,14 @@ def _combined(column: str, others: tuple[str, ...], settings: Settings, calendar
 @lru_cache(maxsize=1024)
 def _named(text: str, settings: Settings, calendar: Calendar | None, is_column: bool) -> list[Period]:
     """The periods that a header names. A year in a name, as in "2019 Honda Civic" or "Notes due 2025", is none."""
-    reading = Reading(text[:_LONGEST_HEADER], settings, query=False, calendar=calendar)
+    reading = Reading(text[:_LONGEST_HEADER], settings, query=False, about=About(calendar=calendar))
     phrases = [phrase for phrase, _ in periods_among(reading, scan(reading)) if not (phrase.shift or phrase.until)]
     if is_column and not phrases:  # the scanner takes the year of "Net revenue 2023" for an amount
-        phrases = [phrase for phrase in find_phrases(reading) if phrase.rule == "year" and phrase.after == reading.count and not phrase.until]
+        phrases = [
+            phrase
+            for phrase in find_phrases(reading)
+            if phrase.rule == "year" and phrase.after == reading.count and not phrase.until
+        ]
     in_phrases = {at for phrase in phrases for at in range(phrase.first, phrase.after)}
     words = {word for at, word in enumerate(reading.lower) if word.isalpha() and at not in in_phrases}
     if not words or (is_column and MILESTONES.isdisjoint(words)):

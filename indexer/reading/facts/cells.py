@@ -84,7 +84,9 @@ class _TableReader:
         labels = self._row_labels()
         first = next((at for at, figure in enumerate(self.largest) if figure.value), 0)
         values = [figure and figure.value for figure in (self.figures.get(row.cells[first]) for row in self.table.rows)]
-        lines = row_lines(self.table, labels, values, self.caption, are_things=not (self.roles.by_row or self.scale.power))
+        lines = row_lines(
+            self.table, labels, values, self.caption, are_things=not (self.roles.by_row or self.scale.power)
+        )
         for row, label, line, signs in zip(self.table.rows, labels, lines, self._signs(labels), strict=True):
             for at, cell in enumerate(row.cells):
                 if at not in self.roles.names and cell in self.found:
@@ -147,7 +149,11 @@ class _TableReader:
         if place.listed and place.listed.unit and flag.lower() in _FLAGS:
             figure = read_figure(result, self.reading.decimal_comma, self.reading.settings)
         mentions = self._figure(cell, figure, place, scanned) if figure else self._worded(cell, place, scanned)
-        worded = (name for name in self.roles.worded if name != at and not is_value(row.cells[name].text) or name in self.roles.names)
+        worded = (
+            name
+            for name in self.roles.worded
+            if name != at and not is_value(row.cells[name].text) or name in self.roles.names
+        )
         names = dict.fromkeys(label if name == self.roles.label else row.cells[name].text for name in worded)
         headers = Headers(
             " ".join(names).strip(), without_note(row.columns[at]), without_note(row.section), self.caption
@@ -155,6 +161,8 @@ class _TableReader:
         for mention in mentions:
             mention.headers, mention.table = headers, self.table.end
             mention.later_rules += ("cell",)
+            if column.words == ("range",) and any(name.lower() in ("value", "result") for name in row.columns):
+                mention.status = "threshold"  # beside a result, it is the normal one
             name_cell(mention, place, len(mentions) == 1 and is_value(cell.text), at in self.roles.changes)
             is_alone = len(mentions) == 1 and is_value(cell.text)
             mention.line = cell_line(line, row.columns[at], mention, cell.text, is_alone)

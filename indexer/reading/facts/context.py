@@ -7,10 +7,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache
 from itertools import filterfalse, groupby, pairwise
+from operator import attrgetter
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import DATE_KINDS, Mention
@@ -73,13 +74,13 @@ def read_contexts(reading: Reading, mentions: Sequence[Mention]) -> None:
             mention.context = {stem: place + OF_OWNED_FACT for stem, place in mention.context.items()}
 
 
-@lru_cache(maxsize=1 << 12)
+@word_cache(1 << 12)
 def stems_of(phrase: str) -> tuple[str, ...]:
     """A phrase's words as contexts have them."""
     return tuple(map(stem_of, words_in(phrase)))
 
 
-@lru_cache(maxsize=1 << 14)
+@word_cache(1 << 14)
 def _label_stems(attribute: str) -> tuple[str, ...]:
     """Without words such as "current", which labels are not compared by."""
     words = lexicon()
@@ -99,7 +100,7 @@ def words_in(phrase: str) -> list[str]:
     return list(dict.fromkeys(_words(tokens, 0, tokens.count).values()))
 
 
-@lru_cache(maxsize=1 << 16)
+@word_cache(1 << 16)
 def stem_of(word: str) -> str:
     """What stands for a lower-case word in a context."""
     return lexicon().stem(word) if word.isalpha() else word
@@ -108,14 +109,13 @@ def stem_of(word: str) -> str:
 def _words(tokens: Tokens, start: int, stop: int) -> dict[int, str]:
     """The telling words by their positions. Letters and digits that touch, as in Q3 and HbA1c, are one word."""
     lower, gaps = tokens.lower, tokens.gaps
-    words, at = {}, start
-    while at < stop:
-        first, word = at, lower[at]
-        at += 1
-        if word.isalnum():
-            while at < stop and not gaps[at] and lower[at].isalnum() and lower[at].isalpha() != word[-1].isalpha():
+    words, free = {}, start
+    for first, word in enumerate(lower[start:stop], start):
+        if word.isalnum() and first >= free:
+            at = first + 1
+            while not gaps[at] and at < stop and lower[at].isalnum() and lower[at].isalpha() != word[-1].isalpha():
                 word += lower[at]
-                at += 1
+                free = at = at + 1
             if word not in _IDLE and len(word) <= _LONGEST_WORD:
                 words[first] = word
     return words
@@ -241,7 +241,7 @@ def _add_layout(mention: Mention) -> None:
 
 
 def _add_entities(mentions: Sequence[Mention]) -> None:
-    owned = [(entity, list(own)) for entity, own in groupby(mentions, lambda mention: mention.entity) if entity]
+    owned = [(entity, list(own)) for entity, own in groupby(mentions, attrgetter("entity")) if entity]
     for at, (entity, own) in enumerate(owned):
         others = [stem for other, _ in owned[max(at - _JUST, 0) : at + _JUST + 1] for stem in stems_of(other)]
         names = dict.fromkeys(others, Place.OTHER_ENTITY) | dict.fromkeys(stems_of(entity), Place.ENTITY)

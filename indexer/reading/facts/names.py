@@ -1,10 +1,12 @@
 """Finds the names in a statement, by their capitals and the words beside them."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import compress
+from operator import ne
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.dates.period import MONTHS
 from numseek.indexer.reading.dates.whens import REPORTED
 from numseek.indexer.reading.lexicon import HINT, lexicon
@@ -36,8 +38,8 @@ class Name(NamedTuple):
 def names_in(reading: Reading, first: int, after: int, taken: set[int]) -> Iterator[Name]:
     """The names among some tokens. Those at the `taken` positions belong to quantities and dates."""
     raw, lower, free = reading.raw, reading.lower, first
-    for at in range(first, after):
-        if at < free or raw[at] == lower[at] or at in taken or not _may_be_in_name(reading, at):
+    for at in compress(range(first, after), map(ne, raw[first:after], lower[first:after])):
+        if at < free or at in taken or not _may_be_in_name(reading, at):
             continue
         start = at - (not reading.gaps[at] and raw[at - 1].isalnum() and at - 1 not in taken)  # iPhone, 3M
         free = _end_of_name(reading, at, min(after, at + _LONGEST), taken)
@@ -77,14 +79,14 @@ def _end_of_name(reading: Reading, at: int, limit: int, taken: set[int]) -> int:
     return at
 
 
-@lru_cache(maxsize=1 << 14)
+@word_cache(1 << 14)
 def is_measure(word: str) -> bool:
     """Whether a lower-case word names something that is measured."""
     is_named = any(weight > HINT for weight in lexicon().entry(word).senses.values())
     return word in REPORTED or (is_named and word.removesuffix("s") not in ("time", "year", "date"))
 
 
-@lru_cache(maxsize=1 << 14)
+@word_cache(1 << 14)
 def is_common(word: str) -> bool:
     """Whether a lower-case word is an ordinary one, which a capital at the start of a sentence doesn't make a name."""
     words = lexicon()

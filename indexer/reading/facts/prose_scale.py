@@ -8,7 +8,9 @@ from numseek.indexer.reading.quantities.reading import Reading, scaled
 from numseek.indexer.reading.quantity import Mention
 
 # A note that ends a heading or stands alone. One that ends in a colon introduces a table.
-_NOTE = re.compile(r"(?m)\((?=[^()\n]{0,60}(?i:thousands|millions|billions))(?![^()\n]*(?i:tab[lu]))[^()\n]{8,160}\)[ *]*$")
+_NOTE = re.compile(
+    r"(?m)\((?=[^()\n]{0,60}(?i:thousands|millions|billions))(?![^()\n]*(?i:tab[lu]))[^()\n]{8,160}\)[ *]*$"
+)
 _MAGNITUDE = re.compile(r"(?i)\d\s?(?:[a-z]*illion|thousand|[kmb]n?\b)")
 _PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|price|\bpar\b|\ba share")
 _CENTS = re.compile(r"\.\d\d+$")
@@ -32,7 +34,11 @@ def scale_prose(reading: Reading, mentions: list[Mention]) -> None:
     text = reading.text
     if "illions" not in text and "housands" not in text and "ILLIONS" not in text:
         return
-    notes = [(found.end(), scale) for found in _NOTE.finditer(text) if (scale := read_scale(found[0], reading.settings)).power]
+    notes = [
+        (found.end(), scale)
+        for found in _NOTE.finditer(text)
+        if (scale := read_scale(found[0], reading.settings)).power
+    ]
     starts, bare, spelt = [start for start, _ in notes], [], []
     for mention in mentions:
         if mention.kind == "money" and not mention.headers and (note := bisect_right(starts, mention.start)):

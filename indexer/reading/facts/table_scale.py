@@ -44,7 +44,9 @@ def table_scales(reading: Reading) -> Iterator[Scale]:
             scale = max(usual, key=usual.__getitem__, default=scale)
         elif scale.power:
             usual[Scale(scale.power, scale.currency)] += 1
-        scale = scale._replace(shares=scale.shares or next((note.shares for note in notes[:5] if note.power is None), 0))
+        scale = scale._replace(
+            shares=scale.shares or next((note.shares for note in notes[:5] if note.power is None), 0)
+        )
         currency = scale.currency or next((note.currency for note in notes if note.currency), None)
         if not currency and scale.power and not _SUM.search(reading.text, table.start, table.end):
             currency = currency_named("".join(_SUM.findall(lead)[-1:]), settings)
@@ -62,7 +64,9 @@ def _is_like(previous: Table | None, table: Table, text: str) -> bool:
     """Whether a report's table with no note has sums like the others': short of a million, and not to the cent."""
     if _IN_FULL.search(text, table.start, table.end):
         return False
-    return bool(_SUM.search(text, table.start, table.end) or (previous and previous.rows[0].columns == table.rows[0].columns))
+    return bool(
+        _SUM.search(text, table.start, table.end) or (previous and previous.rows[0].columns == table.rows[0].columns)
+    )
 
 
 def _goes_on(previous: Table, table: Table) -> bool:
