@@ -6,6 +6,7 @@ Only the names in `__all__`, and the adapters in docs/integrations.md, are publi
 from numseek.engine.index import Index
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Condition, Plan, Sort
+from numseek.engine.search.figures import Figure
 from numseek.engine.search.rerank import rerank
 from numseek.engine.search.results import Hit, Match, Results
 from numseek.engine.search.second_look import second_look
@@ -24,6 +25,7 @@ __all__ = [
     "Condition",
     "Document",
     "Encoder",
+    "Figure",
     "Hit",
     "Index",
     "Match",

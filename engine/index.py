@@ -199,7 +199,7 @@ class Index:
         snapshot = self._existing()
         tallies: dict[str, Counter[str]] = {"kinds": Counter(), "units": Counter(), "attributes": Counter()}
         for label, count in zip(snapshot.labels, snapshot.label_counts.tolist(), strict=True):
-            for tally, name in zip(tallies.values(), label, strict=True):
+            for tally, name in zip(tallies.values(), label[:3], strict=True):
                 if name and count:
                     tally[name] += count
         return {

@@ -17,7 +17,7 @@ from numseek.indexer.label import Label
 from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
 from numseek.indexer.profile.entries import entries_of
-from numseek.indexer.profile.reports import is_report, read_report
+from numseek.indexer.profile.reports import is_report, name_of_line, read_report
 from numseek.indexer.profile.subject import profile_of
 from numseek.indexer.reading.facts.context import OF_REPORT, Context, Place
 from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
@@ -175,6 +175,7 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
         time=time,
         status=status,
         event=event,
+        line=(line and name_of_line(line)) or None,
     )
 
 

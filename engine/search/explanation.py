@@ -75,6 +75,9 @@ class _Explanations:
     def subject(self, row: int) -> str | None:
         return self._record(row).subject
 
+    def period(self, row: int) -> str | None:
+        return self._record(row).period
+
     def passage_start(self, row: int) -> int:
         return int(self._spans[0][self._passage(row)])
 

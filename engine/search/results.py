@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.search.citations import context_of
+from numseek.engine.search.figures import Figure, figure_of
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
 from numseek.indexer.reading.quantity import Quantity
@@ -14,6 +15,7 @@ from numseek.indexer.reading.text.places import heading_at
 from numseek.indexer.records.hidden import without_hidden
 
 Verdict = Literal["met", "boundary", "weak", "missed", "unstated"]
+Lack = Literal["subject", "period", "measure"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -69,7 +71,18 @@ class ExplainedOnDemand:
     __slots__ = ("_explanation",)
     _explanation: tuple[Any, ...]
     _ON_DEMAND = frozenset(
-        {"fields", "passage", "passage_start", "missing", "subject", "matches", "sorted_by", "parts", "answer"}
+        {
+            "fields",
+            "passage",
+            "passage_start",
+            "missing",
+            "subject",
+            "period",
+            "matches",
+            "sorted_by",
+            "parts",
+            "answer",
+        }
     )
 
     if not TYPE_CHECKING:  # a type checker would then accept any name
@@ -101,6 +114,7 @@ class Hit(ExplainedOnDemand):
         answer: The quantity that a question asks for, or None.
         missing: The query's words that it does not account for, and any excluded thing that it has.
         subject: Whose document it is, such as "NIKE, Inc.", or None.
+        period: The period that it reports on, by its subject's calendar, such as "2024-Q2" or "2023-FY", or None.
     """
 
     id: str
@@ -117,6 +131,12 @@ class Hit(ExplainedOnDemand):
     answer: Quantity | None = None
     missing: tuple[str, ...] = ()
     subject: str | None = None
+    period: str | None = None
+
+    def figure(self, quantity: Quantity) -> Figure:
+        """How to show `answer`, `sorted_by` or a match's quantity: with its scale, subject, label, period and page."""
+        page = page_at(Document(self.id, self.text, without_hidden(self.fields)), quantity.start)
+        return figure_of(quantity, self.subject, self.period, page)
 
     @property
     def page(self) -> int | None:
@@ -137,7 +157,11 @@ class Hit(ExplainedOnDemand):
         return next(starts, inside.stop - len(self.passage.lstrip()))
 
     def to_dict(self) -> dict[str, Any]:
-        """This hit as JSON values, without its hidden fields."""
+        """This hit as JSON values, without its hidden fields. Each quantity has its `figure`."""
+
+        def shown(quantity: Quantity | None) -> dict[str, Any] | None:
+            return quantity and quantity.to_dict() | {"figure": self.figure(quantity).to_dict()}
+
         return {
             "id": self.id,
             "score": self.score,
@@ -148,11 +172,12 @@ class Hit(ExplainedOnDemand):
             "on_topic": self.on_topic,
             "missing": list(self.missing),
             "subject": self.subject,
+            "period": self.period,
             "satisfied": self.satisfied,
-            "matches": [match.to_dict() for match in self.matches],
-            "sorted_by": self.sorted_by and self.sorted_by.to_dict(),
+            "matches": [match.to_dict() | {"quantity": shown(match.quantity)} for match in self.matches],
+            "sorted_by": shown(self.sorted_by),
             "parts": dict(self.parts),
-            "answer": self.answer and self.answer.to_dict(),
+            "answer": shown(self.answer),
             "page": self.page,
             "heading": self.heading,
         }
@@ -176,6 +201,8 @@ class Results(Sequence[Hit]):
             it counts passages, and with `group_by` groups.
         strategies: How each segment was scored, exactly or approximately, and how many passages passed.
         facets: For each field that was asked for, how many of those have each value, most common first.
+        declined: If reports were asked a question and none answers it, which of its "subject", "period" and "measure"
+            they lack. The plan's last note says so in words.
     """
 
     hits: tuple[Hit, ...]
@@ -183,6 +210,7 @@ class Results(Sequence[Hit]):
     total: int
     strategies: tuple[str, ...] = ()
     facets: Mapping[str, Mapping[Any, int]] = field(default_factory=dict)
+    declined: Lack | None = None
 
     @overload
     def __getitem__(self, position: int) -> Hit: ...
@@ -208,6 +236,7 @@ class Results(Sequence[Hit]):
         return {
             "plan": self.plan.to_dict(),
             "total": self.total,
+            "declined": self.declined,
             "strategies": list(self.strategies),
             "hits": [hit.to_dict() for hit in self.hits],
             "facets": {

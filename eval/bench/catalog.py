@@ -27,7 +27,16 @@ BENCHMARKS: dict[str, Callable[[Setup], Report]] = {
     "serving": processes.serving,
     "cluster": cluster.cluster,
 }
-_PACKAGES = ("numseek", "numpy", "faiss-cpu", "onnxruntime", "qdrant-edge-py", "sentence-transformers", "torch", "quantulum3")
+_PACKAGES = (
+    "numseek",
+    "numpy",
+    "faiss-cpu",
+    "onnxruntime",
+    "qdrant-edge-py",
+    "sentence-transformers",
+    "torch",
+    "quantulum3",
+)
 
 
 def machine() -> dict[str, str | int | None]:

@@ -44,6 +44,13 @@ def within_tag(key: str) -> str:
     return f"within:{key}"
 
 
+def name_of_line(written: str) -> str:
+    """A stored line in words. The measure over a row is left out if the row names its own."""
+    line = Line.parse(written)
+    is_named = line.row and (not line.is_cell or measures_in(f"{line.row} | {line.column}"))
+    return ", ".join(dict.fromkeys(filter(None, (line.section, "" if is_named else line.group, line.row, line.column))))
+
+
 def is_report(mentions: Sequence[Mention], profile: Profile) -> bool:
     """Whether a text is somebody's, and more than a few sentences, or else is mostly accounts."""
     if profile.subject:

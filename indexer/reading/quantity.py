@@ -100,6 +100,7 @@ class Quantity:
         time: When it holds, such as "2023", "2023-Q3" or "2023-09-30", or None. For a date, the date itself.
         status: "former", "forecast", "denied" or "threshold", or None for a plain statement.
         event: For a year or a date, what happened then, such as "built", or None.
+        line: In a hit from a report, its whole name, with its section and column. Otherwise None.
     """
 
     low: float | None
@@ -115,6 +116,7 @@ class Quantity:
     time: str | None = None
     status: Status | None = None
     event: str | None = None
+    line: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """This quantity as JSON values."""

@@ -95,6 +95,19 @@ class Period(NamedTuple):
         return monthrange(self.year or 2000, month)[1]
 
 
+def describe_time(time: str) -> str:
+    """A quantity's time in words.
+
+    >>> [describe_time(time) for time in ("2024-Q2", "2023-FY", "2023-09-30", "2023-12M-06")]
+    ['Q2 2024', 'fiscal 2023', '30 September 2023', '12 months to June 2023']
+    """
+    if (period := Period.parse(time)) is None:
+        return time.replace("..", " to ")
+    part = f"{period.part[:-1]} months {'to' if period.month else 'of'}" if period.part[-1:] == "M" else period.part
+    pieces = "fiscal" if part == "FY" else part, period.day, MONTH_NAMES.get(period.month), period.year
+    return " ".join(str(piece) for piece in pieces if piece)
+
+
 def part_of(first: int, last: int) -> str:
     """The part of a year that runs from one month to another, if there is one."""
     return next((part for part, months in PARTS.items() if months == (first, last)), "")
