@@ -101,6 +101,8 @@ class Quantity:
         status: "former", "forecast", "denied" or "threshold", or None for a plain statement.
         event: For a year or a date, what happened then, such as "built", or None.
         line: In a hit from a report, its whole name, with its section and column. Otherwise None.
+        item: The item of a list that it belongs to, such as "variants[1]", or the name of its table's row. Else None.
+        derivation: How it follows from other values, such as "$30 / 5 lb = $6 per lb". `text` is then one of those.
     """
 
     low: float | None
@@ -117,6 +119,8 @@ class Quantity:
     status: Status | None = None
     event: str | None = None
     line: str | None = None
+    item: str | None = None
+    derivation: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """This quantity as JSON values."""
