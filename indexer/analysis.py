@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.indexer.dictionary import LONGEST_CODE, code_key, hidden_key
+from numseek.indexer.dictionary import LONGEST_CODE, REPORT, code_key, hidden_key
 from numseek.indexer.document import Document
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
@@ -151,7 +151,7 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
 
     origins = document.to_dict().get("origins")
     record = Record(document.id, document.text, document.fields, list(cells), origins, profile.subject, profile.period)
-    entries = entries_of(document.text, searched, quantities, profile, settings)
+    entries = entries_of(document.text, searched, quantities, profile, settings) | ({REPORT} if lines else set())
     return Analysis(record, spans, term_counts, facts, contexts, _field_keys(document, searched), entries)
 
 

@@ -29,6 +29,7 @@ KNOWN_THING = "@thing"  # it is a listing, and surely nothing but what its IS en
 MODEL = "@model"  # its title has a model's number, and no noun
 PRICED = "@priced"
 HAS_SUBJECT = "@subject"
+REPORT = "@report"  # its facts are judged by their whole names
 
 COMPOUND = re.compile(r"(?<![^\W_])[^\W_]{1,32}+(?:[-‐‑–./&][^\W_]{1,32}+){1,6}")
 
@@ -41,6 +42,11 @@ def fitted(entry: str) -> bytes:
 def run_together(text: str) -> str:
     """A name or a code without its case, spaces and marks."""
     return "".join(WORD.findall(folded(text)))
+
+
+def subject_entries(name: str) -> tuple[str, ...]:
+    """Those that a name in a query stands for. A ticker that is a word too, as "COST" is, is filed as it is written."""
+    return (SUBJECT + run_together(name), SUBJECT + name) if name.isupper() else (SUBJECT + run_together(name),)
 
 
 def code_key(code: str) -> int:

@@ -123,27 +123,28 @@ def _lines(hit: Hit, plan: Plan, explain: bool) -> Iterator[Text]:
     if hit.missing:
         yield Text(printable(lacking(hit, plan)), "yellow")
     if hit.answer:
-        yield Text(printable(f"→ {_with_circumstances(hit.answer)}"), "bold cyan")
+        answer = hit.figure(hit.answer) if hit.answer.line else _with_circumstances(hit, hit.answer)
+        yield Text(printable(f"→ {answer}"), "bold cyan")
     for match in hit.matches:
         mark, colour = MARKS[match.verdict]
-        yield Text(printable(f"{mark} {_describe(match)}{_elsewhere(hit, match.quantity)}"), colour)
+        yield Text(printable(f"{mark} {_describe(hit, match)}{_elsewhere(hit, match.quantity)}"), colour)
         if explain and match.why:
             reasons = ", ".join(f"{name} {weight:+.1f}" for name, weight in match.why.items())
             yield Text(f"  link {sum(match.why.values()):+.1f}: {reasons}", "dim")
     if hit.sorted_by:
-        yield Text(
-            printable(f"↕ {hit.sorted_by.derivation or hit.sorted_by.text}{_elsewhere(hit, hit.sorted_by)}"), "cyan"
-        )
+        by = hit.sorted_by
+        amount = hit.figure(by) if by.line else by.derivation or by.text
+        yield Text(printable(f"↕ {amount}{_elsewhere(hit, by)}"), "cyan")
     if explain:
         parts = ", ".join(f"{name} {value:.2f}" for name, value in hit.parts.items())
         yield Text(f"score {hit.score:.4f}: {parts}", "dim")
 
 
-def _describe(match: Match) -> str:
+def _describe(hit: Hit, match: Match) -> str:
     quantity = match.quantity
     if quantity is None:
         return f"{match.condition}: not stated"
-    stated = _with_circumstances(quantity)
+    stated = _with_circumstances(hit, quantity)
     if match.period:
         stated += f", taken as per {match.period}"
     if (match.low, match.high) != (quantity.low, quantity.high):
@@ -152,9 +153,13 @@ def _describe(match: Match) -> str:
     return stated if match.verdict == "met" else f"{stated} ({_REMARKS[match.verdict]}: {match.condition})"
 
 
-def _with_circumstances(quantity: Quantity) -> str:
+def _with_circumstances(hit: Hit, quantity: Quantity) -> str:
+    figure = hit.figure(quantity)
+    if quantity.line:
+        return f"{figure.label}: {figure.amount}{f' [{figure.period}]' if figure.period else ''}"
+    amount = quantity.text if quantity.field else figure.amount
     source = quantity.field or quantity.event or quantity.attribute
-    stated = f"{source}: {quantity.text}" if source and source not in quantity.text.lower() else quantity.text
+    stated = f"{source}: {amount}" if source and source not in amount.lower() else amount
     stated = quantity.derivation or stated
     time = None if quantity.kind in DATE_KINDS else quantity.time
     circumstances = ", ".join(filter(None, (quantity.item, quantity.entity, time, quantity.status)))

@@ -91,6 +91,7 @@ class Catalog:
         self._sides: Memo[str, dict[Side, Array]] = Memo(256)
         self._known_ways: Memo[Side, dict[_Way, Array]] = Memo(64)
         self._bare_attributes: Memo[str, bool] = Memo(1024)
+        self._reports: Memo[Ask, Reported] = Memo(8)
         capacity = max(8, 300_000 // (len(labels) + 500))
         self._comparisons: Memo[Need, Comparison] = Memo(capacity)
 
@@ -145,8 +146,13 @@ class Catalog:
         }
         return Scorer(ask, "question", kinds, present, np.zeros_like(present), reported)
 
+    def reporting(self, ask: Ask) -> Scorer | None:
+        """The scorer for a question among the facts of reports, if it seeks any."""
+        return self.answering(ask, self.reports.lines.members) if self.reports and ask.sought else None
+
     def _reported(self, ask: Ask) -> Reported | None:
-        return self.reports.describe(ask, ask.sought) if self.reports and ask.sought else None
+        reports, sought = self.reports, ask.sought
+        return self._reports.get(ask, partial(reports.describe, ask, sought)) if reports and sought else None
 
     def _is_moved_by_words(self, need: Need) -> bool:
         kinds = {way.kind for way, _ in self._measured(need)} | ({"count"} if self._may_be_bare(need) else set())

@@ -19,6 +19,7 @@ from numseek.engine.conditions.linking.labels import is_usual
 from numseek.engine.conditions.linking.periods import is_pay
 from numseek.engine.conditions.linking.scorer import Scorer
 from numseek.engine.conditions.linking.sought import (
+    LACKS_LIGHT,
     Sought,
     sought_by_condition,
     sought_by_sort,
@@ -71,7 +72,8 @@ class Sorting:
 class FittedPlan:
     """`groups` leaves out any group that no document can answer, which must not upset the order of the rest.
 
-    If the query is a question, `answering` gives the scorer for facts with some labels.
+    If the query is a question, `answering` gives the scorer for facts with some labels, and `reporting` is
+    that for the facts of reports.
     """
 
     plan: Plan
@@ -79,6 +81,7 @@ class FittedPlan:
     groups: list[tuple[int, ...]]
     sorting: Sorting | None
     answering: Callable[[Array], Scorer] | None = None
+    reporting: Scorer | None = None
 
     @property
     def satisfiable(self) -> bool:
@@ -113,19 +116,30 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: S
                 f'"{condition}" has no unit, and was taken as {"money" if unit.kind == "money" else unit.symbol}.'
             )
         notes += _unlabelled(criteria[-1], need)
-    sorting = _fit_sort(plan.sort, plan, catalog, topic_facts) if plan.sort else None
+    sorting = _fit_sort(plan.sort, plan, catalog, topic_facts, named) if plan.sort else None
     if plan.sort and not sorting:
         notes.append(f"No document states {plan.sort.attribute}, so the hits are not sorted by it.")
     groups = [group for group in plan.groups if any(criteria[position].answerable for position in group)]
     if len(notes) > len(plan.notes):
         plan = replace(plan, notes=tuple(dict.fromkeys(notes)))
     question = read_question(plan.query, catalog.settings)
+    if not question and catalog.reports and not (plan.conditions or plan.sort) and _names_a_figure(plan.topic, named):
+        question = read_question(f"What is {plan.topic}?", catalog.settings)
     if not question:
         return FittedPlan(plan, criteria, groups, sorting)
     ask = ask_of_question(plan.query, question)
     if catalog.reports and question.form not in ("when", "what year", "what day"):
-        ask = _seeking(ask, sought_in(unnamed(plan.query, named)), named)
-    return FittedPlan(plan, criteria, groups, sorting, partial(catalog.answering, ask))
+        asked = plan.query if plan.conditions or plan.excluded else plan.topic
+        sought = sorting.comparison.scorer.ask.sought if sorting else None
+        ask = _seeking(ask, sought or sought_in(unnamed(asked, named)), named)
+    return FittedPlan(plan, criteria, groups, sorting, partial(catalog.answering, ask), catalog.reporting(ask))
+
+
+def _names_a_figure(topic: str, named: Sequence[str]) -> bool:
+    """ "Acme revenue 2023" asks as much as a question does."""
+    sought = sought_in(unnamed(topic, named))
+    heads = [word for word in words_sought(sought.phrase) if word.lack != LACKS_LIGHT][-1:]
+    return bool(named or sought.period) and any(word.term.is_measure for word in heads)
 
 
 def _seeking(ask: Ask, sought: Sought, named: Sequence[str] = ()) -> Ask:
@@ -228,7 +242,9 @@ def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) 
     return kind, max(kinds[kind], key=kinds[kind].__getitem__) or None
 
 
-def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Sorting | None:
+def _fit_sort(
+    sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: Sequence[str]
+) -> Sorting | None:
     if sort.unit is not None:
         unit = resolve(sort.unit, catalog.settings)
     elif sort.attribute == "year":
@@ -246,7 +262,7 @@ def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[]
     side = _asked_side(unit, sort.attribute, plan.topic, math.inf)
     ask = ask_of_sort(plan, sort.attribute)
     if catalog.reports and unit.kind != "year":
-        ask = _seeking(ask, sought_by_sort(sort.attribute, plan.topic))
+        ask = _seeking(ask, sought_by_sort(sort.attribute, plan.topic), named)
     comparison = catalog.compare(Need(side, ask, unit_stated=sort.unit is not None))
     link = comparison.link
     return Sorting(sort, unit, comparison) if ask.sought or (link.scores[link.labels.mask] >= 0).any() else None

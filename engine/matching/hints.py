@@ -11,6 +11,7 @@ from numseek.engine.backends.link import LabelSet
 from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.conditions.criterion import Level
 from numseek.engine.conditions.planner import fit
+from numseek.engine.matching.reports import as_asked_of_reports
 from numseek.engine.matching.respelling import respelled
 from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.words import forms_of, having_all, words_of
@@ -31,6 +32,8 @@ from numseek.indexer.terms import terms
 def settled(plan: Plan, scope: Scope, catalog: Catalog) -> Plan:
     """The plan as it is searched, with a note on each change. Doing this twice changes nothing more."""
     settings = catalog.settings
+    if catalog.reports:
+        plan = as_asked_of_reports(plan, scope, settings)
     if settings.synonyms:
         plan = _with_measures_renamed(with_synonyms(plan, settings), scope, catalog)
     if plan.excluded:

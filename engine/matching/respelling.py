@@ -10,8 +10,9 @@ from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.words import Word, having_all, words_of
 from numseek.engine.query.phrases import taken_as
 from numseek.engine.query.plan import Plan, noting
-from numseek.indexer.dictionary import JOINED, NAME, WRITTEN
+from numseek.indexer.dictionary import JOINED, NAME, REPORT, WRITTEN
 from numseek.indexer.limits import MAX_QUERY_CHARACTERS
+from numseek.indexer.reading.line_items import measures_in
 from numseek.indexer.terms import stem
 
 _MOST_WORDS, _MOST_WORDS_IF_TERSE, _MOST_RESPELLED = 12, 5, 4
@@ -51,6 +52,7 @@ def _unknown(words: list[Word], scope: Scope) -> list[Word]:
         and word.text.isalpha()
         and not (word.text.isupper() and len(word.text) <= len("NASA"))
         and not (any(map(known.get, word.forms.entries)) and _is_a_word(word))
+        and not (known[REPORT] and measures_in(word.text))
         and not (word.forms.phrases and scope.count(word.forms.having()))
     ]
 

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasEntry, all_of, any_of, none_of
-from numseek.engine.conditions.linking.ask import without_time
+from numseek.engine.conditions.linking.sought import without_periods
 from numseek.engine.matching.english import is_common, is_derived, is_known_name, listed
 from numseek.engine.matching.likeness import FEWEST, Likeness
 from numseek.engine.matching.meanings import Meanings, is_landmark, stands_for_another
 from numseek.engine.matching.needs import JOINING, Need, merged
 from numseek.engine.matching.scope import Scope
+from numseek.engine.matching.subjects import Named, subjects_in
 from numseek.engine.matching.words import Forms, Word, forms_of, head_of, words_of
 from numseek.engine.query.plan import Plan
 from numseek.engine.query.synonyms import Thesaurus
@@ -21,28 +22,28 @@ from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of
 _NEAR_A_WORD = 0.25  # similarity
 _MOST_WORDS_IN_PROSE, _MOST_WORDS_IN_A_CATALOGUE, _MOST_WORDS = 4, 8, 32
 _OF_A_PLACE = re.compile(r"(?:[ei]an|can|ish|ese)$")
-_LONGEST_NAME = 4  # words
 _SELDOM, _OFTEN, _MOSTLY, _NEARLY_ALL = 0.03, 0.5, 0.6, 0.85
-_KNOWN_THING, _MODEL, _TITLED, _HAS_SUBJECT = (
-    HasEntry((flag,)) for flag in (dictionary.KNOWN_THING, dictionary.MODEL, dictionary.TITLED, dictionary.HAS_SUBJECT)
+_KNOWN_THING, _MODEL, _TITLED = (
+    HasEntry((flag,)) for flag in (dictionary.KNOWN_THING, dictionary.MODEL, dictionary.TITLED)
 )
 _UNKNOWN_THING = none_of(_KNOWN_THING)
 
 
 class Roles:
-    """`near` has the documents that are similar to the whole topic. `needs` sets `notes` and `is_general`.
+    """`near` has the documents that are similar to the whole topic. `needs` sets `notes`, `subjects` and `is_general`.
 
     With `passages`, a describing word must be in the passage itself.
     """
 
     def __init__(self, plan: Plan, scope: Scope, meanings: Meanings, near: Filter, *, passages: bool) -> None:
         self.notes: list[str] = []
+        self.subjects: list[Named] = []
         self.is_general = False
         self._scope, self._near, self._passages = scope, near, passages
         self._likeness = Likeness(scope, meanings)
         self._is_numeric, is_question = bool(plan.conditions or plan.sort), plan.query.rstrip().endswith("?")
         # A period is accounted for by the deciding fact.
-        self._topic = without_time(plan.topic, "")[0] if self._is_numeric or is_question else plan.topic
+        self._topic = without_periods(plan.topic) if self._is_numeric or is_question else plan.topic
         self._words = words_of(self._topic, plan.query)[:_MOST_WORDS]
         self._denied = denied_in(self._topic)
         self._tallies = scope.tallies([entry for word in self._words for entry in word.forms.tallied])
@@ -71,17 +72,11 @@ class Roles:
         return key == "free" and bool(self._denied)
 
     def _subjects(self) -> Iterator[tuple[Word, Need]]:
-        """The words that name some document's subject. It is not enough that another subject's document mentions it."""
-        words = self._words
-        runs = [words[at:end] for at in range(len(words)) for end in range(min(at + _LONGEST_NAME, len(words)), at, -1)]
-        written = [self._topic[run[0].start : run[-1].end] for run in runs]
-        entries = [dictionary.SUBJECT + dictionary.run_together(name) for name in written]
-        known, taken = self._scope.tallies(entries), -1
-        for run, name, entry in zip(runs, written, entries, strict=True):
-            if known[entry] and run[0].start > taken:
-                mentioning = all_of(none_of(_HAS_SUBJECT), *(word.forms.having() for word in run))
-                need, taken = Need(name, any_of(HasEntry((entry,)), mentioning), is_name=True), run[-1].start
-                yield from ((word, need) for word in run)
+        """All the subjects that are named share one need, since a document has one at most."""
+        self.subjects = found = subjects_in(self._topic, self._scope)
+        names = " or ".join(dict.fromkeys(one.name for one in found))
+        need = Need(names, any_of(*[one.filter for one in found]), is_name=True)
+        return ((word, need) for word in self._words for one in found if one.start <= word.start < one.end)
 
     def _is_name(self, word: Word) -> bool:
         """A code, a word that is no everyday one, or one that both the query and the documents capitalise."""

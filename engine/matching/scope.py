@@ -10,7 +10,7 @@ from numseek.engine.memo import Memo
 from numseek.indexer import dictionary
 
 _Finding = TypeVar("_Finding")
-_FLAGS = dictionary.TITLED, dictionary.KNOWN_THING, dictionary.MODEL, dictionary.HAS_SUBJECT
+_FLAGS = dictionary.TITLED, dictionary.KNOWN_THING, dictionary.MODEL, dictionary.HAS_SUBJECT, dictionary.REPORT
 
 
 class Scope:

@@ -1,6 +1,7 @@
 """The documents that are on a query's topic. docs/matching.md states the rules."""
 
 import re
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.needs import Need
 from numseek.engine.matching.roles import Roles
 from numseek.engine.matching.scope import Scope
+from numseek.engine.matching.subjects import Named
 from numseek.engine.query.plan import Plan
 from numseek.engine.query.synonyms import thesaurus
 from numseek.indexer import dictionary
@@ -29,6 +31,8 @@ class Topic(NamedTuple):
         doubtful: Others that may be, since they lack only words that their authors need not have used.
         exact: The documents whose id or code is the whole query. They are on the topic, and come first.
         is_general: Whether every word is true of the whole index, so that relevance tells little.
+        subjects: Those whose documents the query asks for.
+        fairly_near: The documents that are similar enough to be in doubt.
     """
 
     needs: tuple[Need, ...] = ()
@@ -37,6 +41,16 @@ class Topic(NamedTuple):
     exact: Filter = NOTHING
     is_general: bool = True
     notes: tuple[str, ...] = ()
+    subjects: Sequence[Named] = ()
+    fairly_near: Filter = NOTHING
+
+    def needing(self, needs: Sequence[Need]) -> "Topic":
+        """The topic of these needs."""
+        cheap_first = sorted(needs, key=attrgetter("is_dear"))
+        whole = any_of(self.exact, all_of(*[need.filter for need in cheap_first]))
+        firm = [need.filter for need in cheap_first if need.is_firm]
+        doubtful = all_of(*firm, none_of(whole), self.fairly_near) if len(firm) < len(needs) else NOTHING
+        return self._replace(needs=tuple(needs), filter=whole, doubtful=doubtful)
 
 
 def exact_holders(query: str, scope: Scope) -> Filter:
@@ -55,11 +69,8 @@ def topic_of(
     roles = Roles(plan, scope, meanings, near, passages=passages)
     needs = roles.needs(thesaurus(settings) if settings.synonyms else None)
     needs += [Need(phrase, free_of(phrase)) for phrase in plan.excluded]
-    cheap_first = sorted(needs, key=attrgetter("is_dear"))
-    whole = any_of(exact, all_of(*[need.filter for need in cheap_first]))
-    firm = [need.filter for need in cheap_first if need.is_firm]
-    doubtful: Filter = NOTHING
-    if plan.conditions and vector is not None and len(firm) < len(needs):
-        doubtful = all_of(*firm, none_of(whole), Near(vector, meanings.cosine_at(vector, _IN_DOUBT_FROM)))
+    fairly_near: Filter = NOTHING
+    if plan.conditions and vector is not None and not all(map(attrgetter("is_firm"), needs)):
+        fairly_near = Near(vector, meanings.cosine_at(vector, _IN_DOUBT_FROM))
     notes = () if exact is not NOTHING else tuple(roles.notes)
-    return Topic(tuple(needs), whole, doubtful, exact, roles.is_general, notes)
+    return Topic((), NOTHING, NOTHING, exact, roles.is_general, notes, roles.subjects, fairly_near).needing(needs)

@@ -29,7 +29,6 @@ _NAMING_FIELDS = ("title", "source", "file_name")
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _CITATION_MARK = re.compile(r"\[(\s*\d[\d\s,–-]*)\]")
-_BARE_FIGURE = re.compile(r"\W*(\d[\d,]*(?:\.\d+)?)\W*")
 _VERDICTS = {
     "met": "met by {}",
     "boundary": "not met, {} is exactly on the limit",
@@ -121,7 +120,7 @@ def _source(hit: "Hit", places: Sequence[Span]) -> str:
     document = Document(hit.id, hit.text, without_hidden(hit.fields))
     pages = sorted({page for start, _ in places if (page := page_at(document, start))})
     heading = heading_at(hit.text, places[0][0])
-    parts += [one_line(name) for name in dict.fromkeys(names)]
+    parts += [one_line(name) for name in dict.fromkeys(filter(None, (hit.subject, *names))) if name not in hit.id]
     parts += [f"page{'s' * (len(pages) > 1)} {', '.join(map(str, pages))}"] if pages else []
     parts += [one_line(heading)] if heading and heading not in names else []
     return " | ".join(parts)
@@ -130,11 +129,11 @@ def _source(hit: "Hit", places: Sequence[Span]) -> str:
 def _findings(hit: "Hit", plan: Plan) -> list[str]:
     lines = [] if hit.on_topic else [f"NOT A MATCH. {one_line(lacking(hit, plan))}."]
     if hit.matches:
-        lines.append(f"{_standing(hit, plan)}: {'; '.join(map(_verdict, hit.matches))}.")
+        lines.append(f"{_standing(hit, plan)}: {'; '.join(_verdict(hit, match) for match in hit.matches)}.")
     if hit.answer:
-        lines.append(f"Likely answer: {_stated(hit.answer)}.")
+        lines.append(f"Likely answer: {_stated(hit, hit.answer)}.")
     if hit.sorted_by:
-        lines.append(f"Ranked by: {_stated(hit.sorted_by)}.")
+        lines.append(f"Ranked by: {_stated(hit, hit.sorted_by)}.")
     return lines
 
 
@@ -147,27 +146,20 @@ def _standing(hit: "Hit", plan: Plan) -> str:
     return "NOT KNOWN to meet the conditions"
 
 
-def _verdict(match: "Match") -> str:
-    stated = _stated(match.quantity) if match.quantity else "its number"
+def _verdict(hit: "Hit", match: "Match") -> str:
+    stated = _stated(hit, match.quantity) if match.quantity else "its number"
     period = f", taken as per {match.period}" if match.period else ""
     return f"{one_line(str(match.condition))} {_VERDICTS[match.verdict].format(stated)}{period}"
 
 
-def _stated(quantity: Quantity) -> str:
+def _stated(hit: "Hit", quantity: Quantity) -> str:
     """A quantity as it is written, with what its own words may not say: a cell's scale, a field's name, a status."""
-    details = [quantity.item, quantity.field, quantity.derivation or _scaled_value(quantity), quantity.status]
+    figure = hit.figure(quantity)
+    amount = figure.amount if figure.amount != quantity.text and not quantity.field else None
+    details = [quantity.item, quantity.field, quantity.derivation or amount, quantity.status]
+    details += [figure.label, figure.period] if quantity.line else []
     aside = ", ".join(one_line(detail) for detail in details if detail)
     return f'"{one_line(quantity.text)}"' + (f" ({aside})" if aside else "")
-
-
-def _scaled_value(quantity: Quantity) -> str | None:
-    """The value of a figure, if its digits alone give another, as under "in millions"."""
-    figure = _BARE_FIGURE.fullmatch(quantity.text)
-    if not figure or quantity.low is None or quantity.low != quantity.high:
-        return None
-    if float(figure[1].replace(",", "")) == quantity.low:
-        return None
-    return f"{quantity.low:,.15g} {quantity.unit or ''}".strip()
 
 
 def _inert(text: str) -> str:

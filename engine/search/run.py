@@ -14,6 +14,7 @@ from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.conditions.planner import FittedPlan, fit
 from numseek.engine.matching.hints import settled
 from numseek.engine.matching.meanings import Meanings
+from numseek.engine.matching.reports import with_facts
 from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.topic import Topic, exact_holders, topic_of
 from numseek.engine.matching.wording import Wording
@@ -21,6 +22,7 @@ from numseek.engine.memo import Memo
 from numseek.engine.query.plan import Plan
 from numseek.engine.search.buckets import Buckets
 from numseek.engine.search.counting import facet, groups_of
+from numseek.engine.search.declining import with_reason
 from numseek.engine.search.explanation import Lacks, explain
 from numseek.engine.search.field_names import FieldNames
 from numseek.engine.search.paging import RANKED_WHOLE_UP_TO, Pager, Round
@@ -69,6 +71,7 @@ class Search:
             return searcher.candidates(handles, text).facts
 
         fitted = self._fitted(topic, topic_facts)
+        topic = with_facts(topic, fitted) if catalog.reports else topic
         return Pager(fitted, topic, text, searcher, request, snapshot.passages <= RANKED_WHOLE_UP_TO)
 
     def results(self) -> Results:
@@ -77,15 +80,18 @@ class Search:
         buckets = Buckets(pager.fitted, pager.topic, self._request)
         hits = self._hits(pager, buckets)
         total, facets = self._counts(pager.searcher, buckets.counted)
-        return Results(
+        results = Results(
             hits=tuple(hits), plan=pager.fitted.plan, total=total, strategies=pager.searcher.strategies(), facets=facets
         )
+        if (scorer := pager.fitted.reporting) and not pager.fitted.criteria:
+            return with_reason(results, scorer, pager.topic, self._scope, self._source.catalog)
+        return results
 
     def _fitted(self, topic: Topic, topic_facts: Callable[[], Array]) -> FittedPlan:
         plan, request = self._plan, self._request
         if request.sort:
             plan = replace(plan, sort=None if request.field_order else request.sort)
-        fitted = fit(plan, self._source.catalog, topic_facts)
+        fitted = fit(plan, self._source.catalog, topic_facts, [one.name for one in topic.subjects])
         notes = request.notes + topic.notes
         if request.sort and not request.field_order and not fitted.sorting:
             names = FieldNames(self._source.snapshot)

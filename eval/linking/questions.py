@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from numseek.eval.linking.examples import DATA
@@ -72,7 +73,7 @@ class Asker:
         for concepts, when in self._sample([one for one in values if len(values[one]) > 3], count):
             own = values[concepts, when]
             sizes = sorted(figure.value for figure in own.values() if figure.value > 0)
-            if gaps := [(low + high) / 2 for low, high in zip(sizes, sizes[1:], strict=False) if high > 1.3 * low]:
+            if gaps := [(low + high) / 2 for low, high in pairwise(sizes) if high > 1.3 * low]:
                 bound, unit = self._random.choice(gaps), next(iter(own.values())).unit
                 period = f"{'in' if when.quarters else 'at the end of'} fiscal {when.year}"
                 query = f"firms with {self._measure(concepts, '')} over {_amount(bound, unit)} {period}"

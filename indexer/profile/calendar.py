@@ -11,7 +11,10 @@ from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.settings import Settings
 
 _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
-_DATE = rf"(?:\d\d?(?:\w\w)?\s)?\b(?:{_MONTH})\b\.?(?:\s+\d\d?\b)?(?:,?\s+\d{{4}})?|\d\d?[/.]\d\d?[/.]\d\d+|\d{{4}}-\d\d-\d\d"
+_DATE = (
+    rf"(?:\d\d?(?:\w\w)?\s)?\b(?:{_MONTH})\b\.?(?:\s+\d\d?\b)?(?:,?\s+\d{{4}})?"
+    r"|\d\d?[/.]\d\d?[/.]\d\d+|\d{4}-\d\d-\d\d"
+)
 # In a table's headers, other cells lie between "ended" and its date.
 _ENDED = re.compile(rf"(?i)(ended|ending)(?=(?:\s+on)?(?:\s*\|(?s:.){{0,400}}?|\s+)({_DATE}))")
 _YEAR_ENDS = re.compile(

@@ -11,6 +11,8 @@ from numseek.indexer.profile.nouns import is_specific, title_words
 from numseek.indexer.profile.places import places_in_field, places_in_text
 from numseek.indexer.profile.subject import Profile
 from numseek.indexer.profile.things import Naming, category_naming, naming_of, reads_as_sentence
+from numseek.indexer.reading.facts.names import is_common
+from numseek.indexer.reading.line_items import measures_in
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.names import REMEMBERED_NAMES, Role, field_key, name_words, role_of
 from numseek.indexer.records.text_fields import LONGEST_SEARCHED_FIELD, Part, part_of
@@ -75,11 +77,16 @@ def entries_of(
         ],
         dictionary.DENIES: denied,
         dictionary.AFFIRMS: affirmed,
-        dictionary.SUBJECT: map(dictionary.run_together, profile.names),
+        dictionary.SUBJECT: [_as_filed(name, profile) for name in profile.names],
     }
     flags = {dictionary.TITLED: is_titled, dictionary.PRICED: is_priced, dictionary.HAS_SUBJECT: profile.subject}
     entries = {prefix + word for prefix, own in filed.items() for word in own}
     return entries.union(filter(flags.get, flags), _things(naming, short, is_listing=is_listing))
+
+
+def _as_filed(name: str, profile: Profile) -> str:
+    is_word = name.isupper() and name.isalpha() and (len(name) < 3 or is_common(name.lower()) or measures_in(name))
+    return name if is_word and not (profile.subject or "").startswith(name) else dictionary.run_together(name)
 
 
 @lru_cache(maxsize=REMEMBERED_NAMES)

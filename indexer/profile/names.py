@@ -28,14 +28,15 @@ _WORD = r"(?:[A-Z\d][\w'’+-]*+(?:\.[\w-]++)*+|[a-z]{1,2}[A-Z][\w-]*+)\.?"
 _NAME = re.compile(rf"{_WORD}(?:,? (?:(?:&|and|of|de|AND) )?(?:{_WORD}|plc\b)){{0,6}}")
 _PIECE = re.compile(r"[^\n\f|#*_()®™]+")
 _AROUND_GENRE = re.compile(
-    r"(?i)\b(?:(?:FY|fiscal|Q[1-4]|H[12]|first|second|third|fourth|full|half|form)\b|(?:FY ?)?20\d\d\b|FY\d\d).*|\s[-–—:]\s.*|:.*"
+    r"(?i)\b(?:(?:FY|fiscal|Q[1-4]|H[12]|first|second|third|fourth|full|half|form)\b|(?:FY ?)?20\d\d\b|FY\d\d).*"
+    r"|\s[-–—:]\s.*|:.*"
 )
 _OF_GENRE = re.compile(r"(?:\s+20\d\d)?\s*(?:[-–—:,]|(?i:for|of)(?: the)?)\s+")
 _SELF = re.compile(
     r"(?:,? (?:and|together with) (?:all )?(?:its )?(?:\w+ )?subsidiaries|,? \((?:the )?[“\"]?(?:company|we|group)\b)"
 )
 _FIRM = re.compile(
-    rf"\b(?:[A-Z][\w&’'.-]*+ (?:& )?){{1,4}}?(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
+    r"\b(?:[A-Z][\w&’'.-]*+ (?:& )?){1,4}?(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
 )
 _QUOTED = re.compile(r"[“\"]([A-Z][^“”\"]{1,30}?)[,.]?[”\"]")
 _TICKER = re.compile(
@@ -145,9 +146,7 @@ def _core(name: str) -> list[str]:
 def _is_generic(words: list[str], text: str) -> bool:
     """Whether none of some words is a name by itself. The text tells, by writing one in lower case."""
     return all(
-        len(word) < 3
-        and not _CODE.fullmatch(word)
-        and not (word[0].isdecimal() and word[-1].isalpha())
+        (len(word) < 3 and not _CODE.fullmatch(word) and not (word[0].isdecimal() and word[-1].isalpha()))
         or word in _GENERIC
         or word in MONTHS
         or not any(map(str.isalpha, word))

@@ -20,7 +20,8 @@ _LONGEST = 16  # words of an item
 _MARKS = re.compile(r"['’]s$|[&'’.]")
 # What follows one of these only says how a figure was reached.
 _ASIDE = re.compile(
-    r"\([^()]*\)?|(?:\bnet of\b(?! cash)|, (?:less|at cost)\b|\b(?:excluding|exclusive of|including|includes|inclusive of)\b|[;$]).*"
+    r"\([^()]*\)?|(?:\bnet of\b(?! cash)|, (?:less|at cost)\b"
+    r"|\b(?:excluding|exclusive of|including|includes|inclusive of)\b|[;$]).*"
 )
 
 

@@ -107,10 +107,19 @@ class Scorer:
         self._compared, self._ruled_out = compared, ruled_out
 
     @property
+    def ask(self) -> Ask:
+        return self._ask
+
+    @property
+    def phrase(self) -> str:
+        """The query's words that a report's fact must account for."""
+        return self._ask.sought.phrase if self._ask.sought else ""
+
+    @property
     def surely_wants_a_number(self) -> bool:
         """Whether this is a question, and not one that may ask for something else: "What did they measure?"."""
         question = self._ask.question
-        return question is not None and (question.form != "what" or bool(question.kinds))
+        return question is not None and (question.form != "what" or bool(question.kinds or self.reported))
 
     @property
     def tie(self) -> float:

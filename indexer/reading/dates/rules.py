@@ -22,7 +22,10 @@ _MONTH = rf"(?P<month>{'|'.join(sorted(MONTHS, key=len, reverse=True))})(?![a-z]
 _DAY = r"[0-3]?\d(?!\d)(?:st|nd|rd|th)?"
 _FISCAL = r"(?:[fc]y|fye|(?:fiscal|financial|calendar)(?:[\s-]years?)?)"
 _SPLIT = r"(?:[/-](?P<split>(?:20)?\d\d)(?![/-]\d))?"
-_OF_YEAR = rf"(?:,?\s{{0,3}}(?:of\s|in\s(?=f)|[-/_])?(?:the\s)?(?:{_FISCAL}\s?)?(?P<year>{_YEAR}|(?:(?<=fy)|(?<=fy\s)|(?<=q\d[-/])|')\d\d){_SPLIT})"
+_OF_YEAR = (
+    rf"(?:,?\s{{0,3}}(?:of\s|in\s(?=f)|[-/_])?(?:the\s)?(?:{_FISCAL}\s?)?"
+    rf"(?P<year>{_YEAR}|(?:(?<=fy)|(?<=fy\s)|(?<=q\d[-/])|')\d\d){_SPLIT})"
+)
 _DAYS_YEAR = rf"(?:(?:\s?,\s{{0,3}}|\s{{1,3}})(?P<year>{_YEAR}|'\d\d))"
 _CODE = r"(?P<code>q0?[1-4]|[1-4]q|(?-i:H[12]|[12]H|9M)|h[12](?=\s20\d\d))"
 _ORDINAL = rf"(?P<ordinal>{'|'.join(ORDINALS)})"

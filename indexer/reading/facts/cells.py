@@ -152,7 +152,7 @@ class _TableReader:
         worded = (
             name
             for name in self.roles.worded
-            if name != at and not is_value(row.cells[name].text) or name in self.roles.names
+            if (name != at and not is_value(row.cells[name].text)) or name in self.roles.names
         )
         names = dict.fromkeys(label if name == self.roles.label else row.cells[name].text for name in worded)
         headers = Headers(

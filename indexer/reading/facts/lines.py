@@ -11,9 +11,12 @@ from numseek.indexer.reading.text.shapes import MONTH, names_period
 from numseek.indexer.reading.text.tables import Table
 
 _PERIOD = re.compile(
-    rf"""(?:for\ the\ )?(?:fiscal\ )?(?:[\w-]+[\ -](?:fiscal\ )?(?:months?|weeks?)|(?:\w+\ )?quarters?|years?|periods?)(?:\ periods?)?\ end(?:ed|ing)
-    | \b(?:first|second|third|fourth)\ (?:quarter|half) | \b(?:first\ )?(?:three|six|nine|twelve)\ months | \byear[\ -]to[\ -]date
-    | \b(?:as\ (?:of|at)\ )?{MONTH}\b\.?(?:\ \d\d?\b)?,? | \b(?:fy\ ?)?(?:19|20)\d\d\b | \b\d\d?/\d\d?/\d+ | \b(?:fy|[qh])\d+\b | \bytd\b""",
+    rf"""(?:for\ the\ )?(?:fiscal\ )?(?:[\w-]+[\ -](?:fiscal\ )?(?:months?|weeks?)|(?:\w+\ )?quarters?|years?|periods?)
+      (?:\ periods?)?\ end(?:ed|ing)
+    | \b(?:first|second|third|fourth)\ (?:quarter|half) | \b(?:first\ )?(?:three|six|nine|twelve)\ months
+    | \byear[\ -]to[\ -]date
+    | \b(?:as\ (?:of|at)\ )?{MONTH}\b\.?(?:\ \d\d?\b)?,? | \b(?:fy\ ?)?(?:19|20)\d\d\b
+    | \b\d\d?/\d\d?/\d+ | \b(?:fy|[qh])\d+\b | \bytd\b""",
     re.VERBOSE,
 )
 _TOTAL = re.compile(
