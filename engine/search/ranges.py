@@ -19,7 +19,7 @@ from numseek.engine.search.field_names import showing
 from numseek.engine.search.orders import MeasureOrder
 from numseek.engine.search.results import Range
 from numseek.indexer.analysis import Record
-from numseek.indexer.reading.quantities.period import Period, day_at
+from numseek.indexer.reading.dates.period import Period, day_at
 from numseek.indexer.records.values import as_number, is_date, leaves, name_key
 
 _BUCKETS = 8  # about
