@@ -47,7 +47,9 @@ def _line_of(plan: Plan, condition: Condition) -> tuple[int, int] | None:
     last: Term = terms[-1]
     end = last.end + len(text[last.end : link.end()].rstrip()) * _is_noun(text[last.end : link.end()])
     taken = set(_WORD.findall(condition.attribute or ""))
-    is_wider = taken < set(_WORD.findall(text[last.start : end].lower())) and (len(last.stems) > 1 or not taken)
+    is_wider = taken < set(_WORD.findall(text[last.start : end].lower())) and (
+        len(last.stems) > 1 or not (taken or last.is_loose)
+    )
     return (last.start, end) if is_wider else None
 
 

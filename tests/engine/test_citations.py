@@ -73,7 +73,7 @@ def test_an_answer_is_cited_and_a_bare_topic_finds_its_sentence():
 
 def test_a_row_comes_with_its_caption_and_headers_and_without_other_rows():
     cited = context("revenue over $2.2 billion", [f"{FILLER}\n\n## Results\n\n{TABLE}"])
-    assert '"2,410" (2,410,000,000 USD)' in cited
+    assert '"2,410" ($2,410 million)' in cited
     assert re.fullmatch(
         r"(## Results )?Income statement \(in millions.*\| 2023 \| 2022 \|.*\| Revenue \| 2,410 \| 1,980 \|",
         quoted(cited),

@@ -59,6 +59,8 @@ def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
     attribute, own_time = without_time((condition.attribute or "").lower(), "")
     if attribute in (SIDE, OTHER_SIDE):
         return Ask(exact=condition.op == "equal", twin=attribute == OTHER_SIDE)
+    if unit.kind == "mass":  # the reader labels a loss of weight as a decrease
+        attribute = " ".join(lexicon().changes["mass"].get(word, word) for word in attribute.split())
     size = abs(condition.target or condition.high or 0.0) * unit.factor
     return Ask(
         attribute,

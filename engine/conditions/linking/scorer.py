@@ -47,7 +47,7 @@ _NOT_FITTED |= {NO_TWIN: -25.0, WEIGHT_CHANGE: -25.0, OTHER_SUBSTANCE: -9.0, NO_
 # and above all one with the very value asked for.
 _TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
 _TIE_OF_EXACT_VALUES = 6.0
-_TIE_OF_OPEN_MEASURES, _TIE_OF_EXACT_LINES = 0.7, 4.0
+_TIE_OF_LINES, _TIE_OF_OPEN_MEASURES, _TIE_OF_EXACT_LINES = 0.1, 0.7, 4.0
 _DOUBT = 1.0  # beyond a tie
 
 
@@ -60,9 +60,11 @@ def weights() -> dict[str, dict[str, float]]:
 
 
 @lru_cache(maxsize=1024)
-def _points(signs: tuple[Sign, ...], mode: str) -> Array | None:
+def _points(signs: tuple[Sign, ...], mode: str, scale: float) -> Array | None:
     """A word's score in each place, or None if no sign has any weight."""
-    weighted = [(places, round(POINT * weights()[mode].get(name, 0.0) * amount)) for name, places, amount in signs]
+    weighted = [
+        (places, round(POINT * scale * weights()[mode].get(name, 0.0) * amount)) for name, places, amount in signs
+    ]
     points = np.zeros(PLACES, np.int32)
     for places, score in weighted:
         points[list(places)] += score
@@ -124,9 +126,26 @@ class Scorer:
     @property
     def tie(self) -> float:
         """How far behind a document's best fact another may be, and still decide."""
-        if self.reported and (self.reported.is_open or self._ask.exact) and not self._kinds and self.mode != "question":
-            return _TIE_OF_EXACT_LINES if self._ask.exact else _TIE_OF_OPEN_MEASURES
+        if self.reported and not self._kinds:
+            return self._tie_of_lines
         return _TIE_OF_EXACT_VALUES if self.mode == "nothing" and self._ask.exact else _TIES[self.mode]
+
+    @property
+    def _tie_of_lines(self) -> float:
+        if self.mode == "question" or not self.reported:
+            return 0.0
+        return (
+            _TIE_OF_EXACT_LINES
+            if self._ask.exact
+            else _TIE_OF_OPEN_MEASURES
+            if self.reported.is_open
+            else _TIE_OF_LINES
+        )
+
+    @property
+    def _line_scale(self) -> float:
+        """A link has one tie. Beside other documents, reports' scores are scaled so that it is worth their own."""
+        return self.tie / self._tie_of_lines if self._tie_of_lines else 1.0
 
     def with_words(self, words: tuple[str, ...]) -> "Scorer":
         """The scorer for the same ask with other words, which must have no bearing on any label."""
@@ -140,8 +159,9 @@ class Scorer:
         """The weighted features, as back ends add them up."""
         words: dict[str, Array] = {}
         for mode, cues in (self.mode, cues_of(self._ask, self.mode)), (REPORT, self._report_cues):
+            scale = self._line_scale if cues and mode == REPORT else 1.0
             for word, signs in cues:
-                if word and (points := _points(signs, mode)) is not None:
+                if word and (points := _points(signs, mode, scale)) is not None:
                     points = points * (np.arange(PLACES) < OF_REPORT) if self.reported and mode != REPORT else points
                     words[word] = words[word] + points if word in words else points
         return replace(self._by_labels, words=words)
@@ -167,7 +187,9 @@ class Scorer:
                 scores += sum(weight.get(feature, 0.0) * amount for feature, _, amount in signs)
         if self.reported:
             members = self.reported.members
-            scores[members] = _report_scores(self.reported) + _RULED_OUT_WEIGHT * self._ruled_out[members]
+            scores[members] = (
+                self._line_scale * _report_scores(self.reported) + _RULED_OUT_WEIGHT * self._ruled_out[members]
+            )
             if sizes is not None:
                 sizes[members] = 0.0, np.inf
         points = np.rint(POINT * scores).astype(np.int32)
