@@ -187,9 +187,8 @@ class Scorer:
                 scores += sum(weight.get(feature, 0.0) * amount for feature, _, amount in signs)
         if self.reported:
             members = self.reported.members
-            scores[members] = (
-                self._line_scale * _report_scores(self.reported) + _RULED_OUT_WEIGHT * self._ruled_out[members]
-            )
+            own = self._line_scale * _report_scores(self.reported)
+            scores[members] = np.where(self._ruled_out[members], _RULED_OUT_WEIGHT, own)
             if sizes is not None:
                 sizes[members] = 0.0, np.inf
         points = np.rint(POINT * scores).astype(np.int32)
