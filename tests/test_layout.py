@@ -41,8 +41,8 @@ def test_every_package_is_installed():
 def test_the_public_names_are_the_released_ones():
     """A name may be added here, and never removed."""
     released = (
-        "AddReport Condition Difference Document Encoder Figure Hit Index Match NEKG NumseekError Plan Quantity Results "
-        "Settings Sort UpdateReport extract parse rerank second_look"
+        "AddReport Condition Difference Document Encoder Figure Hit Index Match NEKG NumseekError Plan Quantity "
+        "Results Settings Sort UpdateReport extract parse rerank second_look"
     )
     assert sorted(numseek.__all__) == released.split()
     assert all(getattr(numseek, name).__doc__ for name in numseek.__all__)

@@ -54,7 +54,7 @@ class Contents(ABC):
 
     def postings(self, name: str) -> Postings:
         """One of the inverted lists."""
-        return Postings(*(self.arrays[part] for part in POSTINGS[name]))
+        return Postings(*map(self.arrays.__getitem__, POSTINGS[name]))
 
     def find(self, id_keys: Array) -> Array:
         """The live document with each id key, or -1."""

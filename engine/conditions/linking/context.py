@@ -36,6 +36,7 @@ def _owned_or_not(*places: Place) -> tuple[int, ...]:
 _CLOSE = _owned_or_not(Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.AFTER, Place.HEADER)
 # The reader may mistake an owner, so the name that was asked for excuses a fact wherever it may be its own.
 _MAY_OWN = tuple(place + OF_OWNED_FACT for place in _WHERE if place not in (Place.OTHER_ENTITY, Place.NEARBY))
+_HEADER = _owned_or_not(Place.HEADER)
 _TAG = (Place.TAG, Place.TAG + OF_REPORT)
 NOT_PRINCIPAL = "a column gives the principal one"
 NAMES_ITS_ROW = "the query names its row"
@@ -86,7 +87,8 @@ def _word_cues(ask: Ask) -> Iterator[Cue]:
         for stem in stems:
             yield Cue(stem, _in_every_place("a name in the question" if stem in names else group, len(stems)))
     if not (measure or ask.question):
-        yield from (_cue(NAMES_ITS_ROW, stem, _owned_or_not(Place.HEADER)) for stem in others)
+        for stem in others:
+            yield _cue(NAMES_ITS_ROW, stem, _HEADER)
     if others:
         yield _cue("the last of the query's other words close to it", others[-1], _CLOSE)
     words = ask.attribute.split() + (list(ask.words) if ask.question else [])

@@ -17,7 +17,8 @@ _LONGEST_LEAD = 5  # tokens before a phrase's first period word
 
 def may_name_a_period(text: str) -> bool:
     """A quick test, which spares reading a text that has no number and no word for a period."""
-    return any(run.isdecimal() or run in _PERIOD_WORDS for run in _RUN.findall(text.lower()))
+    runs = _RUN.findall(text.lower())
+    return any(map(str.isdecimal, runs)) or not _PERIOD_WORDS.isdisjoint(runs)
 
 
 def find_phrases(reading: Reading) -> list[Phrase]:
