@@ -16,14 +16,13 @@ from numseek.engine.query.wording import describe_amount
 from numseek.engine.search.counting import groups_of
 from numseek.engine.search.distribution import calendar_edges, round_edges
 from numseek.engine.search.field_names import showing
-from numseek.engine.search.orders import MeasureOrder
+from numseek.engine.search.orders import LARGEST, MeasureOrder
 from numseek.engine.search.results import Range
 from numseek.indexer.analysis import Record
-from numseek.indexer.reading.quantities.period import Period, day_at
+from numseek.indexer.reading.dates.period import Period, day_at
 from numseek.indexer.records.values import as_number, is_date, leaves, name_key
 
 _BUCKETS = 8  # about
-_LARGEST = 1e100
 _NOISE = 1e-13  # so that 300 g lies on the edge at 0.3 kg
 
 
@@ -75,7 +74,7 @@ def measure_ranges(
         least, most = (MeasureOrder(own).keys(searcher, at) for own, at in zip((rising, falling), firsts, strict=True))
         edges = _edges_around(np.concatenate([least, -most]))
     ends = [number for edge in edges if (number := as_number(edge)) is not None]
-    below = [Judged(rising, min(nextafter(end - abs(end) * _NOISE, -inf), _LARGEST)) for end in _bounded(ends)]
+    below = [Judged(rising, min(nextafter(end - abs(end) * _NOISE, -inf), LARGEST)) for end in _bounded(ends)]
     counts = counted.counts([all_of(high, none_of(low)) for low, high in pairwise(below)])
     return _ranges(edges, counts, rising.unit.name)
 
@@ -91,7 +90,7 @@ def describe_ranges(ranges: Sequence[Range]) -> str:
 
 
 def _bounded(values: Sequence[float] | Array) -> list[float]:
-    bounded: list[float] = np.clip(values, -_LARGEST, _LARGEST).tolist()
+    bounded: list[float] = np.clip(values, -LARGEST, LARGEST).tolist()
     return bounded
 
 

@@ -45,7 +45,7 @@ class Request(NamedTuple):
     sort: Sort | None
     field_order: FieldOrder | None
     notes: tuple[str, ...]
-    then: tuple[Sort | FieldOrder, ...]
+    then: tuple[tuple[Sort, FieldOrder | None], ...]
     ranges: Mapping[str, tuple[str | None, list[float | str] | None]]
 
     @property
@@ -80,7 +80,8 @@ def request_of(
     if (on_topic or sort is not None) and mode not in ("full", "intervals"):
         raise NumseekError(f'mode "{mode}" orders by its own scores alone, so it takes neither on_topic nor sort')
     scope, names = where_filter(where, snapshot)
-    first, field_order, then = (None, None, ()) if sort is None else _orders(sort, names, snapshot)
+    keys = [] if sort is None else _orders(sort, names, snapshot)
+    first, field_order = keys[0] if keys else (None, None)
     return Request(
         k=k,
         offset=offset,
@@ -94,22 +95,19 @@ def request_of(
         sort=first,
         field_order=field_order,
         notes=tuple(names.notes),
-        then=then,
+        then=tuple(keys[1:]),
         ranges={} if ranges is None else _ranges(ranges, names),
     )
 
 
-def _orders(
-    sort: object, names: FieldNames, snapshot: Snapshot | None
-) -> tuple[Sort | None, FieldOrder | None, tuple[Sort | FieldOrder, ...]]:
-    """The first key, its order if it names a field, and the later keys."""
+def _orders(sort: object, names: FieldNames, snapshot: Snapshot | None) -> list[tuple[Sort, FieldOrder | None]]:
+    """Each key, with its order if it names a field."""
     given = sort if isinstance(sort, list | tuple) else [sort]
     if len(given) > MAX_SORT_KEYS:
         raise NumseekError(f"a sort has at most {MAX_SORT_KEYS} keys; this has {len(given)}")
-    sorts = list(map(_sort, given))
-    orders = [FieldOrder.of(each, names, snapshot) if snapshot and snapshot.size else None for each in sorts]
-    then = tuple(order or each for order, each in zip(orders[1:], sorts[1:], strict=True))
-    return next(iter(sorts), None), next(iter(orders), None), then
+    return [
+        (key, FieldOrder.of(key, names, snapshot) if snapshot and snapshot.size else None) for key in map(_sort, given)
+    ]
 
 
 def _ranges(ranges: Ranges, names: FieldNames) -> dict[str, tuple[str | None, list[float | str] | None]]:

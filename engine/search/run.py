@@ -14,6 +14,7 @@ from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.conditions.planner import FittedPlan, Sorting, fit
 from numseek.engine.matching.hints import settled
 from numseek.engine.matching.meanings import Meanings
+from numseek.engine.matching.reports import with_facts
 from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.topic import Topic, exact_holders, topic_of
 from numseek.engine.matching.wording import Wording
@@ -21,9 +22,10 @@ from numseek.engine.memo import Memo
 from numseek.engine.query.plan import Plan, Sort, noting
 from numseek.engine.search.buckets import Buckets
 from numseek.engine.search.counting import facet, groups_of
+from numseek.engine.search.declining import with_reason
 from numseek.engine.search.explanation import Lacks, explain
 from numseek.engine.search.field_names import FieldNames
-from numseek.engine.search.orders import FieldOrder, MeasureOrder, Order
+from numseek.engine.search.orders import MeasureOrder, Order
 from numseek.engine.search.paging import RANKED_WHOLE_UP_TO, Pager, Round
 from numseek.engine.search.ranges import Counted, field_ranges, measure_ranges
 from numseek.engine.search.request import Request
@@ -71,6 +73,7 @@ class Search:
             return searcher.candidates(handles, text).facts
 
         fitted = self._fitted(topic, topic_facts)
+        topic = with_facts(topic, fitted) if catalog.reports else topic
         self._topic_facts = topic_facts
         fitted, orders = self._with_later_keys(fitted)
         return Pager(fitted, topic, text, searcher, request, snapshot.passages <= RANKED_WHOLE_UP_TO, orders)
@@ -87,7 +90,10 @@ class Search:
             ranges[name] = self._ranges(Counted(pager.searcher, buckets.counted, self._request.group_by), name)
             if total and not ranges[name]:
                 plan = noting(plan, f'No match has a number for "{name[:100]}", so it has no ranges.')
-        return Results(hits=tuple(hits), plan=plan, total=total, strategies=strategies, facets=facets, ranges=ranges)
+        results = Results(hits=tuple(hits), plan=plan, total=total, strategies=strategies, facets=facets, ranges=ranges)
+        if (scorer := pager.fitted.reporting) and not pager.fitted.criteria:
+            return with_reason(results, scorer, pager.topic, self._scope, self._source.catalog)
+        return results
 
     def _sorting(self, sort: Sort) -> Sorting | None:
         plan = Plan(topic=self._plan.topic, sort=sort)
@@ -98,11 +104,10 @@ class Search:
         request = self._request
         orders: list[Order] = [request.field_order] if request.field_order else []
         orders += [MeasureOrder(fitted.sorting)] if request.then and fitted.sorting else []
-        for key in request.then:
-            if isinstance(key, FieldOrder):
-                orders.append(key)
-            elif sorting := self._sorting(key):
-                orders.append(MeasureOrder(sorting))
+        for key, field_order in request.then:
+            order = field_order or (MeasureOrder(sorting) if (sorting := self._sorting(key)) else None)
+            if order and self._scope.count(order.stated):
+                orders.append(order)
             else:
                 note = f"No document states {key.attribute[:100]}, so the hits are not sorted by it."
                 fitted = replace(fitted, plan=noting(fitted.plan, note))
@@ -119,7 +124,7 @@ class Search:
         plan, request = self._plan, self._request
         if request.sort:
             plan = replace(plan, sort=None if request.field_order else request.sort)
-        fitted = fit(plan, self._source.catalog, topic_facts)
+        fitted = fit(plan, self._source.catalog, topic_facts, [one.name for one in topic.subjects])
         notes = request.notes + topic.notes
         if request.sort and not request.field_order and not fitted.sorting:
             names = FieldNames(self._source.snapshot)

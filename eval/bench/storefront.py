@@ -32,14 +32,23 @@ def updates(setup: Setup) -> Report:
             (whole,) = _seconds(index.add, [_listings(size)])
             setup.tell(f"Updating {changed:,} prices, {_NIGHTS} times")
             feeds = (
-                [{"id": str(at), "price": f"${random.uniform(5, 900):.2f}"} for at in random.permutation(size)[:changed]]
+                [
+                    {"id": str(at), "price": f"${random.uniform(5, 900):.2f}"}
+                    for at in random.permutation(size)[:changed]
+                ]
                 for _ in range(_NIGHTS)
             )
             nightly = _seconds(index.update, feeds)
     runs = {"indexing": (size, whole)} | {f"update {at}": (changed, own) for at, own in enumerate(nightly, 1)}
-    rows = [{"run": name, "documents": count, "seconds": own, "%": 100 * own / whole} for name, (count, own) in runs.items()]
-    about = f"{size:,} generated listings; CPU seconds. Indexing has stand-in vectors, so it leaves out the model's time."
-    return Report(about, rows, [Target("% of indexing, on average", 100 * sum(nightly) / _NIGHTS / whole, "at most", 3)])
+    rows = [
+        {"run": name, "documents": count, "seconds": own, "%": 100 * own / whole} for name, (count, own) in runs.items()
+    ]
+    about = (
+        f"{size:,} generated listings; CPU seconds. Indexing has stand-in vectors, so it leaves out the model's time."
+    )
+    return Report(
+        about, rows, [Target("% of indexing, on average", 100 * sum(nightly) / _NIGHTS / whole, "at most", 3)]
+    )
 
 
 def storefront(setup: Setup) -> Report:

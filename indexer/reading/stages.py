@@ -1,12 +1,13 @@
 """The stages of the reader, in order. Each annotates what the one before made."""
 
+from numseek.indexer.reading.dates.mentions import with_dates
+from numseek.indexer.reading.dates.phrases import find_phrases
 from numseek.indexer.reading.facts.binding import bind
 from numseek.indexer.reading.facts.cells import read_cells
 from numseek.indexer.reading.facts.circumstances import read_circumstances
 from numseek.indexer.reading.facts.context import read_contexts
+from numseek.indexer.reading.facts.prose_scale import scale_prose
 from numseek.indexer.reading.quantities.bounds import apply_bounds
-from numseek.indexer.reading.quantities.dates import with_dates
-from numseek.indexer.reading.quantities.period_phrases import find_phrases
 from numseek.indexer.reading.quantities.quantulum import scan_with_quantulum
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
@@ -23,6 +24,7 @@ def facts(reading: Reading, contexts: bool) -> list[Mention]:
     apply_bounds(reading, mentions)
     bind(reading, mentions)
     mentions = read_cells(reading, mentions)
+    scale_prose(reading, mentions)
     read_circumstances(reading, mentions, phrases)
     if contexts and mentions:
         read_contexts(reading, mentions)
