@@ -7,13 +7,9 @@ import click
 import pytest
 
 from numseek.cli.main import main
-from support import ROOT
+from support import ROOT, blocks, run_in_shell
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
 def commands(group=main, path=()):
@@ -28,6 +24,8 @@ def commands(group=main, path=()):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if page.name == "storefront.md":  # its Python examples use the index that its commands build
+        run_in_shell([block for block in blocks(page, "sh") if "curl" not in block], tmp_path)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0)
     outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(examples)
     assert outcome.attempted and not outcome.failed

@@ -12,7 +12,7 @@ import pytest
 
 import numseek
 from numseek.corpora import demo
-from support import ROOT
+from support import ROOT, blocks, run_in_shell
 
 PROGRAM = shutil.which("numseek", path=sysconfig.get_path("scripts"))
 
@@ -96,11 +96,19 @@ def test_other_shells_get_a_completion_script(shell):
     assert f"_NUMSEEK_COMPLETE={shell}_complete" in script
 
 
-@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("bash")), reason="needs curl and bash")
-def test_the_manuals_requests_succeed(start, shop_copy):
+def test_the_manuals_requests_succeed(start, shop_copy, tmp_path):
     address = start(shop_copy, token="sesame").base_url.netloc.decode()
-    blocks = re.findall(r"```sh\n(curl .*?)```", (ROOT / "docs/server.md").read_text("utf-8"), re.DOTALL)
-    script = "".join(blocks).replace("localhost:8000", address).replace("curl ", "curl --fail --noproxy '*' ")
-    environment = os.environ | {"NUMSEEK_TOKEN": "sesame"}
-    done = subprocess.run(["bash", "-ec", script], env=environment, capture_output=True, text=True, check=True)
-    assert '"id":"solo"' in done.stdout and done.stdout.endswith('{"deleted":1}')
+    printed = run_in_shell(blocks(ROOT / "docs/server.md", "sh"), tmp_path, address, NUMSEEK_TOKEN="sesame")
+    assert '"id":"solo"' in printed and '"updated":1' in printed and printed.endswith('{"deleted":1}')
+
+
+def test_the_storefront_is_built_served_and_updated(tmp_path):
+    build, requests, update = blocks(ROOT / "docs/storefront.md", "sh")
+    assert "hiking tent" in run_in_shell([build], tmp_path)
+    with launched("serve", "--index", tmp_path / "shop.idx", "--allow-origin", "https://shop.example") as client:
+        address = client.base_url.netloc.decode()
+        before, updated, after = (run_in_shell([each], tmp_path, address) for each in (requests, update, requests))
+        allowed = client.get("/suggest?q=te", headers={"Origin": "https://shop.example"}).headers
+    assert '["steel kettle"]' in before and '"price":"$200"' in before and '"price":"$180"' in after
+    assert "1 updated, 0 unchanged, 1 unknown" in updated
+    assert allowed["access-control-allow-origin"] == "https://shop.example"
