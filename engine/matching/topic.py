@@ -17,7 +17,7 @@ from numseek.indexer import dictionary
 from numseek.indexer.settings import Settings
 
 _CODE = re.compile(r"\w[\w/#:-]*(?:\.\w*[^\W\d]\w*)?|(?:[A-Z]{1,4}|\w*\d\w*)(?:[ -](?:[A-Z]{1,4}|\w*\d\w*)){1,3}")
-_NEAR_FROM, _IN_DOUBT_FROM = 0.3, 0.1  # similarity
+_NEAR_FROM, _IN_DOUBT_FROM = 0.3, 0.05  # similarity
 
 
 class Topic(NamedTuple):

@@ -31,11 +31,11 @@ _SETBACK = 2.0  # more than relevance spans
 _MERIT = {
     "relevance": 1.0,
     "relevance to a general topic": 0.1,
-    "shared words": -0.25,
+    "shared words": -0.4,
     "far from the number": -0.2,
     "sure of the number": 0.5,
-    "off the target of around": -0.2,
-    "off the target of equal": -0.4,
+    "off the target of around": -0.5,
+    "off the target of equal": -1.0,
     "met elsewhere": -0.15,
     "answers": 0.2,
 }

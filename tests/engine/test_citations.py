@@ -40,12 +40,11 @@ def test_each_hit_says_how_it_stands():
 
 def test_doubt_and_the_lack_of_a_match_are_said():
     results = numseek.rerank("tent under 2 kg", ["Solo tent, 900 g."])
-    weak = replace(
-        results[0], satisfied=False, on_topic=False, matches=(replace(results[0].matches[0], verdict="weak"),)
-    )
+    doubted = (replace(results[0].matches[0], verdict="weak"),)
+    weak = replace(results[0], satisfied=False, on_topic=False, missing=("tent",), matches=doubted)
     text = context_of([weak], results.plan)
     assert text.startswith("None of these is known to meet the conditions.")
-    assert "May be off the topic." in text and "NOT KNOWN" in text and "in doubt" in text and "MEETS" not in text
+    assert "NOT A MATCH. Missing: tent." in text and "NOT KNOWN" in text and "in doubt" in text and "MEETS" not in text
     assert context_of([], results.plan) == "Nothing was found."
 
 

@@ -10,6 +10,7 @@ import pytest
 import numseek
 from numseek.engine.backends.embedded import facts, relevance, strategy
 from numseek.engine.backends.embedded.strategy import forced
+from numseek.engine.search import run
 from numseek.eval.bench import products
 from numseek.indexer.storage import codes
 from numseek.indexer.storage.vectors import FlatVectors
@@ -102,8 +103,8 @@ def test_the_strategy_follows_the_number_that_pass(shop, catalogue):
         shop.search(f"kettle {condition(catalogue, 'price', share)[0]}", strict=True, on_topic=False, mode="text")
         for share in (0.05, 0.9)
     )
-    assert few.strategies == (f"exact: {few.total:,} of {len(shop):,} passages",)
-    assert many.strategies == (f"approximate: {many.total:,} of {len(shop):,} passages",)
+    assert few.strategies == (f"exact: {few.total:,} of {SIZE:,} passages",)
+    assert many.strategies == (f"approximate: {many.total:,} of {SIZE:,} passages",)
 
 
 def test_sorting_and_near_misses_reach_past_the_first_rows(shop, catalogue):
@@ -158,7 +159,8 @@ def test_documents_with_rival_numbers_are_judged_alike_in_blocks(indexed, monkey
 
 
 @pytest.mark.parametrize("dimensions", [2, 7, 100, 258, 770])
-def test_any_number_of_dimensions_and_no_clusters(indexed, dimensions):
+def test_any_number_of_dimensions_and_no_clusters(indexed, dimensions, monkeypatch):
+    monkeypatch.setattr(run, "RANKED_WHOLE_UP_TO", 0)
     encoder = Scattered(dimensions)
     texts = [f"item{number}" for number in range(1_500)]
     index = indexed({str(at): text for at, text in enumerate(texts)}, encoder=encoder)

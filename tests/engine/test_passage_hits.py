@@ -44,7 +44,7 @@ def test_satisfied_hits_are_exactly_the_passages_that_hold_their_deciding_number
         for id_, price, weight, volts in sections
         if price and weight and price < most and weight < heaviest and (volts > 100 or not by_field)
     ]
-    everything, strict = index.search(query, 500, passages=True), index.search(query, 500, passages=True, strict=True)
+    everything, strict = (index.search(query, 500, passages=True, strict=own, on_topic=False) for own in (False, True))
     assert len({(hit.id, hit.passage_start) for hit in everything}) == len(sections)
     assert sorted(hit.id for hit in strict) == sorted(expected)
     assert everything.total == strict.total == len(expected) > 0

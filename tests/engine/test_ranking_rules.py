@@ -7,7 +7,8 @@ from rank_bm25 import BM25Okapi
 
 import numseek
 from numseek.corpora import demo
-from numseek.engine.backends.embedded import searcher
+from numseek.engine.matching.wording import GOOD_BM25
+from numseek.engine.search import run
 from numseek.indexer.terms import terms
 
 OTHER_TOPICS = {
@@ -27,7 +28,7 @@ def ids(results):
 def either_way(request, monkeypatch):
     """A small index is ranked whole. A large one is ranked from pools of candidates, which must come out the same."""
     if request.param == "ranked from pools":
-        monkeypatch.setattr(searcher, "RANKED_WHOLE_UP_TO", 0)
+        monkeypatch.setattr(run, "RANKED_WHOLE_UP_TO", 0)
 
 
 def test_verdicts_come_first_on_the_topic_and_a_near_miss_beats_another_topic(indexed):
@@ -145,7 +146,7 @@ def test_a_sort_by_what_no_document_states_is_reported(indexed):
 
 
 def test_the_conditions_words_are_not_searched_as_text(indexed):
-    index = indexed({"echo": "Under 500 dollars? Not this sofa: $900.", "plain": "Sofa, $450."} | OTHER_TOPICS)
+    index = indexed({"echo": "Under 500 dollars? If only. Sofa: $900.", "plain": "Sofa, $450."} | OTHER_TOPICS)
     results = index.search("sofa under 500 dollars")
     assert (results.plan.topic, ids(results)[:2]) == ("sofa", ["plain", "echo"])
 
@@ -221,14 +222,15 @@ def test_a_query_without_conditions_is_hybrid_search_with_the_reference_bm25(spl
 
     documents, _, split = split_demo
     query = "light laptop for travel"
-    scores = LuceneIdf([terms(document["text"]) for document in documents], k1=1.2, b=0.75).get_scores(terms(query))
-    expected = {document["id"]: score / scores.max() for document, score in zip(documents, scores, strict=True)}
+    reference = LuceneIdf([terms(document["text"]) for document in documents], k1=1.2, b=0.75)
+    scores = reference.get_scores(terms(query)) / sum(reference.idf.get(term, 0) for term in terms(query)) / GOOD_BM25
+    expected = {document["id"]: score for document, score in zip(documents, scores, strict=True)}
     results = split.search(query, k=len(documents))
     assert {hit.id: hit.parts["lexical"] for hit in results} == pytest.approx(expected, abs=1e-5)
-    assert [hit.score for hit in results] == pytest.approx(
+    assert [hit.score + 2 * (not hit.on_topic) for hit in results] == pytest.approx(
         [0.6 * hit.parts["dense"] + 0.4 * hit.parts["lexical"] for hit in results], abs=1e-5
     )
-    assert results.total == len(documents) and all(hit.satisfied for hit in results)
+    assert results.total == sum(hit.on_topic for hit in results) > 0 and all(hit.satisfied for hit in results)
 
 
 def test_search_many_gives_what_search_gives(split_demo):

@@ -54,7 +54,7 @@ def ids(results):
 
 
 def test_on_topic_leaves_out_and_does_not_count_other_things(cars):
-    assert cars.search("car under $11000").total == 4
+    assert [cars.search("car under $11000", on_topic=on).total for on in (None, False)] == [3, 4]
     results = cars.search("car under $11000", on_topic=True)
     assert (sorted(ids(results)[:3]), ids(results)[3:], results.total) == (list("abd"), "ce", 3)
     assert len(cars.search("car under $11000", on_topic=True, strict=True)) == 3
@@ -65,7 +65,7 @@ def test_facets_count_the_on_topic_matches(cars):
     assert list(results.facets["brand"].items()) == [("Aero", 2), ("Bolt", 1), ("Crest", 1)]
     assert results.facets["tags"] == {"sale": 2, "new": 1}
     assert (results.facets["doors"], results.to_dict()["facets"]["doors"]) == ({3: 1, 5: 1}, {"3": 1, "5": 1})
-    assert results.total == 6
+    assert results.total == 5
     assert cars.search("car under $10000", facets=["price"]).facets == {"price": {"$2,000": 1, "$9,950.50": 1}}
     assert cars.search("car under $1", facets=["brand"]).facets == {"brand": {}}
 
@@ -74,7 +74,7 @@ def test_a_group_is_shown_by_its_best_hit_and_counted_once(cars):
     results = cars.search("car", group_by="brand", sort="price", on_topic=True, facets=["brand"])
     assert (ids(results), results.total) == ("dbce", 4)
     assert results.facets["brand"] == {"Aero": 1, "Bolt": 1, "Crest": 1}
-    assert cars.search("car", group_by="doors").total == 6
+    assert cars.search("car", group_by="doors").total == 5
     with pytest.raises(NumseekError, match="'tags' holds lists"):
         cars.search("car", group_by="tags")
 
@@ -114,7 +114,7 @@ def test_sorts(cars, sort, expected):
     ids=str,
 )
 def test_where(cars, where, expected):
-    results = cars.search("car", where=where)
+    results = cars.search("car", where=where, on_topic=False)
     assert ("".join(sorted(ids(results))), results.total, results.plan.notes) == (expected, len(expected), ())
 
 
@@ -159,7 +159,7 @@ def test_a_folder_of_format_1_is_counted_by_its_records(tmp_path):
     [
         ("tent under $300", {}),
         ("tent under $40", {}),
-        ("tent around $300", {"strict": True}),
+        ("tent around $300", {"strict": True, "on_topic": False}),
         ("tent", {"sort": "-price"}),
         ("tent under $300", {"sort": "stock", "on_topic": True}),
         ("tent under $300", {"group_by": "model"}),

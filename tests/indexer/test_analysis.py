@@ -92,9 +92,8 @@ def test_a_title_is_embedded_with_each_passage_that_lacks_it():
 
 
 def test_records_and_headers_round_trip():
-    record = Record.of(Document("é", "a\nb", {"n": [1, None]}), [])
-    assert "\n" not in record.to_json()
-    assert Record.from_json(record.to_json()) == record
+    record = Record("é", "a\nb", {"n": [1, None]}, [], subject="Tarn")
+    assert Record.from_stored(record.stored()) == record
     header = Header(settings=Settings(ton="long"), encoder="a/b", loadable=True, dimensions=3, extractor_version=1)
     assert Header.from_dict(header.to_dict()) == header
 

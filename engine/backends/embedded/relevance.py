@@ -77,6 +77,7 @@ class Relevance:
         cosines, bm25, vector = [], [], self.text.vector
         for number, own in self._layout.split(passages, self._layout.passage_starts):
             exact = self._layout.segments[number].passage_vectors
+            self.most_passing[number] = max(self.most_passing[number], len(own))
             cosines.append(np.zeros(len(own), np.float32) if vector is None else exact.dot(vector, own))
             bm25.append(self._lexical[number].of(own))
         return joined(cosines), joined(bm25)
