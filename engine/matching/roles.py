@@ -167,7 +167,7 @@ class Roles:
         if is_settled:
             having = any_of(forms.having(LABELLED), all_of(none_of(_TITLED), having))
             alike = all_of(_MODEL, likeness.like(word.text, things)) if scope.share(dictionary.MODEL) else NOTHING
-        elif forms.key in listed("bearers") and (being < _SELDOM * scope.size or scope.size < FEWEST):
+        elif forms.key in listed("bearers"):
             alike = likeness.bearing(word.text, among_listings=self._is_catalogue)
         elif not is_thing and self._is_catalogue and self._is_had(forms) and not is_landmark(forms.key):
             alike = NOTHING  # it is a word that tells things apart, such as "diesel"

@@ -91,7 +91,8 @@ def _head(words: list[str], keys: list[str], *, is_first: bool) -> tuple[int | N
     listed: dict[int, str] = {}
     for at, key in enumerate(keys):
         word, is_named = words[at], head in listed and (head != 0 or at == 1) and listed[head] not in _forms()
-        if word in _ENDS or (word in _ENDS_AFTER_A_THING and is_named):
+        opens_an_aside = is_named or (at > 0 and words[at + 1 : at + 2] in (["a"], ["an"]))
+        if word in _ENDS or (word in _ENDS_AFTER_A_THING and opens_an_aside):
             return head, at, listed
         is_plural = head is not None and words[head].endswith("s") and keys[head] != words[head]
         if at and not words[at - 1].isalpha() and words[at + 1 : at + 2] in (["of"], ["plus"]):

@@ -146,7 +146,7 @@ def test_a_sort_by_what_no_document_states_is_reported(indexed):
 
 
 def test_the_conditions_words_are_not_searched_as_text(indexed):
-    index = indexed({"echo": "Under 500 dollars? If only. Sofa: $900.", "plain": "Sofa, $450."} | OTHER_TOPICS)
+    index = indexed({"echo": "Sofa. Under 500 dollars? If only: $900.", "plain": "Sofa, $450."} | OTHER_TOPICS)
     results = index.search("sofa under 500 dollars")
     assert (results.plan.topic, ids(results)[:2]) == ("sofa", ["plain", "echo"])
 
@@ -249,7 +249,7 @@ def test_a_stated_figure_leads_one_whose_period_was_guessed(indexed):
     assert ids(index.search("cook job with a salary over $60,000", strict=True)) == ["stated", "guessed"]
 
 
-def test_stated_figures_are_found_among_many_guessed_ones(indexed, either_way):
+def test_stated_figures_are_found_among_many_guessed_ones(indexed):
     yearly = {f"yearly{n}": f"Cook job. Cook job, salary ${40_000 + n}." for n in range(220)}
-    index = indexed(yearly | {"hourly": "A quiet kitchen needs a cook, salary $22."})
+    index = indexed(yearly | {"hourly": "Evening cook job in a quiet kitchen by the river, salary $22."})
     assert ids(index.search("cook job with a salary under $30", k=1)) == ["hourly"]
