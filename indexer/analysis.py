@@ -4,21 +4,24 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.indexer.dictionary import LONGEST_CODE, code_key, hidden_key
+from numseek.indexer.dictionary import LONGEST_CODE, REPORT, code_key, hidden_key
 from numseek.indexer.document import Document
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
 from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
 from numseek.indexer.profile.entries import entries_of
+from numseek.indexer.profile.reports import is_report, name_of_line, read_report
 from numseek.indexer.profile.subject import profile_of
-from numseek.indexer.reading.facts.context import Context, Place
+from numseek.indexer.reading.facts.context import OF_REPORT, Context, Place
 from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
+from numseek.indexer.reading.quantities.reading import About
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
 from numseek.indexer.reading.text.markup import Plain
@@ -129,21 +132,26 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     words = " ".join(value for _, value in searched if isinstance(value, str) and len(value) <= LONGEST_SEARCHED_FIELD)
     term_counts[0] |= Counter(set(terms(words)))
 
-    found = [(quantity_of(document.text, mention), mention.context) for mention in read(document.text, settings)]
+    profile = profile_of(document, settings)
+    mentions = read(document.text, settings, about=About(calendar=profile.calendar))
+    lines = read_report(document, mentions, profile) if is_report(mentions, profile) else []
+    found = [(quantity_of(document.text, mention), mention.context) for mention in mentions]
     in_fields = field_quantities(shown, settings, text=document.text)
     found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(without_bookkeeping(shown), settings))]
     cells: dict[Cell, int] = {}
-    facts = [_fact(quantity, spans, cells) for quantity, _ in found]
+    facts = [_fact(quantity, line, spans, cells) for (quantity, _), line in zip_longest(found, lines, fillvalue="")]
     quantities = [quantity for quantity, _ in found]
     tags = tags_of(quantities)
     for at in outranked(quantities) if in_fields else ():
         tags[at] += (OUTRANKED,)
-    contexts = [context | dict.fromkeys(own, Place.TAG) for (_, context), own in zip(found, tags, strict=True)]
+    contexts = [
+        context | dict.fromkeys(own, Place.TAG + OF_REPORT * bool(fact.label.line))
+        for (_, context), own, fact in zip(found, tags, facts, strict=True)
+    ]
 
-    profile = profile_of(document, settings)
     origins = document.to_dict().get("origins")
     record = Record(document.id, document.text, document.fields, list(cells), origins, profile.subject, profile.period)
-    entries = entries_of(document.text, searched, quantities, profile, settings)
+    entries = entries_of(document.text, searched, quantities, profile, settings) | ({REPORT} if lines else set())
     return Analysis(record, spans, term_counts, facts, contexts, _field_keys(document, searched), entries)
 
 
@@ -152,7 +160,7 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
     cell = record.cells[fact.cell] if fact.cell >= 0 else ()
     padded: tuple[Any, ...] = (*cell, *(None,) * (6 - len(cell)))
     field, text, entity, time, status, event = padded
-    kind, unit, attribute = fact.label
+    kind, unit, attribute, line = fact.label
     return Quantity(
         low=None if fact.open < 0 else fact.first,
         high=None if fact.open > 0 else fact.last,
@@ -167,6 +175,7 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
         time=time,
         status=status,
         event=event,
+        line=(line and name_of_line(line)) or None,
     )
 
 
@@ -190,10 +199,10 @@ def _with_headers(text: str, spans: list[Span]) -> list[str]:
     return passages
 
 
-def _fact(quantity: Quantity, spans: list[Span], cells: dict[Cell, int]) -> Fact:
+def _fact(quantity: Quantity, line: str, spans: list[Span], cells: dict[Cell, int]) -> Fact:
     stated = [end for end in (quantity.low, quantity.high) if end is not None]
     opening = (quantity.high is None) - (quantity.low is None)
-    label = Label(quantity.kind, quantity.unit or "", quantity.event or quantity.attribute or "")
+    label = Label(quantity.kind, quantity.unit or "", quantity.event or quantity.attribute or "", line)
     passage = passage_at(spans, quantity.start) if quantity.field is None else IN_FIELD
     written = None if quantity.field is None else quantity.text
     details = [quantity.field, written, quantity.entity, quantity.time, quantity.status, quantity.event]

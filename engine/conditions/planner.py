@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,10 +14,19 @@ from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.catalog import Catalog, Comparison, Need, side_of
 from numseek.engine.conditions.conversion import Side, pay_period
 from numseek.engine.conditions.criterion import Criterion
-from numseek.engine.conditions.linking.ask import ask_of_condition, ask_of_question, ask_of_sort, without_time
+from numseek.engine.conditions.linking.ask import Ask, ask_of_condition, ask_of_question, ask_of_sort, without_time
 from numseek.engine.conditions.linking.labels import is_usual
 from numseek.engine.conditions.linking.periods import is_pay
 from numseek.engine.conditions.linking.scorer import Scorer
+from numseek.engine.conditions.linking.sought import (
+    LACKS_LIGHT,
+    Sought,
+    sought_by_condition,
+    sought_by_sort,
+    sought_in,
+    unnamed,
+    words_sought,
+)
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
@@ -63,7 +72,8 @@ class Sorting:
 class FittedPlan:
     """`groups` leaves out any group that no document can answer, which must not upset the order of the rest.
 
-    If the query is a question, `answering` gives the scorer for facts with some labels.
+    If the query is a question, `answering` gives the scorer for facts with some labels, and `reporting` is
+    that for the facts of reports.
     """
 
     plan: Plan
@@ -71,6 +81,7 @@ class FittedPlan:
     groups: list[tuple[int, ...]]
     sorting: Sorting | None
     answering: Callable[[Array], Scorer] | None = None
+    reporting: Scorer | None = None
 
     @property
     def satisfiable(self) -> bool:
@@ -78,14 +89,25 @@ class FittedPlan:
         return len(self.groups) == len(self.plan.groups)
 
 
-def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> FittedPlan:
-    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is in doubt."""
+def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: Sequence[str] = ()) -> FittedPlan:
+    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is in doubt.
+
+    `named` has the query's names of subjects, which documents account for and their facts need not.
+    """
     notes = list(plan.notes)
     criteria = []
     for condition in plan.conditions:
         unit = _unit_of(condition, plan.topic, catalog, topic_facts)
         side = _asked_side(unit, condition.attribute, plan.topic, _size(condition))
-        need = Need(side, ask_of_condition(plan, condition, unit), unit_stated=condition.unit is not None)
+        ask = ask_of_condition(plan, condition, unit)
+        if (
+            catalog.reports
+            and (ask.attribute or ask.by_topic or unit.kind in ("money", "count"))
+            and unit.kind != "year"
+        ):
+            noun = (unit.numerator or "").replace("_", " ") if unit.kind == "count" else ""
+            ask = _seeking(ask, sought_by_condition(plan, condition, named, noun), named)
+        need = Need(side, ask, unit_stated=condition.unit is not None)
         criteria.append(Criterion(condition, unit, catalog.compare(need)))
         if not criteria[-1].answerable:
             notes.append(_unanswerable(condition, unit, catalog, topic_facts))
@@ -94,15 +116,35 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
                 f'"{condition}" has no unit, and was taken as {"money" if unit.kind == "money" else unit.symbol}.'
             )
         notes += _unlabelled(criteria[-1], need)
-    sorting = _fit_sort(plan.sort, plan, catalog, topic_facts) if plan.sort else None
+    sorting = _fit_sort(plan.sort, plan, catalog, topic_facts, named) if plan.sort else None
     if plan.sort and not sorting:
         notes.append(f"No document states {plan.sort.attribute}, so the hits are not sorted by it.")
     groups = [group for group in plan.groups if any(criteria[position].answerable for position in group)]
     if len(notes) > len(plan.notes):
         plan = replace(plan, notes=tuple(dict.fromkeys(notes)))
     question = read_question(plan.query, catalog.settings)
-    answering = partial(catalog.answering, ask_of_question(plan.query, question)) if question else None
-    return FittedPlan(plan, criteria, groups, sorting, answering)
+    if not question and catalog.reports and not (plan.conditions or plan.sort) and _names_a_figure(plan.topic, named):
+        question = read_question(f"What is {plan.topic}?", catalog.settings)
+    if not question:
+        return FittedPlan(plan, criteria, groups, sorting)
+    ask = ask_of_question(plan.query, question)
+    if catalog.reports and question.form not in ("when", "what year", "what day"):
+        asked = plan.query if plan.conditions or plan.excluded else plan.topic
+        sought = sorting.comparison.scorer.ask.sought if sorting else None
+        ask = _seeking(ask, sought or sought_in(unnamed(asked, named)), named)
+    return FittedPlan(plan, criteria, groups, sorting, partial(catalog.answering, ask), catalog.reporting(ask))
+
+
+def _names_a_figure(topic: str, named: Sequence[str]) -> bool:
+    """ "Acme revenue 2023" asks as much as a question does."""
+    sought = sought_in(unnamed(topic, named))
+    heads = [word for word in words_sought(sought.phrase) if word.lack != LACKS_LIGHT][-1:]
+    return bool(named or sought.period) and any(word.term.is_measure for word in heads)
+
+
+def _seeking(ask: Ask, sought: Sought, named: Sequence[str] = ()) -> Ask:
+    sought = sought._replace(initial="".join(named)[:1].lower())
+    return ask._replace(sought=sought) if words_sought(sought.phrase) else ask
 
 
 def _unlabelled(criterion: Criterion, need: Need) -> list[str]:
@@ -191,7 +233,7 @@ def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) 
     """The kind whose labels weigh most, and its weightiest unit."""
     kinds: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for number in np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), 200)].tolist():
-        kind, unit, _ = catalog.labels[number]
+        kind, unit, *_ = catalog.labels[number]
         if kind not in skipping:
             kinds[kind][unit] += weights[number] * (_PRICES_FIRST if kind == "money" else 1.0)
     if not kinds:
@@ -200,7 +242,9 @@ def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) 
     return kind, max(kinds[kind], key=kinds[kind].__getitem__) or None
 
 
-def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Sorting | None:
+def _fit_sort(
+    sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: Sequence[str]
+) -> Sorting | None:
     if sort.unit is not None:
         unit = resolve(sort.unit, catalog.settings)
     elif sort.attribute == "year":
@@ -216,9 +260,12 @@ def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[]
         unit = catalog.unit(kind, name)
     # Hourly and yearly pay must be put on one scale to be sorted.
     side = _asked_side(unit, sort.attribute, plan.topic, math.inf)
-    comparison = catalog.compare(Need(side, ask_of_sort(plan, sort.attribute), unit_stated=sort.unit is not None))
+    ask = ask_of_sort(plan, sort.attribute)
+    if catalog.reports and unit.kind != "year":
+        ask = _seeking(ask, sought_by_sort(sort.attribute, plan.topic), named)
+    comparison = catalog.compare(Need(side, ask, unit_stated=sort.unit is not None))
     link = comparison.link
-    return Sorting(sort, unit, comparison) if (link.scores[link.labels.mask] >= 0).any() else None
+    return Sorting(sort, unit, comparison) if ask.sought or (link.scores[link.labels.mask] >= 0).any() else None
 
 
 def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog, topic_facts: Callable[[], Array]) -> str:

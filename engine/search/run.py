@@ -14,6 +14,7 @@ from numseek.engine.conditions.catalog import Catalog
 from numseek.engine.conditions.planner import FittedPlan, Sorting, fit
 from numseek.engine.matching.hints import settled
 from numseek.engine.matching.meanings import Meanings
+from numseek.engine.matching.reports import with_facts
 from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.topic import Topic, exact_holders, topic_of
 from numseek.engine.matching.wording import Wording
@@ -21,6 +22,7 @@ from numseek.engine.memo import Memo
 from numseek.engine.query.plan import Plan, Sort, noting
 from numseek.engine.search.buckets import Buckets
 from numseek.engine.search.counting import facet, groups_of
+from numseek.engine.search.declining import with_reason
 from numseek.engine.search.explanation import Lacks, explain
 from numseek.engine.search.field_names import FieldNames
 from numseek.engine.search.orders import FieldOrder, MeasureOrder, Order
@@ -71,6 +73,7 @@ class Search:
             return searcher.candidates(handles, text).facts
 
         fitted = self._fitted(topic, topic_facts)
+        topic = with_facts(topic, fitted) if catalog.reports else topic
         self._topic_facts = topic_facts
         fitted, orders = self._with_later_keys(fitted)
         return Pager(fitted, topic, text, searcher, request, snapshot.passages <= RANKED_WHOLE_UP_TO, orders)
@@ -86,7 +89,10 @@ class Search:
         ranges = {name: self._ranges(counted, name) for name in self._request.ranges}
         for name in (name for name, own in ranges.items() if total and not own):
             plan = noting(plan, f'No match has a number for "{name[:100]}", so it has no ranges.')
-        return Results(hits=tuple(hits), plan=plan, total=total, strategies=strategies, facets=facets, ranges=ranges)
+        results = Results(hits=tuple(hits), plan=plan, total=total, strategies=strategies, facets=facets, ranges=ranges)
+        if (scorer := pager.fitted.reporting) and not pager.fitted.criteria:
+            return with_reason(results, scorer, pager.topic, self._scope, self._source.catalog)
+        return results
 
     def _sorting(self, sort: Sort) -> Sorting | None:
         plan = Plan(topic=self._plan.topic, sort=sort)
@@ -118,7 +124,7 @@ class Search:
         plan, request = self._plan, self._request
         if request.sort:
             plan = replace(plan, sort=None if request.field_order else request.sort)
-        fitted = fit(plan, self._source.catalog, topic_facts)
+        fitted = fit(plan, self._source.catalog, topic_facts, [one.name for one in topic.subjects])
         notes = request.notes + topic.notes
         if request.sort and not request.field_order and not fitted.sorting:
             names = FieldNames(self._source.snapshot)

@@ -4,12 +4,13 @@ import math
 import re
 from typing import NamedTuple
 
+from numseek.engine.conditions.linking.sought import Sought
 from numseek.engine.conditions.linking.vectors import vector_of
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.question import Question
 from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
+from numseek.indexer.reading.dates.keys import periods_in
 from numseek.indexer.reading.facts.context import stem_of, words_in
-from numseek.indexer.reading.facts.periods import periods_in
 from numseek.indexer.reading.facts.status import statuses_asked
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.nouns import singular_of
@@ -33,6 +34,7 @@ class Ask(NamedTuple):
         by_topic: Whether `words` may well be a label, though no attribute was read.
         twin: Whether only a side that is as long as the one beside it may answer.
         question: What sort of answer is wanted, if this is no condition.
+        sought: What it seeks in a report, if the index has any and the query names a measure.
     """
 
     attribute: str = ""
@@ -45,6 +47,7 @@ class Ask(NamedTuple):
     by_topic: bool = False
     twin: bool = False
     question: Question | None = None
+    sought: Sought | None = None
 
 
 def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
@@ -56,6 +59,8 @@ def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
     attribute, own_time = without_time((condition.attribute or "").lower(), "")
     if attribute in (SIDE, OTHER_SIDE):
         return Ask(exact=condition.op == "equal", twin=attribute == OTHER_SIDE)
+    if unit.kind == "mass":  # the reader labels a loss of weight as a decrease
+        attribute = " ".join(lexicon().changes["mass"].get(word, word) for word in attribute.split())
     size = abs(condition.target or condition.high or 0.0) * unit.factor
     return Ask(
         attribute,

@@ -20,12 +20,15 @@ PARTS = {
 # A date ends this long before the next begins, in years: half a minute.
 INSTANT = 1e-6
 _CANONICAL = re.compile(
-    rf"(?P<year>\d{{4}})?-?(?:(?P<part>{'|'.join(PARTS)})|(?P<month>\d\d|[A-Z][a-z]+)(?:-(?P<day>\d\d))?)?"
+    rf"(?P<year>\d{{4}})?-?(?P<part>{'|'.join(PARTS)}|6M|12M)?-?(?:(?P<month>\d\d|[A-Z][a-z]+)(?:-(?P<day>\d\d))?)?"
 )
 
 
 class Period(NamedTuple):
-    """A year, a part of one, a month or a day. What was not stated is 0 or empty."""
+    """A year, a part of one, a month or a day. What was not stated is 0 or empty.
+
+    A part with a month is so many months that end there: "2023-12M-06".
+    """
 
     year: int = 0
     part: str = ""
@@ -90,6 +93,19 @@ class Period(NamedTuple):
 
     def _last_day(self, month: int) -> int:
         return monthrange(self.year or 2000, month)[1]
+
+
+def describe_time(time: str) -> str:
+    """A quantity's time in words.
+
+    >>> [describe_time(time) for time in ("2024-Q2", "2023-FY", "2023-09-30", "2023-12M-06")]
+    ['Q2 2024', 'fiscal 2023', '30 September 2023', '12 months to June 2023']
+    """
+    if (period := Period.parse(time)) is None:
+        return time.replace("..", " to ")
+    part = f"{period.part[:-1]} months {'to' if period.month else 'of'}" if period.part[-1:] == "M" else period.part
+    pieces = "fiscal" if part == "FY" else part, period.day, MONTH_NAMES.get(period.month), period.year
+    return " ".join(str(piece) for piece in pieces if piece)
 
 
 def part_of(first: int, last: int) -> str:
