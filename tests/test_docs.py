@@ -25,7 +25,7 @@ def commands(group=main, path=()):
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     if page.name == "storefront.md":  # its Python examples use the index that its commands build
-        run_in_shell([block for block in blocks(page, "sh") if "curl" not in block], tmp_path)
+        run_in_shell(blocks(page, "sh")[:1], tmp_path)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0)
     outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(examples)
     assert outcome.attempted and not outcome.failed

@@ -138,11 +138,20 @@ class Failure(BaseModel):
     detail: str = Field(description="The cause.")
 
 
+# A schema lists only fields, and these classes work some of their attributes out when asked.
+@dataclass(kw_only=True)
+class Match(results.Match):
+    """How a hit stands to one condition."""
+
+    item: str | None = None
+    derivation: str | None = None
+
+
 @dataclass(kw_only=True)
 class Hit(results.Hit):
     """A document or passage that was found, with the `page` and `heading` to cite."""
 
-    # A schema lists only fields, and a hit works these two out when asked.
+    matches: tuple[Match, ...] = ()
     page: int | None = None
     heading: str | None = None
 

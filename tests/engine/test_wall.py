@@ -93,7 +93,8 @@ def test_ranges_and_later_keys_are_those_of_the_tenant_alone(indexes, name):
     among_others, alone = (
         index.search("", where={"tenant": "a"}, ranges=[name], sort=["-price", name]) for index in indexes
     )
-    assert among_others.ranges == alone.ranges and among_others.plan.notes == alone.plan.notes
+    assert among_others.ranges == alone.ranges
+    assert name in HIDDEN or among_others.plan.notes == alone.plan.notes  # a hidden field may still order hits
     assert [hit.id for hit in among_others] == [hit.id for hit in alone]
 
 
