@@ -31,6 +31,8 @@ def run_in_shell(scripts, folder, address="", **environment):
         pytest.skip("needs curl and bash")
     script = "".join(scripts).replace("localhost:8000", address).replace("curl ", "curl --fail --noproxy '*' ")
     environment |= {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])}
-    done = subprocess.run(["bash", "-ec", script], cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=folder, env=os.environ | environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
