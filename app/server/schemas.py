@@ -7,9 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, Json
 
 from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.search import results
+from numseek.engine.search.figures import Figure
 from numseek.engine.search.request import Mode
 from numseek.engine.search.suggestions import MAX_SUGGESTIONS
 from numseek.indexer.errors import NumseekError
+from numseek.indexer.reading.quantity import Quantity
 
 MAX_K = 10_000
 
@@ -138,11 +140,19 @@ class Failure(BaseModel):
     detail: str = Field(description="The cause.")
 
 
-# A schema lists only fields, and these classes work some of their attributes out when asked.
+# A schema lists only fields, and the JSON of these classes has more.
+@dataclass(frozen=True, kw_only=True)
+class CitedQuantity(Quantity):
+    """A quantity of a hit, with the `figure` to cite."""
+
+    figure: Figure
+
+
 @dataclass(kw_only=True)
 class Match(results.Match):
     """How a hit stands to one condition."""
 
+    quantity: CitedQuantity | None = None
     item: str | None = None
     derivation: str | None = None
 
@@ -152,6 +162,8 @@ class Hit(results.Hit):
     """A document or passage that was found, with the `page` and `heading` to cite."""
 
     matches: tuple[Match, ...] = ()
+    sorted_by: CitedQuantity | None = None
+    answer: CitedQuantity | None = None
     page: int | None = None
     heading: str | None = None
 

@@ -263,6 +263,6 @@ def test_openapi_describes_the_public_routes_as_they_answer(client):
     hit = results["hits"][0]
     match = hit["matches"][0]
     plan = client.get("/search", params={"q": "cheap tents without poles"}).json()["plan"]  # it has the optional keys
-    samples = {"Results": results, "Plan": plan, "Hit": hit, "Match": match, "Quantity": match["quantity"]}
+    samples = {"Results": results, "Plan": plan, "Hit": hit, "Match": match, "CitedQuantity": match["quantity"]}
     for name, sample in samples.items():
         assert api["components"]["schemas"][name]["properties"].keys() == sample.keys()
