@@ -1,6 +1,7 @@
-"""Takes out Markdown's inline marks, and the LaTeX that converters leave in it."""
+"""Takes out Markdown's inline marks, the LaTeX that converters leave in it, and a terminal's colour codes."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from numseek.indexer.reading import wordlists
@@ -9,14 +10,15 @@ from numseek.indexer.reading.text.rewrite import Rewrite
 
 Edit = tuple[int, int, str]
 
-_MAY_HOLD_MARKS = deferred(r"[\\*_`\[^]|~~")
+_MAY_HOLD_MARKS = deferred(r"[\\*_`\[^\u3380-\u33df]|~~")
 _MARK = deferred(
-    r"""(?=[\\*_`\[!$~])(?:
+    r"""(?=[\\*_`\[!$~\x1b\u3380-\u33df])(?:
       (?P<math>\$\$[^$]{1,300}+\$\$ | \$[^$\n\\^_{]{0,80}+[\\^_{](?:\\[^\n]|[^$\n\\]){0,200}+\$(?!\d)
         | \\\((?=[^()\n]{0,80}?(?:\^|\\[a-z%,]))[^\n]{1,200}?\\\))
     | (?P<command>\\(?:[a-zA-Z]{2,16}+(?:\{[^{}\n]{0,60}+\}){0,2}|,(?<=\d\\,)))
     | \\(?P<escaped>[!-/:-@\[-`{-~])
-    | (?P<note>\[\^[\w-]{1,20}+\]|(?<=[^\s\]\[])(?:\[\d{1,3}\]){1,9}(?!\())
+    | (?P<squared>[\u3380-\u33df])  # a unit in one character, such as ㎏
+    | (?P<note>\x1b\[[\d;]{0,40}+m|\[\^[\w-]{1,20}+\]|(?<=[^\s\]\[])(?:\[\d{1,3}\]){1,9}(?!\())
     | !?\[(?P<label>[^\[\]\n]{0,300}+)\]\((?:[^\s()<>]|\([^\s()<>]{0,100}+\)){1,2000}+(?:\ "[^"\n]{0,200}+")?\)
     | (?<![\w*`])(?P<stars>\*{1,3}+|_{1,3}+|~~|`)(?=[^\s`])(?P<stressed>[^\n]{1,160}?)(?<=[^\s\\*_])(?P=stars)(?![*_\d])
     )""",
@@ -58,6 +60,8 @@ def _edits(source: str, at: int, end: int) -> Iterator[Edit]:
             yield mark.end(kind), at, ""
         elif kind == "escaped":
             yield start, at, "¦" if mark[kind] == "|" else mark[kind]
+        elif kind == "squared":
+            yield start, at, unicodedata.normalize("NFKC", mark[0])
         elif kind == "note":
             yield start, at, ""
         elif _is_latex(mark):

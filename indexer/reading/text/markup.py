@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _LINK = re.compile(r"(?:https?://|www\.)[^\s|]{1,2000}+")
 # All markup, and every table but a lone row, has one of these.
-_MAY_BE_MARKED = re.compile(r"[\\*_`\[^~<&#|\t\n\f]")
+_MAY_BE_MARKED = re.compile(r"[\\*_`\[^~<&#|\t\n\f\u3380-\u33df]")
 _NO_OUTLINE = Outline([])
 
 

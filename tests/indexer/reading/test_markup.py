@@ -18,6 +18,8 @@ from numseek.indexer.reading.text.markup import Plain
         ('<span>34</span><span class="price-cents">95</span>', "34.95"),
         ("<span>$</span><span>34</span><span>95</span>", "$34.95"),
         ("<b>1</b>20", "120"),
+        ("\x1b[1;32m5 kg\x1b[0m", "5 kg"),
+        ("98 ㎡, 5㎏", "98 m2, 5kg"),
         ("10<sup>&minus;5</sup>", "10^−5 "),
         ("120<sup>2</sup> stores<sup>[a]</sup>, 1<sup>st</sup>", "120 stores, 1st"),
         ("$5 million[^1] or so[2]", "$5 million or so"),
