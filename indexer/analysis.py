@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.indexer.dictionary import LONGEST_CODE, code_key, hidden_key
+from numseek.indexer.dictionary import HAS_ITEMS, LONGEST_CODE, code_key, hidden_key
 from numseek.indexer.document import Document
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
 from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
-from numseek.indexer.profile.entries import entries_of
+from numseek.indexer.profile.entries import entries_of, title_of
 from numseek.indexer.profile.subject import profile_of
 from numseek.indexer.reading.facts.context import Context, Place
 from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
@@ -26,8 +26,10 @@ from numseek.indexer.reading.text.places import headers_at
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.dates import date_quantities
 from numseek.indexer.records.hidden import without_hidden
+from numseek.indexer.records.items import item_numbers, item_words
 from numseek.indexer.records.meanings import is_ignored
 from numseek.indexer.records.names import Role, role_of, without_bookkeeping
+from numseek.indexer.records.packs import packing_of
 from numseek.indexer.records.principal import outranked
 from numseek.indexer.records.text_fields import LONGEST_SEARCHED_FIELD
 from numseek.indexer.records.values import leaves, value_key
@@ -46,13 +48,14 @@ class Fact(NamedTuple):
     """A quantity as it is stored: in its written unit, so that no conversion factor is baked into an index.
 
     `first` and `last` are the stated numbers, which differ only for a two-ended range. `open` is 1 for "at least",
-    -1 for "at most" and otherwise 0. For a quantity in a field, `passage` is IN_FIELD. `cell` is the position of its
-    details among the record's cells, or -1 if it has none.
+    -1 for "at most" and otherwise 0. `item` is as records/items.py numbers it. For a quantity in a field, `passage` is
+    IN_FIELD. `cell` is the position of its details among the record's cells, or -1 if it has none.
     """
 
     first: float
     last: float
     open: int
+    item: int
     label: Label
     passage: int
     cell: int
@@ -63,8 +66,8 @@ class Fact(NamedTuple):
 class Record(NamedTuple):
     """A stored document, with the details that only a hit needs.
 
-    A cell is a field and a quantity's text there, or two Nones, and then its entity, time, status and event. Nones at
-    the end are left out.
+    A cell is a field and a quantity's text there, or two Nones, and then its entity, time, status, event, item and
+    derivation. Nones at the end are left out.
     """
 
     id: str
@@ -133,25 +136,22 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     in_fields = field_quantities(shown, settings, text=document.text)
     found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(without_bookkeeping(shown), settings))]
     cells: dict[Cell, int] = {}
-    facts = [_fact(quantity, spans, cells) for quantity, _ in found]
-    quantities = [quantity for quantity, _ in found]
-    tags = tags_of(quantities)
-    for at in outranked(quantities) if in_fields else ():
-        tags[at] += (OUTRANKED,)
-    contexts = [context | dict.fromkeys(own, Place.TAG) for (_, context), own in zip(found, tags, strict=True)]
+    quantities, contexts, items = _completed(found, document.text, shown, searched, settings)
+    facts = [_fact(quantity, item, spans, cells) for quantity, item in zip(quantities, items, strict=True)]
 
     profile = profile_of(document, settings)
     origins = document.to_dict().get("origins")
     record = Record(document.id, document.text, document.fields, list(cells), origins, profile.subject, profile.period)
     entries = entries_of(document.text, searched, quantities, profile, settings)
+    entries.update([HAS_ITEMS] * any(items))
     return Analysis(record, spans, term_counts, facts, contexts, _field_keys(document, searched), entries)
 
 
 def stored_quantity(fact: Fact, record: Record) -> Quantity:
     """The quantity that a fact was made from."""
     cell = record.cells[fact.cell] if fact.cell >= 0 else ()
-    padded: tuple[Any, ...] = (*cell, *(None,) * (6 - len(cell)))
-    field, text, entity, time, status, event = padded
+    padded: tuple[Any, ...] = (*cell, *(None,) * (8 - len(cell)))
+    field, text, entity, time, status, event, item, derivation = padded
     kind, unit, attribute = fact.label
     return Quantity(
         low=None if fact.open < 0 else fact.first,
@@ -167,7 +167,38 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
         time=time,
         status=status,
         event=event,
+        item=item,
+        derivation=derivation,
     )
+
+
+def _completed(
+    found: list[tuple[Quantity, Context]],
+    text: str,
+    fields: Mapping[str, Any],
+    searched: list[tuple[str, Any]],
+    settings: Settings,
+) -> tuple[list[Quantity], list[Context], list[int]]:
+    """The quantities with those that follow from them, their contexts with their tags, and their items' numbers."""
+    if not found:
+        return [], [], []
+    quantities, contexts = [quantity for quantity, _ in found], [context for _, context in found]
+    title, _ = title_of(text, searched, settings)
+    packing = packing_of(quantities, text, title, settings)
+    quantities += [quantity for quantity, _ in packing.facts]
+    contexts += [contexts[source] for _, source in packing.facts]
+    tags = tags_of(quantities)
+    beaten = outranked(quantities) if any(quantity.field for quantity in quantities) else []
+    for at, tag in (*packing.tags, *((at, OUTRANKED) for at in beaten)):
+        tags[at] += (tag,)
+    items = [0] * len(quantities)
+    if any(quantity.item for quantity in quantities):
+        items, words = item_numbers(quantities, settings), item_words(quantities, fields, title)
+        contexts = [
+            context | dict.fromkeys(sorted(words.get(quantity.item or "", ())), Place.ITEM) if item else context
+            for quantity, context, item in zip(quantities, contexts, items, strict=True)
+        ]
+    return quantities, [own | dict.fromkeys(marks, Place.TAG) for own, marks in zip(contexts, tags, strict=True)], items
 
 
 def _field_keys(document: Document, searched: list[tuple[str, Any]]) -> set[int]:
@@ -190,14 +221,15 @@ def _with_headers(text: str, spans: list[Span]) -> list[str]:
     return passages
 
 
-def _fact(quantity: Quantity, spans: list[Span], cells: dict[Cell, int]) -> Fact:
+def _fact(quantity: Quantity, item: int, spans: list[Span], cells: dict[Cell, int]) -> Fact:
     stated = [end for end in (quantity.low, quantity.high) if end is not None]
     opening = (quantity.high is None) - (quantity.low is None)
     label = Label(quantity.kind, quantity.unit or "", quantity.event or quantity.attribute or "")
     passage = passage_at(spans, quantity.start) if quantity.field is None else IN_FIELD
     written = None if quantity.field is None else quantity.text
     details = [quantity.field, written, quantity.entity, quantity.time, quantity.status, quantity.event]
+    details += quantity.item, quantity.derivation
     while details and details[-1] is None:
         details.pop()
     cell = cells.setdefault(tuple(details), len(cells)) if details else -1
-    return Fact(min(stated), max(stated), opening, label, passage, cell, quantity.start, quantity.end)
+    return Fact(min(stated), max(stated), opening, item, label, passage, cell, quantity.start, quantity.end)

@@ -44,4 +44,5 @@ def quantity_of(text: str, mention: Mention) -> Quantity:
         time=mention.time,
         status=mention.status,
         event=mention.event,
+        item=mention.item,
     )

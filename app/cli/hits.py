@@ -157,7 +157,7 @@ def _with_circumstances(quantity: Quantity) -> str:
     stated = f"{source}: {quantity.text}" if source and source not in quantity.text.lower() else quantity.text
     stated = quantity.derivation or stated
     time = None if quantity.kind in DATE_KINDS else quantity.time
-    circumstances = ", ".join(filter(None, (quantity.item, quantity.entity, time, quantity.status)))
+    circumstances = ", ".join(filter(None, dict.fromkeys((quantity.item, quantity.entity, time, quantity.status))))
     return f"{stated} [{circumstances}]" if circumstances else stated
 
 

@@ -16,7 +16,7 @@ def candidates_of(analyses: Sequence[Analysis], labels: Sequence[Label], step: f
     """Relevance falls by `step` from each document to the next. Fact n has the NEKG vectors 2n and 2n + 1."""
     numbering = {label: number for number, label in enumerate(labels)}
     facts = [fact for analysis in analyses for fact in analysis.facts]
-    rows = [(*fact[:3], numbering[fact.label], *fact[4:], 2 * row, 2 * row + 1) for row, fact in enumerate(facts)]
+    rows = [(*fact[:4], numbering[fact.label], *fact[5:], 2 * row, 2 * row + 1) for row, fact in enumerate(facts)]
     spans = np.array([(number, *span) for analysis in analyses for number, span in enumerate(analysis.spans)], np.int32)
     positions = np.arange(len(analyses))
     passage_owners = positions.repeat([len(analysis.spans) for analysis in analyses])

@@ -46,7 +46,7 @@ def entries_of(
     strings = [(_field(name, settings), value) for name, value in values if isinstance(value, str)]
     short = [(field, _LINK.sub("", value)) for field, value in strings if len(value) <= LONGEST_SEARCHED_FIELD]
     searched = "\n".join([text, *(value for _, value in short)])
-    title, is_own = _title(text, strings)
+    title, is_own = title_of(text, values, settings)
     is_titled = is_own or not reads_as_sentence(title)
     naming = naming_of(title, is_sentence=not is_titled)
     labels = [value for field, value in short if _is_label(field, value)]
@@ -97,8 +97,9 @@ def _is_label(field: _Field, value: str) -> bool:
     return field.part is not Part.PROSE and len(value) <= _LONGEST_LABEL and not is_shelf
 
 
-def _title(text: str, strings: list[tuple[_Field, str]]) -> tuple[str, bool]:
-    """The line of the text that a title's field gave, or such a field, or else the text's opening."""
+def title_of(text: str, values: Leaves, settings: Settings) -> tuple[str, bool]:
+    """The line of the text that a title's field gave, or such a field, or else the text's opening; and if a field's."""
+    strings = [(_field(name, settings), value) for name, value in values if isinstance(value, str)]
     titles = [value.strip() for field, value in strings if field.part is Part.TITLE and " " in value.strip()]
     titles += [value.strip() for field, value in strings if field.part is Part.TITLE and len(value) > len("yes")]
     opening = _OPENING.match(text)

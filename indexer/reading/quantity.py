@@ -29,6 +29,7 @@ class Mention:
         change: "increase" or "decrease" if it is the size of one, or "previous" if one began there.
         event: For a date, what happened then: "built".
         headers: Its table's, if it is a cell.
+        item: The name of its row or column, in a table that lists things with several measures each.
         heading: The headings that it stands under, outermost first.
         later_rules: The names of the rules that bounded it or told something of it.
         context: The stems of the words around it, each with its place (see facts/context.py).
@@ -51,6 +52,7 @@ class Mention:
     status: Status | None = None
     event: str | None = None
     headers: Headers | None = None
+    item: str | None = None
     heading: tuple[str, ...] = ()
     later_rules: tuple[str, ...] = ()
     context: dict[str, int] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """The stages of the reader, in order. Each annotates what the one before made."""
 
+from numseek.indexer.reading.facts.bases import read_bases
 from numseek.indexer.reading.facts.binding import bind
 from numseek.indexer.reading.facts.cells import read_cells
 from numseek.indexer.reading.facts.circumstances import read_circumstances
@@ -23,6 +24,7 @@ def facts(reading: Reading, contexts: bool) -> list[Mention]:
     apply_bounds(reading, mentions)
     bind(reading, mentions)
     mentions = read_cells(reading, mentions)
+    mentions = read_bases(reading, mentions)
     read_circumstances(reading, mentions, phrases)
     if contexts and mentions:
         read_contexts(reading, mentions)

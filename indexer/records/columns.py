@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from numseek.indexer.extraction import extract, quantity_of
@@ -13,7 +13,9 @@ from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.reading import About
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
+from numseek.indexer.records.dates import event_of_field
 from numseek.indexer.records.headers import Header, read_header, shares_symbol, unit_named
+from numseek.indexer.records.items import named_item
 from numseek.indexer.records.meanings import IGNORE, TEXT_MEANINGS, meaning_of
 from numseek.indexer.records.names import (
     REMEMBERED_NAMES,
@@ -32,6 +34,7 @@ from numseek.indexer.sources.numerals import narrowed, read_numeral, without_min
 
 _LONGEST_READ = 1000  # characters of a string field
 _LONGEST_LIST = 32  # A longer list of numbers is a series or a vector, not a property.
+_MOST_VARIANTS = 2048
 _CELL_WORDS = 5
 _BEST_FUEL_ECONOMY = 150  # A smaller "mileage" may be miles per gallon.
 _YEARS = range(1000, 2201)
@@ -43,6 +46,7 @@ _NOT_AMOUNTS = re.compile(
     re.VERBOSE,
 )
 _ASIDE = re.compile(r"@|±|\bat\b")
+_MULTIPACK = re.compile(r"\d+ ?[x×] ?[\d.,]+ ?[a-z. ]+|[\d.,]+ ?[a-z. ]+[x×] ?\d+", re.IGNORECASE)
 _NUMERAL = re.compile(r"\d(?:[\d.,' ]*\d)?")
 _MAY_NAME_PERIOD = re.compile(
     r"(?<!\d)(?:19|20)\d\d(?!\d)|(?:\b[qh]|fy) ?\d|\d[qh]|quarter|half|[a-z][-' ]\d\d\b", re.I
@@ -67,7 +71,11 @@ def field_quantities(fields: Mapping[str, Any], settings: Settings, text: str = 
     found = _with_miles(cell_quantities(fields, settings, text), settings)
     chosen = {each.field for each in found if meaning_of(each.field or "", settings)} if settings.fields else set()
     has_price_field = any(name in fields and not meaning_of(name, settings) for name in ("price", "Price"))
-    return with_total_time(with_selling_price(with_money_ranges(found), chosen, has_price_field=has_price_field))
+    by_item: dict[str | None, list[Quantity]] = {}
+    for each in found:
+        by_item.setdefault(each.item, []).append(each)
+    priced = partial(with_selling_price, chosen=chosen, has_price_field=has_price_field)
+    return with_total_time([each for own in by_item.values() for each in priced(with_money_ranges(own))])
 
 
 def cell_quantities(fields: Mapping[str, Any], settings: Settings, text: str = "") -> list[Quantity]:
@@ -93,9 +101,9 @@ class _Walk:
         self._settings, self._text = settings, text
 
     def quantities(
-        self, fields: Mapping[str, Any], prefix: str, parent: str, outer: Siblings | None
+        self, fields: Mapping[str, Any], prefix: str, parent: str, outer: Siblings | None, path: str = ""
     ) -> Iterator[Quantity]:
-        """`parent` is the nearest name around these fields that says something."""
+        """`parent` is the nearest name around these fields that says something. `path` is `prefix` with positions."""
         siblings = Siblings(fields, self._settings, outer)
         for name, value in fields.items():
             meaning = meaning_of(prefix + name, self._settings)
@@ -104,12 +112,14 @@ class _Walk:
             label = meaning or siblings.label(name)
             role = Role.OTHER if meaning and meaning not in TEXT_MEANINGS else role_of(label)
             items = value if isinstance(value, list) else [value]
-            if role is Role.CODE or len(items) > _LONGEST_LIST:
+            if role is Role.CODE or (len(items) > _LONGEST_LIST and not _is_priced_list(items)):
                 continue
-            for item in items:
+            for place, item in enumerate(items):
                 if isinstance(item, dict):
                     around = parent if parent and is_contentless(label) else label
-                    yield from self.quantities(item, f"{prefix}{name}.", around, siblings)
+                    own = f"{path}{name}[{place}]" if items is value else path + name
+                    inner = self.quantities(item, f"{prefix}{name}.", around, siblings, f"{own}.")
+                    yield from named_item(list(inner), item, own, around) if items is value else inner
                 elif self._is_read(item, role):
                     header, time = _nested_header(parent, label, self._settings)
                     if meaning:
@@ -154,6 +164,8 @@ class _Walk:
         standing = [mention for mention in mentions[: len(own)] if "struck out" not in mention.later_rules]
         if role is Role.OTHER and len(standing) <= 1 and cell.count(" ") < _CELL_WORDS:
             return [*(self._under_header(each, column) for each in own), *found[len(own) :]]
+        if role is Role.OTHER and len(found) == 2 and _MULTIPACK.fullmatch(cell):
+            return [each if each.kind == "count" else self._under_header(each, column) for each in found]
         return found
 
     def _numeral(self, cell: str) -> float | None:
@@ -190,6 +202,14 @@ class _Walk:
     def _has_magnitude(self, quantity: Quantity) -> bool:
         written = {self._numeral(numeral) for numeral in _NUMERAL.findall(narrowed(quantity.text))}
         return abs(quantity.high if quantity.low is None and quantity.high else quantity.low or 0) not in written
+
+
+def _is_priced_list(items: list[Any]) -> bool:
+    """Whether a long list is of a product's variants."""
+    names = items[0] if isinstance(items[0], dict) and len(items) <= _MOST_VARIANTS else ()
+    return any(not listed("price").isdisjoint(name_words(name)) for name in names) and not any(
+        not listed("date").isdisjoint(name_words(name)) for name in names
+    )
 
 
 @lru_cache(maxsize=REMEMBERED_NAMES)
@@ -253,9 +273,9 @@ def _per(quantity: Quantity, period: str, settings: Settings) -> Quantity:
 
 def _number(value: float, text: str, column: _Column) -> Quantity:
     field, header, time = column
-    attribute, unit, kind = header.attribute, header.unit, header.kind
+    attribute, unit, kind, event = header.attribute, header.unit, header.kind, None
     if header.may_be_year and value == int(value) and int(value) in _YEARS:
-        attribute, unit, kind, time = "year", None, "year", None
+        attribute, unit, kind, time, event = "year", None, "year", None, event_of_field(attribute or "")
     value = _scaled(value, header.scale)
     return Quantity(
         low=value,
@@ -268,6 +288,7 @@ def _number(value: float, text: str, column: _Column) -> Quantity:
         end=len(text),
         field=field,
         time=time,
+        event=event,
     )
 
 

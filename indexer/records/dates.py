@@ -1,7 +1,8 @@
 """A record's date fields as quantities."""
 
+import re
 from collections.abc import Iterator, Mapping
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from numseek.indexer.reading.quantities.period import Period
 from numseek.indexer.reading.quantities.period_phrases import find_phrases
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.records.headers import read_header
 from numseek.indexer.records.meanings import is_ignored, meaning_of
 from numseek.indexer.records.names import Role, name_words, role_of
 from numseek.indexer.records.values import leaves
@@ -18,6 +20,9 @@ from numseek.indexer.settings import Settings
 _DATE_WORDS = wordlists.words("time.txt", "date fields")
 _EVENTS = wordlists.words("time.txt", "milestones") | wordlists.words("time.txt", "events")
 _CLOCK_WORDS = wordlists.words("time.txt", "beside a date")
+# Seconds since 1970, from 1973 to 2033, or thousandths or less of them. A later one may be an hour: 2024011512.
+_TIMESTAMP = re.compile(r"((?:1\d|[1-9])\d{8})(?:\d{3}){0,3}(?:\.\d+)?")
+_DECIMAL = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")
 _LONGEST = 48  # characters
 _MOST = 32  # A field with more dates is a series, not a property.
 
@@ -30,7 +35,7 @@ def date_quantities(fields: Mapping[str, Any], settings: Settings) -> list[Quant
     """
     found: dict[str, list[Quantity]] = {}
     for name, value in leaves(fields):
-        if isinstance(value, str | int | date) and not is_ignored(name, settings):
+        if isinstance(value, str | int | float | date) and not is_ignored(name, settings):
             text = value.isoformat() if isinstance(value, date) else str(value)
             if len(text) <= _LONGEST:
                 found.setdefault(name, []).extend(_dates(name, text, settings))
@@ -50,9 +55,11 @@ def event_of_field(name: str) -> str | None:
 def _dates(name: str, text: str, settings: Settings) -> Iterator[Quantity]:
     label = meaning_of(name, settings) or name
     is_dated, is_code = _field(label)
-    if (is_code and not is_dated) or (text.isdecimal() and not (is_dated and is_code)):
+    if is_dated and (stamp := _TIMESTAMP.fullmatch(text)) and read_header(label, settings).kind == "count":
+        read = _period(datetime.fromtimestamp(int(stamp[1]), UTC).date().isoformat(), settings)
+    elif (is_code and not is_dated) or (text.isdecimal() and not (is_dated and is_code)) or _DECIMAL.fullmatch(text):
         return
-    if text.isdecimal() and len(text) == len("YYYYMMDD"):
+    elif text.isdecimal() and len(text) == len("YYYYMMDD"):
         read = _period(f"{text[:4]}-{text[4:6]}-{text[6:]}", settings)
     else:
         read = _period(text, settings)

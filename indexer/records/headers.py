@@ -20,6 +20,7 @@ _CURRENCY = re.compile(rf"[$€£¥₹]|\b{any_of(listed('currencies'))}\b", re.
 _BRACKETS = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 # Two lower-case letters before the hump, so that "kWh" and "mAh" stay whole. "sellingprice" is two words.
 _HUMP = re.compile(r"(?<=[a-z]{2}|In)(?=[A-Z])|(?<=[a-z]{3})(?=price\b)|(?<=[a-z]{3})(?=[%$€£¥₹°])", re.ASCII)
+_BASIS = re.compile(r"[ (/]+(?:per ?)?100 ?(g|ml)\)?$", re.IGNORECASE)
 _SPELLINGS = meanings("unit spellings")
 _NEEDS_MEASURE = meanings("units that need a measure")
 _SHARED_SYMBOLS = ("$", "¥", "kr")
@@ -42,6 +43,11 @@ class Header(NamedTuple):
 def read_header(name: str, settings: Settings) -> Header:
     """Read a header such as `weight_kg`, `Weight (kg)`, `priceUSD` or `Revenue ($M)`."""
     text = _HUMP.sub(" ", unicodedata.normalize("NFKC", name[:_LONGEST_HEADER])).replace("_", " ")
+    if (basis := _BASIS.search(text)) and not _CURRENCY.search(text) and not _is_money(name_words(text)):
+        rest = read_header(text[: basis.start()], settings)
+        if rest.attribute and (rest.unit is None or rest.kind in ("mass", "energy")) and " / " not in (rest.unit or ""):
+            per = f"{rest.unit or 'gram'} / 100 {'gram' if basis[1].lower() == 'g' else 'milliliter'}"
+            return rest._replace(unit=per, kind=resolve(per, settings).kind)
     text, scale = _take_magnitude(_RUN_TOGETHER.sub(r"\1 \2", text))
     label, unit = _take_unit(text, settings)
     words = name_words(label)
@@ -158,7 +164,7 @@ def _take_unit(text: str, settings: Settings) -> tuple[str, str | None]:
     ]
     for start, end in spans:
         before, after = tokens[:start], tokens[end:]
-        if before and before[-1].lower() == "per":
+        if "per" in " ".join(before[-2:]).lower().split() and _is_per(before):
             continue
         if unit := _unit_of_tokens(tokens[start:end], before, after, settings):
             if before and before[-1].lower() == "in":
@@ -167,6 +173,11 @@ def _take_unit(text: str, settings: Settings) -> tuple[str, str | None]:
                 after.pop(0)
             return " ".join(before + after), unit
     return text, None
+
+
+def _is_per(before: list[str]) -> bool:
+    """Whether the next word ends a basis: "per square foot", "per 100 g"."""
+    return before[-1].lower() in ("per", "square", "sq", "cubic", "fl", "fluid") or before[-1].isdecimal()
 
 
 def _takes_short_unit(label: str, kind: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from numseek.indexer.reading.facts.tags import is_unit_price
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.headers import names_of
@@ -49,7 +50,8 @@ def outranked(quantities: Sequence[Quantity]) -> list[int]:
 def _is_another_sum(quantity: Quantity) -> bool:
     """Whether a column's name already tells it from a price, as "deposit" does and "cost per item" does not."""
     words = (quantity.attribute or "").split()
-    return quantity.kind == "money" and bool(quantity.field) and listed("like a price").isdisjoint(words)
+    is_named = quantity.kind == "money" and bool(quantity.field) and listed("like a price").isdisjoint(words)
+    return is_named or is_unit_price(quantity) or (quantity.kind == "money" and "per" in words and "item" not in words)
 
 
 def _is_total_time(quantity: Quantity) -> bool:

@@ -1,5 +1,6 @@
 """What a record's fields say of each other: a number's unit, its period and its name."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from numseek.indexer.settings import Settings
 
 _LONGEST_LABEL = 80
 _MOST_PERIOD_FIELDS = 4
+_VALUE_ENDING = re.compile(r"(?:value|val|amount|amt|qty|quantity|number|num|size)$")
 
 
 class _Layout(NamedTuple):
@@ -41,9 +43,10 @@ class Siblings:
         if header.unit is not None:
             return header
         for spelling in self._texts(_unit_keys(name, header.kind == "money")):
-            unit = unit_named(spelling, self._settings)
+            unit = unit_named(spelling, self._settings) or unit_named(" ".join(name_words(spelling)), self._settings)
             if unit and header.kind in ("count", kind := resolve(unit, self._settings).kind):
-                return header._replace(unit=unit, kind=kind)
+                attribute = (header.attribute or "").removesuffix(" value") or None
+                return header._replace(attribute=attribute, unit=unit, kind=kind)
         return self._outer.completed("price", header) if self._outer and header.kind == "money" else header
 
     def period(self, name: str, attribute: str) -> str | None:
@@ -74,8 +77,8 @@ def _unit_keys(name: str, is_money: bool) -> list[str]:
     """The fields that may hold this one's unit."""
     key = field_key(name)
     keys = [key + ending for ending in (*meanings("unit field"), "currency")]
-    if key.endswith("value"):
-        keys.append(key.removesuffix("value") + "unit")
+    if (stem := _VALUE_ENDING.sub("", key)) != key:
+        keys += [stem + ending for ending in (*meanings("unit field"), "currency")]
     if is_contentless(name) or key in ("quantity", "qty"):
         keys += meanings("unit field")
     return [*keys, *meanings("currency field")] if is_money or is_contentless(name) else keys

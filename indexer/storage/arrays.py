@@ -16,8 +16,8 @@ Array = NDArray[Any]
 
 # See analysis.Fact. The vectors are rows of the segment's NEKG file.
 FACT = np.dtype(
-    [("first", "<f8"), ("last", "<f8")]
-    + [(name, "<i4") for name in ("open", "label", "passage", "cell", "start", "end", "first_vector", "last_vector")]
+    [("first", "<f8"), ("last", "<f8"), ("open", "<i2"), ("item", "<u2")]
+    + [(name, "<i4") for name in ("label", "passage", "cell", "start", "end", "first_vector", "last_vector")]
 )
 
 # See records.values.FieldValue. The name is the key that a value is filed under.

@@ -84,7 +84,7 @@ class Draft(Contents):
         self.live = np.ones(len(analyses), bool)
         numbering: dict[Label, int] = {}
         facts = [
-            (*fact[:3], numbering.setdefault(fact.label, len(numbering)), *fact[4:], 0, 0)
+            (*fact[:4], numbering.setdefault(fact.label, len(numbering)), *fact[5:], 0, 0)
             for analysis in analyses
             for fact in analysis.facts
         ]

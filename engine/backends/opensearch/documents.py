@@ -101,7 +101,7 @@ def to_source(analysis: Analysis, vectors: Vectors) -> Json:
     scales = (np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-30) / 127).astype("<f4")
     packed = {
         "spans": np.array(analysis.spans, "<i4"),
-        "facts": np.array([(*fact[:3], label_name(fact.label)[1], *fact[4:]) for fact in facts], STORED_FACT),
+        "facts": np.array([(*fact[:4], label_name(fact.label)[1], *fact[5:]) for fact in facts], STORED_FACT),
         "postings": np.array(sorted(postings), POSTING),
         "codes": np.hstack([scales.view(np.int8), np.rint(vectors / scales).astype(np.int8)]),
         "vectors": vectors.astype("<f4"),

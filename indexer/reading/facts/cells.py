@@ -15,7 +15,7 @@ from numseek.indexer.reading.facts.table_scale import table_scales
 from numseek.indexer.reading.quantities.reading import Reading, scaled
 from numseek.indexer.reading.quantity import Headers, Mention
 from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, table_words
-from numseek.indexer.reading.text.shapes import is_nothing, is_value, is_year, names_scale
+from numseek.indexer.reading.text.shapes import is_nothing, is_value, is_year, names_period, names_scale
 from numseek.indexer.reading.text.tables import Row, Table
 
 _SUMS, _FLAGS = table_words("sums"), table_words("flags")
@@ -83,6 +83,7 @@ class _TableReader:
             for at, cell in enumerate(row.cells):
                 if at not in self.roles.names and cell in self.found:
                     read += self._cell(row, label, at, signs[at])
+        _name_items(read, by_row=self.roles.by_row)
         left = (*self.outside, *(mention for mentions in self.found.values() for mention in mentions))
         read += (one for one in left if one.unit or not _FOOTNOTE.match(self.reading.text, one.start - 1))
         return sorted(read, key=_START)
@@ -198,6 +199,19 @@ class _TableReader:
         unit = with_period(unit, place.measure, self.reading.settings)
         mention.unit, mention.kind = unit, self.reading.resolve(unit).kind
         mention.low, mention.high = (None if end is None else scaled(end, power) for end in (mention.low, mention.high))
+
+
+def _name_items(mentions: list[Mention], *, by_row: bool) -> None:
+    """Rows, or else columns, are things if each has measures of several kinds. Those of accounts are all sums."""
+    things: dict[str, list[Mention]] = {}
+    for mention in mentions:
+        if mention.headers and (name := mention.headers.column if by_row else mention.headers.row):
+            things.setdefault(name, []).append(mention)
+    kinds = [{one.kind for one in own if one.unit} - {"percent"} for own in things.values()]
+    if len(things) > 1 and 2 * sum(len(own) > 1 for own in kinds) > len(things):
+        for name, own in things.items():
+            for mention in own if not (by_row and names_period(name)) else ():
+                mention.item = name
 
 
 def _is_stated_in_header(mention: Mention, cell: Cell) -> bool:

@@ -34,6 +34,7 @@ class Place(IntEnum):
     ENTITY = 10
     OTHER_ENTITY = 11  # in the name of a neighbouring number's owner, and not of its own
     TAG = 12  # no word, but a mark of its time or status
+    ITEM = 13  # it tells the number's item from the others of its list
 
 
 _BESIDE = (Place.JUST_BEFORE, Place.JUST_AFTER)

@@ -11,6 +11,9 @@ OWNED = "entity:"
 SUPERSEDED = "superseded:"  # the document gives the same measure for a later year
 LATER, MINOR = "later:", "minor:"
 OUTRANKED = "outranked:"  # a column of the record gives its selling price, or its total time
+BESIDE_A_SUM = "rate:"  # a price per unit, where the document also has a plain one
+CONTENTS = "contents:"  # how much a listing sells
+IMPLIED_TOTAL = "implied:"  # the product of a count and a size that are only stated side by side
 TWIN = "twin:"  # a side that is as long as another of the same size, as in 18 x 18
 
 KINDS_WITH_A_PRINCIPAL = ("money", "duration")
@@ -32,6 +35,12 @@ def status_tag(status: str) -> str:
 def time_tag(facet: str, value: str = "") -> str:
     """The mark of a year, quarter, month or day, or without `value`, of stating any."""
     return f"{facet}:{value}"
+
+
+def is_unit_price(quantity: Quantity) -> bool:
+    """Whether a sum is per some measure of a thing, such as its weight."""
+    _, _, per = (quantity.unit or "").partition(" / ")
+    return bool(per) and quantity.kind == "money" and resolve(per).kind not in ("duration", "count")
 
 
 def tags_of(quantities: Sequence[Quantity]) -> list[tuple[str, ...]]:
@@ -72,7 +81,10 @@ def _lesser(quantities: Sequence[Quantity]) -> Iterator[tuple[str, list[int]]]:
     """The sums and durations of a short text that are not its first, and those that are small beside its largest."""
     for kind in KINDS_WITH_A_PRINCIPAL:
         # A column's value comes before any that the text mentions.
-        plain = [at for at, quantity in enumerate(quantities) if quantity.kind == kind and quantity.status is None]
+        plain = [at for at, each in enumerate(quantities) if each.kind == kind and not (each.status or each.item)]
+        if 0 < len(rates := [at for at in plain if is_unit_price(quantities[at])]) < len(plain):
+            yield BESIDE_A_SUM, rates
+            plain = sorted(set(plain).difference(rates))
         plain.sort(key=lambda at: quantities[at].field is None)
         if 1 < len(plain) <= _MOST_RIVALS:
             sizes = [

@@ -5,6 +5,8 @@ from numseek.indexer.reading.caches import word_cache
 
 SHORT_NOUNS = wordlists.pairs("nouns.txt", "short")
 COMMON_NOUNS = wordlists.words("nouns.txt", "common")
+PACK = "pack"
+PACK_NOUNS = (PACK, "count", "piece")  # one measure
 _IRREGULAR = wordlists.pairs("nouns.txt", "irregular")
 _NOT_PLURAL = wordlists.words("nouns.txt", "not plural")
 

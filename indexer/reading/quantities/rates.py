@@ -4,7 +4,7 @@ from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
 from numseek.indexer.reading.quantities.scientific import inverse_unit
-from numseek.indexer.reading.quantities.units import FIELDS_OF_VIEW
+from numseek.indexer.reading.quantities.units import FIELDS_OF_VIEW, multiple_at
 
 _FUNCTION, _RATE_NOUNS, _PERIOD_ADVERBS = map(cues, ("function", "rate nouns", "period adverbs"))
 _BEFORE_PERIOD, _SUBSTANCES = map(cues, ("before a period", "substances"))
@@ -24,6 +24,8 @@ _DOLLAR_COUNTRIES = cues("dollar countries")
 _JOINED_RATE_WORDS = cues("joined rate words")
 _LOOKING_BACK = cues("looking back")
 _PERIODS_OF_ANYTHING = cues("periods of anything")
+_SERVINGS = ("serving", "portion", "serve")
+KINDS_WITH_A_BASIS = ("money", "mass", "energy")
 
 
 def rate(reading: Reading, amount: Amount) -> None:
@@ -47,6 +49,13 @@ def rate(reading: Reading, amount: Amount) -> None:
         elif raw[after : after + 3] == ["/", "1.73", "m"]:
             after += 3 + (raw[after + 3] in ("2", "²"))  # the standard body area that kidney function is stated for
         reading.set_unit(amount, f"{numerator} / {per}", after, "rate")
+
+
+def basis_at(reading: Reading, at: int) -> tuple[str, int] | None:
+    """The serving or the set amount that follows a "per", and the position after it."""
+    if reading.lower[at + 1] in _SERVINGS:
+        return "serving", at + 2
+    return multiple_at(reading, at + 1, reading.lexicon)
 
 
 def _unnamed_numerator(reading: Reading, amount: Amount, per: str) -> str:
@@ -85,6 +94,12 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
         return "hectokilometer", at + 3
     if mark in ("/", "per") and lower[at + 1 : at + 3] == ["10", "hpf"]:
         return "10 hpf", at + 3
+    if mark in ("/", "per") and amount.kind in KINDS_WITH_A_BASIS and " / " not in (amount.unit or ""):
+        # "500g/1kg" offers two sizes.
+        if (basis := basis_at(reading, at)) and (mark == "per" or basis[0].startswith(("100 ", "serving"))):
+            return basis
+        if is_money and mark == "per" and (pieces := lower[at + 1].replace(",", "")) in ("10", "50", "100", "1000"):
+            return f"{pieces} count", at + 2
     if mark not in _PER:
         return None
     if mark == "/" and amount.unit and (product := _product(reading, at + 1)):

@@ -11,7 +11,7 @@ from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.caches import text_cache
 from numseek.indexer.reading.conventions import DEFAULT_CONVENTIONS, Conventions
 from numseek.indexer.reading.quantities.nouns import canonical_noun
-from numseek.indexer.reading.quantities.spellings import lexicon_for
+from numseek.indexer.reading.quantities.spellings import Lexicon, lexicon_for
 from numseek.indexer.reading.quantities.table import LISTED, ROWS, SI_PREFIXES
 from numseek.indexer.reading.text.tokens import Tokens
 
@@ -64,7 +64,9 @@ _QUOTIENTS = {
     ("force", "area"): "pressure",
     ("mass", "duration"): "mass per time",
 }
+_KINDS_OF_BASIS = ("mass", "volume", "length", "area", "data size")
 FIELDS_OF_VIEW = ("hpf", "10 hpf", "lpf")  # a microscope's, at high and at low power
+_MULTIPLE = re.compile(r"([1-9]\d{0,8}) ([a-z_]+(?: \*\* [23])?)")  # a basis, such as "100 gram"
 _DAY = 86_400
 _DEFINITION = re.compile(r"\s*(\d[\d,]*\.?\d*(?:[eE][-+]?\d+)?|\.\d+)?\s*(.*?)\s*", re.DOTALL)
 _LONGEST_NAME = 200
@@ -88,6 +90,10 @@ def resolve(unit: str | None, settings: Conventions = DEFAULT_CONVENTIONS) -> Un
     if " / " in name:
         above, _, below = name.rpartition(" / ")
         return _quotient(resolve(above, settings), resolve(below, settings))
+    if (multiple := _MULTIPLE.fullmatch(name)) and name not in FIELDS_OF_VIEW:
+        base = resolve(multiple[2], settings)
+        symbol = f"{multiple[1]} {base.symbol}".removesuffix(" count")
+        return _plain(name, base.kind, base.factor * int(multiple[1]), base.system, symbol)
     side, _, power = name.partition(" ** ")
     if power in ("2", "3") and (base := resolve(side, settings)).kind == "length":
         kind, mark = ("area", "²") if power == "2" else ("volume", "³")
@@ -111,13 +117,24 @@ def read_unit(text: str, settings: Conventions = DEFAULT_CONVENTIONS) -> str | N
         return None
     name, at = found
     while tokens.lower[at] in ("/", "per"):
-        below = lexicon.unit(tokens, at + 1, any_case=True)
+        below = multiple_at(tokens, at + 1, lexicon) or lexicon.unit(tokens, at + 1, any_case=True)
         noun = tokens.lower[at + 1]
         if not below and not noun.isalpha():
             return None
         per, at = below or ("year" if noun == "annum" else canonical_noun(noun), at + 2)
         name = f"{name} / {per}"
     return name if at == tokens.count else None
+
+
+def multiple_at(tokens: Tokens, at: int, lexicon: Lexicon) -> tuple[str, int] | None:
+    """The basis "100 gram" for the tokens of "100 g", and the position after them."""
+    number = tokens.raw[at].replace(",", "")
+    if not (number.isascii() and number.isdecimal() and 0 < int(number[:10]) < 1e9):
+        return None
+    unit = lexicon.unit(tokens, at + 1, any_case=True)
+    if not unit or " / " in unit[0] or resolve(unit[0]).kind not in _KINDS_OF_BASIS:
+        return None
+    return unit if int(number) == 1 else (f"{int(number)} {unit[0]}", unit[1])
 
 
 def own_unit(name: str, settings: Conventions, seen: tuple[str, ...] = ()) -> Unit:
@@ -170,6 +187,7 @@ def _quotient(above: Unit, below: Unit) -> Unit:
     name, symbol = f"{above.name} / {below.name}", f"{above.symbol}/{below.symbol}"
     if name in ROWS:
         return resolve(name)
+    is_multiple = (below.name or "")[:1].isdecimal() and below.name not in FIELDS_OF_VIEW
     if above.kind == "count" and not above.per and below.kind == "volume" and below.system == "metric":
         # Laboratories name what they count or leave it out, so cells/mm³ and 10^9/L are one kind.
         return _plain(name, "count per volume", above.factor / below.factor, "", symbol)
@@ -179,8 +197,8 @@ def _quotient(above: Unit, below: Unit) -> Unit:
         # Of two denominators, as in "$20/user/month", the period is the one that converts.
         per = above.per if above.per and below.kind != "duration" else below.name
         return replace(above, name=name, symbol=symbol, per=per)
-    if below.kind == "count":
-        # "20 kg per person" is still a mass.
+    if below.kind == "count" or is_multiple:
+        # "20 kg per person" and "5 g per 100 g" are still masses.
         return replace(above, name=name, symbol=symbol, per=below.name, numerator=above.name)
     over = "time" if below.kind == "duration" else below.kind
     kind = _QUOTIENTS.get((above.kind, below.kind), f"{above.kind} per {over}")

@@ -1,0 +1,123 @@
+"""The items of a list: which of a document's values belong together, and what each is called."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from numseek.indexer.reading.facts.context import stems_of
+from numseek.indexer.reading.quantities.units import resolve
+from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.records.names import Role, field_key, is_contentless, listed, name_words, role_of
+from numseek.indexer.records.prices import is_selling_price
+from numseek.indexer.settings import Settings
+
+# An item's number is its list's, over this many bits of its place there. 0 is the document itself.
+PLACE_BITS = 11
+_MOST_PLACES, _MOST_LISTS = 1 << PLACE_BITS, (1 << 16 - PLACE_BITS) - 1
+_LONGEST_NAME = 60
+_LONGEST_GAP = 200  # characters between the rows of one table
+_STEP = re.compile(r"(.+?)\[(\d+)\]\.?")
+
+
+def named_item(quantities: list[Quantity], item: Mapping[str, Any], path: str, list_name: str) -> list[Quantity]:
+    """An item's quantities. One that says only how much there is takes the item's name: "wool", 80%."""
+    name = _name(item)
+    named = []
+    for each in quantities:
+        attribute = each.attribute or ""
+        if each.item is None and name and (attribute == " ".join(name_words(list_name)) or _is_amount(attribute)):
+            each = each if is_selling_price(each) else replace(each, attribute=name)
+        named.append(replace(each, item=each.item or path))
+    return named
+
+
+def item_numbers(quantities: Sequence[Quantity], settings: Settings) -> list[int]:
+    """For each quantity, the number of the item on which several conditions must then hold together.
+
+    That is so for the variants of a product, but not for its ingredients. A value outside a list that repeats one
+    item's, as a "from" price does, is that item's.
+    """
+    numbers = [0] * len(quantities)
+    lists = [items for items in _lists(quantities).values() if _are_alternatives(items, quantities)]
+    for list_number, items in enumerate(lists[:_MOST_LISTS], 1):
+        for place, members in zip(range(_MOST_PLACES), items.values(), strict=False):
+            for at in members:
+                numbers[at] = list_number << PLACE_BITS | place
+    if lists:
+        sizes = [(each.kind, _size(each, settings)) for each in quantities]
+        owners = {size: number for size, number in reversed(list(zip(sizes, numbers, strict=True))) if number}
+        varying = {kind for kind, _ in owners if sum(other == kind for other, _ in owners) > 1} - {"count"}
+        for at, size in enumerate(sizes):
+            if not numbers[at] and size[0] in varying:
+                numbers[at] = owners.get(size, 0)
+    return numbers
+
+
+def item_words(quantities: Sequence[Quantity], fields: Mapping[str, Any], title: str) -> dict[str, set[str]]:
+    """For each item, the stems that tell it from the others of its list: the "red" of a variant."""
+    told: dict[str, set[str]] = {}
+    for items in _lists(quantities).values():
+        own = {
+            path: set(stems_of(" ".join(_labels(fields, path)) if quantities[members[0]].field else path))
+            for path, members in items.items()
+        }
+        shared = set.intersection(*own.values()).union(stems_of(title))
+        told |= {path: stems - shared for path, stems in own.items()}
+    return told
+
+
+def _lists(quantities: Sequence[Quantity]) -> dict[str, dict[str, list[int]]]:
+    """The positions of each item's quantities, by list. A list within an item is apart only if it has the prices."""
+    lists: dict[str, dict[str, list[int]]] = {}
+    priced = {each.item for each in quantities if each.item and each.kind == "money"}
+    table, end = "", -_LONGEST_GAP
+    for at, each in enumerate(quantities):
+        if (path := each.item) is None:
+            continue
+        if each.field is None:
+            table, end = table if each.start - end < _LONGEST_GAP else str(each.start), each.end
+        elif path not in priced:
+            path = path[: path.index("]") + 1]
+        lists.setdefault(re.sub(r"\[\d+\]", "", path) if each.field else table, {}).setdefault(path, []).append(at)
+    return lists
+
+
+def _are_alternatives(items: dict[str, list[int]], quantities: Sequence[Quantity]) -> bool:
+    own = [[quantities[at] for at in members] for members in items.values()]
+    if len(own) < 2 or any(is_selling_price(each) for item in own for each in item):
+        return len(own) > 1
+    # The parts of one thing each have a label of their own.
+    labels = [{(each.kind, each.attribute) for each in item} for item in own]
+    return any(len(first & second) > 1 for first, second in zip(labels, labels[1:], strict=False))
+
+
+def _size(quantity: Quantity, settings: Settings) -> str:
+    return f"{(quantity.low or quantity.high or 0) * resolve(quantity.unit, settings).factor:.6g}"
+
+
+def _is_amount(attribute: str) -> bool:
+    return is_contentless(attribute) or attribute in listed("amount of an item")
+
+
+def _name(item: Mapping[str, Any]) -> str:
+    names = [name for name, value in item.items() if _is_label(name, value) and not any(map(str.isdigit, value))]
+    titles = [name for name in names if role_of(name) is Role.TITLE] or names
+    return " ".join(name_words(item[titles[0]])) if titles else ""
+
+
+def _is_label(name: str, value: object) -> bool:
+    if not isinstance(value, str) or len(value) > _LONGEST_NAME or role_of(name) in (Role.CODE, Role.PROSE):
+        return False
+    return not field_key(name).endswith((*listed("unit field"), *listed("currency field")))
+
+
+def _labels(fields: Mapping[str, Any], path: str) -> Iterator[str]:
+    """The short texts of the item at a path, and of the items around it."""
+    item: Any = fields
+    for name, place in _STEP.findall(path):
+        for step in [name] if name in item else name.split("."):
+            item = item.get(step, {}) if isinstance(item, Mapping) else {}
+        if not isinstance(item, list) or int(place) >= len(item) or not isinstance(item := item[int(place)], Mapping):
+            return
+        yield from (value for key, value in item.items() if _is_label(key, value))

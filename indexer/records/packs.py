@@ -1,0 +1,160 @@
+"""How much a listing sells: the count of its pack, the size of each piece, and their product."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from numseek.indexer.profile.nouns import noun_key
+from numseek.indexer.profile.things import naming_of
+from numseek.indexer.reading.facts.tags import CONTENTS, IMPLIED_TOTAL
+from numseek.indexer.reading.quantities.nouns import PACK, PACK_NOUNS, canonical_noun
+from numseek.indexer.reading.quantities.units import resolve
+from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.records.names import Role, listed, role_of
+from numseek.indexer.settings import Settings
+from numseek.indexer.terms import WORD
+
+_SIZES = ("mass", "volume", "data size")
+_TIMES = re.compile(r" ?[x×*] ?", re.IGNORECASE)
+_PACK_OF = re.compile(r"\b(?:(?:multi)?pack|set|box|case|bag|lot|carton|tray|bundle) of $", re.IGNORECASE)
+_LONGEST_LEAD = 16  # characters
+_MOST_PIECES = 100_000
+
+
+class Packing(NamedTuple):
+    """Facts that follow from others, each with its source's position, and tags by position. Theirs come last."""
+
+    facts: list[tuple[Quantity, int]]
+    tags: list[tuple[int, str]]
+
+
+def packing_of(quantities: Sequence[Quantity], text: str, title: str, settings: Settings) -> Packing:
+    """`title` is the document's, or else the opening of its text."""
+    return _Listing(quantities, text, title, settings).packing
+
+
+class _Listing:
+    def __init__(self, quantities: Sequence[Quantity], text: str, title: str, settings: Settings) -> None:
+        self._quantities, self._text, self._title, self._settings = quantities, text, title, settings
+        self._title_start = text.find(title, 0, 2 * len(title) + 200)
+        self.packing = Packing([], [])
+        sizes = [at for at, each in enumerate(quantities) if _is_size(each)]
+        counts = [at for at, each in enumerate(quantities) if each.kind == "count" and _is_pieces(each)]
+        products = list(self._products(sizes, counts)) if sizes and counts else []
+        for item in dict.fromkeys(quantities[at].item for at in (*counts, *sizes)):
+            own = [[at for at in each if quantities[at].item == item] for each in (sizes, counts)]
+            self._read(*own, [pair for pair in products if quantities[pair[0]].item == item])
+
+    def _read(self, sizes: list[int], counts: list[int], products: list[tuple[int, int]]) -> None:
+        """The pack of the document itself, or of one of its items."""
+        quantities = self._quantities
+        declared = [pair for pair in products if self._is_declared(pair[0])] or products * (len(products) == 1)
+        for pair in products:
+            self._add(self._total(*pair), pair[1], *[CONTENTS] * (pair in declared[:1]))
+        packs = [count for count, size in declared if quantities[size].kind != "data size"]
+        packs += [at for at in counts if self._is_declared(at) and self._is_pack(at) and at not in packs]
+        if packs:
+            self._count(packs[0])
+        sizes = [at for at in sizes if self._is_declared(at) and self._may_be_contents(at)]
+        if declared or not sizes or self._has_several_prices():
+            return
+        count = next((at for at in packs if quantities[at].unit != "piece"), None)
+        for kind in dict.fromkeys(quantities[at].kind for at in sizes):
+            size = max((at for at in sizes if quantities[at].kind == kind), key=self._rank)
+            if count is None or quantities[count].low == 1 or self._is_whole(size):
+                self.packing.tags.append((size, CONTENTS))
+            else:
+                self._add(self._total(count, size), size, CONTENTS, IMPLIED_TOTAL)
+
+    def _products(self, sizes: list[int], counts: list[int]) -> Iterator[tuple[int, int]]:
+        """The count and the size in "8 x 125 g" and in "330 ml x 24"."""
+        quantities, are_sizes, are_counts, taken = self._quantities, set(sizes), set(counts), -1
+        for left, right in pairwise(sorted((*sizes, *counts))):
+            first, second = quantities[left], quantities[right]
+            count, size = (left, right) if left in are_counts else (right, left)
+            if left == taken or count not in are_counts or size not in are_sizes or first.field != second.field:
+                continue
+            if first.field:  # a field's text is not at hand, but little else stands between a count and a size
+                is_product = quantities[count].unit is None and 0 < second.start - first.end <= len(" x ")
+            else:
+                is_product = bool(_TIMES.fullmatch(self._text, first.end, second.start))
+            if is_product and first.item == second.item:
+                taken = right
+                yield count, size
+
+    def _count(self, at: int) -> None:
+        """A pack's count answers for "pack", and for the thing that is packed: "pods, 100-count" has 100 pods."""
+        count = self._quantities[at]
+        things = naming_of(self._title).things
+        nouns = [canonical_noun(word) for word in WORD.findall(self._title.lower()) if noun_key(word) in things]
+        stated = {each.unit for each in self._quantities if each.item == count.item and each.low == count.low}
+        for noun in dict.fromkeys([PACK] * (count.unit not in PACK_NOUNS) + nouns):
+            if (noun == PACK or noun not in stated) and resolve(noun, self._settings).kind == "count":
+                self._add(replace(count, unit=noun, attribute=None), at, CONTENTS)
+        self.packing.tags.append((at, CONTENTS))
+
+    def _total(self, count: int, size: int) -> Quantity:
+        pieces, each = self._quantities[count], self._quantities[size]
+        total = float(f"{(pieces.low or 0) * (each.low or 0):.12g}")
+        sum_ = f"{pieces.low:,.0f} × {each.text} = {total:,.12g} {resolve(each.unit, self._settings).symbol}"
+        is_own = each.field and role_of(each.field) is Role.OTHER
+        attribute = each.attribute if is_own or each.kind == "data size" else None
+        return replace(each, low=total, high=total, attribute=attribute, derivation=sum_)
+
+    def _add(self, quantity: Quantity, source: int, *tags: str) -> None:
+        at = len(self._quantities) + len(self.packing.facts)
+        self.packing.facts.append((quantity, source))
+        self.packing.tags.extend((at, tag) for tag in tags)
+
+    def _is_declared(self, at: int) -> bool:
+        """Whether the seller gives it as the thing's own: in its title, a column or a row, and not in its prose."""
+        each = self._quantities[at]
+        if each.field is not None or each.item is not None:
+            return role_of((each.field or "").rpartition(".")[2]) is not Role.PROSE
+        return 0 <= self._title_start <= each.start < self._title_start + len(self._title)
+
+    def _is_pack(self, at: int) -> bool:
+        each = self._quantities[at]
+        if each.unit in PACK_NOUNS or each.unit in listed("pieces of a pack"):
+            return True
+        if each.field is None and _PACK_OF.search(self._text, max(each.start - _LONGEST_LEAD, 0), each.start):
+            return True
+        return each.unit is None and each.attribute in listed("pack columns")
+
+    def _may_be_contents(self, at: int) -> bool:
+        """A column may weigh anything, and so may the "25 g protein" of a title."""
+        each = self._quantities[at]
+        words = (each.attribute or "").split()
+        if each.field is None or role_of(each.field.rpartition(".")[2]) is Role.TITLE:
+            return listed("held in a food").isdisjoint(words)
+        return listed("contents").issuperset(words) and not (each.field or "").lower().endswith("grams")
+
+    def _is_whole(self, at: int) -> bool:
+        each = self._quantities[at]
+        words = (each.attribute or "").split()
+        return not listed("whole contents").isdisjoint(words) or (each.field is not None and words == ["weight"])
+
+    def _rank(self, at: int) -> tuple[bool, float]:
+        """A title's size comes before a column's, which may be the parcel's. Its largest is the thing's own."""
+        each = self._quantities[at]
+        return each.field is None, (each.low or 0) * resolve(each.unit, self._settings).factor
+
+    def _has_several_prices(self) -> bool:
+        """As in "250 g for $6, 1 kg for $18", where no one size is what is sold."""
+        sums = [at for at, each in enumerate(self._quantities) if each.kind == "money" and not each.status]
+        own = [self._quantities[at] for at in sums if self._is_declared(at)]
+        return sum(not (each.field or each.item or " / " in (each.unit or "")) for each in own) > 1
+
+
+def _is_point(quantity: Quantity) -> bool:
+    return quantity.low == quantity.high and (quantity.low or 0) > 0 and quantity.status is None
+
+
+def _is_size(quantity: Quantity) -> bool:
+    return quantity.kind in _SIZES and _is_point(quantity) and " / " not in (quantity.unit or "")
+
+
+def _is_pieces(quantity: Quantity) -> bool:
+    return _is_point(quantity) and float(quantity.low or 0).is_integer() and (quantity.low or 0) <= _MOST_PIECES
