@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.indexer.dictionary import HAS_ITEMS, LONGEST_CODE, code_key, hidden_key
+from numseek.indexer.dictionary import LONGEST_CODE, code_key, hidden_key
 from numseek.indexer.document import Document
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
@@ -143,7 +143,6 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     origins = document.to_dict().get("origins")
     record = Record(document.id, document.text, document.fields, list(cells), origins, profile.subject, profile.period)
     entries = entries_of(document.text, searched, quantities, profile, settings)
-    entries.update([HAS_ITEMS] * any(items))
     return Analysis(record, spans, term_counts, facts, contexts, _field_keys(document, searched), entries)
 
 

@@ -28,7 +28,6 @@ TITLED = "@titled"
 KNOWN_THING = "@thing"  # it is a listing, and surely nothing but what its IS entries say
 MODEL = "@model"  # its title has a model's number, and no noun
 PRICED = "@priced"
-HAS_ITEMS = "@items"  # some of its facts hold only for one item of a list
 HAS_SUBJECT = "@subject"
 
 COMPOUND = re.compile(r"(?<![^\W_])[^\W_]{1,32}+(?:[-‐‑–./&][^\W_]{1,32}+){1,6}")

@@ -1,7 +1,7 @@
 """The questions that the engine asks of a back end: which documents, and in what order.
 
 Words, verdicts and `where` are compiled into these once. A back end only has to evaluate them. Where passages are
-searched, each has what is true of its document, and only HasTerm, Near, Judged and Among tell them apart.
+searched, each has what is true of its document, and only HasTerm, Near, Judged, Apart and Among differ.
 """
 
 from dataclasses import dataclass
@@ -115,6 +115,13 @@ class Judged:
     at_most: float
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Apart:
+    """Some of these groups of alternatives hold only within one list, and on no one item of it."""
+
+    groups: tuple[tuple[Judged, ...], ...]
+
+
 @dataclass(frozen=True, slots=True)
 class AllOf:
     """Every part holds. With no parts, this is every document. A part need only be tried where those before it hold."""
@@ -137,7 +144,7 @@ class Not:
 
 
 Lookup = HasEntry | HasEntryBetween | HasTerm | HasValue | HasField | HasNumber | HasAmount | HasLabel
-Filter = Lookup | Among | Near | Judged | AllOf | AnyOf | Not
+Filter = Lookup | Among | Near | Judged | Apart | AllOf | AnyOf | Not
 
 EVERYTHING = AllOf(())
 NOTHING = AnyOf(())

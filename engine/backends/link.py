@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from numseek.indexer.records.items import ITEM_BITS
 from numseek.indexer.storage.arrays import offsets_of, rows_of
 
 Array = NDArray[Any]
 
+SAME_SIZE = 1.03  # "2 lb (907 g)" is one size
 PASSAGE_LEEWAY = 200  # in a link's points: passages word one measure in different ways
 
 
@@ -87,7 +89,8 @@ class Facts:
 class Weighed(NamedTuple):
     """The facts that have a part in a verdict. One that does not decide is in doubt, and can only make it `weak`.
 
-    `rows` are their positions among those that were weighed, which `occurrences` refer to.
+    `rows` are their positions among those that were weighed, which `occurrences` refer to. Under a link with a divisor,
+    `facts` are divided, and `divisors` has the position of each one's among its document's facts, or -1.
     """
 
     rows: Array
@@ -96,6 +99,47 @@ class Weighed(NamedTuple):
     scores: Array
     decides: Array
     occurrences: list[Occurrences]
+    divisors: Array | None = None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Divisor:
+    """A fact with one of the `divided` labels is divided by the best under `link`: its item's, or else its document's.
+
+    It is in doubt if the best differ, or if there is none, unless that `may_be_one`. `factors` bring each label's
+    values to the unit that the ratio is per.
+    """
+
+    link: "Link"
+    factors: Array
+    divided: LabelSet
+    may_be_one: bool
+
+    def of(self, stated: Facts, owners: Array, items: Array) -> tuple[Array, Array, Array]:
+        """For facts of some owners and items: the divisor's position or -1, its size or 1, and whether it is sure."""
+        rows, holders, scores, _ = self.link.scored(stated)
+        firsts, own = stated.facts["first"].take(rows), stated.facts["item"].take(rows)
+        usable = (scores >= 0) & (firsts > 0) & (firsts == stated.facts["last"].take(rows))
+        usable = (usable & (stated.facts["open"].take(rows) == 0)).nonzero()[0]
+        if not len(usable):
+            return np.full(len(owners), -1), np.ones(len(owners)), np.full(len(owners), self.may_be_one)
+        keys = holders.astype(np.int64) << ITEM_BITS | own
+        usable = usable.take(keys.take(usable).argsort(kind="stable")) if np.count_nonzero(own) else usable
+        scores = scores.take(usable)
+        usable = usable.compress(scores >= best_of_owner(scores, keys.take(usable)) - self.link.tie)
+        rows, keys = rows.take(usable), keys.take(usable)
+        sizes, starts = firsts.take(usable) * self.factors.take(stated.facts["label"].take(rows)), firsts_of(keys)
+        is_sure = np.ones(len(starts), bool)
+        if len(starts) < len(rows):
+            is_sure = np.maximum.reduceat(sizes, starts) <= SAME_SIZE * np.minimum.reduceat(sizes, starts)
+            rows, keys, sizes = rows.take(starts), keys.take(starts), sizes.take(starts)
+        wanted = owners.astype(np.int64) << ITEM_BITS
+        if np.count_nonzero(items):
+            wanted |= items * np.isin(wanted | items, keys)
+        at = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
+        found = keys.take(at) == wanted
+        is_sure = np.where(found, is_sure.take(at), self.may_be_one)
+        return np.where(found, rows.take(at), -1), np.where(found, sizes.take(at), 1.0), is_sure
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -111,6 +155,8 @@ class Link:
         words: For each word or tag, its score in each place.
         tie: How far behind the best a fact may be, and still decide.
         doubt: How far behind it may be, and still be in doubt.
+        in_column: For each label, what a fact gains by being a field's. None if none gains.
+        divisor: What the facts are divided by, if the condition is on a ratio.
     """
 
     labels: LabelSet
@@ -120,25 +166,26 @@ class Link:
     words: Mapping[str, Array]
     tie: int
     doubt: int
+    in_column: Array | None = None
+    divisor: Divisor | None = None
 
-    def fact_scores(self, labels: Array, firsts: Array, occurrences: Iterable[Occurrences]) -> Array:
-        """The score of each of some facts."""
-        scores: Array = self.scores.take(labels)
-        if self.sizes is not None:
-            scores += self.odd_size * is_odd(self.sizes, labels, firsts)
-        for word, facts, places in occurrences:
-            scores[facts] += self.words[word].take(places)
-        return scores
+    @property
+    def needed(self) -> LabelSet:
+        """The labels of all the facts that weighing looks at."""
+        return LabelSet(self.labels.mask | self.divisor.link.labels.mask) if self.divisor else self.labels
 
     def weigh(self, stated: Facts) -> Weighed:
         """Which facts decide for their owners, and which are in doubt."""
-        rows, owners, scores, occurrences = self._scored(stated)
+        rows, owners, scores, occurrences = self.scored(stated)
+        if self.divisor:
+            divisors, sizes, scores = _divided(self.divisor, stated, rows, owners, scores)
         best = best_of_owner(scores, owners)
         decides = scores >= np.maximum(best - self.tie, 0)
         stands = (scores >= best - self.doubt) | (best < 0)
         if stated.whole:  # a far likelier fact in another passage lowers one's standing by a step
             whole, documents = stated.whole
-            _, holders, rivals, _ = self._scored(whole)
+            everywhere, holders, rivals, _ = self.scored(whole)
+            rivals = _divided(self.divisor, whole, everywhere, holders, rivals)[2] if self.divisor else rivals
             likeliest = np.full(documents.max(initial=0) + 1, -1, np.int32)
             np.maximum.at(likeliest, holders, rivals)
             best = likeliest.take(documents.take(owners))
@@ -146,17 +193,38 @@ class Link:
             stands, decides = decides | (stands & level), decides & level
         if np.count_nonzero(stands) < len(stands):
             rows, owners, scores, decides = rows[stands], owners[stands], scores[stands], decides[stands]
+        if self.divisor:
+            facts, sizes = stated.facts.take(rows), sizes[stands]
+            with np.errstate(over="ignore"):
+                facts["first"] /= sizes
+                facts["last"] /= sizes
+            return Weighed(rows, owners, facts, scores, decides, occurrences, divisors[stands])
         facts = stated.facts if len(rows) == len(stated.facts) else stated.facts.take(rows)
         return Weighed(rows, owners, facts, scores, decides, occurrences)
 
-    def _scored(self, stated: Facts) -> tuple[Array, Array, Array, list[Occurrences]]:
+    def scored(self, stated: Facts) -> tuple[Array, Array, Array, list[Occurrences]]:
         """The rows, owners and scores of the facts that can be compared."""
         labels, occurrences = stated.facts["label"].astype(np.intp), list(stated.occurrences(self.words))
-        scores = self.fact_scores(labels, stated.facts["first"], occurrences)
+        scores = self.scores.take(labels)
+        if self.sizes is not None:
+            scores += self.odd_size * is_odd(self.sizes, labels, stated.facts["first"])
+        if self.in_column is not None:
+            scores += self.in_column.take(labels) * (stated.facts["passage"] < 0)
+        for word, facts, places in occurrences:
+            scores[facts] += self.words[word].take(places)
         rows = self.labels.mask.take(labels).nonzero()[0]
         if len(rows) == len(labels):
             return rows, stated.fact_owners, scores, occurrences
         return rows, stated.fact_owners.take(rows), scores.take(rows), occurrences
+
+
+def _divided(divisor: Divisor, stated: Facts, rows: Array, owners: Array, scores: Array) -> tuple[Array, Array, Array]:
+    """Each fact's divisor and its size, and the scores once those that lack a sure one are put in doubt."""
+    whole, holders = (stated.whole[0], stated.whole[1].take(owners)) if stated.whole else (stated, owners)
+    divisors, sizes, is_sure = divisor.of(whole, holders, stated.facts["item"].take(rows))
+    divided = divisor.divided.mask.take(stated.facts["label"].take(rows))
+    scores = np.where(divided & ~is_sure, np.minimum(scores, -1), scores)
+    return np.where(divided, divisors, -1), np.where(divided, sizes, 1.0), scores
 
 
 def is_odd(sizes: Array, labels: Array, firsts: Array) -> Array:

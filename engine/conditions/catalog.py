@@ -1,23 +1,25 @@
 """What a snapshot's vocabulary can answer: which labels bear on a condition, and how each converts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from math import inf
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from numseek.engine.backends.link import LabelSet, Link
+from numseek.engine.backends.link import LabelSet
 from numseek.engine.backends.protocol import Array
-from numseek.engine.conditions.conversion import Conversion, Side, conversions
+from numseek.engine.conditions.comparison import Comparison, Need, Route, Way
+from numseek.engine.conditions.conversion import Conversion, Side, as_fluids, conversions
 from numseek.engine.conditions.linking.ask import Ask
 from numseek.engine.conditions.linking.labels import mode_of
 from numseek.engine.conditions.linking.periods import is_pay, stated_period
-from numseek.engine.conditions.linking.scorer import Scorer
+from numseek.engine.conditions.linking.scorer import RULED_OUT, STATES_THE_RATE, Scorer
 from numseek.engine.conditions.linking.vocabulary import Described, Vocabulary
+from numseek.engine.conditions.ratios import Ratio
 from numseek.engine.memo import Memo
 from numseek.indexer.label import Label, size_moments
 from numseek.indexer.reading.lexicon import plain_kind
@@ -27,54 +29,6 @@ from numseek.indexer.settings import Settings
 # A number with no unit says little in these, since each has several units in daily use.
 _KINDS_OF_MANY_UNITS = frozenset({"mass", "length", "area", "volume", "duration", "speed", "temperature", "data size"})
 _LONGEST_SIDE_UNIT = 1.0  # metres
-
-
-class Need(NamedTuple):
-    """A condition or a sort, without its numbers. `unit_stated` is False if the unit was found for it."""
-
-    side: Side
-    ask: Ask
-    unit_stated: bool = True
-
-
-class Route(NamedTuple):
-    """A conversion, and the labels that take it."""
-
-    conversion: Conversion
-    labels: LabelSet
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """How the labels of the snapshot stand to a need.
-
-    A label takes the route `first_routes[label]`, or one of the next two if its value reaches `edges[label]`.
-    `is_labelled` says whether any label has the measure that was asked for.
-    """
-
-    scorer: Scorer
-    first_routes: Array
-    edges: Array | None
-    routes: list[Route]
-    is_labelled: bool
-
-    @property
-    def link(self) -> Link:
-        """Which of a document's facts decide."""
-        return self.scorer.link
-
-    def routes_of(self, labels: Array, values: Array) -> Array:
-        """The route of each fact."""
-        routes: Array = self.first_routes.take(labels)
-        return routes if self.edges is None else routes + (values[:, None] >= self.edges[labels]).sum(axis=1)
-
-
-class _Way(NamedTuple):
-    """Labels of one kind that convert alike. `loose` ones are not quite what was asked, and never decide."""
-
-    kind: str
-    conversions: tuple[Conversion, ...]
-    loose: bool
 
 
 class Catalog:
@@ -88,7 +42,7 @@ class Catalog:
         self.settings = settings
         self._moments = moments
         self._sides: Memo[str, dict[Side, Array]] = Memo(256)
-        self._known_ways: Memo[Side, dict[_Way, Array]] = Memo(64)
+        self._known_ways: Memo[Side, dict[Way, Array]] = Memo(64)
         self._bare_attributes: Memo[str, bool] = Memo(1024)
         capacity = max(8, 300_000 // (len(labels) + 500))
         self._comparisons: Memo[Need, Comparison] = Memo(capacity)
@@ -135,10 +89,12 @@ class Catalog:
             for kind, members in self.vocabulary.kinds.items()
             if present.take(members).any()
         }
-        return Scorer(ask, "question", kinds, present, np.zeros_like(present))
+        return Scorer(ask, "question", kinds, present, {})
 
     def _is_moved_by_words(self, need: Need) -> bool:
-        kinds = {way.kind for way, _ in self._measured(need)} | ({"count"} if self._may_be_bare(need) else set())
+        kinds = {way.kind for way, _ in chain(self._measured(need), self._quotients(need))} | (
+            {"count"} if self._may_be_bare(need) else set()
+        )
         return not all(self.vocabulary.is_unmoved(kind, need.ask) for kind in kinds)
 
     def _compare(self, need: Need) -> Comparison:
@@ -147,18 +103,24 @@ class Catalog:
             shared = self.compare(need._replace(ask=need.ask._replace(words=())))
             return replace(shared, scorer=shared.scorer.with_words(need.ask.words))
         size, asked = len(self.labels), need.side.unit
-        compared, ruled_out = np.zeros((2, size), bool)
+        compared, divided = np.zeros((2, size), bool)
+        merits: dict[str, Array] = defaultdict(partial(np.zeros, size, bool))
         first_routes, edges = np.zeros(size, np.intp), None
         routes: list[Route] = []
         kinds: dict[str, Described] = {}
-        for (kind, found, loose), members in chain(self._measured(need), self._bare(need)):
+        ways: Iterable[tuple[Way, Array]] = chain(self._measured(need), self._bare(need))
+        if ratio := need.basis and Ratio(need, need.basis, self.labels, self.settings, self.compare):
+            ways = [*(own for way in ways for own in ratio.ways(*way)), *self._quotients(need)]
+        for (kind, found, loose, is_divided, merit), members in ways:
             noun = asked.name if kind == asked.kind else None
             described = self.vocabulary.describe(kind, noun, need.ask)
             members = members[described.comparable.take(described.members.searchsorted(members))]
             if not len(members):
                 continue
             kinds[kind] = described
-            compared[members], ruled_out[members], first_routes[members] = True, loose, len(routes)
+            compared[members], divided[members], first_routes[members] = True, is_divided, len(routes)
+            for name in filter(None, (merit, RULED_OUT * loose)):
+                merits[name][members] = True
             if len(found) > 1:
                 edges = np.full((size, 2), inf) if edges is None else edges
                 edges[members, : len(found) - 1] = [conversion.start for conversion in found[1:]]
@@ -166,20 +128,32 @@ class Catalog:
             taking[members] = True
             routes += [Route(conversion, LabelSet(taking)) for conversion in found]
         mode = mode_of(need.ask, plain_kind(asked.kind))
-        scorer = Scorer(need.ask, mode, kinds, compared, ruled_out)
-        return Comparison(scorer, first_routes, edges, routes, any(own.agrees.any() for own in kinds.values()))
+        divisor = ratio.divisor(divided) if ratio and divided.any() else None
+        scorer = Scorer(need.ask, mode, kinds, compared, dict(merits), divisor)
+        return Comparison(need, scorer, first_routes, edges, routes, any(own.agrees.any() for own in kinds.values()))
 
-    def _measured(self, need: Need) -> Iterator[tuple[_Way, Array]]:
-        """The labels whose units convert to the need's."""
-        return iter(self._known_ways.get(need.side, lambda: self._ways(need.side)).items())
+    def _measured(self, need: Need) -> Iterator[tuple[Way, Array]]:
+        """The labels whose units convert to the need's. What is said to be a weight is never a volume."""
+        ways = self._known_ways.get(need.side, lambda: self._ways(need.side)).items()
+        if need.side.unit.kind == "mass" and "weigh" in need.ask.attribute and not need.side.fluid:
+            return ((way, members) for way, members in ways if way.kind != "volume")
+        return iter(ways)
 
-    def _bare(self, need: Need) -> Iterator[tuple[_Way, Array]]:
+    def _quotients(self, need: Need) -> Iterator[tuple[Way, Array]]:
+        """The labels that state a ratio which is a kind of its own, as watts per kilogram are."""
+        if need.basis and need.side.unit.kind not in ("money", "count"):
+            whole = resolve(f"{need.side.unit.name} / {need.basis.name}", self.settings)
+            if whole.kind != need.side.unit.kind:
+                ways = self._measured(Need(Side(whole, None, False), need.ask))
+                yield from ((way._replace(merit=STATES_THE_RATE), own) for way, own in ways if way.kind == whole.kind)
+
+    def _bare(self, need: Need) -> Iterator[tuple[Way, Array]]:
         """The labels that name the attribute but no unit, as in "HR 112". They count at face value."""
         if self._may_be_bare(need):
             described = self.vocabulary.describe("count", None, need.ask)
             named = described.agrees.take(described.members.searchsorted(self._unitless))
             loose = need.unit_stated and need.side.unit.kind in _KINDS_OF_MANY_UNITS
-            yield _Way("count", (Conversion(resolve(None), 1.0),), loose), self._unitless[named]
+            yield Way("count", (Conversion(resolve(None), 1.0),), loose), self._unitless[named]
 
     def _may_be_bare(self, need: Need) -> bool:
         attribute = need.ask.attribute
@@ -193,8 +167,8 @@ class Catalog:
     def _unitless(self) -> Array:
         return np.array([number for number in self.kinds.get("count", ()) if not self.labels[number].unit], np.intp)
 
-    def _ways(self, asked: Side) -> dict[_Way, Array]:
-        ways: dict[_Way, Array] = {}
+    def _ways(self, asked: Side) -> dict[Way, Array]:
+        ways: dict[Way, Array] = {}
         amount = self._amount(asked.unit)
         for kind in self.kinds:
             if kind != asked.unit.kind and (kind in ("money", "count") or amount.kind in ("money", "count")):
@@ -211,10 +185,13 @@ class Catalog:
                     plain = Side(self._amount(stored.unit), None, False), Side(amount, None, False)
                     found = [way._replace(source=stored.unit) for way in conversions(*plain, self.settings)]
                     loose = stored.period != asked.period
+                elif (pair := as_fluids(stored.unit, asked.unit, fluid=asked.fluid))[0].kind == pair[1].kind:
+                    plain = Side(pair[0], None, False), Side(pair[1], None, False)
+                    found = [way._replace(source=stored.unit) for way in conversions(*plain, self.settings)]
                 else:
                     continue
                 if found:
-                    way = _Way(kind, tuple(found), loose)
+                    way = Way(kind, tuple(found), loose)
                     ways[way] = np.concatenate([ways.get(way, members[:0]), members])
         return ways
 

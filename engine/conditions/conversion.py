@@ -25,17 +25,20 @@ _PAY_SIZES = {
     **dict.fromkeys(("IDR", "VND"), 2000.0),
 }
 _ACROSS_SYSTEMS = 0.01
+_FLUID_OUNCE = "fluid_ounce"
 
 
 class Side(NamedTuple):
     """What matters to a conversion about a condition or a label.
 
     `period` is what the amount is per, by its unit or its attribute. `pay` says that its size may tell, otherwise.
+    `fluid` says that a condition's topic is a liquid.
     """
 
     unit: Unit
     period: str | None
     pay: bool
+    fluid: bool = False
 
 
 class Conversion(NamedTuple):
@@ -67,6 +70,13 @@ def pay_period(amount: float, unit: Unit) -> str | None:
     """The period that pay of this size is for, where its size leaves little doubt."""
     hourly, yearly = _pay_bands(unit)
     return "hour" if amount < hourly else "year" if amount >= yearly else None
+
+
+def as_fluids(stored: Unit, asked: Unit, *, fluid: bool) -> tuple[Unit, Unit]:
+    """People say "oz" for a fluid ounce. Beside other volumes, an ounce is one only if it is of a `fluid`."""
+    if {stored.kind, asked.kind} == {"mass", "volume"} and (fluid or _FLUID_OUNCE in (stored.name, asked.name)):
+        stored, asked = (resolve(_FLUID_OUNCE) if unit.name == "ounce" else unit for unit in (stored, asked))
+    return stored, asked
 
 
 def conversions(stored: Side, asked: Side, settings: Settings) -> list[Conversion]:

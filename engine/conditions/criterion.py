@@ -10,7 +10,7 @@ from numseek.engine.backends.filters import NOTHING, Filter, Judged
 from numseek.engine.backends.gauge import Band, Distance, Gauge
 from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
-from numseek.engine.conditions.catalog import Comparison
+from numseek.engine.conditions.comparison import Comparison
 from numseek.engine.conditions.conversion import Conversion
 from numseek.engine.query.plan import Condition
 from numseek.indexer.reading.quantities.units import Unit
@@ -66,6 +66,11 @@ class Criterion:
     def answerable(self) -> bool:
         """Whether any quantity in the index can be compared with the condition."""
         return bool(self.limits)
+
+    @property
+    def unit_name(self) -> str | None:
+        """The unit of the condition's numbers."""
+        return self.unit.name if self.comparison.need.basis else self.condition.unit or self.unit.name
 
     def at_least(self, level: Level) -> Filter:
         """The documents with this verdict or a better one, down to MISSED."""

@@ -4,29 +4,33 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from numseek.engine.backends.gauge import Gauge, Line
 from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
-from numseek.engine.conditions.catalog import Catalog, Comparison, Need, side_of
+from numseek.engine.conditions.bases import is_ratio, split_attribute, split_unit
+from numseek.engine.conditions.catalog import Catalog, side_of
+from numseek.engine.conditions.comparison import Comparison, Need
 from numseek.engine.conditions.conversion import Side, pay_period
 from numseek.engine.conditions.criterion import Criterion
-from numseek.engine.conditions.linking.ask import ask_of_condition, ask_of_question, ask_of_sort, without_time
+from numseek.engine.conditions.linking.ask import Ask, ask_of_condition, ask_of_question, ask_of_sort, without_time
 from numseek.engine.conditions.linking.labels import is_usual
 from numseek.engine.conditions.linking.periods import is_pay
 from numseek.engine.conditions.linking.scorer import Scorer
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
+from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.reading.quantity import DATE_KINDS
 from numseek.indexer.records.names import listed
 
 _NEGLIGIBLE = 0.02
+_FAR_BELOW = 10
 _PRICES_FIRST = 2.0  # a bare number after a product's name is nearly always its price
 
 
@@ -83,9 +87,8 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
     notes = list(plan.notes)
     criteria = []
     for condition in plan.conditions:
-        unit = _unit_of(condition, plan.topic, catalog, topic_facts)
-        side = _asked_side(unit, condition.attribute, plan.topic, _size(condition))
-        need = Need(side, ask_of_condition(plan, condition, unit), unit_stated=condition.unit is not None)
+        need = _need_of(condition, plan, catalog, topic_facts)
+        unit = _whole_unit(need, catalog) if need.basis else need.side.unit
         criteria.append(Criterion(condition, unit, catalog.compare(need)))
         if not criteria[-1].answerable:
             notes.append(_unanswerable(condition, unit, catalog, topic_facts))
@@ -105,6 +108,44 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
     return FittedPlan(plan, criteria, groups, sorting, answering)
 
 
+def _need_of(condition: Condition, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Need:
+    amount, basis = condition, None
+    if " / " in (condition.unit or "") or "per " in (condition.attribute or ""):
+        name, in_unit = split_unit(condition.unit, catalog.settings)
+        attribute, in_attribute = split_attribute(condition.attribute, catalog.settings)
+        amount, basis = (
+            replace(condition, unit=None if name == "count" else name, attribute=attribute),
+            in_unit or in_attribute,
+        )
+    unit = _unit_of(amount, plan.topic, catalog, topic_facts)
+    if basis and unit.kind == "count" and not unit.name:  # the index may state only the rate
+        unit = catalog.unit(_unit_of(condition, plan.topic, catalog, topic_facts).kind, None)
+    if amount is not condition and not (basis and is_ratio(unit, basis, catalog.settings)):
+        amount, basis, unit = condition, None, _unit_of(condition, plan.topic, catalog, topic_facts)
+    side, ask = (
+        _asked_side(unit, amount.attribute, plan.topic, _size(amount), basis),
+        ask_of_condition(plan, amount, unit),
+    )
+    return Need(side, _per(ask, basis) if basis else ask, amount.unit is not None, basis)
+
+
+def _per(ask: Ask, basis: Unit) -> Ask:
+    """A ratio's size says nothing of its amount's, and one value of it is still the principal amount's."""
+    return ask._replace(basis=basis.name, size=0.0, exact=False)
+
+
+def _whole_unit(need: Need, catalog: Catalog) -> Unit:
+    amount = need.side.unit
+    if not need.basis:
+        return amount
+    name = f"{amount.name or 'count'} / {need.basis.name}"
+    return (
+        resolve(name, catalog.settings)
+        if amount.name
+        else replace(amount, name=name, symbol=f"per {need.basis.symbol}")
+    )
+
+
 def _unlabelled(criterion: Criterion, need: Need) -> list[str]:
     """A note if the words that name the measure label nothing here."""
     comparison = criterion.comparison
@@ -121,11 +162,24 @@ def _size(condition: Condition) -> float:
     return next(number for number in (condition.target, condition.high, condition.low) if number is not None)
 
 
-def _asked_side(unit: Unit, attribute: str | None, topic: str, size: float) -> Side:
+def _asked_side(unit: Unit, attribute: str | None, topic: str, size: float, basis: Unit | None) -> Side:
     side = side_of(unit, attribute)
-    if unit.kind == "money" and (side.pay or (attribute is None and is_pay(topic))):
+    if unit.kind == "money" and not basis and (side.pay or (attribute is None and is_pay(topic))):
         return Side(unit, side.period or pay_period(size, unit), pay=True)
-    return side
+    sized = basis or unit
+    return side._replace(fluid=True) if (sized.name == "ounce" or sized.kind == "volume") and _is_fluid(topic) else side
+
+
+def _is_fluid(topic: str) -> bool:
+    """Whether the last listed noun of a topic is a liquid: "energy drinks", but not "water bottle"."""
+    nouns = [key for key in map(noun_key, topic.lower().split()) if key in known_things() or key in _liquids()]
+    return bool(nouns) and nouns[-1] in _liquids()
+
+
+@cache
+def _liquids() -> frozenset[str]:
+    keys = set(map(noun_key, listed("liquids")))
+    return frozenset(keys.union(*(sorts_of(key) for key in keys - {"drink"})))
 
 
 def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Callable[[], Array]) -> Unit:
@@ -155,6 +209,8 @@ def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Ca
         # Plain numbers are compared whichever unit is taken, so any unit is better than none.
         measured = named & catalog.has_unit & (weights >= _NEGLIGIBLE * (weights * named).max())
         kind, name = _heaviest(weights * (measured if measured.any() else named), catalog)
+    elif condition.attribute is None and _is_a_price(condition, facts, catalog):
+        kind, name = "money", None
     elif condition.attribute is None:
         kind, name = _heaviest(weights, catalog, skipping=DATE_KINDS)
         if kind == "count" and condition.op == "less" and _is_a_shops(catalog):
@@ -162,6 +218,16 @@ def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Ca
     else:
         kind, name = "count", None
     return catalog.unit(kind, None if kind in ("count", "money") else name)
+
+
+def _is_a_price(condition: Condition, facts: Array, catalog: Catalog) -> bool:
+    """Where records have a column of prices, a bare bound is on that, unless it is a floor far below them all."""
+    columns = facts[facts["passage"] < 0]
+    prices = columns["first"][_named_labels("price", catalog).take(columns["label"])]
+    prices = prices[prices > 0]
+    if not len(prices) or condition.op == "equal":
+        return False
+    return condition.op == "less" or _size(condition) * _FAR_BELOW >= prices.min()
 
 
 def _is_a_shops(catalog: Catalog) -> bool:
@@ -201,24 +267,37 @@ def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) 
 
 
 def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Sorting | None:
-    if sort.unit is not None:
-        unit = resolve(sort.unit, catalog.settings)
-    elif sort.attribute == "year":
-        unit = catalog.unit("year", None)
-    else:
-        wanted = _named_labels(sort.attribute, catalog)
-        if sort.kind in catalog.kinds:
-            wanted = np.isin(np.arange(len(wanted)), catalog.kinds[sort.kind])
-        near_topic = np.bincount(topic_facts()["label"], minlength=len(wanted))
-        kind, name = _heaviest(wanted * (near_topic + catalog.counts / (catalog.counts.sum() + 1)), catalog)
-        if not wanted.any():
-            return None
-        unit = catalog.unit(kind, name)
+    name, in_unit = split_unit(sort.unit, catalog.settings)
+    measure, in_attribute = split_attribute(sort.attribute, catalog.settings)
+    attribute, basis, unit = measure or sort.attribute, in_unit or in_attribute, None
+    if basis:
+        amount = replace(sort, attribute=attribute, unit=name)
+        found = _sort_unit(amount, catalog, topic_facts) or _sort_unit(sort, catalog, topic_facts)
+        unit = found and catalog.unit(found.kind, split_unit(found.name, catalog.settings).rest)
+    if not (basis and unit and is_ratio(unit, basis, catalog.settings)):
+        attribute, basis, unit = sort.attribute, None, _sort_unit(sort, catalog, topic_facts)
+    if not unit:
+        return None
     # Hourly and yearly pay must be put on one scale to be sorted.
-    side = _asked_side(unit, sort.attribute, plan.topic, math.inf)
-    comparison = catalog.compare(Need(side, ask_of_sort(plan, sort.attribute), unit_stated=sort.unit is not None))
+    side, ask = _asked_side(unit, attribute, plan.topic, math.inf, basis), ask_of_sort(plan, attribute)
+    need = Need(side, _per(ask, basis) if basis else ask, sort.unit is not None, basis)
+    comparison = catalog.compare(need)
     link = comparison.link
-    return Sorting(sort, unit, comparison) if (link.scores[link.labels.mask] >= 0).any() else None
+    is_stated = (link.scores[link.labels.mask] >= 0).any()
+    return Sorting(sort, _whole_unit(need, catalog), comparison) if is_stated else None
+
+
+def _sort_unit(sort: Sort, catalog: Catalog, topic_facts: Callable[[], Array]) -> Unit | None:
+    if sort.unit is not None:
+        return resolve(sort.unit, catalog.settings)
+    if sort.attribute == "year":
+        return catalog.unit("year", None)
+    wanted = _named_labels(sort.attribute, catalog)
+    if sort.kind in catalog.kinds:
+        wanted = np.isin(np.arange(len(wanted)), catalog.kinds[sort.kind])
+    near_topic = np.bincount(topic_facts()["label"], minlength=len(wanted))
+    kind, name = _heaviest(wanted * (near_topic + catalog.counts / (catalog.counts.sum() + 1)), catalog)
+    return catalog.unit(kind, name) if wanted.any() else None
 
 
 def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog, topic_facts: Callable[[], Array]) -> str:

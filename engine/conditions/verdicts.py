@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.link import Weighed, firsts_of
+from numseek.engine.backends.link import Weighed, distinct, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Vectors
-from numseek.engine.conditions.catalog import Comparison
+from numseek.engine.conditions.comparison import Comparison
 from numseek.engine.conditions.criterion import Criterion, Level
 from numseek.engine.conditions.linking.scorer import POINT
 from numseek.indexer.nekg import scales
@@ -112,13 +112,28 @@ def aims_of(criterion: Criterion) -> tuple[Array, Vectors]:
     return aims, np.array([scales.embed(source.kind, aim * source.factor + source.offset) for source, aim in pairs])
 
 
+def vectors_of(criterion: Criterion, evidence: Evidence, firsts: Array, vectors: NumberVectors) -> Vectors:
+    """The NEKG vector of each fact's first number, or else its last. No index holds those of a ratio."""
+    facts = evidence.weighed.facts
+    if evidence.weighed.divisors is None:
+        return vectors(np.where(firsts, facts["first_vector"], facts["last_vector"]))
+    values, made = (
+        np.where(firsts, facts["first"], facts["last"]),
+        np.empty((len(facts), scales.DIMENSIONS), np.float32),
+    )
+    for route in distinct(evidence.routes).tolist():
+        source, own = criterion.comparison.routes[route].conversion.source, evidence.routes == route
+        made[own] = scales.embed(source.kind, values[own] * source.factor + source.offset)
+    return made
+
+
 def _distances(criterion: Criterion, evidence: Evidence, vectors: NumberVectors) -> tuple[Array, Array]:
     """Each fact's gap and remoteness. They differ only far inside an interval that is open at one end."""
     aims, aim_vectors = aims_of(criterion)
     low, high = aims.T
     facts, routes = evidence.weighed.facts, evidence.routes
     above, below = facts["first"] > high.take(routes), facts["last"] < low.take(routes)
-    stored = vectors(np.where(above, facts["first_vector"], facts["last_vector"]))
+    stored = vectors_of(criterion, evidence, above, vectors)
     remoteness = scales.gap(stored, aim_vectors[routes, above.view(np.int8)]) * (above | below)
     outside = (above & (criterion.condition.high is not None)) | (below & (criterion.condition.low is not None))
     return remoteness * outside, remoteness

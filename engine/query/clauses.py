@@ -10,6 +10,7 @@ from numseek.engine.query.comparisons import LIMITS
 from numseek.engine.query.vocabulary import AUXILIARIES, NEGATORS, RELATIVES, query_class, singular
 from numseek.engine.query.words import Clause, Words
 from numseek.indexer.reading.facts.binding import bind
+from numseek.indexer.reading.quantities.rates import KINDS_WITH_A_BASIS, basis_at
 
 Rules = Mapping[str, Callable[[Words, Clause], object]]
 
@@ -90,9 +91,16 @@ def _apply(rules: Rules, words: Words, clause: Clause) -> None:
             clause.rules.append(name)
 
 
-def _skip_basis(words: Words, clause: Clause) -> None:
-    """What a value is per, where its unit doesn't say, is no topic: "5 g of sugar per serving", "8% a year"."""
-    mark, noun = words[clause.last], words[clause.last + 1]
+def _read_basis(words: Words, clause: Clause) -> None:
+    """What a value is per, where that stands apart, is no topic: "5 g of sugar per serving", "8% a year"."""
+    mark, noun, value = words[clause.last], words[clause.last + 1], clause.value
+    if value.kind in KINDS_WITH_A_BASIS and value.unit and " / " not in value.unit:
+        if mark == "per" and (basis := basis_at(words.reading, words.tokens[clause.last].start)):
+            value.unit, clause.last = f"{value.unit} / {basis[0]}", words.holding([basis[1] - 1])[0] + 1
+            return
+        if value.kind == "money" and mark in ("each", "apiece"):
+            value.unit, clause.last = f"{value.unit} / item", clause.last + 1
+            return
     is_yearly = clause.value.kind == "percent" and mark in ("a", "per") and noun in ("year", "annum", "month")
     is_base = mark == "per" and clause.last + 1 in words.values_at  # "per 100 g", "per 100,000 people"
     if is_yearly or is_base or (clause.attribute and mark == "per" and words.is_content(clause.last + 1)):
@@ -183,7 +191,7 @@ _ATTRIBUTE_RULES: Rules = {
     "attribute before": labels.take_before,
     "operator before attribute": _read_operator_beyond_attribute,
     "attribute after": labels.take_after,
-    "basis": _skip_basis,
+    "basis": _read_basis,
     "operator after attribute": comparisons.read_after,
     "operator after thing": comparisons.read_after_thing,
     "budget": _read_budget,

@@ -12,6 +12,7 @@ from numseek.engine.query.words import Words
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.operators import Adjective, adjectives
+from numseek.indexer.reading.quantities.units import multiple_at
 
 _SUPERLATIVES = {adjective.superlative: adjective for adjective in adjectives() if adjective.superlative}
 _ADJECTIVES = {adjective.word: adjective for adjective in adjectives() if adjective.noun}
@@ -32,8 +33,30 @@ def read_order(words: Words, taken: set[int]) -> Order | None:
     if _ANY_TRIGGER.isdisjoint(words.lower):
         return None
     free = words.without(taken)
-    order = next(_orders(free, range(len(free))), None)
+    order = _per_unit(free) or next(_orders(free, range(len(free))), None)
     return order and order._replace(positions=order.positions + _count_of_results(free))
+
+
+def _per_unit(words: Words) -> Order | None:
+    """An order by a ratio, wherever its basis stands: "cheapest coffee per lb", "by price per sq ft, low to high"."""
+    per = words.lower.index("per") if "per" in words.lower else len(words)
+    if not words.is_content(per + 1) and per + 1 not in words.values_at:
+        return None
+    reading, first = words.reading, words.tokens[per + 1].start
+    unit = multiple_at(reading, first, reading.lexicon) or reading.lexicon.unit(reading, first, any_case=True)
+    if unit and reading.resolve(unit[0]).kind == "duration":
+        return None
+    end = words.holding([unit[1] - 1])[0] + 1 if unit else per + 2
+    rest = words.without(range(per, end))
+    if words[per - 1] == "value" and words[per - 2] == "best":
+        order: Order | None = Order(_sort("price", descending=False), [per - 2, per - 1])
+    else:
+        order = next(_orders(rest, range(len(rest))), None)
+    is_beside = order and per - 1 in order.positions
+    if not order or not (is_beside or order.sort.kind == "money"):
+        return None
+    sort = replace(order.sort, attribute=f"{order.sort.attribute} {words.phrase(per, end)}")
+    return Order(sort, sorted({*order.positions, *range(per, end)}))
 
 
 def order_start(words: Words, first: int, last: int) -> int:
@@ -74,7 +97,9 @@ def _direction(words: Words, at: int) -> Order | None:
     found = SORT_DESCENDING.starting(words.lower, at)
     if found and words[at + 1] == "to" and _is_measure(words[found[1]]) and not words.is_content(found[1] + 1):
         return Order(_sort(words[found[1]], found[0]), [*range(at, found[1] + 1)])
-    end = at - (words[at - 1] in (",", ":", "(", "-"))
+    end = at
+    while words[end - 1] in (",", ":", "(", "-"):
+        end -= 1
     end -= words[end - 1] == "from"
     if not found or words.is_content(found[1]) or not _is_measure(words.term(end - 1)):
         return None
@@ -245,7 +270,8 @@ def _phrase_end(words: Words, start: int) -> int:
 
 
 def _direction_at(words: Words, at: int) -> tuple[bool, int] | None:
-    at += words[at] in (",", "(", ":", "-")
+    while words[at] in (",", "(", ":", "-"):
+        at += 1
     return SORT_DESCENDING.starting(words.lower, at + (words[at] == "from"))
 
 

@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, Ruler, all_of, any_of, none_of
+from numseek.engine.backends.filters import (
+    EVERYTHING,
+    NOTHING,
+    Apart,
+    Filter,
+    Judged,
+    Not,
+    Ruler,
+    all_of,
+    any_of,
+    none_of,
+)
 from numseek.engine.conditions.criterion import Level, Nearness
 from numseek.engine.conditions.planner import FittedPlan
 from numseek.engine.matching.topic import Topic
@@ -62,7 +73,12 @@ class Buckets:
     def _at_least(self, level: Level) -> Filter:
         """The documents whose worst verdict is no worse. A group that nothing can answer plays no part."""
         criteria = self._fitted.criteria
-        return all_of(*[any_of(*[criteria[at].at_least(level) for at in group]) for group in self._fitted.groups])
+        groups = [[criteria[at].at_least(level) for at in group] for group in self._fitted.groups]
+        each = [any_of(*group) for group in groups]
+        if len(groups) < 2 or level == Level.MISSED:
+            return all_of(*each)
+        judged = tuple([tuple([own for own in group if isinstance(own, Judged)]) for group in groups])
+        return all_of(*each, Not(Apart(judged)))
 
     def _verdicts(self) -> list[tuple[Level, Filter]]:
         """Each level, with the documents whose worst verdict it is."""

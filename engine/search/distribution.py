@@ -73,7 +73,7 @@ def distribution(criterion: Criterion, scope: Filter, searcher: Searcher) -> Dis
         bins = bins.clip(0, len(edges) - 2)
     members = bins == np.arange(len(edges) - 1)[:, None]
     return Distribution(
-        unit=condition.unit or criterion.unit.name,
+        unit=criterion.unit_name,
         edges=tuple(edges.tolist()),
         counts=tuple(members.sum(axis=1).tolist()),
         met=tuple((members & met).sum(axis=1).tolist()),

@@ -6,14 +6,16 @@ from typing import Any, get_args
 
 import numpy as np
 
-from numseek.engine.backends.link import firsts_of
+from numseek.engine.backends.link import Weighed
 from numseek.engine.backends.protocol import Array, Candidates, TextQuery
+from numseek.engine.conditions.comparison import Comparison
 from numseek.engine.conditions.linking.reasons import Reasons, Weighing
-from numseek.engine.conditions.planner import FittedPlan, Sorting
+from numseek.engine.conditions.planner import FittedPlan
 from numseek.engine.matching.needs import Need
 from numseek.engine.matching.wording import DENSE_SHARE
 from numseek.engine.search.results import Hit, Match, Verdict
 from numseek.engine.search.scoring import Scored
+from numseek.engine.search.sums import quotient
 from numseek.indexer.analysis import Fact, Record, Stored, stored_quantity
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.label import Label
@@ -66,7 +68,7 @@ class _Explanations:
         self._spans = candidates.passage_starts, candidates.passage_ends
         self._text_scores = candidates.cosines, candidates.bm25
         self._are_passages = candidates.whole is not None
-        self._sorted_by = _sorting_facts(fitted.sorting, candidates) if fitted.sorting else None
+        self._sorting, self._whole = fitted.sorting, candidates.whole[0].facts if candidates.whole else candidates.facts
         self._records: dict[int, Record] = {}
 
     def fields(self, row: int) -> Any:
@@ -108,7 +110,13 @@ class _Explanations:
         return ()
 
     def sorted_by(self, row: int) -> Quantity | None:
-        return None if self._sorted_by is None else self._quantity(self._sorted_by.item(self._page.item(row)), row)
+        if not self._sorting or not self._scored.sort:
+            return None
+        weighed, places = self._scored.sort
+        start, stop = weighed.owners.searchsorted([self._page.item(row), self._page.item(row) + 1]).tolist()
+        if start == stop or np.isinf(places.item(best := start + int(places[start:stop].argmin()))):
+            return None
+        return self._judged(weighed, best, self._sorting.comparison, row)
 
     def _passage(self, row: int) -> int:
         passage: int = self._scored.passages.item(self._page.item(row))
@@ -131,9 +139,9 @@ class _Explanations:
         criterion, scored = self._criteria[position], self._scored
         evidence, ruling = scored.evidence[position], scored.rulings[position]
         condition, choice = criterion.condition, ruling.choices.item(self._page.item(row))
-        fact = evidence.weighed.rows.item(choice) if choice >= 0 else -1
-        if not (quantity := self._quantity(fact, row)):
+        if choice < 0:
             return Match(condition=condition, verdict="unstated")
+        quantity = self._judged(evidence.weighed, choice, criterion.comparison, row)
         conversion = criterion.comparison.routes[evidence.routes.item(choice)].conversion
         low, high = quantity.low, quantity.high
         if conversion.scale != 1 or conversion.shift:
@@ -144,29 +152,28 @@ class _Explanations:
             quantity=quantity,
             low=low,
             high=high,
-            unit=condition.unit or criterion.unit.name,
+            unit=criterion.unit_name,
             period=conversion.period,
-            why=Reasons(self._weighings[position], fact),
+            why=Reasons(self._weighings[position], evidence.weighed.rows.item(choice)),
         )
 
+    def _judged(self, weighed: Weighed, at: int, comparison: Comparison, row: int) -> Quantity:
+        """One of some weighed facts, divided if it was."""
+        quantity = self._stated(self._facts, weighed.rows.item(at), row)
+        if weighed.divisors is None or (divisor := weighed.divisors.item(at)) < 0:
+            return quantity
+        first, last, *_ = weighed.facts.item(at)
+        return quotient(quantity, self._stated(self._whole, divisor, row), first, last, comparison.need)
+
     def _quantity(self, fact: int, row: int) -> Quantity | None:
-        if fact < 0:
-            return None
-        first, last, open_side, label, passage, cell, start, end, _, _ = self._facts.item(fact)
-        stored = Fact(first, last, open_side, self._labels[label], passage, cell, start, end)
+        return None if fact < 0 else self._stated(self._facts, fact, row)
+
+    def _stated(self, facts: Array, at: int, row: int) -> Quantity:
+        first, last, open_side, item, label, passage, cell, start, end, _, _ = facts.item(at)
+        stored = Fact(first, last, open_side, item, self._labels[label], passage, cell, start, end)
         return stored_quantity(stored, self._record(row))
 
 
 def _converted(value: float | None, scale: float, shift: float) -> float | None:
     # Twelve digits drop the noise of conversion, and the clamp keeps the result valid in JSON.
     return None if value is None else float(f"{min(max(value * scale + shift, -1e308), 1e308):.12g}")
-
-
-def _sorting_facts(sorting: Sorting, candidates: Candidates) -> Array:
-    """For each candidate, the row of the fact that gives it its place, or -1."""
-    weighed = sorting.link.weigh(candidates)
-    leading = np.lexsort((sorting.keys(weighed), weighed.owners))[firsts_of(weighed.owners)]
-    leading = leading[weighed.decides[leading]]
-    rows = np.full(len(candidates.id_keys), -1)
-    rows[weighed.owners[leading]] = weighed.rows[leading]
-    return rows

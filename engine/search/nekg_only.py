@@ -5,7 +5,7 @@ import numpy as np
 from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.criterion import Criterion
 from numseek.engine.conditions.planner import FittedPlan
-from numseek.engine.conditions.verdicts import Evidence, NumberVectors, aims_of
+from numseek.engine.conditions.verdicts import Evidence, NumberVectors, aims_of, vectors_of
 from numseek.indexer.nekg import scales
 
 _SOFTNESS = 0.05  # in NEKG distance: about 5% of a value
@@ -31,7 +31,7 @@ def graded_scores(fitted: FittedPlan, evidence: list[Evidence], count: int, vect
 def _fact_scores(criterion: Criterion, evidence: Evidence, vectors: NumberVectors) -> Array:
     """Order comes from the projection on isLessThan, and closeness from distance."""
     low, high = aims_of(criterion)[1][evidence.routes].swapaxes(0, 1)
-    first, last = vectors(evidence.weighed.facts["first_vector"]), vectors(evidence.weighed.facts["last_vector"])
+    first, last = (vectors_of(criterion, evidence, np.array(is_first), vectors) for is_first in (True, False))
     if criterion.condition.op in ("equal", "around"):
         closeness: Array = 1 / (1 + np.minimum(scales.gap(first, low), scales.gap(last, low)) / _SOFTNESS)
         return closeness

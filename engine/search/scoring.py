@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.link import firsts_of
+from numseek.engine.backends.link import Weighed, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, TextQuery
 from numseek.engine.conditions.answers import find_answers
 from numseek.engine.conditions.criterion import Criterion, Level
-from numseek.engine.conditions.planner import FittedPlan, Sorting
+from numseek.engine.conditions.items import Ruled, chosen_items, is_chosen
+from numseek.engine.conditions.planner import FittedPlan
 from numseek.engine.conditions.verdicts import (
     Evidence,
     NumberVectors,
@@ -55,6 +56,7 @@ class Scored(NamedTuple):
 
     `passages` index the candidates' passages. `numeric` is the graded score from NEKG, from 0 to 1. `answers` are
     rows of the candidates' facts, or -1. `keys` set the order, higher first, and `scores` never rise along it.
+    `sort` has the facts that bear on the plan's sort, and their places.
     """
 
     scores: Array
@@ -66,6 +68,7 @@ class Scored(NamedTuple):
     rulings: list[Ruling]
     answers: Array
     keys: tuple[Array, ...]
+    sort: Ruled | None
 
     def order(self, id_keys: Array) -> Array:
         """The candidates' positions, best first."""
@@ -92,6 +95,10 @@ def score(
 
     evidence = [gather_evidence(criterion.comparison, candidates) for criterion in fitted.criteria]
     levels = [criterion.keys(own.weighed) for criterion, own in zip(fitted.criteria, evidence, strict=True)]
+    placed = fitted.sorting.link.weigh(candidates) if fitted.sorting else None
+    sort = (placed, fitted.sorting.keys(placed)) if placed and fitted.sorting else None
+    if len(fitted.groups) + bool(sort) > 1:
+        levels, sort = _on_one_item(fitted, evidence, levels, sort, count)
     passages, elsewhere, promise = starts, np.zeros(len(relevance)), relevance
     if len(relevance) > count:
         elsewhere = 1 - _share_met_in_passage(fitted, candidates, evidence, levels)
@@ -135,13 +142,25 @@ def score(
         numeric = np.where(worst == _UNSTATED, 0.0, 1 / (1 + sum(ruling.gaps for _, ruling in speaking)))
         by_value = on_topic & (worst == _MISSED) & (vectors is not None)
         value = numeric * (1 - 1e-9) * by_value
-        if fitted.sorting:
-            value = np.where(on_topic & met, _sort_scores(fitted.sorting, candidates), value)
+        if sort:
+            value = np.where(on_topic & met, _sort_scores(*sort, count), value)
             by_value |= on_topic & met
         in_doubt = footings == int(Footing.IN_DOUBT)
         keys, scores = _ranked(on_topic, in_doubt, verdicts, by_value, value, merit)
     satisfied = met & fitted.satisfiable
-    return Scored(scores, passages, on_topic, satisfied, numeric, evidence, rulings, answers, keys)
+    return Scored(scores, passages, on_topic, satisfied, numeric, evidence, rulings, answers, keys, sort)
+
+
+def _on_one_item(
+    fitted: FittedPlan, evidence: list[Evidence], levels: list[Array], sort: Ruled | None, count: int
+) -> tuple[list[Array], Ruled | None]:
+    """The verdicts and the places, without those of the items that do not speak for their lists."""
+    ruled = [(own.weighed, keys) for own, keys in zip(evidence, levels, strict=True)]
+    chosen = chosen_items([[ruled[at] for at in group] for group in fitted.groups], sort, count)
+    if chosen is None:
+        return levels, sort
+    levels = [np.where(is_chosen(weighed, chosen), keys, np.int8(_UNSTATED)) for weighed, keys in ruled]
+    return levels, sort and (sort[0], np.where(is_chosen(sort[0], chosen), sort[1], np.inf))
 
 
 def _number_features(speaking: list[tuple[Criterion, Ruling]]) -> dict[str, Array]:
@@ -228,11 +247,10 @@ def _best_alternative(group: tuple[int, ...], rulings: list[Ruling]) -> Ruling:
     return best
 
 
-def _sort_scores(sorting: Sorting, candidates: Candidates) -> Array:
+def _sort_scores(weighed: Weighed, places: Array, count: int) -> Array:
     """From 0 to 1, higher for a better value, and 0 for a candidate that states none."""
-    weighed = sorting.link.weigh(candidates)
-    keys = np.full(len(candidates.id_keys), np.inf)
-    np.minimum.at(keys, weighed.owners, sorting.keys(weighed))
+    keys = np.full(count, np.inf)
+    np.minimum.at(keys, weighed.owners, places)
     stated = np.isfinite(keys)
     logarithms = np.arcsinh(np.where(stated, keys, 0.0) * 1e6) / 20
     return np.where(stated, _squashed(-logarithms), 0.0)

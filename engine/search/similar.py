@@ -121,8 +121,8 @@ def _measures(source: Source, searcher: Searcher, own: Array) -> _Measures:
     (record,) = map(Record.from_stored, searcher.records(own))
     rows = np.argsort(candidates.facts["passage"] >= 0, kind="stable")[:_MOST_READ]
     firsts: dict[tuple[str, str | None], Quantity] = {}
-    for first, last, opens, label, passage, cell, start, end, *_ in candidates.facts.take(rows).tolist():
-        quantity = stored_quantity(Fact(first, last, opens, labels[label], passage, cell, start, end), record)
+    for first, last, opens, item, label, passage, cell, start, end, *_ in candidates.facts.take(rows).tolist():
+        quantity = stored_quantity(Fact(first, last, opens, item, labels[label], passage, cell, start, end), record)
         if _describes(quantity) and _value(quantity) not in map(_value, firsts.values()):
             firsts.setdefault((quantity.kind, quantity.attribute or quantity.unit), quantity)
     quantities = list(firsts.values())[:_MOST_MEASURES]

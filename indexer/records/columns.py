@@ -13,7 +13,7 @@ from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.reading import About
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
-from numseek.indexer.records.dates import event_of_field
+from numseek.indexer.records.dates import event_of_year
 from numseek.indexer.records.headers import Header, read_header, shares_symbol, unit_named
 from numseek.indexer.records.items import named_item
 from numseek.indexer.records.meanings import IGNORE, TEXT_MEANINGS, meaning_of
@@ -275,7 +275,7 @@ def _number(value: float, text: str, column: _Column) -> Quantity:
     field, header, time = column
     attribute, unit, kind, event = header.attribute, header.unit, header.kind, None
     if header.may_be_year and value == int(value) and int(value) in _YEARS:
-        attribute, unit, kind, time, event = "year", None, "year", None, event_of_field(attribute or "")
+        attribute, unit, kind, time, event = "year", None, "year", None, event_of_year(attribute or "")
     value = _scaled(value, header.scale)
     return Quantity(
         low=value,

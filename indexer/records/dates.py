@@ -13,7 +13,7 @@ from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.headers import read_header
 from numseek.indexer.records.meanings import is_ignored, meaning_of
-from numseek.indexer.records.names import Role, name_words, role_of
+from numseek.indexer.records.names import Role, listed, name_words, role_of
 from numseek.indexer.records.values import leaves
 from numseek.indexer.settings import Settings
 
@@ -50,6 +50,11 @@ def event_of_field(name: str) -> str | None:
         if "dob" in name_words(part):
             return "birth"
     return None
+
+
+def event_of_year(attribute: str) -> str | None:
+    """The "built" of "year built". A model's year or a fiscal one is just the record's."""
+    return next((word for word in attribute.split() if word in _EVENTS or word in listed("year events")), None)
 
 
 def _dates(name: str, text: str, settings: Settings) -> Iterator[Quantity]:

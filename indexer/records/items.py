@@ -12,9 +12,9 @@ from numseek.indexer.records.names import Role, field_key, is_contentless, liste
 from numseek.indexer.records.prices import is_selling_price
 from numseek.indexer.settings import Settings
 
-# An item's number is its list's, over this many bits of its place there. 0 is the document itself.
-PLACE_BITS = 11
-_MOST_PLACES, _MOST_LISTS = 1 << PLACE_BITS, (1 << 16 - PLACE_BITS) - 1
+# An item's number is its list's, over some bits of its place there. 0 is the document itself.
+ITEM_BITS, PLACE_BITS = 16, 11
+_MOST_PLACES, _MOST_LISTS = 1 << PLACE_BITS, (1 << ITEM_BITS - PLACE_BITS) - 1
 _LONGEST_NAME = 60
 _LONGEST_GAP = 200  # characters between the rows of one table
 _STEP = re.compile(r"(.+?)\[(\d+)\]\.?")

@@ -76,7 +76,7 @@ class FactTable:
         gather, blocks = self.of_passages if passages else self.of, []
         for start in range(0, len(handles), _WEIGHED_TOGETHER):
             block = handles[start : start + _WEIGHED_TOGETHER]
-            _, owners, facts, _, decides, _ = link.weigh(gather(block, link.labels))
+            _, owners, facts, _, decides, *_ = link.weigh(gather(block, link.needed))
             blocks.append(Weighed(owners[:0], block.take(owners), facts, owners[:0], decides, []))
         return blocks
 

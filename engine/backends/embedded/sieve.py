@@ -9,7 +9,8 @@ from numseek.engine.backends.embedded.facts import FactTable
 from numseek.engine.backends.embedded.layout import Layout, joined
 from numseek.engine.backends.embedded.lookups import Lookups
 from numseek.engine.backends.embedded.relevance import passages_near
-from numseek.engine.backends.filters import AllOf, Among, AnyOf, Filter, Judged, Near, Not, Ruler
+from numseek.engine.backends.filters import AllOf, Among, AnyOf, Apart, Filter, Judged, Near, Not, Ruler
+from numseek.engine.backends.items import held_apart
 from numseek.engine.backends.protocol import Array
 
 _WHOLE_FROM_SHARE = 0.4  # for this much of an index, judging it all and remembering that is the better bargain
@@ -25,12 +26,12 @@ class Sieve:
         self._nothing = np.zeros(len(self._live), np.uint64)
         # Each keeps the object that it is filed under by identity, where it was tried, and what came out.
         self._tried: dict[int, tuple[Filter, Bits, Bits]] = {}
-        self._ruled: dict[int, tuple[Ruler, Bits, list[tuple[Array, Array]]]] = {}
+        self._ruled: dict[int, tuple[Ruler, Bits, list[tuple[Array, Array, Array]]]] = {}
 
     def passing(self, filter_: Filter, within: Bits | None = None) -> Bits:
         """Those of a set that pass, or of all the live ones."""
         within = self._live if within is None else within
-        if not isinstance(filter_, AllOf | AnyOf | Not | Near | Judged | Among):
+        if not isinstance(filter_, AllOf | AnyOf | Not | Near | Judged | Apart | Among):
             return self._lookups.holders(filter_, passages=self._passages) & within
         if (known := self._tried.get(id(filter_))) is None:
             passed = self._evaluate(filter_, within)
@@ -46,18 +47,32 @@ class Sieve:
 
     def keys(self, ruler: Ruler, within: Bits) -> tuple[Array, Array]:
         """The owners and keys of the facts that have a standing. They cover a set, and may go beyond it."""
+        parts = self._parts(ruler, within)
+        owners, keys, _ = zip(*parts, strict=True) if parts else ([np.empty(0, np.intp)], [np.empty(0)], [])
+        return joined(owners), joined(keys)
+
+    def _parts(self, ruler: Ruler, within: Bits) -> list[tuple[Array, Array, Array]]:
+        """The same with their items, a block at a time."""
         _, ruled, parts = self._ruled.get(id(ruler)) or (ruler, self._nothing, [])
         if count := count_of(fresh := within & ~ruled):
             if count >= _WHOLE_FROM_SHARE * self._size and not self._passages:
                 blocks, ruled, parts = self._facts.all_weighed(ruler.link), self._live, []
             else:
                 blocks = self._facts.weighed(ruler.link, mask_of(fresh).nonzero()[0], passages=self._passages)
-            parts = parts + [(block.owners, ruler.keys(block)) for block in blocks]
+            parts = parts + [(block.owners, ruler.keys(block), block.facts["item"]) for block in blocks]
             self._ruled[id(ruler)] = ruler, ruled | fresh, parts
-        owners, keys = zip(*parts, strict=True) if parts else ([np.empty(0, np.intp)], [np.empty(0)])
-        return joined(owners), joined(keys)
+        return parts
 
-    def _evaluate(self, filter_: AllOf | AnyOf | Not | Near | Judged | Among, within: Bits) -> Bits:
+    def _apart(self, apart: Apart, within: Bits) -> Array:
+        groups = []
+        for group in apart.groups:
+            parts = [(judged.at_most, *part) for judged in group for part in self._parts(judged.ruler, within)]
+            if any([np.count_nonzero(items) for *_, items in parts]):
+                meeting = [(owners[keys <= most], items[keys <= most]) for most, owners, keys, items in parts]
+                groups.append((joined([owners for owners, _ in meeting]), joined([items for _, items in meeting])))
+        return held_apart(groups) if len(groups) > 1 else np.empty(0, np.intp)
+
+    def _evaluate(self, filter_: AllOf | AnyOf | Not | Near | Judged | Apart | Among, within: Bits) -> Bits:
         bits = partial(bits_of, size=self._size)
         match filter_:
             case AllOf():
@@ -78,6 +93,8 @@ class Sieve:
             case Judged():
                 owners, keys = self.keys(filter_.ruler, within)
                 return bits(owners.compress(keys <= filter_.at_most)) & within
+            case Apart():
+                return bits(apart) & within if len(apart := self._apart(filter_, within)) else self._nothing
         layout = self._layout
         near = passages_near(layout, filter_, mask_of(within if self._passages else layout.passages_in(within)))
         return bits(near if self._passages or layout.one_passage_each else layout.passage_documents.take(near))

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from numseek.engine.backends.filters import AllOf, AnyOf, Filter, HasTerm, Judged, Near, Not, Ruler
+from numseek.engine.backends.filters import AllOf, AnyOf, Apart, Filter, HasTerm, Judged, Near, Not, Ruler
+from numseek.engine.backends.link import Link
 from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.opensearch.documents import term_code, token
 from numseek.engine.backends.opensearch.scripts import vector_parts
@@ -29,6 +30,10 @@ class Formulas:
         """
         rulers: dict[int, Json] = {}
 
+        def judged(part: Judged) -> list[Any]:
+            rulers[id(part.ruler)] = self.ruler(part.ruler)
+            return ["Judged", list(rulers).index(id(part.ruler)), float(part.at_most)]
+
         def node(part: Filter) -> list[Any]:
             if (members := listed(part)) is not None:
                 return ["Among", members]
@@ -43,43 +48,51 @@ class Formulas:
                     return ["HasTerm", *map(term_code, terms)]
                 case Near(vector, at_least):
                     return ["Near", vector_parts(vector), float(at_least)]
-                case Judged(ruler, at_most):
-                    rulers[id(ruler)] = self.ruler(ruler)
-                    return ["Judged", list(rulers).index(id(ruler)), float(at_most)]
+                case Judged():
+                    return judged(part)
+                case Apart(groups):
+                    return ["Apart", *(list(map(judged, group)) for group in groups)]
             raise AssertionError(part)
 
         return {"tree": node(filter_), "rulers": list(rulers.values())}
 
     def ruler(self, ruler: Ruler) -> Json:
-        """A ruler's link and gauge.
-
-        Each label that can be compared has a row of `traits`: its score, its least and greatest usual size, its first
-        route, and its edges. `rules` has the numbers of each route's rule, end to end.
-        """
+        """A ruler's link and gauge. `rules` has the numbers of each route's rule, end to end."""
         if id(ruler) not in self._rulers:
-            link, gauge = ruler.link, ruler.gauge
-            used = link.labels.mask.nonzero()[0]
-            sizes = np.tile([0.0, np.inf], (len(used), 1)) if link.sizes is None else link.sizes[used]
-            edges = [] if gauge.edges is None else [gauge.edges[used]]
-            rows: dict[tuple[float, ...], int] = {}
-            traits = _finite(np.column_stack([link.scores[used], sizes, gauge.first_routes[used], *edges]))
-            keys, codes = self._label_keys[used].tolist(), list(map(term_code, link.words))
-            described = {
-                "labels": {
-                    token(key): rows.setdefault(tuple(own), len(rows)) for key, own in zip(keys, traits, strict=True)
-                },
-                "traits": list(rows),
-                "words": {token(code): own.tolist() for code, own in zip(codes, link.words.values(), strict=True)},
-                "label_sieve": _sieve(keys),
-                "word_sieve": _sieve(codes),
-                "odd_size": link.odd_size,
-                "tie": link.tie,
-                "doubt": link.doubt,
-                "shape": type(gauge.rules[0]).__name__ if gauge.rules else "",
-                "rules": [_finite(np.array(rule, float).ravel()) for rule in gauge.rules],
-            }
+            link, gauge, divisor = ruler.link, ruler.gauge, ruler.link.divisor
+            divided = divisor.divided.mask if divisor else np.zeros(len(link.scores))
+            described = self._link(link, divided, gauge.first_routes, *([] if gauge.edges is None else [gauge.edges]))
+            described["shape"] = type(gauge.rules[0]).__name__ if gauge.rules else ""
+            described["rules"] = [_finite(np.array(rule, float).ravel()) for rule in gauge.rules]
+            if divisor:
+                described["divisor"] = self._link(divisor.link, divisor.factors) | {"may_be_one": divisor.may_be_one}
             self._rulers[id(ruler)] = ruler, described
         return self._rulers[id(ruler)][1]
+
+    def _link(self, link: Link, *more: Array) -> Json:
+        """Each label that can be compared has a row of `traits`.
+
+        These are its score, its least and greatest usual size, its gain in a column, and its entries in `more`: whether
+        it is divided, its first route and its edges, or else a divisor's factor.
+        """
+        used = link.labels.mask.nonzero()[0]
+        sizes = np.tile([0.0, np.inf], (len(used), 1)) if link.sizes is None else link.sizes[used]
+        gains = np.zeros(len(used)) if link.in_column is None else link.in_column[used]
+        rows: dict[tuple[float, ...], int] = {}
+        traits = _finite(np.column_stack([link.scores[used], sizes, gains, *(own[used] for own in more)]))
+        keys, codes = self._label_keys[used].tolist(), list(map(term_code, link.words))
+        return {
+            "labels": {
+                token(key): rows.setdefault(tuple(own), len(rows)) for key, own in zip(keys, traits, strict=True)
+            },
+            "traits": list(rows),
+            "words": {token(code): own.tolist() for code, own in zip(codes, link.words.values(), strict=True)},
+            "label_sieve": _sieve(keys),
+            "word_sieve": _sieve(codes),
+            "odd_size": link.odd_size,
+            "tie": link.tie,
+            "doubt": link.doubt,
+        }
 
 
 def _finite(numbers: Array) -> Any:

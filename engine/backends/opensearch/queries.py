@@ -12,6 +12,7 @@ from numseek.engine.backends.filters import (
     AllOf,
     Among,
     AnyOf,
+    Apart,
     Filter,
     HasAmount,
     HasEntry,
@@ -102,9 +103,9 @@ class Translator:
                 return all_queries(list(map(self._possible, parts)))
             case AnyOf(parts):
                 return any_query(list(map(self._possible, parts)))
-            case Judged():
+            case Judged() if not filter_.ruler.link.divisor:
                 return self._sizes(filter_)
-            case Near() | Not() if tells_passages_apart(filter_):
+            case Judged() | Apart() | Near() | Not() if tells_passages_apart(filter_):
                 return all_queries([])
         return self._query(filter_)
 
@@ -142,11 +143,11 @@ def kinds_in(filter_: Filter) -> set[type]:
 
 def tells_passages_apart(filter_: Filter) -> bool:
     """Whether it may hold for only some passages of a document."""
-    return not kinds_in(filter_).isdisjoint((HasTerm, Near, Judged, Among))
+    return not kinds_in(filter_).isdisjoint((HasTerm, Near, Judged, Apart, Among))
 
 
 def _is_scripted(filter_: Filter) -> bool:
-    return bool(kinds := kinds_in(filter_)) and kinds <= {Judged, Near}
+    return bool(kinds := kinds_in(filter_)) and kinds <= {Judged, Apart, Near}
 
 
 def conjuncts(filter_: Filter) -> list[Filter]:

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from numseek.engine.backends.link import PASSAGE_LEEWAY
+from numseek.engine.backends.link import PASSAGE_LEEWAY, SAME_SIZE
 from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.opensearch.documents import POSTING, STORED_FACT, STORED_VALUE
 from numseek.engine.backends.protocol import Vectors
+from numseek.indexer.records.items import PLACE_BITS
 
 _CODE_ERROR = 0.003  # a cosine from int8 codes is almost never further off than this
 _HALF = 1 << 14  # of 15 bits, which lie below the surrogates that JSON could not carry alone
@@ -50,6 +51,7 @@ def vector_parts(vector: Vectors) -> list[str | float]:
 @cache
 def _sources() -> dict[str, str]:
     constants: dict[str, float] = {"leeway": PASSAGE_LEEWAY, "code_error": _CODE_ERROR}
+    constants |= {"same_size": SAME_SIZE, "place_bits": PLACE_BITS}
     for name, layout in ("fact", STORED_FACT), ("value", STORED_VALUE), ("posting", POSTING):
         constants[name] = layout.itemsize
         constants |= {f"{name}_{field}": place[1] for field, place in dict(layout.fields or {}).items()}

@@ -33,6 +33,7 @@ class Ask(NamedTuple):
         by_topic: Whether `words` may well be a label, though no attribute was read.
         twin: Whether only a side that is as long as the one beside it may answer.
         question: What sort of answer is wanted, if this is no condition.
+        basis: The name of what the measure is per, if it is a ratio.
     """
 
     attribute: str = ""
@@ -45,6 +46,7 @@ class Ask(NamedTuple):
     by_topic: bool = False
     twin: bool = False
     question: Question | None = None
+    basis: str | None = None
 
 
 def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:

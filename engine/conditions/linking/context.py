@@ -10,7 +10,18 @@ from numseek.engine.conditions.linking.labels import Mode, is_usual
 from numseek.engine.conditions.linking.vectors import neighbours
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT, Place, stem_of, stems_of
 from numseek.indexer.reading.facts.periods import period_keys
-from numseek.indexer.reading.facts.tags import LATER, MINOR, OUTRANKED, OWNED, SUPERSEDED, TWIN, status_tag, time_tag
+from numseek.indexer.reading.facts.tags import (
+    BESIDE_A_SUM,
+    IMPLIED_TOTAL,
+    LATER,
+    MINOR,
+    OUTRANKED,
+    OWNED,
+    SUPERSEDED,
+    TWIN,
+    status_tag,
+    time_tag,
+)
 from numseek.indexer.reading.lexicon import HINT, Concept, lexicon
 from numseek.indexer.reading.quantity import Status
 
@@ -38,6 +49,9 @@ _CLOSE = _owned_or_not(Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.
 _MAY_OWN = tuple(place + OF_OWNED_FACT for place in _WHERE if place not in (Place.OTHER_ENTITY, Place.NEARBY))
 _TAG = (Place.TAG,)
 NOT_PRINCIPAL = "a column gives the principal one"
+OF_THE_ITEM = "the query's words name its item"
+PER_UNIT = "a price per unit, beside a plain one"
+NOT_STATED = "a total that is only implied"
 NO_TWIN = "no other side is as long"
 _MOST_SYNONYMS = 8
 
@@ -73,6 +87,10 @@ def _circumstance_cues(ask: Ask, mode: Mode) -> list[Cue]:
         cues += _cue("is not the first of its kind", LATER, _TAG), _cue("is small beside another", MINOR, _TAG)
     if not ask.exact and not ask.question and (mode in ("nothing", "kind") or is_usual(ask.attribute, "money")):
         cues.append(_cue(NOT_PRINCIPAL, OUTRANKED, _TAG))
+    if ask.basis is None and is_usual(ask.attribute, "money"):
+        cues.append(_cue(PER_UNIT, BESIDE_A_SUM, _TAG))
+    if lexicon().wholes.isdisjoint(ask.attribute.split()):
+        cues.append(_cue(NOT_STATED, IMPLIED_TOTAL, _TAG))
     if ask.twin:
         cues += _cue(NO_TWIN, ""), _cue(NO_TWIN, TWIN, _TAG, -1)
     return cues
@@ -95,7 +113,8 @@ def _word_cues(ask: Ask) -> Iterator[Cue]:
 @lru_cache(maxsize=256)
 def _in_every_place(name: str, count: int) -> tuple[Sign, ...]:
     """For one of `count` words. More words tell more, but each tells less."""
-    return tuple(Sign(f"{name} {where}", _owned_or_not(place), 1 / math.sqrt(count)) for place, where in _WHERE.items())
+    signs = (Sign(f"{name} {where}", _owned_or_not(place), 1 / math.sqrt(count)) for place, where in _WHERE.items())
+    return *signs, Sign(OF_THE_ITEM, (Place.ITEM,), 1.0)
 
 
 @lru_cache(maxsize=4096)

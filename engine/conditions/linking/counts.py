@@ -11,11 +11,12 @@ from numseek.engine.conditions.linking.labels import Array, Features, Overlap
 from numseek.engine.conditions.linking.terms import SAME, Phrases, Term, terms_of
 from numseek.indexer.label import Label
 from numseek.indexer.reading.lexicon import HINT, lexicon
+from numseek.indexer.reading.quantities.nouns import PACK, PACK_NOUNS
 
 KIND = "count"
 
 # "Scored 600 times" and "sold 5m units" leave it to the verb to say what is counted.
-_VAGUE_NOUNS = ("", "time", "unit", "item", "piece", "count")
+_VAGUE_NOUNS = ("", "time", "unit", "item", PACK)
 _TALLY = re.compile(r"\b(?:count|num|number|no|n|total)\b")
 
 
@@ -46,6 +47,9 @@ class Counts:
         self._is_people = (self._nouns.meaning([concepts["people"]]) > HINT).take(self._unit_of)
         self._is_some_people = (self._nouns.meaning(roles) > HINT).take(self._unit_of)
         self._names_people = self._is_bare & (attributes.meaning(roles) > HINT)  # "serves 6", "sleeps 4"
+        self._is_one_word = np.array(
+            [len(_TALLY.sub("", label.attribute).replace(" of ", "").split()) == 1 for label in labels]
+        )
         self._is_tally = np.array([_is_tally(label.unit, label.attribute) for label in labels])
 
     def compare(self, unit: str, ask: Ask, overlap: Overlap) -> Counted:
@@ -60,7 +64,7 @@ class Counts:
             "counts for another period" if per else "is a rate": (self._per != per).take(self._unit_of)
             & ~self._is_bare,
         }
-        if noun not in _VAGUE_NOUNS or (noun and not overlap.asked):
+        if noun not in _VAGUE_NOUNS or unit == PACK or (noun and not overlap.asked):
             comparable, agrees, own = self._by_noun(noun, names_noun, overlap)
             features |= own
         else:
@@ -73,6 +77,12 @@ class Counts:
         if any(term.senses.get(lexicon().concepts["rating"], 0) > HINT for term in terms):
             comparable &= self._is_tally == _is_tally(noun, ask.attribute)
         return Counted(comparable, agrees & comparable, features)
+
+    def labelled_as(self, unit: str) -> Array:
+        """The labels whose attribute is a noun and no more: "bedrooms", "number of beds"."""
+        terms = terms_of(_split(unit)[0], KIND)[-1:]
+        labelled: Array = self._is_one_word & (self._attributes.likeness(terms[0]) >= SAME if terms else False)
+        return labelled
 
     def is_unmoved(self, ask: Ask) -> bool:
         """Whether the ask's other words are like no noun that is counted."""
@@ -112,4 +122,4 @@ def _is_tally(unit: str, attribute: str) -> bool:
 
 def _split(unit: str) -> tuple[str, str]:
     noun, _, per = unit.partition(" / ")
-    return noun.replace("_", " "), per
+    return PACK if noun in PACK_NOUNS else noun.replace("_", " "), per

@@ -9,12 +9,20 @@ from pathlib import Path
 
 import numpy as np
 
-from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
+from numseek.engine.backends.link import Divisor, LabelSet, Link, Occurrences, is_odd
 from numseek.engine.conditions.linking.ask import Ask
-from numseek.engine.conditions.linking.context import NO_TWIN, NOT_PRINCIPAL, Sign, cues_of
+from numseek.engine.conditions.linking.context import (
+    NO_TWIN,
+    NOT_PRINCIPAL,
+    NOT_STATED,
+    OF_THE_ITEM,
+    PER_UNIT,
+    Sign,
+    cues_of,
+)
 from numseek.engine.conditions.linking.labels import NO_SUBSTANCE, OTHER_SUBSTANCE, WEIGHT_CHANGE, Array, Features, Mode
 from numseek.engine.conditions.linking.vocabulary import Described
-from numseek.indexer.reading.facts.context import OF_OWNED_FACT
+from numseek.indexer.reading.facts.context import OF_OWNED_FACT, Place
 from numseek.indexer.reading.facts.tags import is_tag
 
 WEIGHTS = Path(__file__).parent / "data" / "weights.json"
@@ -23,11 +31,22 @@ ODD_SIZE = "of a size that the measure seldom has"
 REPEATED = "is stated in the question"
 NO_UNIT = "states no unit"
 RULED_OUT = "in a unit that does not quite compare"
+IN_A_COLUMN = "a column gives it"
+STATES_THE_RATE, STATES_THE_RATE_IN_ITS_LABEL = "states the rate", "label states the rate"
 
 _RULED_OUT_WEIGHT = -100.0
 _NOT_PRINCIPAL_WEIGHT = -9.0  # not fitted, since the examples are texts and have no columns
 # Nor have they sizes or clinical notes. A nameless value may still be named by the words before it.
 _UNFITTED = {NO_TWIN: -25.0, WEIGHT_CHANGE: -25.0, OTHER_SUBSTANCE: -9.0, NO_SUBSTANCE: -2.0}
+# Nor have they lists, packs or prices per unit.
+_OF_RECORDS = {
+    IN_A_COLUMN: 12.0,
+    STATES_THE_RATE: 3.0,
+    STATES_THE_RATE_IN_ITS_LABEL: 12.0,
+    OF_THE_ITEM: 4.0,
+    PER_UNIT: -4.0,
+    NOT_STATED: -25.0,
+}
 # How far behind the best a fact may be and still decide, in log-odds. With no measure named, several may be meant,
 # and above all one with the very value asked for.
 _TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
@@ -39,7 +58,7 @@ _DOUBT = 1.0  # beyond a tie
 def weights() -> dict[str, dict[str, float]]:
     """For each mode, each feature's weight."""
     modes: dict[str, dict[str, float]] = json.loads(WEIGHTS.read_text("utf-8"))["weights"]
-    fixed = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: _NOT_PRINCIPAL_WEIGHT} | _UNFITTED
+    fixed = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: _NOT_PRINCIPAL_WEIGHT} | _UNFITTED | _OF_RECORDS
     return {mode: own | fixed for mode, own in modes.items()}
 
 
@@ -51,6 +70,11 @@ def _points(signs: tuple[Sign, ...], mode: Mode) -> Array | None:
     for places, score in weighted:
         points[list(places)] += score
     return points if any(score for _, score in weighted) else None
+
+
+def at_tag(points: int) -> Array:
+    """A tag's score in each place."""
+    return (points * _is_among((Place.TAG,))).astype(np.int32)
 
 
 @cache
@@ -73,13 +97,21 @@ class Scorer:
     Args:
         kinds: The labels of each kind that bears on it.
         compared: The labels that convert to the condition's unit.
-        ruled_out: Those of them that can at best be in doubt.
+        merits: Which of them have each feature that their units give, such as RULED_OUT.
     """
 
-    def __init__(self, ask: Ask, mode: Mode, kinds: Mapping[str, Described], compared: Array, ruled_out: Array) -> None:
+    def __init__(
+        self,
+        ask: Ask,
+        mode: Mode,
+        kinds: Mapping[str, Described],
+        compared: Array,
+        merits: Mapping[str, Array],
+        divisor: Divisor | None = None,
+    ) -> None:
         self.mode = mode
         self._ask, self._kinds = ask, kinds
-        self._compared, self._ruled_out = compared, ruled_out
+        self._compared, self._merits, self._divisor = compared, merits, divisor
 
     @property
     def surely_wants_a_number(self) -> bool:
@@ -94,7 +126,9 @@ class Scorer:
 
     def with_words(self, words: tuple[str, ...]) -> "Scorer":
         """The scorer for the same ask with other words, which must have no bearing on any label."""
-        other = Scorer(self._ask._replace(words=words), self.mode, self._kinds, self._compared, self._ruled_out)
+        other = Scorer(
+            self._ask._replace(words=words), self.mode, self._kinds, self._compared, self._merits, self._divisor
+        )
         other._by_labels = self._by_labels
         return other
 
@@ -110,12 +144,15 @@ class Scorer:
     @cached_property
     def _by_labels(self) -> Link:
         weight = weights()[self.mode]
-        scores = self._ruled_out * np.float32(_RULED_OUT_WEIGHT)
+        scores, in_column = np.zeros(len(self._compared), np.float32), np.zeros(len(self._compared), np.int32)
+        for name, members in self._merits.items():
+            scores[members] += weight[name]
         sizes = None
         for kind, described in self._kinds.items():
             own = np.array([weight.get(name, 0.0) for name in described.features], np.float32)
             scores[described.members] += own @ np.array(list(described.features.values()), np.float32)
             scores[described.members] += weight.get(NO_UNIT, 0.0) * self._lacks_unit(kind)
+            in_column[described.members[described.owned]] = round(POINT * weight[IN_A_COLUMN])
             if described.sizes is not None:
                 sizes = np.tile([0.0, np.inf], (len(scores), 1)) if sizes is None else sizes
                 sizes[described.members] = described.sizes
@@ -131,6 +168,8 @@ class Scorer:
             words={},
             tie=round(POINT * self.tie),
             doubt=round(POINT * (self.tie + _DOUBT)),
+            in_column=in_column if np.count_nonzero(in_column) else None,
+            divisor=self._divisor,
         )
 
     def answer_scores(self, facts: Array, owners: Array, occurrences: Iterable[Occurrences]) -> Array:
@@ -157,7 +196,8 @@ class Scorer:
         """The features of some facts, one by one, to explain their scores or to fit the weights on one document."""
         labels = facts["label"]
         features: Features = defaultdict(lambda: np.zeros(len(facts)))
-        features[RULED_OUT] += self._ruled_out.take(labels)
+        for name, members in self._merits.items():
+            features[name] += members.take(labels)
         features[REPEATED] += self._is_repeated(facts)
         for kind, described in self._kinds.items():
             own = np.isin(labels, described.members)
@@ -165,6 +205,7 @@ class Scorer:
             for name, values in described.features.items():
                 if np.count_nonzero(values):
                     features[name][own] += values.take(rows)
+            features[IN_A_COLUMN][own] += described.owned.take(rows) & (facts["passage"][own] < 0)
             features[NO_UNIT][own] += self._lacks_unit(kind)
             if described.sizes is not None:
                 features[ODD_SIZE][own] += is_odd(described.sizes, rows, facts["first"][own])

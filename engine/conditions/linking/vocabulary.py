@@ -10,13 +10,26 @@ import numpy as np
 from numseek.engine.conditions.linking import counts as counting
 from numseek.engine.conditions.linking.ask import Ask
 from numseek.engine.conditions.linking.labels import Array, Features, Overlap, is_unmoved, is_usual
-from numseek.engine.conditions.linking.terms import ASIDE, CHANGE, MEASURE, RESTATES, USUAL, WHOLE, Phrases, terms_of
+from numseek.engine.conditions.linking.terms import (
+    ASIDE,
+    CHANGE,
+    FORMER,
+    MEASURE,
+    NOUN,
+    RESTATES,
+    SIDE,
+    USUAL,
+    WHOLE,
+    Phrases,
+    terms_of,
+)
 from numseek.engine.memo import Memo
 from numseek.engine.query.question import Question
 from numseek.indexer.label import Label
 from numseek.indexer.reading.lexicon import is_assay, plain_kind
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import DATE_KINDS
+from numseek.indexer.records.names import listed
 from numseek.indexer.settings import Settings
 
 # Ratios of these say nothing, or their nouns already say what they count.
@@ -36,12 +49,14 @@ class Described(NamedTuple):
     Attributes:
         comparable: Those that may have any part in a verdict.
         agrees: Those that surely name what is asked.
+        owned: Those that name it and nothing else, so that a column with one is the record's own value.
         sizes: For each, the least and greatest magnitude that the measure usually has, or None if that is no evidence.
     """
 
     members: Array
     comparable: Array
     agrees: Array
+    owned: Array
     features: Features
     sizes: Array | None
 
@@ -115,6 +130,8 @@ class _Kind:
         # A date with no event has the attribute "year", which says nothing.
         attributes = ["" if kind in DATE_KINDS and label.attribute == "year" else label.attribute for label in labels]
         self._attributes = Phrases(attributes, _words_kind(kind))
+        years = listed("year events") | {"year"} if kind == "year" else ()
+        self._is_a_things_year = np.array([label.attribute in years for label in labels] if years else [], bool)
         units: dict[str, int] = {}
         self._unit_of = np.array([units.setdefault(label.unit, len(units)) for label in labels], dtype=np.intp)
         self._units = list(units)
@@ -141,7 +158,22 @@ class _Kind:
                 sizes[~overlap.silent] = 0.0, np.inf
         elif not ask.attribute and ask.size and self._kind not in (*_SIZELESS_KINDS, "money"):
             sizes = np.outer(1 / self._factors(vocabulary), [0.0, ask.size * _FACTOR_ABOVE_QUERY])
-        return Described(self._members, comparable, agrees, features, sizes)
+        return Described(self._members, comparable, agrees, self._owned(noun, ask, overlap, agrees), features, sizes)
+
+    def _owned(self, noun: str, ask: Ask, overlap: Overlap, agrees: Array) -> Array:
+        """A column says nothing of other times. A selling price has a mark of its own, and a bare size is any side."""
+        owned: Array = np.zeros(len(agrees), bool)
+        if ask.question or ask.time or ask.statuses or (self._kind == "money" and is_usual(ask.attribute, "money")):
+            return owned
+        if self._counts and noun and not overlap.asked:
+            owned = agrees & self._counts.labelled_as(noun)
+        elif overlap.asked:
+            owned = agrees & overlap.agrees & ~overlap.has(NOUN | SIDE | FORMER)
+        elif self._kind == "year":
+            owned = self._is_a_things_year
+        elif ask.attribute or not (ask.exact or ask.by_topic or self._kind == "length"):
+            owned = overlap.has(RESTATES) & ~overlap.has(MEASURE | NOUN | ASIDE | SIDE | CHANGE | FORMER)
+        return owned
 
     def is_unmoved(self, ask: Ask) -> bool:
         by_nouns = not self._counts or self._counts.is_unmoved(ask)

@@ -64,6 +64,7 @@ _QUOTIENTS = {
     ("force", "area"): "pressure",
     ("mass", "duration"): "mass per time",
 }
+NAMED_QUOTIENTS = frozenset(_QUOTIENTS.values()).union(row.kind for row in ROWS.values()) - {"mass", "energy"}
 _KINDS_OF_BASIS = ("mass", "volume", "length", "area", "data size")
 FIELDS_OF_VIEW = ("hpf", "10 hpf", "lpf")  # a microscope's, at high and at low power
 _MULTIPLE = re.compile(r"([1-9]\d{0,8}) ([a-z_]+(?: \*\* [23])?)")  # a basis, such as "100 gram"
