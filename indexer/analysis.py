@@ -26,7 +26,7 @@ from numseek.indexer.reading.text.places import headers_at
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.dates import date_quantities
 from numseek.indexer.records.hidden import without_hidden
-from numseek.indexer.records.items import item_numbers, item_words
+from numseek.indexer.records.items import item_numbers, item_words, with_offers
 from numseek.indexer.records.meanings import is_ignored
 from numseek.indexer.records.names import Role, role_of, without_bookkeeping
 from numseek.indexer.records.packs import packing_of
@@ -181,7 +181,7 @@ def _completed(
     """The quantities with those that follow from them, their contexts with their tags, and their items' numbers."""
     if not found:
         return [], [], []
-    quantities, contexts = [quantity for quantity, _ in found], [context for _, context in found]
+    quantities, contexts = with_offers([quantity for quantity, _ in found], text), [context for _, context in found]
     title, _ = title_of(text, searched, settings)
     packing = packing_of(quantities, text, title, settings)
     quantities += [quantity for quantity, _ in packing.facts]

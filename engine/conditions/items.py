@@ -15,7 +15,7 @@ Ruled = tuple[Weighed, Array]  # facts, and the key of each
 def chosen_items(groups: Sequence[Sequence[Ruled]], sort: Ruled | None, count: int) -> Array | None:
     """The keys of the chosen items of `count` candidates, or None if no choice is to be made."""
     every = [weighed for group in groups for weighed, _ in group] + ([sort[0]] if sort else [])
-    if len(groups) + bool(sort) < 2 or not any([np.count_nonzero(own.facts["item"]) for own in every]):
+    if not sum([np.count_nonzero(own.facts["item"]) for own in every]):
         return None
     keys = distinct(np.concatenate([_keys(own).compress(own.facts["item"] > 0) for own in every]))
     levels = np.array([np.min([_least(*own, keys, count) for own in group], axis=0) for group in groups])

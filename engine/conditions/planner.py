@@ -202,6 +202,8 @@ def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Ca
     if condition.attribute is None:
         named = _named_by_topic(topic, catalog)
     facts = topic_facts()
+    if condition.attribute is None and _is_a_price(condition, facts[facts["passage"] < 0], named, catalog):
+        return catalog.unit("money", None)
     # Among the units that the attribute names, or else among all, take the one whose values are of a like size.
     likeness = np.exp(-np.abs(np.log((np.abs(facts["first"]) + 1e-9) / (abs(size) + 1e-9))) / 1.5)
     weights = np.bincount(facts["label"], likeness, len(catalog.labels)) + 1e-6 * catalog.counts / catalog.counts.sum()
@@ -209,8 +211,6 @@ def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Ca
         # Plain numbers are compared whichever unit is taken, so any unit is better than none.
         measured = named & catalog.has_unit & (weights >= _NEGLIGIBLE * (weights * named).max())
         kind, name = _heaviest(weights * (measured if measured.any() else named), catalog)
-    elif condition.attribute is None and _is_a_price(condition, facts, catalog):
-        kind, name = "money", None
     elif condition.attribute is None:
         kind, name = _heaviest(weights, catalog, skipping=DATE_KINDS)
         if kind == "count" and condition.op == "less" and _is_a_shops(catalog):
@@ -220,12 +220,11 @@ def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Ca
     return catalog.unit(kind, None if kind in ("count", "money") else name)
 
 
-def _is_a_price(condition: Condition, facts: Array, catalog: Catalog) -> bool:
-    """Where records have a column of prices, a bare bound is on that, unless it is a floor far below them all."""
-    columns = facts[facts["passage"] < 0]
+def _is_a_price(condition: Condition, columns: Array, named: Array, catalog: Catalog) -> bool:
+    """A bare bound is on the column of prices, unless the topic names another, or it is a floor far below them all."""
     prices = columns["first"][_named_labels("price", catalog).take(columns["label"])]
     prices = prices[prices > 0]
-    if not len(prices) or condition.op == "equal":
+    if not len(prices) or condition.op == "equal" or named.take(columns["label"]).any():
         return False
     return condition.op == "less" or _size(condition) * _FAR_BELOW >= prices.min()
 

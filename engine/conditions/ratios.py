@@ -10,7 +10,7 @@ from numseek.engine.backends.link import Array, Divisor, LabelSet
 from numseek.engine.conditions.bases import SERVING, bases_in, is_any_piece, split_attribute, split_unit
 from numseek.engine.conditions.comparison import Comparison, Need, Way
 from numseek.engine.conditions.conversion import Side
-from numseek.engine.conditions.linking.ask import Ask
+from numseek.engine.conditions.linking.ask import UNITS_OF_LAND, Ask
 from numseek.engine.conditions.linking.scorer import POINT, STATES_THE_RATE, STATES_THE_RATE_IN_ITS_LABEL, at_tag
 from numseek.indexer.label import Label
 from numseek.indexer.reading.facts.tags import CONTENTS, IMPLIED_TOTAL
@@ -20,7 +20,6 @@ from numseek.indexer.records.names import listed, meanings
 from numseek.indexer.settings import Settings
 
 _CONTENTS_POINTS = 20 * POINT  # what a listing says that it sells beats any other size, a column's included
-_SIZE_OF_A_PLOT = 1000  # square metres in a unit
 
 
 class Ratio:
@@ -73,7 +72,7 @@ class Ratio:
             scores[number] = max(scores[number], 0) if self._by_serving and name else scores[number]
         if is_any_piece(basis):  # only the count of the listing's own pack will do
             packs = np.array([label.kind == "count" and label.unit in PACK_NOUNS for label in labels], bool)
-            mask[packs], scores[packs], factors[packs] = True, -_CONTENTS_POINTS // 2, 1 / basis.factor
+            mask[packs], scores[packs], factors[:] = True, -_CONTENTS_POINTS // 2, 1 / basis.factor
         words = {word: points for word, points in link.words.items() if word != IMPLIED_TOTAL}
         link = replace(link, labels=LabelSet(mask), scores=scores, words=words | {CONTENTS: at_tag(_CONTENTS_POINTS)})
         return Divisor(link, factors, LabelSet(divided), basis.name in listed("bases that may be one"))
@@ -81,6 +80,6 @@ class Ratio:
     def _measure(self) -> str:
         if self._by_serving:
             return "serving size"
-        if self._basis.kind == "area" and self._basis.factor > _SIZE_OF_A_PLOT:
+        if self._basis.name in UNITS_OF_LAND:
             return "lot area"
         return meanings("measures of a thing").get(self._basis.kind.replace(" ", "_"), "")

@@ -11,6 +11,7 @@ from numseek.engine.query.clauses import read_clauses
 from numseek.engine.query.leaning import LOW_PRICES, cheap_word
 from numseek.engine.query.model_years import leading_year, names_a_vehicle, with_year
 from numseek.engine.query.negation import read_negations
+from numseek.engine.query.packs import read_packs
 from numseek.engine.query.pairs import are_alternatives
 from numseek.engine.query.plan import Condition, Plan, around
 from numseek.engine.query.sorting import counts_results, read_order
@@ -98,6 +99,8 @@ def _values(reading: Reading) -> tuple[list[Mention], list[str]]:
     text = reading.written
     huge = [found for found in _HUGE.finditer(text) if float(found[0]) >= _LARGEST]
     scanned = scan(reading)
+    if any(mention.kind == "count" for mention in scanned):
+        read_packs(reading, scanned)
     periods = list(dates.periods(reading, scanned))
     for period in periods:
         period.after = reading.after(0, period.end)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from numseek.indexer.reading.facts.context import stems_of
@@ -17,6 +18,8 @@ ITEM_BITS, PLACE_BITS = 16, 11
 _MOST_PLACES, _MOST_LISTS = 1 << PLACE_BITS, (1 << ITEM_BITS - PLACE_BITS) - 1
 _LONGEST_NAME = 60
 _LONGEST_GAP = 200  # characters between the rows of one table
+_SIZES = frozenset(("mass", "volume", "data size", "length", "area"))
+_OFFER = re.compile(r"(?: [a-z]+)?(?: (?:for|at|is|costs|[-–=])|:) (?:an? |the )?")
 _STEP = re.compile(r"(.+?)\[(\d+)\]\.?")
 
 
@@ -29,6 +32,25 @@ def named_item(quantities: list[Quantity], item: Mapping[str, Any], path: str, l
         if each.item is None and name and (attribute == " ".join(name_words(list_name)) or _is_amount(attribute)):
             each = each if is_selling_price(each) else replace(each, attribute=name)
         named.append(replace(each, item=each.item or path))
+    return named
+
+
+def with_offers(quantities: list[Quantity], text: str) -> list[Quantity]:
+    """Each size with its price is an item, in "500 g for $2, or 2 kg for $6"."""
+    offers = [
+        at
+        for at, (left, right) in enumerate(pairwise(quantities))
+        if (left.kind == "money") != (right.kind == "money")
+        and not (left.field or right.field or left.item or right.item)
+        and _OFFER.fullmatch(text, left.end, right.start)
+    ]
+    kinds = {(quantities[at].kind, quantities[at + 1].kind) for at in offers}
+    if len(offers) < 2 or len(kinds) > 1 or _SIZES.isdisjoint(*kinds):
+        return quantities
+    named = list(quantities)
+    for at in offers:
+        size = next(each.text for each in quantities[at : at + 2] if each.kind != "money")
+        named[at : at + 2] = (replace(each, item=size) for each in quantities[at : at + 2])
     return named
 
 
@@ -85,11 +107,15 @@ def _lists(quantities: Sequence[Quantity]) -> dict[str, dict[str, list[int]]]:
 
 def _are_alternatives(items: dict[str, list[int]], quantities: Sequence[Quantity]) -> bool:
     own = [[quantities[at] for at in members] for members in items.values()]
-    if len(own) < 2 or any(is_selling_price(each) for item in own for each in item):
+    if len(own) < 2 or any(_is_a_price(each) for item in own for each in item):
         return len(own) > 1
     # The parts of one thing each have a label of their own.
     labels = [{(each.kind, each.attribute) for each in item} for item in own]
-    return any(len(first & second) > 1 for first, second in zip(labels, labels[1:], strict=False))
+    return any(len(first & second) > 1 for first, second in pairwise(labels))
+
+
+def _is_a_price(quantity: Quantity) -> bool:
+    return is_selling_price(quantity) or (quantity.kind == "money" and quantity.field is None)
 
 
 def _size(quantity: Quantity, settings: Settings) -> str:

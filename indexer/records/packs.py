@@ -9,16 +9,16 @@ from typing import NamedTuple
 from numseek.indexer.profile.nouns import noun_key
 from numseek.indexer.profile.things import naming_of
 from numseek.indexer.reading.facts.tags import CONTENTS, IMPLIED_TOTAL
-from numseek.indexer.reading.quantities.nouns import PACK, PACK_NOUNS, canonical_noun
+from numseek.indexer.reading.quantities.nouns import PACK, PACK_NOUNS, PACKED_AS, canonical_noun
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import Quantity
-from numseek.indexer.records.names import Role, listed, role_of
+from numseek.indexer.records.names import Role, any_of, listed, role_of
 from numseek.indexer.settings import Settings
 from numseek.indexer.terms import WORD
 
 _SIZES = ("mass", "volume", "data size")
 _TIMES = re.compile(r" ?[x×*] ?", re.IGNORECASE)
-_PACK_OF = re.compile(r"\b(?:(?:multi)?pack|set|box|case|bag|lot|carton|tray|bundle) of $", re.IGNORECASE)
+_PACK_OF = re.compile(rf"\b{any_of(PACKED_AS)} of $", re.IGNORECASE)
 _LONGEST_LEAD = 16  # characters
 _MOST_PIECES = 100_000
 

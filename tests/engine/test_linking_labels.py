@@ -27,7 +27,7 @@ def link(known, kind, attribute, topic="", noun=None):
     described = known.describe(kind, noun, ask)
     compared = np.zeros(len(known.labels), bool)
     compared[described.members] = described.comparable
-    return Scorer(ask, mode_of(ask, plain_kind(kind)), {kind: described}, compared, compared & False).link
+    return Scorer(ask, mode_of(ask, plain_kind(kind)), {kind: described}, compared, {}).link
 
 
 def scores(kind, attributes, asked, topic=""):

@@ -67,7 +67,7 @@ class Sieve:
         groups = []
         for group in apart.groups:
             parts = [(judged.at_most, *part) for judged in group for part in self._parts(judged.ruler, within)]
-            if any([np.count_nonzero(items) for *_, items in parts]):
+            if sum([np.count_nonzero(items) for *_, items in parts]):
                 meeting = [(owners[keys <= most], items[keys <= most]) for most, owners, keys, items in parts]
                 groups.append((joined([owners for owners, _ in meeting]), joined([items for _, items in meeting])))
         return held_apart(groups) if len(groups) > 1 else np.empty(0, np.intp)

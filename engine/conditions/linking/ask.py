@@ -16,6 +16,7 @@ from numseek.indexer.reading.quantities.nouns import singular_of
 from numseek.indexer.reading.quantities.units import Unit
 
 MOST_WORDS = 12
+UNITS_OF_LAND = ("acre", "hectare")
 _LARGE_SUM = 5e6
 _LINKED = re.compile(r"\b(?:of|equal|is|was) |[:=]")
 _NAME = re.compile(r"(?:[A-Z][\w&.-]*)(?: [A-Z][\w&.-]*){0,3}(?P<owns>['’]s?)?")
@@ -61,7 +62,7 @@ def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
     size = abs(condition.target or condition.high or 0.0) * unit.factor
     return Ask(
         attribute,
-        _words(topic, besides=attribute),
+        _words(topic, besides=attribute) + ("land",) * (not attribute and unit.name in UNITS_OF_LAND),
         own_time or time,
         statuses_asked(f"{plan.topic} {written or attribute}"),
         _owner(topic, plan.query) if attribute or unit.kind == "count" else "",

@@ -118,7 +118,11 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
         return word, at + 1
     if found and (found[0] == "second" or not reading.touches(found[1])):
         return found if _may_divide(reading, amount, found, explicit, word) else None
-    if word in _FUNCTION or not word.isalpha() or (not explicit and not is_money and word not in ("game", "night")):
+    if (
+        (word in _FUNCTION and (word, mark) != ("can", "per"))
+        or not word.isalpha()
+        or (not explicit and not is_money and word not in ("game", "night"))
+    ):
         return None
     noun = canonical_noun(word)
     is_slashed = mark == "/" and is_money and not reading.gaps[at] and reading.raw[at].islower() and len(word) > 3

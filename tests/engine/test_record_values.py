@@ -1,0 +1,215 @@
+"""Columns that win, items of lists, packs and ratios, on each back end. The catalogues are made up."""
+
+import pytest
+from index_support import ENCODER
+
+from numseek import Index, rerank
+
+
+def home(description, bedrooms, area, lot, built, price, **more):
+    lot_value, lot_units = lot
+    return {
+        "description": description,
+        "bedrooms": bedrooms,
+        "livingArea": area,
+        "livingAreaUnits": "Square Feet",
+        "lotAreaValue": lot_value,
+        "lotAreaUnits": lot_units,
+        "yearBuilt": built,
+        "price": price,
+        **more,
+    }
+
+
+def variants(title, *rows, **more):
+    names = "colour", "capacity_gb", "price"
+    return {"title": title, "variants": [dict(zip(names, row, strict=True)) for row in rows], **more}
+
+
+def made_of(title, **shares):
+    return {"title": title, "materials": [{"material": name, "percentage": own} for name, own in shares.items()]}
+
+
+TABLE = "Desk fans\n\n| Model | Power | Price |\n|---|---|---|\n| Breeze | 20 W | $30 |\n| Gale | {} W | ${} |"
+PANEL = "{} crisps\n\n| | Per 100 g | Per serving |\n|---|---|---|\n| Fat | {} g | {} g |\n| Salt | 1.4 g | 0.4 g |"
+RECORDS = {
+    "farm": home(
+        "Farm house. Three further bedrooms, and a barn built in 2018.", 5, 3000, (12, "acres"), 1920, 450_000
+    ),
+    "town": home("Town house by two tennis courts.", 3, 1500, (4000, "sqft"), 2019, 900_000, listed_at=1710504000),
+    "mews": home("Mews house with a 200 sq ft patio.", 2, 900, (1200, "SQUARE_FEET"), 1985, 270_000)
+    | {"listed_at": "1571140800000"},
+    "plans": {
+        "name": "Alder Court apartments",
+        "floorPlans": [{"beds": 1, "sqft": 600, "rent": 1400}, {"beds": 2, "sqft": 1000, "rent": 2100}],
+    },
+    "plans2": {
+        "name": "Birch Row apartments",
+        "floorPlans": [{"beds": 1, "sqft": 500, "rent": 1100}, {"beds": 2, "sqft": 800, "rent": 1450}],
+    },
+    "nova": variants("Nova portable SSD", ("red", 500, 60), ("blue", 2000, 190), price=60),
+    "orbit": variants("Orbit portable SSD", ("blue", 500, 45), ("red", 2000, 95)),
+    "pico": variants("Pico portable SSD", ("red", 250, 20), ("red", 1000, 120), description="From 250 GB to 1 TB."),
+    "fans": {"text": TABLE.format(60, 90)},
+    "fans2": {"text": TABLE.format(55, 45)},
+    "fleece": made_of("Fell sweater", wool=20, acrylic=80),
+    "merino": made_of("Tarn sweater", wool=85, nylon=15),
+    "sack": {"title": "House Blend coffee, 5 lb", "price": 30},
+    "tin": {"title": "Estate coffee, 4 oz", "price": 7},
+    "twin": {"title": "Island coffee, 2.5 lb, 2-pack", "price": "$45.00"},
+    "loose": {"text": "Kenya coffee at $1.50 per 100 g."},
+    "sample": {"title": "Sample coffee", "price": 3},
+    "cans": {"title": "Lime seltzer, 12 fl oz, 24-count", "price": 12},
+    "crate": {"title": "Plain seltzer 6 x 1.5 l", "price": 4.5},
+    "single": {"title": "Peach seltzer 16 oz", "price": 2},
+    "pots": {"product_name": "Plain yogurt", "net_weight": "8 x 125 g", "price": 4},
+    "tub": {"product_name": "Greek yogurt", "net_weight": "450 g", "price": 3, "price_per_kg": 6.67},
+    "bolts": {"title": "M6 hex bolts (pack of 50)", "price": 10},
+    "bolts2": {"title": "M8 hex bolts", "pack_qty": 200, "price": 18},
+    "bolt": {"title": "M20 anchor bolt", "price": 0.9},
+    "reel": {"title": "Speaker cable", "length_value": 100, "length_uom": "m", "price": 40},
+    "lead": {"title": "Speaker cable, 6 ft", "price": 9},
+    "salted": {"text": PANEL.format("Salted", 34, 9)},
+    "baked": {"text": PANEL.format("Baked", 13, 3)},
+    "lentil": {"title": "Lentil crisps", "serving_size": "25 g", "fat_g_per_serving": 2},
+    "ridged": {"text": "Ridged crisps, 150 g. Only 8 g of fat per serving."},
+    "dome": {"text": "Dome tent. The poles alone weigh 1.5 kg.", "weight": "8.5 kg"},
+    "solo": {"text": "Solo tent", "weight": "1.2 kg"},
+}
+MATCHES = {
+    "3 bedroom house": "town",
+    "house built after 2015": "town",
+    "house newer than 2015": "town",
+    "house on 5+ acres": "farm",
+    "house under 800k": "farm mews",
+    "house listed after 2022": "town",
+    "house listed in 2019": "mews",
+    "house under $200 per square foot": "farm",
+    "house with price per sq ft over 250": "town mews",
+    "house under $2000 per square metre": "farm",
+    "house under $50,000 per acre": "farm",
+    "house under $100k per bedroom": "farm",
+    "2 bed apartments under $1500": "plans2",
+    "apartments under $2 per sq ft": "plans2",
+    "tent under 2 kg": "solo",
+    "ssd with at least 1000 GB under $100": "orbit",
+    "ssd with at least 1000 GB under $150": "orbit pico",
+    "ssd with 2000 GB or 250 GB, under $50": "pico",
+    "blue ssd under $100": "orbit",
+    "ssd under $0.05 per GB": "orbit",
+    "fans over 50 W under $50": "fans2",
+    "fans under $1 per watt": "fans2",
+    "sweater at least 80% wool": "merino",
+    "sweater with wool under 30% and acrylic over 70%": "fleece",
+    "coffee under $8 per lb": "sack loose",
+    "coffee under $10 a pound": "sack twin loose",
+    "coffee over $5 per 100 g": "tin",
+    "coffee under $5": "loose sample",
+    "coffee over 4 lb": "sack",
+    "seltzer 24 pack": "cans",
+    "pack of 6 seltzer": "crate",
+    "seltzer 6 x 1.5 l": "crate",
+    "12 oz seltzer": "cans",
+    "seltzer under 500 ml": "cans single",
+    "seltzer under $1 per litre": "crate",
+    "seltzer under 60 cents per can": "cans",
+    "yogurt with net weight over 800 g": "pots",
+    "125 g yogurt": "pots",
+    "yogurt under $5 per kg": "pots",
+    "yogurt over $6 per kg": "tub",
+    "50 count bolts": "bolts",
+    "bolts under 10 cents each": "bolts2",
+    "bolts over 15 cents each": "bolts bolt",
+    "bolts under $0.25 per bolt": "bolts bolts2",
+    "bolts under $10 per 100": "bolts2",
+    "cable under $0.50 per foot": "reel",
+    "crisps with fat under 15 g per 100 g": "baked lentil",
+    "crisps with less than 10g fat per 100g": "lentil",
+    "crisps with fat over 5 g per serving": "salted ridged",
+}
+
+
+@pytest.fixture(scope="module")
+def index(locations, backend):
+    with Index(locations(backend), encoder=ENCODER) as index:
+        index.add({"id": id_, **record} for id_, record in RECORDS.items())
+        yield index
+
+
+@pytest.mark.parametrize(("query", "expected"), MATCHES.items(), ids=MATCHES)
+def test_only_the_right_records_match(index, query, expected):
+    for passages in (False, True):
+        results = index.search(query, k=len(RECORDS), passages=passages)
+        assert {hit.id for hit in results if hit.on_topic and hit.satisfied} == set(expected.split())
+        assert results.total == len(expected.split())
+
+
+@pytest.mark.parametrize(
+    ("query", "order"),
+    [
+        ("cheapest coffee per lb", "sack loose twin tin sample"),
+        ("house by price per square foot, high to low", "town mews farm"),
+        ("seltzer with the lowest price per litre", "crate cans single"),
+        ("cheapest ssd with at least 1000 GB", "orbit pico nova"),
+    ],
+)
+def test_a_sort_is_by_the_ratio_or_by_the_item_that_matches(index, query, order):
+    assert [hit.id for hit in index.search(query, strict=True)] == order.split()
+
+
+@pytest.mark.parametrize(
+    ("query", "id_", "derivation"),
+    [
+        ("coffee under $8 per lb", "sack", "$30 / 5 lb = $6 per lb"),
+        ("coffee under $8 per lb", "twin", "$45 / (2 × 2.5 lb) = $9 per lb"),
+        ("coffee under $8 per lb", "loose", None),
+        ("seltzer under $1 per litre", "crate", "$4.50 / (6 × 1.5 l) = $0.50 per L"),
+        ("yogurt with net weight over 800 g", "pots", "8 × 125 g = 1,000 g"),
+        ("crisps with fat under 15 g per 100 g", "lentil", "2 g / 25 g = 8 g per 100 g"),
+    ],
+)
+def test_a_hit_shows_the_sum(index, query, id_, derivation):
+    (hit,) = index.search(query, where={"id": id_})
+    assert hit.matches[0].derivation == derivation
+
+
+def test_a_ratio_is_given_in_the_conditions_unit(index):
+    (match,) = index.search("coffee under $20 per kg", where={"id": "sack"})[0].matches
+    assert (match.verdict, match.unit, match.low) == ("met", "USD / kilogram", pytest.approx(13.228, abs=1e-3))
+
+
+def test_a_price_with_no_size_is_in_doubt(index):
+    assert index.search("coffee under $8 per lb", where={"id": "sample"})[0].matches[0].verdict == "weak"
+
+
+def test_a_hit_names_one_item_for_all_its_conditions(index):
+    hits = {hit.id: hit for hit in index.search("ssd with at least 1000 GB under $100")}
+    assert [(match.item, match.verdict) for match in hits["orbit"].matches] == [("variants[1]", "met")] * 2
+    assert sorted(match.verdict for match in hits["nova"].matches) == ["met", "missed"]
+    assert len({match.item or "variants[0]" for match in hits["nova"].matches}) == 1
+    assert [match.item for match in index.search("fans over 50 W under $50")[0].matches] == ["Gale"] * 2
+
+
+def test_the_reasons_name_the_column(index):
+    assert index.search("tent under 2 kg")[0].matches[0].why["a column gives it"] > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "satisfied"),
+    [
+        ("Vitamin C 500 mg, 100 tablets", "over 400 mg per tablet", True),
+        ("Trash bags, 13 gallon, 200-count", "over 50 gallons", False),
+        ("Steel water bottle, 32 fl oz", "weighing over 20 oz", False),
+        ("Oats: 500 g for $2, or 2 kg for $6.", "under $3.50 per kg", True),
+        ("Oats: 500 g for $2, or 2 kg for $6.", "under $2 per kg", False),
+        ("Cheddar $6 ($2.40 per 100 g)", "under $3", False),
+        ("Cheddar $6 ($2.40 per 100 g)", "under $25 per kg", True),
+        ("Earnings were $1.20 on 40 million shares.", "over $1 per share", True),
+        ("Acme has revenue of $50 million and 200 employees.", "revenue per employee over $200k", True),
+        ("Acme has revenue of $50 million and 200 employees.", "revenue per employee over $300k", False),
+        ("A 500 W motor that weighs 2 kg.", "over 200 W/kg", True),
+        ("Cabin for 4 guests, $200 a night.", "under $250 per night", True),
+    ],
+)
+def test_what_is_divided_and_what_is_not(text, query, satisfied):
+    assert rerank(query, [text])[0].satisfied is satisfied
