@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.indexer.dictionary import LONGEST_CODE, code_key, hidden_key
+from numseek.indexer.dictionary import LONGEST_CODE, REPORT, code_key, hidden_key
 from numseek.indexer.document import Document
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
 from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
 from numseek.indexer.profile.entries import entries_of, title_of
+from numseek.indexer.profile.reports import is_report, name_of_line, read_report
 from numseek.indexer.profile.subject import profile_of
-from numseek.indexer.reading.facts.context import Context, Place
-from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
+from numseek.indexer.reading.facts.context import OF_REPORT, Context, Place
+from numseek.indexer.reading.quantities.reading import About
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
 from numseek.indexer.reading.text.markup import Plain
@@ -26,11 +27,9 @@ from numseek.indexer.reading.text.places import headers_at
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.dates import date_quantities
 from numseek.indexer.records.hidden import without_hidden
-from numseek.indexer.records.items import item_numbers, item_words, with_offers
 from numseek.indexer.records.meanings import is_ignored
 from numseek.indexer.records.names import Role, role_of, without_bookkeeping
-from numseek.indexer.records.packs import packing_of
-from numseek.indexer.records.principal import outranked
+from numseek.indexer.records.relations import Listing, related
 from numseek.indexer.records.text_fields import LONGEST_SEARCHED_FIELD
 from numseek.indexer.records.values import leaves, value_key
 from numseek.indexer.settings import Settings
@@ -132,17 +131,25 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     words = " ".join(value for _, value in searched if isinstance(value, str) and len(value) <= LONGEST_SEARCHED_FIELD)
     term_counts[0] |= Counter(set(terms(words)))
 
-    found = [(quantity_of(document.text, mention), mention.context) for mention in read(document.text, settings)]
+    profile = profile_of(document, settings)
+    mentions = read(document.text, settings, about=About(calendar=profile.calendar))
+    lines = read_report(document, mentions, profile) if is_report(mentions, profile) else []
+    found = [(quantity_of(document.text, mention), mention.context) for mention in mentions]
     in_fields = field_quantities(shown, settings, text=document.text)
     found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(without_bookkeeping(shown), settings))]
     cells: dict[Cell, int] = {}
-    quantities, contexts, items = _completed(found, document.text, shown, searched, settings)
-    facts = [_fact(quantity, item, spans, cells) for quantity, item in zip(quantities, items, strict=True)]
+    listing = Listing(document.text, title_of(document.text, searched, settings)[0], shown)
+    quantities, contexts, tags, items = related(found, None if lines else listing, settings)
+    lines += [""] * (len(quantities) - len(lines))
+    facts = [_fact(*own, spans, cells) for own in zip(quantities, items, lines, strict=True)]
+    contexts = [
+        context | dict.fromkeys(own, Place.TAG + OF_REPORT * bool(line))
+        for context, own, line in zip(contexts, tags, lines, strict=True)
+    ]
 
-    profile = profile_of(document, settings)
     origins = document.to_dict().get("origins")
     record = Record(document.id, document.text, document.fields, list(cells), origins, profile.subject, profile.period)
-    entries = entries_of(document.text, searched, quantities, profile, settings)
+    entries = entries_of(document.text, searched, quantities, profile, settings) | ({REPORT} if any(lines) else set())
     return Analysis(record, spans, term_counts, facts, contexts, _field_keys(document, searched), entries)
 
 
@@ -151,7 +158,7 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
     cell = record.cells[fact.cell] if fact.cell >= 0 else ()
     padded: tuple[Any, ...] = (*cell, *(None,) * (8 - len(cell)))
     field, text, entity, time, status, event, item, derivation = padded
-    kind, unit, attribute = fact.label
+    kind, unit, attribute, line = fact.label
     return Quantity(
         low=None if fact.open < 0 else fact.first,
         high=None if fact.open > 0 else fact.last,
@@ -168,36 +175,8 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
         event=event,
         item=item,
         derivation=derivation,
+        line=(line and name_of_line(line)) or None,
     )
-
-
-def _completed(
-    found: list[tuple[Quantity, Context]],
-    text: str,
-    fields: Mapping[str, Any],
-    searched: list[tuple[str, Any]],
-    settings: Settings,
-) -> tuple[list[Quantity], list[Context], list[int]]:
-    """The quantities with those that follow from them, their contexts with their tags, and their items' numbers."""
-    if not found:
-        return [], [], []
-    quantities, contexts = with_offers([quantity for quantity, _ in found], text), [context for _, context in found]
-    title, _ = title_of(text, searched, settings)
-    packing = packing_of(quantities, text, title, settings)
-    quantities += [quantity for quantity, _ in packing.facts]
-    contexts += [contexts[source] for _, source in packing.facts]
-    tags = tags_of(quantities)
-    beaten = outranked(quantities) if any(quantity.field for quantity in quantities) else []
-    for at, tag in (*packing.tags, *((at, OUTRANKED) for at in beaten)):
-        tags[at] += (tag,)
-    items = [0] * len(quantities)
-    if any(quantity.item for quantity in quantities):
-        items, words = item_numbers(quantities, settings), item_words(quantities, fields, title)
-        contexts = [
-            context | dict.fromkeys(sorted(words.get(quantity.item or "", ())), Place.ITEM) if item else context
-            for quantity, context, item in zip(quantities, contexts, items, strict=True)
-        ]
-    return quantities, [own | dict.fromkeys(marks, Place.TAG) for own, marks in zip(contexts, tags, strict=True)], items
 
 
 def _field_keys(document: Document, searched: list[tuple[str, Any]]) -> set[int]:
@@ -220,10 +199,10 @@ def _with_headers(text: str, spans: list[Span]) -> list[str]:
     return passages
 
 
-def _fact(quantity: Quantity, item: int, spans: list[Span], cells: dict[Cell, int]) -> Fact:
+def _fact(quantity: Quantity, item: int, line: str, spans: list[Span], cells: dict[Cell, int]) -> Fact:
     stated = [end for end in (quantity.low, quantity.high) if end is not None]
     opening = (quantity.high is None) - (quantity.low is None)
-    label = Label(quantity.kind, quantity.unit or "", quantity.event or quantity.attribute or "")
+    label = Label(quantity.kind, quantity.unit or "", quantity.event or quantity.attribute or "", line)
     passage = passage_at(spans, quantity.start) if quantity.field is None else IN_FIELD
     written = None if quantity.field is None else quantity.text
     details = [quantity.field, written, quantity.entity, quantity.time, quantity.status, quantity.event]

@@ -13,10 +13,11 @@ import numpy as np
 from numseek.engine.backends.link import LabelSet
 from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.comparison import Comparison, Need, Route, Way
-from numseek.engine.conditions.conversion import Conversion, Side, as_fluids, conversions
+from numseek.engine.conditions.conversion import Conversion, Side, as_fluids, conversions, turned
 from numseek.engine.conditions.linking.ask import Ask
 from numseek.engine.conditions.linking.labels import mode_of
 from numseek.engine.conditions.linking.periods import is_pay, stated_period
+from numseek.engine.conditions.linking.reports import Reported, Reports
 from numseek.engine.conditions.linking.scorer import RULED_OUT, STATES_THE_RATE, Scorer
 from numseek.engine.conditions.linking.vocabulary import Described, Vocabulary
 from numseek.engine.conditions.ratios import Ratio
@@ -44,6 +45,7 @@ class Catalog:
         self._sides: Memo[str, dict[Side, Array]] = Memo(256)
         self._known_ways: Memo[Side, dict[Way, Array]] = Memo(64)
         self._bare_attributes: Memo[str, bool] = Memo(1024)
+        self._reports: Memo[Ask, Reported] = Memo(8)
         capacity = max(8, 300_000 // (len(labels) + 500))
         self._comparisons: Memo[Need, Comparison] = Memo(capacity)
 
@@ -57,6 +59,11 @@ class Catalog:
     def vocabulary(self) -> Vocabulary:
         """Matches attribute phrases by their words and meaning."""
         return Vocabulary(self.labels, self.counts, self._moments, self.settings)
+
+    @cached_property
+    def reports(self) -> Reports | None:
+        """Matches the whole names of reports' facts, if there are any."""
+        return Reports(self.labels, self.settings) if any(label.line for label in self.labels) else None
 
     @cached_property
     def kinds(self) -> dict[str, list[int]]:
@@ -84,17 +91,26 @@ class Catalog:
         """The scorer for a question, which a quantity of any kind may answer, among facts with some labels."""
         present = np.zeros(len(self.labels), bool)
         present[labels] = True
+        reported, plain = self._reported(ask), present.copy()
+        plain[reported.members if reported else []] = False
         kinds = {
             kind: self.vocabulary.describe(kind, None, ask)
             for kind, members in self.vocabulary.kinds.items()
-            if present.take(members).any()
+            if plain.take(members).any()
         }
-        return Scorer(ask, "question", kinds, present, {})
+        return Scorer(ask, "question", kinds, present, {}, reported)
+
+    def reporting(self, ask: Ask) -> Scorer | None:
+        """The scorer for a question among the facts of reports, if it seeks any."""
+        return self.answering(ask, self.reports.lines.members) if self.reports and ask.sought else None
+
+    def _reported(self, ask: Ask) -> Reported | None:
+        reports, sought = self.reports, ask.sought
+        return self._reports.get(ask, partial(reports.describe, ask, sought)) if reports and sought else None
 
     def _is_moved_by_words(self, need: Need) -> bool:
-        kinds = {way.kind for way, _ in chain(self._measured(need), self._quotients(need))} | (
-            {"count"} if self._may_be_bare(need) else set()
-        )
+        kinds = {way.kind for way, _ in chain(self._measured(need), self._quotients(need))}
+        kinds |= {"count"} if self._may_be_bare(need) else set()
         return not all(self.vocabulary.is_unmoved(kind, need.ask) for kind in kinds)
 
     def _compare(self, need: Need) -> Comparison:
@@ -108,16 +124,17 @@ class Catalog:
         first_routes, edges = np.zeros(size, np.intp), None
         routes: list[Route] = []
         kinds: dict[str, Described] = {}
-        ways: Iterable[tuple[Way, Array]] = chain(self._measured(need), self._bare(need))
+        reported, by_line = self._reported(need.ask), np.zeros(size, bool)
+        by_line[reported.members if reported else []] = True
+        ways: Iterable[tuple[Way, Array]] = self._signed(need, reported)
         if ratio := need.basis and Ratio(need, need.basis, self.labels, self.settings, self.compare):
             ways = [*(own for way in ways for own in ratio.ways(*way)), *self._quotients(need)]
         for (kind, found, loose, is_divided, merit), members in ways:
-            noun = asked.name if kind == asked.kind else None
-            described = self.vocabulary.describe(kind, noun, need.ask)
-            members = members[described.comparable.take(described.members.searchsorted(members))]
+            if not (is_kept := by_line.take(members)).all():
+                kinds[kind] = self.vocabulary.describe(kind, asked.name if kind == asked.kind else None, need.ask)
+                members = members[is_kept | kinds[kind].comparable.take(kinds[kind].members.searchsorted(members))]
             if not len(members):
                 continue
-            kinds[kind] = described
             compared[members], divided[members], first_routes[members] = True, is_divided, len(routes)
             for name in filter(None, (merit, RULED_OUT * loose)):
                 merits[name][members] = True
@@ -129,8 +146,26 @@ class Catalog:
             routes += [Route(conversion, LabelSet(taking)) for conversion in found]
         mode = mode_of(need.ask, plain_kind(asked.kind))
         divisor = ratio.divisor(divided) if ratio and divided.any() else None
-        scorer = Scorer(need.ask, mode, kinds, compared, dict(merits), divisor)
-        return Comparison(need, scorer, first_routes, edges, routes, any(own.agrees.any() for own in kinds.values()))
+        scorer = Scorer(need.ask, mode, kinds, compared, dict(merits), reported, divisor)
+        is_labelled = bool(reported) or any(own.agrees.any() for own in kinds.values())
+        return Comparison(need, scorer, first_routes, edges, routes, is_labelled)
+
+    def _signed(self, need: Need, reported: Reported | None) -> Iterator[tuple[Way, Array]]:
+        """The ways to compare, with a report's figures turned to the sign that the query gives them."""
+        ways = chain(self._measured(need), self._bare(need))
+        if not (self.reports and reported and need.ask.sought):
+            yield from ways
+            return
+        turns = np.zeros(len(self.labels), np.int8)
+        for turn, members in enumerate(self.reports.signs(reported, need.ask.sought), 1):
+            turns[members] += turn
+        for way, members in ways:
+            own = turns.take(members) * (len(way.conversions) == 1 and way.kind in ("money", "percent"))
+            for turn in np.unique(own).tolist():
+                found = (
+                    turned(way.conversions[0], negated=bool(turn & 1), unsigned=turn > 1) if turn else way.conversions
+                )
+                yield way._replace(conversions=found), members[own == turn]
 
     def _measured(self, need: Need) -> Iterator[tuple[Way, Array]]:
         """The labels whose units convert to the need's. What is said to be a weight is never a volume."""

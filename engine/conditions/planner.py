@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -20,6 +20,15 @@ from numseek.engine.conditions.linking.ask import Ask, ask_of_condition, ask_of_
 from numseek.engine.conditions.linking.labels import is_usual
 from numseek.engine.conditions.linking.periods import is_pay
 from numseek.engine.conditions.linking.scorer import Scorer
+from numseek.engine.conditions.linking.sought import (
+    LACKS_LIGHT,
+    Sought,
+    sought_by_condition,
+    sought_by_sort,
+    sought_in,
+    unnamed,
+    words_sought,
+)
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
@@ -67,7 +76,8 @@ class Sorting:
 class FittedPlan:
     """`groups` leaves out any group that no document can answer, which must not upset the order of the rest.
 
-    If the query is a question, `answering` gives the scorer for facts with some labels.
+    If the query is a question, `answering` gives the scorer for facts with some labels, and `reporting` is
+    that for the facts of reports.
     """
 
     plan: Plan
@@ -75,6 +85,7 @@ class FittedPlan:
     groups: list[tuple[int, ...]]
     sorting: Sorting | None
     answering: Callable[[Array], Scorer] | None = None
+    reporting: Scorer | None = None
 
     @property
     def satisfiable(self) -> bool:
@@ -82,13 +93,20 @@ class FittedPlan:
         return len(self.groups) == len(self.plan.groups)
 
 
-def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> FittedPlan:
-    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is in doubt."""
+def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: Sequence[str] = ()) -> FittedPlan:
+    """`topic_facts` gives the facts of the documents nearest the topic, and is called only if a unit is in doubt.
+
+    `named` has the query's names of subjects, which documents account for and their facts need not.
+    """
     notes = list(plan.notes)
     criteria = []
     for condition in plan.conditions:
         need = _need_of(condition, plan, catalog, topic_facts)
-        unit = _whole_unit(need, catalog) if need.basis else need.side.unit
+        unit, ask = _whole_unit(need, catalog) if need.basis else need.side.unit, need.ask
+        is_measured = ask.attribute or ask.by_topic or unit.kind in ("money", "count")
+        if catalog.reports and is_measured and unit.kind != "year":
+            noun = (unit.numerator or "").replace("_", " ") if unit.kind == "count" else ""
+            need = need._replace(ask=_seeking(ask, sought_by_condition(plan, condition, named, noun), named))
         criteria.append(Criterion(condition, unit, catalog.compare(need)))
         if not criteria[-1].answerable:
             notes.append(_unanswerable(condition, unit, catalog, topic_facts))
@@ -97,15 +115,35 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Fitte
                 f'"{condition}" has no unit, and was taken as {"money" if unit.kind == "money" else unit.symbol}.'
             )
         notes += _unlabelled(criteria[-1], need)
-    sorting = _fit_sort(plan.sort, plan, catalog, topic_facts) if plan.sort else None
+    sorting = _fit_sort(plan.sort, plan, catalog, topic_facts, named) if plan.sort else None
     if plan.sort and not sorting:
         notes.append(f"No document states {plan.sort.attribute}, so the hits are not sorted by it.")
     groups = [group for group in plan.groups if any(criteria[position].answerable for position in group)]
     if len(notes) > len(plan.notes):
         plan = replace(plan, notes=tuple(dict.fromkeys(notes)))
     question = read_question(plan.query, catalog.settings)
-    answering = partial(catalog.answering, ask_of_question(plan.query, question)) if question else None
-    return FittedPlan(plan, criteria, groups, sorting, answering)
+    if not question and catalog.reports and not (plan.conditions or plan.sort) and _names_a_figure(plan.topic, named):
+        question = read_question(f"What is {plan.topic}?", catalog.settings)
+    if not question:
+        return FittedPlan(plan, criteria, groups, sorting)
+    ask = ask_of_question(plan.query, question)
+    if catalog.reports and question.form not in ("when", "what year", "what day"):
+        asked = plan.query if plan.conditions or plan.excluded else plan.topic
+        sought = sorting.comparison.scorer.ask.sought if sorting else None
+        ask = _seeking(ask, sought or sought_in(unnamed(asked, named)), named)
+    return FittedPlan(plan, criteria, groups, sorting, partial(catalog.answering, ask), catalog.reporting(ask))
+
+
+def _names_a_figure(topic: str, named: Sequence[str]) -> bool:
+    """ "Acme revenue 2023" asks as much as a question does."""
+    sought = sought_in(unnamed(topic, named))
+    heads = [word for word in words_sought(sought.phrase) if word.lack != LACKS_LIGHT][-1:]
+    return bool(named or sought.period) and any(word.term.is_measure for word in heads)
+
+
+def _seeking(ask: Ask, sought: Sought, named: Sequence[str] = ()) -> Ask:
+    sought = sought._replace(initial="".join(named)[:1].lower())
+    return ask._replace(sought=sought) if words_sought(sought.phrase) else ask
 
 
 def _need_of(condition: Condition, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Need:
@@ -113,19 +151,15 @@ def _need_of(condition: Condition, plan: Plan, catalog: Catalog, topic_facts: Ca
     if " / " in (condition.unit or "") or "per " in (condition.attribute or ""):
         name, in_unit = split_unit(condition.unit, catalog.settings)
         attribute, in_attribute = split_attribute(condition.attribute, catalog.settings)
-        amount, basis = (
-            replace(condition, unit=None if name == "count" else name, attribute=attribute),
-            in_unit or in_attribute,
-        )
+        amount = replace(condition, unit=None if name == "count" else name, attribute=attribute)
+        basis = in_unit or in_attribute
     unit = _unit_of(amount, plan.topic, catalog, topic_facts)
     if basis and unit.kind == "count" and not unit.name:  # the index may state only the rate
         unit = catalog.unit(_unit_of(condition, plan.topic, catalog, topic_facts).kind, None)
     if amount is not condition and not (basis and is_ratio(unit, basis, catalog.settings)):
         amount, basis, unit = condition, None, _unit_of(condition, plan.topic, catalog, topic_facts)
-    side, ask = (
-        _asked_side(unit, amount.attribute, plan.topic, _size(amount), basis),
-        ask_of_condition(plan, amount, unit),
-    )
+    side = _asked_side(unit, amount.attribute, plan.topic, _size(amount), basis)
+    ask = ask_of_condition(plan, amount, unit)
     return Need(side, _per(ask, basis) if basis else ask, amount.unit is not None, basis)
 
 
@@ -139,11 +173,9 @@ def _whole_unit(need: Need, catalog: Catalog) -> Unit:
     if not need.basis:
         return amount
     name = f"{amount.name or 'count'} / {need.basis.name}"
-    return (
-        resolve(name, catalog.settings)
-        if amount.name
-        else replace(amount, name=name, symbol=f"per {need.basis.symbol}")
-    )
+    if amount.name:
+        return resolve(name, catalog.settings)
+    return replace(amount, name=name, symbol=f"per {need.basis.symbol}")
 
 
 def _unlabelled(criterion: Criterion, need: Need) -> list[str]:
@@ -256,7 +288,7 @@ def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) 
     """The kind whose labels weigh most, and its weightiest unit."""
     kinds: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for number in np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), 200)].tolist():
-        kind, unit, _ = catalog.labels[number]
+        kind, unit, *_ = catalog.labels[number]
         if kind not in skipping:
             kinds[kind][unit] += weights[number] * (_PRICES_FIRST if kind == "money" else 1.0)
     if not kinds:
@@ -265,7 +297,9 @@ def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) 
     return kind, max(kinds[kind], key=kinds[kind].__getitem__) or None
 
 
-def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Sorting | None:
+def _fit_sort(
+    sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: Sequence[str]
+) -> Sorting | None:
     name, in_unit = split_unit(sort.unit, catalog.settings)
     measure, in_attribute = split_attribute(sort.attribute, catalog.settings)
     attribute, basis, unit = measure or sort.attribute, in_unit or in_attribute, None
@@ -279,10 +313,12 @@ def _fit_sort(sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[]
         return None
     # Hourly and yearly pay must be put on one scale to be sorted.
     side, ask = _asked_side(unit, attribute, plan.topic, math.inf, basis), ask_of_sort(plan, attribute)
+    if catalog.reports and unit.kind != "year":
+        ask = _seeking(ask, sought_by_sort(sort.attribute, plan.topic), named)
     need = Need(side, _per(ask, basis) if basis else ask, sort.unit is not None, basis)
     comparison = catalog.compare(need)
     link = comparison.link
-    is_stated = (link.scores[link.labels.mask] >= 0).any()
+    is_stated = ask.sought or (link.scores[link.labels.mask] >= 0).any()
     return Sorting(sort, _whole_unit(need, catalog), comparison) if is_stated else None
 
 

@@ -43,13 +43,16 @@ class Ratio:
 
     def ways(self, way: Way, members: Array) -> Iterator[tuple[Way, Array]]:
         """Splits labels that compare with the amount alone, by how they stand to the basis."""
-        by_basis: dict[tuple[Unit | None, bool], list[int]] = defaultdict(list)
+        by_basis: dict[tuple[Unit | None, bool, bool], list[int]] = defaultdict(list)
         for number in members.tolist():
-            _, unit, attribute = self._labels[number]
+            _, unit, attribute, line = self._labels[number]
             in_unit = split_unit(unit, self._settings).basis
-            by_basis[in_unit or split_attribute(attribute, self._settings).basis, bool(in_unit)].append(number)
-        for (stored, is_in_unit), own in by_basis.items():
-            if stored is None or (self._by_serving and stored.name == SERVING):
+            basis = in_unit or split_attribute(attribute, self._settings).basis
+            by_basis[basis, bool(in_unit), bool(line)].append(number)
+        for (stored, is_in_unit, is_reported), own in by_basis.items():
+            if stored is None and is_reported:  # two figures of a report may be of different periods
+                yield way._replace(loose=True), np.array(own)
+            elif stored is None or (self._by_serving and stored.name == SERVING):
                 yield way._replace(divided=self._divides), np.array(own)
             elif ratio := bases_in(self._basis, stored, fluid=self._need.side.fluid):
                 scaled = tuple(each._replace(scale=each.scale * ratio, binary_scale=None) for each in way.conversions)
@@ -66,7 +69,7 @@ class Ratio:
         scales = np.array([route.conversion.scale for route in comparison.routes] or [1.0])
         mask, scores, factors = link.labels.mask.copy(), link.scores.copy(), scales.take(comparison.first_routes)
         for number in mask.nonzero()[0].tolist():
-            _, name, attribute = labels[number]
+            _, name, attribute, _ = labels[number]
             is_serving = not listed("of a serving").isdisjoint(attribute.split())
             mask[number] = " / " not in name and (basis.kind == "count" or is_serving == self._by_serving)
             scores[number] = max(scores[number], 0) if self._by_serving and name else scores[number]

@@ -12,7 +12,7 @@ from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import NO_TEXT, Array, Searcher
 from numseek.engine.conditions.criterion import Criterion, Level, Nearness
 from numseek.engine.conditions.verdicts import gather_evidence
-from numseek.indexer.reading.quantities.period import Period, day_at
+from numseek.indexer.reading.dates.period import Period, day_at
 from numseek.indexer.reading.quantity import DATE_KINDS
 
 SAMPLE_SIZE = 2000
