@@ -44,7 +44,7 @@ def _per_unit(words: Words) -> Order | None:
         return None
     reading, first = words.reading, words.tokens[per + 1].start
     unit = multiple_at(reading, first, reading.lexicon) or reading.lexicon.unit(reading, first, any_case=True)
-    if unit and reading.resolve(unit[0]).kind == "duration":
+    if words[per + 1] == "night" or (unit and reading.resolve(unit[0]).kind == "duration"):
         return None
     end = words.holding([unit[1] - 1])[0] + 1 if unit else per + 2
     rest = words.without(range(per, end))

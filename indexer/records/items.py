@@ -25,14 +25,18 @@ _STEP = re.compile(r"(.+?)\[(\d+)\]\.?")
 
 def named_item(quantities: list[Quantity], item: Mapping[str, Any], path: str, list_name: str) -> list[Quantity]:
     """An item's quantities. One that says only how much there is takes the item's name: "wool", 80%."""
-    name = _name(item)
-    named = []
-    for each in quantities:
-        attribute = each.attribute or ""
-        if each.item is None and name and (attribute == " ".join(name_words(list_name)) or _is_amount(attribute)):
-            each = each if is_selling_price(each) else replace(each, attribute=name)
-        named.append(replace(each, item=each.item or path))
-    return named
+    name, list_name = _name(item), " ".join(name_words(list_name))
+    is_offer = len(quantities) > 1 and any(each.kind == "money" for each in quantities)
+
+    def attribute_of(quantity: Quantity) -> str | None:
+        own = quantity.attribute or ""
+        if is_offer or is_selling_price(quantity):  # the "sqft" of a list of plans measures no plans
+            return None if own == list_name and quantity.kind not in ("money", "count") else quantity.attribute
+        if name and (own == list_name or is_contentless(own) or own in listed("amount of an item")):
+            return name
+        return f"{name} {own}" if name and own == "weight" != name else quantity.attribute
+
+    return [each if each.item else replace(each, attribute=attribute_of(each), item=path) for each in quantities]
 
 
 def with_offers(quantities: list[Quantity], text: str) -> list[Quantity]:
@@ -120,10 +124,6 @@ def _is_a_price(quantity: Quantity) -> bool:
 
 def _size(quantity: Quantity, settings: Settings) -> str:
     return f"{(quantity.low or quantity.high or 0) * resolve(quantity.unit, settings).factor:.6g}"
-
-
-def _is_amount(attribute: str) -> bool:
-    return is_contentless(attribute) or attribute in listed("amount of an item")
 
 
 def _name(item: Mapping[str, Any]) -> str:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from numseek.indexer.profile.nouns import noun_key
-from numseek.indexer.profile.things import naming_of
+from numseek.indexer.profile.things import naming_of, reads_as_sentence
 from numseek.indexer.reading.facts.tags import CONTENTS, IMPLIED_TOTAL
 from numseek.indexer.reading.quantities.nouns import PACK, PACK_NOUNS, PACKED_AS, canonical_noun
 from numseek.indexer.reading.quantities.units import resolve
@@ -87,8 +88,7 @@ class _Listing:
     def _count(self, at: int) -> None:
         """A pack's count answers for "pack", and for the thing that is packed: "pods, 100-count" has 100 pods."""
         count = self._quantities[at]
-        things = naming_of(self._title).things
-        nouns = [canonical_noun(word) for word in WORD.findall(self._title.lower()) if noun_key(word) in things]
+        nouns = [canonical_noun(word) for word in WORD.findall(self._title.lower()) if noun_key(word) in self._things]
         stated = {each.unit for each in self._quantities if each.item == count.item and each.low == count.low}
         for noun in dict.fromkeys([PACK] * (count.unit not in PACK_NOUNS) + nouns):
             if (noun == PACK or noun not in stated) and resolve(noun, self._settings).kind == "count":
@@ -102,6 +102,10 @@ class _Listing:
         is_own = each.field and role_of(each.field) is Role.OTHER
         attribute = each.attribute if is_own or each.kind == "data size" else None
         return replace(each, low=total, high=total, attribute=attribute, derivation=sum_)
+
+    @cached_property
+    def _things(self) -> frozenset[str]:
+        return naming_of(self._title).things
 
     def _add(self, quantity: Quantity, source: int, *tags: str) -> None:
         at = len(self._quantities) + len(self.packing.facts)
@@ -121,6 +125,8 @@ class _Listing:
             return True
         if each.field is None and _PACK_OF.search(self._text, max(each.start - _LONGEST_LEAD, 0), each.start):
             return True
+        if each.unit and each.field is None and self._text[each.end - 1] == "s":  # "12 golf balls", but not "5 drawer"
+            return not reads_as_sentence(self._title) and noun_key(each.unit) in self._things
         return each.unit is None and each.attribute in listed("pack columns")
 
     def _may_be_contents(self, at: int) -> bool:
