@@ -43,7 +43,8 @@ def _with_operators(words: Words) -> list[Clause]:
     floor = 0
     for at, mentions in words.values_at.items():
         clause = Clause(at=at, mentions=mentions, floor=floor, first=at, last=at + 1)
-        if at >= floor and not names.names_a_group(words, clause):
+        is_basis = words[at - 1] == "per" and mentions[0].kind in ("mass", "volume")  # "cheapest per 100 g"
+        if at >= floor and not is_basis and not names.names_a_group(words, clause):
             _apply(_OPERATOR_RULES, words, clause)
             clauses.append(clause)
             floor = clause.last if clause.sense else floor

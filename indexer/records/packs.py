@@ -45,8 +45,8 @@ class _Listing:
         counts = [at for at, each in enumerate(quantities) if each.kind == "count" and _is_pieces(each)]
         products = list(self._products(sizes, counts)) if sizes and counts else []
         for item in dict.fromkeys(quantities[at].item for at in (*counts, *sizes)):
-            own = [[at for at in each if quantities[at].item == item] for each in (sizes, counts)]
-            self._read(*own, [pair for pair in products if quantities[pair[0]].item == item])
+            own_sizes, own_counts = ([at for at in each if quantities[at].item == item] for each in (sizes, counts))
+            self._read(own_sizes, own_counts, [pair for pair in products if quantities[pair[0]].item == item])
 
     def _read(self, sizes: list[int], counts: list[int], products: list[tuple[int, int]]) -> None:
         """The pack of the document itself, or of one of its items."""
