@@ -17,6 +17,7 @@ from numseek.indexer.reading.quantities.nouns import singular_of
 from numseek.indexer.reading.quantities.units import Unit
 
 MOST_WORDS = 12
+UNITS_OF_LAND = ("acre", "hectare")
 _LARGE_SUM = 5e6
 _LINKED = re.compile(r"\b(?:of|equal|is|was) |[:=]")
 _NAME = re.compile(r"(?:[A-Z][\w&.-]*)(?: [A-Z][\w&.-]*){0,3}(?P<owns>['’]s?)?")
@@ -35,6 +36,7 @@ class Ask(NamedTuple):
         twin: Whether only a side that is as long as the one beside it may answer.
         question: What sort of answer is wanted, if this is no condition.
         sought: What it seeks in a report, if the index has any and the query names a measure.
+        basis: The name of what the measure is per, if it is a ratio.
     """
 
     attribute: str = ""
@@ -48,6 +50,7 @@ class Ask(NamedTuple):
     twin: bool = False
     question: Question | None = None
     sought: Sought | None = None
+    basis: str | None = None
 
 
 def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
@@ -64,7 +67,7 @@ def ask_of_condition(plan: Plan, condition: Condition, unit: Unit) -> Ask:
     size = abs(condition.target or condition.high or 0.0) * unit.factor
     return Ask(
         attribute,
-        _words(topic, besides=attribute),
+        _words(topic, besides=attribute) + ("land",) * (not attribute and unit.name in UNITS_OF_LAND),
         own_time or time,
         statuses_asked(f"{plan.topic} {written or attribute}"),
         _owner(topic, plan.query) if attribute or unit.kind == "count" else "",

@@ -12,9 +12,19 @@ from pathlib import Path
 
 import numpy as np
 
-from numseek.engine.backends.link import LabelSet, Link, Occurrences, is_odd
+from numseek.engine.backends.link import Divisor, LabelSet, Link, Occurrences, is_odd
 from numseek.engine.conditions.linking.ask import Ask
-from numseek.engine.conditions.linking.context import NAMES_ITS_ROW, NO_TWIN, NOT_PRINCIPAL, Cue, Sign, cues_of
+from numseek.engine.conditions.linking.context import (
+    NAMES_ITS_ROW,
+    NO_TWIN,
+    NOT_PRINCIPAL,
+    NOT_STATED,
+    OF_THE_ITEM,
+    PER_UNIT,
+    Cue,
+    Sign,
+    cues_of,
+)
 from numseek.engine.conditions.linking.labels import (
     NO_SUBSTANCE,
     OTHER_LINE,
@@ -26,7 +36,7 @@ from numseek.engine.conditions.linking.labels import (
 )
 from numseek.engine.conditions.linking.reports import Reported
 from numseek.engine.conditions.linking.vocabulary import Described
-from numseek.indexer.reading.facts.context import OF_REPORT, PLACES
+from numseek.indexer.reading.facts.context import OF_REPORT, PLACES, Place
 from numseek.indexer.reading.facts.tags import is_tag
 
 WEIGHTS = Path(__file__).parent / "data" / "weights.json"
@@ -37,12 +47,17 @@ ODD_SIZE = "of a size that the measure seldom has"
 REPEATED = "is stated in the question"
 NO_UNIT = "states no unit"
 RULED_OUT = "in a unit that does not quite compare"
+IN_A_COLUMN = "a column gives it"
+STATES_THE_RATE, STATES_THE_RATE_IN_ITS_LABEL = "states the rate", "label states the rate"
 
 _RULED_OUT_WEIGHT = -100.0
 # These are rules, or else concern columns, rows, sizes and clinical notes, which the examples lack.
 _NOT_FITTED = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: -9.0, OTHER_LINE: -12.0, NAMES_ITS_ROW: 2.0}
 # A nameless value may still be named by the words before it.
 _NOT_FITTED |= {NO_TWIN: -25.0, WEIGHT_CHANGE: -25.0, OTHER_SUBSTANCE: -9.0, NO_SUBSTANCE: -2.0}
+_NOT_FITTED |= {IN_A_COLUMN: 12.0, OF_THE_ITEM: 4.0, NOT_STATED: -25.0}
+# A label that says "per kg" must make up for those words, which count against it.
+_NOT_FITTED |= {STATES_THE_RATE: 3.0, STATES_THE_RATE_IN_ITS_LABEL: 12.0, PER_UNIT: -4.0}
 # How far behind the best a fact may be and still decide, in log-odds. With no measure named, several may be meant,
 # and above all one with the very value asked for.
 _TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
@@ -71,6 +86,11 @@ def _points(signs: tuple[Sign, ...], mode: str, scale: float) -> Array | None:
     return points if any(score for _, score in weighted) else None
 
 
+def at_tag(points: int) -> Array:
+    """A tag's score in each place."""
+    return (points * _is_among((Place.TAG,))).astype(np.int32)
+
+
 @cache
 def _is_among(places: tuple[int, ...]) -> Array:
     return np.isin(np.arange(PLACES), places)
@@ -91,7 +111,7 @@ class Scorer:
     Args:
         kinds: The labels of each kind that bears on it.
         compared: The labels that convert to the condition's unit.
-        ruled_out: Those of them that can at best be in doubt.
+        merits: Which of them have each feature that their units give, such as RULED_OUT.
         reported: The labels of reports, if they are judged by their lines.
     """
 
@@ -101,12 +121,13 @@ class Scorer:
         mode: Mode,
         kinds: Mapping[str, Described],
         compared: Array,
-        ruled_out: Array,
+        merits: Mapping[str, Array],
         reported: Reported | None = None,
+        divisor: Divisor | None = None,
     ) -> None:
         self.mode, self.reported = mode, reported
         self._ask, self._kinds = ask, kinds
-        self._compared, self._ruled_out = compared, ruled_out
+        self._compared, self._merits, self._divisor = compared, merits, divisor
 
     @property
     def ask(self) -> Ask:
@@ -150,7 +171,7 @@ class Scorer:
     def with_words(self, words: tuple[str, ...]) -> "Scorer":
         """The scorer for the same ask with other words, which must have no bearing on any label."""
         ask = self._ask._replace(words=words)
-        other = Scorer(ask, self.mode, self._kinds, self._compared, self._ruled_out, self.reported)
+        other = Scorer(ask, self.mode, self._kinds, self._compared, self._merits, self.reported, self._divisor)
         other._by_labels = self._by_labels
         return other
 
@@ -167,18 +188,25 @@ class Scorer:
         return replace(self._by_labels, words=words)
 
     @property
+    def _ruled_out(self) -> Array:
+        return self._merits.get(RULED_OUT, np.zeros(len(self._compared), bool))
+
+    @property
     def _report_cues(self) -> list[Cue]:
         return self.reported.cues if self.reported else []
 
     @cached_property
     def _by_labels(self) -> Link:
         weight = weights()[self.mode]
-        scores = self._ruled_out * np.float32(_RULED_OUT_WEIGHT)
+        scores, in_column = np.zeros(len(self._compared), np.float32), np.zeros(len(self._compared), np.int32)
+        for name, members in self._merits.items():
+            scores[members] += weight[name]
         sizes = None
         for kind, described in self._kinds.items():
             own = np.array([weight.get(name, 0.0) for name in described.features], np.float32)
             scores[described.members] += own @ np.array(list(described.features.values()), np.float32)
             scores[described.members] += weight.get(NO_UNIT, 0.0) * self._lacks_unit(kind)
+            in_column[described.members[described.owned]] = round(POINT * weight[IN_A_COLUMN])
             if described.sizes is not None:
                 sizes = np.tile([0.0, np.inf], (len(scores), 1)) if sizes is None else sizes
                 sizes[described.members] = described.sizes
@@ -200,6 +228,8 @@ class Scorer:
             words={},
             tie=round(POINT * self.tie),
             doubt=round(POINT * (self.tie + _DOUBT)),
+            in_column=in_column if np.count_nonzero(in_column) else None,
+            divisor=self._divisor,
         )
 
     def answer_scores(self, facts: Array, owners: Array, occurrences: Iterable[Occurrences]) -> Array:
@@ -247,7 +277,8 @@ class Scorer:
         """The features of some facts, one by one, to explain their scores or to fit the weights on one document."""
         labels = facts["label"]
         features: Features = defaultdict(lambda: np.zeros(len(facts)))
-        features[RULED_OUT] += self._ruled_out.take(labels)
+        for name, members in self._merits.items():
+            features[name] += members.take(labels)
         features[REPEATED] += self._is_repeated(facts)
         for kind, described in self._kinds.items():
             own = np.isin(labels, described.members)
@@ -255,6 +286,7 @@ class Scorer:
             for name, values in described.features.items():
                 if np.count_nonzero(values):
                     features[name][own] += values.take(rows)
+            features[IN_A_COLUMN][own] += described.owned.take(rows) & (facts["passage"][own] < 0)
             features[NO_UNIT][own] += self._lacks_unit(kind)
             if described.sizes is not None:
                 features[ODD_SIZE][own] += is_odd(described.sizes, rows, facts["first"][own])
