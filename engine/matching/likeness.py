@@ -23,7 +23,7 @@ _LEAD, _PLAUSIBLE = -0.08, 0.15
 _EVEN, _LEVEL = 0.11, 0.08  # standard deviations of similarity
 _PICKS_OUT, _GAIN = 0.06, 0.08
 _DEVIATIONS, _USUAL_SHARE = 3.5, 0.7
-_LIKE_WITNESSES, _LIKE_PLACES, _WORD_WEIGHT = 0.45, 0.3, 0.5
+_LIKE_WITNESSES, _LIKE_THOSE, _LIKE_PLACES, _WORD_WEIGHT = 0.45, 0.6, 0.3, 0.5
 _NEAR_A_THING, _NEAR_A_THING_AMONG_FEW, _NEAR_A_BEARER, _CONCEIVABLE = 0.3, 0.2, 0.15, 0.05
 
 
@@ -46,9 +46,15 @@ class Likeness:
         meanings = self._meanings
         return any_of(*[Near(sense, meanings.cosine_at(sense, similarity)) for sense in meanings.senses(text)])
 
-    def like(self, noun: str, witnesses: Filter) -> Filter:
-        """The documents that differ from the average one as a noun's witnesses do."""
-        return self._like(self._meanings.of([noun])[0], self._sample_of(witnesses), _LIKE_WITNESSES)
+    def like(self, noun: str, witnesses: Filter, among: Filter) -> Filter:
+        """Those of some documents that differ from the average one as a noun's witnesses do.
+
+        Where many do, the thing mostly goes unnamed and its witnesses are odd ones, so those many are witnesses too.
+        """
+        word = self._meanings.of([noun])[0]
+        alike = self._like(word, self._sample_of(witnesses), _LIKE_WITNESSES)
+        found = self._sample_of(all_of(among, alike))
+        return all_of(among, any_of(alike, self._like(word, found, _LIKE_THOSE)) if len(found) >= FEWEST else alike)
 
     def of_the_kind(self, noun: str) -> Filter:
         """The documents that are similar to a noun, or like the places whose landmarks mean the same."""

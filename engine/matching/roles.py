@@ -175,7 +175,7 @@ class Roles:
             return Need(word.text, any_of(_UNKNOWN_THING, things, likeness.usual()), is_dear=True), True
         if is_settled:
             having = any_of(forms.having(LABELLED), all_of(none_of(_TITLED), having))
-            alike = all_of(_MODEL, likeness.like(word.text, things)) if scope.share(dictionary.MODEL) else NOTHING
+            alike = likeness.like(word.text, things, _MODEL) if scope.share(dictionary.MODEL) else NOTHING
         elif forms.key in listed("bearers"):
             alike = likeness.bearing(word.text, among_listings=self._is_catalogue)
         elif not is_thing and self._is_catalogue and self._is_had(forms) and not is_landmark(forms.key):

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.records.names import REMEMBERED_NAMES, name_words
+from numseek.indexer.records.names import REMEMBERED_NAMES, listed, name_words
 from numseek.indexer.terms import STOPWORDS, folded, stem, terms
 
 
@@ -79,6 +79,8 @@ def _is_denied_before(before: list[str], after: list[str]) -> bool:
         elif token == ",":
             in_item, commas = 0, commas + 1
         else:
+            if at == 0 and token in listed("held in a food"):  # a "zero sugar energy drink" has energy
+                break
             in_item += token not in _REACHING and token != "-"
             if _ends_reach(token, before[at + 1 : at + 2]) or in_item > 1 + (is_list or commas > 0):
                 break

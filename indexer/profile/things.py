@@ -11,6 +11,7 @@ _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _BREAK = re.compile(r"[,;:|()\[\]!?]|\.(?:\s|$)|\s[-–—/]+\s|[-–—]\s")
 _JOINED_TO = re.compile(r"\bw/")
 _FIXED_PHRASE = re.compile(r"\b(in|on)[- ](ear|one|1|line|wall|dash|car)\b")
+_SHADE = re.compile(r"\b(?:light (?=(?:blue|brown|gr[ae]y|green|pink|purple)\b)|rose (?=gold\b))")
 _STEP_OF_A_PATH = re.compile(r">|\s/\s|::|›|»|\|")
 _ONE_OF_SEVERAL = re.compile(r"[,;&/]|\band\b")
 _PAST_TENSE = re.compile(r"\w [a-z]{2,}ed (?:an? |the |its |over |about |more |[$€£]?\d)")
@@ -46,14 +47,19 @@ def reads_as_sentence(opening: str) -> bool:
 def naming_of(title: str, *, is_sentence: bool = False) -> Naming:
     """The first phrase that a listed noun surely heads names the thing. Until then, any last word may."""
     title = _FIXED_PHRASE.sub(r"\1\2", _JOINED_TO.sub(" with ", folded(title)))
+    title = _SHADE.sub("", title).replace(" & ", " and ")
     things: set[str] = set()
     others: set[str] = set()
-    is_sure = is_model = False
+    is_sure = is_model = lists_features = False
     phrases = filter(None, map(WORD.findall, _BREAK.split(_ASIDE.sub(" ", title))))
     for number, words in zip(range(1 if is_sentence else _MOST_PHRASES), phrases, strict=False):
         verb = next((at for at, word in enumerate(words) if word in _VERBS), None) if is_sentence else None
         keys = list(map(noun_key, words[:verb][: _LONGEST_SUBJECT if is_sentence else None]))
         head, stop, listed = _head(words, keys, is_first=not number)
+        lists_features = lists_features or not _features().isdisjoint(keys[:head])
+        if is_model and lists_features and head is not None and keys[head] in _parts():
+            continue  # "Acme A5 | 48MP camera | 33W charger"
+        lists_features = lists_features or not _features().isdisjoint(keys)
         if head in listed:
             # A noun that opens a longer title may be a brand, and a part after a figure may be a feature.
             is_feature = words[head] in title_words("features") and not all(map(str.isalpha, words[:head]))
@@ -63,9 +69,10 @@ def naming_of(title: str, *, is_sentence: bool = False) -> Naming:
             things |= _names_at(head, keys, listed)
         if head is not None or not number:
             trailing = range(max(stop - 2, 0 if head is None else head + 1), stop)
-            things.update(keys[at] for at in trailing if at not in listed and words[at].isalpha())
+            things.update(keys[at] for at in trailing if at not in listed and words[at].isalpha() and words[at] != "and")
         if not number and not is_sentence and stop:
-            is_model = not all(map(str.isalpha, words[:stop])) and not LIKE_A_NOUN.fullmatch(words[stop - 1])
+            is_plain_noun = LIKE_A_NOUN.fullmatch(words[stop - 1]) and words[stop - 1] not in _NEVER_HEADS
+            is_model = not all(map(str.isalpha, words[:stop])) and not is_plain_noun
         others.update(listed.values(), known_things().keys() & keys[stop:])
         if is_sure:
             break
@@ -91,22 +98,38 @@ def _head(words: list[str], keys: list[str], *, is_first: bool) -> tuple[int | N
     listed: dict[int, str] = {}
     for at, key in enumerate(keys):
         word, is_named = words[at], head in listed and (head != 0 or at == 1) and listed[head] not in _forms()
+        is_named = is_named and not (head == 2 and words[1] == "and" and 0 not in listed)  # "Arm & Hammer"
         opens_an_aside = is_named or (at > 0 and words[at + 1 : at + 2] in (["a"], ["an"]))
         if word in _ENDS or (word in _ENDS_AFTER_A_THING and opens_an_aside):
             return head, at, listed
         is_plural = head is not None and words[head].endswith("s") and keys[head] != words[head]
         if at and not words[at - 1].isalpha() and words[at + 1 : at + 2] in (["of"], ["plus"]):
             continue  # a measure: "2 cups of milk"
+        if head in listed and key in _packaging() and _is_an_amount(words[at - 1]):
+            continue  # "tea 18 oz bottles"
         if (noun := _compound(words, at) or key) in known:
             listed[at] = noun
             if (key in _features() and not is_first) or (key in _parts() and _is_cut_off(words, listed, head, at)):
                 continue
-            # After a plural or any other thing, a food is a flavour, a colour or a scent.
-            if not (head and noun in _foods() and (is_plural or listed.get(head) not in _foods()) and noun == key):
+            if not (head and noun in _foods() and _is_a_flavour(words, listed, head, at, is_plural=is_plural)):
                 head = at
         elif head == at - 1 and not is_plural and word not in _NEVER_HEADS and LIKE_A_NOUN.fullmatch(word):
             head = at
     return head, len(keys), listed
+
+
+def _is_a_flavour(words: list[str], listed: dict[int, str], head: int, at: int, *, is_plural: bool) -> bool:
+    """Whether a food is only the flavour, colour or scent of the thing before it. One that closes the name is not."""
+    follows_a_food = listed.get(head) in _foods() and not is_plural
+    if listed[at] in _flavours():
+        return not follows_a_food
+    following = words[at + 1] if at + 1 < len(words) else "1"
+    closes = _is_an_amount(following) or following in _ENDS or noun_key(following) in _forms()
+    return not (follows_a_food or closes or listed[at] != noun_key(words[at]))
+
+
+def _is_an_amount(word: str) -> bool:
+    return not word.isalpha() or word in title_words("amounts")
 
 
 def _is_cut_off(words: list[str], listed: dict[int, str], head: int | None, at: int) -> bool:
@@ -129,8 +152,9 @@ def _names_at(head: int, keys: list[str], listed: dict[int, str]) -> set[str]:
         names.add(keys[head - 1] + noun)
     for at, other in listed.items():
         is_same = other in sorts_of(noun) or noun in sorts_of(other)
-        is_packed = noun in _forms() and (other in _foods() or noun not in _containers())
-        if at < head and (is_same or is_packed):
+        is_packed = noun in _forms() and (other in _consumables() or noun not in _containers())
+        is_paired = at == head - 2 and keys[at + 1] == "and"
+        if at < head and (is_same or is_packed or is_paired):
             names.add(other)
     return names
 
@@ -153,6 +177,21 @@ def _containers() -> frozenset[str]:
 @cache
 def _forms() -> frozenset[str]:
     return _containers().union(map(noun_key, title_words("forms")))
+
+
+@cache
+def _packaging() -> frozenset[str]:
+    return _containers().union(map(noun_key, title_words("packaging")))
+
+
+@cache
+def _flavours() -> frozenset[str]:
+    return frozenset().union(*(sorts_of(noun_key(word.replace(" ", ""))) for word in title_words("flavours")))
+
+
+@cache
+def _consumables() -> frozenset[str]:
+    return _foods().union(map(noun_key, title_words("consumables")))
 
 
 @cache
