@@ -59,6 +59,7 @@ def bench_command(names: tuple[str, ...], work: Path | None, out: Path | None, a
       recall      the same with real embeddings
       facets      facets, groups and an on-topic total, beside a plain search
       storefront  suggest, similar and browsing, beside a search
+      ratios      a price per kilogram that no document states, beside a plain price
       updates     updating 1% of the prices, beside indexing everything
       cold        a cold `numseek search`, beside importing torch
       memory      private memory while searching, beside the raw vectors

@@ -29,6 +29,7 @@ BENCHMARKS: dict[str, Callable[[Setup], Report]] = {
     "recall": searching.recall,
     "facets": counting.facets,
     "storefront": storefront.storefront,
+    "ratios": storefront.ratios,
     "updates": storefront.updates,
     "cold": processes.cold,
     "memory": processes.memory,

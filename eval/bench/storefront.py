@@ -1,4 +1,4 @@
-"""What a shop does besides searching: it updates prices, completes queries and shows similar items."""
+"""What a shop needs: updated prices, prices per unit, completed queries and similar items."""
 
 import tempfile
 import time
@@ -56,10 +56,7 @@ def storefront(setup: Setup) -> Report:
     size, count = min(setup.size, _MOST_DOCUMENTS), setup.queries + _WARM_UP
     random = np.random.default_rng(0)
     topics = products.topics(2 * count)
-    with Index(setup.work / f"listings-{size}.idx", encoder=products.StandInEncoder()) as index:
-        if not len(index):
-            setup.tell(f"Indexing {size:,} generated listings")
-            index.add(_listings(size))
+    with _shop(setup, size) as index:
         setup.tell("Searching, suggesting and finding similar items")
         calls: dict[str, tuple[Callable[[str], object], list[str]]] = {
             "search": (index.search, topics[:count]),
@@ -80,6 +77,39 @@ def storefront(setup: Setup) -> Report:
     )
     ratio = median(seconds["suggest"]) / median(seconds["search"])
     return Report(about, rows, [Target("suggest, as a share of a search", ratio, "at most", 1)])
+
+
+def ratios(setup: Setup) -> Report:
+    """A price per kilogram, which no listing states, beside a plain price that as many meet."""
+    size, count = min(setup.size, _MOST_DOCUMENTS), setup.queries + _WARM_UP
+    catalogue, random = products.Catalogue(size), np.random.default_rng(0)
+    values = {"plain": ("", catalogue.prices), "per unit": (" per kg", catalogue.prices / catalogue.weights)}
+    rows: list[Row] = []
+    with _shop(setup, size) as index:
+        setup.tell("Searching by price and by price per kilogram")
+        for name, topics in ("a topic", products.topics(count)), ("none", [""] * count):
+            seconds: dict[str, list[float]] = {kind: [] for kind in values}
+            for number, topic in enumerate(topics):
+                share = random.uniform(0.05, 0.6)
+                # Whichever goes second finds the topic's words remembered, so they take turns to go first.
+                for kind, (per, own) in list(values.items())[:: 1 if number % 2 else -1]:
+                    seconds[kind] += _seconds(index.search, [f"{topic} under ${np.quantile(own, share):.2f}{per}"])
+            plain, per_unit = (own[_WARM_UP:] for own in seconds.values())
+            times = {"plain ms": milliseconds(plain), "per unit ms": milliseconds(per_unit)}
+            rows.append({"words": name, **times, "ratio": sum(per_unit) / sum(plain)})
+    about = (
+        f"{size:,} generated listings with stand-in vectors; {setup.queries} queries a row; CPU time, encoding "
+        "included. The times are medians, and the ratio is of their sums."
+    )
+    return Report(about, rows, [Target("times a plain condition, at worst", max(row["ratio"] for row in rows), "at most", 2)])
+
+
+def _shop(setup: Setup, size: int) -> Index:
+    index = Index(setup.work / f"listings-{size}.idx", encoder=products.StandInEncoder())
+    if not len(index):
+        setup.tell(f"Indexing {size:,} generated listings")
+        index.add(_listings(size))
+    return index
 
 
 def _listings(size: int) -> Iterator[dict[str, Any]]:

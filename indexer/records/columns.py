@@ -15,7 +15,7 @@ from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
 from numseek.indexer.records.dates import event_of_year
 from numseek.indexer.records.headers import Header, read_header, shares_symbol, unit_named
-from numseek.indexer.records.items import named_item
+from numseek.indexer.records.items import are_keyed_items, behind_own_columns, named_item
 from numseek.indexer.records.meanings import IGNORE, TEXT_MEANINGS, meaning_of
 from numseek.indexer.records.names import (
     REMEMBERED_NAMES,
@@ -69,6 +69,8 @@ def field_quantities(fields: Mapping[str, Any], settings: Settings, text: str = 
     Each has its field's dotted name as `field`, and its span in `str(value)`.
     """
     found = _with_miles(cell_quantities(fields, settings, text), settings)
+    if any("." in (each.field or "") for each in found):
+        found = behind_own_columns(found)
     chosen = {each.field for each in found if meaning_of(each.field or "", settings)} if settings.fields else set()
     has_price_field = any(name in fields and not meaning_of(name, settings) for name in ("price", "Price"))
     by_item: dict[str | None, list[Quantity]] = {}
@@ -113,6 +115,12 @@ class _Walk:
             role = Role.OTHER if meaning and meaning not in TEXT_MEANINGS else role_of(label)
             items = value if isinstance(value, list) else [value]
             if role is Role.CODE or (len(items) > _LONGEST_LIST and not _is_priced_list(items)):
+                continue
+            if are_keyed_items(value):
+                for key, item in value.items():
+                    own = f"{path}{name}[{key}]"
+                    inner = self.quantities(item, f"{prefix}{name}.{key}.", label, siblings, f"{own}.")
+                    yield from named_item(list(inner), item, own, label)
                 continue
             for place, item in enumerate(items):
                 if isinstance(item, dict):

@@ -8,7 +8,7 @@ from typing import Any
 
 from numseek.indexer.reading.facts.context import stems_of
 from numseek.indexer.reading.quantities.units import resolve
-from numseek.indexer.reading.quantity import Quantity
+from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 from numseek.indexer.records.names import Role, field_key, is_contentless, listed, name_words, role_of
 from numseek.indexer.records.prices import is_selling_price
 from numseek.indexer.settings import Settings
@@ -20,7 +20,7 @@ _LONGEST_NAME = 60
 _LONGEST_GAP = 200  # characters between the rows of one table
 _SIZES = frozenset(("mass", "volume", "data size", "length", "area"))
 _OFFER = re.compile(r"(?: [a-z]+)?(?: (?:for|at|is|costs|[-–=])|:) (?:an? |the )?")
-_STEP = re.compile(r"(.+?)\[(\d+)\]\.?")
+_STEP = re.compile(r"(.+?)\[([^\]]+)\]\.?")
 
 
 def named_item(quantities: list[Quantity], item: Mapping[str, Any], path: str, list_name: str) -> list[Quantity]:
@@ -37,6 +37,33 @@ def named_item(quantities: list[Quantity], item: Mapping[str, Any], path: str, l
         return f"{name} {own}" if name and own == "weight" != name else quantity.attribute
 
     return [each if each.item else replace(each, attribute=attribute_of(each), item=path) for each in quantities]
+
+
+def behind_own_columns(quantities: list[Quantity]) -> list[Quantity]:
+    """A nested value that is named like one of the record's own takes its parent's name too: "garage area".
+
+    A variant's does not, since it is as much the record's. One in a history or among related things is no variant's.
+    """
+    own = {(each.kind, each.attribute) for each in quantities if "." not in (each.field or "")}
+    priced = {each.item for each in quantities if each.item and each.kind == "money"}
+
+    def renamed(quantity: Quantity) -> Quantity:
+        parent = name_words((quantity.field or "").rpartition(".")[0])
+        if not parent or not quantity.attribute or quantity.kind in DATE_KINDS:
+            return quantity
+        is_repeated = (quantity.kind, quantity.attribute) in own and quantity.item not in priced
+        if not is_repeated and listed("not its own").isdisjoint(parent):
+            return quantity
+        return replace(quantity, attribute=" ".join(dict.fromkeys([*parent[-2:], *quantity.attribute.split()])))
+
+    return list(map(renamed, quantities))
+
+
+def are_keyed_items(value: Any) -> bool:
+    """Whether an object is a list by another name: {"basic": {"price": 5, "seats": 1}, "pro": {...}}."""
+    if not isinstance(value, dict) or len(value) < 2 or not all(isinstance(item, dict) for item in value.values()):
+        return False
+    return all(len(item) > 1 and any("price" in name_words(name) for name in item) for item in value.values())
 
 
 def with_offers(quantities: list[Quantity], text: str) -> list[Quantity]:
@@ -105,7 +132,7 @@ def _lists(quantities: Sequence[Quantity]) -> dict[str, dict[str, list[int]]]:
             table, end = table if each.start - end < _LONGEST_GAP else str(each.start), each.end
         elif path not in priced:
             path = path[: path.index("]") + 1]
-        lists.setdefault(re.sub(r"\[\d+\]", "", path) if each.field else table, {}).setdefault(path, []).append(at)
+        lists.setdefault(re.sub(r"\[[^\]]*\]", "", path) if each.field else table, {}).setdefault(path, []).append(at)
     return lists
 
 
@@ -144,6 +171,11 @@ def _labels(fields: Mapping[str, Any], path: str) -> Iterator[str]:
     for name, place in _STEP.findall(path):
         for step in [name] if name in item else name.split("."):
             item = item.get(step, {}) if isinstance(item, Mapping) else {}
-        if not isinstance(item, list) or int(place) >= len(item) or not isinstance(item := item[int(place)], Mapping):
+        if isinstance(item, list):
+            item = item[int(place)] if place.isdecimal() and int(place) < len(item) else None
+        elif isinstance(item, Mapping):
+            yield place
+            item = item.get(place)
+        if not isinstance(item, Mapping):
             return
         yield from (value for key, value in item.items() if _is_label(key, value))

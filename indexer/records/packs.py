@@ -18,6 +18,7 @@ from numseek.indexer.settings import Settings
 from numseek.indexer.terms import WORD
 
 _SIZES = ("mass", "volume", "data size")
+_EXTENTS = ("length", "area")  # as of a reel or a roll
 _TIMES = re.compile(r" ?[x×*] ?", re.IGNORECASE)
 _PACK_OF = re.compile(rf"\b{any_of(PACKED_AS)} of $", re.IGNORECASE)
 _LONGEST_LEAD = 16  # characters
@@ -67,11 +68,13 @@ class _Listing:
             if count is None or quantities[count].low == 1 or self._is_whole(size):
                 self.packing.tags.append((size, CONTENTS))
             else:
-                self._add(self._total(count, size), size, CONTENTS, IMPLIED_TOTAL)
+                attribute = f"total {quantities[size].attribute or ''}".strip()
+                self._add(replace(self._total(count, size), attribute=attribute), size, CONTENTS, IMPLIED_TOTAL)
 
     def _products(self, sizes: list[int], counts: list[int]) -> Iterator[tuple[int, int]]:
         """The count and the size in "8 x 125 g" and in "330 ml x 24"."""
-        quantities, are_sizes, are_counts, taken = self._quantities, set(sizes), set(counts), -1
+        quantities, are_counts, taken = self._quantities, set(counts), -1
+        are_sizes = {at for at in sizes if quantities[at].kind in _SIZES}
         for left, right in pairwise(sorted((*sizes, *counts))):
             first, second = quantities[left], quantities[right]
             count, size = (left, right) if left in are_counts else (right, left)
@@ -123,6 +126,9 @@ class _Listing:
         each = self._quantities[at]
         if each.unit in PACK_NOUNS or each.unit in listed("pieces of a pack"):
             return True
+        noun, _, per = (each.unit or "").partition(" / ")
+        if (noun in PACK_NOUNS and per in PACKED_AS) or "dozen" in each.text.lower():  # "10/pk"
+            return True
         if each.field is None and _PACK_OF.search(self._text, max(each.start - _LONGEST_LEAD, 0), each.start):
             return True
         if each.unit and each.field is None and self._text[each.end - 1] == "s":  # "12 golf balls", but not "5 drawer"
@@ -134,8 +140,12 @@ class _Listing:
         each = self._quantities[at]
         words = (each.attribute or "").split()
         if each.field is None or role_of(each.field.rpartition(".")[2]) is Role.TITLE:
-            return listed("held in a food").isdisjoint(words)
-        return listed("contents").issuperset(words) and not (each.field or "").lower().endswith("grams")
+            rivals = [other for other in self._quantities if other.kind == each.kind and other is not each]
+            if each.kind in _EXTENTS and any(other.field or other.kind == "area" for other in rivals):
+                return False
+            return each.unit not in ("gram", "milligram") or listed("held in a food").isdisjoint(words[-1:])
+        is_parcels = (each.field or "").lower().endswith("grams")
+        return each.kind in _SIZES and listed("contents").issuperset(words) and not is_parcels
 
     def _is_whole(self, at: int) -> bool:
         each = self._quantities[at]
@@ -159,7 +169,7 @@ def _is_point(quantity: Quantity) -> bool:
 
 
 def _is_size(quantity: Quantity) -> bool:
-    return quantity.kind in _SIZES and _is_point(quantity) and " / " not in (quantity.unit or "")
+    return quantity.kind in (*_SIZES, *_EXTENTS) and _is_point(quantity) and " / " not in (quantity.unit or "")
 
 
 def _is_pieces(quantity: Quantity) -> bool:

@@ -145,6 +145,12 @@ class Overlap:
         """The labels with any of these flags."""
         return (self._flags & flags).astype(bool)
 
+    @property
+    def in_topic(self) -> Array:
+        """The labels with one of the query's other words."""
+        found: Array = self._bits(_LIKE_TOPIC, len(self._topic)) != 0
+        return found
+
     def features(self) -> Features:
         """Named columns, with a row for each label."""
         return self._own_features() | self._topic_features() | (self._asked_features() if self.asked else {})

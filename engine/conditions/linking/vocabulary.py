@@ -130,8 +130,9 @@ class _Kind:
         # A date with no event has the attribute "year", which says nothing.
         attributes = ["" if kind in DATE_KINDS and label.attribute == "year" else label.attribute for label in labels]
         self._attributes = Phrases(attributes, _words_kind(kind))
-        years = listed("year events") | {"year"} if kind == "year" else ()
-        self._is_a_things_year = np.array([label.attribute in years for label in labels] if years else [], bool)
+        self._is_a_things_year = np.zeros(len(labels), bool)
+        if kind == "year":
+            self._is_a_things_year[:] = [label.attribute in ("year", *listed("year events")) for label in labels]
         units: dict[str, int] = {}
         self._unit_of = np.array([units.setdefault(label.unit, len(units)) for label in labels], dtype=np.intp)
         self._units = list(units)
@@ -169,8 +170,8 @@ class _Kind:
             owned = agrees & self._counts.labelled_as(noun)
         elif overlap.asked:
             owned = agrees & overlap.agrees & ~overlap.has(NOUN | SIDE | FORMER)
-        elif self._kind == "year":
-            owned = self._is_a_things_year
+        elif self._kind in DATE_KINDS:  # the topic may name the event: "homes sold after 2020"
+            owned = overlap.in_topic if overlap.in_topic.any() else self._is_a_things_year
         elif ask.attribute or not (ask.exact or ask.by_topic or self._kind == "length"):
             owned = overlap.has(RESTATES) & ~overlap.has(MEASURE | NOUN | ASIDE | SIDE | CHANGE | FORMER)
         return owned

@@ -7,7 +7,7 @@ SHORT_NOUNS = wordlists.pairs("nouns.txt", "short")
 COMMON_NOUNS = wordlists.words("nouns.txt", "common")
 PACK = "pack"
 PACK_NOUNS = (PACK, "count", "piece")  # one measure
-PACKED_AS = ("pack", "multipack", "set", "box", "case", "bag", "carton", "tray", "bundle")  # before "of 6"
+PACKED_AS = ("pack", "multipack", "set", "box", "case", "bag", "carton", "tray", "bundle", "reel")  # before "of 6"
 _IRREGULAR = wordlists.pairs("nouns.txt", "irregular")
 _NOT_PLURAL = wordlists.words("nouns.txt", "not plural")
 

@@ -1,8 +1,8 @@
 """Reads what an amount is per."""
 
 from numseek.indexer.reading import wordlists
-from numseek.indexer.reading.quantities.nouns import canonical_noun
-from numseek.indexer.reading.quantities.reading import Amount, Reading, cues
+from numseek.indexer.reading.quantities.nouns import PACKED_AS, canonical_noun
+from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues
 from numseek.indexer.reading.quantities.scientific import inverse_unit
 from numseek.indexer.reading.quantities.units import FIELDS_OF_VIEW, multiple_at
 
@@ -43,6 +43,8 @@ def rate(reading: Reading, amount: Amount) -> None:
         if not found:
             return
         per, after = found
+        if not amount.unit and per in PACKED_AS and amount.doubt is Doubt.SOME:
+            amount.doubt = Doubt.NONE
         numerator = amount.unit or _unnamed_numerator(reading, amount, per)
         if per == "second" and raw[after] in ("2", "²", "^") and not reading.gaps[after]:
             per, after = "second / second", after + 1 + (raw[after] == "^")
@@ -112,19 +114,21 @@ def _denominator(reading: Reading, amount: Amount) -> tuple[str, int] | None:
         return None
     found = reading.lexicon.unit(reading, at, any_case=amount.kind != "count" or len(word) == 1)
     by_period = is_money and not (found and found[1] > at + 1)
-    if explicit and word in _PERIODS and (by_period or word in _PERIODS_OF_ANYTHING):
+    if explicit and word in _PERIODS and reading.raw[at] != "W" and (by_period or word in _PERIODS_OF_ANYTHING):
         return _PERIODS[word], at + 1
     if explicit and word in FIELDS_OF_VIEW:
         return word, at + 1
     if found and (found[0] == "second" or not reading.touches(found[1])):
         return found if _may_divide(reading, amount, found, explicit, word) else None
     if (
-        (word in _FUNCTION and (word, mark) != ("can", "per"))
+        (word in _FUNCTION and not (word == "can" and is_money))
         or not word.isalpha()
         or (not explicit and not is_money and word not in ("game", "night"))
     ):
         return None
     noun = canonical_noun(word)
+    if explicit and not amount.unit and amount.is_plain_integer and noun in PACKED_AS:
+        return noun, at + 1  # "100/box"
     is_slashed = mark == "/" and is_money and not reading.gaps[at] and reading.raw[at].islower() and len(word) > 3
     is_open = is_slashed or (mark == "per" and (is_money or amount.kind == "count"))
     if (amount.unit or noun == "night") and (is_open or (noun in _RATE_NOUNS and (is_money or amount.kind == "count"))):
