@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Collection
+from math import isclose
 
 from numseek.engine.query.plan import Condition
 from numseek.engine.query.wording import describe_amount, describe_number
+from numseek.indexer.reading.quantities.period import INSTANT, Period, day_at
 from numseek.indexer.reading.quantities.units import resolve
+from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.settings import DEFAULT_SETTINGS
 
 _TENTHS = re.compile(r"\.\d\b")
 _MAGNITUDES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
+_SCALES = {"thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9, "trillion": 1e12}
+_FIGURE = re.compile(r"\W*(\d[\d,]*(?:\.\d+)?)\W*")
+_NUMERAL = re.compile(r"\d[\d,.]*")
 
 
 def amount(value: float, unit: str | None, *, year: bool = False) -> str:
@@ -18,6 +24,38 @@ def amount(value: float, unit: str | None, *, year: bool = False) -> str:
         return describe_number(value, year=True)
     words = describe_amount(value, unit)
     return _TENTHS.sub(r"\g<0>0", words, count=1) if is_money(unit) else words
+
+
+def stated(quantity: Quantity) -> str:
+    """A quantity as it is written, with what its digits alone don't say: a table's scale, or a price's last 0."""
+    text, value = " ".join(quantity.text.replace("|", " ").split()), quantity.low or 0.0
+    if scale := scale_of(quantity):
+        return _NUMERAL.sub(rf"\g<0> {scale}", describe_amount(value / _SCALES[scale], quantity.unit), count=1)
+    is_bare_price = quantity.field and quantity.kind == "money" and _NUMERAL.fullmatch(text)
+    return _TENTHS.sub(r"\g<0>0", text) if is_bare_price else text
+
+
+def scale_of(quantity: Quantity) -> str | None:
+    """The word that a bare figure lacks, such as "million"."""
+    if not (figure := _FIGURE.fullmatch(quantity.text)) or not quantity.low:
+        return None
+    digits = float(figure[1].replace(",", ""))
+    return next((word for word, size in _SCALES.items() if isclose(digits * size, abs(quantity.low))), None)
+
+
+def date_ends(condition: Condition) -> list[str]:
+    """The one or two dates that a condition names. Whole months are written as months."""
+    ends = [(condition.low, condition.low_inclusive), (condition.high, not condition.high_inclusive)]
+    named = [(condition.target, True)] if condition.op == "around" else ends
+    places = [(end, opens) for end, opens in named if end is not None]
+    dates = [describe_number(end, year=True) for end, _ in places]
+    if any("-" in each[1:] for each in dates) and all(1 <= end < 9999 for end, _ in places):
+        days = [day_at(end) for end, _ in places]
+        months = [Period(day.year, month=day.month) for day in days]
+        edges = (month.start if opens else month.end for month, (_, opens) in zip(months, places, strict=True))
+        if all(abs(edge - end) < INSTANT / 2 for edge, (end, _) in zip(edges, places, strict=True)):
+            dates = [f"{day:%B %Y}" for day in days]
+    return list(dict.fromkeys(dates))
 
 
 def approximate(value: float, unit: str | None, limits: Collection[float | None] = ()) -> str:

@@ -8,9 +8,7 @@ from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.names import Role, role_of, without_bookkeeping
 from numseek.indexer.records.siblings import naming_fields
 from numseek.indexer.records.values import as_number, leaves
-from numseek.server.fields import is_group_key, title_of
-
-Chosen = Mapping[str, Sequence[str]]
+from numseek.server.fields import is_group_key, title_of, written
 
 _MOST_FACETS = 5
 _MOST_VALUES = 60  # of one field, in the sample
@@ -27,7 +25,7 @@ def facet_fields(records: Sequence[Mapping[str, Any]]) -> list[str]:
         naming = naming_fields(tuple(record))
         for name, value in leaves(without_bookkeeping(without_hidden(record))):
             if name.strip() and value != "" and name not in naming and not is_group_key(name):
-                columns[name].add((row, value))
+                columns[name].add((row, folded(value) if isinstance(value, str) else value))
     chosen: list[str] = []
     for name in sorted(columns, key=lambda name: role_of(name) is not Role.CATEGORY):
         cells = columns[name]
@@ -49,13 +47,20 @@ def variant_key(records: Sequence[Mapping[str, Any]]) -> str | None:
 
 
 def facet(name: str, counts: Mapping[Any, int], chosen: Sequence[str]) -> dict[str, Any]:
-    """A field's commonest values. Those that are chosen stay, even with no match, so that they can be unchosen."""
-    written = Counter({str(value).lower() if isinstance(value, bool) else str(value): n for value, n in counts.items()})
-    values = dict.fromkeys([*(value for value, _ in written.most_common(_MOST_LISTED) if value.strip()), *chosen])
-    return {
-        "name": name,
-        "values": [{"value": value, "count": written[value], "chosen": value in chosen} for value in values],
-    }
+    """A field's commonest values, each in its commonest spelling. Those that are chosen stay, even with no match."""
+    totals: Counter[str] = Counter()
+    spelled = {folded(value): value for value in chosen}
+    for value, count in Counter(counts).most_common():
+        totals[folded(value)] += count
+        spelled.setdefault(folded(value), written(value))
+    keys = dict.fromkeys([*(key for key, _ in totals.most_common(_MOST_LISTED) if key), *map(folded, chosen)])
+    values = [{"value": spelled[key], "count": totals[key], "chosen": spelled[key] in chosen} for key in keys]
+    return {"name": name, "values": values}
+
+
+def folded(value: object) -> str:
+    """What "Aero" and "aero " have in common."""
+    return " ".join(written(value).casefold().split())
 
 
 def _divides(name: str, cells: set[tuple[int, object]], rows: int) -> bool:

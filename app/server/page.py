@@ -1,6 +1,7 @@
 """The search page's files, and the routes under /ui that only it uses. They are no part of the public API."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,13 @@ from pydantic import BaseModel, Field
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
-from numseek.indexer.records.hidden import shown
+from numseek.indexer.limits import MAX_CONDITIONS
 from numseek.server.chips import Comparison, Typed, retyped
 from numseek.server.examples import example_queries
-from numseek.server.fields import in_full
 from numseek.server.phrasing import rephrase
 from numseek.server.responses import reply
-from numseek.server.screen import Asked, Screens
+from numseek.server.screen import Asked, AskedPassages, Screens
+from numseek.server.views import Mark, whole_document
 from numseek.server.workers import Workers
 
 _STATIC = Path(__file__).parent / "static"
@@ -32,12 +33,16 @@ class _Typed(BaseModel):
 
 
 class _Edit(BaseModel):
+    """All that was done to the chips of one screen. Positions are those of the plan's conditions."""
+
     plan: dict[str, Any]
-    typed: _Typed | None = None
+    typed: list[_Typed] = Field([], max_length=MAX_CONDITIONS)
+    removed: set[int] = set()
 
 
 class _Document(BaseModel):
     id: str
+    marks: list[Mark] = Field([], max_length=MAX_CONDITIONS + 2)
 
 
 def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIRouter:
@@ -73,6 +78,10 @@ def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIR
     async def more(asked: Asked) -> Response:
         return await workers.read(lambda: reply(screens.more(asked)))
 
+    @router.post("/ui/passages")
+    async def passages(asked: AskedPassages) -> Response:
+        return await workers.read(lambda: reply(screens.passages(asked)))
+
     @router.post("/ui/edit")
     async def edit(asked: _Edit) -> Response:
         return await workers.read(lambda: reply(_edited(index, asked)))
@@ -80,7 +89,7 @@ def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIR
     @router.post("/ui/document")
     async def document(asked: _Document) -> Response:
         if found := await workers.read(lambda: index.get(asked.id)):
-            return await workers.read(lambda: reply(in_full(shown(found))))
+            return await workers.read(lambda: reply(whole_document(found, asked.marks, index.settings)))
         raise HTTPException(404, "this document is no longer in the index")
 
     return router
@@ -89,8 +98,8 @@ def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIR
 def _edited(index: Index, asked: _Edit) -> dict[str, Any]:
     """The query that says what an edited plan does, and the plan too if no query quite can."""
     plan = Plan.from_dict(asked.plan)
-    if typed := asked.typed:
-        fields = Typed(typed.comparison, typed.values, typed.attribute)
-        plan = retyped(plan, typed.position, fields, index.parse, index.settings.around)
+    for typed in asked.typed:
+        plan = retyped(plan, typed.position, Typed(typed.comparison, typed.values, typed.attribute), index.settings)
+    plan = replace(plan, conditions=tuple(each for at, each in enumerate(plan.conditions) if at not in asked.removed))
     query, exact = rephrase(plan, index.parse)
     return {"q": query, "plan": None if exact else plan.to_dict() | {"query": query}}

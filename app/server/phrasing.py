@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from numseek.engine.query.plan import Condition, Plan
+from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.vocabulary import DATED
 from numseek.indexer.reading.facts.whens import MILESTONES
-from numseek.server.amounts import amount, is_date
+from numseek.server.amounts import amount, date_ends, is_date
 
 # The words that tie a condition to the rest of a query, and are left hanging without it.
 _TIE = r"(?:[,;]|\b(?:and|or|but|with|that|which|is|are|has|have|an?|of|for)\b)"
@@ -39,9 +39,14 @@ def condition_words(condition: Condition) -> str:
     """A condition as someone would type it."""
     year = is_date(condition)
     low, high, target = (
-        "" if value is None else amount(value, condition.unit, year=year)
+        "" if value is None else amount(value, condition.unit)
         for value in (condition.low, condition.high, condition.target)
     )
+    op = condition.op
+    if year:
+        dates = date_ends(condition)
+        low, high, target = dates[0], dates[-1], dates[0]
+        op = "equal" if op == "between" and len(dates) == 1 else op
     over, at_least, under, at_most, exactly = _FOR_YEARS if year else _FOR_AMOUNTS
     above = f"{at_least if condition.low_inclusive else over} {low}"
     below = f"{at_most if condition.high_inclusive else under} {high}"
@@ -52,17 +57,26 @@ def condition_words(condition: Condition) -> str:
         "equal": f"{exactly} {target}",
         "around": f"around {target}",
         "between": f"between {low} and {high}" if closed else f"{above} and {below}",
-    }[condition.op]
+    }[op]
     return f"{condition.attribute} {words}" if condition.attribute and not year else words
 
 
+def order_words(sort: Sort) -> str:
+    """An order as someone would type it."""
+    if sort.attribute == "year":
+        return "newest first" if sort.descending else "oldest first"
+    return f"{'highest' if sort.descending else 'lowest'} {sort.attribute} first"
+
+
 def _wordings(plan: Plan, parse: Callable[[str], Plan]) -> Iterator[str]:
+    order = order_words(plan.sort) if plan.sort else ""
     if plan.query.strip():
         original = parse(plan.query)
-        yield _spliced(plan, original, "")
+        yield (spliced := _spliced(plan, original, ""))
         yield _spliced(plan, original, ",")
+        if order and not original.sort:
+            yield f"{spliced}, {order}"
     groups = [" or ".join(condition_words(plan.conditions[position]) for position in group) for group in plan.groups]
-    order = f"{'highest' if plan.sort.descending else 'lowest'} {plan.sort.attribute} first" if plan.sort else ""
     excluded = [f"not {phrase}" for phrase in plan.excluded]
     yield ", ".join(filter(None, [plan.topic, *excluded, *groups, order]))
 

@@ -1,25 +1,30 @@
 """Puts together all that the page shows for one search."""
 
 import time
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from typing import Annotated, Any, NamedTuple
+from functools import cached_property, lru_cache, partial
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from numseek.engine.index import Index
-from numseek.engine.query.plan import Plan
-from numseek.engine.search.results import Results
+from numseek.engine.query.plan import Plan, Sort
+from numseek.engine.query.question import read_question
+from numseek.engine.search.results import Hit, Results
 from numseek.indexer.limits import MAX_DEPTH
-from numseek.indexer.records.hidden import without_hidden
 from numseek.server.chips import chips
-from numseek.server.facets import facet, facet_fields, variant_key
+from numseek.server.facets import facet, folded
+from numseek.server.fields import written
 from numseek.server.histograms import histogram
+from numseek.server.layout import layout_of
+from numseek.server.phrasing import order_words
 from numseek.server.schemas import QueryOrPlan
-from numseek.server.views import card
+from numseek.server.shape import Shape, shape_of
+from numseek.server.views import card, passage
 
-_SAMPLE = 300  # documents that the facets are chosen from
 _MOST_FILTERS = 16
+_PASSAGES_AT_FIRST, _CARDS_WITH_THEM, _PASSAGES_LATER = 2, 3, 5
 
 
 class Asked(QueryOrPlan):
@@ -37,9 +42,11 @@ class Asked(QueryOrPlan):
     chosen: dict[str, Annotated[list[str], Field(min_length=1)]] = Field({}, max_length=_MOST_FILTERS)
 
 
-class _Shape(NamedTuple):
-    facets: list[str]
-    variant_key: str | None
+class AskedPassages(Asked):
+    """`shown` has where the passages start that the document's card has already."""
+
+    id: str
+    shown: list[int] = Field(max_length=5000)
 
 
 class Screens:
@@ -47,44 +54,50 @@ class Screens:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._shape_at = lru_cache(maxsize=1)(self._sampled_shape)
+        # The arguments say only when to look again.
+        self._shape_at = lru_cache(maxsize=1)(lambda documents, minute: shape_of(index))
 
     def screen(self, asked: Asked) -> dict[str, Any]:
         """The first hits, and everything around them."""
         search = self._search(asked)
         plan, names = search.plan, list(dict.fromkeys([*search.shape.facets, *asked.chosen]))
-        matching = search.counted(names, asked.chosen)
-        topic = self._index._overview(plan, asked.chosen, search.group_by)
+        matching = search.counted(names, search.where)
+        topic = self._index._overview(plan, search.where, search.group_by)
         histograms = zip(plan.conditions, topic.distributions, strict=True)
+        others = asked.others or (not topic.documents and not asked.strict and search.lacks_only_some_words())
         return {
             "plan": plan.to_dict(),
             "notes": matching.plan.notes,
+            "is_question": search.is_question,
             "documents": len(self._index),
-            "has_variants": search.shape.variant_key is not None,
+            "variant_key": search.shape.variant_key,
             "counts": {
                 "met": matching.total,
                 "near": max(topic.stating - matching.total, 0),
                 "unstated": topic.documents - topic.stating,
             },
             "chips": chips(plan),
+            "orders": search.orders(),
             "facets": [search.facet(name, matching) for name in names],
             "histograms": [found and histogram(condition, found) for condition, found in histograms],
-            **search.hits(),
+            "others": others,
+            **search.hits(others=others),
         }
 
     def more(self, asked: Asked) -> dict[str, Any]:
         """Only the hits, for a later page."""
-        return self._search(asked).hits()
+        return self._search(asked).hits(others=asked.others)
+
+    def passages(self, asked: AskedPassages) -> dict[str, Any]:
+        """The next best passages of one document."""
+        search = self._search(asked)
+        found = search.passages(asked.id, asked.shown, _PASSAGES_LATER + 1)
+        return {"passages": list(map(search.passage, found[:_PASSAGES_LATER])), "more": len(found) > _PASSAGES_LATER}
 
     def _search(self, asked: Asked) -> "_Search":
         query = asked.query()
         plan = query if isinstance(query, Plan) else self._index.parse(query)
         return _Search(self._index, plan, asked, self._shape_at(len(self._index), time.monotonic() // 60))
-
-    def _sampled_shape(self, documents: int, minute: float) -> _Shape:
-        """The arguments say only when to look again."""
-        records = [without_hidden(hit.fields) for hit in self._index.search(Plan(), _SAMPLE)]
-        return _Shape(facet_fields(records), variant_key(records))
 
 
 @dataclass(frozen=True)
@@ -92,35 +105,87 @@ class _Search:
     index: Index
     plan: Plan
     asked: Asked
-    shape: _Shape
+    shape: Shape
 
     @property
     def group_by(self) -> str | None:
         return None if self.asked.variants else self.shape.variant_key
 
-    def counted(self, facets: list[str], where: dict[str, list[str]]) -> Results:
-        return self.index.search(self.plan, 1, where=where, on_topic=True, facets=facets, group_by=self.group_by)
+    @cached_property
+    def where(self) -> dict[str, list[Any]]:
+        """The chosen values, in every spelling that the index has."""
+        chosen = self.asked.chosen
+        known = self.index.search(Plan(), 1, facets=list(chosen)).facets if chosen else {}
+        keys = {name: set(map(folded, values)) for name, values in chosen.items()}
+        return {name: [*chosen[name], *(each for each in known[name] if folded(each) in keys[name])] for name in chosen}
+
+    @property
+    def is_question(self) -> bool:
+        question = read_question(self.plan.query, self.shape.settings)
+        return question is not None and not self.plan.conditions and (question.form != "what" or bool(question.kinds))
+
+    def counted(self, facets: list[str], where: Mapping[str, Any]) -> Results:
+        return self.index.search(self.plan, 1, where=where, strict=True, facets=facets, group_by=self.group_by)
+
+    def lacks_only_some_words(self) -> bool:
+        """Whether the closest document has any word of the topic, and so is worth showing where none has them all."""
+        closest = self.index.search(self.plan, 1, where=self.where)
+        return any(0 < len(" ".join(hit.missing).split()) < len(self.plan.topic.split()) for hit in closest)
+
+    def orders(self) -> list[dict[str, Any]]:
+        """What the sort control offers: the order asked for, the measures of the conditions, and the usual ones."""
+        plan = self.plan
+        asked = [each.attribute for each in (plan.sort, *plan.conditions) if each and each.attribute]
+        orders = []
+        for attribute in dict.fromkeys([*self.shape.measures, *asked]):
+            for sort in Sort(attribute=attribute), Sort(attribute=attribute, descending=True):
+                words = order_words(sort)
+                worded = self.index.parse(words).sort
+                chosen = bool(plan.sort and order_words(plan.sort) == words)
+                sort = worded if worded and order_words(worded) == words else sort
+                orders.append({"label": words[0].upper() + words[1:], "sort": sort.to_dict(), "chosen": chosen})
+        return orders
 
     def facet(self, name: str, matching: Results) -> dict[str, Any]:
         """A field's own choices don't narrow its counts, so that a second value can be added to the first."""
-        chosen = self.asked.chosen
-        if name in chosen:
-            matching = self.counted([name], {other: values for other, values in chosen.items() if other != name})
-        return facet(name, matching.facets[name], chosen.get(name, ()))
+        if name in self.where:
+            matching = self.counted([name], {other: values for other, values in self.where.items() if other != name})
+        return facet(name, matching.facets[name], self.asked.chosen.get(name, ()))
 
-    def hits(self) -> dict[str, Any]:
+    def hits(self, *, others: bool) -> dict[str, Any]:
         asked = self.asked
         depth = min(asked.k + 1, MAX_DEPTH - asked.offset)
-        page = partial(
-            self.index.search, self.plan, depth, offset=asked.offset, where=asked.chosen, group_by=self.group_by
-        )
-        hits = page(strict=asked.strict, on_topic=True if asked.strict or not asked.others else None)
+        page = partial(self.index.search, self.plan, depth, offset=asked.offset, where=self.where, group_by=self.group_by)
+        hits = page(strict=asked.strict, on_topic=None if others else True)
+        cards = self._cards(hits)
+        for hit, own in zip(hits[: 0 if asked.offset or asked.compare else _CARDS_WITH_THEM], cards, strict=False):
+            if own["more_passages"] and hit.on_topic and hit.satisfied and (hit.answer or not self.is_question):
+                found = self.passages(hit.id, [hit.passage_start], _PASSAGES_AT_FIRST + 1)
+                alike = [each for each in found if each.satisfied and (each.answer or not hit.answer)]
+                own["passages"] += map(self.passage, alike[:_PASSAGES_AT_FIRST])
+                own["more_passages"] = len(found) >= len(own["passages"])
         return {
-            "hits": self._cards(hits),
+            "hits": cards,
             "more": len(hits) > asked.k,
             "at_limit": asked.offset + len(hits) == MAX_DEPTH and len(hits) <= asked.k,
             "dense": self._cards(page(mode="dense")) if asked.compare else None,
         }
 
-    def _cards(self, hits: Results) -> list[dict[str, Any]]:
-        return [card(hit, self.shape.facets) for hit in hits[: self.asked.k]]
+    def passages(self, id_: str, shown: Collection[int], count: int) -> list[Hit]:
+        found = self.index.search(self.plan, len(shown) + count, where={"id": id_}, passages=True)
+        return [hit for hit in found if hit.passage_start not in shown][:count]
+
+    def passage(self, hit: Hit) -> dict[str, Any]:
+        return passage(hit, self.plan, layout_of(hit.text))
+
+    def _cards(self, found: Results) -> list[dict[str, Any]]:
+        hits, key = found[: self.asked.k], self.group_by
+        products = [hit.fields.get(key) if key else None for hit in hits]
+        sizes: Mapping[Any, int] = {}
+        if key and (wanted := [product for product in products if product is not None]):
+            sizes = self.index.search(Plan(), 1, where={key: wanted}, facets=[key]).facets[key]
+        return [
+            card(hit, self.plan, self.shape)
+            | {"product": written(product), "other_variants": sizes.get(product, 1) - 1}
+            for hit, product in zip(hits, products, strict=True)
+        ]

@@ -1,170 +1,136 @@
-"""What the page shows of a hit, as JSON values."""
+"""What the page shows of a hit and of a whole document, as JSON values."""
 
-from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import replace
-from typing import Any
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
-from numseek.engine.search.results import Hit, Match
+from pydantic import BaseModel
+
+from numseek.engine.query.plan import Plan
+from numseek.engine.search.citations import lacking
+from numseek.engine.search.results import Hit, Verdict
+from numseek.indexer.document import Document
+from numseek.indexer.pages import page_at
 from numseek.indexer.passages import Span
-from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
+from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.hidden import without_hidden
-from numseek.server import fields
-from numseek.server.amounts import approximate, is_date
-from numseek.server.chips import condition_label
-from numseek.server.excerpts import Piece, excerpt
+from numseek.indexer.settings import Settings
+from numseek.server import fields, verdicts
+from numseek.server.amounts import scale_of, stated
+from numseek.server.excerpts import excerpt, topical_place
+from numseek.server.layout import Layout, Piece, layout_of
+from numseek.server.shape import Shape
 
 _LONGEST_TITLE = 200
 _JOINED_WITHIN = 400  # characters
-_REMARKS = {"boundary": "exactly on the limit", "weak": "uncertain", "unstated": "not stated"}
-_DAYS_A_YEAR = 365.25
+_SHORT = 1500  # a text up to this long is shown from its start, wherever its numbers are
+_FIRST_WORDS = re.compile(r"\w[^\n|]{0,40}\b")
 
 
-def card(hit: Hit, facets: Collection[str] = ()) -> dict[str, Any]:
-    """Everything in a hit's box. The fields named in `facets` are the first to be shown."""
-    if hit.satisfied:  # any match that is not met is an alternative that wasn't needed
-        hit = replace(hit, matches=tuple(match for match in hit.matches if match.verdict == "met"))
-    hit = replace(hit, fields=without_hidden(hit.fields))
-    marks = _marks(hit)
-    is_joined = _is_joined(hit)
-    title, skipped = _title(hit, marks, is_joined=is_joined)
-    pieces, whole = excerpt(hit.text, (hit.passage_start, hit.passage_start + len(hit.passage)), marks, skipped)
-    deciding = {each.field for each in (*(match.quantity for match in hit.matches), hit.sorted_by, hit.answer) if each}
-    others = {name: value for name, value in hit.fields.items() if name not in deciding}
-    lines = "".join(piece.get("text") or "" for piece in pieces).splitlines()
+class Mark(BaseModel):
+    """A span of a document's source to open it at. `text` tells whether the document has changed since."""
+
+    start: int
+    text: str
+    verdict: Verdict | Literal["answer", "sorted", "here"]
+
+
+def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
+    """Everything in a hit's box."""
+    own, layout = fields.visible(hit.fields, shape.settings), layout_of(hit.text)
+    quantities, is_joined = field_quantities(own, shape.settings, hit.text), _is_joined(hit, own)
+    prices = fields.prices_of(quantities)
+    title, skipped = _title(hit, own, layout, is_joined=is_joined)
+    first = passage(hit, plan, layout, skipped)
+    deciding = [match.quantity for match in verdicts.needed(hit).values()]
+    if (order := hit.sorted_by) and order.field is not None and order not in (*deciding, *prices):
+        line = {"verdict": "sorted", "label": f"{order.field}: {stated(order)}", "remark": "", "about": [], "why": None}
+        first["verdicts"].append(line)
+    said = {each.field for each in (*deciding, *prices, hit.sorted_by, hit.answer) if each} | shape.constant
+    others = {name: value for name, value in own.items() if name not in said}
+    shown = "".join(piece.get("text") or "" for block in first["blocks"] for piece in block.get("pieces", ()))
+    heading = layout.pieces(0, skipped, _placed(layout, _marks(hit))) if skipped else title and [{"text": title}]
     return {
         "id": hit.id,
-        "title": title and fields.cut(title, _LONGEST_TITLE),
-        "link": fields.link_of(hit.fields),
-        "citation": _citation(hit),
-        "standing": _standing(hit),
-        "answer": hit.answer and _answer(hit.answer),
-        "pieces": pieces,
+        "title": heading,
+        "about": [each for each in (hit.subject, hit.period) if each and each not in (title or "")],
+        "link": fields.link_of(own),
+        "picture": fields.picture_of(own),
+        "prices": [fields.price_words(price) for price in prices],
+        "standing": verdicts.standing(hit),
+        "missing": lacking(hit, plan),
         "run_on": is_joined,
-        "whole": whole,
-        "verdicts": [_verdict(match) for match in hit.matches] + _sort_value(hit),
-        "fields": fields.at_a_glance(others, {title, *lines}, facets),
-        "has_fields": bool(hit.fields),
+        "passages": [first],
+        "more_passages": len(hit.passage) < len(hit.text) > _SHORT and not prices,
+        "fields": fields.at_a_glance(others, quantities, {title, hit.subject, *shown.splitlines()}, shape.facets),
+        "has_fields": bool(own),
     }
+
+
+def passage(hit: Hit, plan: Plan, layout: Layout, skipped: int = 0) -> dict[str, Any]:
+    """The excerpt of a hit, with its verdicts and where to cite it. `skipped` characters are in the card's title."""
+    marks = _marks(hit)
+    placed = _placed(layout, marks)
+    opened = [Mark(start=start, text=hit.text[start:end], verdict=mark["verdict"]) for (start, end), mark in marks.items()]
+    opening: int | None = None if marks else layout.place(hit.passage_start)
+    if len(hit.text) <= _SHORT or skipped:
+        opening = layout.place(hit.passage_start)
+    elif not marks:
+        opening = topical_place(layout, layout.span((hit.passage_start, hit.passage_start + len(hit.passage))), plan.topic)
+        if words := _FIRST_WORDS.search(hit.text, layout.in_source(opening)):
+            opened = [Mark(start=words.start(), text=words[0], verdict="here")]
+    stretches, at = excerpt(layout, opening, placed, skipped), opened[0].start if opened else hit.passage_start
+    page = page_at(Document(hit.id, hit.text, without_hidden(hit.fields)), at)
+    headings = [fields.cut(heading, _LONGEST_TITLE) for heading in layout.outline.at(layout.place(at))[-1:]]
+    blocks = layout.blocks(stretches, placed)
+    return {
+        "start": hit.passage_start,
+        "citation": " · ".join([f"page {page}"] * bool(page) + headings),
+        "blocks": blocks[1:] if blocks[1:] and blocks[0]["kind"] == "heading" and not placed else blocks,
+        "whole": not layout.text[skipped:].strip() or stretches == [(skipped, len(layout.text))],
+        "marks": [mark.model_dump() for mark in opened],
+        "answer": verdicts.answer(hit, layout),
+        "verdicts": verdicts.verdicts(hit, layout),
+    }
+
+
+def whole_document(document: Document, marks: Sequence[Mark], settings: Settings) -> dict[str, Any]:
+    """All of its text, with its pages and the marks that still fit it, and all of its fields."""
+    text, layout, own = document.text, layout_of(document.text), fields.visible(document.fields, settings)
+    fitting = (mark for mark in marks if mark.start >= 0 and text.startswith(mark.text, mark.start))
+    placed = _placed(layout, {(each.start, each.start + len(each.text)): {"verdict": each.verdict} for each in fitting})
+    page = page_at(Document(document.id, text, own), 0)
+    blocks = layout.blocks([(0, len(layout.text))], placed, page)
+    return {"blocks": [{"kind": "page", "number": page}] * bool(page) + blocks, "fields": fields.in_full(own)}
 
 
 def _marks(hit: Hit) -> dict[Span, Piece]:
     """The quantities to highlight in the text. One that decides two alternatives is marked by the one that it meets."""
-    matches = sorted(hit.matches, key=lambda match: match.verdict != "met")
-    marked = [(match.quantity, match.verdict, _converted(match)) for match in matches]
+    matches = sorted(verdicts.needed(hit).values(), key=lambda match: match.verdict != "met")
+    marked = [(match.quantity, match.verdict, verdicts.converted(match)) for match in matches]
     marks: dict[Span, Piece] = {}
-    for quantity, verdict, converted in [*marked, (hit.answer, "answer", None), (hit.sorted_by, "sorted", None)]:
+    for quantity, verdict, converted in [(hit.answer, "answer", None), *marked, (hit.sorted_by, "sorted", None)]:
         if quantity and quantity.field is None:
+            converted = converted or (stated(quantity) if scale_of(quantity) else None)
             marks.setdefault((quantity.start, quantity.end), {"verdict": verdict, "converted": converted})
     return marks
 
 
-def _is_joined(hit: Hit) -> bool:
+def _placed(layout: Layout, marks: Mapping[Span, Piece]) -> dict[Span, Piece]:
+    return {layout.span(span): marks[span] for span in sorted(marks)}
+
+
+def _is_joined(hit: Hit, own: fields.Fields) -> bool:
     """Whether the text was put together from fields, a line for each. It then reads better run on than as a column."""
     opening = hit.text[:_JOINED_WITHIN].split("\n")
-    return len(opening) > 1 and any(line and line in hit.fields.values() for line in opening[:3]) and hit.page is None
+    return len(opening) > 1 and any(line and line in own.values() for line in opening[:3]) and hit.page is None
 
 
-def _title(hit: Hit, marks: Collection[Span], *, is_joined: bool) -> tuple[str | None, int]:
-    """The card's heading, and how much of the text's start only repeats it."""
-    title = fields.title_of(hit.fields) or (hit.text.partition("\n")[0] if is_joined else None)
-    if title is None:
-        return None, 0
-    is_first_line = hit.text.startswith(f"{title}\n") or hit.text == title
-    if is_first_line and len(title) <= _LONGEST_TITLE and all(start > len(title) for start, _ in marks):
-        return title, len(title) + 1
-    return None if title in hit.passage else title, 0
-
-
-def _citation(hit: Hit) -> str:
-    page, heading = hit.page, hit.heading
-    return " · ".join(filter(None, [f"page {page}" if page else None, heading and fields.cut(heading, _LONGEST_TITLE)]))
-
-
-def _standing(hit: Hit) -> str:
-    if not hit.on_topic:
-        return "off"
-    if hit.satisfied:
-        return "met"
-    stated: dict[int, bool] = defaultdict(bool)
-    for position, match in enumerate(hit.matches):
-        stated[-1 - position if match.condition.group is None else match.condition.group] |= match.quantity is not None
-    return "near" if all(stated.values()) else "unstated"
-
-
-def _answer(quantity: Quantity) -> dict[str, Any]:
-    measure = quantity.field or quantity.event or quantity.attribute
-    about = [measure] if measure and measure not in quantity.text.lower() else []
-    return {"text": quantity.text, "about": about + _circumstances(quantity)}
-
-
-def _circumstances(quantity: Quantity | None) -> list[str]:
-    """Whose a value is, when it holds, and whether it is a plain statement."""
-    if quantity is None:
-        return []
-    time = quantity.event if quantity.kind in DATE_KINDS else quantity.time
-    return [fields.cut(each) for each in (quantity.entity, time, quantity.status) if each]
-
-
-def _converted(match: Match) -> str | None:
-    """The deciding quantity in the condition's unit, if that is another number."""
-    quantity = match.quantity
-    if quantity is None or (match.low, match.high) == (quantity.low, quantity.high):
-        return None
-    limits = match.condition.low, match.condition.high
-    ends = (approximate(end, match.unit, limits) for end in (match.low, match.high) if end is not None)
-    return " to ".join(dict.fromkeys(ends))
-
-
-def _verdict(match: Match) -> dict[str, Any]:
-    quantity, converted = match.quantity, _converted(match)
-    remarks = []
-    if quantity and quantity.field is not None:
-        remarks.append(f"{quantity.field}: {quantity.text.strip()}{f' = {converted}' if converted else ''}")
-    if match.period and converted:
-        remarks.append(f"taken as per {match.period}")
-    if match.verdict != "met":
-        remarks.append(_REMARKS.get(match.verdict) or _shortfall(match))
-    return {
-        "verdict": match.verdict,
-        "label": " ".join(filter(None, condition_label(match.condition))),
-        "remark": ", ".join(remarks),
-        "about": _circumstances(quantity),
-        "quantity": quantity and quantity.text,
-        "why": list(match.why.items()),
-    }
-
-
-def _shortfall(match: Match) -> str:
-    condition = match.condition
-    ends = [end for end in (match.low, match.high) if end is not None]
-    if condition.high is not None and min(ends) > condition.high:
-        gap, side = min(ends) - (condition.target if condition.target is not None else condition.high), 0
-    elif condition.low is not None and max(ends) < condition.low:
-        gap, side = (condition.target if condition.target is not None else condition.low) - max(ends), 1
-    else:
-        return "outside"
-    gap = min(gap, 1e300)
-    if is_date(condition):
-        touches = (condition.high_inclusive, condition.low_inclusive)[side]
-        return f"{_time_span(gap, touches=touches)} {('later', 'earlier')[side]}"
-    return f"{approximate(gap, match.unit)} {('over', 'short')[side]}"
-
-
-def _time_span(years: float, *, touches: bool) -> str:
-    """A day that `touches` an inclusive limit is one day from it."""
-    if years >= 2 or years == 1:
-        count, unit = round(years), "year"
-    elif years >= 1 / 6:
-        count, unit = round(12 * years), "month"
-    else:
-        count, unit = max(round(years * _DAYS_A_YEAR) + touches, 1), "day"
-    return f"{count:,} {unit}{'s' * (count != 1)}"
-
-
-def _sort_value(hit: Hit) -> list[dict[str, Any]]:
-    """A value in the text is highlighted there, so only one in a field, that no verdict names, needs a line."""
-    quantity = hit.sorted_by
-    if quantity is None or quantity.field is None or any(match.quantity == quantity for match in hit.matches):
-        return []
-    return [{"verdict": "sorted", "label": f"{quantity.field}: {quantity.text}", "remark": "", "about": [], "why": []}]
+def _title(hit: Hit, own: fields.Fields, layout: Layout, *, is_joined: bool) -> tuple[str | None, int]:
+    """The card's heading, and how much of the text's start is that heading."""
+    if hit.subject and hit.period:
+        return hit.subject, 0
+    title = fields.title_of(own) or (hit.text.partition("\n")[0] if is_joined else hit.subject)
+    if title and len(title) <= _LONGEST_TITLE and (hit.text == title or hit.text.startswith(f"{title}\n")):
+        return title, layout.place(len(title))
+    return title and fields.cut(title, _LONGEST_TITLE), 0

@@ -13,6 +13,7 @@ from numseek.engine.conditions.planner import FittedPlan, Sorting
 from numseek.engine.matching.needs import Need
 from numseek.engine.matching.wording import DENSE_SHARE
 from numseek.engine.search.results import Hit, Match, Verdict
+from numseek.engine.search.rivals import Rival, runner_up
 from numseek.engine.search.scoring import Scored
 from numseek.indexer.analysis import Fact, Record, Stored, stored_quantity
 from numseek.indexer.errors import NumseekError
@@ -65,6 +66,7 @@ class _Explanations:
         self._criteria, self._text, self._facts = fitted.criteria, text, candidates.facts
         self._spans = candidates.passage_starts, candidates.passage_ends
         self._text_scores = candidates.cosines, candidates.bm25
+        self._owners = candidates.fact_owners
         self._are_passages = candidates.whole is not None
         self._sorted_by = _sorting_facts(fitted.sorting, candidates) if fitted.sorting else None
         self._records: dict[int, Record] = {}
@@ -106,6 +108,16 @@ class _Explanations:
 
     def sorted_by(self, row: int) -> Quantity | None:
         return None if self._sorted_by is None else self._quantity(self._sorted_by.item(self._page.item(row)), row)
+
+    def rival(self, row: int, position: int) -> Rival | None:
+        """What came second for one condition."""
+        weighing, owner = self._weighings[position], self._page.item(row)
+        if (choice := self._scored.rulings[position].choices.item(owner)) < 0:
+            return None
+        compared = self._criteria[position].comparison.link.labels.mask.take(self._facts["label"])
+        chosen = self._scored.evidence[position].weighed.rows.item(choice)
+        fact = runner_up(self._facts, compared & (self._owners == owner), weighing.totals(), chosen)
+        return Rival(quantity, weighing.of(fact)) if (quantity := self._quantity(fact, row)) else None
 
     def _passage(self, row: int) -> int:
         passage: int = self._scored.passages.item(self._page.item(row))

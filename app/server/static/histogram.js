@@ -34,7 +34,7 @@ function figure(chip, screen, edit) {
         onpointerleave: hide,
         onfocus: show,
         onblur: hide,
-        onclick: () => edit(withInterval(screen.plan, chip.position, bin.asks)),
+        onclick: () => edit((draft) => moveLimits(draft, chip.position, bin.asks)),
       },
       bin.count > bin.met && h("i.outside", { style: { height: percent((bin.count - bin.met) / tallest) } }),
       bin.met > 0 && h("i.inside", { style: { height: percent(bin.met / tallest) } }),
@@ -69,10 +69,11 @@ function spaced(ticks, bound) {
   return ticks.filter((_, position) => (position - anchor) % every === 0);
 }
 
-/** The plan with one condition changed. It keeps its span, by which the server finds the words to rewrite. */
-function withInterval(plan, position, interval) {
+/** The condition keeps its span, by which the server finds the words to rewrite. */
+function moveLimits({ plan, typed }, position, interval) {
   const { unit, attribute, start, end, group } = plan.conditions[position];
-  return { ...plan, conditions: plan.conditions.with(position, { unit, attribute, start, end, group, ...interval }) };
+  plan.conditions[position] = { unit, attribute, start, end, group, ...interval };
+  delete typed[position];
 }
 
 function stepThroughBars({ key, target, currentTarget }) {

@@ -17,7 +17,13 @@ function row(name, schema, required, control) {
 
 function parameterRow({ name, schema, required, description }) {
   const input = h("input", { name, required, value: schema.examples?.[0], placeholder: schema.default?.toString() });
-  return row(name, { description, ...schema }, required, input);
+  const another = ({ currentTarget }) => {
+    const added = h("input", { name, "aria-label": `Another of ${name}` });
+    currentTarget.before(added);
+    added.focus();
+  };
+  const add = schema.type === "array" && h("button.quiet", { type: "button", onclick: another }, "Add another");
+  return row(name, { description, ...schema }, required, [input, add]);
 }
 
 function route(path, method, operation, api) {
@@ -31,8 +37,8 @@ function route(path, method, operation, api) {
   const send = async (event) => {
     event.preventDefault();
     const values = new FormData(event.target);
-    const given = parameters.filter((parameter) => parameter.in === "query" && values.get(parameter.name));
-    const search = new URLSearchParams(given.map(({ name }) => [name, values.get(name)])).toString();
+    const inQuery = parameters.filter((parameter) => parameter.in === "query").map(({ name }) => name);
+    const search = new URLSearchParams([...values].filter(([name, value]) => value && inQuery.includes(name))).toString();
     const url = path.slice(1).replace(/{(\w+)}/g, (_, name) => encodeURIComponent(values.get(name))) + (search && `?${search}`);
     try {
       const headers = token ? { Authorization: `Bearer ${token.value}` } : {};

@@ -11,7 +11,6 @@ const SECTIONS = {
 };
 
 const cards = new WeakMap(); // so that a card stays as it was opened when more are shown
-const cardOf = (hit) => cards.get(hit) ?? cards.set(hit, card(hit)).get(hit);
 const button = (label, onclick) => h("button.button", { type: "button", onclick }, label);
 const onTopic = ({ met, near, unstated }) => met + near + unstated;
 
@@ -19,45 +18,56 @@ export function summary({ hits, counts }) {
   return `${counted(counts.met, "match", "matches")}, ${counted(hits.length, "result")} shown`;
 }
 
-/** `actions.more` shows more hits, and `actions.change` changes the state. */
+/** `actions.more` and `actions.others` show more hits, and `actions.change` changes the state. */
 export function results(screen, state, actions) {
   const [best] = screen.hits;
-  const head = [
-    screen.notes.map((note) => h("p.notice.note", {}, note)),
-    nothingMet(screen, state, actions),
-    best?.answer && best.standing === "met" && answerBox(best),
-  ];
+  const answered = best?.standing === "met" && best.passages[0].answer;
+  const notes = screen.notes.map((note) => h("p.notice.note", {}, note));
+  const head = answered ? [notes, answerBox(best)] : declined(screen) || [notes, nothingMet(screen, state, actions)];
+  const cardOf = (hit) => cards.get(hit) ?? cards.set(hit, card(hit, actions)).get(hit);
   const conditional = screen.plan.conditions.length > 0;
   const body = screen.dense
     ? h(
         "div.columns",
         {},
-        column("ours", "numseek", screen.hits, conditional),
-        column("dense", "Plain dense search", screen.dense, conditional),
+        column("ours", "numseek", screen.hits, conditional, cardOf),
+        column("dense", "Plain dense search", screen.dense, conditional, cardOf),
       )
-    : h("div", { id: "ours" }, sections(screen));
+    : h("div", { id: "ours" }, sections(screen, cardOf));
   return [head, body, foot(screen, state, actions)];
 }
 
+/** A question that gets no answer. The notes say whether its subject, its period or its measure is not held. */
+function declined({ is_question, notes, documents, hits: [best] }) {
+  if (!is_question || !documents) return null;
+  const found = best?.standing === "met" ? "No number in the documents on this topic fits it." : "No document is on its topic.";
+  const causes = (notes.length ? notes : [found]).map((cause) => h("p", {}, cause));
+  return h("section.notice", { id: "declined", "aria-label": "No answer" }, h("strong", {}, "No answer"), causes);
+}
+
 /** Names the cause: the index, the filters, the topic or the conditions. */
-function nothingMet({ counts, documents, has_variants }, { strict, chosen, variants }, { change }) {
+function nothingMet({ counts, documents, variant_key, hits, notes }, { strict, chosen, variants }, { change }) {
   if (counts.met) return null;
   const notice = (title, advice, ...buttons) => h("div.notice", {}, h("strong", {}, title), h("p", {}, advice), buttons);
   if (!documents) return notice("This index is empty", "Documents show up here as soon as they are added.");
   const clear = chosen.length > 0 && button("Clear the filters", () => change({ chosen: [] }));
   if (!onTopic(counts)) {
     if (clear) return notice("Nothing on this topic passes the filters", "Untick one, or try other words.", clear);
-    return notice("Nothing found on this topic", "Try other words for it.");
+    return notice("Nothing found on this topic", hits.length ? "These lack some of its words." : "Try other words for it.");
   }
-  const noun = has_variants && !variants ? "product" : "document";
+  const noun = variant_key && !variants ? "product" : "document";
   const found = `${counted(onTopic(counts), `${noun} is`, `${noun}s are`)} on the topic${clear ? " within the filters" : ""}.`;
+  if (!counts.near) {
+    const advice = notes.length ? "The note above says why." : "Try another measure or unit, or remove a condition.";
+    return notice("Nothing on this topic has a number to compare", `${found} ${advice}`, clear);
+  }
   const title = "Nothing on this topic meets every condition";
   if (!strict) return notice(title, `${found} These come closest. Click a condition to loosen it.`, clear);
   const relax = button("Show near misses", () => change({ strict: false }));
   return notice(title, `${found} Loosen or remove a condition above, or see what comes closest.`, relax, clear);
 }
 
-function sections({ hits, counts, plan }) {
+function sections({ hits, counts, plan }, cardOf) {
   return Object.entries(SECTIONS).map(([standing, [title, remark]]) => {
     const own = hits.filter((hit) => hit.standing === standing);
     const count = standing in counts && h("span.count", {}, counts[standing].toLocaleString("en"));
@@ -67,7 +77,7 @@ function sections({ hits, counts, plan }) {
   });
 }
 
-function column(id, title, hits, conditional) {
+function column(id, title, hits, conditional, cardOf) {
   const dots = hits.length <= 20 && hits.map((hit) => h(`i.${hit.standing}`));
   const matching = hits.filter((hit) => hit.standing === "met").length;
   const score = conditional && [
@@ -77,12 +87,12 @@ function column(id, title, hits, conditional) {
   return h("section", { id }, h("h2", {}, title, " ", hits.length > 0 && score), h("ol", {}, hits.map(cardOf)));
 }
 
-function foot({ hits, counts, documents, more, at_limit, plan }, { strict, others }, actions) {
+function foot({ hits, counts, documents, more, at_limit, plan, others }, { strict }, actions) {
   const total = strict ? counts.met : onTopic(counts);
   const progress = !(others && !strict) && `${hits.length.toLocaleString("en")} of ${total.toLocaleString("en")} shown`;
   if (more) return h("div.foot", {}, button("Show more", actions.more), progress && h("small", {}, progress));
   if (at_limit) return h("div.foot", {}, h("small", {}, "A search goes no deeper than this. Narrow it to see the rest."));
   const hasOthers = !strict && !others && total < documents && (plan.topic || plan.excluded);
-  const showOthers = { type: "button", onclick: () => actions.change({ others: true }, hits.length) };
+  const showOthers = { type: "button", onclick: actions.others };
   return hasOthers && h("div.foot", {}, h("button.quiet", showOthers, "Show documents off the topic"));
 }

@@ -1,7 +1,8 @@
 // The search page: keeps the URL, the search box and the screen in step.
 
 import { call } from "./api.js";
-import { chipRow, closeEditor, refuseEdit } from "./chips.js";
+import { revealCells } from "./blocks.js";
+import { chipRow, closeEditor, orderControl, refuseEdit } from "./chips.js";
 import { byId, counted, fill, h } from "./dom.js";
 import { facetPanel } from "./facets.js";
 import { histograms } from "./histogram.js";
@@ -18,19 +19,21 @@ const main = document.querySelector("main");
 let state = readState();
 let request = null;
 let timer = null;
+// All that was done to the chips on the screen. Each edit sends the whole of it, so that none is lost to the next.
+let draft = null;
+let isEditing = false;
 
-/** `kept` is how many hits stay on the screen, beyond which a page is shown. */
-function change(changes, kept = 0, how = {}) {
+function change(changes, how = {}) {
   state = { ...state, ...changes };
   writeState(state, how);
   if (!how.typed) showState();
-  return refresh(Math.min(kept, LARGEST_PAGE) + PAGE);
+  return isEditing ? edit() : refresh(how);
 }
 
 function changeQuery(how) {
   const q = box.value;
-  if (q === state.q) return change({}, 0, how);
-  return change({ q, plan: null, others: false, chosen: q.trim() ? state.chosen : [] }, 0, how);
+  if (q === state.q) return change({}, how);
+  return change({ q, plan: null, others: false, chosen: q.trim() ? state.chosen : [] }, how);
 }
 
 function choose(field, value, on) {
@@ -66,7 +69,8 @@ function stop() {
   request?.abort();
 }
 
-function refresh(k = PAGE) {
+function refresh({ edited = false } = {}) {
+  isEditing = false;
   const idle = !state.q.trim() && !state.plan && !state.chosen.length;
   document.body.className = idle ? "idle" : "";
   document.title = state.q.trim() ? `${state.q} – numseek` : "numseek";
@@ -78,23 +82,47 @@ function refresh(k = PAGE) {
     clearScreen();
     showProblem(error, retry);
   };
-  return latest("ui/search", { ...requestOf(state), k }, showScreen, fail);
+  return latest("ui/search", { ...requestOf(state), k: PAGE }, (screen) => showScreen(screen, edited), fail);
 }
 
-/** `typed` is what a condition's editor holds, which the server reads. */
-function edit(plan, typed) {
-  const fail = (error, retry) => (typed && error.permanent ? refuseEdit(error.message) : showProblem(error, retry));
-  return latest("ui/edit", { plan, typed }, (changes) => change(changes), fail);
+/** `alter` changes the draft. `typedAt` is the position of the condition whose editor was used, if one was. */
+function edit(alter, typedAt) {
+  alter?.(draft);
+  isEditing = true;
+  const use = (changes) => {
+    isEditing = false;
+    return change(changes, { edited: true });
+  };
+  const fail = (error, retry) => {
+    if (typedAt === undefined || !error.permanent) return showProblem(error, retry);
+    delete draft.typed[typedAt];
+    refuseEdit(error.message);
+  };
+  return latest("ui/edit", { ...draft, typed: Object.values(draft.typed) }, use, fail);
 }
 
+/** Asks again if a page brings nothing new, as those that `showOthers` starts from may not. */
 function showMore(screen) {
   const offset = screen.offset ?? screen.hits.length;
-  const k = Math.min(offset, LARGEST_PAGE);
-  return latest("ui/more", { ...requestOf(state), offset, k }, (page) => {
+  const k = Math.min(Math.max(screen.hits.length, PAGE), LARGEST_PAGE);
+  return latest("ui/more", { ...requestOf(state), others: screen.others, offset, k }, (page) => {
     const dense = screen.dense && joined(screen.dense, page.dense);
-    showHits({ ...screen, ...page, hits: joined(screen.hits, page.hits), dense, offset: offset + k });
-    document.querySelectorAll("#ours .hit")[screen.hits.length]?.focus({ preventScroll: true });
+    const next = { ...screen, ...page, hits: joined(screen.hits, page.hits), dense, offset: offset + k };
+    const added = next.hits[screen.hits.length];
+    if (!added && next.more) return showMore(next);
+    showHits(next);
+    focusHit(added ?? next.hits.at(-1));
   });
+}
+
+/** The rest may rank anywhere after the matches, so the list is read again from there, and keeps what it has. */
+function showOthers(screen) {
+  writeState((state = { ...state, others: true }));
+  return showMore({ ...screen, others: true, offset: screen.counts.met });
+}
+
+function focusHit(hit) {
+  (hit ? document.querySelector(`#ours .hit[data-id="${CSS.escape(hit.id)}"]`) : byId("results")).focus({ preventScroll: true });
 }
 
 /** A document added since the last page can push one that is already shown onto the next. */
@@ -105,7 +133,7 @@ function joined(hits, later) {
 
 function clearScreen() {
   closeEditor();
-  for (const id of ["chips", "facets", "histograms", "results", "status"]) fill(byId(id));
+  for (const id of ["chips", "order", "facets", "histograms", "results", "status"]) fill(byId(id));
 }
 
 function showStart({ documents, examples }) {
@@ -126,21 +154,36 @@ function follow(event, q) {
   focusBox();
 }
 
-function showScreen(screen) {
-  const focused = document.activeElement?.dataset.key;
+function showScreen(screen, edited) {
+  const focused = document.activeElement;
+  draft = { plan: structuredClone(screen.plan), typed: {}, removed: [] };
   closeEditor();
   fill(byId("size"), counted(screen.documents, "document"));
   fill(byId("chips"), chipRow(screen, state.chosen, { edit, choose }));
+  fill(byId("order"), orderControl(screen, edit));
   fill(byId("facets"), facetPanel(screen, choose));
   fill(byId("histograms"), histograms(screen, edit));
   byId("screen").className = screen.dense ? "comparing" : "";
-  byId("variants").parentElement.hidden = !screen.has_variants;
+  byId("variants").parentElement.hidden = !screen.variant_key;
   showHits(screen);
-  if (focused) (main.querySelector(`[data-key="${CSS.escape(focused)}"]`) ?? byId("chips").querySelector("button"))?.focus();
+  if (!focused.isConnected) {
+    const { key } = focused.dataset;
+    const heir = key && (main.querySelector(`[data-key="${CSS.escape(key)}"]`) ?? byId("chips").querySelector("button"));
+    if (heir) heir.focus({ preventScroll: true });
+    else focusHit(screen.hits[0]);
+  }
+  if ((edited || document.activeElement.matches(".hit")) && byId("results").getBoundingClientRect().top < 0) scrollTo(0, 0);
 }
 
 function showHits(screen) {
-  fill(byId("results"), results(screen, state, { more: () => showMore(screen), change }));
+  const actions = {
+    request: requestOf(state),
+    change,
+    more: () => showMore(screen),
+    others: () => showOthers(screen),
+    variants: (product) => change({ variants: true, strict: false, chosen: [[screen.variant_key, product]] }),
+  };
+  revealCells(fill(byId("results"), results(screen, state, actions)));
   fill(byId("status"), summary(screen));
 }
 
@@ -181,6 +224,7 @@ function onKey(event) {
 
 box.addEventListener("input", () => {
   stop();
+  isEditing = false;
   main.setAttribute("aria-busy", "true");
   timer = setTimeout(() => changeQuery({ typed: true }), TYPING_PAUSE);
 });

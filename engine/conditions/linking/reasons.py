@@ -23,6 +23,11 @@ class Weighing:
         parts = [(name, round(part, 2)) for name, part in zip(names, table[row].tolist(), strict=True) if part]
         return {name: part for name, part in sorted(parts, key=lambda named: -abs(named[1])) if part}
 
+    def totals(self) -> Array:
+        """Each fact's score."""
+        totals: Array = self._table[1].sum(axis=1)
+        return totals
+
     @cached_property
     def _table(self) -> tuple[list[str], Array]:
         """The names in order, and a column for each."""

@@ -36,6 +36,7 @@ class Table:
         body: Where its headers end.
         lead: The text between it and the table before it, as far as that may speak of it.
         titles: The header rows that hold one text for the whole table, such as "(in millions)".
+        grid: Every row as a reader sees it, headers and section rows too.
     """
 
     top: int
@@ -47,6 +48,7 @@ class Table:
     titles: list[str] = field(default_factory=list)
     header_cells: list[Cell] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
+    grid: list[list[Cell]] = field(default_factory=list)
 
 
 def read_table(text: str, grid: Grid, floor: int) -> Table:
@@ -56,7 +58,8 @@ def read_table(text: str, grid: Grid, floor: int) -> Table:
     top = grid.start - len(lead) + lead.rindex(caption) if caption else grid.start
     table = Table(top, grid.start, grid.start, grid.end, grid.caption or " ".join(caption.split()).lstrip("# "), lead)
     marked = sum(any(cell.text for cell in row) for row in grid.rows[: grid.marked])
-    _sort_rows(table, visible_columns(grid.rows), marked)
+    table.grid = visible_columns(grid.rows)
+    _sort_rows(table, table.grid, marked)
     return table
 
 

@@ -1,0 +1,72 @@
+"""Says in words why a number was taken: where it stands, its scale, whose and when it is, and what it beat."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from numseek.engine.search.excerpts import sentences
+from numseek.engine.search.results import Hit
+from numseek.engine.search.rivals import Rival
+from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
+from numseek.indexer.reading.text.shapes import is_value, names_scale
+from numseek.server.amounts import scale_of, stated
+from numseek.server.fields import cut
+from numseek.server.layout import Layout
+
+_LONGEST = 160
+_FARTHEST_NOTE = 3000  # characters before a figure's table
+_LEAST_WEIGHT = 0.05
+
+
+def reasons(
+    hit: Hit, layout: Layout, quantity: Quantity, weights: Mapping[str, float], rival: Rival | None
+) -> dict[str, Any]:
+    """The words, and the weights that lie behind them."""
+    lines = {
+        **_place(layout, quantity),
+        "Scale": _scale(layout, quantity),
+        "Subject": hit.subject or quantity.entity,
+        "Period": None if quantity.kind in DATE_KINDS else quantity.time,
+        "Status": quantity.status,
+    }
+    words = [(name, cut(text, _LONGEST)) for name, text in lines.items() if text]
+    return {
+        "quantity": stated(quantity),
+        "words": words + ([("Passed over", _passed_over(layout, rival, weights))] if rival else []),
+        "weights": [(name, weight) for name, weight in weights.items() if abs(weight) >= _LEAST_WEIGHT],
+    }
+
+
+def _place(layout: Layout, quantity: Quantity) -> dict[str, str | None]:
+    if quantity.field is not None:
+        return {"Field": quantity.field}
+    if not (found := layout.cell_at(layout.span((quantity.start, quantity.end)))):
+        return {"Named": quantity.event or quantity.attribute or "by nothing in its sentence"}
+    _, row, column = found
+    names = [cell.text for cell in row.cells[:column] if not is_value(cell.text) and any(map(str.isalpha, cell.text))]
+    names = names or [cell.text for cell in row.cells[: min(column, 1)]]
+    return {"Row": " › ".join(dict.fromkeys(filter(None, [row.section.rstrip(":"), *names]))), "Column": row.columns[column]}
+
+
+def _scale(layout: Layout, quantity: Quantity) -> str | None:
+    """With the nearest note above the figure that names this scale."""
+    if not (scale := scale_of(quantity)):
+        return None
+    at = layout.place(quantity.start)
+    table = layout.table_at(at)
+    spans = sentences(layout.text, max((table.start if table else at) - _FARTHEST_NOTE, 0), at)
+    parts = (part.strip() for start, end in spans for part in layout.text[start:end].split("  "))
+    notes = [part for part in parts if scale in part.lower() and names_scale(part)] if quantity.field is None else []
+    return f"{scale}s, by “{notes[-1]}”" if notes else f"{scale}s"
+
+
+def _passed_over(layout: Layout, rival: Rival, weights: Mapping[str, float]) -> str:
+    """The runner-up, and the evidence on which it lost most."""
+    quantity, place = rival.quantity, _place(layout, rival.quantity)
+    when = None if "Column" in place or quantity.kind in DATE_KINDS else quantity.time
+    label = cut(", ".join(filter(None, [*place.values(), when])), _LONGEST)
+    gaps = {name: weights.get(name, 0.0) - rival.weights.get(name, 0.0) for name in (*weights, *rival.weights)}
+    name = max(gaps, key=gaps.__getitem__, default="")
+    if gaps.get(name, 0.0) < _LEAST_WEIGHT:
+        return f"{stated(quantity)} ({label}), which fits about as well"
+    side = "Against it" if rival.weights.get(name, 0.0) < 0 else "For the one taken"
+    return f"{stated(quantity)} ({label}). {side}: {name}"
