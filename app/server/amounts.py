@@ -6,7 +6,8 @@ from math import isclose
 
 from numseek.engine.query.plan import Condition
 from numseek.engine.query.wording import describe_amount, describe_number
-from numseek.indexer.reading.quantities.period import INSTANT, Period, day_at
+from numseek.engine.search.figures import amount_of
+from numseek.indexer.reading.dates.period import INSTANT, Period, day_at
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.settings import DEFAULT_SETTINGS
@@ -28,16 +29,17 @@ def amount(value: float, unit: str | None, *, year: bool = False) -> str:
 
 def stated(quantity: Quantity) -> str:
     """A quantity as it is written, with what its digits alone don't say: a table's scale, or a price's last 0."""
-    text, value = " ".join(quantity.text.replace("|", " ").split()), quantity.low or 0.0
-    if scale := scale_of(quantity):
-        return _NUMERAL.sub(rf"\g<0> {scale}", describe_amount(value / _SCALES[scale], quantity.unit), count=1)
-    is_bare_price = quantity.field and quantity.kind == "money" and _NUMERAL.fullmatch(text)
-    return _TENTHS.sub(r"\g<0>0", text) if is_bare_price else text
+    if quantity.derivation:
+        return quantity.derivation
+    if quantity.field is None or scale_of(quantity):
+        return " ".join(amount_of(quantity).replace("|", " ").split())
+    is_bare_price = quantity.kind == "money" and _NUMERAL.fullmatch(quantity.text)
+    return _TENTHS.sub(r"\g<0>0", quantity.text) if is_bare_price else quantity.text
 
 
 def scale_of(quantity: Quantity) -> str | None:
     """The word that a bare figure lacks, such as "million"."""
-    if not (figure := _FIGURE.fullmatch(quantity.text)) or not quantity.low:
+    if not (figure := _FIGURE.fullmatch(quantity.text)) or not quantity.low or quantity.derivation:
         return None
     digits = float(figure[1].replace(",", ""))
     return next((word for word, size in _SCALES.items() if isclose(digits * size, abs(quantity.low))), None)

@@ -24,6 +24,7 @@ _WEB_ADDRESS = re.compile(r"https?://(?:[^\s/\\?#]*@)?(?P<host>[^\s/\\?#@]+)(?P<
 _ADDRESS_WORDS = frozenset({"url", "uri", "link", "href", "permalink", "address", "web", "page", "canonical", "source"})
 _PICTURE_WORD = re.compile(r"(?:image|img|photo|picture|thumbnail|logo|poster)s?")
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)$", re.IGNORECASE)
+_STEP = re.compile(r"([^.\[\]]+)(?:\[(\d+)\])?")
 _NEXT_ADDRESS = re.compile(r"\s*[,|;\s]\s*(?=https?://)")
 
 
@@ -97,6 +98,16 @@ def at_a_glance(
     kept = [(name, text) for name, text in texts if 0 < len(text) <= _GLANCE_LENGTH and text not in shown]
     worded = [(cut(label(name)), text) for name, text in kept if any(map(str.isalnum, text)) and not _address(text)]
     return worded[:_GLANCE]
+
+
+def item_name(fields: Fields, item: str | None) -> str | None:
+    """What people call an item of a list: "Blue / XL" for "variants[1]". Failing that, its path."""
+    value: Any = without_hidden(fields)
+    for name, position in _STEP.findall(item or ""):
+        value = value.get(name) if isinstance(value, Mapping) else None
+        if position:
+            value = value[int(position)] if isinstance(value, list) and int(position) < len(value) else None
+    return (item and isinstance(value, Mapping) and title_of(value)) or item
 
 
 def is_group_key(name: str) -> bool:

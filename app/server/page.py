@@ -16,7 +16,7 @@ from numseek.server.chips import Comparison, Typed, retyped
 from numseek.server.examples import example_queries
 from numseek.server.phrasing import rephrase
 from numseek.server.responses import reply
-from numseek.server.screen import Asked, AskedPassages, Screens
+from numseek.server.screen import Asked, AskedPassages, AskedSimilar, Screens
 from numseek.server.views import Mark, whole_document
 from numseek.server.workers import Workers
 
@@ -81,6 +81,14 @@ def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIR
     @router.post("/ui/passages")
     async def passages(asked: AskedPassages) -> Response:
         return await workers.read(lambda: reply(screens.passages(asked)))
+
+    @router.post("/ui/similar")
+    async def similar(asked: AskedSimilar) -> Response:
+        return await workers.read(lambda: reply(screens.similar(asked)))
+
+    @router.post("/ui/suggest")
+    async def suggest(asked: Asked) -> Response:
+        return await workers.read(lambda: reply(screens.suggestions(asked)))
 
     @router.post("/ui/edit")
     async def edit(asked: _Edit) -> Response:

@@ -5,11 +5,11 @@ from typing import Any
 
 from numseek.engine.search.excerpts import sentences
 from numseek.engine.search.results import Hit
-from numseek.engine.search.rivals import Rival
-from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
+from numseek.engine.search.rivals import Contest, Rival
+from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.text.shapes import is_value, names_scale
 from numseek.server.amounts import scale_of, stated
-from numseek.server.fields import cut
+from numseek.server.fields import cut, item_name
 from numseek.server.layout import Layout
 
 _LONGEST = 160
@@ -18,20 +18,22 @@ _LEAST_WEIGHT = 0.05
 
 
 def reasons(
-    hit: Hit, layout: Layout, quantity: Quantity, weights: Mapping[str, float], rival: Rival | None
+    hit: Hit, layout: Layout, quantity: Quantity, contest: Contest
 ) -> dict[str, Any]:
     """The words, and the weights that lie behind them."""
+    weights, rival = contest
     lines = {
         **_place(layout, quantity),
+        "Item": item_name(hit.fields, quantity.item),
         "Scale": _scale(layout, quantity),
         "Subject": hit.subject or quantity.entity,
-        "Period": None if quantity.kind in DATE_KINDS else quantity.time,
+        "Period": hit.figure(quantity).period,
         "Status": quantity.status,
     }
     words = [(name, cut(text, _LONGEST)) for name, text in lines.items() if text]
     return {
         "quantity": stated(quantity),
-        "words": words + ([("Passed over", _passed_over(layout, rival, weights))] if rival else []),
+        "words": words + ([("Passed over", _passed_over(hit, layout, rival, weights))] if rival else []),
         "weights": [(name, weight) for name, weight in weights.items() if abs(weight) >= _LEAST_WEIGHT],
     }
 
@@ -59,10 +61,10 @@ def _scale(layout: Layout, quantity: Quantity) -> str | None:
     return f"{scale}s, by “{notes[-1]}”" if notes else f"{scale}s"
 
 
-def _passed_over(layout: Layout, rival: Rival, weights: Mapping[str, float]) -> str:
+def _passed_over(hit: Hit, layout: Layout, rival: Rival, weights: Mapping[str, float]) -> str:
     """The runner-up, and the evidence on which it lost most."""
     quantity, place = rival.quantity, _place(layout, rival.quantity)
-    when = None if "Column" in place or quantity.kind in DATE_KINDS else quantity.time
+    when = None if "Column" in place else hit.figure(quantity).period
     label = cut(", ".join(filter(None, [*place.values(), when])), _LONGEST)
     gaps = {name: weights.get(name, 0.0) - rival.weights.get(name, 0.0) for name in (*weights, *rival.weights)}
     name = max(gaps, key=gaps.__getitem__, default="")

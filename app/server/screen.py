@@ -13,7 +13,8 @@ from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.engine.search.results import Hit, Results
 from numseek.indexer.limits import MAX_DEPTH
-from numseek.server.chips import chips
+from numseek.indexer.terms import stem
+from numseek.server.chips import chips, condition_label
 from numseek.server.facets import facet, folded
 from numseek.server.fields import written
 from numseek.server.histograms import histogram
@@ -21,9 +22,10 @@ from numseek.server.layout import layout_of
 from numseek.server.phrasing import order_words
 from numseek.server.schemas import QueryOrPlan
 from numseek.server.shape import Shape, shape_of
-from numseek.server.views import card, passage
+from numseek.server.views import alike, card, passage
 
 _MOST_FILTERS = 16
+_SIMILAR, _SUGGESTIONS = 4, 5
 _PASSAGES_AT_FIRST, _CARDS_WITH_THEM, _PASSAGES_LATER = 2, 3, 5
 
 
@@ -40,6 +42,10 @@ class Asked(QueryOrPlan):
     others: bool = False
     variants: bool = False
     chosen: dict[str, Annotated[list[str], Field(min_length=1)]] = Field({}, max_length=_MOST_FILTERS)
+
+
+class AskedSimilar(Asked):
+    id: str
 
 
 class AskedPassages(Asked):
@@ -65,10 +71,19 @@ class Screens:
         topic = self._index._overview(plan, search.where, search.group_by)
         histograms = zip(plan.conditions, topic.distributions, strict=True)
         others = asked.others or (not topic.documents and not asked.strict and search.lacks_only_some_words())
+        hits, notes = search.hits(others=others), list(matching.plan.notes)
+        best = hits["hits"][0] if hits["hits"] else None
+        is_answered = bool(best and best["standing"] == "met" and best["passages"][0]["answer"])
+        declined = None
+        if matching.declined:
+            declined = _sentence(notes.pop().removeprefix("No answer: "))
+        elif search.is_question and not is_answered and len(self._index):
+            declined = "No number on this topic fits the question." if matching.total else "No document is on its topic."
         return {
             "plan": plan.to_dict(),
-            "notes": matching.plan.notes,
-            "is_question": search.is_question,
+            "notes": notes,
+            "answered": is_answered,
+            "declined": declined,
             "documents": len(self._index),
             "variant_key": search.shape.variant_key,
             "counts": {
@@ -81,7 +96,7 @@ class Screens:
             "facets": [search.facet(name, matching) for name in names],
             "histograms": [found and histogram(condition, found) for condition, found in histograms],
             "others": others,
-            **search.hits(others=others),
+            **hits,
         }
 
     def more(self, asked: Asked) -> dict[str, Any]:
@@ -93,6 +108,22 @@ class Screens:
         search = self._search(asked)
         found = search.passages(asked.id, asked.shown, _PASSAGES_LATER + 1)
         return {"passages": list(map(search.passage, found[:_PASSAGES_LATER])), "more": len(found) > _PASSAGES_LATER}
+
+    def similar(self, asked: AskedSimilar) -> dict[str, Any]:
+        """The items most like one, of those that meet the search's conditions and filters. Its words don't count."""
+        search = self._search(asked)
+        plan, key = Plan(conditions=search.plan.conditions), search.shape.variant_key
+        found = self._index.similar(asked.id, _SIMILAR, query=plan, where=search.where, group_by=key)
+        labels = [" ".join(condition_label(condition)).strip() for condition in plan.conditions]
+        within = [" or ".join(labels[at] for at in group) for group in plan.groups]
+        within += map(" or ".join, asked.chosen.values())
+        return {"items": [alike(hit, search.shape) for hit in found], "within": within}
+
+    def suggestions(self, asked: Asked) -> list[str]:
+        """None once the likeliest is what was typed, since the list would only cover the hits."""
+        typed = asked.q or ""
+        found = self._index.suggest(typed, _SUGGESTIONS, where=self._search(asked).where)
+        return [] if found and stem(folded(found[0])) == stem(folded(typed)) else found
 
     def _search(self, asked: Asked) -> "_Search":
         query = asked.query()
@@ -143,7 +174,7 @@ class _Search:
                 worded = self.index.parse(words).sort
                 chosen = bool(plan.sort and order_words(plan.sort) == words)
                 sort = worded if worded and order_words(worded) == words else sort
-                orders.append({"label": words[0].upper() + words[1:], "sort": sort.to_dict(), "chosen": chosen})
+                orders.append({"label": _sentence(words), "sort": sort.to_dict(), "chosen": chosen})
         return orders
 
     def facet(self, name: str, matching: Results) -> dict[str, Any]:
@@ -189,3 +220,7 @@ class _Search:
             | {"product": written(product), "other_variants": sizes.get(product, 1) - 1}
             for hit, product in zip(hits, products, strict=True)
         ]
+
+
+def _sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]

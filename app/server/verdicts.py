@@ -4,11 +4,12 @@ from collections import defaultdict
 from typing import Any
 
 from numseek.engine.search.results import Hit, Match
-from numseek.engine.search.rivals import rival_of
+from numseek.engine.search.rivals import contest_of
+from numseek.indexer.reading.dates.period import describe_time
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 from numseek.server.amounts import approximate, is_date, scale_of, stated
 from numseek.server.chips import condition_label
-from numseek.server.fields import cut
+from numseek.server.fields import cut, item_name
 from numseek.server.layout import Layout
 from numseek.server.reasons import reasons
 
@@ -37,10 +38,10 @@ def answer(hit: Hit, layout: Layout) -> dict[str, Any] | None:
     """What a question asked for, if the hit has it."""
     if (quantity := hit.answer) is None:
         return None
-    measure = quantity.field or quantity.event or quantity.attribute
+    measure = hit.figure(quantity).label
     about = [measure] if measure and measure not in quantity.text.lower() else []
-    why = reasons(hit, layout, quantity, {}, None)
-    return {"text": stated(quantity), "about": about + _circumstances(quantity), "why": why}
+    why = reasons(hit, layout, quantity, contest_of(hit, None))
+    return {"text": stated(quantity), "about": about + _circumstances(hit, quantity), "why": why}
 
 
 def verdicts(hit: Hit, layout: Layout) -> list[dict[str, Any]]:
@@ -50,19 +51,19 @@ def verdicts(hit: Hit, layout: Layout) -> list[dict[str, Any]]:
             "verdict": match.verdict,
             "label": " ".join(filter(None, condition_label(match.condition))),
             "remark": _remark(match),
-            "about": _circumstances(match.quantity),
-            "why": match.quantity and reasons(hit, layout, match.quantity, match.why, rival_of(hit, position)),
+            "about": _circumstances(hit, match.quantity),
+            "why": match.quantity and reasons(hit, layout, match.quantity, contest_of(hit, position)),
         }
         for position, match in needed(hit).items()
     ]
 
 
-def _circumstances(quantity: Quantity | None) -> list[str]:
+def _circumstances(hit: Hit, quantity: Quantity | None) -> list[str]:
     """Whose a value is, when it holds, and whether it is a plain statement."""
     if quantity is None:
         return []
-    time = quantity.event if quantity.kind in DATE_KINDS else quantity.time
-    return [cut(each) for each in (quantity.entity, time, quantity.status) if each]
+    time = quantity.event if quantity.kind in DATE_KINDS else quantity.time and describe_time(quantity.time)
+    return [cut(each) for each in (quantity.entity, item_name(hit.fields, quantity.item), time, quantity.status) if each]
 
 
 def converted(match: Match) -> str | None:
@@ -78,8 +79,8 @@ def converted(match: Match) -> str | None:
 def _remark(match: Match) -> str:
     quantity, other_unit = match.quantity, converted(match)
     remarks = []
-    if quantity and (quantity.field is not None or scale_of(quantity)):
-        field = f"{quantity.field}: " if quantity.field else ""
+    if quantity and (quantity.field is not None or quantity.derivation or scale_of(quantity)):
+        field = f"{quantity.field}: " if quantity.field and not quantity.derivation else ""
         remarks.append(f"{field}{stated(quantity)}{f' = {other_unit}' if other_unit else ''}")
     if match.period and other_unit:
         remarks.append(f"taken as per {match.period}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -12,6 +13,7 @@ from numseek.engine.search.results import Hit, Verdict
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
 from numseek.indexer.passages import Span
+from numseek.indexer.reading.dates.period import describe_time
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.settings import Settings
@@ -22,6 +24,7 @@ from numseek.server.layout import Layout, Piece, layout_of
 from numseek.server.shape import Shape
 
 _LONGEST_TITLE = 200
+_MOST_DIFFERENCES = 3
 _JOINED_WITHIN = 400  # characters
 _SHORT = 1500  # a text up to this long is shown from its start, wherever its numbers are
 _FIRST_WORDS = re.compile(r"\w[^\n|]{0,40}\b")
@@ -49,11 +52,12 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
     said = {each.field for each in (*deciding, *prices, hit.sorted_by, hit.answer) if each} | shape.constant
     others = {name: value for name, value in own.items() if name not in said}
     shown = "".join(piece.get("text") or "" for block in first["blocks"] for piece in block.get("pieces", ()))
+    period, is_long = hit.period and describe_time(hit.period), len(hit.passage) < len(hit.text) > _SHORT and not prices
     heading = layout.pieces(0, skipped, _placed(layout, _marks(hit))) if skipped else title and [{"text": title}]
     return {
         "id": hit.id,
         "title": heading,
-        "about": [each for each in (hit.subject, hit.period) if each and each not in (title or "")],
+        "about": [each for each in (hit.subject, period) if each and each not in (title or "")],
         "link": fields.link_of(own),
         "picture": fields.picture_of(own),
         "prices": [fields.price_words(price) for price in prices],
@@ -61,9 +65,25 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
         "missing": lacking(hit, plan),
         "run_on": is_joined,
         "passages": [first],
-        "more_passages": len(hit.passage) < len(hit.text) > _SHORT and not prices,
+        "more_passages": is_long,
+        "has_similar": not (is_long or period),
         "fields": fields.at_a_glance(others, quantities, {title, hit.subject, *shown.splitlines()}, shape.facets),
         "has_fields": bool(own),
+    }
+
+
+def alike(hit: Hit, shape: Shape) -> dict[str, Any]:
+    """A line for an item that is like another, with the numbers in which it differs."""
+    own = fields.visible(hit.fields, shape.settings)
+    prices = fields.prices_of(field_quantities(own, shape.settings, hit.text))
+    differing = (replace(each, quantity=replace(each.quantity, text=stated(each.quantity))) for each in hit.differences)
+    return {
+        "id": hit.id,
+        "title": fields.cut(fields.title_of(own) or layout_of(hit.text).text.strip().partition("\n")[0] or hit.id, 140),
+        "link": fields.link_of(own),
+        "picture": fields.picture_of(own),
+        "prices": [fields.price_words(price) for price in prices],
+        "differences": [str(each) for each in differing if each.change][:_MOST_DIFFERENCES],
     }
 
 

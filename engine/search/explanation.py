@@ -1,6 +1,6 @@
 """Turns the page of candidates that was chosen into hits."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, get_args
 
@@ -13,7 +13,7 @@ from numseek.engine.conditions.planner import FittedPlan, Sorting
 from numseek.engine.matching.needs import Need
 from numseek.engine.matching.wording import DENSE_SHARE
 from numseek.engine.search.results import Hit, Match, Verdict
-from numseek.engine.search.rivals import Rival, runner_up
+from numseek.engine.search.rivals import Contest, Rival, runner_up
 from numseek.engine.search.scoring import Scored
 from numseek.indexer.analysis import Fact, Record, Stored, stored_quantity
 from numseek.indexer.errors import NumseekError
@@ -112,15 +112,17 @@ class _Explanations:
     def sorted_by(self, row: int) -> Quantity | None:
         return None if self._sorted_by is None else self._quantity(self._sorted_by.item(self._page.item(row)), row)
 
-    def rival(self, row: int, position: int) -> Rival | None:
-        """What came second for one condition."""
-        weighing, owner = self._weighings[position], self._page.item(row)
-        if (choice := self._scored.rulings[position].choices.item(owner)) < 0:
-            return None
-        compared = self._criteria[position].comparison.link.labels.mask.take(self._facts["label"])
-        chosen = self._scored.evidence[position].weighed.rows.item(choice)
-        fact = runner_up(self._facts, compared & (self._owners == owner), weighing.totals(), chosen)
-        return Rival(quantity, weighing.of(fact)) if (quantity := self._quantity(fact, row)) else None
+    def contest(self, row: int, position: int | None) -> Contest:
+        scored, owner = self._scored, self._page.item(row)
+        if position is None:
+            assert scored.answering
+            weighing, chosen = scored.answering, scored.answers.item(owner)
+            weights: Mapping[str, float] = weighing.of(chosen)
+        else:
+            weighing, weights = self._weighings[position], self._match(position, row).why
+            chosen = scored.evidence[position].weighed.rows.item(scored.rulings[position].choices.item(owner))
+        fact = runner_up(self._facts, weighing.compared() & (self._owners == owner), weighing.totals(), chosen)
+        return Contest(weights, Rival(quantity, weighing.of(fact)) if (quantity := self._quantity(fact, row)) else None)
 
     def _passage(self, row: int) -> int:
         passage: int = self._scored.passages.item(self._page.item(row))

@@ -17,11 +17,18 @@ class Rival(NamedTuple):
     weights: Mapping[str, float]
 
 
-def rival_of(hit: Hit, position: int) -> Rival | None:
-    """The runner-up for one of a search's conditions, if the hit has another number that compares."""
+class Contest(NamedTuple):
+    """The weights of the number that was taken, and its rival if the hit has another number that compares."""
+
+    weights: Mapping[str, float]
+    rival: Rival | None
+
+
+def contest_of(hit: Hit, position: int | None) -> Contest:
+    """For a condition that the hit has a number for, or with None for its answer."""
     explanations, row = hit._explanation
-    rival: Rival | None = explanations.rival(row, position)
-    return rival
+    contest: Contest = explanations.contest(row, position)
+    return contest
 
 
 def runner_up(facts: Array, eligible: Array, scores: Array, chosen: int) -> int:

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { pieces, revealCells } from "./blocks.js";
-import { counted, fill, h, outward } from "./dom.js";
+import { counted, fill, h, onDemand, outward } from "./dom.js";
 import { about, passage } from "./evidence.js";
 
 /** `actions.request` is the search that found it, and `actions.variants` lists a product's variants. */
@@ -11,7 +11,8 @@ export function card(hit, actions) {
   const fields = hit.fields.map(([name, value]) => h("span.field", {}, h("span", {}, name), " ", value));
   const showVariants = { type: "button", onclick: () => actions.variants(hit.product) };
   const variants = hit.other_variants > 0 && h("button.quiet", showVariants, counted(hit.other_variants, "other variant"));
-  const passages = h("div.passages", {}, hit.passages.map((each) => passage(hit, each)));
+  const alike = hit.has_similar && similar(hit, actions.request);
+  const passages = h("div.passages", {}, hit.passages.map((each) => passage(hit, each, alike)));
   return h(
     `li.hit.${hit.standing}`,
     { tabindex: "-1", "data-id": hit.id },
@@ -42,6 +43,19 @@ function picture({ picture: src }) {
 
 function price({ prices: [now, before] }) {
   return now && [h("b.price", {}, now), before && h("s", { title: "The former price" }, before)];
+}
+
+function similar({ id }, request) {
+  const item = (other) => {
+    const title = other.link ? outward(other.link.href, other.title) : h("a", { href: `?q=${encodeURIComponent(other.id)}` }, other.title);
+    const words = [h("p", { dir: "auto" }, title), h("p.offer", {}, price(other)), h("small", {}, other.differences.join(" · "))];
+    return h("li.alike", { "data-id": other.id }, picture(other), h("div", {}, words));
+  };
+  const show = (panel, { items, within }) => {
+    const scope = within.length > 0 && h("small", {}, `Within: ${within.join(", ")}`);
+    fill(panel, scope, items.length ? h("ul", {}, items.map(item)) : h("p", {}, "No other item is like it."));
+  };
+  return onDemand("similar", "Similar items", "ui/similar", { ...request, id }, show);
 }
 
 function morePassages(hit, list, request) {

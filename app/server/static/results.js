@@ -21,9 +21,9 @@ export function summary({ hits, counts }) {
 /** `actions.more` and `actions.others` show more hits, and `actions.change` changes the state. */
 export function results(screen, state, actions) {
   const [best] = screen.hits;
-  const answered = best?.standing === "met" && best.passages[0].answer;
+  const answer = screen.declined ? declined(screen.declined) : screen.answered && answerBox(best);
   const notes = screen.notes.map((note) => h("p.notice.note", {}, note));
-  const head = answered ? [notes, answerBox(best)] : declined(screen) || [notes, nothingMet(screen, state, actions)];
+  const head = [answer, notes, !answer && nothingMet(screen, state, actions)];
   const cardOf = (hit) => cards.get(hit) ?? cards.set(hit, card(hit, actions)).get(hit);
   const conditional = screen.plan.conditions.length > 0;
   const body = screen.dense
@@ -37,12 +37,8 @@ export function results(screen, state, actions) {
   return [head, body, foot(screen, state, actions)];
 }
 
-/** A question that gets no answer. The notes say whether its subject, its period or its measure is not held. */
-function declined({ is_question, notes, documents, hits: [best] }) {
-  if (!is_question || !documents) return null;
-  const found = best?.standing === "met" ? "No number in the documents on this topic fits it." : "No document is on its topic.";
-  const causes = (notes.length ? notes : [found]).map((cause) => h("p", {}, cause));
-  return h("section.notice", { id: "declined", "aria-label": "No answer" }, h("strong", {}, "No answer"), causes);
+function declined(why) {
+  return h("section.notice", { id: "declined", "aria-label": "No answer" }, h("strong", {}, "No answer"), h("p", {}, why));
 }
 
 /** Names the cause: the index, the filters, the topic or the conditions. */

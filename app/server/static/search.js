@@ -8,6 +8,7 @@ import { facetPanel } from "./facets.js";
 import { histograms } from "./histogram.js";
 import { results, summary } from "./results.js";
 import { readState, requestOf, urlOf, writeState } from "./state.js";
+import { closeSuggestions, suggest } from "./suggestions.js";
 
 const SWITCHES = ["variants", "strict", "compare"];
 const PAGE = 10;
@@ -33,7 +34,7 @@ function change(changes, how = {}) {
 function changeQuery(how) {
   const q = box.value;
   if (q === state.q) return change({}, how);
-  return change({ q, plan: null, others: false, chosen: q.trim() ? state.chosen : [] }, how);
+  return change({ q, plan: null, others: false, all: false, chosen: q.trim() ? state.chosen : [] }, how);
 }
 
 function choose(field, value, on) {
@@ -71,7 +72,7 @@ function stop() {
 
 function refresh({ edited = false } = {}) {
   isEditing = false;
-  const idle = !state.q.trim() && !state.plan && !state.chosen.length;
+  const idle = !state.q.trim() && !state.plan && !state.chosen.length && !state.all;
   document.body.className = idle ? "idle" : "";
   document.title = state.q.trim() ? `${state.q} – numseek` : "numseek";
   if (idle) {
@@ -138,19 +139,21 @@ function clearScreen() {
 
 function showStart({ documents, examples }) {
   fill(byId("size"), counted(documents, "document"));
-  const link = (q) => h("a", { href: urlOf({ ...state, q }), onclick: (event) => follow(event, q) }, q);
+  const link = (selector, label, changes) =>
+    h(selector, { href: urlOf({ ...state, ...changes }), onclick: (event) => follow(event, changes) }, label);
   const empty = h("p.notice", {}, "This index is empty. Fill it with ", h("code", {}, "numseek index FILE --index DIR"));
   fill(
     byId("examples"),
     !documents && empty,
-    examples.length > 0 && [h("h2", {}, "Try one"), h("ul", {}, examples.map((q) => h("li", {}, link(q))))],
+    examples.length > 0 && [h("h2", {}, "Try one"), h("ul", {}, examples.map((q) => h("li", {}, link("a", q, { q }))))],
+    documents > 0 && h("p.browse", {}, link("a.quiet", "Browse all documents", { all: true })),
   );
 }
 
-function follow(event, q) {
+function follow(event, changes) {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  change({ q, plan: null });
+  change({ ...changes, plan: null });
   focusBox();
 }
 
@@ -206,6 +209,12 @@ function focusBox() {
   if (matchMedia("(hover: hover)").matches) box.focus();
 }
 
+function enter() {
+  closeSuggestions();
+  changeQuery({ entered: true });
+  if (!matchMedia("(hover: hover)").matches) box.blur();
+}
+
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (event.key === "/" && !event.target.closest("input:not([type=checkbox]), select")) {
@@ -226,17 +235,20 @@ box.addEventListener("input", () => {
   stop();
   isEditing = false;
   main.setAttribute("aria-busy", "true");
-  timer = setTimeout(() => changeQuery({ typed: true }), TYPING_PAUSE);
+  timer = setTimeout(() => {
+    changeQuery({ typed: true });
+    suggest(requestOf(state).chosen, enter);
+  }, TYPING_PAUSE);
 });
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
-  changeQuery({ entered: true });
-  if (!matchMedia("(hover: hover)").matches) box.blur();
+  enter();
 });
 for (const name of SWITCHES) {
   byId(name).addEventListener("change", (event) => change({ q: box.value, [name]: event.target.checked }));
 }
 addEventListener("popstate", () => {
+  closeSuggestions();
   state = readState();
   showState();
   refresh();

@@ -1,6 +1,6 @@
 // What is being searched lives in the URL, so that it can be shared, reloaded and gone back to.
 
-const SWITCHES = ["strict", "compare", "others", "variants"];
+const SWITCHES = ["strict", "compare", "others", "variants", "all"];
 const FACET = "f.";
 const TYPING_SPELL = 2000; // ms
 

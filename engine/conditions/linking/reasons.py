@@ -23,6 +23,11 @@ class Weighing:
         parts = [(name, round(part, 2)) for name, part in zip(names, table[row].tolist(), strict=True) if part]
         return {name: part for name, part in sorted(parts, key=lambda named: -abs(named[1])) if part}
 
+    def compared(self) -> Array:
+        """Whether each fact is of a kind that could be taken at all."""
+        compared: Array = self._scorer.link.labels.mask.take(self._facts["label"])
+        return compared
+
     def totals(self) -> Array:
         """Each fact's score."""
         totals: Array = self._table[1].sum(axis=1)
