@@ -30,7 +30,7 @@ def demo_command(queries: tuple[str, ...], location: str | None, serving: bool, 
     """
     if serving:
         require_server()
-    documents = list(demo.documents())
+    documents = [*demo.documents(), *demo.reports()]
     output = console()
     with tempfile.TemporaryDirectory() as scratch, Index(location or Path(scratch, "demo.idx")) as index:
         with progress_bar() as bar:
@@ -38,11 +38,13 @@ def demo_command(queries: tuple[str, ...], location: str | None, serving: bool, 
             index.add(documents, progress=lambda done: bar.update(task, completed=done))
         output.print(f"Indexed {len(documents)} made-up documents: plain text, with no schema.")
         if serving:
-            serve(index, port, examples=queries or demo.QUERIES, open_browser=True)
+            serve(index, port, examples=queries or demo.QUERIES + demo.QUESTIONS, open_browser=True)
             return
         for query in queries or demo.QUERIES:
             output.print()
             output.print(_comparison(index, query))
+        for question in () if queries else demo.QUESTIONS:
+            output.print(Text.assemble("\n", (question, "bold"), "\n", _answer(index, question)))
     output.print("\n✓ meets the conditions   ✗ does not", style="dim")
     output.print("Next: numseek demo --serve, or numseek index YOUR_FILE --index my.idx")
 
@@ -56,6 +58,12 @@ def _comparison(index: Index, query: str) -> Table:
     for pair in zip(ours, dense, strict=True):
         table.add_row(*map(_cell, pair))
     return table
+
+
+def _answer(index: Index, question: str) -> str:
+    results = index.search(question, 1)
+    best = results[0]
+    return str(best.figure(best.answer)) if best.answer else " ".join(results.plan.notes)
 
 
 def _cell(hit: Hit) -> Text:

@@ -13,9 +13,19 @@ QUERIES = (
     "flat with 3+ bedrooms under £2,000 a month",
     "cheapest headphones with at least 30 hours of battery life",
 )
+# The reports answer the first, and do not go back as far as the second.
+QUESTIONS = "What was Tarnwick Mills' revenue in 2023?", "What was Quillon Freight's net income in 2019?"
+
+_DATA = Path(__file__).parent / "data"
 
 
 def documents() -> list[dict[str, str]]:
     """The demo's records, each with an `id`, a `text` and a `category`."""
-    with (Path(__file__).parent / "data" / "documents.jsonl").open(encoding="utf-8") as lines:
+    with (_DATA / "documents.jsonl").open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
+
+
+def reports() -> list[dict[str, str]]:
+    """Annual and quarterly reports with pages and tables, as records like the others."""
+    files = sorted(_DATA.glob("*.md"))
+    return [{"id": file.stem, "text": file.read_text(encoding="utf-8"), "category": "report"} for file in files]

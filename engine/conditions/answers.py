@@ -6,6 +6,7 @@ import numpy as np
 
 from numseek.engine.backends.link import best_of_owner, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
+from numseek.engine.conditions.linking.reasons import Weighing
 from numseek.engine.conditions.linking.scorer import Scorer
 
 # In a long document, a fact's passage must bear on the question too. Relevance is about 1 for the best passage.

@@ -32,7 +32,7 @@ OTHERS = [
         "id": "kettle",
         "title": "Steel kettle",
         "text": "<p>A <b>steel</b> kettle.</p><ul><li>Boils fast</li><li>Price <b>$30</b></li></ul>",
-        "image": "https://shop.example/kettle.png",
+        "image": "https://pictures.example/kettle.png",
         "url": "https://www.shop.example/kettle?a=1&b=2",
         **{f"detail_{letter}": f"{letter} " * 60 + "end" for letter in "abcdefgh"},
     },
