@@ -10,7 +10,7 @@ def info_of(snapshot: Snapshot, location: str) -> dict[str, Any]:
     """Counts, models and settings, and how often each kind, unit and attribute occurs, as JSON values."""
     tallies: dict[str, Counter[str]] = {"kinds": Counter(), "units": Counter(), "attributes": Counter()}
     for label, count in zip(snapshot.labels, snapshot.label_counts.tolist(), strict=True):
-        for tally, name in zip(tallies.values(), label, strict=True):
+        for tally, name in zip(tallies.values(), label[:3], strict=True):
             if name and count:
                 tally[name] += count
     return {

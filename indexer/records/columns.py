@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from numseek.indexer.extraction import extract, quantity_of
 from numseek.indexer.reading.conventions import decimal_mark
-from numseek.indexer.reading.facts.periods import periods_in
+from numseek.indexer.reading.dates.keys import periods_in
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.reading import About
 from numseek.indexer.reading.quantity import Quantity

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.conventions import decimal_mark
+from numseek.indexer.reading.dates.calendar import Calendar
 from numseek.indexer.reading.quantities.spellings import Lexicon, lexicon_for
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.reading.quantity import Mention
@@ -76,10 +77,11 @@ class Amount:
 
 
 class About(NamedTuple):
-    """Where a text is a field's value: the field's name, and its record's text."""
+    """Where a text is a field's value: the field's name, and its record's text. Or a document's calendar."""
 
     field: str = ""
     title: str = ""
+    calendar: Calendar | None = None
 
 
 NOWHERE = About()
@@ -92,7 +94,7 @@ class Reading(Tokens):
         stops: The positions of the marks that may end a sentence.
     """
 
-    __slots__ = ("about", "decimal_comma", "lexicon", "plain", "query", "resolve", "settings", "stops")
+    __slots__ = ("about", "calendar", "decimal_comma", "lexicon", "plain", "query", "resolve", "settings", "stops")
 
     def __init__(self, source: str, settings: Settings, query: bool, about: About = NOWHERE) -> None:
         self.about = about
@@ -100,7 +102,7 @@ class Reading(Tokens):
         super().__init__(self.plain.text)
         self.stops = [at for at, token in enumerate(self.raw) if token in _STOPS]
         self.settings = settings
-        self.query = query
+        self.query, self.calendar = query, about.calendar
         self.lexicon, self.resolve, self.decimal_comma = _prepared(settings)
 
     def set_unit(self, amount: Amount, unit: str | None, after: int | None = None, rule: str | None = None) -> None:
