@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from numseek.engine.backends.gauge import Gauge, Line
-from numseek.engine.backends.link import Link, Weighed, best_of_owner, firsts_of
+from numseek.engine.backends.link import Link, Occurrences, Weighed, best_of_owner, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
-from numseek.engine.conditions.linking.reasons import Weighing
 from numseek.engine.conditions.linking.scorer import Scorer
 
 # In a long document, a fact's passage must bear on the question too. Relevance is about 1 for the best passage.
@@ -41,12 +40,12 @@ class Answers(NamedTuple):
     lag: Array
 
 
-def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> Answers:
+def find_answers(scorer: Scorer, candidates: Candidates, occurrences: list[Occurrences], relevance: Array) -> Answers:
     """`relevance` has an entry for each passage."""
     facts, owners = candidates.facts, candidates.fact_owners
     answers = Answers(np.full(len(candidates.id_keys), -1), *np.zeros((2, len(candidates.id_keys))))
     documents = candidates.whole[1] if candidates.whole else np.arange(len(candidates.id_keys))
-    scores = scorer.answer_scores(facts, documents.take(owners), candidates.occurrences(scorer.link.words))
+    scores = scorer.answer_scores(facts, documents.take(owners), occurrences)
     starts = firsts_of(candidates.passage_owners)
     behind = relevance - best_of_owner(relevance, candidates.passage_owners)
     in_text = facts["passage"] >= 0

@@ -10,6 +10,7 @@ from numseek.engine.backends.link import firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, TextQuery
 from numseek.engine.conditions.answers import find_answers
 from numseek.engine.conditions.criterion import Criterion, Level
+from numseek.engine.conditions.linking.reasons import Weighing
 from numseek.engine.conditions.planner import FittedPlan, Sorting
 from numseek.engine.conditions.verdicts import (
     Evidence,
@@ -66,6 +67,7 @@ class Scored(NamedTuple):
     rulings: list[Ruling]
     answers: Array
     keys: tuple[Array, ...]
+    answering: Weighing | None
 
     def order(self, id_keys: Array) -> Array:
         """The candidates' positions, best first."""
@@ -105,10 +107,12 @@ def score(
     met = worst == _MET
 
     features = {"relevance": relevance.take(passages)}
-    answers = np.full(count, -1)
+    answers, answering = np.full(count, -1), None
     if fitted.answering:
         scorer = fitted.answering(candidates.facts["label"])
-        answers, sureness, lag = find_answers(scorer, candidates, promise)
+        occurrences = list(candidates.occurrences(scorer.link.words))
+        answering = Weighing(scorer, candidates.facts, occurrences)
+        answers, sureness, lag = find_answers(scorer, candidates, occurrences, promise)
         features["answers"] = sureness * scorer.surely_wants_a_number
         features["relevance"] -= lag * scorer.surely_wants_a_number
     if speaking:
@@ -141,7 +145,7 @@ def score(
         in_doubt = footings == int(Footing.IN_DOUBT)
         keys, scores = _ranked(on_topic, in_doubt, verdicts, by_value, value, merit)
     satisfied = met & fitted.satisfiable
-    return Scored(scores, passages, on_topic, satisfied, numeric, evidence, rulings, answers, keys)
+    return Scored(scores, passages, on_topic, satisfied, numeric, evidence, rulings, answers, keys, answering)
 
 
 def _number_features(speaking: list[tuple[Criterion, Ruling]]) -> dict[str, Array]:

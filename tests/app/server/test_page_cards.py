@@ -56,7 +56,7 @@ def test_a_card_leads_with_its_title_price_and_picture_and_tells_of_other_varian
     expect(card).to_have_text(re.compile(r"^Fell hiking boot\s*\$?249\.90\s*2 other variants"))
     expect(card.locator("img")).to_have_js_property("naturalWidth", 9)
     expect(card).not_to_contain_text("Tracker")
-    card.get_by_text("All ").click()
+    card.locator(".document summary").click()
     expect(card.locator("dl")).to_contain_text("Vendor")
     expect(card).not_to_contain_text("Wholesale")
     card.get_by_role("button", name="2 other variants").click()

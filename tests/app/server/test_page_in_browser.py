@@ -161,7 +161,7 @@ def test_nothing_overflows_a_phone(visit, compare):
 
 def test_the_reference_lists_the_routes_and_its_examples_run(visit):
     page = visit("/docs")
-    expect(page.locator("details")).to_have_count(8)
+    expect(page.locator("details")).to_have_count(12)
     for name in "search", "search_with_a_plan", "parse", "extract_quantities", "health":
         route = page.locator(f"#{name}")
         route.evaluate("(details) => (details.open = true)")

@@ -144,7 +144,7 @@ def test_matches_only_keeps_to_the_topic_and_an_empty_screen_names_its_cause(vis
 
 def test_nonsense_finds_nothing_unless_the_rest_is_asked_for(visit):
     page = visit(q="xqzv wjkp under $900")
-    expect(page.locator(".notice")).to_contain_text("Nothing found on this topic")
+    expect(page.locator("div.notice")).to_contain_text("Nothing found on this topic")
     expect(page.locator(".hit")).to_have_count(0)
     page.get_by_role("button", name="Show documents off the topic").click()
     expect(page.locator("section.off .hit")).to_have_count(10)
@@ -153,7 +153,7 @@ def test_nonsense_finds_nothing_unless_the_rest_is_asked_for(visit):
 def test_comparing_keeps_notices_and_fields(visit):
     page = visit(q="laptop under €100", compare=1)
     expect(page.locator(".note")).to_contain_text("currencies convert only")
-    expect(page.get_by_text("Nothing on this topic meets every condition")).to_be_visible()
+    expect(page.get_by_text("Nothing on this topic has a number to compare")).to_be_visible()
     for column in "#ours", "#dense":
         expect(page.locator(f"{column} .field", has_text="brand").first).to_be_visible()
 
@@ -173,7 +173,7 @@ def test_only_web_addresses_are_links_and_every_field_can_be_seen_in_full(visit)
     page = visit(q="under $40", strict=1)
     kettle, toaster = (page.locator(f"[data-id={id_}]") for id_ in ("kettle", "toaster"))
     expect(kettle.get_by_role("link", name="Steel kettle")).to_have_attribute("href", OTHERS[0]["url"])
-    expect(kettle.locator("> .text")).to_contain_text(re.compile(r"A steel kettle\.\W+Boils fast\W+Price \$30"))
+    expect(kettle.locator(".passage > .text")).to_contain_text(re.compile(r"A steel kettle\.\W+Boils fast\W+Price \$30"))
     expect(kettle.locator("mark")).to_have_text("$30")
     for card in kettle, toaster:
         card.get_by_text("All fields").click()
@@ -195,8 +195,10 @@ def test_a_verdict_says_whose_and_when_and_on_demand_why(visit, index):
     expect(card.locator(".citation")).to_have_text("page 2 · Results")
     expect(card.locator(".about")).to_have_text("Halden Mills · 2023")
     reason = card.get_by_text(next(iter(index.search(query)[0].matches[0].why))).first
-    expect(reason).to_be_hidden()
     card.get_by_text("Why this number").click()
+    expect(card.locator("dd")).to_contain_text(["revenue", "Halden Mills", "2023", "$1.9 billion"])
+    expect(reason).to_be_hidden()
+    card.get_by_text("Weights").click()
     expect(reason).to_be_visible()
 
 
@@ -212,7 +214,7 @@ def test_dates_are_shown_and_edited_as_dates(visit):
     expect(value).to_have_value("2021-05-20")
     value.fill("September 2021")
     value.press("Enter")
-    expect(page.get_by_role("searchbox")).to_have_value("ladder recall issued since 2021-09-01")
+    expect(page.get_by_role("searchbox")).to_have_value("ladder recall issued since September 2021")
     expect(count(page)).to_have_text("1")
 
 

@@ -47,12 +47,12 @@ def retype(page, text):
 def test_a_chip_keeps_what_is_not_typed_and_refuses_another_kind_of_amount(view):
     page = view(q="flat under £1,000 a month")
     retype(page, "£1,500")
-    expect(chips(page).last).to_have_text(re.compile(r"< £1,500 .*month"))
+    expect(chips(page).last).to_have_text("< £1,500/month")
     assert ids_in(page, "section.met") == {"monthly"}
 
     search(page, "nurse paying over $90 an hour")
     retype(page, "150k a year")
-    expect(chips(page).last).to_have_text(re.compile(r"> \$150,000 .*year"))
+    expect(chips(page).last).to_have_text(re.compile(r"> \$150,000/year"))
     assert ids_in(page, "section.met") == {"hourly"}
 
     search(page, "recall issued in May 2021")

@@ -8,7 +8,13 @@ from numseek.server.examples import example_queries
 from numseek.server.facets import facet_fields
 from numseek.server.fields import link_of
 from numseek.server.phrasing import rephrase
+from numseek.server.shape import Shape
 from numseek.server.views import card
+
+
+def shown_for(query, record):
+    """A record's card."""
+    return card(numseek.rerank(query, [record])[0], numseek.parse(query), Shape())
 
 
 def edited(query, position, **changes):
@@ -53,14 +59,15 @@ def test_a_plan_that_no_query_gives_is_not_called_exact():
     assert not rephrase(edited("kayak under 4 m", 0, op="around", low=1, high=9, target=4), numseek.parse).exact
 
 
-def test_a_long_text_is_cut_down_to_its_opening_and_its_deciding_quantities():
+def test_a_long_text_is_cut_down_to_the_sentences_of_its_deciding_quantities():
     filler = "The crew 🚣 paddled on through the reeds. " * 200
-    (hit,) = numseek.rerank("under 20 kg over $500", [f"Kayak, priced at $640. {filler}It weighs 42 lb. {filler}"])
-    shown = card(hit)
-    marks = [(piece["text"], piece["converted"]) for piece in shown["pieces"] if "verdict" in piece]
+    text = f"Kayak, priced at $640. {filler}It weighs 42 lb. {filler}"
+    (shown,) = shown_for("under 20 kg over $500", text)["passages"]
+    pieces = [piece for block in shown["blocks"] for piece in block["pieces"]]
+    marks = [(piece["text"], piece["converted"]) for piece in pieces if "verdict" in piece]
     assert marks == [("$640", None), ("42 lb", "19.1 kg")]
     assert not shown["whole"]
-    assert sum(len(piece.get("text", "")) for piece in shown["pieces"]) < 1000
+    assert sum(len(piece.get("text", "")) for piece in pieces) < 1000
 
 
 @pytest.mark.parametrize(
@@ -77,13 +84,13 @@ def test_a_long_text_is_cut_down_to_its_opening_and_its_deciding_quantities():
     ],
 )
 def test_a_verdict_says_by_how_much_and_from_which_field(query, record, remark):
-    assert card(numseek.rerank(query, [record])[0])["verdicts"][0]["remark"] == remark
+    assert shown_for(query, record)["passages"][0]["verdicts"][0]["remark"] == remark
 
 
 def test_a_card_says_nothing_twice_and_leaves_out_alternatives_that_were_not_needed():
     record = {"name": "Roadster bicycle", "weight_kg": 8, "gears": 22, "sizes": [52, 56], "note": None}
-    shown = card(numseek.rerank("under 9 kg or under $500", [record])[0])
-    assert [verdict["label"] for verdict in shown["verdicts"]] == ["< 9 kg"]
+    shown = shown_for("under 9 kg or under $500", record)
+    assert [verdict["label"] for verdict in shown["passages"][0]["verdicts"]] == ["< 9 kg"]
     assert shown["fields"] == [("gears", "22"), ("sizes", "52, 56")]
 
 
@@ -102,6 +109,9 @@ def test_examples_are_made_from_the_index_and_find_something(shop_path):
         ("van under $300", "at most", ["€1,500"], "≤ €1,500"),
         ("van under 900 kg", "between", ["2k", "1,200"], "1,200 to 2,000 kg"),
         ("tent under 2 kg", "under", ["3 lb"], "< 3 lb"),
+        ("flat under £900 a month", "under", ["£1,500"], "< £1,500/month"),
+        ("flat under £900 a month", "under", ["300 a week"], "< £300/week"),
+        ("rice under $2 per lb", "under", ["3"], "< $3/lb"),
         ("freezer under 2 °C", "under", ["-18"], "< -18 °C"),
         ("van under 900 kg", "exactly", ["2020"], "= 2,020 kg"),
         ("films after 2001", "under", ["1999"], "year < 1999"),
@@ -110,14 +120,14 @@ def test_examples_are_made_from_the_index_and_find_something(shop_path):
     ],
 )
 def test_what_is_typed_in_a_chip_is_read_as_in_a_query(query, comparison, values, expected):
-    plan = retyped(numseek.parse(query), 0, Typed(comparison, values, ""), numseek.parse, 0.15)
+    plan = retyped(numseek.parse(query), 0, Typed(comparison, values, ""), numseek.Settings())
     assert str(plan.conditions[0]) == expected
 
 
-@pytest.mark.parametrize("values", [["lots"], [" "], ["2 or 3"], ["2 kg", "9 lb"], ["2x"]])
+@pytest.mark.parametrize("values", [["lots"], [" "], ["2 or 3"], ["2 kg", "9 lb"], ["2x"], ["$5"]])
 def test_a_chip_refuses_what_it_would_have_to_guess_at(values):
     with pytest.raises(numseek.NumseekError):
-        retyped(numseek.parse("tent under 2 kg"), 0, Typed("between", values, ""), numseek.parse, 0.15)
+        retyped(numseek.parse("tent under 2 kg"), 0, Typed("between", values, ""), numseek.Settings())
 
 
 def test_facets_are_the_short_fields_with_a_few_values_that_recur():
