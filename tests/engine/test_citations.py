@@ -40,12 +40,11 @@ def test_each_hit_says_how_it_stands():
 
 def test_doubt_and_the_lack_of_a_match_are_said():
     results = numseek.rerank("tent under 2 kg", ["Solo tent, 900 g."])
-    weak = replace(
-        results[0], satisfied=False, on_topic=False, matches=(replace(results[0].matches[0], verdict="weak"),)
-    )
+    doubted = (replace(results[0].matches[0], verdict="weak"),)
+    weak = replace(results[0], satisfied=False, on_topic=False, missing=("tent",), matches=doubted)
     text = context_of([weak], results.plan)
     assert text.startswith("None of these is known to meet the conditions.")
-    assert "May be off the topic." in text and "NOT KNOWN" in text and "in doubt" in text and "MEETS" not in text
+    assert "NOT A MATCH. Missing: tent." in text and "NOT KNOWN" in text and "in doubt" in text and "MEETS" not in text
     assert context_of([], results.plan) == "Nothing was found."
 
 
@@ -73,7 +72,7 @@ def test_an_answer_is_cited_and_a_bare_topic_finds_its_sentence():
 
 def test_a_row_comes_with_its_caption_and_headers_and_without_other_rows():
     cited = context("revenue over $2.2 billion", [f"{FILLER}\n\n## Results\n\n{TABLE}"])
-    assert '"2,410" (2,410,000,000 USD)' in cited
+    assert '"2,410" ($2,410 million)' in cited
     assert re.fullmatch(
         r"(## Results )?Income statement \(in millions.*\| 2023 \| 2022 \|.*\| Revenue \| 2,410 \| 1,980 \|",
         quoted(cited),
