@@ -16,6 +16,7 @@ _TENTHS = re.compile(r"\.\d\b")
 _MAGNITUDES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 _SCALES = {"thousand": 1e3, "lakh": 1e5, "million": 1e6, "crore": 1e7, "billion": 1e9, "trillion": 1e12}
 _FIGURE = re.compile(r"\W*(\d[\d,]*(?:\.\d+)?)\W*")
+_MILLIONS = re.compile(r"(?<![\d,.])[1-9]\d{0,2}(?:,\d{3}){2,4}(?![,.]?\d)")
 _NUMERAL = re.compile(r"\d[\d,.]*")
 
 
@@ -25,6 +26,17 @@ def amount(value: float, unit: str | None, *, year: bool = False) -> str:
         return describe_number(value, year=True)
     words = describe_amount(value, unit)
     return _TENTHS.sub(r"\g<0>0", words, count=1) if is_money(unit) else words
+
+
+def in_words(text: str) -> str:
+    """With "$3 billion" for "$3,000,000,000". A number that would need many digits is left as it is."""
+
+    def worded(found: re.Match[str]) -> str:
+        value = int(found[0].replace(",", ""))
+        word = next(word for word in ("trillion", "billion", "million") if value >= _SCALES[word])
+        return f"{value / _SCALES[word]:g} {word}" if len(str(value).rstrip("0")) <= 4 else found[0]
+
+    return _MILLIONS.sub(worded, text)
 
 
 def stated(quantity: Quantity) -> str:
@@ -67,7 +79,7 @@ def approximate(value: float, unit: str | None, limits: Collection[float | None]
     else:
         rounded = float(f"{value:.3g}")
     finer = (float(f"{value:.{digits}g}") for digits in range(4, 13))
-    return amount(next((near for near in (rounded, *finer) if near not in limits), value), unit)
+    return in_words(amount(next((near for near in (rounded, *finer) if near not in limits), value), unit))
 
 
 def is_date(condition: Condition) -> bool:

@@ -9,7 +9,7 @@ from numseek.engine.query.wording import describe_attribute, describe_interval, 
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.settings import Settings
-from numseek.server.amounts import date_ends, is_date, is_money
+from numseek.server.amounts import date_ends, in_words, is_date, is_money
 
 Comparison = Literal["under", "at most", "over", "at least", "exactly", "around", "between"]
 
@@ -34,7 +34,7 @@ def chips(plan: Plan) -> list[dict[str, Any]]:
 
 def condition_label(condition: Condition) -> tuple[str, str]:
     """What is measured, which may be empty, and the interval."""
-    words = describe_interval(condition)
+    words = in_words(describe_interval(condition))
     return describe_attribute(condition), words.rpartition(" (")[0] if condition.op == "around" else words
 
 

@@ -101,7 +101,7 @@ class Layout:
             pieces: list[Piece] = []
             for low, high in ((max(start, low), min(stop, high)) for low, high in stretches):
                 if low < high and text[low:high].strip():
-                    is_cut = not pieces and text[start:low].rstrip(" ")[-1:] not in ".!?\n"
+                    is_cut = not pieces and text[start:low].rstrip(" ")[-1:] not in ".!?\n" and text[low] != "\n"
                     pieces += [_GAP] * is_cut + self.pieces(low, high, marks) + [_GAP] * bool(text[high:stop].strip())
             if pieces:
                 yield {"kind": "heading" if start in headings else "text", "pieces": pieces}

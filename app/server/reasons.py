@@ -1,5 +1,6 @@
 """Says in words why a number was taken: where it stands, its scale, whose and when it is, and what it beat."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +16,9 @@ from numseek.server.layout import Layout
 _LONGEST = 160
 _FARTHEST_NOTE = 3000  # characters before a figure's table
 _LEAST_WEIGHT = 0.05
+_STEM = re.compile(r'"\w+"')
+_VERBS = frozenset({"is", "has", "adds", "lacks", "states", "stands", "counts", "words"})
+_HAD = re.compile(r"^no |^a unit|\b(?:words?|synonyms?)\b")
 
 
 def reasons(
@@ -69,6 +73,17 @@ def _passed_over(hit: Hit, layout: Layout, rival: Rival, weights: Mapping[str, f
     gaps = {name: weights.get(name, 0.0) - rival.weights.get(name, 0.0) for name in (*weights, *rival.weights)}
     name = max(gaps, key=gaps.__getitem__, default="")
     if gaps.get(name, 0.0) < _LEAST_WEIGHT:
-        return f"{stated(quantity)} ({label}), which fits about as well"
-    side = "Against it" if rival.weights.get(name, 0.0) < 0 else "For the one taken"
-    return f"{stated(quantity)} ({label}). {side}: {name}"
+        return f"{stated(quantity)} ({label}), which fits about as well."
+    is_fault = rival.weights.get(name, 0.0) < 0
+    return f"{stated(quantity)} ({label}). {_clause(name, 'It' if is_fault else 'The one taken')}"
+
+
+def _clause(feature: str, subject: str) -> str:
+    """A feature's name as a sentence. The names start with a verb, or say what a number is or has."""
+    feature = _STEM.sub("a word", feature)
+    first, _, rest = feature.partition(" ")
+    if first in ("its", "label"):
+        return f"{'Its' if subject == 'It' else f'{subject} wins, as its'} {rest if first == 'its' else feature}."
+    if first in _VERBS:
+        return f"{subject} {feature}."
+    return f"{subject} {'has' if _HAD.search(feature) else 'is'} {feature}."

@@ -127,7 +127,7 @@ class Screens:
 
     def _search(self, asked: Asked) -> "_Search":
         query = asked.query()
-        plan = query if isinstance(query, Plan) else self._index.parse(query)
+        plan = query if isinstance(query, Plan) else self._index.parse(query) if query.strip() else Plan()
         return _Search(self._index, plan, asked, self._shape_at(len(self._index), time.monotonic() // 60))
 
 

@@ -184,7 +184,7 @@ function showHits(screen) {
     change,
     more: () => showMore(screen),
     others: () => showOthers(screen),
-    variants: (product) => change({ variants: true, strict: false, chosen: [[screen.variant_key, product]] }),
+    variants: (product) => change({ variants: true, strict: false, others: true, chosen: [[screen.variant_key, product]] }),
   };
   revealCells(fill(byId("results"), results(screen, state, actions)));
   fill(byId("status"), summary(screen));

@@ -50,18 +50,18 @@ def test_a_cell_is_shown_in_its_table_with_its_scale_and_explained_in_words(view
     expect(passage.locator("tr:has(mark) > *")).to_have_text(["Cost of sales", "2,270", "2,159", re.compile("^2,016")])
     passage.locator("tr:has(mark) th").evaluate("(cell) => cell.scrollIntoView({block: 'center'})")
     expect(passage.locator("mark")).to_be_in_viewport(ratio=0.95)
-    expect(passage.locator(".verdict")).to_contain_text("$2,016 million")
+    expect(passage.locator(".verdict")).to_contain_text("> $2 billion $2,016 million")
     assert not re.search(r"##|\||---", card.inner_text())
 
     passage.get_by_text("Why this number").click()
     words = said(passage.locator(".why"))
-    assert words.pop("Passed over").startswith("$")
+    assert re.fullmatch(r"\$2,\d+ million \(Cost of sales, 202[34]\)\. It is not of the period.*", words.pop("Passed over"))
     assert words == {
         "Row": "Cost of sales",
         "Column": "2022",
         "Scale": "millions, by “(In millions, except per share amounts)”",
         "Subject": "Tarnwick Mills, Inc.",
-        "Period": "2022",
+        "Period": "fiscal 2022",
     }
     expect(passage.get_by_text("any fact")).to_be_hidden()
     passage.get_by_text("Weights").click()

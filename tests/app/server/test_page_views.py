@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import numseek
+from numseek.server.amounts import in_words
 from numseek.server.chips import Typed, retyped
 from numseek.server.examples import example_queries
 from numseek.server.facets import facet_fields
@@ -158,3 +159,16 @@ def test_only_a_whole_http_address_is_a_link(value):
 
 def test_a_link_is_labelled_by_the_host_that_it_leads_to():
     assert link_of({"url": "HTTPS://bank.example@other.example/a"})["label"] == "other.example"
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("> $3,000,000,000", "> $3 billion"),
+        ("1,250,000 to 2,000,000 kg", "1.25 million to 2 million kg"),
+        ("> $1,234,567", "> $1,234,567"),
+        ("> $1,000,000.50", "> $1,000,000.50"),
+    ],
+)
+def test_a_round_limit_is_shown_in_words_and_never_rounded(written, shown):
+    assert in_words(written) == shown
