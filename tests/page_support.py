@@ -33,7 +33,9 @@ def visit(browser, client):
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith((f"{origin}/", PICTURES)) or faults.append(request.url))
+        page.on(
+            "request", lambda request: request.url.startswith((f"{origin}/", PICTURES)) or faults.append(request.url)
+        )
         if pictures:
             page.route(f"{PICTURES}*", lambda route: route.fulfill(body=_PICTURE, content_type="image/svg+xml"))
         page.goto(f"{origin}{path}?{urlencode(parameters)}".rstrip("?"))

@@ -89,7 +89,11 @@ def _measured(typed: Typed, old: Condition, settings: Settings) -> Condition:
         "at most": {"op": "less", "high": high, "high_inclusive": True},
         "over": {"op": "more", "low": low},
         "at least": {"op": "more", "low": low, "low_inclusive": True},
-        "around": {"op": "around", "target": low, **dict(zip(("low", "high"), around(low, settings.around), strict=True))},
+        "around": {
+            "op": "around",
+            "target": low,
+            **dict(zip(("low", "high"), around(low, settings.around), strict=True)),
+        },
     }
     interval = intervals.get(typed.comparison, {"op": "equal" if low == high else "between", "low": low, "high": high})
     return Condition(**interval, unit=units.pop() if units else old.unit, attribute=typed.attribute)

@@ -52,7 +52,9 @@ def prices_of(quantities: Sequence[Quantity]) -> list[Quantity]:
     price = min(selling, key=lambda each: each.low or 0, default=None)
     if price is None:
         return []
-    former = [each for each in quantities if each.status == "former" and each.unit == price.unit and each.kind == "money"]
+    former = [
+        each for each in quantities if each.status == "former" and each.unit == price.unit and each.kind == "money"
+    ]
     return [price, *(each for each in former[:1] if (each.low or 0) > (price.low or 0))]
 
 

@@ -21,9 +21,7 @@ _VERBS = frozenset({"is", "has", "adds", "lacks", "states", "stands", "counts", 
 _HAD = re.compile(r"^no |^a unit|\b(?:words?|synonyms?)\b")
 
 
-def reasons(
-    hit: Hit, layout: Layout, quantity: Quantity, contest: Contest
-) -> dict[str, Any]:
+def reasons(hit: Hit, layout: Layout, quantity: Quantity, contest: Contest) -> dict[str, Any]:
     """The words, and the weights that lie behind them."""
     weights, rival = contest
     lines = {
@@ -50,7 +48,10 @@ def _place(layout: Layout, quantity: Quantity) -> dict[str, str | None]:
     _, row, column = found
     names = [cell.text for cell in row.cells[:column] if not is_value(cell.text) and any(map(str.isalpha, cell.text))]
     names = names or [cell.text for cell in row.cells[: min(column, 1)]]
-    return {"Row": " › ".join(dict.fromkeys(filter(None, [row.section.rstrip(":"), *names]))), "Column": row.columns[column]}
+    return {
+        "Row": " › ".join(dict.fromkeys(filter(None, [row.section.rstrip(":"), *names]))),
+        "Column": row.columns[column],
+    }
 
 
 def _scale(layout: Layout, quantity: Quantity) -> str | None:

@@ -78,7 +78,9 @@ class Screens:
         if matching.declined:
             declined = _sentence(notes.pop().removeprefix("No answer: "))
         elif search.is_question and not is_answered and len(self._index):
-            declined = "No number on this topic fits the question." if matching.total else "No document is on its topic."
+            declined = (
+                "No number on this topic fits the question." if matching.total else "No document is on its topic."
+            )
         return {
             "plan": plan.to_dict(),
             "notes": notes,
@@ -186,7 +188,9 @@ class _Search:
     def hits(self, *, others: bool) -> dict[str, Any]:
         asked = self.asked
         depth = min(asked.k + 1, MAX_DEPTH - asked.offset)
-        page = partial(self.index.search, self.plan, depth, offset=asked.offset, where=self.where, group_by=self.group_by)
+        page = partial(
+            self.index.search, self.plan, depth, offset=asked.offset, where=self.where, group_by=self.group_by
+        )
         hits = page(strict=asked.strict, on_topic=None if others else True)
         cards = self._cards(hits)
         for hit, own in zip(hits[: 0 if asked.offset or asked.compare else _CARDS_WITH_THEM], cards, strict=False):

@@ -91,12 +91,16 @@ def passage(hit: Hit, plan: Plan, layout: Layout, skipped: int = 0) -> dict[str,
     """The excerpt of a hit, with its verdicts and where to cite it. `skipped` characters are in the card's title."""
     marks = _marks(hit)
     placed = _placed(layout, marks)
-    opened = [Mark(start=start, text=hit.text[start:end], verdict=mark["verdict"]) for (start, end), mark in marks.items()]
+    opened = [
+        Mark(start=start, text=hit.text[start:end], verdict=mark["verdict"]) for (start, end), mark in marks.items()
+    ]
     opening: int | None = None if marks else layout.place(hit.passage_start)
     if len(hit.text) <= _SHORT or skipped:
         opening = layout.place(hit.passage_start)
     elif not marks:
-        opening = topical_place(layout, layout.span((hit.passage_start, hit.passage_start + len(hit.passage))), plan.topic)
+        opening = topical_place(
+            layout, layout.span((hit.passage_start, hit.passage_start + len(hit.passage))), plan.topic
+        )
         if words := _FIRST_WORDS.search(hit.text, layout.in_source(opening)):
             opened = [Mark(start=words.start(), text=words[0], verdict="here")]
     stretches, at = excerpt(layout, opening, placed, skipped), opened[0].start if opened else hit.passage_start

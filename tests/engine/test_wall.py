@@ -33,7 +33,21 @@ SECRETS = (
     "98765",
     "98,765",
 )
-WORDS = ["tent", "stove", "shelter", "gear", "fell", "zeph", "zephyrin", "obrants", "centrifug", "quorv", "kilnwar", "tnet", "cheapest"]
+WORDS = [
+    "tent",
+    "stove",
+    "shelter",
+    "gear",
+    "fell",
+    "zeph",
+    "zephyrin",
+    "obrants",
+    "centrifug",
+    "quorv",
+    "kilnwar",
+    "tnet",
+    "cheapest",
+]
 ENDINGS = ["", "", "under $100", "under 100", "over 1 kg", "without poles", "by price", "with margin over $5", "?"]
 OPTIONS = {
     "strict": st.booleans(),

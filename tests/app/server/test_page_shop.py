@@ -173,7 +173,9 @@ def test_only_web_addresses_are_links_and_every_field_can_be_seen_in_full(visit)
     page = visit(q="under $40", strict=1)
     kettle, toaster = (page.locator(f"[data-id={id_}]") for id_ in ("kettle", "toaster"))
     expect(kettle.get_by_role("link", name="Steel kettle")).to_have_attribute("href", OTHERS[0]["url"])
-    expect(kettle.locator(".passage > .text")).to_contain_text(re.compile(r"A steel kettle\.\W+Boils fast\W+Price \$30"))
+    expect(kettle.locator(".passage > .text")).to_contain_text(
+        re.compile(r"A steel kettle\.\W+Boils fast\W+Price \$30")
+    )
     expect(kettle.locator("mark")).to_have_text("$30")
     for card in kettle, toaster:
         card.get_by_text("All fields").click()
