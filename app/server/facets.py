@@ -53,7 +53,8 @@ def facet(name: str, counts: Mapping[Any, int], chosen: Sequence[str]) -> dict[s
     for value, count in Counter(counts).most_common():
         totals[folded(value)] += count
         spelled.setdefault(folded(value), written(value))
-    keys = dict.fromkeys([*(key for key, _ in totals.most_common(_MOST_LISTED) if key), *map(folded, chosen)])
+    commonest = sorted(totals, key=lambda key: (-totals[key], key))[:_MOST_LISTED]
+    keys = dict.fromkeys([*filter(None, commonest), *map(folded, chosen)])
     values = [{"value": spelled[key], "count": totals[key], "chosen": spelled[key] in chosen} for key in keys]
     return {"name": name, "values": values}
 

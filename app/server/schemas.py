@@ -139,9 +139,18 @@ class Failure(BaseModel):
 
 
 @dataclass(kw_only=True)
+class Match(results.Match):
+    """How a hit stands to one condition, with the `item` of a list that decided and the `derivation` of a value."""
+
+    item: str | None = None
+    derivation: str | None = None
+
+
+@dataclass(kw_only=True)
 class Hit(results.Hit):
     """A document or passage that was found, with the `page` and `heading` to cite."""
 
+    matches: tuple[Match, ...]
     # A schema lists only fields, and a hit works these two out when asked.
     page: int | None = None
     heading: str | None = None

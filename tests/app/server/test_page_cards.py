@@ -75,7 +75,7 @@ def test_browsing_sorts_and_counts_spellings_of_a_value_as_one(view):
     page = view()
     page.get_by_role("link", name="Browse all documents").click()
     page.get_by_label("Order", exact=True).select_option("Highest price first")
-    expect(page.locator(".price")).to_have_text([re.compile(each) for each in "310 269.90 180 105 45 30".split()])
+    expect(page.locator(".price")).to_have_text(["310", "269.90", "180", "105", "45", "30"])
     page.reload()
     expect(page.get_by_label("Order", exact=True)).to_have_value("Highest price first")
     if (filters := page.get_by_role("button", name="Filters")).is_visible():
