@@ -79,5 +79,6 @@ def _divides(name: str, cells: set[tuple[int, object]], rows: int) -> bool:
 def _is_label(value: object) -> bool:
     """Numbers and dates are left to conditions."""
     if isinstance(value, str):
-        return len(value) <= _LONGEST_VALUE and as_number(value) is None and any(map(str.isalpha, value))
+        is_worded = any(map(str.isalpha, value)) and "://" not in value
+        return is_worded and len(value) <= _LONGEST_VALUE and as_number(value) is None
     return isinstance(value, bool)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from pydantic import BaseModel
 
@@ -47,8 +47,7 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
     first = passage(hit, plan, layout, skipped)
     deciding = [match.quantity for match in verdicts.needed(hit).values()]
     if (order := hit.sorted_by) and order.field is not None and order not in (*deciding, *prices):
-        line = {"verdict": "sorted", "label": f"{order.field}: {stated(order)}", "remark": "", "about": [], "why": None}
-        first["verdicts"].append(line)
+        first["verdicts"].append({"verdict": "sorted", "label": f"{order.field}: {stated(order)}", "about": []})
     said = {each.field for each in (*deciding, *prices, hit.sorted_by, hit.answer) if each} | shape.constant
     others = {name: value for name, value in own.items() if name not in said}
     shown = "".join(piece.get("text") or "" for block in first["blocks"] for piece in block.get("pieces", ()))
@@ -92,7 +91,8 @@ def passage(hit: Hit, plan: Plan, layout: Layout, skipped: int = 0) -> dict[str,
     marks = _marks(hit)
     placed = _placed(layout, marks)
     opened = [
-        Mark(start=start, text=hit.text[start:end], verdict=mark["verdict"]) for (start, end), mark in marks.items()
+        Mark(start=start, text=hit.text[start:end], verdict=cast(Verdict, mark["verdict"]))
+        for (start, end), mark in marks.items()
     ]
     opening: int | None = None if marks else layout.place(hit.passage_start)
     if len(hit.text) <= _SHORT or skipped:
