@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +15,10 @@ from numseek.indexer.extraction import quantity_of
 from numseek.indexer.label import Label
 from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
-from numseek.indexer.profile.entries import entries_of
+from numseek.indexer.profile.entries import entries_of, title_of
 from numseek.indexer.profile.reports import is_report, name_of_line, read_report
 from numseek.indexer.profile.subject import profile_of
 from numseek.indexer.reading.facts.context import OF_REPORT, Context, Place
-from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
 from numseek.indexer.reading.quantities.reading import About
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
@@ -31,7 +29,7 @@ from numseek.indexer.records.dates import date_quantities
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.meanings import is_ignored
 from numseek.indexer.records.names import Role, role_of, without_bookkeeping
-from numseek.indexer.records.principal import outranked
+from numseek.indexer.records.relations import Listing, related
 from numseek.indexer.records.text_fields import LONGEST_SEARCHED_FIELD
 from numseek.indexer.records.values import leaves, value_key
 from numseek.indexer.settings import Settings
@@ -49,13 +47,14 @@ class Fact(NamedTuple):
     """A quantity as it is stored: in its written unit, so that no conversion factor is baked into an index.
 
     `first` and `last` are the stated numbers, which differ only for a two-ended range. `open` is 1 for "at least",
-    -1 for "at most" and otherwise 0. For a quantity in a field, `passage` is IN_FIELD. `cell` is the position of its
-    details among the record's cells, or -1 if it has none.
+    -1 for "at most" and otherwise 0. `item` is as records/items.py numbers it. For a quantity in a field, `passage` is
+    IN_FIELD. `cell` is the position of its details among the record's cells, or -1 if it has none.
     """
 
     first: float
     last: float
     open: int
+    item: int
     label: Label
     passage: int
     cell: int
@@ -66,8 +65,8 @@ class Fact(NamedTuple):
 class Record(NamedTuple):
     """A stored document, with the details that only a hit needs.
 
-    A cell is a field and a quantity's text there, or two Nones, and then its entity, time, status and event. Nones at
-    the end are left out.
+    A cell is a field and a quantity's text there, or two Nones, and then its entity, time, status, event, item and
+    derivation. Nones at the end are left out.
     """
 
     id: str
@@ -139,27 +138,26 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     in_fields = field_quantities(shown, settings, text=document.text)
     found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(without_bookkeeping(shown), settings))]
     cells: dict[Cell, int] = {}
-    facts = [_fact(quantity, line, spans, cells) for (quantity, _), line in zip_longest(found, lines, fillvalue="")]
-    quantities = [quantity for quantity, _ in found]
-    tags = tags_of(quantities)
-    for at in outranked(quantities) if in_fields else ():
-        tags[at] += (OUTRANKED,)
+    listing = Listing(document.text, title_of(document.text, searched, settings)[0], shown)
+    quantities, contexts, tags, items = related(found, None if lines else listing, settings)
+    lines += [""] * (len(quantities) - len(lines))
+    facts = [_fact(*own, spans, cells) for own in zip(quantities, items, lines, strict=True)]
     contexts = [
-        context | dict.fromkeys(own, Place.TAG + OF_REPORT * bool(fact.label.line))
-        for (_, context), own, fact in zip(found, tags, facts, strict=True)
+        context | dict.fromkeys(own, Place.TAG + OF_REPORT * bool(line))
+        for context, own, line in zip(contexts, tags, lines, strict=True)
     ]
 
     origins = document.to_dict().get("origins")
     record = Record(document.id, document.text, document.fields, list(cells), origins, profile.subject, profile.period)
-    entries = entries_of(document.text, searched, quantities, profile, settings) | ({REPORT} if lines else set())
+    entries = entries_of(document.text, searched, quantities, profile, settings) | ({REPORT} if any(lines) else set())
     return Analysis(record, spans, term_counts, facts, contexts, _field_keys(document, searched), entries)
 
 
 def stored_quantity(fact: Fact, record: Record) -> Quantity:
     """The quantity that a fact was made from."""
     cell = record.cells[fact.cell] if fact.cell >= 0 else ()
-    padded: tuple[Any, ...] = (*cell, *(None,) * (6 - len(cell)))
-    field, text, entity, time, status, event = padded
+    padded: tuple[Any, ...] = (*cell, *(None,) * (8 - len(cell)))
+    field, text, entity, time, status, event, item, derivation = padded
     kind, unit, attribute, line = fact.label
     return Quantity(
         low=None if fact.open < 0 else fact.first,
@@ -175,6 +173,8 @@ def stored_quantity(fact: Fact, record: Record) -> Quantity:
         time=time,
         status=status,
         event=event,
+        item=item,
+        derivation=derivation,
         line=(line and name_of_line(line)) or None,
     )
 
@@ -199,14 +199,15 @@ def _with_headers(text: str, spans: list[Span]) -> list[str]:
     return passages
 
 
-def _fact(quantity: Quantity, line: str, spans: list[Span], cells: dict[Cell, int]) -> Fact:
+def _fact(quantity: Quantity, item: int, line: str, spans: list[Span], cells: dict[Cell, int]) -> Fact:
     stated = [end for end in (quantity.low, quantity.high) if end is not None]
     opening = (quantity.high is None) - (quantity.low is None)
     label = Label(quantity.kind, quantity.unit or "", quantity.event or quantity.attribute or "", line)
     passage = passage_at(spans, quantity.start) if quantity.field is None else IN_FIELD
     written = None if quantity.field is None else quantity.text
     details = [quantity.field, written, quantity.entity, quantity.time, quantity.status, quantity.event]
+    details += quantity.item, quantity.derivation
     while details and details[-1] is None:
         details.pop()
     cell = cells.setdefault(tuple(details), len(cells)) if details else -1
-    return Fact(min(stated), max(stated), opening, label, passage, cell, quantity.start, quantity.end)
+    return Fact(min(stated), max(stated), opening, item, label, passage, cell, quantity.start, quantity.end)

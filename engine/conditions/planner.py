@@ -4,14 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from numseek.engine.backends.gauge import Gauge, Line
 from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
-from numseek.engine.conditions.catalog import Catalog, Comparison, Need, side_of
+from numseek.engine.conditions.bases import is_ratio, split_attribute, split_unit
+from numseek.engine.conditions.catalog import Catalog, side_of
+from numseek.engine.conditions.comparison import Comparison, Need
 from numseek.engine.conditions.conversion import Side, pay_period
 from numseek.engine.conditions.criterion import Criterion
 from numseek.engine.conditions.linking.ask import Ask, ask_of_condition, ask_of_question, ask_of_sort, without_time
@@ -30,12 +32,14 @@ from numseek.engine.conditions.linking.sought import (
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
+from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.units import Unit, resolve
 from numseek.indexer.reading.quantity import DATE_KINDS
 from numseek.indexer.records.names import listed
 
 _NEGLIGIBLE = 0.02
+_FAR_BELOW = 10
 _PRICES_FIRST = 2.0  # a bare number after a product's name is nearly always its price
 
 
@@ -97,17 +101,12 @@ def fit(plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: S
     notes = list(plan.notes)
     criteria = []
     for condition in plan.conditions:
-        unit = _unit_of(condition, plan.topic, catalog, topic_facts)
-        side = _asked_side(unit, condition.attribute, plan.topic, _size(condition))
-        ask = ask_of_condition(plan, condition, unit)
-        if (
-            catalog.reports
-            and (ask.attribute or ask.by_topic or unit.kind in ("money", "count"))
-            and unit.kind != "year"
-        ):
+        need = _need_of(condition, plan, catalog, topic_facts)
+        unit, ask = _whole_unit(need, catalog) if need.basis else need.side.unit, need.ask
+        is_measured = ask.attribute or ask.by_topic or unit.kind in ("money", "count")
+        if catalog.reports and is_measured and unit.kind != "year":
             noun = (unit.numerator or "").replace("_", " ") if unit.kind == "count" else ""
-            ask = _seeking(ask, sought_by_condition(plan, condition, named, noun), named)
-        need = Need(side, ask, unit_stated=condition.unit is not None)
+            need = need._replace(ask=_seeking(ask, sought_by_condition(plan, condition, named, noun), named))
         criteria.append(Criterion(condition, unit, catalog.compare(need)))
         if not criteria[-1].answerable:
             notes.append(_unanswerable(condition, unit, catalog, topic_facts))
@@ -147,6 +146,38 @@ def _seeking(ask: Ask, sought: Sought, named: Sequence[str] = ()) -> Ask:
     return ask._replace(sought=sought) if words_sought(sought.phrase) else ask
 
 
+def _need_of(condition: Condition, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array]) -> Need:
+    amount, basis = condition, None
+    if " / " in (condition.unit or "") or "per " in (condition.attribute or ""):
+        name, in_unit = split_unit(condition.unit, catalog.settings)
+        attribute, in_attribute = split_attribute(condition.attribute, catalog.settings)
+        amount = replace(condition, unit=None if name == "count" else name, attribute=attribute)
+        basis = in_unit or in_attribute
+    unit = _unit_of(amount, plan.topic, catalog, topic_facts)
+    if basis and unit.kind == "count" and not unit.name:  # the index may state only the rate
+        unit = catalog.unit(_unit_of(condition, plan.topic, catalog, topic_facts).kind, None)
+    if amount is not condition and not (basis and is_ratio(unit, basis, catalog.settings)):
+        amount, basis, unit = condition, None, _unit_of(condition, plan.topic, catalog, topic_facts)
+    side = _asked_side(unit, amount.attribute, plan.topic, _size(amount), basis)
+    ask = ask_of_condition(plan, amount, unit)
+    return Need(side, _per(ask, basis) if basis else ask, amount.unit is not None, basis)
+
+
+def _per(ask: Ask, basis: Unit) -> Ask:
+    """A ratio's size says nothing of its amount's, and one value of it is still the principal amount's."""
+    return ask._replace(basis=basis.name, size=0.0, exact=False)
+
+
+def _whole_unit(need: Need, catalog: Catalog) -> Unit:
+    amount = need.side.unit
+    if not need.basis:
+        return amount
+    name = f"{amount.name or 'count'} / {need.basis.name}"
+    if amount.name:
+        return resolve(name, catalog.settings)
+    return replace(amount, name=name, symbol=f"per {need.basis.symbol}")
+
+
 def _unlabelled(criterion: Criterion, need: Need) -> list[str]:
     """A note if the words that name the measure label nothing here."""
     comparison = criterion.comparison
@@ -163,11 +194,24 @@ def _size(condition: Condition) -> float:
     return next(number for number in (condition.target, condition.high, condition.low) if number is not None)
 
 
-def _asked_side(unit: Unit, attribute: str | None, topic: str, size: float) -> Side:
+def _asked_side(unit: Unit, attribute: str | None, topic: str, size: float, basis: Unit | None) -> Side:
     side = side_of(unit, attribute)
-    if unit.kind == "money" and (side.pay or (attribute is None and is_pay(topic))):
+    if unit.kind == "money" and not basis and (side.pay or (attribute is None and is_pay(topic))):
         return Side(unit, side.period or pay_period(size, unit), pay=True)
-    return side
+    sized = basis or unit
+    return side._replace(fluid=True) if (sized.name == "ounce" or sized.kind == "volume") and _is_fluid(topic) else side
+
+
+def _is_fluid(topic: str) -> bool:
+    """Whether the last listed noun of a topic is a liquid: "energy drinks", but not "water bottle"."""
+    nouns = [key for key in map(noun_key, topic.lower().split()) if key in known_things() or key in _liquids()]
+    return bool(nouns) and nouns[-1] in _liquids()
+
+
+@cache
+def _liquids() -> frozenset[str]:
+    keys = set(map(noun_key, listed("liquids")))
+    return frozenset(keys.union(*(sorts_of(key) for key in keys - {"drink"})))
 
 
 def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Callable[[], Array]) -> Unit:
@@ -190,6 +234,8 @@ def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Ca
     if condition.attribute is None:
         named = _named_by_topic(topic, catalog)
     facts = topic_facts()
+    if condition.attribute is None and _is_a_price(condition, facts[facts["passage"] < 0], named, catalog):
+        return catalog.unit("money", None)
     # Among the units that the attribute names, or else among all, take the one whose values are of a like size.
     likeness = np.exp(-np.abs(np.log((np.abs(facts["first"]) + 1e-9) / (abs(size) + 1e-9))) / 1.5)
     weights = np.bincount(facts["label"], likeness, len(catalog.labels)) + 1e-6 * catalog.counts / catalog.counts.sum()
@@ -204,6 +250,15 @@ def _unit_of(condition: Condition, topic: str, catalog: Catalog, topic_facts: Ca
     else:
         kind, name = "count", None
     return catalog.unit(kind, None if kind in ("count", "money") else name)
+
+
+def _is_a_price(condition: Condition, columns: Array, named: Array, catalog: Catalog) -> bool:
+    """A bare bound is on the column of prices, unless the topic names another, or it is a floor far below them all."""
+    prices = columns["first"][_named_labels("price", catalog).take(columns["label"])]
+    prices = prices[prices > 0]
+    if not len(prices) or condition.op == "equal" or named.take(columns["label"]).any():
+        return False
+    return condition.op == "less" or _size(condition) * _FAR_BELOW >= prices.min()
 
 
 def _is_a_shops(catalog: Catalog) -> bool:
@@ -245,27 +300,39 @@ def _heaviest(weights: Array, catalog: Catalog, skipping: tuple[str, ...] = ()) 
 def _fit_sort(
     sort: Sort, plan: Plan, catalog: Catalog, topic_facts: Callable[[], Array], named: Sequence[str]
 ) -> Sorting | None:
-    if sort.unit is not None:
-        unit = resolve(sort.unit, catalog.settings)
-    elif sort.attribute == "year":
-        unit = catalog.unit("year", None)
-    else:
-        wanted = _named_labels(sort.attribute, catalog)
-        if sort.kind in catalog.kinds:
-            wanted = np.isin(np.arange(len(wanted)), catalog.kinds[sort.kind])
-        near_topic = np.bincount(topic_facts()["label"], minlength=len(wanted))
-        kind, name = _heaviest(wanted * (near_topic + catalog.counts / (catalog.counts.sum() + 1)), catalog)
-        if not wanted.any():
-            return None
-        unit = catalog.unit(kind, name)
+    name, in_unit = split_unit(sort.unit, catalog.settings)
+    measure, in_attribute = split_attribute(sort.attribute, catalog.settings)
+    attribute, basis, unit = measure or sort.attribute, in_unit or in_attribute, None
+    if basis:
+        amount = replace(sort, attribute=attribute, unit=name)
+        found = _sort_unit(amount, catalog, topic_facts) or _sort_unit(sort, catalog, topic_facts)
+        unit = found and catalog.unit(found.kind, split_unit(found.name, catalog.settings).rest)
+    if not (basis and unit and is_ratio(unit, basis, catalog.settings)):
+        attribute, basis, unit = sort.attribute, None, _sort_unit(sort, catalog, topic_facts)
+    if not unit:
+        return None
     # Hourly and yearly pay must be put on one scale to be sorted.
-    side = _asked_side(unit, sort.attribute, plan.topic, math.inf)
-    ask = ask_of_sort(plan, sort.attribute)
+    side, ask = _asked_side(unit, attribute, plan.topic, math.inf, basis), ask_of_sort(plan, attribute)
     if catalog.reports and unit.kind != "year":
         ask = _seeking(ask, sought_by_sort(sort.attribute, plan.topic), named)
-    comparison = catalog.compare(Need(side, ask, unit_stated=sort.unit is not None))
+    need = Need(side, _per(ask, basis) if basis else ask, sort.unit is not None, basis)
+    comparison = catalog.compare(need)
     link = comparison.link
-    return Sorting(sort, unit, comparison) if ask.sought or (link.scores[link.labels.mask] >= 0).any() else None
+    is_stated = ask.sought or (link.scores[link.labels.mask] >= 0).any()
+    return Sorting(sort, _whole_unit(need, catalog), comparison) if is_stated else None
+
+
+def _sort_unit(sort: Sort, catalog: Catalog, topic_facts: Callable[[], Array]) -> Unit | None:
+    if sort.unit is not None:
+        return resolve(sort.unit, catalog.settings)
+    if sort.attribute == "year":
+        return catalog.unit("year", None)
+    wanted = _named_labels(sort.attribute, catalog)
+    if sort.kind in catalog.kinds:
+        wanted = np.isin(np.arange(len(wanted)), catalog.kinds[sort.kind])
+    near_topic = np.bincount(topic_facts()["label"], minlength=len(wanted))
+    kind, name = _heaviest(wanted * (near_topic + catalog.counts / (catalog.counts.sum() + 1)), catalog)
+    return catalog.unit(kind, name) if wanted.any() else None
 
 
 def _unanswerable(condition: Condition, unit: Unit, catalog: Catalog, topic_facts: Callable[[], Array]) -> str:

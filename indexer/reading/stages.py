@@ -2,6 +2,7 @@
 
 from numseek.indexer.reading.dates.mentions import with_dates
 from numseek.indexer.reading.dates.phrases import find_phrases
+from numseek.indexer.reading.facts.bases import read_bases
 from numseek.indexer.reading.facts.binding import bind
 from numseek.indexer.reading.facts.cells import read_cells
 from numseek.indexer.reading.facts.circumstances import read_circumstances
@@ -25,6 +26,7 @@ def facts(reading: Reading, contexts: bool) -> list[Mention]:
     bind(reading, mentions)
     mentions = read_cells(reading, mentions)
     scale_prose(reading, mentions)
+    mentions = read_bases(reading, mentions)
     read_circumstances(reading, mentions, phrases)
     if contexts and mentions:
         read_contexts(reading, mentions)
