@@ -157,6 +157,7 @@ class Link:
         doubt: How far behind it may be, and still be in doubt.
         in_column: For each label, what a fact gains by being a field's. None if none gains.
         divisor: What the facts are divided by, if the condition is on a ratio.
+        shared: A link that differs only in `words`, and that queries on other topics have too.
     """
 
     labels: LabelSet
@@ -168,6 +169,7 @@ class Link:
     doubt: int
     in_column: Array | None = None
     divisor: Divisor | None = None
+    shared: "Link | None" = None
 
     @property
     def needed(self) -> LabelSet:

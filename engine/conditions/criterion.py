@@ -95,7 +95,7 @@ class Criterion:
     def keys(self, weighed: Weighed) -> Array:
         """The verdict that each fact gives. One in doubt gives `weak` at best, and never `missed`."""
         facts = weighed.facts
-        if not len(facts):
+        if not len(weighed.owners):
             return np.empty(0, np.int8)
         first, last, opens, limits = facts["first"], facts["last"], facts["open"], self.limits_of(facts)
         levels = np.full(len(first), _MISSED, np.int8)

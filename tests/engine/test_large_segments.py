@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import numseek
-from numseek.engine.backends.embedded import facts, relevance, strategy
+from numseek.engine.backends.embedded import facts, relevance, sieve, strategy
 from numseek.engine.backends.embedded.strategy import forced
 from numseek.engine.search import run
 from numseek.eval.bench import products
@@ -156,6 +156,24 @@ def test_documents_with_rival_numbers_are_judged_alike_in_blocks(indexed, monkey
     results = index.search("revenue under $50.5M", 100, strict=True)
     assert (results.total, set(ids(results))) == (50, set(range(1, 51)))
     assert ids(index.search("highest revenue", 3)) == [399, 398, 397]
+
+
+def test_verdicts_that_are_kept_between_queries_follow_each_topic(indexed, monkeypatch):
+    random, things = np.random.default_rng(0), ("kettle", "lamp", "stool")
+    texts = {
+        str(at): ", and ".join(
+            f"the {thing} is ${random.integers(1, 99)}" for thing in random.permutation(things)[:size]
+        )
+        for at, size in enumerate(random.integers(1, 4, 300))
+    }
+    index = indexed(texts, encoder=Scattered(4))
+
+    def matches():
+        return [set(ids(index.search(f"{thing} under $50", 300, strict=True, on_topic=False))) for thing in things]
+
+    kept = matches()
+    monkeypatch.setattr(sieve, "_WHOLE_FROM_SHARE", 2)
+    assert kept == matches() and kept[0] != kept[1]
 
 
 @pytest.mark.parametrize("dimensions", [2, 7, 100, 258, 770])

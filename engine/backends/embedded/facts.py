@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,14 @@ _REMEMBERED_FACTS = 2_000_000
 _MOST_REMEMBERED_LINKS = 8
 
 
+class _Whole(NamedTuple):
+    """Every document weighed by a link. `leads` has, for each segment's facts, the points that one can lose and still
+    decide as it does: none if it has a rival."""
+
+    blocks: list[Weighed]
+    leads: list[Array]
+
+
 class FactTable:
     """Facts come out with their labels numbered as in the snapshot, and their vectors across the segments."""
 
@@ -29,7 +38,7 @@ class FactTable:
         self._labels = [np.array([numbering[label] for label in segment.labels], np.int32) for segment in segments]
         self._vector_starts = np.array([0, *accumulate(segment.number_vectors.rows for segment in segments)])
         self._postings: Memo[tuple[int, str], tuple[Array, Array]] = Memo(4096)
-        self._every: Memo[Link, list[Weighed]] = Memo(
+        self._every: Memo[Link, _Whole] = Memo(
             min(max(_REMEMBERED_FACTS // (layout.size + 1), 1), _MOST_REMEMBERED_LINKS)
         )
 
@@ -76,14 +85,38 @@ class FactTable:
         gather, blocks = self.of_passages if passages else self.of, []
         for start in range(0, len(handles), _WEIGHED_TOGETHER):
             block = handles[start : start + _WEIGHED_TOGETHER]
-            _, owners, facts, _, decides, *_ = link.weigh(gather(block, link.needed))
-            blocks.append(Weighed(owners[:0], block.take(owners), facts, owners[:0], decides, []))
+            _, owners, facts, scores, decides, *_ = link.weigh(gather(block, link.needed))
+            blocks.append(Weighed(owners[:0], block.take(owners), facts, scores, decides, []))
         return blocks
 
-    def all_weighed(self, link: Link) -> list[Weighed]:
-        """`weighed` for every document, deleted ones included. It is kept for the next query with this link."""
-        every = partial(np.arange, self._layout.document_starts[-1])
-        return self._every.get(link, lambda: self.weighed(link, every(), passages=False))
+    def all_weighed(self, link: Link) -> tuple[list[Weighed], Array]:
+        """`weighed` for every document, deleted ones included, and the documents for which that may not hold.
+
+        It is kept for the next query that shares the link. A topic's words can change few verdicts.
+        """
+        shared, layout = link.shared or link, self._layout
+        whole, moved, loss = self._every.get(shared, partial(self._weigh_all, shared)), [np.empty(0, np.intp)], 0
+        words = [word for word in {*link.words, *shared.words} if link.words.get(word) is not shared.words.get(word)]
+        for word in words:
+            loss -= min(np.min(link.words.get(word, 0) - shared.words.get(word, 0)), 0)
+        for number, (segment, leads) in enumerate(zip(layout.segments, whole.leads, strict=True)):
+            for word in words:
+                facts = self._postings.get((number, word), partial(self._context_postings, number, word))[0]
+                after = segment.arrays["fact_offsets"].searchsorted(facts.compress(leads.take(facts) < loss), "right")
+                moved.append(after + (layout.document_starts[number] - 1))
+        return whole.blocks, distinct(np.concatenate(moved))
+
+    def _weigh_all(self, link: Link) -> _Whole:
+        starts = self._layout.document_starts
+        blocks, leads = self.weighed(link, np.arange(starts[-1]), passages=False), []
+        by_document = np.full(starts[-1], np.iinfo(np.int32).max, np.int32)
+        for block in blocks:
+            by_document[block.owners] = block.scores
+        for segment, start, holders in zip(self._layout.segments, starts, self.holders(link.labels), strict=False):
+            sizes = np.diff(segment.arrays["fact_offsets"])
+            has_rivals = np.bincount(holders, minlength=len(sizes)) > 1
+            leads.append(np.where(has_rivals, np.int32(-1), by_document[start : start + len(sizes)]).repeat(sizes))
+        return _Whole([block._replace(facts=_by_column(block.facts)) for block in blocks], leads)
 
     def number_vectors(self, handles: Array) -> Vectors:
         """The NEKG vectors that facts refer to."""
@@ -117,6 +150,15 @@ class FactTable:
         arrays = self._layout.segments[number].arrays
         run = run_of(arrays["context_keys"], arrays["context_offsets"], key_of(word))
         return arrays["context_facts"][run], arrays["context_places"][run]
+
+
+def _by_column(facts: Array) -> Array:
+    """What rulers read of some facts, as one record of whole columns, which are several times quicker to compare."""
+    names = "first", "last", "label", "item", "open"
+    columns = np.empty((), [(name, facts.dtype[name], (len(facts),)) for name in names])
+    for name in names:
+        columns[name] = facts[name]
+    return columns
 
 
 def _shared(few: Array, many: Array) -> tuple[Array, Array]:

@@ -11,9 +11,12 @@ from numseek.engine.backends.embedded.lookups import Lookups
 from numseek.engine.backends.embedded.relevance import passages_near
 from numseek.engine.backends.filters import AllOf, Among, AnyOf, Apart, Filter, Judged, Near, Not, Ruler
 from numseek.engine.backends.items import held_apart
+from numseek.engine.backends.link import Weighed
 from numseek.engine.backends.protocol import Array
 
 _WHOLE_FROM_SHARE = 0.4  # for this much of an index, judging it all and remembering that is the better bargain
+
+_Keyed = tuple[Array, Array, Array]  # facts' owners, keys and items
 
 
 class Sieve:
@@ -26,7 +29,7 @@ class Sieve:
         self._nothing = np.zeros(len(self._live), np.uint64)
         # Each keeps the object that it is filed under by identity, where it was tried, and what came out.
         self._tried: dict[int, tuple[Filter, Bits, Bits]] = {}
-        self._ruled: dict[int, tuple[Ruler, Bits, list[tuple[Array, Array, Array]]]] = {}
+        self._ruled: dict[int, tuple[Ruler, Bits, list[_Keyed]]] = {}
 
     def passing(self, filter_: Filter, within: Bits | None = None) -> Bits:
         """Those of a set that pass, or of all the live ones."""
@@ -51,15 +54,19 @@ class Sieve:
         owners, keys, _ = zip(*parts, strict=True) if parts else ([np.empty(0, np.intp)], [np.empty(0)], [])
         return joined(owners), joined(keys)
 
-    def _parts(self, ruler: Ruler, within: Bits) -> list[tuple[Array, Array, Array]]:
+    def _parts(self, ruler: Ruler, within: Bits) -> list[_Keyed]:
         """The same with their items, a block at a time."""
         _, ruled, parts = self._ruled.get(id(ruler)) or (ruler, self._nothing, [])
         if count := count_of(fresh := within & ~ruled):
             if count >= _WHOLE_FROM_SHARE * self._size and not self._passages:
-                blocks, ruled, parts = self._facts.all_weighed(ruler.link), self._live, []
+                blocks, handles = self._facts.all_weighed(ruler.link)
+                ruled, parts = self._live, _keyed(ruler, blocks)
+                if len(handles):
+                    stays = ~mask_of(bits_of(handles, self._size))
+                    parts = [_kept(stays.take(part[0]), part) for part in parts]
             else:
-                blocks = self._facts.weighed(ruler.link, mask_of(fresh).nonzero()[0], passages=self._passages)
-            parts = parts + [(block.owners, ruler.keys(block), block.facts["item"]) for block in blocks]
+                handles = mask_of(fresh).nonzero()[0]
+            parts = parts + _keyed(ruler, self._facts.weighed(ruler.link, handles, passages=self._passages))
             self._ruled[id(ruler)] = ruler, ruled | fresh, parts
         return parts
 
@@ -98,3 +105,12 @@ class Sieve:
         layout = self._layout
         near = passages_near(layout, filter_, mask_of(within if self._passages else layout.passages_in(within)))
         return bits(near if self._passages or layout.one_passage_each else layout.passage_documents.take(near))
+
+
+def _keyed(ruler: Ruler, blocks: list[Weighed]) -> list[_Keyed]:
+    return [(block.owners, ruler.keys(block), block.facts["item"]) for block in blocks]
+
+
+def _kept(mask: Array, keyed: _Keyed) -> _Keyed:
+    owners, keys, items = keyed
+    return owners[mask], keys[mask], items[mask]

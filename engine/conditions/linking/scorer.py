@@ -128,6 +128,7 @@ class Scorer:
         self.mode, self.reported = mode, reported
         self._ask, self._kinds = ask, kinds
         self._compared, self._merits, self._divisor = compared, merits, divisor
+        self._shared: Scorer | None = None
 
     @property
     def ask(self) -> Ask:
@@ -172,7 +173,7 @@ class Scorer:
         """The scorer for the same ask with other words, which must have no bearing on any label."""
         ask = self._ask._replace(words=words)
         other = Scorer(ask, self.mode, self._kinds, self._compared, self._merits, self.reported, self._divisor)
-        other._by_labels = self._by_labels
+        other._by_labels, other._shared = self._by_labels, self
         return other
 
     @cached_property
@@ -185,7 +186,7 @@ class Scorer:
                 if word and (points := _points(signs, mode, scale)) is not None:
                     points = points * (np.arange(PLACES) < OF_REPORT) if self.reported and mode != REPORT else points
                     words[word] = words[word] + points if word in words else points
-        return replace(self._by_labels, words=words)
+        return replace(self._by_labels, words=words, shared=self._shared.link if self._shared else None)
 
     @property
     def _ruled_out(self) -> Array:
