@@ -11,11 +11,10 @@ _PINNED = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"
 
 def model_file(repository: str, filename: str) -> str:
     """The file's local path. A cached file is used without touching the network."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    cached = try_to_load_from_cache(repository, filename, revision=_PINNED.get(repository))
-    if isinstance(cached, str):
+    if cached := _cached(repository, filename):
         return cached
+    from huggingface_hub import hf_hub_download
+
     try:
         return hf_hub_download(repository, filename, revision=_PINNED.get(repository))
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
@@ -24,11 +23,21 @@ def model_file(repository: str, filename: str) -> str:
 
 def cached_revision(repository: str, filename: str) -> str:
     """The commit that the cached copy of a model's file is from, or "" if there is no copy."""
+    cached = _cached(repository, filename)
+    # The path ends in snapshots/COMMIT/filename.
+    return Path(cached).parts[-len(Path(filename).parts) - 1] if cached else ""
+
+
+def _cached(repository: str, filename: str) -> str | None:
+    if commit := _PINNED.get(repository):
+        # The hub's own lookup imports its HTTP client, which takes a seventh of a cold search.
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        path = Path(HF_HUB_CACHE, f"models--{repository.replace('/', '--')}", "snapshots", commit, filename)
+        return str(path) if path.is_file() else None
     from huggingface_hub import try_to_load_from_cache
 
-    cached = try_to_load_from_cache(repository, filename, revision=_PINNED.get(repository))
-    # The path ends in snapshots/COMMIT/filename.
-    return Path(cached).parts[-len(Path(filename).parts) - 1] if isinstance(cached, str) else ""
+    return cached if isinstance(cached := try_to_load_from_cache(repository, filename), str) else None
 
 
 def folder_revision(folder: Path) -> str:
