@@ -130,7 +130,8 @@ def score(
             features["shared words"] = lexical
             # Where little else ties a number to the topic, one of quite another size is likely of something else.
             remoteness = sum(ruling.remoteness for _, ruling in speaking) / len(speaking)
-            features["far from the number"] = np.minimum(np.maximum(remoteness - _NEAR, 0), _FAR) * (1 - lexical)
+            tied = lexical * sum(ruling.confidence for _, ruling in speaking) / len(speaking)
+            features["far from the number"] = np.minimum(np.maximum(remoteness - _NEAR, 0), _FAR) * (1 - tied)
         # A long document that fails has no passage with a match, and must not fall behind a short one for that.
         features["met elsewhere"] = elsewhere.take(passages) * met
         features |= _number_features(speaking)
