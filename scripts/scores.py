@@ -48,6 +48,14 @@ def suite(folder: Path) -> Figures:
     return {"nDCG": report_of("eval", "suite", folder)["systems"]["numseek"]["all"]}
 
 
+def match_sets(folder: Path) -> Figures:
+    rows = map(json.loads, (folder / "corpus.jsonl").read_text("utf-8").splitlines())
+    with tempfile.TemporaryDirectory() as scratch, numseek.Index(scratch) as index:
+        index.add({"id": row["_id"], "text": row["text"]} for row in rows)
+        figures: Figures = tool("score_sets", "score_index")(index, folder)
+    return figures
+
+
 def study() -> Figures:
     with tempfile.TemporaryDirectory() as out:
         sizes = "--documents", 200, "--queries", 135
@@ -62,6 +70,8 @@ def scorers() -> Iterator[tuple[str, Callable[[], Figures]]]:
         yield f"verdicts/{file.stem}", partial(tool("score_verdicts", "score_file"), file)
     for folder in sorted(DATA.glob("suites/*/")):
         yield f"suites/{folder.name}", partial(suite, folder)
+    for folder in DATA.glob("suites/laptops/"):
+        yield f"sets/{folder.name}", partial(match_sets, folder)
     for folder in sorted(DATA.glob("shops/*/")):
         yield f"shops/{folder.name}", partial(tool("score_shop", "score_folder"), folder)
     whole_folders = {
