@@ -1,6 +1,6 @@
 """Turns the page of candidates that was chosen into hits."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, get_args
 
@@ -14,6 +14,7 @@ from numseek.engine.conditions.planner import FittedPlan
 from numseek.engine.matching.needs import Need
 from numseek.engine.matching.wording import DENSE_SHARE
 from numseek.engine.search.results import Hit, Match, Verdict
+from numseek.engine.search.rivals import Contest, Rival, runner_up
 from numseek.engine.search.scoring import Scored
 from numseek.engine.search.sums import quotient
 from numseek.indexer.analysis import Fact, Record, Stored, stored_quantity
@@ -67,6 +68,7 @@ class _Explanations:
         self._criteria, self._text, self._facts = fitted.criteria, text, candidates.facts
         self._spans = candidates.passage_starts, candidates.passage_ends
         self._text_scores = candidates.cosines, candidates.bm25
+        self._owners = candidates.fact_owners
         self._are_passages = candidates.whole is not None
         self._sorting, self._whole = fitted.sorting, candidates.whole[0].facts if candidates.whole else candidates.facts
         self._records: dict[int, Record] = {}
@@ -120,6 +122,18 @@ class _Explanations:
         if start == stop or np.isinf(places.item(best := start + int(places[start:stop].argmin()))):
             return None
         return self._judged(weighed, best, self._sorting.comparison, row)
+
+    def contest(self, row: int, position: int | None) -> Contest:
+        scored, owner = self._scored, self._page.item(row)
+        if position is None:
+            assert scored.answering
+            weighing, chosen = scored.answering, scored.answers.item(owner)
+            weights: Mapping[str, float] = weighing.of(chosen)
+        else:
+            weighing, weights = self._weighings[position], self._match(position, row).why
+            chosen = scored.evidence[position].weighed.rows.item(scored.rulings[position].choices.item(owner))
+        fact = runner_up(self._facts, weighing.compared() & (self._owners == owner), weighing.totals(), chosen)
+        return Contest(weights, Rival(quantity, weighing.of(fact)) if (quantity := self._quantity(fact, row)) else None)
 
     def _passage(self, row: int) -> int:
         passage: int = self._scored.passages.item(self._page.item(row))

@@ -11,6 +11,7 @@ from numseek.engine.backends.protocol import Array, Candidates, TextQuery
 from numseek.engine.conditions.answers import find_answers
 from numseek.engine.conditions.criterion import Criterion, Level
 from numseek.engine.conditions.items import Ruled, chosen_items, is_chosen
+from numseek.engine.conditions.linking.reasons import Weighing
 from numseek.engine.conditions.planner import FittedPlan
 from numseek.engine.conditions.verdicts import (
     Evidence,
@@ -69,6 +70,7 @@ class Scored(NamedTuple):
     answers: Array
     keys: tuple[Array, ...]
     sort: Ruled | None
+    answering: Weighing | None
 
     def order(self, id_keys: Array) -> Array:
         """The candidates' positions, best first."""
@@ -112,10 +114,12 @@ def score(
     met = worst == _MET
 
     features = {"relevance": relevance.take(passages)}
-    answers = np.full(count, -1)
+    answers, answering = np.full(count, -1), None
     if fitted.answering:
         scorer = fitted.answering(candidates.facts["label"])
-        answers, sureness, lag = find_answers(scorer, candidates, promise)
+        occurrences = list(candidates.occurrences(scorer.link.words))
+        answering = Weighing(scorer, candidates.facts, occurrences)
+        answers, sureness, lag = find_answers(scorer, candidates, occurrences, promise)
         features["answers"] = sureness * scorer.surely_wants_a_number
         features["relevance"] -= lag * scorer.surely_wants_a_number
     if speaking:
@@ -126,7 +130,8 @@ def score(
             features["shared words"] = lexical
             # Where little else ties a number to the topic, one of quite another size is likely of something else.
             remoteness = sum(ruling.remoteness for _, ruling in speaking) / len(speaking)
-            features["far from the number"] = np.minimum(np.maximum(remoteness - _NEAR, 0), _FAR) * (1 - lexical)
+            tied = lexical * sum(ruling.confidence for _, ruling in speaking) / len(speaking)
+            features["far from the number"] = np.minimum(np.maximum(remoteness - _NEAR, 0), _FAR) * (1 - tied)
         # A long document that fails has no passage with a match, and must not fall behind a short one for that.
         features["met elsewhere"] = elsewhere.take(passages) * met
         features |= _number_features(speaking)
@@ -148,7 +153,7 @@ def score(
         in_doubt = footings == int(Footing.IN_DOUBT)
         keys, scores = _ranked(on_topic, in_doubt, verdicts, by_value, value, merit)
     satisfied = met & fitted.satisfiable
-    return Scored(scores, passages, on_topic, satisfied, numeric, evidence, rulings, answers, keys, sort)
+    return Scored(scores, passages, on_topic, satisfied, numeric, evidence, rulings, answers, keys, sort, answering)
 
 
 def _on_one_item(

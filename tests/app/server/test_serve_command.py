@@ -54,7 +54,10 @@ def test_a_writable_server_creates_its_index(tmp_path):
 
 def test_the_demo_serves_its_corpus_and_clears_it_away(tmp_path):
     with launched("demo", "--serve", TMPDIR=str(tmp_path)) as client:
-        assert client.get("/ui/start").json() == {"documents": len(demo.documents()), "examples": list(demo.QUERIES)}
+        assert client.get("/ui/start").json() == {
+            "documents": len(demo.documents()) + len(demo.reports()),
+            "examples": [*demo.QUERIES, *demo.QUESTIONS],
+        }
         assert list(tmp_path.rglob("demo.idx"))
     assert not list(tmp_path.rglob("demo.idx"))
 
