@@ -101,7 +101,9 @@ def ratios(setup: Setup) -> Report:
         f"{size:,} generated listings with stand-in vectors; {setup.queries} queries a row; CPU time, encoding "
         "included. The times are medians, and the ratio is of their sums."
     )
-    return Report(about, rows, [Target("times a plain condition, at worst", max(row["ratio"] for row in rows), "at most", 2)])
+    return Report(
+        about, rows, [Target("times a plain condition, at worst", max(row["ratio"] for row in rows), "at most", 2)]
+    )
 
 
 def _shop(setup: Setup, size: int) -> Index:

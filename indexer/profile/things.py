@@ -69,7 +69,9 @@ def naming_of(title: str, *, is_sentence: bool = False) -> Naming:
             things |= _names_at(head, keys, listed)
         if head is not None or not number:
             trailing = range(max(stop - 2, 0 if head is None else head + 1), stop)
-            things.update(keys[at] for at in trailing if at not in listed and words[at].isalpha() and words[at] != "and")
+            things.update(
+                keys[at] for at in trailing if at not in listed and words[at].isalpha() and words[at] != "and"
+            )
         if not number and not is_sentence and stop:
             is_plain_noun = LIKE_A_NOUN.fullmatch(words[stop - 1]) and words[stop - 1] not in _NEVER_HEADS
             is_model = not all(map(str.isalpha, words[:stop])) and not is_plain_noun

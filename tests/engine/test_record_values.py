@@ -30,6 +30,7 @@ def made_of(title, **shares):
     return {"title": title, "materials": [{"material": name, "percentage": own} for name, own in shares.items()]}
 
 
+PLANS = {"basic": {"price": 5, "storage_gb": 10}, "pro": {"price": 50, "storage_gb": 500}}
 TABLE = "Desk fans\n\n| Model | Power | Price |\n|---|---|---|\n| Breeze | 20 W | $30 |\n| Gale | {} W | ${} |"
 PANEL = "{} crisps\n\n| | Per 100 g | Per serving |\n|---|---|---|\n| Fat | {} g | {} g |\n| Salt | 1.4 g | 0.4 g |"
 RECORDS = {
@@ -195,7 +196,7 @@ def test_the_reasons_name_the_column(index):
 
 
 @pytest.mark.parametrize(
-    ("text", "query", "satisfied"),
+    ("document", "query", "satisfied"),
     [
         ("Vitamin C 500 mg, 100 tablets", "over 400 mg per tablet", True),
         ("Trash bags, 13 gallon, 200-count", "over 50 gallons", False),
@@ -208,8 +209,19 @@ def test_the_reasons_name_the_column(index):
         ("Acme has revenue of $50 million and 200 employees.", "revenue per employee over $200k", True),
         ("Acme has revenue of $50 million and 200 employees.", "revenue per employee over $300k", False),
         ("A 500 W motor that weighs 2 kg.", "over 200 W/kg", True),
+        ("Hook-up wire 22 AWG, 100 ft spool, $25", "under 30 cents per foot", True),
+        ("Solar panel 400 W, $200", "under $0.60/W", True),
+        ("Screws 100/box, $6", "under 10 cents each", True),
+        ("Eggs, 18 ct, $5.40", "under $4 a dozen", True),
+        ("Whey protein 5 lb, 25 g protein, $60", "under $15 per lb", True),
+        ("Cola 330ml (pack of 24)", "over 5 litres total", True),
+        ({"title": "Home", "price": 425, "priceHistory": [{"price": 300}, {"price": 425}]}, "under $350", False),
+        ({"title": "Home", "area_sqft": 1500, "garage": {"area_sqft": 400}}, "area under 500 sq ft", False),
+        ({"title": "Home", "yearBuilt": 1990, "dateSold": 1700000000}, "home sold after 2022", True),
+        ({"name": "Hosting", "plans": PLANS}, "at least 100 GB under $10", False),
+        ({"name": "Hosting", "plans": PLANS}, "at least 100 GB under $60", True),
         ("Cabin for 4 guests, $200 a night.", "under $250 per night", True),
     ],
 )
-def test_what_is_divided_and_what_is_not(text, query, satisfied):
-    assert rerank(query, [text])[0].satisfied is satisfied
+def test_one_document(document, query, satisfied):
+    assert rerank(query, [document])[0].satisfied is satisfied
