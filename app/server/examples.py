@@ -2,17 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import cycle
+from itertools import cycle, islice
 from statistics import median_low
 from typing import Any, NamedTuple
 
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Condition, Op, Plan
 from numseek.engine.query.vocabulary import ANY_MEASURE
+from numseek.engine.search.results import Hit, Results
 from numseek.indexer.extraction import extract
+from numseek.indexer.reading.dates.period import describe_time
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.names import Role, listed, name_words, role_of
+from numseek.indexer.settings import Settings
+from numseek.server.amounts import amount, in_words
 from numseek.server.phrasing import condition_words
 
 _DOCUMENTS = 60
@@ -20,6 +24,7 @@ _EXAMPLES = 6
 _OPS: tuple[Op, ...] = ("less", "more", "around")
 _LONGEST_CATEGORY = 30
 _LARGEST_SIZE = 1000
+_LINES = "revenue", "net income", "operating income", "total assets", "cost of sales", "long-term debt"
 
 
 class _Measure(NamedTuple):
@@ -30,7 +35,11 @@ class _Measure(NamedTuple):
 
 def example_queries(index: Index) -> list[str]:
     """Each has been tried: it is read as meant, and some but not all on its topic meet it, by that measure."""
-    stated = _stated(index)
+    hits = index.search(Plan(), _DOCUMENTS)
+    reports = [hit for hit in hits if hit.subject and hit.period]
+    if 2 * len(reports) > len(hits):
+        return list(islice(_of_reports(reports, index), _EXAMPLES))
+    stated = _stated(hits, index.settings)
     commonest = sorted(stated, key=lambda measure: -sum(map(len, stated[measure].values())))[: 3 * _EXAMPLES]
     commonest.sort(key=lambda measure: not _is_telling(measure))
     queries: dict[str | None, str] = {}
@@ -46,11 +55,25 @@ def example_queries(index: Index) -> list[str]:
     return list(queries.values())
 
 
-def _stated(index: Index) -> dict[_Measure, dict[str, list[float]]]:
+def _of_reports(reports: list[Hit], index: Index) -> Iterator[str]:
+    """Questions that are answered, each of another subject and line. Every second one is turned into a condition."""
+    lines = cycle(_LINES)
+    for at, report in enumerate(list({each.subject: each for each in reports}.values())[: 2 * _EXAMPLES]):
+        for line in islice(lines, len(_LINES)):
+            when = describe_time(report.period or "")
+            question = f"What was the {line} of {report.subject} in {when}?"
+            answer = next((hit.answer for hit in index.search(question, 1)), None)
+            if answer and answer.low:
+                limit = in_words(amount(float(f"{0.9 * answer.low:.1g}"), answer.unit))
+                query = f"{report.subject} {line} over {limit} in {when}"
+                yield query if at % 2 and index.search(query, 1).total else question
+                break
+
+
+def _stated(hits: Results, settings: Settings) -> dict[_Measure, dict[str, list[float]]]:
     """The values of each measure in a sample of the documents, by their category."""
-    settings = index.settings
     stated: dict[_Measure, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for hit in index.search(Plan(), _DOCUMENTS):
+    for hit in hits:
         shown = without_hidden(hit.fields)
         quantities = *extract(hit.passage, settings), *field_quantities(shown, settings, text=hit.text)
         for quantity in quantities:

@@ -124,21 +124,26 @@ class Layout:
             above = {kind: run for kind, run in runs if run[0] <= at}
             has_section = kinds[at] == "body" and body[id(table.grid[at])].section
             shown.update(above.get("head", ()), above.get("section", ()) if has_section else ())
+        numeric = {at for row in table.rows for at, cell in enumerate(row.cells) if is_value(cell.text)}
         for is_shown, run in groupby(range(len(kinds)), shown.__contains__):
             if not is_shown:
                 yield {"kind": "gap", "cells": [{"span": len(table.grid[0]), "pieces": [_GAP]}]}
             for at in run if is_shown else ():
-                yield {"kind": kinds[at], "cells": list(self._cells(table.grid[at], kinds[at], marks))}
+                cells = list(self._cells(table.grid[at], kinds[at], numeric, marks))
+                if kinds[at] == "section" and not any(cell["pieces"] for cell in cells[1:]):
+                    cells = [cells[0] | {"span": len(table.grid[at])}]
+                yield {"kind": kinds[at], "cells": cells}
 
-    def _cells(self, row: list[Cell], kind: str, marks: Marks) -> Iterator[Block]:
+    def _cells(self, row: list[Cell], kind: str, numeric: set[int], marks: Marks) -> Iterator[Block]:
         """A cell that spans columns stands in each of them, and so may a header that a converter repeated."""
         keys = [(cell.text if kind != "body" else cell.start) if cell.text else -1 - at for at, cell in enumerate(row)]
-        for _, run in groupby(zip(keys, row, strict=True), lambda pair: pair[0]):
-            cell, *others = (cell for _, cell in run)
+        for _, run in groupby(range(len(row)), keys.__getitem__):
+            column, *others = run
+            cell = row[column]
             pieces = self.pieces(cell.start, cell.end, marks)
             yield {
                 "span": 1 + len(others),
-                "figure": is_value(cell.text) or is_nothing(cell.text),
+                "figure": column in numeric if kind == "head" else is_value(cell.text) or is_nothing(cell.text),
                 "pieces": [piece | {"text": _SPACES.sub(" ", piece["text"] or "")} for piece in pieces],
             }
 

@@ -26,7 +26,7 @@ from numseek.server.views import alike, card, passage
 
 _MOST_FILTERS = 16
 _SIMILAR, _SUGGESTIONS = 4, 5
-_PASSAGES_AT_FIRST, _CARDS_WITH_THEM, _PASSAGES_LATER = 2, 3, 5
+_CARDS_WITH_PASSAGES, _PASSAGES_LATER = 3, 5
 
 
 class Asked(QueryOrPlan):
@@ -115,11 +115,14 @@ class Screens:
         """The items most like one, of those that meet the search's conditions and filters. Its words don't count."""
         search = self._search(asked)
         plan, key = Plan(conditions=search.plan.conditions), search.shape.variant_key
-        found = self._index.similar(asked.id, _SIMILAR, query=plan, where=search.where, group_by=key)
+        found = self._index.similar(asked.id, 3 * _SIMILAR, query=plan, where=search.where, group_by=key)
         labels = [" ".join(condition_label(condition)).strip() for condition in plan.conditions]
         within = [" or ".join(labels[at] for at in group) for group in plan.groups]
         within += map(" or ".join, asked.chosen.values())
-        return {"items": [alike(hit, search.shape) for hit in found], "within": within}
+        items: dict[tuple[str, ...], dict[str, Any]] = {}
+        for item in (alike(hit, search.shape) for hit in found):
+            items.setdefault((item["title"], *item["prices"]), item)  # a shop may list one thing twice
+        return {"items": list(items.values())[:_SIMILAR], "within": within}
 
     def suggestions(self, asked: Asked) -> list[str]:
         """None once the likeliest is what was typed, since the list would only cover the hits."""
@@ -192,12 +195,12 @@ class _Search:
             self.index.search, self.plan, depth, offset=asked.offset, where=self.where, group_by=self.group_by
         )
         hits = page(strict=asked.strict, on_topic=None if others else True)
-        cards = self._cards(hits)
-        for hit, own in zip(hits[: 0 if asked.offset or asked.compare else _CARDS_WITH_THEM], cards, strict=False):
+        cards, extra = self._cards(hits), 2 if hits.total == 1 else 1  # more would push the next match off the screen
+        for hit, own in zip(hits[: 0 if asked.offset or asked.compare else _CARDS_WITH_PASSAGES], cards, strict=False):
             if own["more_passages"] and hit.on_topic and hit.satisfied and (hit.answer or not self.is_question):
-                found = self.passages(hit.id, [hit.passage_start], _PASSAGES_AT_FIRST + 1)
-                alike = [each for each in found if each.satisfied and (each.answer or not hit.answer)]
-                own["passages"] += map(self.passage, alike[:_PASSAGES_AT_FIRST])
+                found = self.passages(hit.id, [hit.passage_start], extra + 1)
+                agreeing = [each for each in found if each.satisfied and (each.answer or not hit.answer)]
+                own["passages"] += map(self.passage, agreeing[:extra])
                 own["more_passages"] = len(found) >= len(own["passages"])
         return {
             "hits": cards,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any, Literal, cast
 
 from pydantic import BaseModel
@@ -66,7 +67,7 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
         "passages": [first],
         "more_passages": is_long,
         "has_similar": not (is_long or period),
-        "fields": fields.at_a_glance(others, quantities, {title, hit.subject, *shown.splitlines()}, shape.facets),
+        "fields": fields.at_a_glance(others, quantities, {title, hit.subject, PurePath(hit.id).stem, *shown.splitlines()}, shape.facets),
         "has_fields": bool(own),
     }
 
@@ -75,7 +76,8 @@ def alike(hit: Hit, shape: Shape) -> dict[str, Any]:
     """A line for an item that is like another, with the numbers in which it differs."""
     own = fields.visible(hit.fields, shape.settings)
     prices = fields.prices_of(field_quantities(own, shape.settings, hit.text))
-    differing = (replace(each, quantity=replace(each.quantity, text=stated(each.quantity))) for each in hit.differences)
+    differences = sorted(hit.differences, key=lambda each: each.measure != "price")
+    differing = (replace(each, quantity=replace(each.quantity, text=stated(each.quantity))) for each in differences)
     return {
         "id": hit.id,
         "title": fields.cut(fields.title_of(own) or layout_of(hit.text).text.strip().partition("\n")[0] or hit.id, 140),
@@ -95,7 +97,9 @@ def passage(hit: Hit, plan: Plan, layout: Layout, skipped: int = 0) -> dict[str,
         for (start, end), mark in marks.items()
     ]
     opening: int | None = None if marks else layout.place(hit.passage_start)
-    if len(hit.text) <= _SHORT or skipped:
+    if len(hit.text) <= _SHORT:
+        opening = 0
+    elif skipped:
         opening = layout.place(hit.passage_start)
     elif not marks:
         opening = topical_place(

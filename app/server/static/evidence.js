@@ -5,6 +5,8 @@ import { fill, h, onDemand, outward } from "./dom.js";
 
 const SIGNS = { met: "✓", boundary: "≈", weak: "?", missed: "✕", unstated: "–", sorted: "↕", answer: "→" };
 
+const PARAGRAPH_END = /(?<=[.:!?][”")]?)\n/;
+
 export const about = (words) => words.length > 0 && h("span.about", {}, words.join(" · "));
 
 /** `extras` stand beside the passage's own expanders. */
@@ -42,10 +44,22 @@ function reasons(lines) {
   return h("details.why", { ontoggle: () => fill(panel, lines.map(part)) }, summary, panel);
 }
 
+/** A block for each paragraph of a text, to set them apart. */
+function paragraphs(block) {
+  if (block.kind !== "text") return block;
+  const lines = [[]];
+  for (const piece of block.pieces) {
+    const parts = piece.verdict || piece.gap ? [piece] : piece.text.split(PARAGRAPH_END).map((text) => ({ text }));
+    lines.at(-1).push(parts[0]);
+    lines.push(...parts.slice(1).map((part) => [part]));
+  }
+  return lines.map((pieces) => ({ ...block, pieces }));
+}
+
 function source({ id, run_on, prices }, { whole, marks }) {
   const row = ({ name, value, href }) => [h("dt", {}, name), h("dd", { dir: "auto" }, href ? outward(href, value) : value)];
   const show = (panel, document) => {
-    fill(panel, !whole && blocks(document.blocks), h("dl", {}, document.fields.map(row)));
+    fill(panel, !whole && blocks(document.blocks.flatMap(paragraphs)), h("dl", {}, document.fields.map(row)));
     revealCells(panel);
     const [mark, view] = [panel.querySelector("mark"), panel].map((each) => each?.getBoundingClientRect());
     if (mark) panel.scrollTop += mark.top - view.top - view.height / 2;

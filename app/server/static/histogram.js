@@ -14,6 +14,7 @@ export function histograms(screen, edit) {
 function figure(chip, screen, edit) {
   const { bins, ticks, low, high, unit, logarithmic, sampled } = screen.histograms[chip.position];
   const filled = bins.filter(Boolean);
+  if (sum(bins, "count") === 1 && sum(bins, "met") === 1) return null; // nothing to compare, or to click for
   const tallest = Math.max(...filled.map((bin) => bin.count));
   const total = counted(sum(bins, "count"), "value");
   const caption = `${sum(bins, "met").toLocaleString("en")} of ${sampled ? "a sample of " : ""}${total} in range`;

@@ -35,6 +35,7 @@ ROWS = [
         "manual_url": "https://shop.example/manual",
         "url": f"https://shop.example/{title.split()[0]}",
         "supplier": "Wholesale Ltd",
+        "_shelf": f"Backroom {vendor}",
     }
     for title, vendor, price, sizes in PRODUCTS
     for step, size in enumerate(("Small", "Medium", "Large")[:sizes])
@@ -116,3 +117,11 @@ def test_suggestions_come_while_typing_and_are_taken_by_key_or_by_touch(view):
     box.press("Escape")
     expect(options).to_have_count(0)
     expect(box).to_have_value("cop")
+
+
+@pytest.mark.parametrize("route", ["search", "similar", "document", "passages"])
+def test_nothing_hidden_or_ignored_is_sent_to_the_page(client, route):
+    asked = {"search": {"q": "boot under $400"}, "document": {"id": "fell0"}, "similar": {"q": "", "id": "fell0"}}
+    response = client.post(f"/ui/{route}", json=asked.get(route, {"q": "boot", "id": "fell0", "shown": []}))
+    assert response.status_code == 200
+    assert not re.search("Wholesale|Backroom", response.text)

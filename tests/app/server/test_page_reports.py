@@ -97,3 +97,11 @@ def test_an_answer_has_its_scale_and_a_declined_one_says_why(view):
         page.get_by_role("searchbox").fill(question)
         expect(page.locator("#declined")).to_contain_text(re.compile(f"^No answer.*{lack}"))
         expect(page.locator("#answer, mark.answer")).to_have_count(0)
+
+
+def test_a_librarys_examples_ask_for_what_its_reports_state(client):
+    examples = client.get("/ui/start").json()["examples"]
+    assert len(examples) == 2
+    for query in examples:
+        screen = client.post("/ui/search", json={"q": query}).json()
+        assert screen["answered"] if query.endswith("?") else screen["counts"]["met"], query

@@ -172,3 +172,11 @@ def test_a_link_is_labelled_by_the_host_that_it_leads_to():
 )
 def test_a_round_limit_is_shown_in_words_and_never_rounded(written, shown):
     assert in_words(written) == shown
+
+
+def test_a_verdict_names_the_variant_and_shows_the_sum():
+    variants = [{"title": "Small", "price": "$90"}, {"title": "Large", "price": "$140"}]
+    (verdict,) = shown_for("over $100", {"title": "Fell boot", "variants": variants})["passages"][0]["verdicts"]
+    assert verdict["about"] == ["Large"]
+    (verdict,) = shown_for("under $8 per lb", {"title": "Almonds, 5 lb", "price": "$30"})["passages"][0]["verdicts"]
+    assert verdict["remark"] == "$30 / 5 lb = $6 per lb"
