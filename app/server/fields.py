@@ -59,8 +59,11 @@ def prices_of(quantities: Sequence[Quantity]) -> list[Quantity]:
 
 
 def price_words(price: Quantity) -> str:
-    """With its currency, wherever the record states that."""
-    return amount(price.low, price.unit) if price.unit and price.low and price.low == price.high else stated(price)
+    """With its currency, wherever the record states that. Without one, two decimals show that it is a price."""
+    if not price.low or price.low != price.high:
+        return stated(price)
+    is_bare = price.unit is None and price.low == round(price.low, 2)
+    return f"{price.low:,.2f}" if is_bare else amount(price.low, price.unit)
 
 
 def link_of(fields: Fields) -> dict[str, Any] | None:

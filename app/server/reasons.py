@@ -16,8 +16,9 @@ from numseek.server.layout import Layout
 _LONGEST = 160
 _FARTHEST_NOTE = 3000  # characters before a figure's table
 _LEAST_WEIGHT = 0.05
+_ASIDE = re.compile(r"\([^()]*\)")
 _STEM = re.compile(r'"\w+"')
-_VERBS = frozenset({"is", "has", "adds", "lacks", "states", "stands", "counts", "words"})
+_VERBS = frozenset({"is", "has", "adds", "states", "stands", "counts", "words"})
 _HAD = re.compile(r"^no |^a unit|^a name|\b(?:words?|synonyms?)\b")
 
 
@@ -32,7 +33,7 @@ def reasons(hit: Hit, layout: Layout, quantity: Quantity, contest: Contest) -> d
         "Period": hit.figure(quantity).period,
         "Status": quantity.status,
     }
-    words = [(name, cut(text, _LONGEST)) for name, text in lines.items() if text]
+    words = [(name, cut(text, _LONGEST)) for name, text in lines.items() if text] or [("Named", "by no word near it")]
     return {
         "quantity": stated(quantity),
         "words": words + ([("Passed over", _passed_over(hit, layout, rival, weights))] if rival else []),
@@ -44,7 +45,7 @@ def _place(layout: Layout, quantity: Quantity) -> dict[str, str | None]:
     if quantity.field is not None:
         return {"Field": quantity.field}
     if not (found := layout.cell_at(layout.span((quantity.start, quantity.end)))):
-        return {"Named": quantity.event or quantity.attribute or "by nothing in its sentence"}
+        return {"Named": quantity.event or quantity.attribute}
     _, row, column = found
     names = [cell.text for cell in row.cells[:column] if not is_value(cell.text) and any(map(str.isalpha, cell.text))]
     names = names or [cell.text for cell in row.cells[: min(column, 1)]]
@@ -63,7 +64,10 @@ def _scale(layout: Layout, quantity: Quantity) -> str | None:
     spans = sentences(layout.text, max((table.start if table else at) - _FARTHEST_NOTE, 0), at)
     parts = (part.strip() for start, end in spans for part in layout.text[start:end].split("  "))
     notes = [part for part in parts if scale in part.lower() and names_scale(part)] if quantity.field is None else []
-    return f"{scale}s, by “{notes[-1]}”" if notes else f"{scale}s"
+    if not notes:
+        return f"{scale}s"
+    asides = (aside for aside in _ASIDE.findall(notes[-1]) if scale in aside.lower())
+    return f"{scale}s, by “{next(asides, notes[-1])}”"
 
 
 def _passed_over(hit: Hit, layout: Layout, rival: Rival, weights: Mapping[str, float]) -> str:
@@ -71,12 +75,13 @@ def _passed_over(hit: Hit, layout: Layout, rival: Rival, weights: Mapping[str, f
     quantity, place = rival.quantity, _place(layout, rival.quantity)
     when = None if "Column" in place else hit.figure(quantity).period
     label = cut(", ".join(filter(None, [*place.values(), when])), _LONGEST)
+    named = f"{stated(quantity)} ({label})" if label else stated(quantity)
     gaps = {name: weights.get(name, 0.0) - rival.weights.get(name, 0.0) for name in (*weights, *rival.weights)}
     name = max(gaps, key=gaps.__getitem__, default="")
     if gaps.get(name, 0.0) < _LEAST_WEIGHT:
-        return f"{stated(quantity)} ({label}), which fits about as well."
+        return f"{named}, which fits about as well."
     is_fault = rival.weights.get(name, 0.0) < 0
-    return f"{stated(quantity)} ({label}). {_clause(name, 'It' if is_fault else 'The one taken')}"
+    return f"{named}. {_clause(name, 'It' if is_fault else 'The one taken')}"
 
 
 def _clause(feature: str, subject: str) -> str:
@@ -85,6 +90,8 @@ def _clause(feature: str, subject: str) -> str:
     first, _, rest = feature.partition(" ")
     if first in ("its", "label"):
         return f"{'Its' if subject == 'It' else f'{subject} wins, as its'} {rest if first == 'its' else feature}."
+    if first == "lacks":
+        return f"{subject} {feature} that the query has."
     if first in _VERBS:
         return f"{subject} {feature}."
     return f"{subject} {'has' if _HAD.search(feature) else 'is'} {feature}."

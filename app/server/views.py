@@ -67,7 +67,9 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
         "passages": [first],
         "more_passages": is_long,
         "has_similar": not (is_long or period),
-        "fields": fields.at_a_glance(others, quantities, {title, hit.subject, PurePath(hit.id).stem, *shown.splitlines()}, shape.facets),
+        "fields": fields.at_a_glance(
+            others, quantities, {title, hit.subject, PurePath(hit.id).stem, *shown.splitlines()}, shape.facets
+        ),
         "has_fields": bool(own),
     }
 
@@ -111,10 +113,12 @@ def passage(hit: Hit, plan: Plan, layout: Layout, skipped: int = 0) -> dict[str,
     page = page_at(Document(hit.id, hit.text, without_hidden(hit.fields)), at)
     headings = [fields.cut(heading, _LONGEST_TITLE) for heading in layout.outline.at(layout.place(at))[-1:]]
     blocks = layout.blocks(stretches, placed)
+    if blocks[1:] and blocks[0]["kind"] == "heading" and blocks[0]["pieces"] == [{"text": each} for each in headings]:
+        del blocks[0]  # the citation has it
     return {
         "start": hit.passage_start,
         "citation": " · ".join([f"page {page}"] * bool(page) + headings),
-        "blocks": blocks[1:] if blocks[1:] and blocks[0]["kind"] == "heading" and not placed else blocks,
+        "blocks": blocks,
         "whole": not layout.text[skipped:].strip() or stretches == [(skipped, len(layout.text))],
         "marks": [mark.model_dump() for mark in opened],
         "answer": verdicts.answer(hit, layout),

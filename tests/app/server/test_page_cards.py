@@ -76,7 +76,7 @@ def test_browsing_sorts_and_counts_spellings_of_a_value_as_one(view):
     page = view()
     page.get_by_role("link", name="Browse all documents").click()
     page.get_by_label("Order", exact=True).select_option("Highest price first")
-    expect(page.locator(".price")).to_have_text(["310", "269.90", "180", "105", "45", "30"])
+    expect(page.locator(".price")).to_have_text(["310.00", "269.90", "180.00", "105.00", "45.00", "30.00"])
     page.reload()
     expect(page.get_by_label("Order", exact=True)).to_have_value("Highest price first")
     if (filters := page.get_by_role("button", name="Filters")).is_visible():

@@ -56,7 +56,7 @@ def test_a_cell_is_shown_in_its_table_with_its_scale_and_explained_in_words(view
     passage.get_by_text("Why this number").click()
     words = said(passage.locator(".why"))
     assert re.fullmatch(
-        r"\$[\d,]+ million \(.+, 202\d\)\. It (lacks the measure|is not of the .+)\.", words.pop("Passed over")
+        r"\$[\d,]+ million \(.+, 202\d\)\. It (lacks the measure .+|is not of the .+)\.", words.pop("Passed over")
     )
     assert words == {
         "Row": "Cost of sales",
