@@ -17,6 +17,7 @@ _LONGEST = 160
 _FARTHEST_NOTE = 3000  # characters before a figure's table
 _LEAST_WEIGHT = 0.05
 _ASIDE = re.compile(r"\([^()]*\)")
+_ADDING = re.compile(r"\badds (?:a \w+|words)$")
 _STEM = re.compile(r'"\w+"')
 _VERBS = frozenset({"is", "has", "adds", "states", "stands", "counts", "words"})
 _HAD = re.compile(r"^no |^a unit|^a name|\b(?:words?|synonyms?)\b")
@@ -87,6 +88,7 @@ def _passed_over(hit: Hit, layout: Layout, rival: Rival, weights: Mapping[str, f
 def _clause(feature: str, subject: str) -> str:
     """A feature's name as a sentence. The names start with a verb, or say what a number is or has."""
     feature = _STEM.sub("a word", feature).rpartition(": ")[2]  # a question's form may lead
+    feature += " that the query lacks" * bool(_ADDING.search(feature))
     first, _, rest = feature.partition(" ")
     if first in ("its", "label"):
         return f"{'Its' if subject == 'It' else f'{subject} wins, as its'} {rest if first == 'its' else feature}."

@@ -63,9 +63,9 @@ def _circumstances(hit: Hit, quantity: Quantity | None) -> list[str]:
     if quantity is None:
         return []
     time = quantity.event if quantity.kind in DATE_KINDS else quantity.time and describe_time(quantity.time)
-    return [
-        cut(each) for each in (quantity.entity, item_name(hit.fields, quantity.item), time, quantity.status) if each
-    ]
+    is_own = quantity.entity and (hit.subject or "").casefold().startswith(quantity.entity.casefold())
+    said = None if is_own else quantity.entity, item_name(hit.fields, quantity.item), time, quantity.status
+    return [cut(each) for each in said if each]
 
 
 def converted(match: Match) -> str | None:
