@@ -109,5 +109,5 @@ def _edited(index: Index, asked: _Edit) -> dict[str, Any]:
     for typed in asked.typed:
         plan = retyped(plan, typed.position, Typed(typed.comparison, typed.values, typed.attribute), index.settings)
     plan = replace(plan, conditions=tuple(each for at, each in enumerate(plan.conditions) if at not in asked.removed))
-    query, exact = rephrase(plan, index.parse)
+    query, exact = rephrase(plan, lambda query: index.search(query, 1).plan)
     return {"q": query, "plan": None if exact else plan.to_dict() | {"query": query}}

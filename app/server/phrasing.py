@@ -9,7 +9,7 @@ from typing import NamedTuple
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.vocabulary import DATED
 from numseek.indexer.reading.dates.whens import MILESTONES
-from numseek.server.amounts import amount, date_ends, is_date
+from numseek.server.amounts import amount, date_ends, in_words, is_date
 
 # The words that tie a condition to the rest of a query, and are left hanging without it.
 _TIE = r"(?:[,;]|\b(?:and|or|but|with|that|which|is|are|has|have|an?|of|for)\b)"
@@ -39,7 +39,7 @@ def condition_words(condition: Condition) -> str:
     """A condition as someone would type it."""
     year = is_date(condition)
     low, high, target = (
-        "" if value is None else amount(value, condition.unit)
+        "" if value is None else in_words(amount(value, condition.unit))
         for value in (condition.low, condition.high, condition.target)
     )
     op = condition.op

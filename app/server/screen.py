@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any
 
@@ -66,9 +66,10 @@ class Screens:
     def screen(self, asked: Asked) -> dict[str, Any]:
         """The first hits, and everything around them."""
         search = self._search(asked)
-        plan, names = search.plan, list(dict.fromkeys([*search.shape.facets, *asked.chosen]))
+        names = list(dict.fromkeys([*search.shape.facets, *asked.chosen]))
         matching = search.counted(names, search.where)
-        topic = self._index._overview(plan, search.where, search.group_by)
+        plan = replace(matching.plan, notes=())  # as it was searched: the index may respell it, or move a year
+        topic = self._index._overview(search.plan, search.where, search.group_by)
         histograms = zip(plan.conditions, topic.distributions, strict=True)
         others = asked.others or (not topic.documents and not asked.strict and search.lacks_only_some_words())
         hits, notes = search.hits(others=others), list(matching.plan.notes)
@@ -94,7 +95,7 @@ class Screens:
                 "unstated": topic.documents - topic.stating,
             },
             "chips": chips(plan),
-            "orders": search.orders(),
+            "orders": search.orders(plan),
             "facets": [search.facet(name, matching) for name in names],
             "histograms": [found and histogram(condition, found) for condition, found in histograms],
             "others": others,
@@ -114,7 +115,7 @@ class Screens:
     def similar(self, asked: AskedSimilar) -> dict[str, Any]:
         """The items most like one, of those that meet the search's conditions and filters. Its words don't count."""
         search = self._search(asked)
-        plan, key = Plan(conditions=search.plan.conditions), search.shape.variant_key
+        plan, key = Plan(conditions=search.counted([], search.where).plan.conditions), search.shape.variant_key
         found = self._index.similar(asked.id, 3 * _SIMILAR, query=plan, where=search.where, group_by=key)
         labels = [" ".join(condition_label(condition)).strip() for condition in plan.conditions]
         within = [" or ".join(labels[at] for at in group) for group in plan.groups]
@@ -168,9 +169,8 @@ class _Search:
         closest = self.index.search(self.plan, 1, where=self.where)
         return any(0 < len(" ".join(hit.missing).split()) < len(self.plan.topic.split()) for hit in closest)
 
-    def orders(self) -> list[dict[str, Any]]:
+    def orders(self, plan: Plan) -> list[dict[str, Any]]:
         """What the sort control offers: the order asked for, the measures of the conditions, and the usual ones."""
-        plan = self.plan
         asked = [each.attribute for each in (plan.sort, *plan.conditions) if each and each.attribute]
         orders = []
         for attribute in dict.fromkeys([*self.shape.measures, *asked]):
@@ -223,7 +223,7 @@ class _Search:
         if key and (wanted := [product for product in products if product is not None]):
             sizes = self.index.search(Plan(), 1, where={key: wanted}, facets=[key]).facets[key]
         return [
-            card(hit, self.plan, self.shape)
+            card(hit, found.plan, self.shape)
             | {"product": written(product), "other_variants": sizes.get(product, 1) - 1}
             for hit, product in zip(hits, products, strict=True)
         ]

@@ -105,3 +105,13 @@ def test_a_librarys_examples_ask_for_what_its_reports_state(client):
     for query in examples:
         screen = client.post("/ui/search", json={"q": query}).json()
         assert screen["answered"] if query.endswith("?") else screen["counts"]["met"], query
+
+
+def test_a_year_that_is_a_figures_period_is_no_chip_of_its_own(client):
+    screen = client.post("/ui/search", json={"q": "which company had the highest revenue in 2023"}).json()
+    assert screen["chips"] == screen["histograms"] == []
+    assert screen["hits"][0]["id"] == "tarnwick-mills-2024"
+    plan = screen["plan"] | {"sort": screen["plan"]["sort"] | {"descending": False}}
+    edited = client.post("/ui/edit", json={"plan": plan}).json()
+    reversed_ = client.post("/ui/search", json={"plan": edited["plan"]} if edited["plan"] else {"q": edited["q"]})
+    assert reversed_.json()["hits"][0]["id"].startswith("quillon")
