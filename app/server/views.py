@@ -47,8 +47,10 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
     title, skipped = _title(hit, own, layout, is_joined=is_joined)
     first = passage(hit, plan, layout, skipped)
     deciding = [match.quantity for match in verdicts.needed(hit).values()]
-    if (order := hit.sorted_by) and order.field is not None and order not in (*deciding, *prices):
-        first["verdicts"].append({"verdict": "sorted", "label": f"{order.field}: {stated(order)}", "about": []})
+    if (order := hit.sorted_by) and (order.field is not None or scale_of(order)) and order not in (*deciding, *prices):
+        figure = hit.figure(order)
+        label = ": ".join(filter(None, [figure.label, stated(order)]))
+        first["verdicts"].append({"verdict": "sorted", "label": label, "about": [figure.period] * bool(figure.period)})
     said = {each.field for each in (*deciding, *prices, hit.sorted_by, hit.answer) if each} | shape.constant
     others = {name: value for name, value in own.items() if name not in said}
     shown = "".join(piece.get("text") or "" for block in first["blocks"] for piece in block.get("pieces", ()))

@@ -35,7 +35,8 @@ ROWS = [
         "manual_url": "https://shop.example/manual",
         "url": f"https://shop.example/{title.split()[0]}",
         "supplier": "Wholesale Ltd",
-        "_shelf": f"Backroom {vendor}",
+        "shelf": f"Backroom {vendor}",
+        "_hidden_fields": ["shelf"],
     }
     for title, vendor, price, sizes in PRODUCTS
     for step, size in enumerate(("Small", "Medium", "Large")[:sizes])

@@ -111,6 +111,7 @@ def test_a_year_that_is_a_figures_period_is_no_chip_of_its_own(client):
     screen = client.post("/ui/search", json={"q": "which company had the highest revenue in 2023"}).json()
     assert screen["chips"] == screen["histograms"] == []
     assert screen["hits"][0]["id"] == "tarnwick-mills-2024"
+    assert screen["hits"][0]["passages"][0]["verdicts"][0]["label"].endswith("$2,998 million")
     plan = screen["plan"] | {"sort": screen["plan"]["sort"] | {"descending": False}}
     edited = client.post("/ui/edit", json={"plan": plan}).json()
     reversed_ = client.post("/ui/search", json={"plan": edited["plan"]} if edited["plan"] else {"q": edited["q"]})
