@@ -60,10 +60,10 @@ class Buckets:
             return
         doubtful = NOTHING if request.on_topic else all_of(request.where, topic.doubtful)
         verdicts = self._verdicts()[:1] if request.strict else self._verdicts()
-        near = []
-        for level, having in verdicts:
-            near += [Bucket(all_of(self._on, having), Footing.ON, self._orders(level))] * (level != Level.MET)
-            near += [Bucket(all_of(doubtful, having), Footing.IN_DOUBT)] * (level <= Level.WEAK)
+        near = [Bucket(all_of(self._on, having), Footing.ON, self._orders(level)) for level, having in verdicts[1:]]
+        # One in doubt comes after those on the topic that are on a bound, and before those that fare worse.
+        for place, (_, having) in zip((1, 2, 4), verdicts, strict=False):
+            near.insert(place, Bucket(all_of(doubtful, having), Footing.IN_DOUBT))
         yield near
         if not request.on_topic:
             placed = all_of(doubtful, self._met if request.strict else self._at_least(Level.WEAK))

@@ -41,7 +41,7 @@ _MERIT = {
     "met elsewhere": -0.15,
     "answers": 0.2,
 }
-_MET, _, _, _MISSED, _UNSTATED = map(int, Level)
+_MET, _BOUNDARY, _, _MISSED, _UNSTATED = map(int, Level)
 
 
 class Footing(IntEnum):
@@ -188,7 +188,7 @@ def _ranked(
     `verdicts` has an array for each group of conditions. `value` is from 0 to 1 where numbers set the order, or else 0.
     """
     worst = reduce(np.maximum, verdicts)
-    tiers = _UNSTATED - worst + len(Level) * (on_topic | in_doubt)
+    tiers = _UNSTATED - np.maximum(worst, _BOUNDARY * in_doubt) + len(Level) * (on_topic | in_doubt)
     fraction, rest = np.where(by_value, value, _squashed(merit)), []
     if len(verdicts) > 1:  # the rest of the verdicts order the documents whose worst is the same
         steps = _UNSTATED * (len(verdicts) - 1) + 1

@@ -253,3 +253,10 @@ def test_stated_figures_are_found_among_many_guessed_ones(indexed):
     yearly = {f"yearly{n}": f"Cook job. Cook job, salary ${40_000 + n}." for n in range(220)}
     index = indexed(yearly | {"hourly": "Evening cook job in a quiet kitchen by the river, salary $22."})
     assert ids(index.search("cook job with a salary under $30", k=1)) == ["hourly"]
+
+
+def test_a_document_on_the_bound_leads_one_that_may_be_off_the_topic(indexed):
+    firms = {"bound": ("Italy", 382), "elsewhere": ("Poland", 609), "missed": ("Italy", 90)}
+    texts = {id_: f"The firm was founded in {land}, and is worth ${value}k." for id_, (land, value) in firms.items()}
+    results = indexed(texts).search("firms in Italy worth more than $382k")
+    assert (ids(results)[0], results.total) == ("bound", 0)
