@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 from typing import Any, Literal, cast
 
 from pydantic import BaseModel
@@ -46,8 +47,10 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
     title, skipped = _title(hit, own, layout, is_joined=is_joined)
     first = passage(hit, plan, layout, skipped)
     deciding = [match.quantity for match in verdicts.needed(hit).values()]
-    if (order := hit.sorted_by) and order.field is not None and order not in (*deciding, *prices):
-        first["verdicts"].append({"verdict": "sorted", "label": f"{order.field}: {stated(order)}", "about": []})
+    if (order := hit.sorted_by) and (order.field is not None or scale_of(order)) and order not in (*deciding, *prices):
+        figure = hit.figure(order)
+        label = ": ".join(filter(None, [figure.label, stated(order)]))
+        first["verdicts"].append({"verdict": "sorted", "label": label, "about": [figure.period] * bool(figure.period)})
     said = {each.field for each in (*deciding, *prices, hit.sorted_by, hit.answer) if each} | shape.constant
     others = {name: value for name, value in own.items() if name not in said}
     shown = "".join(piece.get("text") or "" for block in first["blocks"] for piece in block.get("pieces", ()))
@@ -66,7 +69,9 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
         "passages": [first],
         "more_passages": is_long,
         "has_similar": not (is_long or period),
-        "fields": fields.at_a_glance(others, quantities, {title, hit.subject, *shown.splitlines()}, shape.facets),
+        "fields": fields.at_a_glance(
+            others, quantities, {title, hit.subject, PurePath(hit.id).stem, *shown.splitlines()}, shape.facets
+        ),
         "has_fields": bool(own),
     }
 
@@ -75,7 +80,8 @@ def alike(hit: Hit, shape: Shape) -> dict[str, Any]:
     """A line for an item that is like another, with the numbers in which it differs."""
     own = fields.visible(hit.fields, shape.settings)
     prices = fields.prices_of(field_quantities(own, shape.settings, hit.text))
-    differing = (replace(each, quantity=replace(each.quantity, text=stated(each.quantity))) for each in hit.differences)
+    differences = sorted(hit.differences, key=lambda each: each.measure != "price")
+    differing = (replace(each, quantity=replace(each.quantity, text=stated(each.quantity))) for each in differences)
     return {
         "id": hit.id,
         "title": fields.cut(fields.title_of(own) or layout_of(hit.text).text.strip().partition("\n")[0] or hit.id, 140),
@@ -95,7 +101,9 @@ def passage(hit: Hit, plan: Plan, layout: Layout, skipped: int = 0) -> dict[str,
         for (start, end), mark in marks.items()
     ]
     opening: int | None = None if marks else layout.place(hit.passage_start)
-    if len(hit.text) <= _SHORT or skipped:
+    if len(hit.text) <= _SHORT:
+        opening = 0
+    elif skipped:
         opening = layout.place(hit.passage_start)
     elif not marks:
         opening = topical_place(
@@ -107,10 +115,12 @@ def passage(hit: Hit, plan: Plan, layout: Layout, skipped: int = 0) -> dict[str,
     page = page_at(Document(hit.id, hit.text, without_hidden(hit.fields)), at)
     headings = [fields.cut(heading, _LONGEST_TITLE) for heading in layout.outline.at(layout.place(at))[-1:]]
     blocks = layout.blocks(stretches, placed)
+    if blocks[1:] and blocks[0]["kind"] == "heading" and blocks[0]["pieces"] == [{"text": each} for each in headings]:
+        del blocks[0]  # the citation has it
     return {
         "start": hit.passage_start,
         "citation": " · ".join([f"page {page}"] * bool(page) + headings),
-        "blocks": blocks[1:] if blocks[1:] and blocks[0]["kind"] == "heading" and not placed else blocks,
+        "blocks": blocks,
         "whole": not layout.text[skipped:].strip() or stretches == [(skipped, len(layout.text))],
         "marks": [mark.model_dump() for mark in opened],
         "answer": verdicts.answer(hit, layout),

@@ -35,6 +35,8 @@ ROWS = [
         "manual_url": "https://shop.example/manual",
         "url": f"https://shop.example/{title.split()[0]}",
         "supplier": "Wholesale Ltd",
+        "shelf": f"Backroom {vendor}",
+        "_hidden_fields": ["shelf"],
     }
     for title, vendor, price, sizes in PRODUCTS
     for step, size in enumerate(("Small", "Medium", "Large")[:sizes])
@@ -75,7 +77,7 @@ def test_browsing_sorts_and_counts_spellings_of_a_value_as_one(view):
     page = view()
     page.get_by_role("link", name="Browse all documents").click()
     page.get_by_label("Order", exact=True).select_option("Highest price first")
-    expect(page.locator(".price")).to_have_text(["310", "269.90", "180", "105", "45", "30"])
+    expect(page.locator(".price")).to_have_text(["310.00", "269.90", "180.00", "105.00", "45.00", "30.00"])
     page.reload()
     expect(page.get_by_label("Order", exact=True)).to_have_value("Highest price first")
     if (filters := page.get_by_role("button", name="Filters")).is_visible():
@@ -116,3 +118,11 @@ def test_suggestions_come_while_typing_and_are_taken_by_key_or_by_touch(view):
     box.press("Escape")
     expect(options).to_have_count(0)
     expect(box).to_have_value("cop")
+
+
+@pytest.mark.parametrize("route", ["search", "similar", "document", "passages"])
+def test_nothing_hidden_or_ignored_is_sent_to_the_page(client, route):
+    asked = {"search": {"q": "boot under $400"}, "document": {"id": "fell0"}, "similar": {"q": "", "id": "fell0"}}
+    response = client.post(f"/ui/{route}", json=asked.get(route, {"q": "boot", "id": "fell0", "shown": []}))
+    assert response.status_code == 200
+    assert not re.search("Wholesale|Backroom", response.text)
