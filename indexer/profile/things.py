@@ -58,7 +58,8 @@ def naming_of(title: str, *, is_sentence: bool = False) -> Naming:
         head, stop, listed = _head(words, keys, is_first=not number)
         lists_features = lists_features or not _features().isdisjoint(keys[:head])
         if is_model and lists_features and head is not None and keys[head] in _parts():
-            continue  # "Acme A5 | 48MP camera | 33W charger"
+            others.update(listed.values())  # "Acme A5 | 48MP camera | 33W charger"
+            continue
         lists_features = lists_features or not _features().isdisjoint(keys)
         if head in listed:
             # A noun that opens a longer title may be a brand, and a part after a figure may be a feature.
