@@ -30,7 +30,7 @@ _SEARCH_OPTIONS = ("k", "strict", "passages", "where", "filter")
 class NumseekRetriever(BaseRetriever):
     """Searches an index. `k`, `strict`, `passages` and `where` are as in `Index.search`.
 
-    `invoke` may override those, `filter` and `search_kwargs`, but its `where` only narrows this one. Any other
+    `invoke` may override those and `search_kwargs`, but its `where` and `filter` only narrow these. Any other
     argument is refused.
 
     Attributes:
@@ -126,10 +126,10 @@ def _id_of(document: Document) -> str:
 
 
 def _search_arguments(own: Mapping[str, Any], call: Mapping[str, Any]) -> dict[str, Any]:
-    """For `Index.search`. As in LangChain, a call's options replace the retriever's, but every `where` holds."""
+    """For `Index.search`. A call's options replace the retriever's, but every `where` and every filter holds."""
     held, called = _options(own), _options(call)
-    wheres, given = held.pop("where", []) + called.pop("where", []), held | called
-    filters = [wanted for wanted in given.pop("filter", []) if wanted is not None]
+    wheres, filters = (held.pop(name, []) + called.pop(name, []) for name in ("where", "filter"))
+    given, filters = held | called, [wanted for wanted in filters if wanted is not None]
     where = narrowed(wheres, [test for wanted in filters for test in dict_tests(wanted)])
     return {name: values[-1] for name, values in given.items()} | {"where": where}
 

@@ -184,9 +184,9 @@ def _field_keys(document: Document, searched: list[tuple[str, Any]]) -> set[int]
     keys = {value_key(name, value) for name, value in [("id", document.id), *leaves(document.fields)]}
     codes = [str(value) for name, value in searched if role_of(name) is Role.CODE]
     keys.update(code_key(code) for code in (document.id, *codes) if len(code) <= LONGEST_CODE)
-    shown = without_hidden(document.fields)
-    hidden = {name: value for name, value in document.fields.items() if name not in shown}
-    return keys.union(hidden_key(name) for name, _ in leaves(hidden))
+    if (shown := without_hidden(document.fields)) is not document.fields:
+        keys.update(map(hidden_key, dict(leaves(document.fields)).keys() - dict(leaves(shown)).keys()))
+    return keys
 
 
 def _with_headers(text: str, spans: list[Span]) -> list[str]:

@@ -16,6 +16,7 @@ from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.scope import Scope
 
 _SAMPLE_SIZE, _WITNESSES, FEWEST = 128, 24, 20  # documents
+_FEWEST_LET_THROUGH = 5  # of a larger index, by `where`
 _NEIGHBOURS, _NEAREST_LANDMARKS = 8, 4
 _NEARLY_EVERYWHERE = 0.15  # the share of places that may disagree
 _KIN, _KIN_EVERYWHERE = 0.78, 0.5
@@ -86,7 +87,7 @@ class Likeness:
         Either it means the same as the landmarks that nearly every place is nearest, or it is about as near as they
         are, and no nearer to the documents that have it.
         """
-        if self._scope.size < FEWEST:
+        if self._scope.snapshot.size < FEWEST or self._scope.size < _FEWEST_LET_THROUGH:
             return False
         senses, places = self._meanings.senses(word), self._places
         similarities = self._similarities(self._sample, senses).max(axis=1)

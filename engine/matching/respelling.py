@@ -12,6 +12,7 @@ from numseek.engine.query.phrases import taken_as
 from numseek.engine.query.plan import Plan, noting
 from numseek.indexer.dictionary import JOINED, NAME, REPORT, WRITTEN
 from numseek.indexer.limits import MAX_QUERY_CHARACTERS
+from numseek.indexer.profile.places import people_of
 from numseek.indexer.reading.line_items import measures_in
 from numseek.indexer.terms import stem
 
@@ -69,6 +70,8 @@ def _meant_by(word: Word, context: Filter, scope: Scope, *, typing: bool) -> str
     is_real = is_common(typed) or is_known_name(typed)
     if len(typed) < _SHORTEST_PREFIX or (word.forms.is_thing and is_real):
         return None
+    if (people := people_of(typed)) and scope.tallies([WRITTEN + people])[WRITTEN + people]:
+        return people.title()
     meant = _nickname_of(typed, scope) if is_known_name(typed) else None
     if not meant and (typing or not is_real):
         alike = scope.starting(WRITTEN + (typed if is_real else typed[0]))

@@ -18,15 +18,18 @@ from numseek.indexer import dictionary
 from numseek.indexer.dictionary import AFFIRMS, DENIES, HAS, IS, IS_NOT, LABELLED, MAY_BE, NAME
 from numseek.indexer.profile.denials import denied_in
 from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of
+from numseek.indexer.profile.places import STREET_WORDS
 from numseek.indexer.profile.things import LIKE_A_NOUN
 
 _NEAR_A_WORD = 0.25  # similarity
 _MOST_WORDS_IN_PROSE, _MOST_WORDS_IN_A_CATALOGUE, _MOST_WORDS = 4, 8, 32
 _OF_A_PLACE = re.compile(r"(?:[ei]an|can|ish|ese)$")
+_ASKING = re.compile(r"\b(?:how|what|when|where|which|who|why|is|was|does|did)\b", re.IGNORECASE)
 _SELDOM, _OFTEN, _MOSTLY, _NEARLY_ALL = 0.03, 0.5, 0.6, 0.85
-_KNOWN_THING, _MODEL, _TITLED = (
-    HasEntry((flag,)) for flag in (dictionary.KNOWN_THING, dictionary.MODEL, dictionary.TITLED)
+_KNOWN_THING, _MODEL, _TITLED, _SORTED = (
+    HasEntry((flag,)) for flag in (dictionary.KNOWN_THING, dictionary.MODEL, dictionary.TITLED, dictionary.SORTED)
 )
+_LISTING = HasEntry((dictionary.TITLED, dictionary.PRICED))
 _UNKNOWN_THING = none_of(_KNOWN_THING)
 
 
@@ -48,10 +51,15 @@ class Roles:
         self._words = words_of(self._topic, plan.query)[:_MOST_WORDS]
         self._conditions = plan.conditions
         self._denied = denied_in(self._topic)
+        if len(self._denied) > 1 and self._words and self._words[-1].forms.is_thing:  # "no HOA condo" asks for a condo
+            self._denied -= {self._words[-1].forms.stems[0]}
         self._tallies = scope.tallies([entry for word in self._words for entry in word.forms.tallied])
         self._is_catalogue = scope.share(dictionary.TITLED) >= _MOSTLY
-        most = _MOST_WORDS_IN_A_CATALOGUE if self._is_catalogue else _MOST_WORDS_IN_PROSE if self._is_numeric else 1
-        self._is_long = len(self._words) > most or (is_question and not self._is_numeric)
+        most = _MOST_WORDS_IN_A_CATALOGUE if self._is_catalogue else _MOST_WORDS_IN_PROSE
+        asks_for_a_fact = (
+            is_question and not self._is_numeric and (not self._is_catalogue or _ASKING.search(plan.query))
+        )
+        self._is_long = len(self._words) > most or bool(asks_for_a_fact)
 
     def needs(self, synonyms: Thesaurus | None) -> list[Need]:
         """One for each word that asks for something. Words that are alternatives share one."""
@@ -63,7 +71,8 @@ class Roles:
             needs |= self._by_similarity(words) if self._is_long else self._word_by_word(words)
         if len(needs) < 2:
             return list(needs.values())
-        return merged(self._words, needs, [found[:2] for found in synonyms.found_in(self._topic)] if synonyms else [])
+        spans = [found[:2] for found in synonyms.found_in(self._topic)] if synonyms else []
+        return merged(self._words, needs, spans, self._scope.count)
 
     def _is_idle(self, word: Word) -> bool:
         key = word.forms.key
@@ -103,6 +112,10 @@ class Roles:
         having = self._having(word, anywhere=True)
         if not self._is_had(word.forms) and not self._scope.count(having):
             self.notes.append(f'No document has "{word.text}".')
+        street = dictionary.STREET + word.forms.stems[0]
+        is_elsewhere = 0 < self._tallies[street] < self._tallies[HAS + word.forms.stems[0]]
+        if is_elsewhere and STREET_WORDS.isdisjoint([other.forms.joined for other in self._words]):
+            having = all_of(having, none_of(HasEntry((street,))))
         # Prose seldom repeats where a thing is or comes from, so a text that lacks that may still be meant.
         is_firm = self._is_catalogue or not (word.is_aside or _OF_A_PLACE.search(word.forms.joined))
         return Need(word.text, having if word.forms.is_code else self._as_a_label(word, having), is_firm, is_name=True)
@@ -116,15 +129,19 @@ class Roles:
         """The head is the last word before any preposition, unless that is no thing here and an earlier one is."""
         own = [word for word in words if not word.is_aside and word.forms.joined not in listed("opinions")]
         things = [word for word in own if word.forms.is_thing or self._is_what_some_are(word.forms)]
+        if things and not self._is_catalogue and own[-1] is not things[-1] and is_landmark(own[-1].forms.key):
+            things = []  # "cookie fines" are fines
         if things and not self._tallies[IS + things[-1].forms.key] and self._only_describes(things[-1], own[-1]):
             things = []
         head = (things or [word for word in own if not self._names_a_measure(word)] or [None])[-1]
         need, is_general = self._thing(head) if head else (None, False)
         needs = {head: need} if head and need else {}
-        for word, following in zip(words, [*words[1:], None], strict=True):
+        for at, word in enumerate(words):
             if word is head:
                 continue
-            if word in things and following in things and following and following.link in JOINING:
+            following = words[at + 1] if at + 1 < len(words) else word
+            is_listed = following.link in JOINING and (following in things or following.link == "or")
+            if word in things and word is not things[-1] and is_listed:
                 needs[word] = self._thing(word)[0]
             else:
                 needs[word] = self._description(word, head if is_general else None)
@@ -171,7 +188,8 @@ class Roles:
                 is_dear=True,
             ), True
         is_settled = titles_tell and being > 0 and forms.key not in listed("collective")
-        if (not is_settled or stands_for_another(forms.key)) and likeness.is_general(word.text, having):
+        may_mean_all = not is_settled or (stands_for_another(forms.key) and being < _OFTEN * scope.size)
+        if may_mean_all and likeness.is_general(word.text, having):
             return Need(word.text, any_of(_UNKNOWN_THING, things, likeness.usual()), is_dear=True), True
         if is_settled:
             having = any_of(forms.having(LABELLED), all_of(none_of(_TITLED), having))
@@ -182,6 +200,8 @@ class Roles:
             alike = NOTHING  # it is a word that tells things apart, such as "diesel"
         else:
             alike = likeness.of_the_kind(word.text)
+            if being and scope.count(HasEntry(tuple([dictionary.SORTED_AS + sort for sort in forms.sorts]))):
+                alike = all_of(none_of(_SORTED), alike)  # categories tell this thing from the others
         if not is_thing:
             return Need(word.text, any_of(things, having, alike), is_firm=False, is_dear=True), alike is EVERYTHING
         filter_ = any_of(things, all_of(_UNKNOWN_THING, not_another, any_of(having, alike)))
@@ -193,7 +213,7 @@ class Roles:
         labelled = self._count(LABELLED, forms.stems)
         if forms.joined in listed("opinions") and labelled <= (_SELDOM * self._scope.size if general_head else 0):
             return Need(word.text, EVERYTHING)
-        if general_head:
+        if general_head and not (self._is_catalogue and self._is_what_some_are(forms)):
             phrase = self._topic[min(word.start, general_head.start) : max(word.end, general_head.end)]
             is_purpose = word.link == "to" and is_common(forms.joined) and not forms.is_thing  # "place to stay"
             if (
@@ -225,7 +245,7 @@ class Roles:
             return having
         affirming, denying = (prefix + forms.stems[0] for prefix in (AFFIRMS, DENIES))
         if self._tallies[denying]:  # a long text may deny in one place what it is about
-            having = all_of(having, none_of(all_of(HasEntry((denying,)), _TITLED)))
+            having = all_of(having, none_of(all_of(HasEntry((denying,)), _LISTING)))
         return any_of(having, HasEntry((affirming,))) if self._tallies[affirming] else having
 
     def _as_a_label(self, word: Word, having: Filter) -> Filter:

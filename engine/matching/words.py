@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from numseek.engine.backends.filters import Filter, HasEntry, HasEntryBetween, HasTerm, all_of, any_of
-from numseek.engine.matching.english import listed
+from numseek.engine.matching.english import is_common, listed
 from numseek.engine.query.vocabulary import FUNCTION_WORDS
 from numseek.indexer import dictionary
 from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of, title_words
@@ -16,6 +16,7 @@ _TOKEN = re.compile(r"(?P<word>[^\W_]{1,64}+(?:[-‐‑–./&][^\W_]{1,64}+){0,6
 _PREPOSITIONS = title_words("ends the name") | title_words("ends after a thing") | {"to", "whose", "where"}
 _SMALL = STOPWORDS | FUNCTION_WORDS
 _SPELLINGS = (("our", "or"), ("tre", "ter"), ("bre", "ber"), ("ise", "ize"), ("grey", "gray"), ("nium", "num"))
+_TALLIED_BY_STEM = dictionary.NAME, dictionary.DENIES, dictionary.AFFIRMS, dictionary.STREET
 _SHORTEST_CODE = 3  # that may be the start of a longer one
 
 
@@ -85,7 +86,9 @@ def words_of(topic: str, query: str = "") -> list[Word]:
     for token in _TOKEN.finditer(topic):
         text = token["word"] or token[0]
         lower = text.lower()
-        is_small = lower in _SMALL and not (text.isupper() and capitals_tell and lower != "or" and len(text) > 1)
+        closes_an_address = lower in _SMALL and link == "," and bool(places_for(text))  # "Portland, OR"
+        is_code = closes_an_address or (text.isupper() and capitals_tell and lower != "or" and len(text) > 1)
+        is_small = lower in _SMALL and not is_code
         if is_small or not token["word"] or not (forms := forms_of(text)).joined:
             link, is_aside = lower, is_aside or (lower in _PREPOSITIONS and bool(words))
             continue
@@ -106,10 +109,12 @@ def forms_of(text: str) -> Forms:
     parts = WORD.findall(folded(text))
     joined = "".join(parts)
     key, is_code = noun_key(joined), not joined.isalpha()
-    written = [joined, *places_for(joined.upper())]
+    written = [joined, *(places := places_for(joined.upper()))]
     written += [joined.replace(*pair) for both in _SPELLINGS for pair in (both, both[::-1]) if joined.endswith(pair[0])]
     if not is_code and len(joined) <= len("ssds"):  # the stemmer leaves the plural of an abbreviation
         written += [key, f"{key}s"] * (stem(f"{key}s") != key and not set(key) & set("aeiou"))
+    if joined.endswith("ing") and len(joined) > len("doing") and is_common(agent := f"{joined[:-3]}er"):
+        written += [agent] * (key not in known_things())  # a "teaching" job is a teacher's
     sorts = sorts_of(key) if (is_thing := key in known_things()) else (key,)
     for sort in sorts if is_thing else ():
         written += known_things()[sort], known_things()[sort].replace(" ", "")
@@ -119,12 +124,12 @@ def forms_of(text: str) -> Forms:
         phrases.append(tuple(stem(part) for part in parts if part not in STOPWORDS))
     stems = tuple(dict.fromkeys(phrase[0] for phrase in phrases if len(phrase) == 1)) or (joined,)
     numbers = dict.fromkeys((joined, joined[:-1] if joined.endswith("s") else f"{joined}s"))
-    compounds = [dictionary.JOINED + each for each in numbers]
+    compounds = [dictionary.JOINED + each for each in (*numbers, *(place.replace(" ", "") for place in places))]
     as_written = *(dictionary.WRITTEN + each for each in numbers), *compounds
     entries = *(dictionary.HAS + each for each in stems), *compounds
     longer = tuple(dict.fromkeys(phrase for phrase in phrases if len(phrase) > 1))
     tallied = [*entries, *as_written, *(dictionary.LABELLED + each for each in stems)]
-    tallied += (prefix + stems[0] for prefix in (dictionary.NAME, dictionary.DENIES, dictionary.AFFIRMS))
+    tallied += (prefix + stems[0] for prefix in _TALLIED_BY_STEM)
     tallied += (dictionary.IS + sort for sort in sorts)
     return Forms(joined, key, stems, longer, entries, sorts, as_written, tuple(tallied), is_code, is_thing)
 

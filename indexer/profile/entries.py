@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from numseek.indexer import dictionary
 from numseek.indexer.profile.denials import denied_in, field_stance
 from numseek.indexer.profile.nouns import is_specific, title_words
-from numseek.indexer.profile.places import places_in_field, places_in_text
+from numseek.indexer.profile.places import only_in_streets, places_in_field, places_in_text
 from numseek.indexer.profile.subject import Profile
 from numseek.indexer.profile.things import Naming, category_naming, naming_of, reads_as_sentence
 from numseek.indexer.reading.facts.names import is_common
@@ -55,7 +55,9 @@ def entries_of(
     labelling = folded("\n".join([title] * is_titled + labels))
     places = places_in_text(searched)
     places += [place for name, value in values if isinstance(value, str) for place in places_in_field(name, value)]
-    place_stems = terms(" ".join(places))
+    # The "new" of an address in NY would answer for a new phone, so a place of two words is filed as one.
+    compound_places = [place.replace(" ", "").lower() for place in places if place.count(" ") == 1]
+    place_stems = terms(" ".join([place.partition(" ")[2] if place.count(" ") == 1 else place for place in places]))
 
     plain = folded(searched)
     words = set(WORD.findall(plain)) - STOPWORDS
@@ -67,7 +69,7 @@ def entries_of(
     denied, affirmed = _stances(searched, values)
     filed: dict[str, Iterable[str]] = {
         dictionary.WRITTEN: words.difference(_CUT_SHORT.findall(plain) if "..." in plain else ()),
-        dictionary.JOINED: joined,
+        dictionary.JOINED: joined + compound_places,
         dictionary.HAS: [*map(stem, words), *place_stems],
         dictionary.LABELLED: [*terms(labelling), *place_stems],
         dictionary.NAME: [
@@ -75,6 +77,7 @@ def entries_of(
             *_names(text),
             *place_stems,
         ],
+        dictionary.STREET: only_in_streets(searched).difference(place_stems),
         dictionary.DENIES: denied,
         dictionary.AFFIRMS: affirmed,
         dictionary.SUBJECT: [_as_filed(name, profile) for name in profile.names],
@@ -117,17 +120,19 @@ def title_of(text: str, values: Leaves, settings: Settings) -> tuple[str, bool]:
 
 def _things(naming: Naming, short: list[tuple[_Field, str]], *, is_listing: bool) -> list[str]:
     """A category counts unless the title says otherwise: "coffee filters" among "Coffee" are none."""
-    things, maybe = set(naming.things), set[str]()
+    things, maybe, sorts = set(naming.things), set[str](), set[str]()
     for field, value in short:
         if field.sorts:
             own, wider = category_naming(value)
             things |= own - naming.others
+            sorts |= own
             maybe |= wider - naming.others
         elif field.is_slug and not naming.is_sure:
             things |= naming_of(value.replace("-", " ")).things
     is_known = is_listing and any(map(is_specific, things if naming.is_sure else things - naming.things))
     filed = {dictionary.IS: things, dictionary.MAY_BE: maybe, dictionary.IS_NOT: naming.others if is_listing else ()}
     flags = [dictionary.KNOWN_THING] if is_known else [dictionary.MODEL] * (is_listing and naming.is_model)
+    flags += [dictionary.SORTED, *(dictionary.SORTED_AS + key for key in sorts)] if sorts else []
     return [prefix + key for prefix, keys in filed.items() for key in keys] + flags
 
 

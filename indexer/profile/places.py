@@ -6,8 +6,11 @@ from functools import cache
 from numseek.indexer.profile.nouns import DATA
 from numseek.indexer.reading import wordlists
 from numseek.indexer.records.names import name_words
+from numseek.indexer.terms import terms
 
 _AFTER_A_TOWN = re.compile(r"\b[A-Z][a-z]+, ?([A-Z]{2,3})(?=$|[,.;)\n]| \d| [a-z])")
+STREET_WORDS = frozenset(wordlists.words(DATA / "places.txt", "streets"))
+_STREET = re.compile(rf"\d ((?:[A-Z]\w*\.? ){{1,3}})(?i:{'|'.join(sorted(STREET_WORDS))})\b")
 _LONGEST_CODE = 3
 
 
@@ -19,6 +22,17 @@ def _names(section: str) -> dict[str, str]:
 def places_for(code: str) -> list[str]:
     """What a code in capitals may stand for: "florida" for "FL"."""
     return [name for section in ("states", "others") if (name := _names(section).get(code))]
+
+
+def people_of(country: str) -> str | None:
+    """ "spanish" for "spain"."""
+    return _names("peoples").get(country)
+
+
+def only_in_streets(text: str) -> set[str]:
+    """The stems that a text has only as the name of a street: a house at 12 Austin St need not be in Austin."""
+    streets = _STREET.findall(text)
+    return set(terms(" ".join(streets))).difference(terms(_STREET.sub(" ", text))) if streets else set()
 
 
 def places_in_text(text: str) -> list[str]:

@@ -12,6 +12,8 @@ _BREAK = re.compile(r"[,;:|()\[\]!?]|\.(?:\s|$)|\s[-–—/]+\s|[-–—]\s")
 _JOINED_TO = re.compile(r"\bw/")
 _FIXED_PHRASE = re.compile(r"\b(in|on)[- ](ear|one|1|line|wall|dash|car)\b")
 _SHADE = re.compile(r"\b(?:light (?=(?:blue|brown|gr[ae]y|green|pink|purple)\b)|rose (?=gold\b))")
+_IN_A_CODE = re.compile(r"(?<=[a-z])-(?=\d{1,3}\b(?![-.]))")  # a "DIP-8" is no dip
+_AND_SEVERAL = re.compile(r" and (?=\d{1,2} [a-z]+s\b)")  # "table and 4 chairs"
 _STEP_OF_A_PATH = re.compile(r">|\s/\s|::|›|»|\|")
 _ONE_OF_SEVERAL = re.compile(r"[,;&/]|\band\b")
 _PAST_TENSE = re.compile(r"\w [a-z]{2,}ed (?:an? |the |its |over |about |more |[$€£]?\d)")
@@ -20,6 +22,7 @@ LIKE_A_NOUN = re.compile(r"[a-z]{3,}(?:[eo]rs?|[^su]s)")
 _ENDS, _ENDS_AFTER_A_THING, _VERBS, _NEVER_HEADS = map(
     title_words, ("ends the name", "ends after a thing", "verbs", "never heads")
 )
+_ARTICLES = ("a", "an", "the")
 _MOST_PHRASES, _LONGEST_SUBJECT, _LONGEST_WITH_AN_ARTICLE = 3, 6, 8  # phrases, and words
 _PART_REACH = 2  # words between a thing and a part of it that is sold
 
@@ -47,13 +50,13 @@ def reads_as_sentence(opening: str) -> bool:
 def naming_of(title: str, *, is_sentence: bool = False) -> Naming:
     """The first phrase that a listed noun surely heads names the thing. Until then, any last word may."""
     title = _FIXED_PHRASE.sub(r"\1\2", _JOINED_TO.sub(" with ", folded(title)))
-    title = _SHADE.sub("", title).replace(" & ", " and ")
+    title = _AND_SEVERAL.sub(" with ", _IN_A_CODE.sub("", _SHADE.sub("", title).replace(" & ", " and ")))
     things: set[str] = set()
     others: set[str] = set()
     is_sure = is_model = lists_features = False
     phrases = filter(None, map(WORD.findall, _BREAK.split(_ASIDE.sub(" ", title))))
     for number, words in zip(range(1 if is_sentence else _MOST_PHRASES), phrases, strict=False):
-        verb = next((at for at, word in enumerate(words) if word in _VERBS), None) if is_sentence else None
+        verb = _verb_among(words) if is_sentence else None
         keys = list(map(noun_key, words[:verb][: _LONGEST_SUBJECT if is_sentence else None]))
         head, stop, listed = _head(words, keys, is_first=not number)
         lists_features = lists_features or not _features().isdisjoint(keys[:head])
@@ -92,6 +95,13 @@ def category_naming(category: str) -> tuple[frozenset[str], frozenset[str]]:
     wider = [part for step in above for part in _ONE_OF_SEVERAL.split(step)] + parts * (len(parts) > 1)
     own = naming_of(last).things if len(parts) == 1 else frozenset()
     return own, frozenset().union(*(naming_of(part).things for part in wider))
+
+
+def _verb_among(words: list[str]) -> int | None:
+    """Where a sentence's subject ends: at a listed verb, or at a past tense before its object."""
+    pairs = enumerate(zip(words, [*words[1:], ""], strict=True))
+    verbs = (at for at, (word, after) in pairs if word in _VERBS or (word.endswith("ed") and after in _ARTICLES))
+    return next(verbs, None)
 
 
 def _head(words: list[str], keys: list[str], *, is_first: bool) -> tuple[int | None, int, dict[int, str]]:

@@ -66,7 +66,8 @@ def test_langchain_options_combine(index):
     assert len(retriever(index, search_kwargs={"k": 2}).invoke(QUERY, verbose=False)) == 2
     assert ids(retriever(index, filter=ONLY_A, search_kwargs={"filter": recent}).invoke(QUERY)) == "a2"
     assert ids(retriever(index, filter=ONLY_A).invoke(QUERY, search_kwargs={"k": 5})) == "a1 a2"
-    assert ids(retriever(index, search_kwargs={"filter": ONLY_A}).invoke(QUERY, filter={"tenant": "b"})) == "b1"
+    assert ids(retriever(index, search_kwargs={"filter": ONLY_A}).invoke(QUERY, filter={"tenant": "b"})) == ""
+    assert ids(retriever(index, filter=ONLY_A).invoke(QUERY, filter=None)) == "a1 a2"
     assert ids(retriever(index, where=ONLY_A).invoke(QUERY, filter={"tenant": ["a", "b"]})) == "a1 a2"
     assert ids(retriever(index, where=ONLY_A).invoke(QUERY, filter={"tenant": "b"})) == ""
 

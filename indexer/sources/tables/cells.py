@@ -177,16 +177,19 @@ class Column:
             return None
         if (amount := _AMOUNT.fullmatch(cell)) and (readings := _readings(amount[2])):
             mark = self._mark_of(cell, readings)
-            if self._repeats_header_unit(amount[1] + amount[3]):
+            if self._repeats_header_unit(amount[1], amount[3]):
                 return readings[mark]
             # Any other amount stays text, to be read in the index's locale.
             if readings[mark] != readings.get(self._locale_mark):
                 return amount[1] + amount[2].translate(_SWAP_MARKS) + amount[3]
         return cell
 
-    def _repeats_header_unit(self, spelling: str) -> bool:
-        header = read_header(self.name, self._options.settings)
-        return header.unit is not None and header.unit == unit_named(spelling, self._options.settings)
+    def _repeats_header_unit(self, before: str, after: str) -> bool:
+        """Only a currency stands before its number: "MLS7005" is a code, and no millilitres."""
+        settings = self._options.settings
+        unit = read_header(self.name, settings).unit
+        is_placed = unit is not None and (not before.strip() or resolve(unit, settings).kind == "money")
+        return is_placed and unit == unit_named(before + after, settings)
 
     def _mark_of(self, cell: str, readings: dict[str, float]) -> str:
         if len(readings) == 1:
