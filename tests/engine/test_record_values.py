@@ -1,5 +1,7 @@
 """Columns that win, items of lists, packs and ratios, on each back end. The catalogues are made up."""
 
+import random
+
 import pytest
 from index_support import ENCODER
 
@@ -225,3 +227,38 @@ def test_the_reasons_name_the_column(index):
 )
 def test_one_document(document, query, satisfied):
     assert rerank(query, [document])[0].satisfied is satisfied
+
+
+def random_product(chance, number):
+    def some(make):
+        return [make() for _ in range(chance.randrange(1, 4))]
+
+    return {
+        "id": str(number),
+        "title": "Paint",
+        "tins": some(lambda: {"volume_l": chance.randrange(1, 9), "price": chance.randrange(5, 60)}),
+        "coats": some(lambda: {"power_w": chance.randrange(1, 9), "drying_hours": chance.randrange(1, 9)}),
+    }
+
+
+def test_counts_and_hits_agree_with_brute_force(location):
+    chance = random.Random(0)
+    products = [random_product(chance, number) for number in range(200)]
+    with Index(location, encoder=ENCODER) as index:
+        index.add(products[:120])
+        index.add(products[120:])
+        for _ in range(6):
+            litres, rate, watts, hours = (chance.randrange(2, 8) + 0.51 for _ in range(4))
+            expected = {
+                product["id"]
+                for product in products
+                if any(
+                    tin["volume_l"] < litres and tin["price"] / tin["volume_l"] < 2 * rate for tin in product["tins"]
+                )
+                and any(coat["power_w"] > watts and coat["drying_hours"] < hours for coat in product["coats"])
+            }
+            query = f"under {litres} litres, under ${2 * rate} per litre, over {watts} W, under {hours} hours"
+            results = index.search(query, k=len(products))
+            assert results.total == len(expected) > 0
+            assert [hit.id in expected for hit in results] == [hit.satisfied for hit in results]
+            assert {hit.id for hit in results[: len(expected)]} == expected
