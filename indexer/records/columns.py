@@ -233,7 +233,7 @@ def _nested_header(parent: str, name: str, settings: Settings) -> tuple[Header, 
     if is_contentless(header.attribute or "") or (
         outer.attribute in listed("price") and qualifies_price(header.attribute or "")
     ):
-        own = name if {"value", "amount"}.isdisjoint(words) else " ".join(words[:-1])
+        own = name if {"value", "val", "amount"}.isdisjoint(words) else " ".join(words[:-1])
         header = read_header(f"{parent} {own}", settings)  # "price.usd", "weight.value", "price.was"
     elif header.unit is None and outer.unit is not None:  # "size_cm.width"
         header = outer._replace(attribute=header.attribute)

@@ -13,15 +13,19 @@ from numseek.indexer.reading.facts.tags import CONTENTS, IMPLIED_TOTAL
 from numseek.indexer.reading.quantities.nouns import PACK, PACK_NOUNS, PACKED_AS, canonical_noun
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import Quantity
-from numseek.indexer.records.names import Role, any_of, listed, role_of
+from numseek.indexer.records.names import Role, any_of, listed, name_words, role_of
 from numseek.indexer.settings import Settings
 from numseek.indexer.terms import WORD
 
 _SIZES = ("mass", "volume", "data size")
 _EXTENTS = ("length", "area")  # as of a reel or a roll
 _TIMES = re.compile(r" ?[x×*] ?", re.IGNORECASE)
-_PACK_OF = re.compile(rf"\b{any_of(PACKED_AS)} of $", re.IGNORECASE)
-_LONGEST_LEAD = 16  # characters
+_PACK_OF = re.compile(rf"\b{any_of(PACKED_AS)} of $|[a-z]{{2}}s [x×] ?$", re.IGNORECASE)
+_TOTAL_BEFORE = re.compile(r"\b(?:total(?:l?ing)?|net)\b(?: weight| wt\.?| of)?:? $", re.IGNORECASE)
+_TOTAL_AFTER = re.compile(r"\.? ?(?:in )?(?:total|net)\b", re.IGNORECASE)
+_PER_PACK = re.compile(rf"(?:qty|quantity|count|units|items|pieces|pcs)(?: per| in)? {any_of((*PACKED_AS, 'package'))}")
+_PART = 0.6  # of a whole, at most
+_LONGEST_LEAD = 20  # characters
 _MOST_PIECES = 100_000
 
 
@@ -52,20 +56,27 @@ class _Listing:
     def _read(self, sizes: list[int], counts: list[int], products: list[tuple[int, int]]) -> None:
         """The pack of the document itself, or of one of its items."""
         quantities = self._quantities
-        declared = [pair for pair in products if self._is_declared(pair[0])] or products * (len(products) == 1)
+        sizes = [at for at in sizes if self._is_declared(at) and self._may_be_contents(at)]
+        declared = [pair for pair in products if pair[1] in sizes or self._is_in_title(pair[1])]
+        declared = declared or products * (len(products) == 1 and not sizes)
         for pair in products:
             self._add(self._total(*pair), pair[1], *[CONTENTS] * (pair in declared[:1]))
         packs = [count for count, size in declared if quantities[size].kind != "data size"]
         packs += [at for at in counts if self._is_declared(at) and self._is_pack(at) and at not in packs]
         if packs:
             self._count(packs[0])
-        sizes = [at for at in sizes if self._is_declared(at) and self._may_be_contents(at)]
         if declared or not sizes or self._has_several_prices():
             return
         count = next((at for at in packs if quantities[at].unit != "piece"), None)
+        if count is not None and quantities[count].unit and not self._is_in_title(count):
+            # A title's size beside a count from some other field is as likely the whole.
+            count = None if any(map(self._is_in_title, sizes)) and not self._is_a_column(count) else count
         for kind in dict.fromkeys(quantities[at].kind for at in sizes):
-            size = max((at for at in sizes if quantities[at].kind == kind), key=self._rank)
-            if count is None or quantities[count].low == 1 or self._is_whole(size):
+            *others, size = sorted((at for at in sizes if quantities[at].kind == kind), key=self._rank)
+            # A title with the size of a piece and a larger one gives the total itself.
+            in_title, largest = self._rank(size)
+            has_total = kind in _SIZES and any(own and part < _PART * largest for own, part in map(self._rank, others))
+            if count is None or quantities[count].low == 1 or (in_title and has_total) or self._is_whole(size):
                 self.packing.tags.append((size, CONTENTS))
             else:
                 attribute = f"total {quantities[size].attribute or ''}".strip()
@@ -120,7 +131,18 @@ class _Listing:
         each = self._quantities[at]
         if each.field is not None or each.item is not None:
             return role_of((each.field or "").rpartition(".")[2]) is not Role.PROSE
+        return self._is_in_title(at)
+
+    def _is_in_title(self, at: int) -> bool:
+        each = self._quantities[at]
+        if each.field is not None:
+            return role_of(each.field.rpartition(".")[2]) is Role.TITLE
         return 0 <= self._title_start <= each.start < self._title_start + len(self._title)
+
+    def _is_a_column(self, at: int) -> bool:
+        """Whether its field's name says that it counts a pack."""
+        name = " ".join(name_words((self._quantities[at].field or "").rpartition(".")[2]))
+        return name in listed("pack columns") or bool(_PER_PACK.fullmatch(name))
 
     def _is_pack(self, at: int) -> bool:
         each = self._quantities[at]
@@ -133,24 +155,30 @@ class _Listing:
             return True
         if each.unit and each.field is None and self._text[each.end - 1] == "s":  # "12 golf balls", but not "5 drawer"
             return not reads_as_sentence(self._title) and noun_key(each.unit) in self._things
-        return each.unit is None and each.attribute in listed("pack columns")
+        return each.unit is None and (
+            each.attribute in listed("pack columns") or bool(_PER_PACK.fullmatch(each.attribute or ""))
+        )
 
     def _may_be_contents(self, at: int) -> bool:
         """A column may weigh anything, and so may the "25 g protein" of a title."""
         each = self._quantities[at]
         words = (each.attribute or "").split()
-        if each.field is None or role_of(each.field.rpartition(".")[2]) is Role.TITLE:
+        if each.field is None or self._is_in_title(at):
             rivals = [other for other in self._quantities if other.kind == each.kind and other is not each]
             if each.kind in _EXTENTS and any(other.field or other.kind == "area" for other in rivals):
                 return False
             return each.unit not in ("gram", "milligram") or listed("held in a food").isdisjoint(words[-1:])
-        is_parcels = (each.field or "").lower().endswith("grams")
-        return each.kind in _SIZES and listed("contents").issuperset(words) and not is_parcels
+        is_parcels = each.field.lower().endswith("grams")
+        is_named = bool(words) or each.item is not None or not listed("contents").isdisjoint(name_words(each.field))
+        return each.kind in _SIZES and is_named and listed("contents").issuperset(words) and not is_parcels
 
     def _is_whole(self, at: int) -> bool:
         each = self._quantities[at]
+        if each.field is None:
+            before = self._text[max(each.start - _LONGEST_LEAD, 0) : each.start]
+            return bool(_TOTAL_BEFORE.search(before) or _TOTAL_AFTER.match(self._text, each.end))
         words = (each.attribute or "").split()
-        return not listed("whole contents").isdisjoint(words) or (each.field is not None and words == ["weight"])
+        return not listed("whole contents").isdisjoint(words) or words == ["weight"]
 
     def _rank(self, at: int) -> tuple[bool, float]:
         """A title's size comes before a column's, which may be the parcel's. Its largest is the thing's own."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.units import resolve
-from numseek.indexer.records.headers import Header, names_of, unit_named
+from numseek.indexer.records.headers import Header, names_of, read_header, unit_named
 from numseek.indexer.records.names import field_key, is_contentless, listed, meanings, name_words
 from numseek.indexer.settings import Settings
 
@@ -44,8 +44,10 @@ class Siblings:
             return header
         for spelling in self._texts(_unit_keys(name, header.kind == "money")):
             unit = unit_named(spelling, self._settings) or unit_named(" ".join(name_words(spelling)), self._settings)
-            if unit and header.kind in ("count", kind := resolve(unit, self._settings).kind):
-                attribute = (header.attribute or "").removesuffix(" value") or None
+            attribute = re.sub(r" (?:value|val|amount|amt)$", "", header.attribute or "") or None
+            # The "amount" of "weight amount" makes no sum of money.
+            own = header if attribute == header.attribute else read_header(attribute or "", self._settings)
+            if unit and own.kind in ("count", kind := resolve(unit, self._settings).kind):
                 return header._replace(attribute=attribute, unit=unit, kind=kind)
         return self._outer.completed("price", header) if self._outer and header.kind == "money" else header
 

@@ -222,6 +222,17 @@ def test_the_reasons_name_the_column(index):
         ({"title": "Home", "yearBuilt": 1990, "dateSold": 1700000000}, "home sold after 2022", True),
         ({"name": "Hosting", "plans": PLANS}, "at least 100 GB under $10", False),
         ({"name": "Hosting", "plans": PLANS}, "at least 100 GB under $60", True),
+        ({"title": "Steaks, 12 packs, 10 lbs. total", "price": 200}, "under $10 per lb", False),
+        ({"title": "Steaks 8 oz, 20-pack, 10 lbs", "price": 200}, "$20 per lb", True),
+        ({"title": "Golf balls x 50", "price": 25}, "under $1 each", True),
+        ({"title": "Gloves", "qty_per_box": 100, "price": 9}, "under 10 cents each", True),
+        ({"title": "Bearing", "weightAmount": 32, "weightUnit": "g"}, "lighter than 50 g", True),
+        ("Date bar: sugars 12 g per serving (20 g).", "sugars over 50 g per 100 g", True),
+        (
+            {"title": "Toffees, 56 oz", "features": "Wrapped, and about 330 count in a bag", "price": 14},
+            "$4 per lb",
+            True,
+        ),
         ("Cabin for 4 guests, $200 a night.", "under $250 per night", True),
     ],
 )

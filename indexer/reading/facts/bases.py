@@ -29,6 +29,9 @@ def read_bases(reading: Reading, mentions: list[Mention]) -> list[Mention]:
             if at in marks:  # it follows no amount, so it heads what comes after
                 panel, reach = marks[at]
         done = max(done, mention.after)
+        if reading.lower[mention.first - 2 : mention.first] == ["serving", "("] and mention.kind in ("mass", "volume"):
+            mention.attribute, reach = SERVING_SIZE, mention.after
+            continue
         if mention.kind not in KINDS_WITH_A_BASIS or not mention.unit or " / " in mention.unit:
             continue
         gap = mention.first - reach
@@ -36,8 +39,6 @@ def read_bases(reading: Reading, mentions: list[Mention]) -> list[Mention]:
             basis = next(filter(None, (_basis_in(text, reading.settings) for text in mention.headers)), "")
         elif mark := _mark_after(reading, mention, marks):
             basis, done = marks[mark]
-        elif panel == "serving" and gap <= _CLOSE and "(" in reading.lower[reach : mention.first]:
-            mention.attribute, basis, reach = SERVING_SIZE, "", mention.after
         elif panel and gap <= (_CLOSE if mention.kind == "money" else _LONGEST_PANEL):
             basis, reach = panel, mention.after
         else:
