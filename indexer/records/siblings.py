@@ -45,6 +45,7 @@ class Siblings:
         for spelling in self._texts(_unit_keys(name, header.kind == "money")):
             unit = unit_named(spelling, self._settings) or unit_named(" ".join(name_words(spelling)), self._settings)
             attribute = re.sub(r" (?:value|val|amount|amt)$", "", header.attribute or "") or None
+            attribute = header.attribute if is_contentless(attribute or "") else attribute
             # The "amount" of "weight amount" makes no sum of money.
             own = header if attribute == header.attribute else read_header(attribute or "", self._settings)
             if unit and own.kind in ("count", kind := resolve(unit, self._settings).kind):
