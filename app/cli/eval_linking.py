@@ -1,4 +1,4 @@
-"""`numseek eval linking`: fits the weights that choose among a document's numbers."""
+"""`numseek eval linking` and `numseek eval reports`: they fit the weights that choose among a document's numbers."""
 
 from pathlib import Path
 
@@ -35,3 +35,25 @@ def linking_command(links: Path | None, out: Path | None, as_json: bool) -> None
         for name, own in report.items()
     ]
     print_table(["Source", "Queries", "Right", "Wrong", "Right, left out", "Wrong, left out"], rows)
+
+
+@click.command("reports")
+@click.argument("tagged", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write the weights and aliases here.")
+@click.option(
+    "--library",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the filings that were held out here, without their tags, and queries on them.",
+)
+@json_option
+def reports_command(tagged: Path, out: Path | None, library: Path | None, as_json: bool) -> None:
+    """Fit the weights for reports on a folder of filings with inline XBRL, and check them on other firms."""
+    from numseek.eval.linking.report_study import study
+
+    with showing_progress() as progress:
+        report = study(tagged, out, library, progress)
+    if as_json:
+        print_json(report)
+        return
+    rows = [[name, f"{own['queries']:,}", f"{own['right']:.1%}", f"{own['wrong']:.1%}"] for name, own in report.items()]
+    print_table(["Firms", "Queries", "Right", "Wrong"], rows)
