@@ -20,6 +20,8 @@ from numseek.indexer.records.names import name_words
 from numseek.indexer.records.values import leaves, name_key
 from numseek.indexer.settings import Settings
 
+LARGEST = 1e100  # of the keys that are told apart
+
 
 @dataclass(frozen=True)
 class FieldOrder:
@@ -39,6 +41,11 @@ class FieldOrder:
         (numeric,) = snapshot.searcher().counts([HasNumber(key, -inf, inf)])
         return cls(key, sort.descending) if numeric else None
 
+    @property
+    def stated(self) -> Filter:
+        """The documents that have a place."""
+        return HasNumber(self.key, -inf, inf)
+
     def keys(self, searcher: Searcher, handles: Array) -> Array:
         """Each document's place, least first. It is infinite for one that has no such number."""
         column = searcher.column(self.key, handles)
@@ -57,6 +64,11 @@ class MeasureOrder:
     """The same for a measure."""
 
     sorting: Sorting
+
+    @property
+    def stated(self) -> Filter:
+        """The documents that have a place."""
+        return Judged(self.sorting, LARGEST)
 
     def keys(self, searcher: Searcher, handles: Array) -> Array:
         """Each document's place, least first. It is infinite for one that does not state the measure."""

@@ -25,7 +25,7 @@ from numseek.engine.search.counting import facet, groups_of
 from numseek.engine.search.declining import with_reason
 from numseek.engine.search.explanation import Lacks, explain
 from numseek.engine.search.field_names import FieldNames
-from numseek.engine.search.orders import FieldOrder, MeasureOrder, Order
+from numseek.engine.search.orders import MeasureOrder, Order
 from numseek.engine.search.paging import RANKED_WHOLE_UP_TO, Pager, Round
 from numseek.engine.search.ranges import Counted, field_ranges, measure_ranges
 from numseek.engine.search.request import Request
@@ -85,10 +85,11 @@ class Search:
         hits = self._hits(pager, buckets)
         total, facets = self._counts(pager.searcher, buckets.counted)
         plan, strategies = pager.fitted.plan, pager.searcher.strategies()
-        counted = Counted(pager.searcher, buckets.counted, self._request.group_by)
-        ranges = {name: self._ranges(counted, name) for name in self._request.ranges}
-        for name in (name for name, own in ranges.items() if total and not own):
-            plan = noting(plan, f'No match has a number for "{name[:100]}", so it has no ranges.')
+        ranges: dict[str, list[Range]] = {}
+        for name in self._request.ranges:
+            ranges[name] = self._ranges(Counted(pager.searcher, buckets.counted, self._request.group_by), name)
+            if total and not ranges[name]:
+                plan = noting(plan, f'No match has a number for "{name[:100]}", so it has no ranges.')
         results = Results(hits=tuple(hits), plan=plan, total=total, strategies=strategies, facets=facets, ranges=ranges)
         if (scorer := pager.fitted.reporting) and not pager.fitted.criteria:
             return with_reason(results, scorer, pager.topic, self._scope, self._source.catalog)
@@ -103,11 +104,10 @@ class Search:
         request = self._request
         orders: list[Order] = [request.field_order] if request.field_order else []
         orders += [MeasureOrder(fitted.sorting)] if request.then and fitted.sorting else []
-        for key in request.then:
-            if isinstance(key, FieldOrder):
-                orders.append(key)
-            elif sorting := self._sorting(key):
-                orders.append(MeasureOrder(sorting))
+        for key, field_order in request.then:
+            order = field_order or (MeasureOrder(sorting) if (sorting := self._sorting(key)) else None)
+            if order and self._scope.count(order.stated):
+                orders.append(order)
             else:
                 note = f"No document states {key.attribute[:100]}, so the hits are not sorted by it."
                 fitted = replace(fitted, plan=noting(fitted.plan, note))

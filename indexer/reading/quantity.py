@@ -55,6 +55,7 @@ class Mention:
         headers: Its table's, if it is a cell.
         line: Its whole name, if it is a cell.
         table: Where its table ends, or 0.
+        item: The name of its row or column, in a table that lists things with several measures each.
         heading: The headings that it stands under, outermost first.
         later_rules: The names of the rules that bounded it or told something of it.
         context: The stems of the words around it, each with its place (see facts/context.py).
@@ -79,6 +80,7 @@ class Mention:
     headers: Headers | None = None
     line: Line | None = None
     table: int = 0
+    item: str | None = None
     heading: tuple[str, ...] = ()
     later_rules: tuple[str, ...] = ()
     context: dict[str, int] = field(default_factory=dict)
