@@ -14,6 +14,7 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.settings import Settings
 
 if TYPE_CHECKING:
+    from numseek.engine.index import Index
     from numseek.indexer.sources.reader import FileReport, Reader
     from numseek.indexer.updates import UpdateReport
 
@@ -34,6 +35,7 @@ _FORMATS = (
 )
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _MOST_LISTED = 10
+_MOST_PROFILED = 100  # files, which are read again to tell of them
 _MOST_COLUMNS = 12
 _UNSOURCED = (
     "--sync left alone {documents} with no recorded source: from Python, HTTP or a pipe, or from an earlier numseek. "
@@ -168,7 +170,7 @@ def index_command(
         report, swept = index._add(
             chain(first, documents), lambda done: bar.update(task, completed=done), reader.scope, guard
         )
-        size = len(index)
+        size, profiles = len(index), _profiles(index, reader.reports, None if as_json else _MOST_PROFILED)
 
     duplicates = reader.places(report.duplicates)
     _list_skipped(reader)
@@ -187,9 +189,11 @@ def index_command(
     if as_json:
         files = [dataclasses.asdict(file) for file in reader.reports]
         problems = {"skipped": reader.skipped_count, "bad_records": reader.skipped, "duplicates": duplicates}
-        print_json({"index": location, "documents": size, **counts, **problems, "files": files, "notes": reader.notes})
+        read = {"files": files, "profiles": profiles, "notes": reader.notes}
+        print_json({"index": location, "documents": size, **counts, **problems, **read})
         return
     _list_files(reader.reports)
+    _print_some([_profile_line(id_, own) for id_, own in profiles.items()], len(profiles), indent="  ")
     done = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what in ("added", "removed"))
     skipped = f", {reader.skipped_count:,} skipped" if reader.skipped_count else ""
     click.echo(printable(f"{done}{skipped}. {location} has {_counted(size, 'document')}."))
@@ -233,6 +237,20 @@ def _list_files(reports: "list[FileReport]") -> None:
     _print_some([], len(tables))
     if whole := sum(file.documents for file in reports if file.is_one_document):
         click.echo(f"{_counted(whole, 'file')} read whole, each with its path as its id")
+
+
+def _profiles(index: "Index", reports: "list[FileReport]", most: int | None) -> dict[str, dict[str, Any]]:
+    """What each file with a subject was taken for, by its id."""
+    from numseek.indexer.profile.subject import profile_of
+
+    documents = filter(None, map(index.get, islice((file.id for file in reports if file.id), most)))
+    profiles = ((document.id, profile_of(document, index.settings)) for document in documents)
+    return {id_: profile.to_dict() for id_, profile in profiles if profile.subject}
+
+
+def _profile_line(id_: str, profile: dict[str, Any]) -> str:
+    period = f", {profile['period']}; its year ends in {profile['year_end']}" if profile["period"] else ""
+    return f"{id_}: {profile['subject']}{period}"
 
 
 def _column_lines(file: "FileReport") -> list[str]:

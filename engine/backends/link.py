@@ -17,6 +17,7 @@ from numseek.indexer.storage.arrays import offsets_of, rows_of
 Array = NDArray[Any]
 
 SAME_SIZE = 1.03  # "2 lb (907 g)" is one size
+NO_FLOOR = -(1 << 30)
 PASSAGE_LEEWAY = 200  # in a link's points: passages word one measure in different ways
 
 
@@ -157,6 +158,7 @@ class Link:
         doubt: How far behind it may be, and still be in doubt.
         in_column: For each label, what a fact gains by being a field's. None if none gains.
         divisor: What the facts are divided by, if the condition is on a ratio.
+        floor: The least score of a fact that is in doubt.
     """
 
     labels: LabelSet
@@ -168,6 +170,7 @@ class Link:
     doubt: int
     in_column: Array | None = None
     divisor: Divisor | None = None
+    floor: int = NO_FLOOR
 
     @property
     def needed(self) -> LabelSet:
@@ -181,7 +184,7 @@ class Link:
             divisors, sizes, scores = _divided(self.divisor, stated, rows, owners, scores)
         best = best_of_owner(scores, owners)
         decides = scores >= np.maximum(best - self.tie, 0)
-        stands = (scores >= best - self.doubt) | (best < 0)
+        stands = scores >= np.where(best < 0, self.floor, best - self.doubt)
         if stated.whole:  # a far likelier fact in another passage lowers one's standing by a step
             whole, documents = stated.whole
             everywhere, holders, rivals, _ = self.scored(whole)

@@ -25,7 +25,7 @@ _AS_HEARD = str.maketrans("qkz", "ccs", "aeiouyh")
 def respelled(plan: Plan, scope: Scope) -> Plan:
     """The plan in the index's own words, with a note on each change. Doing this twice changes nothing more."""
     words = words_of(plan.topic, plan.query)
-    if len(words) <= _MOST_WORDS and (unknown := _unknown(words, scope)):
+    if len(words) <= _MOST_WORDS and (unknown := _unknown(words, plan.topic, scope)):
         topic, context = plan.topic, all_of(*(word.forms.having() for word in words if word not in unknown))
         for word in reversed(unknown[:_MOST_RESPELLED]):
             typing = len(words) <= _MOST_WORDS_IF_TERSE and word.end == len(topic) and plan.query.endswith(word.text)
@@ -34,14 +34,14 @@ def respelled(plan: Plan, scope: Scope) -> Plan:
                 plan = noting(plan, taken_as(word.text, [meant]))
         plan = replace(plan, topic=topic[:MAX_QUERY_CHARACTERS])
     for phrase in plan.excluded[:_MOST_RESPELLED]:
-        unknown = _unknown(words_of(phrase), scope) if phrase.isalpha() else []
+        unknown = _unknown(words_of(phrase), phrase, scope) if phrase.isalpha() else []
         if unknown and (meant := _meant_by(unknown[0], EVERYTHING, scope, typing=False)):
             excluded = dict.fromkeys(meant if each == phrase else each for each in plan.excluded)
             plan = noting(replace(plan, excluded=excluded.keys()), taken_as(phrase, [meant]))
     return plan
 
 
-def _unknown(words: list[Word], scope: Scope) -> list[Word]:
+def _unknown(words: list[Word], topic: str, scope: Scope) -> list[Word]:
     """The words that no document has. A stem may hide a slip, as that of "porch" does in "porche"."""
     known = scope.tallies([entry for word in words for entry in word.forms.tallied])
     return [
@@ -52,7 +52,7 @@ def _unknown(words: list[Word], scope: Scope) -> list[Word]:
         and word.text.isalpha()
         and not (word.text.isupper() and len(word.text) <= len("NASA"))
         and not (any(map(known.get, word.forms.entries)) and _is_a_word(word))
-        and not (known[REPORT] and measures_in(word.text))
+        and not (known[REPORT] and any(term.start <= word.start < term.end for term in measures_in(topic)))
         and not (word.forms.phrases and scope.count(word.forms.having()))
     ]
 

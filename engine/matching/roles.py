@@ -19,6 +19,7 @@ from numseek.indexer.dictionary import AFFIRMS, DENIES, HAS, IS, IS_NOT, LABELLE
 from numseek.indexer.profile.denials import denied_in
 from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of
 from numseek.indexer.profile.things import LIKE_A_NOUN
+from numseek.indexer.reading.line_items import measures_in
 
 _NEAR_A_WORD = 0.25  # similarity
 _MOST_WORDS_IN_PROSE, _MOST_WORDS_IN_A_CATALOGUE, _MOST_WORDS = 4, 8, 32
@@ -44,7 +45,8 @@ class Roles:
         self._likeness = Likeness(scope, meanings) if meanings else NoLikeness()
         self._is_numeric, is_question = bool(plan.conditions or plan.sort), plan.query.rstrip().endswith("?")
         # A period is accounted for by the deciding fact.
-        self._topic = without_periods(plan.topic) if self._is_numeric or is_question else plan.topic
+        is_dated = self._is_numeric or is_question or (scope.share(dictionary.REPORT) and measures_in(plan.topic))
+        self._topic = without_periods(plan.topic) if is_dated else plan.topic
         self._words = words_of(self._topic, plan.query)[:_MOST_WORDS]
         self._conditions = plan.conditions
         self._denied = denied_in(self._topic)
@@ -101,7 +103,8 @@ class Roles:
     def _name(self, word: Word) -> Need:
         """Similarity never accounts for a name."""
         having = self._having(word, anywhere=True)
-        if not self._is_had(word.forms) and not self._scope.count(having):
+        is_line = self._tallies[dictionary.REPORT] and measures_in(word.text)  # "COGS" is a cost of sales
+        if not is_line and not self._is_had(word.forms) and not self._scope.count(having):
             self.notes.append(f'No document has "{word.text}".')
         # Prose seldom repeats where a thing is or comes from, so a text that lacks that may still be meant.
         is_firm = self._is_catalogue or not (word.is_aside or _OF_A_PLACE.search(word.forms.joined))

@@ -41,7 +41,8 @@ def subjects_in(text: str, scope: Scope) -> list[Named]:
     found = _names_in(text, scope)
     if len(found) < 2:
         return found
-    first = next((at for at, one in enumerate(found) if _OWNS.match(text, one.end)), 0)
+    # A short ticker, such as "AI", may be a mere word beside a name.
+    first = min(range(len(found)), key=lambda at: (not _OWNS.match(text, found[at].end), len(found[at].name) < 3))
     lists = [0]
     for left, right in pairwise(found):
         between = text[left.end : right.start]

@@ -57,7 +57,11 @@ def read_question(query: str, settings: Settings) -> Question | None:
     if form == "what" and not _NO_MEASURES.isdisjoint(focus[-1:] + focus[:1]):
         return None
     measures = [word for word in words if word not in focus and _kinds_measured(word, hints=True)]
-    units = [unit for word in focus if len(word) > 2 and (unit := read_unit(word, settings))]
+    counted = [" ".join(focus[:2]), *focus[:1]] if form == "how many" else []  # "square feet", "km"
+    units = [
+        unit for word in (*counted, *(one for one in focus if len(one) > 2)) if (unit := read_unit(word, settings))
+    ]
+    units = units[:1] if len(focus) > 1 and counted and read_unit(counted[0], settings) else units
     kinds = {plain_kind(resolve(unit, settings).kind) for unit in units}
     if form == "how":
         adjective = next((adjective for adjective in adjectives() if adjective.word == words[at - 1]), None)

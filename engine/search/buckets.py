@@ -17,6 +17,7 @@ from numseek.engine.backends.filters import (
 )
 from numseek.engine.conditions.criterion import Level, Nearness
 from numseek.engine.conditions.planner import FittedPlan
+from numseek.engine.matching.subjects import owned_by
 from numseek.engine.matching.topic import Topic
 from numseek.engine.search.request import Request
 from numseek.engine.search.scoring import Footing
@@ -68,7 +69,9 @@ class Buckets:
         if not request.on_topic:
             placed = all_of(doubtful, self._met if request.strict else self._at_least(Level.WEAK))
             off = all_of(request.where, none_of(topic.filter), none_of(placed))
-            yield from ([Bucket(all_of(off, having), Footing.OFF)] for _, having in verdicts)
+            own = owned_by(topic.subjects)
+            for part in (off,) if own is EVERYTHING else (all_of(own, off), all_of(none_of(own), off)):
+                yield from ([Bucket(all_of(part, having), Footing.OFF)] for _, having in verdicts)
 
     def _at_least(self, level: Level) -> Filter:
         """The documents whose worst verdict is no worse. A group that nothing can answer plays no part."""

@@ -1,5 +1,6 @@
 """Says why reports give a question no answer: they lack its subject, its period or its measure."""
 
+import re
 from dataclasses import replace
 
 from numseek.engine.backends.filters import all_of
@@ -13,9 +14,13 @@ from numseek.engine.matching.topic import Topic
 from numseek.engine.search.results import Lack, Results
 from numseek.indexer.reading.dates.keys import periods_asked
 
+_OWNS = re.compile(r"['’]s?$")
+
 
 def with_reason(results: Results, scorer: Scorer, topic: Topic, scope: Scope, catalog: Catalog) -> Results:
     """The results, with `declined` and a note if there are reports to ask and no hit has an answer."""
+    if not (scorer.surely_wants_a_number or periods_asked(results.plan.query)):
+        return results
     asked, answering = scope.counts(all_of(owned_by(topic.subjects), IS_REPORT), deciding_reports(topic, scorer))
     if answering or not asked or any(hit.answer for hit in results):
         return results
@@ -27,7 +32,7 @@ def with_reason(results: Results, scorer: Scorer, topic: Topic, scope: Scope, ca
 def _lack(query: str, scorer: Scorer, topic: Topic, scope: Scope, catalog: Catalog) -> tuple[Lack, str]:
     ask = scorer.ask
     assert ask.sought
-    names = [word.written for word in words_sought(ask.sought.phrase) if word.lack == LACKS_NAME]
+    names = [_OWNS.sub("", word.written) for word in words_sought(ask.sought.phrase) if word.lack == LACKS_NAME]
     reports = f"the reports of {' or '.join(dict.fromkeys(one.name for one in topic.subjects))}"
     reports = reports if topic.subjects else "the reports"
     if periods := periods_asked(query):

@@ -2,14 +2,16 @@
 
 import math
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from numseek.engine.query.wording import describe_amount
 from numseek.indexer.reading.dates.period import describe_time
+from numseek.indexer.reading.line_items import measures_in, pole_of
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
 
 _BARE = re.compile(r"[^\w.]*(\d[\d,]*(?:\.\d+)?|\.\d+)\W*")
+_MAY_BE_A_CREDIT = re.compile(r"tax|restructuring|interest|change")
 _SCALES = {0: "", 3: " thousand", 5: " lakh", 6: " million", 7: " crore", 9: " billion"}
 
 
@@ -44,12 +46,21 @@ def figure_of(quantity: Quantity, subject: str | None, period: str | None, page:
     """`period` is the document's, which a quantity with no time of its own takes."""
     time = None if quantity.kind in DATE_KINDS else quantity.time or period
     return Figure(
-        amount=amount_of(quantity),
+        amount=amount_of(_unsigned(quantity)),
         subject=subject,
         label=quantity.field or quantity.event or quantity.line or quantity.attribute,
         period=time and describe_time(time),
         page=None if quantity.field else page,
     )
+
+
+def _unsigned(quantity: Quantity) -> Quantity:
+    """Accounts put what was spent in brackets or not as they please, so its sign tells a reader nothing."""
+    if not quantity.line or quantity.low is None or quantity.low >= 0 or quantity.low != quantity.high:
+        return quantity
+    is_spent = any(term.item and term.item.sort == "spent" for term in measures_in(quantity.line)[-1:])
+    is_signed = pole_of(quantity.line) != (-1, False) or _MAY_BE_A_CREDIT.search(quantity.line)
+    return replace(quantity, low=-quantity.low, high=-quantity.low) if is_spent and not is_signed else quantity
 
 
 def amount_of(quantity: Quantity) -> str:

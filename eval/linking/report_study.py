@@ -54,7 +54,9 @@ def rows_to_fit(key: str, firms: Mapping[str, Firm], texts: Mapping[str, str]) -
     return [*rows, *(row for row in prose_rows() if row["firm"] == key)]
 
 
-def write_library(folder: Path, firms: Mapping[str, Firm], texts: Mapping[str, str], others: Mapping[str, Firm]) -> None:
+def write_library(
+    folder: Path, firms: Mapping[str, Firm], texts: Mapping[str, str], others: Mapping[str, Firm]
+) -> None:
     """Some firms' filings without their tags, and queries on them, as score_library.py reads them."""
     (folder / "files").mkdir(parents=True, exist_ok=True)
     for path in (path for firm in firms.values() for path in firm.files):

@@ -27,7 +27,7 @@ from numseek.indexer.settings import DEFAULT_SETTINGS
 from numseek.indexer.sources.reader import Reader
 
 _CLOSE_ENOUGH = 0.006
-_PENALTY, _WORD_PENALTY = 0.03, 0.3  # on a weight's distance from its prior, and on that of one word's or item's
+_PENALTY, _WORD_PENALTY = 0.05, 1.0  # on a weight's distance from its prior, and on that of one word's or item's
 _WITHOUT_ANSWER = 0.15  # the worth of a query with its right facts taken out
 _PROSE = 4.0  # that of one of the few on prose
 _BORROWED = 0.15  # that of one in another firm's words, which may not mean the same
@@ -91,7 +91,7 @@ def fit_report_weights(contests: Sequence[Contest]) -> dict[str, float]:
     worths = np.array(
         [_BORROWED if "borrowed" in one.row else _PROSE if "prose" in one.row else 1.0 for one in contests]
     )
-    bounds = [tuple(limits.get(name, (-6.0, 0.0, 2.0))) for name in names]
+    bounds = [tuple(limits.get(name, (-4.0, 0.0, 1.0))) for name in names]
     priors = np.array([prior for _, prior, _ in bounds])
     penalties = np.array([_PENALTY if name in limits else _WORD_PENALTY for name in names])
 

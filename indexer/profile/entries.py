@@ -86,7 +86,11 @@ def entries_of(
 
 def _as_filed(name: str, profile: Profile) -> str:
     is_word = name.isupper() and name.isalpha() and (len(name) < 3 or is_common(name.lower()) or measures_in(name))
-    return name if is_word and not (profile.subject or "").startswith(name) else dictionary.run_together(name)
+    return (
+        name
+        if is_word and name not in (profile.subject or "").replace(",", "").split()
+        else dictionary.run_together(name)
+    )
 
 
 @lru_cache(maxsize=REMEMBERED_NAMES)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from numseek.indexer.reading import wordlists
@@ -43,6 +44,7 @@ _TICKER = re.compile(
     rf"\b(?i:{_any_of('symbols')})\b(?::\s*|\s+[“\"]|(?s:.){{0,300}}?\|\s(?=[A-Z]{{1,5}}\s\|))([A-Z]{{1,5}})\b"
 )
 _CODE = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[A-Za-z\d][\w-]{2,}")
+_OFTEN = 20
 _MOST_CANDIDATES, _LONGEST_TITLE, _LONG = 40, 160, 1500
 
 
@@ -63,7 +65,10 @@ def name_on(cover: str, text: str) -> tuple[str, bool] | None:
             merit += math.log(max(uses, 1)) / 2 + 2 * is_self + 2 * (_core(name) != name.split()) - len(scores) / 4
             scores.setdefault(name, merit)
     best = max(scores, key=scores.__getitem__, default=None)
-    return (_as_usually_written(best, text), bool(genre["manual"])) if best and scores[best] >= 1 else None
+    if not best or scores[best] < 1:
+        return None
+    name = _as_usually_written(best, text)
+    return (name.removeprefix("The "), True) if genre["manual"] else (name, False)
 
 
 def names_of(subject: str, text: str, *, is_product: bool = False) -> tuple[str, ...]:
@@ -87,7 +92,12 @@ def names_of(subject: str, text: str, *, is_product: bool = False) -> tuple[str,
     initials = "".join(word[0] for word in re.split("[ -]", " ".join(core)) if word[0].isupper() or word == "&")
     if len(initials) > 1 and ("&" in initials or len(re.findall(rf"\b{re.escape(initials)}\b", text)) > 2):
         names.append(initials)
-    return tuple(dict.fromkeys(names + _TICKER.findall(text, 0, 10_000)[:1]))
+    names += [name[:-2] for name in names if name[-2:].lower() in ("'s", "’s")]
+    tickers = _TICKER.findall(text, 0, 10_000)[:1]
+    # A ticker may be cut from a better-known name, as GOOGL is.
+    brands = Counter(word for one in tickers if len(one) > 3 for word in re.findall(rf"\b{one.title()}[a-z]+", text))
+    names += [word for word, count in brands.most_common(1) if count > _OFTEN and not _is_generic([word], text)]
+    return tuple(dict.fromkeys(names + tickers))
 
 
 def _candidates(cover: str, text: str, genre: re.Match[str]) -> Iterator[tuple[str, float]]:

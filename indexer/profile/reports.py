@@ -17,12 +17,13 @@ from numseek.indexer.reading.dates.keys import names_of
 from numseek.indexer.reading.dates.period import Period
 from numseek.indexer.reading.facts.context import OF_OWNED_FACT, OF_REPORT, Place, stems_of
 from numseek.indexer.reading.facts.lines import tidy
-from numseek.indexer.reading.line_items import Item, listed, measures_in, split_asides, stems_for, terms_in
+from numseek.indexer.reading.lexicon import lexicon
+from numseek.indexer.reading.line_items import Item, listed, measures_in, spelled, split_asides, stems_for, terms_in
 from numseek.indexer.reading.quantity import DATE_KINDS, Line, Mention
 
 UNDATED, DATED_BY_TEXT, FLOW, INSTANT, LATEST = "undated:", "dated by text:", "flow:", "instant:", "latest:"
 REPEATED, MUCH_REPEATED, LARGEST, LESSER, IN_STATEMENT = "repeated:", "repeated:3", "largest:", "lesser:", "statement:"
-ROUGH = "rough:"
+ROUGH, GROSS = "rough:", "gross:"
 
 _FEWEST_FACTS, _ACCOUNTS_SHARE = 8, 0.3
 _STATEMENT_ITEMS = 6  # a table with so many lines of the accounts is a main one
@@ -30,6 +31,7 @@ _DEFINITION = re.compile(r"\((?:the |or )?[“\"]?([A-Z][A-Za-z&]{0,5}[A-Z](?:[a
 _CLOSING = re.compile(r"\b(?:end|ending|closing)\b")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)%]{2})\.\s|[\n;|]")
 _SENTENCE = re.compile(rf"(?s).*(?:{_SENTENCE_END.pattern})")
+_TWICE = re.compile(r"\b(\w+) \1\b")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _LONGEST_SENTENCE, _LONGEST_TITLE, _FARTHEST_TITLE = 400, 120, 2500  # characters
 
@@ -48,7 +50,9 @@ def name_of_line(written: str) -> str:
     """A stored line in words. The measure over a row is left out if the row names its own."""
     line = Line.parse(written)
     is_named = line.row and (not line.is_cell or measures_in(f"{line.row} | {line.column}"))
-    return ", ".join(dict.fromkeys(filter(None, (line.section, "" if is_named else line.group, line.row, line.column))))
+    phrases = line.section, "" if is_named else line.group, line.row, line.column
+    telling = [one for one in phrases if not all(term.is_light for term in terms_in(one))] or [line.row]
+    return ", ".join(dict.fromkeys(_TWICE.sub(r"\1", one) for one in telling))
 
 
 def is_report(mentions: Sequence[Mention], profile: Profile) -> bool:
@@ -174,7 +178,7 @@ def _abbreviations(text: str) -> dict[str, str]:
 
 
 def _any_name(names: Sequence[str]) -> re.Pattern[str]:
-    spelled = sorted(
+    written = sorted(
         {
             name.lower().rstrip(".")
             for name in names
@@ -183,7 +187,7 @@ def _any_name(names: Sequence[str]) -> re.Pattern[str]:
         key=len,
         reverse=True,
     )
-    return re.compile(rf"\b(?:{'|'.join(map(re.escape, spelled)) or '(?!)'})\b(?:['’]s)?")
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, written)) or '(?!)'})\b(?:['’]s)?")
 
 
 def _respelt(abbreviations: dict[str, str], any_name: re.Pattern[str], phrase: str) -> str:
@@ -202,7 +206,15 @@ def _about(document: Document, mentions: Sequence[Mention], profile: Profile) ->
     title, opening = document.fields.get("title"), document.text.lstrip()[:_LONGEST_TITLE].partition("\n")[0]
     owner = "" if profile.subject else next((one.entity for one in mentions if one.entity and not one.line), "")
     is_title = "|" not in opening and not any(one.start < len(opening) and one.kind == "money" for one in mentions)
-    return stems_of(f"{title if isinstance(title, str) else ''} {opening * is_title} {owner}"[: 2 * _LONGEST_TITLE])
+    titles = f"{title if isinstance(title, str) else ''} {opening * is_title} {owner}"[: 2 * _LONGEST_TITLE]
+    return stems_of(" ".join([titles, *_descriptions(document.text, profile)]))
+
+
+def _descriptions(text: str, profile: Profile) -> Iterator[str]:
+    """What the opening says the subject is: "The LX42 is a cordless mower", "the WM80 washing machine."."""
+    names = "|".join(map(re.escape, profile.names)) or "(?!)"
+    for found in re.finditer(rf"\b(?:{names}) (?:is an? ([\w -]+)|([a-z-]+(?: [a-z-]+)?)[.,])", text[:_FARTHEST_TITLE]):
+        yield from takewhile(lambda word: word not in lexicon().grammatical, (found[1] or found[2]).split())
 
 
 def _periods(mentions: Sequence[Mention], profile: Profile) -> Iterator[list[str]]:
@@ -252,7 +264,14 @@ def _standings(mentions: Sequence[Mention], lines: Sequence[Line]) -> Iterator[l
     for key, size, is_main in zip(series, sizes, in_statement, strict=True):
         if key[0] and (key[2] or key[1] == "count"):
             rivals[key, is_main].add(size)
-    for key, size, figure, is_main in zip(series, sizes, figures, in_statement, strict=True):
+    nets: dict[object, set[float]] = defaultdict(set)
+    for mention, line, size in zip(mentions, lines, sizes, strict=True):
+        if (netted := _netted(line)) and netted[1]:
+            nets[netted[0], mention.time].add(size)
+    for mention, line, key, size, figure, is_main in zip(
+        mentions, lines, series, sizes, figures, in_statement, strict=True
+    ):
+        netted = _netted(line)
         others = rivals[key, True] | (set() if is_main else rivals[key, False])
         is_rough = len(f"{size:.12g}".partition("e")[0].replace(".", "").strip("0")) < 3
         count = 0 if is_rough and size > 10 else len(places[figure])
@@ -264,8 +283,18 @@ def _standings(mentions: Sequence[Mention], lines: Sequence[Line]) -> Iterator[l
             LARGEST: len(others) > 1 and size >= 0.98 * max(others) and not is_rounded,
             LESSER: size < 0.9 * max(others, default=0) or is_rounded,
             IN_STATEMENT: is_main,
+            GROSS: netted and not netted[1] and size not in (nets[netted[0], mention.time] or {size}),
         }
         yield [mark for mark, is_earned in earned.items() if is_earned]
+
+
+@lru_cache(maxsize=4096)
+def _netted(line: Line) -> tuple[Item, bool] | None:
+    """The balance that a cell is, if it is one that is meant net, and whether the cell says "net"."""
+    words = f"{line.row} | {line.column}"
+    terms = [term for term in terms_in(split_asides(words)[0]) if not term.is_light]
+    item = terms[0].item if line.is_cell and len(terms) == 1 else None
+    return (item, "net" in _LETTERS.findall(words)) if item and item.name in spelled("netted") else None
 
 
 @lru_cache(maxsize=4096)

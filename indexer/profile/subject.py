@@ -10,7 +10,7 @@ from numseek.indexer.profile.calendar import calendar_of, period_of
 from numseek.indexer.profile.names import cover_words, name_on, names_of
 from numseek.indexer.reading.dates.calendar import Calendar, closing_of
 from numseek.indexer.reading.dates.keys import phrases_in
-from numseek.indexer.reading.dates.period import Period
+from numseek.indexer.reading.dates.period import MONTH_NAMES, Period
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.meanings import meaning_of
 from numseek.indexer.records.names import Role, field_key, role_of
@@ -30,6 +30,11 @@ class Profile(NamedTuple):
     names: tuple[str, ...] = ()
     period: str | None = None
     calendar: Calendar | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """This profile as JSON values."""
+        year_end = MONTH_NAMES[self.calendar.last_month] if self.calendar and self.period else None
+        return {"subject": self.subject, "names": list(self.names), "period": self.period, "year_end": year_end}
 
 
 def profile_of(document: Document, settings: Settings) -> Profile:

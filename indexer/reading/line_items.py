@@ -15,7 +15,7 @@ ALIASES = DATA / "line_aliases.json"
 Sort = Literal["earned", "spent", "held", "shares", "counts", "alike"]
 
 _WORD = re.compile(r"non-gaap|[^\W_]+(?:(?:[&'’]|\.(?=[^\W\d]))[^\W_]+)*|%")
-_WHOLE = ("used", "marketing", "international", "organic", "amortized")  # their stems are other words'
+_WHOLE = ("used", "marketing", "international", "organic", "amortized", "investing")  # their stems are other words'
 _LONGEST = 16  # words of an item
 _MARKS = re.compile(r"['’]s$|[&'’.]")
 # What follows one of these only says how a figure was reached.
@@ -91,7 +91,7 @@ def _wordings(*, learned: bool = True) -> Wordings:
     aliases = json.loads(ALIASES.read_text("utf-8"))["aliases"] if learned else {}
     for sort, items in data.items():
         for name, phrases in items.items():
-            for phrase in [*map(str.strip, phrases.split(",")), *(f"~{alias}" for alias in aliases.get(name, ()))]:
+            for phrase in [*map(str.strip, phrases.split(",")), *(f"~{_bare(one)}" for one in aliases.get(name, ()))]:
                 written = re.sub("[A-Z]+", lambda macro: macros[macro[0]], phrase.lstrip("~"))
                 choices = [word.rstrip("?").split("|") + [""] * word.endswith("?") for word in written.split()]
                 for words in product(*choices):
@@ -99,6 +99,11 @@ def _wordings(*, learned: bool = True) -> Wordings:
                     found |= {stems[:end]: None for end in range(1, len(stems)) if stems[:end] not in found}
                     found[stems] = found.get(stems) or (Item(name, sort), phrase[0] == "~")  # type: ignore[arg-type]
     return found
+
+
+def _bare(alias: str) -> str:
+    """An alias without its light words, which would hide the shorter wordings that skip them."""
+    return " ".join(alias[start:end] for stem, start, end in _words(alias) if stem not in listed("light"))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -114,7 +119,11 @@ def listed_terms_in(phrase: str) -> tuple[Term, ...]:
 
 def _words(phrase: str) -> list[tuple[str, int, int]]:
     idle = spelled("idle")
-    return [(term_stem(found[0]), *found.span()) for found in _WORD.finditer(phrase.lower()) if found[0] not in idle]
+    return [
+        (term_stem(found[0]), *found.span())
+        for found in _WORD.finditer(phrase.lower().replace("’", "'"))
+        if found[0].removesuffix("'s") not in idle
+    ]
 
 
 def _terms(words: list[tuple[str, int, int]], wordings: Wordings) -> Iterator[Term]:

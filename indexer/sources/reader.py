@@ -40,6 +40,7 @@ class FileReport:
     Attributes:
         id_fields: The fields that gave ids. None stands for ids made from the content.
         is_one_document: Whether the file as a whole was the document, with its path as the id.
+        id: That document's id.
         variant_rows: Documents that took cells from their product's row.
         image_rows: Rows that were left out because they only add an image to a product.
     """
@@ -49,6 +50,7 @@ class FileReport:
     id_fields: list[str | None] = field(default_factory=list)
     text_fields: list[str] = field(default_factory=list)
     is_one_document: bool = False
+    id: str | None = None
     variant_rows: int = 0
     image_rows: int = 0
     columns: Columns = field(default_factory=Columns)
@@ -188,6 +190,7 @@ class Reader:
                 continue
             survey.look_at(mapped)
             report.documents += 1
+            report.id = mapped.document.id if report.is_one_document else None
             report.variant_rows += bool(mapped.taken_fields)
             if not mapped.document.text and not has_blank:
                 has_blank = True

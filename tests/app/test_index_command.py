@@ -111,3 +111,13 @@ def test_a_settings_flag_keeps_the_other_stored_settings(cli, tmp_path):
     (tmp_path / "more.txt").write_text("Stove, 400 g")
     assert cli("index", tmp_path / "more.txt", "--index", tmp_path / "shop.idx", "--inclusive").exit_code == 0
     assert Index(tmp_path / "shop.idx").settings == Settings(around=0.3, inclusive=True)
+
+
+def test_it_says_what_it_took_a_report_for(cli):
+    Path("tarvo.md").write_text(
+        "# Tarvo Inc. Annual Report\n\nFor the fiscal year ended June 30, 2023. Sales were $4m."
+    )
+    told = cli("index", "tarvo.md", "--index", "reports.idx").stdout
+    assert "tarvo.md: Tarvo Inc., 2023-FY; its year ends in June" in told
+    profile = json.loads(cli("index", "tarvo.md", "--index", "reports.idx", "--json").stdout)["profiles"]["tarvo.md"]
+    assert "Tarvo" in profile["names"]

@@ -60,7 +60,7 @@ def test_the_command_serves_read_only_tools_over_stdio(path, caplog):
             return tools, refused, await client.call_tool("search", {"query": "revenue over $2bn", "k": 1})
 
     tools, refused, found = asyncio.run(session())
-    assert [tool.name for tool in tools] == ["search", "similar", "suggest", "get", "describe"]
+    assert [tool.name for tool in tools] == ["search", "similar", "suggest", "get", "describe", "documents"]
     assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
     assert refused.is_error and "[1] report.pdf | page 2\nMEETS" in found.content[0].text
     # The client logs any line of standard output that is not a message.
@@ -148,3 +148,33 @@ def test_no_text_leaves_its_quotes(indexed):
     server = create_server(indexed([{"id": "d", "text": f"Stove {breaks}", f"note{breaks}": breaks}]))
     lines = asyncio.run(server.call_tool("get", {"id": "d"})).content[0].text.split("\n")
     assert all(line.startswith((">", "Fields:")) and line.isprintable() for line in lines)
+
+
+def test_hits_and_documents_come_as_data_too(tmp_path):
+    report = "# {} Inc. Annual Report 2023\n\n(in millions)\n\n"
+    report += "| | 2023 | 2022 |\n|---|---|---|\n| Revenue | $4,070 | $3,600 |"
+    index = numseek.Index(tmp_path)
+    index.add({"id": name, "text": report.format(name)} for name in ("Tarvo", "Brindle", "Kestrel"))
+
+    async def ask():
+        async with Client(create_server(index)) as client:
+            calls = [
+                ("search", {"query": "What was Tarvo's revenue in 2022?"}),
+                ("search", {"query": "What was Tarvo's revenue in 2012?"}),
+                ("documents", {"k": 2}),
+                ("documents", {"k": 2, "offset": 2}),
+            ]
+            return [(await client.call_tool(*each)).structured_content for each in calls]
+
+    found, declined, first, last = asyncio.run(ask())
+    figure = {"amount": "$3,600 million", "subject": "Tarvo Inc.", "label": "revenue", "period": "2022", "page": None}
+    assert found["hits"][0]["answer"] == figure and found["evidence"].startswith("Understood as")
+    assert [hit["is_match"] for hit in found["hits"]] == [True, False, False]
+    assert declined["declined"] == "period"
+    assert (first["next_offset"], last["next_offset"], last["total"]) == (2, None, 3)
+    listed = sorted((one["subject"], one["period"]) for one in first["documents"] + last["documents"])
+    assert listed == [(f"{name} Inc.", "2023-FY") for name in ("Brindle", "Kestrel", "Tarvo")]
+
+
+def test_a_filter_on_an_unknown_id_is_an_error(call):
+    assert "no document with the id 'nope'" in call("search", fails=True, query="tent", where={"id": ["duo", "nope"]})

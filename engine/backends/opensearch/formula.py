@@ -92,6 +92,7 @@ class Formulas:
             "odd_size": link.odd_size,
             "tie": link.tie,
             "doubt": link.doubt,
+            "floor": link.floor,
         }
 
 

@@ -64,7 +64,9 @@ class Lines:
         self._is_measure = np.array([term.is_measure for term in self._terms])
         self._is_loose = np.array([term.is_loose for term in self._terms])
         self._is_light = np.array([term is _NOTHING or term.is_light for term in self._terms])
-        self._is_held = np.array([bool(term.item and term.item.sort == "held") for term in self._terms])
+        self._is_held = np.array(
+            [bool(term.item and term.item.sort == "held" and not term.is_loose) for term in self._terms]
+        )
         self._is_total = np.array([term.stems[0] in ("total", "net") and not term.item for term in self._terms])
         self._alters = np.array([not term.is_measure and term.stems[0] in listed("altering") for term in self._terms])
         self._drains = np.array([term.is_light and term.stems[0] in listed("drains") for term in self._terms])
@@ -197,6 +199,10 @@ class Lines:
             "its column adds a word": counts[:, _COLUMN] > 0,
             "its section adds a word": counts[:, _SECTION] > 0,
             "its group adds a word": is_cell & (is_heavy & ~is_measure)[:, _GROUP].any(axis=1),
+            "is a part of a total that is not asked for": is_cell
+            & (counts[:, _GROUP] > 0)
+            & (is_unsaid | (slots == 0))[:, _GROUP].all(axis=1)
+            & ~self._is_measure.take(slots).any(axis=(1, 2)),
             "its sentence is about another measure": ~is_cell & is_measure[:, _GROUP].any(axis=1),
             "adds a word that alters it": self._alters.take(main[:, :_SECTION]).any(axis=(1, 2)),
             "stands under a word that alters it": alters[:, _SECTION:].any(axis=1),

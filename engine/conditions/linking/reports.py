@@ -219,6 +219,8 @@ def _mark_cues(ask: Ask, sought: Sought, words: Sequence[Word]) -> Iterator[Cue]
         yield _cue(
             feature if is_line or mark not in (marks.UNDATED,) else f"{feature}, and is no line of the accounts", mark
         )
+    if not ask.exact and not any(word.stem in ("gross", "cost") for word in words):
+        yield _cue("is gross, where the report has it net", marks.GROSS)
     statuses = ask.statuses | ({"forecast"} if _FUTURE.search(sought.phrase) else set())
     if statuses and not _FUTURE.search(sought.phrase):
         yield _cue("a status is asked for", "")

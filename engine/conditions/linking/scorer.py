@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from numseek.engine.backends.link import Divisor, LabelSet, Link, Occurrences, is_odd
+from numseek.engine.backends.link import NO_FLOOR, Divisor, LabelSet, Link, Occurrences, is_odd
 from numseek.engine.conditions.linking.ask import Ask
 from numseek.engine.conditions.linking.context import (
     NAMES_ITS_ROW,
@@ -63,6 +63,7 @@ _NOT_FITTED |= {STATES_THE_RATE: 3.0, STATES_THE_RATE_IN_ITS_LABEL: 12.0, PER_UN
 _TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
 _TIE_OF_EXACT_VALUES = 6.0
 _TIE_OF_LINES, _TIE_OF_OPEN_MEASURES, _TIE_OF_EXACT_LINES = 0.1, 0.7, 4.0
+_LEAST_IN_DOUBT = -6.0  # among a report's thousands of numbers, some stray one always meets a condition
 _DOUBT = 1.0  # beyond a tie
 
 
@@ -141,8 +142,8 @@ class Scorer:
     @property
     def surely_wants_a_number(self) -> bool:
         """Whether this is a question, and not one that may ask for something else: "What did they measure?"."""
-        question = self._ask.question
-        return question is not None and (question.form != "what" or bool(question.kinds or self.reported))
+        question, is_line = self._ask.question, self.reported and not self.reported.is_open
+        return question is not None and (question.form != "what" or bool(question.kinds or is_line))
 
     @property
     def tie(self) -> float:
@@ -228,6 +229,7 @@ class Scorer:
             words={},
             tie=round(POINT * self.tie),
             doubt=round(POINT * (self.tie + _DOUBT)),
+            floor=round(POINT * _LEAST_IN_DOUBT) if self.reported and not self._kinds else NO_FLOOR,
             in_column=in_column if np.count_nonzero(in_column) else None,
             divisor=self._divisor,
         )

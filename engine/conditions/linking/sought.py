@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from numseek.engine.query.plan import Condition, Plan
@@ -18,6 +18,7 @@ LACKS_MEASURE, LACKS_NAME, LACKS_WORD, LACKS_LIGHT = (
     "lacks a word",
     "lacks a light word",
 )
+LACKS_ENDING = "lacks the common ending of a name"
 _VITAL_WORDS = 2.5
 # With the subject's name taken out, a question's verb comes straight after "did".
 _VERB = re.compile(r"\b(?:did|does|do|will|can|has|is|(?:expect|plan|intend|agree|authorize)\w* to) (?=([a-z]+))")
@@ -27,6 +28,7 @@ _INTRODUCER = re.compile(r"(?is).*\b(?:with|whose|that|having|compan(?:y|ies)|fi
 _LATEST = re.compile(
     r"(?i)\b(?:(?P<Q>quarter(?:ly)?)|annual|yearly|full[- ]year|(?:last|latest|recent) (?:fiscal )?year)\b"
 )
+_UNNAMED = "what is asked for"
 _SIGNS = re.compile(r"[$%;]")
 _WORD = re.compile(r"\w+")
 
@@ -80,7 +82,12 @@ def sought_by_condition(plan: Plan, condition: Condition, named: Sequence[str], 
         for piece, words in zip(pieces, (kept | lexicon().grammatical, kept | {"before", "per"}, kept), strict=True)
     )
     phrase = f"{_INTRODUCER.sub('', before)} {_SIGNS.sub(' ', inside)}"
-    unsaid = [word for word in _WORD.findall(f"{without_periods(attribute)} {noun}") if word not in phrase.lower()]
+    words_of_names = [*named, *_WORD.findall(" ".join(named))]
+    unsaid = [
+        word
+        for word in _WORD.findall(f"{without_periods(unnamed(attribute, words_of_names))} {noun}")
+        if word not in phrase.lower()
+    ]
     texts = pieces[1], pieces[2], pieces[0], attribute, plan.topic
     return _dated(" ".join([phrase, *unsaid, after]), [period for text in texts for period in periods_asked(text)])
 
@@ -92,7 +99,9 @@ def sought_by_sort(attribute: str, topic: str) -> Sought:
 
 def sought_in(question: str) -> Sought:
     """All of a question's words are its fact's to account for."""
-    return _dated(without_periods(question), periods_asked(question))
+    sought = _dated(without_periods(question), periods_asked(question))
+    # "How much did it make?" names nothing, and then no fact is surely meant.
+    return sought if words_sought(sought.phrase) else sought._replace(phrase=_UNNAMED)
 
 
 def without_periods(text: str) -> str:
@@ -133,6 +142,15 @@ def words_sought(phrase: str) -> tuple[Word, ...]:
     verbs = {found.start(1) for found in _VERB.finditer(phrase)}
     terms = [term for term in terms_in(phrase) if term.item or not _only_asks(phrase, term)]
     lacks = [_lack(phrase, term, term.start in verbs) for term in terms]
+    for at, (before, term) in enumerate(pairwise(terms), 1):
+        is_last = lacks[at] == LACKS_NAME and LACKS_NAME not in lacks[at + 1 : at + 2]
+        if (
+            is_last
+            and lacks[at - 1] == LACKS_NAME
+            and term.start == before.end + 1
+            and term.stems[0] in listed("endings")
+        ):
+            lacks[at] = LACKS_ENDING
     if set(lacks) == {LACKS_LIGHT}:
         lacks = [LACKS_WORD] * len(lacks)
     words = {}

@@ -47,7 +47,7 @@ def row_lines(
     names = list(map(tidy, labels))
     over_all = _named_in(caption) or _named_in(" ".join(table.lead.strip().splitlines()[-3:])[-300:])
     lines, sections, total = [], list[str](), 0.0
-    count = 0
+    count, is_accounts = 0, bool(over_all) or any(map(measures_in, names))
     for at, (row, name, value) in enumerate(zip(table.rows, names, values, strict=True)):
         if titles := [title for title in map(tidy, row.titles) if title]:
             # A measure's section holds those of its parts, and the other way round.
@@ -55,7 +55,7 @@ def row_lines(
             sections, total, count = [*outer[: len(sections) > 1 or not count], *titles], 0.0, 0
         is_sum = count > 1 and value is not None and abs(total - value) <= 0.002 * abs(value)
         closes = bool(_TOTAL.match(name)) or (is_sum and bool(measures_in(name)))
-        lines.append(_line(name, sections, _total_below(names, table, at), over_all, closes))
+        lines.append(_line(name, sections, _total_below(names, table, at, is_accounts), over_all, closes))
         total, count = total + (value or 0.0), count + 1
         if closes:
             sections, total = sections[:-1], value or 0.0
@@ -94,12 +94,12 @@ def _line(name: str, sections: list[str], total: str, over_all: str, closes: boo
     return Line(name, "", parts[-1] if parts else "", group, is_cell=True)
 
 
-def _total_below(names: Sequence[str], table: Table, at: int) -> str:
-    """The next total that says what it sums."""
+def _total_below(names: Sequence[str], table: Table, at: int, is_accounts: bool) -> str:
+    """The next total that says what it sums. In accounts, that takes a line of the accounts."""
     for row, name in zip(table.rows[at + 1 :], names[at + 1 :], strict=True):
         if any(map(measures_in, row.titles)):
             break
-        if name.startswith(("total", "consolidated")) and measures_in(name):
+        if name.startswith(("total", "consolidated")) and (measures_in(name) or (" " in name and not is_accounts)):
             return name
     return ""
 
