@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from numseek import Document, Hit, Index
+from numseek import Document, Hit, Index, Quantity
 from numseek.indexer.pages import page_at
 from numseek.indexer.sources.reader import Reader
 
@@ -38,8 +38,12 @@ class Case:
 
     def decides(self, hit: Hit) -> bool:
         """Whether the right number is the hit's answer, or what meets a condition."""
-        deciding = hit.answer, *(match.quantity for match in hit.matches if match.verdict == "met")
-        return any(self.is_stated(hit, quantity.start, quantity.end) for quantity in deciding if quantity)
+        return any(self.is_stated(hit, quantity.start, quantity.end) for quantity in deciding(hit))
+
+
+def deciding(hit: Hit) -> list[Quantity]:
+    """The numbers that a hit vouches for."""
+    return [one for one in (hit.answer, *(match.quantity for match in hit.matches if match.verdict == "met")) if one]
 
 
 def first_hits(index_path: Path | None) -> list[tuple[Case, Hit]]:
@@ -56,11 +60,12 @@ def count(hits: list[tuple[Case, Hit]]) -> dict[str, float]:
         "queries": len(hits),
         "in first passage": sum(case.is_in_passage(hit) for case, hit in hits),
         "deciding number": sum(case.decides(hit) for case, hit in hits),
+        "wrong number": sum(bool(deciding(hit)) and not case.decides(hit) for case, hit in hits),
     }
 
 
 def score(index_path: Path | None = None) -> dict[str, float]:
-    """How many queries there are, how many have the right number in the first passage, and how many it decides."""
+    """How many queries there are, how many have the right number in the first passage, decide by it, or by another."""
     return count(first_hits(index_path))
 
 

@@ -25,7 +25,7 @@ from numseek.cli.main import main as numseek_command
 FLOORS = Path(__file__).with_name("score_floors.json")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data"
-LOWER_IS_BETTER = ("wrongly met", "files wrong")
+LOWER_IS_BETTER = ("wrongly met", "wrong answer", "wrong number", "files wrong")
 # Embeddings differ a little between processors, and so may the order of near ties.
 SLACK = 0.004
 
@@ -68,6 +68,8 @@ def scorers() -> Iterator[tuple[str, Callable[[], Figures]]]:
         yield f"reading/{file.stem}", partial(tool("score_reading", "score_file"), file, numseek)
     for file in sorted((DATA / "verdicts").glob("*.jsonl")):
         yield f"verdicts/{file.stem}", partial(tool("score_verdicts", "score_file"), file)
+    for file in sorted((DATA / "cases").glob("library.jsonl")):
+        yield f"cases/{file.stem}", partial(tool("score_verdicts", "score_file"), file)
     for folder in sorted(DATA.glob("suites/*/")):
         yield f"suites/{folder.name}", partial(suite, folder)
     for folder in DATA.glob("suites/laptops/"):
@@ -76,6 +78,7 @@ def scorers() -> Iterator[tuple[str, Callable[[], Figures]]]:
         yield f"shops/{folder.name}", partial(tool("score_shop", "score_folder"), folder)
     whole_folders = {
         "files": lambda: {"files wrong": len(tool("score_files", "wrong_files")(DATA / "files"))},
+        "library": partial(tool("score_library", "score_library"), DATA / "library"),
         "filings": runpy.run_path(str(Path(__file__).with_name("score_filings.py")))["score"],
         "tables": study,
     }
