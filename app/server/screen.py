@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any
 
@@ -26,7 +26,7 @@ from numseek.server.views import alike, card, passage
 
 _MOST_FILTERS = 16
 _SIMILAR, _SUGGESTIONS = 4, 5
-_PASSAGES_AT_FIRST, _CARDS_WITH_THEM, _PASSAGES_LATER = 2, 3, 5
+_CARDS_WITH_PASSAGES, _PASSAGES_LATER = 3, 5
 
 
 class Asked(QueryOrPlan):
@@ -66,9 +66,10 @@ class Screens:
     def screen(self, asked: Asked) -> dict[str, Any]:
         """The first hits, and everything around them."""
         search = self._search(asked)
-        plan, names = search.plan, list(dict.fromkeys([*search.shape.facets, *asked.chosen]))
+        names = list(dict.fromkeys([*search.shape.facets, *asked.chosen]))
         matching = search.counted(names, search.where)
-        topic = self._index._overview(plan, search.where, search.group_by)
+        plan = replace(matching.plan, notes=())  # as it was searched: the index may respell it, or move a year
+        topic = self._index._overview(search.plan, search.where, search.group_by)
         histograms = zip(plan.conditions, topic.distributions, strict=True)
         others = asked.others or (not topic.documents and not asked.strict and search.lacks_only_some_words())
         hits, notes = search.hits(others=others), list(matching.plan.notes)
@@ -94,7 +95,7 @@ class Screens:
                 "unstated": topic.documents - topic.stating,
             },
             "chips": chips(plan),
-            "orders": search.orders(),
+            "orders": search.orders(plan),
             "facets": [search.facet(name, matching) for name in names],
             "histograms": [found and histogram(condition, found) for condition, found in histograms],
             "others": others,
@@ -114,12 +115,15 @@ class Screens:
     def similar(self, asked: AskedSimilar) -> dict[str, Any]:
         """The items most like one, of those that meet the search's conditions and filters. Its words don't count."""
         search = self._search(asked)
-        plan, key = Plan(conditions=search.plan.conditions), search.shape.variant_key
-        found = self._index.similar(asked.id, _SIMILAR, query=plan, where=search.where, group_by=key)
+        plan, key = Plan(conditions=search.counted([], search.where).plan.conditions), search.shape.variant_key
+        found = self._index.similar(asked.id, 3 * _SIMILAR, query=plan, where=search.where, group_by=key)
         labels = [" ".join(condition_label(condition)).strip() for condition in plan.conditions]
         within = [" or ".join(labels[at] for at in group) for group in plan.groups]
         within += map(" or ".join, asked.chosen.values())
-        return {"items": [alike(hit, search.shape) for hit in found], "within": within}
+        items: dict[tuple[str, ...], dict[str, Any]] = {}
+        for item in (alike(hit, search.shape) for hit in found):
+            items.setdefault((item["title"], *item["prices"]), item)  # a shop may list one thing twice
+        return {"items": list(items.values())[:_SIMILAR], "within": within}
 
     def suggestions(self, asked: Asked) -> list[str]:
         """None once the likeliest is what was typed, since the list would only cover the hits."""
@@ -165,9 +169,8 @@ class _Search:
         closest = self.index.search(self.plan, 1, where=self.where)
         return any(0 < len(" ".join(hit.missing).split()) < len(self.plan.topic.split()) for hit in closest)
 
-    def orders(self) -> list[dict[str, Any]]:
+    def orders(self, plan: Plan) -> list[dict[str, Any]]:
         """What the sort control offers: the order asked for, the measures of the conditions, and the usual ones."""
-        plan = self.plan
         asked = [each.attribute for each in (plan.sort, *plan.conditions) if each and each.attribute]
         orders = []
         for attribute in dict.fromkeys([*self.shape.measures, *asked]):
@@ -192,12 +195,12 @@ class _Search:
             self.index.search, self.plan, depth, offset=asked.offset, where=self.where, group_by=self.group_by
         )
         hits = page(strict=asked.strict, on_topic=None if others else True)
-        cards = self._cards(hits)
-        for hit, own in zip(hits[: 0 if asked.offset or asked.compare else _CARDS_WITH_THEM], cards, strict=False):
+        cards, extra = self._cards(hits), 2 if hits.total == 1 else 1  # more would push the next match off the screen
+        for hit, own in zip(hits[: 0 if asked.offset or asked.compare else _CARDS_WITH_PASSAGES], cards, strict=False):
             if own["more_passages"] and hit.on_topic and hit.satisfied and (hit.answer or not self.is_question):
-                found = self.passages(hit.id, [hit.passage_start], _PASSAGES_AT_FIRST + 1)
-                alike = [each for each in found if each.satisfied and (each.answer or not hit.answer)]
-                own["passages"] += map(self.passage, alike[:_PASSAGES_AT_FIRST])
+                found = self.passages(hit.id, [hit.passage_start], extra + 1)
+                agreeing = [each for each in found if each.satisfied and (each.answer or not hit.answer)]
+                own["passages"] += map(self.passage, agreeing[:extra])
                 own["more_passages"] = len(found) >= len(own["passages"])
         return {
             "hits": cards,
@@ -220,7 +223,7 @@ class _Search:
         if key and (wanted := [product for product in products if product is not None]):
             sizes = self.index.search(Plan(), 1, where={key: wanted}, facets=[key]).facets[key]
         return [
-            card(hit, self.plan, self.shape)
+            card(hit, found.plan, self.shape)
             | {"product": written(product), "other_variants": sizes.get(product, 1) - 1}
             for hit, product in zip(hits, products, strict=True)
         ]

@@ -56,7 +56,7 @@ def test_a_cell_is_shown_in_its_table_with_its_scale_and_explained_in_words(view
     passage.get_by_text("Why this number").click()
     words = said(passage.locator(".why"))
     assert re.fullmatch(
-        r"\$[\d,]+ million \(.+, 202\d\)\. It (lacks the measure|is not of the .+)\.", words.pop("Passed over")
+        r"\$[\d,]+ million \(.+, 202\d\)\. It (lacks the measure .+|is not of the .+)\.", words.pop("Passed over")
     )
     assert words == {
         "Row": "Cost of sales",
@@ -97,3 +97,22 @@ def test_an_answer_has_its_scale_and_a_declined_one_says_why(view):
         page.get_by_role("searchbox").fill(question)
         expect(page.locator("#declined")).to_contain_text(re.compile(f"^No answer.*{lack}"))
         expect(page.locator("#answer, mark.answer")).to_have_count(0)
+
+
+def test_a_librarys_examples_ask_for_what_its_reports_state(client):
+    examples = client.get("/ui/start").json()["examples"]
+    assert len(examples) == 2
+    for query in examples:
+        screen = client.post("/ui/search", json={"q": query}).json()
+        assert screen["answered"] if query.endswith("?") else screen["counts"]["met"], query
+
+
+def test_a_year_that_is_a_figures_period_is_no_chip_of_its_own(client):
+    screen = client.post("/ui/search", json={"q": "which company had the highest revenue in 2023"}).json()
+    assert screen["chips"] == screen["histograms"] == []
+    assert screen["hits"][0]["id"] == "tarnwick-mills-2024"
+    assert screen["hits"][0]["passages"][0]["verdicts"][0]["label"].endswith("$2,998 million")
+    plan = screen["plan"] | {"sort": screen["plan"]["sort"] | {"descending": False}}
+    edited = client.post("/ui/edit", json={"plan": plan}).json()
+    reversed_ = client.post("/ui/search", json={"plan": edited["plan"]} if edited["plan"] else {"q": edited["q"]})
+    assert reversed_.json()["hits"][0]["id"].startswith("quillon")
