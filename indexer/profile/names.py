@@ -25,7 +25,7 @@ _GENRE = re.compile(
     rf"(?i)\b(?:(?P<manual>{_any_of('manuals')})|{_any_of('reports')}|(?:{_any_of('announcing')})\b[^\n.|]{{0,60}}\b(?:results|earnings)"
     r"|(?:[QH][1-4]|FY\s?\d+|20\d\d)\s(?:results|earnings))\b"
 )
-_WORD = r"(?:[A-Z\d][\w'’+-]*+(?:\.[\w-]++)*+|[a-z]{1,2}[A-Z][\w-]*+)\.?"
+_WORD = r"(?:[A-Z\d][\w'’+&-]*+(?:\.[\w-]++)*+|[a-z]{1,2}[A-Z][\w-]*+)\.?"
 _NAME = re.compile(rf"{_WORD}(?:,? (?:(?:&|and|of|de|AND) )?(?:{_WORD}|plc\b)){{0,6}}")
 _PIECE = re.compile(r"[^\n\f|#*_()®™]+")
 _AROUND_GENRE = re.compile(
@@ -37,7 +37,7 @@ _SELF = re.compile(
     r"(?:,? (?:and|together with) (?:all )?(?:its )?(?:\w+ )?subsidiaries|,? \((?:the )?[“\"]?(?:company|we|group)\b)"
 )
 _FIRM = re.compile(
-    r"\b(?:[A-Z][\w&’'.-]*+ (?:& )?){1,4}?(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
+    r"\b(?:[A-Z][\w&’'.-]*+(?<![a-z]{{4}}\.) (?:& )?){1,4}?(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
 )
 _QUOTED = re.compile(r"[“\"]([A-Z][^“”\"]{1,30}?)[,.]?[”\"]")
 _TICKER = re.compile(
@@ -60,7 +60,7 @@ def name_on(cover: str, text: str) -> tuple[str, bool] | None:
     lower = text.lower()
     for name, merit in _candidates(cover, text, genre):
         if _core(name) and len(scores) < _MOST_CANDIDATES and (merit or not _is_generic(_core(name), text)):
-            uses = max(lower.count(short.lower()) for short in _shortened(name, text) or [name])
+            uses = max(lower.count(short.lower()) for short in _shortened(name, text) or [" ".join(_core(name))])
             is_self = any(_SELF.match(lower, found.end()) for found in re.finditer(re.escape(name.lower()), lower))
             merit += math.log(max(uses, 1)) / 2 + 2 * is_self + 2 * (_core(name) != name.split()) - len(scores) / 4
             scores.setdefault(name, merit)
@@ -116,7 +116,7 @@ def _candidates(cover: str, text: str, genre: re.Match[str]) -> Iterator[tuple[s
             name = _trimmed(found[0], text, genre)
             is_code = genre["manual"] and _CODE.fullmatch(name.split()[-1])
             if is_code or (found.end() == len(piece) and not piece.split()[0].isdecimal()):
-                yield name, float(bool(is_code))
+                yield name, float(bool(is_code)) or 2.0 * (_bare(name.split()[-1]) in _FORMS and not genre["manual"])
     if not genre["manual"]:
         yield from ((name, 0) for name in dict.fromkeys(_FIRM.findall(text, 0, 100_000)))
 

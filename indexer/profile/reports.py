@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from numseek.indexer.document import Document
 from numseek.indexer.profile.subject import Profile
@@ -23,8 +23,11 @@ from numseek.indexer.reading.quantity import DATE_KINDS, Line, Mention
 
 UNDATED, DATED_BY_TEXT, FLOW, INSTANT, LATEST = "undated:", "dated by text:", "flow:", "instant:", "latest:"
 REPEATED, MUCH_REPEATED, LARGEST, LESSER, IN_STATEMENT = "repeated:", "repeated:3", "largest:", "lesser:", "statement:"
-ROUGH, GROSS = "rough:", "gross:"
+ROUGH, GROSS, ANOTHERS = "rough:", "gross:", "another's:"
 
+OF_ANOTHER = re.compile(rf"(?i)\b(?:{'|'.join(spelled('another')).replace('_', '[ -]')})s?\b")
+
+_MOST_TITLES = 6
 _FEWEST_FACTS, _ACCOUNTS_SHARE = 8, 0.3
 _STATEMENT_ITEMS = 6  # a table with so many lines of the accounts is a main one
 _DEFINITION = re.compile(r"\((?:the |or )?[“\"]?([A-Z][A-Za-z&]{0,5}[A-Z](?:[a-rt-z]|[a-z]{2})?)s?[”\"]?\)")
@@ -75,7 +78,7 @@ def read_report(document: Document, mentions: Sequence[Mention], profile: Profil
     lines = list(_under_titles(text, mentions, lines, parts, respelt))
     of_parts = {stem for phrase in parts.values() for stem in stems_of(phrase)}
     about = dict.fromkeys(_about(document, mentions, profile), Place.TITLE)
-    marks = zip(_periods(mentions, profile), _standings(mentions, lines), strict=True)
+    marks = zip(_periods(mentions, profile), _standings(text, mentions, lines), strict=True)
     for mention, line, (when, standing) in zip(mentions, lines, marks, strict=True):
         said, reworded = _said_by(line)
         around = () if line.is_cell else stems_of(_sentence_of(text, mention))
@@ -119,12 +122,27 @@ def _under_titles(
     }
     for mention, line in zip(mentions, lines, strict=True):
         if mention.table not in titles:
-            above = text[max(mention.start - _FARTHEST_TITLE, 0) : mention.start].splitlines()[::-1]
-            lead = takewhile(lambda one: "|" not in one, dropwhile(lambda one: "|" in one, above))
+            lead = _lines_above(text, mention.start)
             short = [respelt(tidy(one.lstrip("# "))) for one in lead if 1 < len(one) < _LONGEST_TITLE // 2]
             titles[mention.table] = next((one for one in short[:3] if _name_of(one) in parts), "")
         is_named = line.section or _name_of(line.row) in parts
         yield line if is_named else line._replace(section=titles[mention.table])
+
+
+def _lines_above(text: str, cell: int) -> Iterator[str]:
+    """The lines between a cell's table and the one before it, nearest first."""
+    above = text[max(cell - _FARTHEST_TITLE, 0) : cell].splitlines()[::-1]
+    return takewhile(lambda one: "|" not in one, dropwhile(lambda one: "|" in one, above))
+
+
+def _introduction(text: str, cell: int) -> str:
+    """The titles above a cell's table, back to the sentence that leads to it, if one does."""
+    titles = []
+    for line in islice(filter(str.strip, _lines_above(text, cell)), _MOST_TITLES):
+        if len(line) > _LONGEST_TITLE or line.endswith((":", ".")):
+            return " ".join([*titles, _SENTENCE.sub("", line) * (not titles or line.endswith(":"))])
+        titles.append(line)
+    return " ".join(titles)
 
 
 @lru_cache(maxsize=4096)
@@ -187,7 +205,8 @@ def _any_name(names: Sequence[str]) -> re.Pattern[str]:
         key=len,
         reverse=True,
     )
-    return re.compile(rf"\b(?:{'|'.join(map(re.escape, written)) or '(?!)'})\b(?:['’]s)?")
+    either = "|".join("[ -]".join(map(re.escape, re.split("[ -]", name))) for name in written)
+    return re.compile(rf"\b(?:{either or '(?!)'})\b(?:['’]s)?")
 
 
 def _respelt(abbreviations: dict[str, str], any_name: re.Pattern[str], phrase: str) -> str:
@@ -246,7 +265,7 @@ def _periods(mentions: Sequence[Mention], profile: Profile) -> Iterator[list[str
             yield [UNDATED, *(mark for mark in marks(own) if mark != FLOW)]
 
 
-def _standings(mentions: Sequence[Mention], lines: Sequence[Line]) -> Iterator[list[str]]:
+def _standings(text: str, mentions: Sequence[Mention], lines: Sequence[Line]) -> Iterator[list[str]]:
     """A figure that other places repeat is surer than a stray one, and a whole is larger than its parts."""
     sizes = [abs(one.low or one.high or 0.0) for one in mentions]
     figures = [(one.kind, size, (one.time or "")[:4]) for one, size in zip(mentions, sizes, strict=True)]
@@ -255,14 +274,16 @@ def _standings(mentions: Sequence[Mention], lines: Sequence[Line]) -> Iterator[l
     for mention, line, figure in zip(mentions, lines, figures, strict=True):
         places[figure].add(mention.table or -mention.start)
         items[mention.table].update(term.item for term in measures_in(line.row) if line.is_cell)
-    in_statement = [len(items[one.table]) >= _STATEMENT_ITEMS for one in mentions]
+    firsts = {one.table: one.start for one in reversed(mentions) if one.table}
+    foreign = {table for table, start in firsts.items() if OF_ANOTHER.search(_introduction(text, start))}
+    in_statement = [len(items[one.table]) >= _STATEMENT_ITEMS and one.table not in foreign for one in mentions]
     # Prose counts the same thing at whatever time it last spoke of.
     series = [
         (_measure_of(line), one.kind, line.is_cell and one.time) for one, line in zip(mentions, lines, strict=True)
     ]
     rivals: dict[tuple[object, bool], set[float]] = defaultdict(set)
-    for key, size, is_main in zip(series, sizes, in_statement, strict=True):
-        if key[0] and (key[2] or key[1] == "count"):
+    for mention, key, size, is_main in zip(mentions, series, sizes, in_statement, strict=True):
+        if mention.table not in foreign and key[0] and (key[2] or key[1] == "count"):
             rivals[key, is_main].add(size)
     nets: dict[object, set[float]] = defaultdict(set)
     for mention, line, size in zip(mentions, lines, sizes, strict=True):
@@ -283,6 +304,7 @@ def _standings(mentions: Sequence[Mention], lines: Sequence[Line]) -> Iterator[l
             LARGEST: len(others) > 1 and size >= 0.98 * max(others) and not is_rounded,
             LESSER: size < 0.9 * max(others, default=0) or is_rounded,
             IN_STATEMENT: is_main,
+            ANOTHERS: mention.table in foreign,
             GROSS: netted and not netted[1] and size not in (nets[netted[0], mention.time] or {size}),
         }
         yield [mark for mark, is_earned in earned.items() if is_earned]

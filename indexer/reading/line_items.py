@@ -15,7 +15,15 @@ ALIASES = DATA / "line_aliases.json"
 Sort = Literal["earned", "spent", "held", "shares", "counts", "alike"]
 
 _WORD = re.compile(r"non-gaap|[^\W_]+(?:(?:[&'’]|\.(?=[^\W\d]))[^\W_]+)*|%")
-_WHOLE = ("used", "marketing", "international", "organic", "amortized", "investing")  # their stems are other words'
+_WHOLE = (
+    "used",
+    "marketing",
+    "international",
+    "organic",
+    "amortized",
+    "investing",
+    "corporate",
+)  # their stems are other words'
 _LONGEST = 16  # words of an item
 _MARKS = re.compile(r"['’]s$|[&'’.]")
 # What follows one of these only says how a figure was reached.

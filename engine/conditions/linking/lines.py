@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numseek.engine.conditions.linking.labels import Array, Features
-from numseek.engine.conditions.linking.sought import LACKS_LIGHT, LACKS_NAME, LACKS_WORD, Word
+from numseek.engine.conditions.linking.sought import LACKS_ENDING, LACKS_LIGHT, LACKS_NAME, LACKS_WORD, Word
 from numseek.engine.conditions.linking.terms import SYNONYM_COSINE
 from numseek.engine.conditions.linking.vectors import vector_of, vectors_of
 from numseek.indexer.label import Label
@@ -149,7 +149,7 @@ class Lines:
                 cover.said[[number for concept in concepts for number in self._by_key.get(concept, ())]] |= 1 << at
                 if not concepts and word.lack != LACKS_NAME:
                     cover.near[self._vectors @ vector_of(word.stem) >= SYNONYM_COSINE] |= 1 << at
-        names = [(at, word) for at, word in enumerate(words) if word.lack == LACKS_NAME]
+        names = [(at, word) for at, word in enumerate(words) if word.lack in (LACKS_NAME, LACKS_ENDING)]
         if len(names) > 1:
             initials = "".join(word.stem[0] for _, word in names)
             cover.said[

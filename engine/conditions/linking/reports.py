@@ -221,6 +221,8 @@ def _mark_cues(ask: Ask, sought: Sought, words: Sequence[Word]) -> Iterator[Cue]
         )
     if not ask.exact and not any(word.stem in ("gross", "cost") for word in words):
         yield _cue("is gross, where the report has it net", marks.GROSS)
+    if not ask.exact and not marks.OF_ANOTHER.search(sought.phrase):
+        yield _cue("is in the accounts of another, or of a part", marks.ANOTHERS)
     statuses = ask.statuses | ({"forecast"} if _FUTURE.search(sought.phrase) else set())
     if statuses and not _FUTURE.search(sought.phrase):
         yield _cue("a status is asked for", "")

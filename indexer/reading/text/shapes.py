@@ -39,6 +39,11 @@ _SCALE = deferred(
 )
 _LONGEST_FIGURE = 48
 
+_OF_A_PERIOD = re.compile(
+    rf"(?i)\b(?:{MONTH}|as|of|at|and|for|the|fiscal|end(?:ed|ing)|(?:year|quarter|month|week)s?|half"
+    r"|three|six|nine|twelve|first|second|third|fourth|(?:fy|[qh])\d*)\b"
+)
+
 
 def figure(text: str) -> re.Match[str] | None:
     """The parts of a number that has at most a currency, a percent sign, brackets and footnote marks with it."""
@@ -58,6 +63,11 @@ def is_year(text: str) -> bool:
 def names_period(text: str) -> bool:
     """Whether a cell names a year, a quarter, a date or the like."""
     return bool(_PERIOD.search(text))
+
+
+def is_period(text: str) -> bool:
+    """Whether a cell names a period with its year, and nothing else."""
+    return bool(re.search(YEAR, text)) and not any(map(str.isalpha, _OF_A_PERIOD.sub("", text)))
 
 
 def names_scale(text: str) -> bool:

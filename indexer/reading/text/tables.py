@@ -8,7 +8,15 @@ from typing import NamedTuple
 from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.columns import visible_columns
 from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, Grid, table_words
-from numseek.indexer.reading.text.shapes import figure, is_nothing, is_value, is_year, names_period, names_scale
+from numseek.indexer.reading.text.shapes import (
+    figure,
+    is_nothing,
+    is_period,
+    is_value,
+    is_year,
+    names_period,
+    names_scale,
+)
 
 _MOST_HEADER_ROWS, _MOST_CAPTION_LINES, _ROWS_AHEAD = 6, 4, 9
 _LEAD = 3000  # how far before a table its scale may be stated
@@ -70,6 +78,7 @@ def _sort_rows(table: Table, rows: list[list[Cell]], marked: int) -> None:
     columns: tuple[str, ...] = ("",) * len(rows[0]) if rows else ()
     section, in_header, follows_section = "", True, False
     titles: list[str] = []
+    when = ""  # a section that is a period holds over the sections and totals inside it
     for number, row in enumerate(rows):
         below = rows[number + 1 : number + _ROWS_AHEAD]
         if in_header:
@@ -80,6 +89,7 @@ def _sort_rows(table: Table, rows: list[list[Cell]], marked: int) -> None:
         if in_header:
             headers.append(row)
             columns, section = _column_headers(headers), section if not table.rows else ""
+            when = when if not table.rows else ""
             table.header_cells += (cell for cell in row if cell.text)
             if not table.rows:
                 table.body = max(cell.end for cell in row)
@@ -87,9 +97,12 @@ def _sort_rows(table: Table, rows: list[list[Cell]], marked: int) -> None:
         elif title and not is_value(title) and (row[0].text or names_period(title) or names_scale(title)):
             section = (f"{section} {title}" if follows_section else title)[-LONGEST_LABEL:]
             titles.append(title)
+            when = title if is_period(title) else when
             in_header, follows_section = not table.rows and (not headers or names_scale(title)), True
         else:
-            table.rows.append(Row(row, columns, section, tuple(titles)))
+            table.rows.append(
+                Row(row, columns, section if when in section else f"{when} {section}".strip(), tuple(titles))
+            )
             titles.clear()
             section, follows_section = "" if _TOTAL.match(row[0].text) else section, False
 
