@@ -37,7 +37,8 @@ _SELF = re.compile(
     r"(?:,? (?:and|together with) (?:all )?(?:its )?(?:\w+ )?subsidiaries|,? \((?:the )?[“\"]?(?:company|we|group)\b)"
 )
 _FIRM = re.compile(
-    r"\b(?:[A-Z][\w&’'.-]*+(?<![a-z]{{4}}\.) (?:& )?){1,4}?(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
+    r"\b(?:[A-Z][\w&’'.-]*+(?<![a-z]{4}\.) (?:& )?){1,4}?"
+    r"(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
 )
 _QUOTED = re.compile(r"[“\"]([A-Z][^“”\"]{1,30}?)[,.]?[”\"]")
 _TICKER = re.compile(

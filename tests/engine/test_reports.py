@@ -237,3 +237,26 @@ def test_a_library_that_is_not_financial(manuals):
 )
 def test_conditions_on_datasheets_and_manuals(manuals, query, ids):
     assert [hit.id for hit in manuals.search(query, strict=True)] == ids
+
+
+def test_a_note_for_all_tables_and_a_period_over_sections(location):
+    text = """# General Motive Company
+
+Annual report 2023. Except for per share amounts, amounts presented within tables are stated in millions.
+
+| | North | South | Total |
+|---|---|---|---|
+| Year Ended December 31, 2022 | | | |
+| Revenues: | | | |
+| Total revenues | $410 | $290 | $700 |
+| Operating income | 55 | 31 | 86 |
+
+Our equity method investees, in the aggregate:
+
+| | 2022 |
+|---|---|
+| Revenues | $9,100 |
+"""
+    with filled(location, [text]) as index:
+        questions = "What was General Motive's South operating income in 2022?", "General Motive revenue in 2022"
+        assert [index.search(question)[0].answer.low for question in questions] == [31e6, 700e6]

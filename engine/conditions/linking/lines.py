@@ -1,7 +1,7 @@
 """Features of how the whole names of reports' facts and a query account for each other."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -97,8 +97,8 @@ class Lines:
         found = ([pole_of(self._phrases[at]) for at in own] for own in lines.tolist())
         return [next((pole for pole in own if pole[0]), (0, False)) for own in found]
 
-    def match(self, words: Sequence[Word], initial: str) -> Matched:
-        """Only the labels that have one of the heavier words are looked at."""
+    def match(self, words: Sequence[Word], initial: str, asking: Iterable[str]) -> Matched:
+        """Only the labels that have one of the heavier words are looked at. A line may have `asking`, or lack them."""
         cover = self._cover(words, initial)
         heavy = sum(1 << at for at, word in enumerate(words) if word.lack != LACKS_LIGHT)
         said = cover.said.take(self._slots)
@@ -114,7 +114,10 @@ class Lines:
         phrases = np.vstack([self.phrases_of[touched], np.zeros(4, np.intp)])
         slots, is_cell = self._slots[phrases], np.append(self.is_cell[touched], False)
         said, near = said[phrases], cover.near.take(slots)
-        features = self._lacking(words, said, near) | self._adding(words, slots, (said | near) == 0, is_cell)
+        is_asking = np.zeros(len(self._terms), bool)
+        is_asking[[at for stem in asking for at in self._by_key.get(stem, ()) if not self._terms[at].item]] = True
+        is_unsaid = ((said | near) == 0) & ~is_asking.take(slots)
+        features = self._lacking(words, said, near) | self._adding(words, slots, is_unsaid, is_cell)
         is_named = (said[:, :, :_SLOTS] > 0) & self._is_measure.take(slots[:, :, :_SLOTS])
         asked = {word.term.stems for word in words}
         is_worded_so = np.array([term.stems in asked for term in self._terms]).take(slots[:, :, :_SLOTS])

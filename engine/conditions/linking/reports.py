@@ -28,7 +28,7 @@ from numseek.indexer.profile import reports as marks
 from numseek.indexer.reading.facts.context import OF_REPORT, Place, stem_of, stems_of
 from numseek.indexer.reading.facts.tags import status_tag
 from numseek.indexer.reading.lexicon import plain_kind
-from numseek.indexer.reading.line_items import pole_of
+from numseek.indexer.reading.line_items import pole_of, terms_in
 from numseek.indexer.reading.quantity import DATE_KINDS, Status
 from numseek.indexer.settings import Settings
 
@@ -97,7 +97,8 @@ class Reports:
         words = min(wordings, key=lambda words: sum(not self.lines.has(word) for word in words))
         if ask.question and ask.question.unit:
             words = tuple(word for word in words if word.written not in ask.question.measure.split()[:2]) or words
-        rows, features, apart = self.lines.match(words, sought.initial)
+        asking = {term.stems[0] for term in terms_in(sought.phrase)} - {word.stem for word in words}
+        rows, features, apart = self.lines.match(words, sought.initial, asking)
         by_kind = apart | self._restating(words, rows, features) | self._answering(words, ask.question)
         cues = [*_word_cues(words), *_period_cues(sought, words, exact=ask.exact), *_mark_cues(ask, sought, words)]
         return Reported(

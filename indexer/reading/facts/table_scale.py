@@ -10,7 +10,9 @@ from numseek.indexer.reading.text.shapes import SIGN, names_period
 from numseek.indexer.reading.text.tables import Table
 
 # These make a note hold for all the tables that follow.
-_STANDING = re.compile(r"(?i)\b(?:unless|tabular|all (?:amounts|figures|tables)|except (?:as|where))\b")
+_STANDING = re.compile(
+    r"(?i)\b(?:unless|tabular|all (?:amounts|figures|tables)|except (?:as|where)|(?:with)?in (?:the )?tables)\b"
+)
 _SUM = re.compile(rf"({SIGN}) ?\(?\d")
 _IN_FULL = re.compile(rf"{SIGN} ?\(?(?:\d+,\d+,\d|\d+\.\d\d\b)")
 _FOOTNOTE = re.compile(r"(?m)^[(⁽]\w[)⁾].*")
