@@ -17,6 +17,7 @@ from numseek.indexer.storage.arrays import offsets_of, rows_of
 Array = NDArray[Any]
 
 SAME_SIZE = 1.03  # "2 lb (907 g)" is one size
+NO_FLOOR = -(1 << 30)
 PASSAGE_LEEWAY = 200  # in a link's points: passages word one measure in different ways
 
 
@@ -158,6 +159,7 @@ class Link:
         in_column: For each label, what a fact gains by being a field's. None if none gains.
         divisor: What the facts are divided by, if the condition is on a ratio.
         shared: A link that differs only in `words`, and that queries on other topics have too.
+        floor: The least score of a fact that is in doubt.
     """
 
     labels: LabelSet
@@ -170,6 +172,7 @@ class Link:
     in_column: Array | None = None
     divisor: Divisor | None = None
     shared: "Link | None" = None
+    floor: int = NO_FLOOR
 
     @property
     def needed(self) -> LabelSet:
@@ -183,7 +186,7 @@ class Link:
             divisors, sizes, scores = _divided(self.divisor, stated, rows, owners, scores)
         best = best_of_owner(scores, owners)
         decides = scores >= np.maximum(best - self.tie, 0)
-        stands = (scores >= best - self.doubt) | (best < 0)
+        stands = scores >= np.where(best < 0, self.floor, best - self.doubt)
         if stated.whole:  # a far likelier fact in another passage lowers one's standing by a step
             whole, documents = stated.whole
             everywhere, holders, rivals, _ = self.scored(whole)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from numseek.indexer.reading import wordlists
@@ -24,7 +25,7 @@ _GENRE = re.compile(
     rf"(?i)\b(?:(?P<manual>{_any_of('manuals')})|{_any_of('reports')}|(?:{_any_of('announcing')})\b[^\n.|]{{0,60}}\b(?:results|earnings)"
     r"|(?:[QH][1-4]|FY\s?\d+|20\d\d)\s(?:results|earnings))\b"
 )
-_WORD = r"(?:[A-Z\d][\w'’+-]*+(?:\.[\w-]++)*+|[a-z]{1,2}[A-Z][\w-]*+)\.?"
+_WORD = r"(?:[A-Z\d][\w'’+&-]*+(?:\.[\w-]++)*+|[a-z]{1,2}[A-Z][\w-]*+)\.?"
 _NAME = re.compile(rf"{_WORD}(?:,? (?:(?:&|and|of|de|AND) )?(?:{_WORD}|plc\b)){{0,6}}")
 _PIECE = re.compile(r"[^\n\f|#*_()®™]+")
 _AROUND_GENRE = re.compile(
@@ -36,13 +37,15 @@ _SELF = re.compile(
     r"(?:,? (?:and|together with) (?:all )?(?:its )?(?:\w+ )?subsidiaries|,? \((?:the )?[“\"]?(?:company|we|group)\b)"
 )
 _FIRM = re.compile(
-    r"\b(?:[A-Z][\w&’'.-]*+ (?:& )?){1,4}?(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
+    r"\b(?:[A-Z][\w&’'.-]*+(?<![a-z]{4}\.) (?:& )?){1,4}?"
+    r"(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
 )
 _QUOTED = re.compile(r"[“\"]([A-Z][^“”\"]{1,30}?)[,.]?[”\"]")
 _TICKER = re.compile(
     rf"\b(?i:{_any_of('symbols')})\b(?::\s*|\s+[“\"]|(?s:.){{0,300}}?\|\s(?=[A-Z]{{1,5}}\s\|))([A-Z]{{1,5}})\b"
 )
 _CODE = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[A-Za-z\d][\w-]{2,}")
+_OFTEN = 20
 _MOST_CANDIDATES, _LONGEST_TITLE, _LONG = 40, 160, 1500
 
 
@@ -58,12 +61,15 @@ def name_on(cover: str, text: str) -> tuple[str, bool] | None:
     lower = text.lower()
     for name, merit in _candidates(cover, text, genre):
         if _core(name) and len(scores) < _MOST_CANDIDATES and (merit or not _is_generic(_core(name), text)):
-            uses = max(lower.count(short.lower()) for short in _shortened(name, text) or [name])
+            uses = max(lower.count(short.lower()) for short in _shortened(name, text) or [" ".join(_core(name))])
             is_self = any(_SELF.match(lower, found.end()) for found in re.finditer(re.escape(name.lower()), lower))
             merit += math.log(max(uses, 1)) / 2 + 2 * is_self + 2 * (_core(name) != name.split()) - len(scores) / 4
             scores.setdefault(name, merit)
     best = max(scores, key=scores.__getitem__, default=None)
-    return (_as_usually_written(best, text), bool(genre["manual"])) if best and scores[best] >= 1 else None
+    if not best or scores[best] < 1:
+        return None
+    name = _as_usually_written(best, text)
+    return (name.removeprefix("The "), True) if genre["manual"] else (name, False)
 
 
 def names_of(subject: str, text: str, *, is_product: bool = False) -> tuple[str, ...]:
@@ -87,7 +93,12 @@ def names_of(subject: str, text: str, *, is_product: bool = False) -> tuple[str,
     initials = "".join(word[0] for word in re.split("[ -]", " ".join(core)) if word[0].isupper() or word == "&")
     if len(initials) > 1 and ("&" in initials or len(re.findall(rf"\b{re.escape(initials)}\b", text)) > 2):
         names.append(initials)
-    return tuple(dict.fromkeys(names + _TICKER.findall(text, 0, 10_000)[:1]))
+    names += [name[:-2] for name in names if name[-2:].lower() in ("'s", "’s")]
+    tickers = _TICKER.findall(text, 0, 10_000)[:1]
+    # A ticker may be cut from a better-known name, as GOOGL is.
+    brands = Counter(word for one in tickers if len(one) > 3 for word in re.findall(rf"\b{one.title()}[a-z]+", text))
+    names += [word for word, count in brands.most_common(1) if count > _OFTEN and not _is_generic([word], text)]
+    return tuple(dict.fromkeys(names + tickers))
 
 
 def _candidates(cover: str, text: str, genre: re.Match[str]) -> Iterator[tuple[str, float]]:
@@ -106,7 +117,7 @@ def _candidates(cover: str, text: str, genre: re.Match[str]) -> Iterator[tuple[s
             name = _trimmed(found[0], text, genre)
             is_code = genre["manual"] and _CODE.fullmatch(name.split()[-1])
             if is_code or (found.end() == len(piece) and not piece.split()[0].isdecimal()):
-                yield name, float(bool(is_code))
+                yield name, float(bool(is_code)) or 2.0 * (_bare(name.split()[-1]) in _FORMS and not genre["manual"])
     if not genre["manual"]:
         yield from ((name, 0) for name in dict.fromkeys(_FIRM.findall(text, 0, 100_000)))
 

@@ -1,14 +1,14 @@
 """Features of how the whole names of reports' facts and a query account for each other."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from numseek.engine.conditions.linking.labels import Array, Features
-from numseek.engine.conditions.linking.sought import LACKS_LIGHT, LACKS_NAME, LACKS_WORD, Word
+from numseek.engine.conditions.linking.sought import LACKS_ENDING, LACKS_LIGHT, LACKS_NAME, LACKS_WORD, Word
 from numseek.engine.conditions.linking.terms import SYNONYM_COSINE
 from numseek.engine.conditions.linking.vectors import vector_of, vectors_of
 from numseek.indexer.label import Label
@@ -64,7 +64,9 @@ class Lines:
         self._is_measure = np.array([term.is_measure for term in self._terms])
         self._is_loose = np.array([term.is_loose for term in self._terms])
         self._is_light = np.array([term is _NOTHING or term.is_light for term in self._terms])
-        self._is_held = np.array([bool(term.item and term.item.sort == "held") for term in self._terms])
+        self._is_held = np.array(
+            [bool(term.item and term.item.sort == "held" and not term.is_loose) for term in self._terms]
+        )
         self._is_total = np.array([term.stems[0] in ("total", "net") and not term.item for term in self._terms])
         self._alters = np.array([not term.is_measure and term.stems[0] in listed("altering") for term in self._terms])
         self._drains = np.array([term.is_light and term.stems[0] in listed("drains") for term in self._terms])
@@ -95,8 +97,8 @@ class Lines:
         found = ([pole_of(self._phrases[at]) for at in own] for own in lines.tolist())
         return [next((pole for pole in own if pole[0]), (0, False)) for own in found]
 
-    def match(self, words: Sequence[Word], initial: str) -> Matched:
-        """Only the labels that have one of the heavier words are looked at."""
+    def match(self, words: Sequence[Word], initial: str, asking: Iterable[str]) -> Matched:
+        """Only the labels that have one of the heavier words are looked at. A line may have `asking`, or lack them."""
         cover = self._cover(words, initial)
         heavy = sum(1 << at for at, word in enumerate(words) if word.lack != LACKS_LIGHT)
         said = cover.said.take(self._slots)
@@ -112,7 +114,10 @@ class Lines:
         phrases = np.vstack([self.phrases_of[touched], np.zeros(4, np.intp)])
         slots, is_cell = self._slots[phrases], np.append(self.is_cell[touched], False)
         said, near = said[phrases], cover.near.take(slots)
-        features = self._lacking(words, said, near) | self._adding(words, slots, (said | near) == 0, is_cell)
+        is_asking = np.zeros(len(self._terms), bool)
+        is_asking[[at for stem in asking for at in self._by_key.get(stem, ()) if not self._terms[at].item]] = True
+        is_unsaid = ((said | near) == 0) & ~is_asking.take(slots)
+        features = self._lacking(words, said, near) | self._adding(words, slots, is_unsaid, is_cell)
         is_named = (said[:, :, :_SLOTS] > 0) & self._is_measure.take(slots[:, :, :_SLOTS])
         asked = {word.term.stems for word in words}
         is_worded_so = np.array([term.stems in asked for term in self._terms]).take(slots[:, :, :_SLOTS])
@@ -147,7 +152,7 @@ class Lines:
                 cover.said[[number for concept in concepts for number in self._by_key.get(concept, ())]] |= 1 << at
                 if not concepts and word.lack != LACKS_NAME:
                     cover.near[self._vectors @ vector_of(word.stem) >= SYNONYM_COSINE] |= 1 << at
-        names = [(at, word) for at, word in enumerate(words) if word.lack == LACKS_NAME]
+        names = [(at, word) for at, word in enumerate(words) if word.lack in (LACKS_NAME, LACKS_ENDING)]
         if len(names) > 1:
             initials = "".join(word.stem[0] for _, word in names)
             cover.said[
@@ -197,6 +202,10 @@ class Lines:
             "its column adds a word": counts[:, _COLUMN] > 0,
             "its section adds a word": counts[:, _SECTION] > 0,
             "its group adds a word": is_cell & (is_heavy & ~is_measure)[:, _GROUP].any(axis=1),
+            "is a part of a total that is not asked for": is_cell
+            & (counts[:, _GROUP] > 0)
+            & (is_unsaid | (slots == 0))[:, _GROUP].all(axis=1)
+            & ~self._is_measure.take(slots).any(axis=(1, 2)),
             "its sentence is about another measure": ~is_cell & is_measure[:, _GROUP].any(axis=1),
             "adds a word that alters it": self._alters.take(main[:, :_SECTION]).any(axis=(1, 2)),
             "stands under a word that alters it": alters[:, _SECTION:].any(axis=1),
