@@ -138,10 +138,10 @@ def calendar_edges(moments: Array) -> Array:
     return round_edges(np.array([first.year, last.year + 1.0]), _MOST_BINS, whole=True)
 
 
-def round_edges(values: Array, wanted: int, *, whole: bool) -> Array:
+def round_edges(values: Array, wanted: int, *, whole: bool, log_from: float = _LOG_FROM_RATIO) -> Array:
     """About `wanted` round numbers that enclose the values, and that are `whole` if those are."""
     least, most = float(values.min()), float(values.max())
-    if least > _SMALLEST and most / least >= _LOG_FROM_RATIO:
+    if least > _SMALLEST and most / least >= log_from:
         return _logarithmic_edges(least, most, wanted)
     size = max(abs(least), abs(most))
     width = max((most - least) / wanted or size / 10, size * 1e-9, 1.0 if whole else _SMALLEST) if size else 1.0

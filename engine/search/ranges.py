@@ -23,6 +23,8 @@ from numseek.indexer.reading.dates.period import Period, day_at
 from numseek.indexer.records.values import as_number, is_date, leaves, name_key
 
 _BUCKETS = 8  # about
+_LOG_FROM = 20  # the ratio of the ends
+_OUTLYING, _SAMPLED = 0.02, 200
 _NOISE = 1e-13  # so that 300 g lies on the edge at 0.3 kg
 
 
@@ -72,7 +74,9 @@ def measure_ranges(
         return []
     if edges is None:
         least, most = (MeasureOrder(own).keys(searcher, at) for own, at in zip((rising, falling), firsts, strict=True))
-        edges = _edges_around(np.concatenate([least, -most]))
+        stating = all_of(counted.matches, MeasureOrder(rising).stated)
+        sample = MeasureOrder(rising).keys(searcher, searcher.best(stating, NO_TEXT, _SAMPLED))
+        edges = _edges_around(np.concatenate([least, np.sort(sample)[1:-1], -most]))
     ends = [number for edge in edges if (number := as_number(edge)) is not None]
     below = [Judged(rising, min(nextafter(end - abs(end) * _NOISE, -inf), LARGEST)) for end in _bounded(ends)]
     counts = counted.counts([all_of(high, none_of(low)) for low, high in pairwise(below)])
@@ -95,10 +99,15 @@ def _bounded(values: Sequence[float] | Array) -> list[float]:
 
 
 def _edges_around(values: Array) -> list[float]:
-    ends = np.array(_bounded([values.min(), values.max()]))
-    edges = round_edges(ends, _BUCKETS, whole=bool((values == values.round()).all()))
-    kept: list[float] = edges[max(edges.searchsorted(ends[0], "right") - 1, 0) :].tolist()
-    return kept
+    """The buckets suit the usual values. A few far beyond those share one at each end."""
+    values, whole = np.sort(values).clip(-LARGEST, LARGEST), bool((values == values.round()).all())
+    spare = int(_OUTLYING * len(values))
+    edges, widest = (round_edges(values[[at, -1 - at]], _BUCKETS, whole=whole, log_from=_LOG_FROM) for at in (spare, 0))
+    edges = edges[max(edges.searchsorted(values[spare], "right") - 1, 0) :]
+    below, above = widest[widest <= values[0]][-1:], widest[widest > values[-1]][:1]
+    parts = [below] * int(values[0] < edges[0]) + [edges] + [above] * int(values[-1] >= edges[-1])
+    enclosing: list[float] = np.concatenate(parts).tolist()
+    return enclosing
 
 
 def _dates_around(seconds: Array) -> list[str]:

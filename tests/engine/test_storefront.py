@@ -82,6 +82,15 @@ def test_ranges_of_a_measure_convert_units(shop):
     assert sum(own["count"] for own in shop.search("tent under $500", ranges=["weight"]).ranges["weight"]) == 4
 
 
+@pytest.mark.parametrize("name", ["weight", "stock"])
+def test_an_outlier_does_not_put_the_rest_in_one_bucket(location, name):
+    with Index(location, encoder=WordEncoder()) as index:
+        numbers = [0, *range(10, 90), 9_000_000]
+        index.add({"title": "desk lamp", "weight": f"{number} kg", "stock": number} for number in numbers)
+        counts = [own["count"] for own in index.search("", ranges=[name]).ranges[name]]
+    assert sum(counts) == len(numbers) and max(counts) <= 20 and len(counts) <= 12
+
+
 def test_ranges_count_groups_and_keep_within_where(shop):
     edges = {"price": [0, 100, 1000]}
     assert [own["count"] for own in shop.search("tent", ranges=edges, group_by="line").ranges["price"]] == [1, 3]
