@@ -118,7 +118,8 @@ class Roles:
         things = [word for word in own if word.forms.is_thing or self._is_what_some_are(word.forms)]
         if things and not self._tallies[IS + things[-1].forms.key] and self._only_describes(things[-1], own[-1]):
             things = []
-        head = (things or [word for word in own if not self._names_a_measure(word)] or [None])[-1]
+        heads = things or [word for word in own if not self._names_a_measure(word)]
+        head = heads[-1] if heads else None
         need, is_general = self._thing(head) if head else (None, False)
         needs = {head: need} if head and need else {}
         for word, following in zip(words, [*words[1:], None], strict=True):

@@ -118,7 +118,8 @@ class Translator:
         self._room -= 2 * len(routes)
         if self._room < 0:
             return all_queries([])
-        ranges, reach = [], 1 if gauge.edges is None else 1 + gauge.edges.shape[1]
+        ranges: list[Json] = []
+        reach = 1 if gauge.edges is None else 1 + gauge.edges.shape[1]
         for key, firsts in routes.items():
             rules = [rule for first in firsts for rule in gauge.rules[first : first + reach]]
             spans = [span_of(rule, judged.at_most) for rule in rules]

@@ -47,7 +47,8 @@ class ClusterSearcher:
         self._rows = Rows(statistics.vocabulary, statistics.header.settings)
         self.number_vectors, self.id_keys = self._rows.number_vectors, self._units.keys_of
         self._seen: dict[int, Json] = {}
-        self._text, self._wording = NO_TEXT, {"terms": []}
+        self._text = NO_TEXT
+        self._wording: Json = {"terms": []}
         self._most_passing = 0
 
     def counts(self, filters: Sequence[Filter]) -> list[int]:

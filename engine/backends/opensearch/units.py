@@ -68,7 +68,8 @@ class Passages(Documents):
 
     def handles(self, keys: Array, numbers: Array) -> Array:
         places = [self._places.setdefault(key, len(self._places)) for key in keys.tolist()]
-        return np.array(places, np.int64) << _PASSAGE_BITS | numbers
+        handles: Array = np.array(places, np.int64) << _PASSAGE_BITS | numbers
+        return handles
 
     def keys_of(self, handles: Array) -> Array:
         return np.array(list(self._places), np.int64).take(handles >> _PASSAGE_BITS)
