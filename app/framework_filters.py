@@ -54,18 +54,24 @@ def opposite(tests: list[FieldTest]) -> list[FieldTest]:
     return [tests[0]._replace(operator="not" if tests[0].operator == "in" else "in")]
 
 
-def narrowed(where: Where | None, tests: Iterable[FieldTest]) -> Where | None:
-    """A `where` that also requires the tests."""
-    if not isinstance(where, Mapping | None):
+def narrowed(wheres: Sequence[Where | None], tests: Iterable[FieldTest]) -> Where | None:
+    """A `where` that requires all of several, and the tests too."""
+    if not all(isinstance(where, Mapping | None) and all(map(_is_name, where or ())) for where in wheres):
         raise NumseekError('where must map field names to values, as in {"brand": ["Aero", "Bolt"]}')
-    combined = dict(where or {})
+    wanted = [entry for where in wheres for entry in (where or {}).items()]
+    wanted += [(field, value if operator == "in" else {operator: value}) for field, operator, value in tests]
+    combined: dict[str, Any] = {}
     spaces = Counter[str]()
-    for field, operator, value in tests:
+    for field, value in wanted:
         # Spacing in a name does not count, so this gives one field several entries, which must all hold.
         while (name := field + " " * spaces[field]) in combined:
             spaces[field] += 1
-        combined[name] = value if operator == "in" else {operator: value}
+        combined[name] = value
     return combined or None
+
+
+def _is_name(name: object) -> bool:
+    return isinstance(name, str)
 
 
 def dict_tests(wanted: object) -> list[FieldTest]:

@@ -14,6 +14,7 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from numseek.adapters import refuse_unknown
+from numseek.cli.terminal import printable
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan
 from numseek.engine.search.citations import context_of, one_line
@@ -59,7 +60,7 @@ def create_server(index: Index) -> MCPServer[None]:
     def search(
         query: Annotated[str, Field(description=_QUERY)],
         k: Annotated[int, Field(ge=1, le=100, description="How many passages to cite.")] = 5,
-        strict: Annotated[bool, Field(description="Cite only hits that meet the query's numeric conditions.")] = False,
+        strict: Annotated[bool, Field(description="Cite only matches, which have every word and condition.")] = False,
         where: Annotated[dict[str, Any] | None, Field(description=_WHERE)] = None,
         max_chars: Budget = 4000,
     ) -> str:
@@ -122,7 +123,7 @@ def _reading(document: Document, page: int | None, start: int, max_chars: int) -
 
 
 def _quoted(text: str) -> str:
-    return "\n".join(f"> {line}" for line in text.splitlines())
+    return "\n".join(f"> {printable(line)}" for line in text.splitlines())
 
 
 def _continuation(end: int, length: int) -> str:
@@ -170,4 +171,4 @@ def _description(index: Index) -> str:
 
 
 def _as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return printable(json.dumps(value, ensure_ascii=False))

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Condition, Op, Plan
 from numseek.engine.query.vocabulary import ANY_MEASURE
-from numseek.engine.search.overview import overview
 from numseek.indexer.extraction import extract
 from numseek.indexer.records.columns import field_quantities
+from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.names import Role, listed, name_words, role_of
 from numseek.server.phrasing import condition_words
 
@@ -51,11 +51,12 @@ def _stated(index: Index) -> dict[_Measure, dict[str, list[float]]]:
     settings = index.settings
     stated: dict[_Measure, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for hit in index.search(Plan(), _DOCUMENTS):
-        quantities = *extract(hit.passage, settings), *field_quantities(hit.fields, settings, text=hit.text)
+        shown = without_hidden(hit.fields)
+        quantities = *extract(hit.passage, settings), *field_quantities(shown, settings, text=hit.text)
         for quantity in quantities:
             is_plain = quantity.low is not None and quantity.status is None and abs(quantity.low) < 1e15
             if is_plain and quantity.low and (quantity.attribute or quantity.unit):
-                stated[_Measure(quantity.attribute, quantity.unit, quantity.kind)][_category(hit.fields)].append(
+                stated[_Measure(quantity.attribute, quantity.unit, quantity.kind)][_category(shown)].append(
                     quantity.low
                 )
     return stated
@@ -119,7 +120,7 @@ def _works(query: str, topic: str, measure: _Measure, index: Index) -> bool:
     plan = index.parse(query)
     if plan.topic != topic or [condition.attribute for condition in plan.conditions] != [measure.attribute]:
         return False
-    results = index.search(plan, 3, strict=True, on_topic=True)
+    results = index.search(plan, 3, strict=True)
     deciding = {match.quantity.attribute for hit in results for match in hit.matches if match.quantity}
     is_by_measure = measure.attribute is None or measure.attribute in deciding
-    return is_by_measure and 0 < results.total < max(overview(index, plan).stating, 2)
+    return is_by_measure and 0 < results.total < max(index._overview(plan).stating, 2)

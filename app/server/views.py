@@ -8,6 +8,7 @@ from typing import Any
 from numseek.engine.search.results import Hit, Match
 from numseek.indexer.passages import Span
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
+from numseek.indexer.records.hidden import without_hidden
 from numseek.server import fields
 from numseek.server.amounts import approximate, is_date
 from numseek.server.chips import condition_label
@@ -23,6 +24,7 @@ def card(hit: Hit, facets: Collection[str] = ()) -> dict[str, Any]:
     """Everything in a hit's box. The fields named in `facets` are the first to be shown."""
     if hit.satisfied:  # any match that is not met is an alternative that wasn't needed
         hit = replace(hit, matches=tuple(match for match in hit.matches if match.verdict == "met"))
+    hit = replace(hit, fields=without_hidden(hit.fields))
     marks = _marks(hit)
     is_joined = _is_joined(hit)
     title, skipped = _title(hit, marks, is_joined=is_joined)

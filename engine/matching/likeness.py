@@ -1,0 +1,151 @@
+"""What vectors say of a word that documents do not spell out: that it is true of them all, or of some.
+
+A bare similarity says little: rows about films are as near to "rentals" as job postings are to "vacancies". What tells
+is that the films are nearer still to "movies". So a word is compared with *landmarks*, a few hundred kinds of thing.
+The thresholds were set with `python -m numseek.eval.topics`.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from numseek.engine.backends.filters import EVERYTHING, Filter, Near, all_of, any_of
+from numseek.engine.backends.protocol import Array, Vectors
+from numseek.engine.matching.meanings import Meanings
+from numseek.engine.matching.scope import Scope
+
+_SAMPLE_SIZE, _WITNESSES, FEWEST = 128, 24, 20  # documents
+_NEIGHBOURS, _NEAREST_LANDMARKS = 8, 4
+_NEARLY_EVERYWHERE = 0.15  # the share of places that may disagree
+_KIN, _KIN_EVERYWHERE = 0.78, 0.5
+_LEAD, _PLAUSIBLE = -0.08, 0.15
+_EVEN, _LEVEL = 0.11, 0.08  # standard deviations of similarity
+_PICKS_OUT, _GAIN = 0.06, 0.08
+_DEVIATIONS, _USUAL_SHARE = 3.5, 0.7
+_LIKE_WITNESSES, _LIKE_PLACES, _WORD_WEIGHT = 0.45, 0.3, 0.5
+_NEAR_A_THING, _NEAR_A_THING_AMONG_FEW, _NEAR_A_BEARER, _CONCEIVABLE = 0.3, 0.2, 0.15, 0.05
+
+
+class _Places(NamedTuple):
+    """The middle of each sampled document's neighbourhood, its nearest landmarks, and their mean similarity."""
+
+    middles: Vectors
+    landmarks: Array
+    levels: Array
+
+
+class Likeness:
+    """Judges words against a fixed sample of a scope's documents."""
+
+    def __init__(self, scope: Scope, meanings: Meanings) -> None:
+        self._scope, self._meanings = scope, meanings
+
+    def near(self, text: str, similarity: float) -> Filter:
+        """The documents that are this similar to a text, in any of its senses."""
+        meanings = self._meanings
+        return any_of(*[Near(sense, meanings.cosine_at(sense, similarity)) for sense in meanings.senses(text)])
+
+    def like(self, noun: str, witnesses: Filter) -> Filter:
+        """The documents that differ from the average one as a noun's witnesses do."""
+        return self._like(self._meanings.of([noun])[0], self._sample_of(witnesses), _LIKE_WITNESSES)
+
+    def of_the_kind(self, noun: str) -> Filter:
+        """The documents that are similar to a noun, or like the places whose landmarks mean the same."""
+        if self._scope.size < FEWEST:
+            return self.near(noun, _NEAR_A_THING_AMONG_FEW)
+        senses = self._meanings.senses(noun)
+        own = self._kinship(senses, self._places.landmarks[:, :1]) >= _KIN
+        if np.count_nonzero(own) < _NEIGHBOURS or own.all():
+            return self.near(noun, _NEAR_A_THING)
+        return self._like(senses[-1], self._sample[own], _LIKE_PLACES)
+
+    def bearing(self, noun: str, *, among_listings: bool) -> Filter:
+        """For a noun that only says who has a measure: all documents, unless it is much nearer to some."""
+        similarities = self._similarities(self._sample, self._meanings.senses(noun)).max(axis=1)
+        is_level = similarities.std() <= _LEVEL and (not among_listings or similarities.mean() >= _CONCEIVABLE)
+        return EVERYTHING if is_level else self.near(noun, _NEAR_A_BEARER)
+
+    def usual(self) -> Filter:
+        """The documents that are no outliers."""
+        middle = _unit(self._sample.sum(axis=0))
+        cosines = np.sort(self._sample @ middle)
+        median, upper = cosines.item(len(cosines) // 2), cosines.item(len(cosines) * 5 // 6)
+        least = (1 - _USUAL_SHARE) * (median - self._meanings.floor(middle))
+        return Near(middle, median - max(_DEVIATIONS * (upper - median), least))
+
+    def is_general(self, word: str, holders: Filter) -> bool:
+        """Whether a word is true of the whole index.
+
+        Either it means the same as the landmarks that nearly every place is nearest, or it is about as near as they
+        are, and no nearer to the documents that have it.
+        """
+        if self._scope.size < FEWEST:
+            return False
+        senses, places = self._meanings.senses(word), self._places
+        similarities = self._similarities(self._sample, senses).max(axis=1)
+        kinship = self._kinship(senses, places.landmarks)
+        if similarities.std() > _EVEN:
+            return False
+        if kinship.mean() >= _KIN and _low(kinship) >= _KIN_EVERYWHERE:
+            return True
+        leads = self._similarities(places.middles, senses).max(axis=1) - places.levels
+        return _low(leads) >= _LEAD and similarities.mean() >= _PLAUSIBLE and not self._picks_out(senses[0], holders)
+
+    def completes(self, phrase: str, head: str, holders: Filter) -> bool:
+        """Whether a phrase only says better what its head does, as "motion pictures" and "career openings" do."""
+        whole, alone = vectors = np.array(self._meanings.of([phrase, head]))
+        fits = self._similarities(self._sample, vectors).mean(axis=0)
+        return bool(fits[0] - fits[1] >= _GAIN) and not self._picks_out(whole - alone, holders)
+
+    def _like(self, word: Vectors, own: Vectors, share: float) -> Filter:
+        average = self._sample.mean(axis=0)
+        way = _unit(_unit(own.mean(axis=0) - average) + _WORD_WEIGHT * _unit(word - self._meanings.background))
+        start, end = float(average @ way), float((own @ way).mean())
+        return Near(way, start + share * (end - start))
+
+    def _kinship(self, senses: Vectors, landmarks: Array) -> Array:
+        """For each place, how nearly a noun means what one of its landmarks does."""
+        kinship: Array = self._similarities(self._meanings.landmarks, senses).max(axis=1).take(landmarks).max(axis=1)
+        return kinship
+
+    def _picks_out(self, vector: Vectors, holders: Filter) -> bool:
+        own = self._sample_of(holders)
+        lift = (own @ vector).mean() - (self._sample @ vector).mean() if len(own) else 0.0
+        return bool(lift >= _PICKS_OUT * (1 - max(self._meanings.floor(vector), 0)))
+
+    def _similarities(self, rows: Vectors, columns: Vectors) -> Array:
+        floors = np.minimum(columns @ self._meanings.background, 0.999)
+        similarities: Array = (rows @ columns.T - floors) / (1 - floors)
+        return similarities
+
+    def _sample_of(self, filter_: Filter) -> Vectors:
+        return self._scope.searcher.sample(all_of(self._scope.where, filter_), _WITNESSES)
+
+    @cached_property
+    def _sample(self) -> Vectors:
+        return self._scope.remembered("sample", lambda: self._scope.searcher.sample(self._scope.where, _SAMPLE_SIZE))
+
+    @cached_property
+    def _places(self) -> _Places:
+        return self._scope.remembered("places", self._find_places)
+
+    def _find_places(self) -> _Places:
+        sample = self._sample
+        neighbours = np.argsort(-(sample @ sample.T), axis=1)[:, : min(_NEIGHBOURS, len(sample) // 5)]
+        middles = _unit(sample[neighbours].sum(axis=1))
+        similarities = self._similarities(middles, self._meanings.landmarks)
+        nearest = np.argsort(-similarities, axis=1)[:, :_NEAREST_LANDMARKS]
+        return _Places(middles, nearest, np.take_along_axis(similarities, nearest, axis=1).mean(axis=1))
+
+
+def _low(values: Array) -> float:
+    """The value that nearly all reach."""
+    low: float = np.sort(values).item(int(_NEARLY_EVERYWHERE * len(values)))
+    return low
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    lengths = np.sqrt(np.add.reduce(vectors * vectors, axis=-1, keepdims=True))
+    unit: Vectors = vectors / np.maximum(lengths, np.float32(1e-12))
+    return unit
