@@ -9,6 +9,8 @@ from torch.nn.functional import scaled_dot_product_attention
 from numseek.indexer.errors import require
 
 BASE = "cross-encoder/ms-marco-MiniLM-L6-v2"
+# Where the processor has bfloat16, it more than halves the time. Elsewhere it is emulated, and far slower.
+IS_HALF_FAST = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 class Network(nn.Module):

@@ -9,6 +9,7 @@ import numpy as np
 from numseek.engine.conditions.reader.extractive import ExtractiveReader
 from numseek.engine.conditions.reader.window import CONDITION_WORDS, window_of
 from numseek.eval.reader.lessons import Example, Lesson, lesson_of, numbers_of
+from numseek.eval.reader.network import IS_HALF_FAST
 from numseek.eval.reader.wording import worded
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantity import DATE_KINDS
@@ -27,7 +28,7 @@ _SURE = 1.0  # log-odds
 
 def changed_questions(examples: Sequence[Example], random: Random) -> Iterator[Lesson | None]:
     """A question with another name, year or word may have another answer, or none. Yields None where unsure."""
-    teacher = ExtractiveReader()
+    teacher = ExtractiveReader(dtype="bfloat16" if IS_HALF_FAST else "float32")
     for example in examples:
         changed = _changed(example, random)
         lesson = lesson_of(example._replace(source="questions, changed", query=changed)) if changed else None
@@ -60,7 +61,7 @@ def _changed(example: Example, random: Random) -> str | None:
 
 def confirmed_queries(texts: Sequence[str], random: Random) -> Iterator[Lesson | None]:
     """A query from what the rules say of one number of each text, if the larger reader takes it for that number too."""
-    teacher = ExtractiveReader()
+    teacher = ExtractiveReader(dtype="bfloat16" if IS_HALF_FAST else "float32")
     for text in texts:
         numbers = [number for number in numbers_of(text) if number.kind not in DATE_KINDS]
         kinds = [number.kind for number in numbers]

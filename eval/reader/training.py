@@ -13,11 +13,11 @@ from torch.nn.utils.rnn import pad_sequence
 from numseek.engine.backends.link import Array
 from numseek.engine.conditions.reader.model import SmallReader
 from numseek.eval.reader.lessons import Lesson
-from numseek.eval.reader.network import Network
+from numseek.eval.reader.network import IS_HALF_FAST, Network
 
 Batch = list[tuple[dict[str, Array], list[bool]]]
 
-_BATCH, _SORTED_TOGETHER = 16, 800
+_BATCH, _SORTED_TOGETHER = 16, 1600
 _WARM_UP = 0.06
 _STEPS_BETWEEN_SAVES = 100
 _NONE_WEIGHT = 0.3  # of none's beating the wrong numbers, where there is a right one
@@ -46,7 +46,7 @@ def train(
         network.load_state_dict(weights)
         optimizer.load_state_dict(moments)
 
-    network.train()
+    network.eval()  # dropout costs time, and few lessons are seen twice
     for step in range(first, len(batches)):
         if step % _STEPS_BETWEEN_SAVES == 0:
             _save((step, network.state_dict(), optimizer.state_dict()), checkpoint)
@@ -86,7 +86,8 @@ def _loss(network: Network, batch: Batch) -> Tensor:
     for row, (one, _) in zip(pools, batch, strict=True):
         row[: len(one["pools"]), : len(one["ids"])] = one["pools"]
     present = torch.tensor(pools.any(axis=2))
-    logits = network(ids, roles, torch.tensor(pools))
+    with torch.autocast("cpu", torch.bfloat16, enabled=IS_HALF_FAST):
+        logits = network(ids, roles, torch.tensor(pools)).float()
     right &= present
     others = logits.masked_fill(right | ~present, -torch.inf).logsumexp(1)
     beaten = (softplus(others[:, None] - logits) * right).sum(1) / right.sum(1).clamp(min=1)
