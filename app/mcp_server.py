@@ -62,11 +62,12 @@ def create_server(index: Index) -> MCPServer[None]:
         k: Annotated[int, Field(ge=1, le=100, description="How many passages to cite.")] = 5,
         strict: Annotated[bool, Field(description="Cite only matches, which have every word and condition.")] = False,
         where: Annotated[dict[str, Any] | None, Field(description=_WHERE)] = None,
+        check: Annotated[bool, Field(description="False is quicker, but misreads more numbers in prose.")] = True,
         max_chars: Budget = 4000,
     ) -> str:
         """Find numbered, cited evidence. Units are converted. Each hit says whether it meets the query's conditions."""
         with _explaining():
-            results = index.search(query, k, strict=strict, where=where, passages=True)
+            results = index.search(query, k, strict=strict, where=where, passages=True, check=check)
             opening = f"Understood as: {one_line(str(results.plan))}\n\n"
             return opening + context_of(results, results.plan, max_chars - len(opening))
 

@@ -124,6 +124,7 @@ class Index:
         facets: Iterable[str] | None = None,
         group_by: str | None = None,
         sort: str | Sort | None = None,
+        check: bool = True,
     ) -> Results:
         """Rank documents by topic and by the query's numeric conditions.
 
@@ -142,6 +143,7 @@ class Index:
             facets: Fields whose values are counted over the matches, in `Results.facets`.
             group_by: A field. Only the best hit with each of its values is returned, and counts are of groups.
             sort: What to order the matches by: a measure or a field, such as "price" or "-price".
+            check: Have the reader of prose judge the most relevant documents that the rules leave in doubt.
         """
         return self.search_many(
             [query],
@@ -155,6 +157,7 @@ class Index:
             facets=facets,
             group_by=group_by,
             sort=sort,
+            check=check,
         )[0]
 
     def search_many(
@@ -171,6 +174,7 @@ class Index:
         facets: Iterable[str] | None = None,
         group_by: str | None = None,
         sort: str | Sort | None = None,
+        check: bool = True,
     ) -> list[Results]:
         """`search` for each query, on one snapshot, with the queries encoded together."""
         if isinstance(queries, str) or not isinstance(queries, Iterable):
@@ -178,7 +182,9 @@ class Index:
         snapshot = self._backend.snapshot()
         header = self._header(snapshot.header if snapshot else None)
         try:
-            request = request_of(snapshot, k, offset, strict, where, mode, passages, on_topic, facets, group_by, sort)
+            request = request_of(
+                snapshot, k, offset, strict, where, mode, passages, on_topic, facets, group_by, sort, check=check
+            )
             plans = [query if isinstance(query, Plan) else parse(query, header.settings) for query in queries]
             if snapshot and snapshot.size:
                 return search_all(self._source(snapshot, header), plans, request)

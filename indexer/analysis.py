@@ -16,9 +16,10 @@ from numseek.indexer.label import Label
 from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
 from numseek.indexer.profile.entries import entries_of
+from numseek.indexer.profile.prose import in_prose, prose_entries
 from numseek.indexer.profile.subject import profile_of
 from numseek.indexer.reading.facts.context import Context, Place
-from numseek.indexer.reading.facts.tags import OUTRANKED, tags_of
+from numseek.indexer.reading.facts.tags import OUTRANKED, PROSE, tags_of
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
 from numseek.indexer.reading.text.markup import Plain
@@ -129,7 +130,8 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     words = " ".join(value for _, value in searched if isinstance(value, str) and len(value) <= LONGEST_SEARCHED_FIELD)
     term_counts[0] |= Counter(set(terms(words)))
 
-    found = [(quantity_of(document.text, mention), mention.context) for mention in read(document.text, settings)]
+    mentions = read(document.text, settings)
+    found = [(quantity_of(document.text, mention), mention.context) for mention in mentions]
     in_fields = field_quantities(shown, settings, text=document.text)
     found += [(quantity, {}) for quantity in (*in_fields, *date_quantities(without_bookkeeping(shown), settings))]
     cells: dict[Cell, int] = {}
@@ -138,12 +140,16 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     tags = tags_of(quantities)
     for at in outranked(quantities) if in_fields else ():
         tags[at] += (OUTRANKED,)
+    prose = [at for at, mention in enumerate(mentions) if in_prose(document.text, mention)]
+    for at in prose:
+        tags[at] += (PROSE,)
     contexts = [context | dict.fromkeys(own, Place.TAG) for (_, context), own in zip(found, tags, strict=True)]
 
     profile = profile_of(document, settings)
     origins = document.to_dict().get("origins")
     record = Record(document.id, document.text, document.fields, list(cells), origins, profile.subject, profile.period)
     entries = entries_of(document.text, searched, quantities, profile, settings)
+    entries |= prose_entries([quantities[at] for at in prose], quantities[len(mentions) :])
     return Analysis(record, spans, term_counts, facts, contexts, _field_keys(document, searched), entries)
 
 

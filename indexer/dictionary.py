@@ -22,6 +22,7 @@ IS_NOT = "x:"  # the same, for what the title mentions and is not
 DENIES = "d:"  # a stem that the document denies
 AFFIRMS = "a:"  # a stem in the name of a field that says yes
 SUBJECT = "s:"  # a name of the document's subject, run together
+PROSE = "p:"  # a kind of quantity that the document states in running text, and in no column
 
 # Entries with no word.
 TITLED = "@titled"

@@ -61,8 +61,9 @@ def _read_where(ctx: click.Context, param: click.Parameter, clauses: tuple[str, 
 @click.option(
     "--sort", metavar="NAME", help="Order the matches by a measure or a field: price, or -price for highest first."
 )
+@click.option("--check/--no-check", default=True, help="Have the reader of prose judge what the rules leave in doubt.")
 @click.option(
-    "--second-look", "rereads", is_flag=True, help="Have a model choose a question's answers. Needs the models extra."
+    "--second-look", "rereads", is_flag=True, help="Have a larger model choose the answers. Needs the models extra."
 )
 @click.option("--explain", is_flag=True, help="Show why each number decided, and how each hit was scored.")
 @json_option

@@ -37,6 +37,7 @@ class _Options(_Request):
     )
     facets: list[str] = Field([], description="Fields whose values are counted over the matches.")
     group_by: str | None = Field(None, description="A field. Return the best hit with each value, and count groups.")
+    check: bool = Field(True, description="Have the reader of prose judge what the rules leave in doubt.")
 
     def options(self) -> dict[str, Any]:
         """The keyword arguments of `Index.search`."""

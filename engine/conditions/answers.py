@@ -16,18 +16,20 @@ _SURE_SCORE = 6.0
 class Answers(NamedTuple):
     """For each candidate, the row of its best fact or -1, and from 0 to 1 how surely that answers.
 
-    `lag` is how far a passage's answer trails the best of its document's, in units of relevance.
+    `lag` is how far a passage's answer trails the best of its document's, in units of relevance. `scores` has
+    an entry for each fact.
     """
 
     rows: Array
     sureness: Array
     lag: Array
+    scores: Array
 
 
 def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> Answers:
     """`relevance` has an entry for each passage."""
     facts, owners = candidates.facts, candidates.fact_owners
-    answers = Answers(np.full(len(candidates.id_keys), -1), *np.zeros((2, len(candidates.id_keys))))
+    answers = Answers(np.full(len(candidates.id_keys), -1), *np.zeros((3, len(candidates.id_keys))))
     documents = candidates.whole[1] if candidates.whole else np.arange(len(candidates.id_keys))
     scores = scorer.answer_scores(facts, documents.take(owners), candidates.occurrences(scorer.link.words))
     starts = firsts_of(candidates.passage_owners)
@@ -41,4 +43,4 @@ def find_answers(scorer: Scorer, candidates: Candidates, relevance: Array) -> An
     own = np.zeros(len(documents))
     own[owners[best]] = scores[best]
     answers.lag[:] = (best_of_owner(own, documents) - own) / _RELEVANCE_WEIGHT
-    return answers
+    return answers._replace(scores=placed)

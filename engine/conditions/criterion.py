@@ -12,6 +12,7 @@ from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.catalog import Comparison
 from numseek.engine.conditions.conversion import Conversion
+from numseek.engine.conditions.reader.review import Review
 from numseek.engine.query.plan import Condition
 from numseek.indexer.reading.quantities.units import Unit
 from numseek.indexer.reading.quantity import DATE_KINDS
@@ -61,6 +62,7 @@ class Criterion:
         self.comparison = comparison
         self.limits = [_limits(condition, route.conversion) for route in comparison.routes]
         self.link = comparison.link
+        self.review: Review | None = None
 
     @property
     def answerable(self) -> bool:
@@ -69,7 +71,8 @@ class Criterion:
 
     def at_least(self, level: Level) -> Filter:
         """The documents with this verdict or a better one, down to MISSED."""
-        return Judged(self, level.value) if self.limits else NOTHING
+        judged = Judged(self, level.value) if self.limits else NOTHING
+        return self.review.amended(judged, level.value) if self.review else judged
 
     @property
     def gauge(self) -> Gauge:

@@ -18,6 +18,7 @@ from numseek.engine.conditions.linking.ask import ask_of_condition, ask_of_quest
 from numseek.engine.conditions.linking.labels import is_usual
 from numseek.engine.conditions.linking.periods import is_pay
 from numseek.engine.conditions.linking.scorer import Scorer
+from numseek.engine.conditions.reader.review import Finding
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
@@ -71,6 +72,7 @@ class FittedPlan:
     groups: list[tuple[int, ...]]
     sorting: Sorting | None
     answering: Callable[[Array], Scorer] | None = None
+    answers_read: tuple[Finding, ...] = ()
 
     @property
     def satisfiable(self) -> bool:

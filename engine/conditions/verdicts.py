@@ -8,9 +8,9 @@ import numpy as np
 
 from numseek.engine.backends.link import Weighed, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Vectors
-from numseek.engine.conditions.catalog import Comparison
 from numseek.engine.conditions.criterion import Criterion, Level
 from numseek.engine.conditions.linking.scorer import POINT
+from numseek.engine.conditions.reader.review import revised
 from numseek.indexer.nekg import scales
 
 NumberVectors = Callable[[Array], Vectors]
@@ -21,11 +21,15 @@ _RANGE_GAP = 0.0025  # a range that holds a value is not quite that value
 
 
 class Evidence(NamedTuple):
-    """The candidates' facts that bear on a condition: Weighed, with the route and the strength of each."""
+    """The candidates' facts that bear on a condition: Weighed, with the route and the strength of each.
+
+    `odds` has the log-odds of those that the reader judged, by their rows.
+    """
 
     weighed: Weighed
     routes: Array
     strength: Array
+    odds: dict[int, float]
 
 
 class Ruling(NamedTuple):
@@ -42,16 +46,17 @@ class Ruling(NamedTuple):
     confidence: Array
 
 
-def gather_evidence(comparison: Comparison, candidates: Candidates) -> Evidence:
+def gather_evidence(criterion: Criterion, candidates: Candidates) -> Evidence:
     """The facts that decide, and those in doubt."""
-    weighed = comparison.link.weigh(candidates)
+    comparison, review = criterion.comparison, criterion.review
+    weighed, odds = revised(comparison.link.weigh(candidates), review.findings if review else (), candidates)
     routes = comparison.routes_of(weighed.facts["label"], weighed.facts["first"])
     strength = 0.5 + 0.5 * np.tanh(weighed.scores / _SURE_SCORE)
     if comparison.edges is not None:
         # A period guessed from an amount's size is weaker evidence than a figure that needs no converting.
         guessed = np.array([way.guessed for way, _ in comparison.routes])
         strength[guessed[routes]] = 0
-    return Evidence(weighed, routes, strength)
+    return Evidence(weighed, routes, strength, odds)
 
 
 def rule(

@@ -84,7 +84,7 @@ def distribution(criterion: Criterion, scope: Filter, searcher: Searcher) -> Dis
 
 def _deciding_values(criterion: Criterion, searcher: Searcher, handles: Array) -> tuple[Array, Array, Array]:
     """Each document's value with the best verdict, where that ends if it is a date, and whether it is met."""
-    evidence = gather_evidence(criterion.comparison, searcher.candidates(handles, NO_TEXT))
+    evidence = gather_evidence(criterion, searcher.candidates(handles, NO_TEXT))
     levels = criterion.keys(evidence.weighed)
     ways = [route.conversion for route in criterion.comparison.routes]
     scales, shifts = np.array([(way.scale, way.shift) for way in ways]).T[:, evidence.routes]

@@ -143,7 +143,7 @@ class _Explanations:
             high=high,
             unit=condition.unit or criterion.unit.name,
             period=conversion.period,
-            why=Reasons(self._weighings[position], fact),
+            why=Reasons(self._weighings[position], fact, evidence.odds.get(fact)),
         )
 
     def _quantity(self, fact: int, row: int) -> Quantity | None:

@@ -35,6 +35,7 @@ class Request(NamedTuple):
     sort: Sort | None
     field_order: FieldOrder | None
     notes: tuple[str, ...]
+    check: bool
 
     @property
     def is_ruled(self) -> bool:
@@ -54,6 +55,8 @@ def request_of(
     facets: Iterable[str] | str | None = None,
     group_by: str | None = None,
     sort: str | Sort | None = None,
+    *,
+    check: bool = True,
 ) -> Request:
     """The arguments are those of `Index.search`."""
     try:
@@ -81,6 +84,7 @@ def request_of(
         sort=order,
         field_order=FieldOrder.of(order, names, snapshot) if order and snapshot and snapshot.size else None,
         notes=tuple(names.notes),
+        check=bool(check) and mode not in ("text", "dense"),
     )
 
 

@@ -15,6 +15,7 @@ from numseek.engine.matching.exclusion import is_excluded
 from numseek.engine.matching.needs import Need
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan
+from numseek.engine.search.checking import checked_in_memory
 from numseek.engine.search.explanation import explain
 from numseek.engine.search.results import Results
 from numseek.engine.search.scoring import Footing, score
@@ -36,8 +37,9 @@ def rerank(
     *,
     strict: bool = False,
     settings: Settings = DEFAULT_SETTINGS,
+    check: bool = True,
 ) -> Results:
-    """Order candidates by a query's numeric conditions. Needs no model and no index.
+    """Order candidates by a query's numeric conditions. Needs no download and no index.
 
     Every candidate counts as on the topic, unless it has what the query excludes ("without nuts"). Those that meet the
     conditions keep the order they came in, unless the query asks for a sort or for "around".
@@ -51,6 +53,7 @@ def rerank(
         texts: The candidates, most relevant first: strings, or records as `Index.add` takes them.
         strict: Return only those that meet the conditions, and have nothing that is excluded.
         settings: How the query and the candidates are read.
+        check: Have the reader of prose judge the first candidates that the rules leave in doubt.
     """
     if not isinstance(settings, Settings):
         raise NumseekError(f"settings must be a numseek.Settings, not a {type(settings).__name__}")
@@ -67,6 +70,8 @@ def rerank(
     candidates = candidates_of(analyses, labels, step=_SPREAD_FOR_AROUND / len(analyses) if around else 1.0)
     catalog = Catalog.of_facts(labels, candidates.facts, settings)
     fitted = fit(plan, catalog, lambda: candidates.facts)
+    if check:
+        fitted = checked_in_memory(fitted, analyses, candidates, settings)
 
     having = [np.array([is_excluded(phrase, each.entries) for each in analyses]) for phrase in plan.excluded]
     footings = np.where(np.any(having, axis=0), Footing.OFF, np.full(len(analyses), Footing.ON))

@@ -20,6 +20,7 @@ from numseek.engine.matching.wording import Wording
 from numseek.engine.memo import Memo
 from numseek.engine.query.plan import Plan
 from numseek.engine.search.buckets import Buckets
+from numseek.engine.search.checking import checked_in_index
 from numseek.engine.search.counting import facet, groups_of
 from numseek.engine.search.explanation import Lacks, explain
 from numseek.engine.search.field_names import FieldNames
@@ -58,7 +59,7 @@ class Search:
 
     def pager(self) -> Pager:
         """The plan fitted to the index, ready to be paged."""
-        (snapshot, catalog, meanings, _), request = self._source, self._request
+        (snapshot, catalog, meanings, findings), request = self._source, self._request
         text = self.wording.text(meanings, self.vectors or meanings.of(self.wording.texts))
         topic = topic_of(self._plan, self._scope, meanings, text, catalog.settings, self._exact, request.passages)
         searcher = snapshot.searcher(passages=True) if request.passages else self._scope.searcher
@@ -69,6 +70,8 @@ class Search:
             return searcher.candidates(handles, text).facts
 
         fitted = self._fitted(topic, topic_facts)
+        if request.check:
+            fitted = checked_in_index(fitted, topic, text, findings, searcher, request, catalog.settings)
         return Pager(fitted, topic, text, searcher, request, snapshot.passages <= RANKED_WHOLE_UP_TO)
 
     def results(self) -> Results:

@@ -11,6 +11,7 @@ from numseek.engine.backends.protocol import Array, Candidates, TextQuery
 from numseek.engine.conditions.answers import find_answers
 from numseek.engine.conditions.criterion import Criterion, Level
 from numseek.engine.conditions.planner import FittedPlan, Sorting
+from numseek.engine.conditions.reader.review import located
 from numseek.engine.conditions.verdicts import (
     Evidence,
     NumberVectors,
@@ -90,7 +91,7 @@ def score(
     relevance = text.relevance(candidates.cosines, candidates.bm25)
     starts, on_topic = firsts_of(candidates.passage_owners), footings == int(Footing.ON)
 
-    evidence = [gather_evidence(criterion.comparison, candidates) for criterion in fitted.criteria]
+    evidence = [gather_evidence(criterion, candidates) for criterion in fitted.criteria]
     levels = [criterion.keys(own.weighed) for criterion, own in zip(fitted.criteria, evidence, strict=True)]
     passages, elsewhere, promise = starts, np.zeros(len(relevance)), relevance
     if len(relevance) > count:
@@ -108,7 +109,10 @@ def score(
     answers = np.full(count, -1)
     if fitted.answering:
         scorer = fitted.answering(candidates.facts["label"])
-        answers, sureness, lag = find_answers(scorer, candidates, promise)
+        answers, sureness, lag, _ = find_answers(scorer, candidates, promise)
+        for finding, owner, rows, own in located(fitted.answers_read, candidates):
+            answers[owner] = rows[finding.decides.take(own)].max(initial=-1)
+            sureness[owner] *= answers[owner] >= 0
         features["answers"] = sureness * scorer.surely_wants_a_number
         features["relevance"] -= lag * scorer.surely_wants_a_number
     if speaking:

@@ -12,7 +12,7 @@ from numseek.engine.conditions.linking.labels import Array, Features, Mode
 from numseek.engine.conditions.linking.scorer import RULED_OUT
 from numseek.engine.conditions.planner import fit
 from numseek.engine.query.parser import parse
-from numseek.eval.linking.examples import Asked, Source
+from numseek.eval.linking.examples import Asked, Source, Span
 from numseek.indexer.analysis import Analysis, analyse
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
@@ -31,6 +31,7 @@ class Choice(NamedTuple):
     right: Array
     is_readable: bool
     tie: float = 0.0
+    spans: tuple[Span, ...] = ()
 
 
 def choices_of(source: Source) -> Iterator[Choice]:
@@ -65,6 +66,9 @@ def _choice(source: str, analysis: Analysis, asked: Asked, catalog: Catalog) -> 
     features = scorer.features(facts, candidates.occurrences(scorer.words()))
     kept = scorer.link.labels.mask.take(facts["label"]) & (features.pop(RULED_OUT) == 0)
     features = {name: values[kept] for name, values in features.items() if values[kept].any()}
-    written = [text[start:end] for start, end in facts[kept][["start", "end"]].tolist()]
+    spans = tuple(facts[kept][["start", "end"]].tolist())
+    written = [text[start:end] for start, end in spans]
     is_readable = bool(right[kept].any()) or not asked.answers
-    return Choice(source, text, asked.query, scorer.mode, features, written, right[kept], is_readable, scorer.tie)
+    return Choice(
+        source, text, asked.query, scorer.mode, features, written, right[kept], is_readable, scorer.tie, spans
+    )

@@ -69,7 +69,7 @@ def lesson_of(example: Example) -> Lesson | None:
     """The likeliest numbers are chosen without the linker, so that the reader does not depend on its weights."""
     text, numbers = example.text, numbers_of(example.text)
     right = [number for number in numbers if overlaps(number.start, number.end, example.answers)]
-    shown = (example.query, None) if example.is_question else _masked(example.query)
+    shown = (example.query, None) if example.is_question else masked_query(example.query)
     if shown is None or (example.answers and not right):
         return None
     query, kind = shown
@@ -91,8 +91,8 @@ def lesson_of(example: Example) -> Lesson | None:
     return Lesson(example.source, query, window, [at < len(right) for at in window.held]) if window.held else None
 
 
-def _masked(query: str) -> tuple[str, str] | None:
-    """The query as the reader sees it, and the kind of its value. The last condition that is no date is the one meant."""
+def masked_query(query: str) -> tuple[str, str] | None:
+    """The query as the reader sees it, and the kind of its value. Its last condition that is no date is meant."""
     try:
         plan = parse(query)
     except NumseekError:

@@ -21,7 +21,7 @@ def choices(listed: str) -> list[str]:
 
 
 def worded(measure: str, value: str, random: Random, *, thing: str = "", exact: bool | None = None) -> str:
-    """A query. `measure` may place the value itself with #, or its bound and value with ~. A question stays as it is."""
+    """A query. `measure` may place the value itself with #, or its bound and value with ~. A question is unchanged."""
     if measure.endswith("?"):
         return measure
     exact = random.random() < 0.2 if exact is None else exact

@@ -9,6 +9,7 @@ import numpy as np
 from numseek.engine.backends.link import Occurrences
 from numseek.engine.conditions.linking.labels import Array
 from numseek.engine.conditions.linking.scorer import Scorer, weights
+from numseek.engine.conditions.reader.review import BY_READER
 
 
 class Weighing:
@@ -34,14 +35,15 @@ class Weighing:
 
 
 class Reasons(Mapping[str, float]):
-    """What each feature adds to one fact's score, the weightiest first."""
+    """What each feature adds to one fact's score, the weightiest first. A reader may have made that score `odds`."""
 
-    def __init__(self, weighed: Weighing, row: int) -> None:
-        self._weighed, self._row = weighed, row
+    def __init__(self, weighed: Weighing, row: int, odds: float | None) -> None:
+        self._weighed, self._row, self._odds = weighed, row, odds
 
     @cached_property
     def _parts(self) -> dict[str, float]:
-        return self._weighed.of(self._row)
+        parts = self._weighed.of(self._row)
+        return parts if self._odds is None else parts | {BY_READER: round(self._odds - sum(parts.values()), 2)}
 
     def __getitem__(self, name: str) -> float:
         return self._parts[name]

@@ -1,7 +1,7 @@
 """The shipped reader, on onnxruntime. `numseek eval reader` trains it."""
 
 import os
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from numseek.engine.backends.link import Array
 from numseek.engine.conditions.reader.window import Window
+from numseek.engine.memo import Memo
 
 DATA = Path(__file__).parent / "data"
 MODEL, TOKENIZER = "reader.onnx", "tokenizer.json"
@@ -21,8 +22,13 @@ class SmallReader:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        # The next page of a search, and its facets, ask the same again.
+        self._known: Memo[tuple[object, ...], Array] = Memo(256)
 
     def __call__(self, query: str, window: Window) -> Array:
+        return self._known.get((query, window.text, *window.spans), partial(self._read, query, window))
+
+    def _read(self, query: str, window: Window) -> Array:
         # One window at a time: the model rounds by the range of a batch, so a verdict would depend on other texts.
         inputs = self.inputs(query, window)
         logits = self._session.run(None, {name: values[None] for name, values in inputs.items()})[0][0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -41,7 +42,7 @@ def window_of(text: str, numbers: Sequence[Span], size: int) -> Window:
     starts, ends = np.array(words, np.intp).reshape(-1, 2).T
     breaks = [
         "\n" in text[end:start] or (_SENTENCE_END.search(text, last, end) and not text[start].islower())
-        for (last, end), (start, _) in zip(words, words[1:], strict=False)
+        for (last, end), (start, _) in pairwise(words)
     ]
     places = np.cumsum([0, *(1 + _BREAK * bool(found) for found in breaks)])
     places += size * np.cumsum([0, *(starts[1:] - ends[:-1] > _NEARBY / 2)])

@@ -11,6 +11,7 @@ OWNED = "entity:"
 SUPERSEDED = "superseded:"  # the document gives the same measure for a later year
 LATER, MINOR = "later:", "minor:"
 OUTRANKED = "outranked:"  # a column of the record gives its selling price, or its total time
+PROSE = "prose:"  # it stands in running text
 TWIN = "twin:"  # a side that is as long as another of the same size, as in 18 x 18
 
 KINDS_WITH_A_PRINCIPAL = ("money", "duration")

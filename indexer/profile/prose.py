@@ -1,0 +1,31 @@
+"""Marks the numbers that stand in running text, which are all that the reader of prose may judge."""
+
+from collections.abc import Sequence
+
+from numseek.indexer.dictionary import PROSE
+from numseek.indexer.reading.lexicon import plain_kind
+from numseek.indexer.reading.quantity import DATE_KINDS, Mention, Quantity
+from numseek.indexer.terms import STOPWORDS
+
+ANY_PROSE = PROSE + "any"
+
+_NEARBY = 200  # characters
+_LONGEST_KIND = 20  # so that an entry is never cut short
+
+
+def in_prose(text: str, mention: Mention) -> bool:
+    """A table's cell is not, nor is a bare list of specifications, which has no words such as "the" and "of"."""
+    near = text[max(mention.start - _NEARBY, 0) : mention.end + _NEARBY]
+    return mention.headers is None and any(len(word) > 1 for word in STOPWORDS.intersection(near.split()))
+
+
+def prose_entry(kind: str) -> str:
+    """The dictionary's entry for the documents that state a kind of quantity in prose, and in no column."""
+    return PROSE + ("year" if kind in DATE_KINDS else plain_kind(kind)[:_LONGEST_KIND])
+
+
+def prose_entries(stated: Sequence[Quantity], in_columns: Sequence[Quantity]) -> set[str]:
+    """A document's entries, given its quantities in prose."""
+    taken = {prose_entry(quantity.kind) for quantity in in_columns}
+    own = {prose_entry(quantity.kind) for quantity in stated} - taken
+    return own | {ANY_PROSE} if own else own
