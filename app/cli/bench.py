@@ -58,6 +58,7 @@ def bench_command(names: tuple[str, ...], work: Path | None, out: Path | None, a
       search      filtered search with stand-in vectors, beside Qdrant Edge
       recall      the same with real embeddings
       facets      facets, groups and an on-topic total, beside a plain search
+      reader      a search with the reader of prose, beside one without it
       cold        a cold `numseek search`, beside importing torch
       memory      private memory while searching, beside the raw vectors
       batch       search_many, beside a loop over search

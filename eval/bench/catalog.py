@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from numseek.eval.bench import batches, cluster, counting, documents, indexing, processes, reading, searching
+from numseek.eval.bench import batches, cluster, counting, documents, indexing, processes, prose, reading, searching
 from numseek.eval.bench.report import Report
 from numseek.eval.bench.setup import Setup
 
@@ -18,6 +18,7 @@ BENCHMARKS: dict[str, Callable[[Setup], Report]] = {
     "search": searching.search,
     "recall": searching.recall,
     "facets": counting.facets,
+    "reader": prose.reader,
     "cold": processes.cold,
     "memory": processes.memory,
     "batch": batches.batch,
