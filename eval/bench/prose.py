@@ -10,8 +10,7 @@ from numseek.engine.index import Index
 from numseek.eval.bench.report import Report, Row, Target, milliseconds
 from numseek.eval.bench.setup import Setup
 from numseek.eval.reader.sources import model_examples
-from numseek.indexer.encoders.loading import load_encoder
-from numseek.indexer.encoders.protocol import Encoder
+from numseek.indexer.encoders.loading import CheckedEncoder, load_encoder
 
 _WARM_UP = 10
 
@@ -60,7 +59,7 @@ def reader(setup: Setup) -> Report:
     )
 
 
-def _compared(index: Index, encoder: Encoder, queries: Sequence[str]) -> Row:
+def _compared(index: Index, encoder: CheckedEncoder, queries: Sequence[str]) -> Row:
     timings = []
     for query in queries:
         index.search(query, check=False)  # so that neither timed search is the first to meet the query's words

@@ -149,4 +149,4 @@ def report_on(trials: Sequence[Trial]) -> dict[str, Any]:
 
 def _outcome(trial: Trial, chosen: Array) -> tuple[bool, bool]:
     wrong = bool((chosen & trial.wrong).any())
-    return not wrong and (chosen.any() or not trial.answerable), wrong
+    return not wrong and (bool(chosen.any()) or not trial.answerable), wrong

@@ -49,7 +49,8 @@ def shipped_weights() -> dict[Case, dict[str, float]]:
 def ruled_out(features: Features, mode: Mode, count: int) -> Array:
     """Whether a rule bars each of some facts, so that no reader may choose it."""
     barred = [values > 0 for name, values in features.items() if weights()[mode].get(name, 0.0) <= _RULE_WEIGHT]
-    return np.logical_or.reduce([np.zeros(count, bool), *barred])
+    is_barred: Array = np.logical_or.reduce([np.zeros(count, bool), *barred])
+    return is_barred
 
 
 def likeliest(scores: Array) -> Array:
@@ -96,4 +97,5 @@ def deciding(scores: Array, odds: Array, case: Case, tie: float) -> Array:
         return chosen
     chosen = odds >= max(odds.max() - _TIE - tie, 0)
     # What ties under the rules is one list, which may go on beyond what was read.
-    return chosen | (unread & (scores >= max(scores[0] - tie, 0)) & (chosen[0] | unread[0]))
+    chosen |= unread & (scores >= max(scores[0] - tie, 0)) & (chosen[0] | unread[0])
+    return chosen
