@@ -20,12 +20,12 @@ from numseek.eval.reader.sources import FOLDS, model_examples
 from numseek.eval.reader.training import train
 
 _FIRST_RATE, _FOLD_RATE = 1.5e-4, 8e-5
-_STORIES = 20_000
+_STORIES = 12_000
 # How many lessons of a source the first pass takes. Several are large and narrow, and people's questions are few.
-_TAKEN = {"specs": 700, "syntheses": 600, "products": 400, "trials": 700, "fuel_cells": 600}
+_TAKEN = {"specs": 400, "syntheses": 400, "products": 250, "trials": 400, "fuel_cells": 600}
 _REPEATS = {"questions": 2, "unanswerable": 3}
 _WORDINGS = 2  # passes over a fold's sources, each with its queries worded afresh
-_RECALLED = 0.12  # the share of the first pass that a fold's goes over again
+_RECALLED = 0.1  # the share of the first pass that a fold's goes over again
 
 
 def train_reader(data: Path, work: Path, seed: int, progress: Progress) -> None:

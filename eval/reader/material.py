@@ -14,7 +14,7 @@ from numseek.eval.reader.teacher import changed_questions, confirmed_queries
 
 Progress = Callable[[str, int, int], None]
 
-_CHANGES, _SENTENCES, _CHUNK = 3000, 2500, 500
+_CHANGES, _SENTENCES, _CHUNK = 1500, 500, 500
 
 
 def kept(path: Path, make: Callable[[], Iterable[Lesson | None]]) -> list[Lesson]:
