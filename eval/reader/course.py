@@ -12,7 +12,7 @@ from shutil import copyfile
 import torch
 
 from numseek.engine.conditions.reader.model import MODEL, TOKENIZER
-from numseek.eval.reader.lessons import Lesson
+from numseek.eval.reader.lessons import Lesson, lessons_of
 from numseek.eval.reader.material import Progress, kept, public_lessons, taught
 from numseek.eval.reader.network import Network, export, write_tokenizer
 from numseek.eval.reader.phrasebook import phrasebook_examples
@@ -48,7 +48,7 @@ def train_reader(data: Path, work: Path, seed: int, progress: Progress) -> None:
     train(network, plentiful, _FIRST_RATE, work / "first.pt", seed, partial(progress, "First pass"))
 
     for at in range(_WORDINGS):
-        scarce += kept(work / f"texts-{at}.jsonl", partial(taught, model_examples(Random(seed + at))))
+        scarce += kept(work / f"texts-{at}.jsonl", partial(lessons_of, model_examples(Random(seed + at))))
     states = []
     for at, fold in enumerate(FOLDS):
         own = [lesson for lesson in scarce if lesson.source not in fold]
