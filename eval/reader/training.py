@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import softplus
-from torch.nn.utils.rnn import pad_sequence
 
 from numseek.engine.backends.link import Array
 from numseek.engine.conditions.reader.model import SmallReader
@@ -18,6 +17,7 @@ from numseek.eval.reader.network import IS_HALF_FAST, Network
 Batch = list[tuple[dict[str, Array], list[bool]]]
 
 _BATCH, _SORTED_TOGETHER = 16, 1600
+_WIDTH_STEP = 8
 _WARM_UP = 0.06
 _STEPS_BETWEEN_SAVES = 100
 _NONE_WEIGHT = 0.3  # of none's beating the wrong numbers, where there is a right one
@@ -78,10 +78,16 @@ def _batches(lessons: Sequence[Lesson], reader: SmallReader, random: Random) -> 
     return random.sample(batches, len(batches))
 
 
+def _padded(rows: Sequence[Array]) -> Tensor:
+    """To one of a few widths, since torch compiles its products afresh for each."""
+    width = -(-max(map(len, rows)) // _WIDTH_STEP) * _WIDTH_STEP
+    return torch.tensor(np.array([np.pad(row, (0, width - len(row))) for row in rows]))
+
+
 def _loss(network: Network, batch: Batch) -> Tensor:
     """Each right number must beat none and the wrong ones, and none must beat the wrong ones."""
-    ids, roles = (pad_sequence([torch.tensor(one[name]) for one, _ in batch], True) for name in ("ids", "roles"))
-    right = pad_sequence([torch.tensor([False, *own]) for _, own in batch], True)
+    ids, roles = (_padded([one[name] for one, _ in batch]) for name in ("ids", "roles"))
+    right = _padded([np.array([False, *own]) for _, own in batch])
     pools = np.zeros((*right.shape, ids.shape[1]), np.float32)
     for row, (one, _) in zip(pools, batch, strict=True):
         row[: len(one["pools"]), : len(one["ids"])] = one["pools"]
