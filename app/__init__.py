@@ -6,8 +6,9 @@ Only the names in `__all__`, and the adapters in docs/integrations.md, are publi
 from numseek.engine.index import Index
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Condition, Plan, Sort
+from numseek.engine.search.figures import Figure
 from numseek.engine.search.rerank import rerank
-from numseek.engine.search.results import Hit, Match, Results
+from numseek.engine.search.results import Difference, Hit, Match, Results
 from numseek.engine.search.second_look import second_look
 from numseek.indexer.document import Document
 from numseek.indexer.encoders.protocol import Encoder
@@ -17,13 +18,16 @@ from numseek.indexer.ingestion import AddReport
 from numseek.indexer.nekg.embedding import NEKG
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.settings import Settings
+from numseek.indexer.updates import UpdateReport
 
 __all__ = [
     "NEKG",
     "AddReport",
     "Condition",
+    "Difference",
     "Document",
     "Encoder",
+    "Figure",
     "Hit",
     "Index",
     "Match",
@@ -33,6 +37,7 @@ __all__ = [
     "Results",
     "Settings",
     "Sort",
+    "UpdateReport",
     "extract",
     "parse",
     "rerank",

@@ -75,6 +75,9 @@ class _Explanations:
     def subject(self, row: int) -> str | None:
         return self._record(row).subject
 
+    def period(self, row: int) -> str | None:
+        return self._record(row).period
+
     def passage_start(self, row: int) -> int:
         return int(self._spans[0][self._passage(row)])
 
@@ -103,6 +106,9 @@ class _Explanations:
         if any(need.is_name and lacking[row] for need, lacking in self._lacks):
             return None
         return self._quantity(self._scored.answers.item(self._page.item(row)), row)
+
+    def differences(self, row: int) -> tuple[()]:
+        return ()
 
     def sorted_by(self, row: int) -> Quantity | None:
         return None if self._sorted_by is None else self._quantity(self._sorted_by.item(self._page.item(row)), row)

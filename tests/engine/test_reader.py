@@ -35,7 +35,9 @@ def readings(monkeypatch):
     """The query and the text of everything that the model is asked to read."""
     seen, read = [], SmallReader.__call__
     monkeypatch.setattr(
-        SmallReader, "__call__", lambda own, query, window: seen.append((query, window.text)) or read(own, query, window)
+        SmallReader,
+        "__call__",
+        lambda own, query, window: seen.append((query, window.text)) or read(own, query, window),
     )
     return seen
 
@@ -43,8 +45,10 @@ def readings(monkeypatch):
 @pytest.fixture(scope="module")
 def drones(locations, backend):
     """More contested documents than the reader has time for. Only the odd ones stand up to the wind."""
-    steady, fast = (text.replace("Skylark 2", "{}").replace("Wren mini", "{}") for text in [*PARAPHRASES.values()][0][:2])
-    names = "Avo Brio Cato Dune Elm Faro Gull Hale Isla Juno".split()
+    steady, fast = (
+        text.replace("Skylark 2", "{}").replace("Wren mini", "{}") for text in [*PARAPHRASES.values()][0][:2]
+    )
+    names = ["Avo", "Brio", "Cato", "Dune", "Elm", "Faro", "Gull", "Hale", "Isla", "Juno"]
     with numseek.Index(locations(backend)) as index:
         index.add(
             {"id": at, "text": (steady if at % 2 else fast).format(name), "steady": bool(at % 2)}
