@@ -10,7 +10,7 @@ from numseek.engine.backends.filters import NOTHING, Filter, Judged
 from numseek.engine.backends.gauge import Band, Distance, Gauge
 from numseek.engine.backends.link import Link, Weighed
 from numseek.engine.backends.protocol import Array
-from numseek.engine.conditions.catalog import Comparison
+from numseek.engine.conditions.comparison import Comparison
 from numseek.engine.conditions.conversion import Conversion
 from numseek.engine.conditions.reader.review import Review
 from numseek.engine.query.plan import Condition
@@ -69,6 +69,11 @@ class Criterion:
         """Whether any quantity in the index can be compared with the condition."""
         return bool(self.limits)
 
+    @property
+    def unit_name(self) -> str | None:
+        """The unit of the condition's numbers."""
+        return self.unit.name if self.comparison.need.basis else self.condition.unit or self.unit.name
+
     def at_least(self, level: Level) -> Filter:
         """The documents with this verdict or a better one, down to MISSED."""
         judged = Judged(self, level.value) if self.limits else NOTHING
@@ -93,7 +98,7 @@ class Criterion:
     def keys(self, weighed: Weighed) -> Array:
         """The verdict that each fact gives. One in doubt gives `weak` at best, and never `missed`."""
         facts = weighed.facts
-        if not len(facts):
+        if not len(weighed.owners):
             return np.empty(0, np.int8)
         first, last, opens, limits = facts["first"], facts["last"], facts["open"], self.limits_of(facts)
         levels = np.full(len(first), _MISSED, np.int8)

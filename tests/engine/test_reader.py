@@ -45,9 +45,7 @@ def readings(monkeypatch):
 @pytest.fixture(scope="module")
 def drones(locations, backend):
     """More contested documents than the reader has time for. Only the odd ones stand up to the wind."""
-    steady, fast = (
-        text.replace("Skylark 2", "{}").replace("Wren mini", "{}") for text in [*PARAPHRASES.values()][0][:2]
-    )
+    steady, fast = (text.replace("Skylark 2", "{}").replace("Wren mini", "{}") for text in PARAPHRASES["a " + WIND][:2])
     names = ["Avo", "Brio", "Cato", "Dune", "Elm", "Faro", "Gull", "Hale", "Isla", "Juno"]
     with numseek.Index(locations(backend)) as index:
         index.add(

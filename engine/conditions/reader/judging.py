@@ -40,19 +40,20 @@ class Judge:
 
     def contests(self, criterion: Criterion) -> Iterator[Contest]:
         """Those where a likely number would meet the condition, and the rules are not sure whether it is the one."""
-        link, facts = self.scorer.link, self.candidates.facts
-        scores = link.fact_scores(facts["label"], facts["first"], self.candidates.occurrences(link.words))
-        compared = link.labels.mask.take(facts["label"]).nonzero()[0]
-        meets, every = np.zeros(len(facts), bool), np.ones(len(compared), bool)
-        meets[compared] = criterion.keys(self._weighed(compared, scores.take(compared), every)) == Level.MET.value
-        for contest in self._rivals(compared, scores / POINT, self.skipped | self._is_outshone() | ~self._has(meets)):
+        facts = self.candidates.facts
+        compared, owners, points, _ = self.scorer.link.scored(self.candidates)
+        deciding = Weighed(compared, owners, facts.take(compared), points, np.ones(len(compared), bool), [])
+        meets, scores = np.zeros(len(facts), bool), np.zeros(len(facts))
+        meets[compared], scores[compared] = criterion.keys(deciding) == Level.MET.value, points / POINT
+        for contest in self._rivals(compared, scores, self.skipped | self._is_outshone() | ~self._has(meets)):
             own = meets.take(contest.rows)
             if own[:ANCHORS].any() and not is_settled(contest.scores, own != own[0]):
                 yield contest
 
     def questions(self) -> Iterator[Contest]:
         """Every one whose likeliest answer is in prose, since only a reader can tell that it answers nothing."""
-        scores = find_answers(self.scorer, self.candidates, self.relevance).scores
+        occurrences = list(self.candidates.occurrences(self.scorer.link.words))
+        scores = find_answers(self.scorer, self.candidates, occurrences, self.relevance).scores
         return self._rivals(np.arange(len(scores)), scores, self.skipped)
 
     def finding(self, contest: Contest, reader: Reader, case: Case, query: str, text: str) -> Finding:
@@ -109,11 +110,6 @@ class Judge:
         own = _best_scores(link.weigh(candidates), len(documents))
         outshone: Array = (best >= 0) & (own < best - link.doubt - PASSAGE_LEEWAY)
         return outshone
-
-    def _weighed(self, rows: Array, scores: Array, decides: Array) -> Weighed:
-        return Weighed(
-            rows, self.candidates.fact_owners.take(rows), self.candidates.facts.take(rows), scores, decides, []
-        )
 
 
 def _best_scores(weighed: Weighed, count: int) -> Array:

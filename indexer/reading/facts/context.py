@@ -36,6 +36,7 @@ class Place(IntEnum):
     TAG = 12  # no word, but a mark of its time or status
     TITLE = 13  # of its report
     REWORDING = 14  # in a report's sentence or headers, but also in another wording of the fact's measure
+    ITEM = 15  # it tells the number's item from the others of its list
 
 
 _BESIDE = (Place.JUST_BEFORE, Place.JUST_AFTER)
