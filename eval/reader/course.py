@@ -24,6 +24,7 @@ _STORIES = 12_000
 # How many lessons of a source the first pass takes. Several are large and narrow, and people's questions are few.
 _TAKEN = {"specs": 400, "syntheses": 400, "products": 250, "trials": 400, "fuel_cells": 600}
 _REPEATS = {"questions": 2, "unanswerable": 3}
+_SCARCE = "papers", "reports", "accounts"  # with all that is model-labelled, apart from the phrasebook
 _WORDINGS = 2  # passes over a fold's sources, each with its queries worded afresh
 _RECALLED = 0.1  # the share of the first pass that a fold's goes over again
 
@@ -37,7 +38,7 @@ def train_reader(data: Path, work: Path, seed: int, progress: Progress) -> None:
     lessons += kept(work / "phrasebook.jsonl", partial(taught, phrasebook_examples(_STORIES, Random(seed))))
     for lesson in lessons:
         sources[lesson.source].append(lesson)
-    scarce = [lesson for fold in FOLDS for name in fold for lesson in sources.pop(name, [])] * _WORDINGS
+    scarce = [lesson for name in _SCARCE for lesson in sources.pop(name, [])] * _WORDINGS
     plentiful = [
         lesson
         for name, own in sources.items()

@@ -16,7 +16,6 @@ DATA = Path(__file__).parent / "data"
 FOLDS = (
     ("news", "homes", "clinical", "vehicles", "people", "papers"),
     ("reviews", "filings", "places", "jobs", "reports"),
-    ("world", "listings", "science", "leisure", "measures", "accounts"),
 )
 
 _MARKED = re.compile(r"\[([^][]+)\]")

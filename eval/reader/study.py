@@ -21,6 +21,7 @@ from numseek.eval.linking.examples import Asked, Source, model_labelled, people_
 from numseek.eval.linking.fitting import Weights, fit_weights, scores_of
 from numseek.eval.reader.lessons import Example, masked_query, overlaps
 from numseek.eval.reader.material import Progress
+from numseek.eval.reader.network import IS_HALF_FAST
 from numseek.eval.reader.sources import FOLDS, model_examples, people_examples
 from numseek.indexer.errors import require
 
@@ -55,13 +56,15 @@ def study(data: Path, work: Path, seed: int, progress: Progress) -> dict[str, An
 
 
 def trials_of(data: Path, work: Path, seed: int, progress: Progress) -> Iterator[Trial]:
-    """A fold's sources are read by the model that never saw them, and the others' held-out texts by the shipped one."""
-    examples = [*model_examples(Random(seed)), *people_examples(data / "links")]
+    """A fold's sources are read by the model that never saw them, and people's held-out texts by the shipped one."""
+    people = list(people_examples(data / "links"))
+    examples = [*model_examples(Random(seed)), *people]
     linkers_own = model_labelled() + [own for own in people_labelled(data / "links") if own.name in _LINKERS_OWN]
     known = [choice for source in linkers_own for choice in choices_of(source)]
     folded = {name for fold in FOLDS for name in fold}
     parts = [(work / f"fold-{at}", [one for one in examples if one.source in fold]) for at, fold in enumerate(FOLDS)]
-    parts.append((work, [one for one in examples if one.source not in folded and one.is_held_out]))
+    parts.append((work, [one for one in people if one.source not in folded and one.is_held_out]))
+    larger = ExtractiveReader(dtype="bfloat16" if IS_HALF_FAST else "float32")
     for done, (folder, own) in enumerate(parts):
         progress("Reading the texts that were left out", done, len(parts))
         texts, reader = {example.text for example in own}, SmallReader(folder)
@@ -69,7 +72,7 @@ def trials_of(data: Path, work: Path, seed: int, progress: Progress) -> Iterator
         for example, choice in _choices(own):
             yield _trial(example, choice, weights, reader, combination.case_of(choice.mode))
             if folder == work and choice.mode == "question":
-                yield _trial(example, choice, weights, ExtractiveReader(), "second look")
+                yield _trial(example, choice, weights, larger, "second look")
 
 
 def _choices(examples: Sequence[Example]) -> Iterator[tuple[Example, Choice]]:

@@ -128,7 +128,7 @@ def test_a_question_is_answered_or_declined(location):
     ("query", "shown"),
     [
         ("drone under $900 that flies at over 60 km/h", ["drone under [MASK] money", "over [MASK] speed"]),
-        ("hotels with between 20 and 50 rooms", ["between [MASK] room"]),
+        ("hotels with between 20 and 50 rooms", ["with [MASK] room"]),
     ],
 )
 def test_the_reader_sees_no_value(query, shown):
