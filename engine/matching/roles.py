@@ -66,7 +66,9 @@ class Roles:
         return merged(self._words, needs, [found[:2] for found in synonyms.found_in(self._topic)] if synonyms else [])
 
     def _is_idle(self, word: Word) -> bool:
-        key = word.forms.key
+        key, (noun, verb, *_) = word.forms.key, (*self._words, word)
+        if word in (noun, verb) and noun.forms.key in listed("anything") and verb.forms.joined in listed("saying"):
+            return self._is_numeric or len(self._words) > 2
         if key in listed("anything"):
             return word is head_of(self._words) and (len(self._words) > 1 or self._is_numeric)
         if word.forms.joined in listed("idle"):
