@@ -30,6 +30,7 @@ BENCHMARKS: dict[str, Callable[[Setup], Report]] = {
     "recall": searching.recall,
     "facets": counting.facets,
     "storefront": storefront.storefront,
+    "ratios": storefront.ratios,
     "updates": storefront.updates,
     "reader": prose.reader,
     "cold": processes.cold,
