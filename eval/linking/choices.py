@@ -64,7 +64,7 @@ def _choice(source: str, analysis: Analysis, asked: Asked, catalog: Catalog) -> 
         mode: Mode = "question" if asked.query.rstrip().endswith("?") else "measure"
         return Choice(source, text, asked.query, mode, {}, [], right[:0], not asked.answers)
     features = scorer.features(facts, candidates.occurrences(scorer.words()))
-    kept = scorer.link.labels.mask.take(facts["label"]) & (features.pop(RULED_OUT) == 0)
+    kept = scorer.link.labels.mask.take(facts["label"]) & (features.pop(RULED_OUT, 0) == 0)
     features = {name: values[kept] for name, values in features.items() if values[kept].any()}
     spans = tuple(facts[kept][["start", "end"]].tolist())
     written = [text[start:end] for start, end in spans]
