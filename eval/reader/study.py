@@ -30,6 +30,8 @@ CREDITS = "See docs/reader.md for the data that the reader was trained on, and i
 _LINKERS_OWN = ("accounts", "papers", "questions", "reports", "statements")  # of the texts that people labelled
 _LARGEST_SOURCE = 300  # trials; a larger source counts for no more than this
 _PENALTY = 0.5
+# In log-odds. A wrong match is worse than a `weak` one, so even odds are not enough for a number to decide.
+_CAUTION: dict[Case, float] = {"measure": 1.4, "plain": 0.7}
 _NO_ANSWER_WORTH = 0.5  # of a question that has none, since most that people put to a relevant text have one
 
 
@@ -104,7 +106,10 @@ def _trial(example: Example, choice: Choice, weights: Weights, reader: Reader, c
 
 def fit_combination(trials: Sequence[Trial]) -> dict[Case, dict[str, float]]:
     """For each case, a softmax over a text's rivals and none. Each right number competes with the wrong ones alone."""
-    return {case: _fitted([trial for trial in trials if trial.case == case]) for case in get_args(Case)}
+    fitted = {case: _fitted([trial for trial in trials if trial.case == case]) for case in get_args(Case)}
+    for case, caution in _CAUTION.items():
+        fitted[case]["any number"] = round(fitted[case]["any number"] - caution, 3)
+    return fitted
 
 
 def _fitted(trials: Sequence[Trial]) -> dict[str, float]:

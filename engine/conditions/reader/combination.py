@@ -22,7 +22,7 @@ CHOSEN = "the rules' choice"
 _MOST_OFFERED = 16
 _RULE_WEIGHT = -9.0  # a feature that weighs so little is a rule of meaning, such as "about another time"
 _FAR = 12.0  # log-odds. Beyond this neither model's score tells more
-_TIE = 1.0
+_TIE, _TIE_IN_A_LIST = 0.1, 1.0
 # The rules need no help where their choice scores this much, and no rival that would change the verdict comes near.
 _SURE, _CLEAR = 9.0, 9.0
 
@@ -95,7 +95,8 @@ def deciding(scores: Array, odds: Array, case: Case, tie: float) -> Array:
     if case not in CONDITIONS:
         chosen: Array = (np.arange(len(odds)) == odds.argmax()) & (odds >= 0)
         return chosen
-    chosen = odds >= max(odds.max() - _TIE - tie, 0)
-    # What ties under the rules is one list, which may go on beyond what was read.
+    # What ties under the rules may be one list, which may go on beyond what was read.
+    leeway = np.where(np.abs(scores - scores[odds.argmax()]) <= _TIE, _TIE_IN_A_LIST, _TIE) + tie
+    chosen = odds >= np.maximum(odds.max() - leeway, 0)
     chosen |= unread & (scores >= max(scores[0] - tie, 0)) & (chosen[0] | unread[0])
     return chosen
