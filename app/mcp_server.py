@@ -69,6 +69,7 @@ def create_server(index: Index, *, writable: bool = False) -> MCPServer[None]:
         k: Annotated[int, Field(ge=1, le=100, description="How many passages to cite.")] = 5,
         strict: Annotated[bool, Field(description="Cite only matches, which have every word and condition.")] = False,
         where: Annotated[dict[str, Any] | None, Field(description=_WHERE)] = None,
+        check: Annotated[bool, Field(description="False is quicker, but misreads more numbers in prose.")] = True,
         max_chars: Budget = 4000,
         sort: Annotated[list[str] | None, Field(description=_SORT)] = None,
         ranges: Annotated[list[str] | None, Field(description="Measures or fields to count the matches by.")] = None,
@@ -79,7 +80,9 @@ def create_server(index: Index, *, writable: bool = False) -> MCPServer[None]:
         """
         with _explaining():
             _refuse_unknown_ids(index, where)
-            results = index.search(query, k, strict=strict, where=where, passages=True, sort=sort, ranges=ranges)
+            results = index.search(
+                query, k, strict=strict, where=where, passages=True, sort=sort, ranges=ranges, check=check
+            )
             opening = f"Understood as: {one_line(str(results.plan))}\n"
             counts = "".join(f"{one_line(name)}: {describe_ranges(own)}\n" for name, own in results.ranges.items())
             opening += f"{printable(counts, lines=True)[: max_chars // 2]}\n"

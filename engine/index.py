@@ -137,6 +137,7 @@ class Index:
         group_by: str | None = None,
         sort: Sorts | None = None,
         ranges: Ranges | None = None,
+        check: bool = True,
     ) -> Results:
         """Rank documents by topic and by the query's numeric conditions.
 
@@ -158,6 +159,7 @@ class Index:
                 later key breaks the ties of those before it.
             ranges: Fields or measures whose values are counted in buckets over the matches, in `Results.ranges`. To
                 choose the edges, give a dict such as ``{"price": [0, 50, 100, None]}``.
+            check: Have the reader of prose judge the most relevant documents that the rules leave in doubt.
         """
         return self.search_many(
             [query],
@@ -172,6 +174,7 @@ class Index:
             group_by=group_by,
             sort=sort,
             ranges=ranges,
+            check=check,
         )[0]
 
     def search_many(
@@ -189,6 +192,7 @@ class Index:
         group_by: str | None = None,
         sort: Sorts | None = None,
         ranges: Ranges | None = None,
+        check: bool = True,
     ) -> list[Results]:
         """`search` for each query, on one snapshot, with the queries encoded together."""
         if isinstance(queries, str) or not isinstance(queries, Iterable):
@@ -197,7 +201,19 @@ class Index:
         header = self._header(snapshot.header if snapshot else None)
         try:
             request = request_of(
-                snapshot, k, offset, strict, where, mode, passages, on_topic, facets, group_by, sort, ranges
+                snapshot,
+                k,
+                offset,
+                strict,
+                where,
+                mode,
+                passages,
+                on_topic,
+                facets,
+                group_by,
+                sort,
+                ranges,
+                check=check,
             )
             plans = [_plan_of(query, header.settings) for query in queries]
             if snapshot and snapshot.size:

@@ -16,9 +16,11 @@ from numseek.indexer.label import Label
 from numseek.indexer.origins import StoredOrigins, stored_document
 from numseek.indexer.passages import HEADER_ROOM, Span, passage_at
 from numseek.indexer.profile.entries import entries_of, title_of
+from numseek.indexer.profile.prose import in_prose, prose_entries
 from numseek.indexer.profile.reports import is_report, name_of_line, read_report
 from numseek.indexer.profile.subject import profile_of
 from numseek.indexer.reading.facts.context import OF_REPORT, Context, Place
+from numseek.indexer.reading.facts.tags import PROSE
 from numseek.indexer.reading.quantities.reading import About
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
@@ -142,6 +144,10 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     quantities, contexts, tags, items = related(found, None if lines else listing, settings)
     lines += [""] * (len(quantities) - len(lines))
     facts = [_fact(*own, spans, cells) for own in zip(quantities, items, lines, strict=True)]
+    # The reader of prose would not see the whole labels and periods of a report's facts, nor what ties an item's.
+    prose = [] if any(lines) or any(items) else [at for at, one in enumerate(mentions) if in_prose(document.text, one)]
+    for at in prose:
+        tags[at] += (PROSE,)
     contexts = [
         context | dict.fromkeys(own, Place.TAG + OF_REPORT * bool(line))
         for context, own, line in zip(contexts, tags, lines, strict=True)
@@ -150,6 +156,7 @@ def analyse(document: Document, spans: list[Span], settings: Settings) -> Analys
     origins = document.to_dict().get("origins")
     record = Record(document.id, document.text, document.fields, list(cells), origins, profile.subject, profile.period)
     entries = entries_of(document.text, searched, quantities, profile, settings) | ({REPORT} if any(lines) else set())
+    entries |= prose_entries([quantities[at] for at in prose], [each for each in quantities if each.field])
     return Analysis(record, spans, term_counts, facts, contexts, _field_keys(document, searched), entries)
 
 

@@ -61,6 +61,7 @@ def bench_command(names: tuple[str, ...], work: Path | None, out: Path | None, a
       storefront  suggest, similar and browsing, beside a search
       ratios      a price per kilogram that no document states, beside a plain price
       updates     updating 1% of the prices, beside indexing everything
+      reader      a search with the reader of prose, beside one without it
       cold        a cold `numseek search`, beside importing torch
       memory      private memory while searching, beside the raw vectors
       batch       search_many, beside a loop over search

@@ -71,12 +71,13 @@ _field_option = click.option(
     metavar="NAME",
     help="Order the matches by a measure or a field: price, or -price for highest first. Repeat it to break ties.",
 )
+@click.option("--check/--no-check", default=True, help="Have the reader of prose judge what the rules leave in doubt.")
 @click.option(
     "--range", "ranges", multiple=True, metavar="NAME", help="Count the matches in buckets of a field or a measure."
 )
 @_field_option
 @click.option(
-    "--second-look", "rereads", is_flag=True, help="Have a model choose a question's answers. Needs the models extra."
+    "--second-look", "rereads", is_flag=True, help="Have a larger model choose the answers. Needs the models extra."
 )
 @click.option("--explain", is_flag=True, help="Show why each number decided, and how each hit was scored.")
 @json_option

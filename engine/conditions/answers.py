@@ -32,18 +32,20 @@ class Deciding(NamedTuple):
 class Answers(NamedTuple):
     """For each candidate, the row of its best fact or -1, and from 0 to 1 how surely that answers.
 
-    `lag` is how far a passage's answer trails the best of its document's, in units of relevance.
+    `lag` is how far a passage's answer trails the best of its document's, in units of relevance. `scores` has
+    an entry for each fact.
     """
 
     rows: Array
     sureness: Array
     lag: Array
+    scores: Array
 
 
 def find_answers(scorer: Scorer, candidates: Candidates, occurrences: list[Occurrences], relevance: Array) -> Answers:
     """`relevance` has an entry for each passage."""
     facts, owners = candidates.facts, candidates.fact_owners
-    answers = Answers(np.full(len(candidates.id_keys), -1), *np.zeros((2, len(candidates.id_keys))))
+    answers = Answers(np.full(len(candidates.id_keys), -1), *np.zeros((3, len(candidates.id_keys))))
     documents = candidates.whole[1] if candidates.whole else np.arange(len(candidates.id_keys))
     scores = scorer.answer_scores(facts, documents.take(owners), occurrences)
     starts = firsts_of(candidates.passage_owners)
@@ -62,4 +64,4 @@ def find_answers(scorer: Scorer, candidates: Candidates, occurrences: list[Occur
         holders, own = owners.take(lined), scores.take(lined)
         leading = np.maximum.reduceat(relevance, starts).take(holders)
         answers.lag[holders] = own.max() - own + (1 - _RELEVANCE_TO_A_LINE) * (leading - leading.max())
-    return answers
+    return answers._replace(scores=placed)

@@ -29,6 +29,7 @@ from numseek.engine.conditions.linking.sought import (
     unnamed,
     words_sought,
 )
+from numseek.engine.conditions.reader.review import Finding
 from numseek.engine.query.plan import Condition, Plan, Sort
 from numseek.engine.query.question import read_question
 from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
@@ -86,6 +87,7 @@ class FittedPlan:
     sorting: Sorting | None
     answering: Callable[[Array], Scorer] | None = None
     reporting: Scorer | None = None
+    answers_read: tuple[Finding, ...] = ()
 
     @property
     def satisfiable(self) -> bool:

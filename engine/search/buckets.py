@@ -76,11 +76,11 @@ class Buckets:
     def _at_least(self, level: Level) -> Filter:
         """The documents whose worst verdict is no worse. A group that nothing can answer plays no part."""
         criteria = self._fitted.criteria
-        groups = [[criteria[at].at_least(level) for at in group] for group in self._fitted.groups]
-        each = [any_of(*group) for group in groups]
-        if len(groups) < 2 or level == Level.MISSED:
+        each = [any_of(*[criteria[at].at_least(level) for at in group]) for group in self._fitted.groups]
+        if len(each) < 2 or level == Level.MISSED:
             return all_of(*each)
-        judged = tuple([tuple([own for own in group if isinstance(own, Judged)]) for group in groups])
+        answerable = [[criteria[at] for at in group if criteria[at].answerable] for group in self._fitted.groups]
+        judged = tuple([tuple([Judged(own, level.value) for own in group]) for group in answerable])
         return all_of(*each, Not(Apart(judged)))
 
     def _verdicts(self) -> list[tuple[Level, Filter]]:

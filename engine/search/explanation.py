@@ -158,6 +158,7 @@ class _Explanations:
         condition, choice = criterion.condition, ruling.choices.item(self._page.item(row))
         if choice < 0:
             return Match(condition=condition, verdict="unstated")
+        fact = evidence.weighed.rows.item(choice)
         quantity = self._judged(evidence.weighed, choice, criterion.comparison, row)
         conversion = criterion.comparison.routes[evidence.routes.item(choice)].conversion
         low, high = quantity.low, quantity.high
@@ -171,7 +172,7 @@ class _Explanations:
             high=high,
             unit=criterion.unit_name,
             period=conversion.period,
-            why=Reasons(self._weighings[position], evidence.weighed.rows.item(choice)),
+            why=Reasons(self._weighings[position], fact, evidence.odds.get(fact)),
         )
 
     def _judged(self, weighed: Weighed, at: int, comparison: Comparison, row: int) -> Quantity:

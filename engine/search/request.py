@@ -47,6 +47,7 @@ class Request(NamedTuple):
     notes: tuple[str, ...]
     then: tuple[tuple[Sort, FieldOrder | None], ...]
     ranges: Mapping[str, tuple[str | None, list[float | str] | None]]
+    check: bool
 
     @property
     def is_ruled(self) -> bool:
@@ -67,6 +68,8 @@ def request_of(
     group_by: str | None = None,
     sort: Sorts | None = None,
     ranges: Ranges | None = None,
+    *,
+    check: bool = True,
 ) -> Request:
     """The arguments are those of `Index.search`."""
     try:
@@ -97,6 +100,7 @@ def request_of(
         notes=tuple(names.notes),
         then=tuple(keys[1:]),
         ranges={} if ranges is None else _ranges(ranges, names),
+        check=bool(check) and mode not in ("text", "dense"),
     )
 
 

@@ -21,6 +21,7 @@ from numseek.engine.matching.wording import Wording
 from numseek.engine.memo import Memo
 from numseek.engine.query.plan import Plan, Sort, noting
 from numseek.engine.search.buckets import Buckets
+from numseek.engine.search.checking import checked_in_index
 from numseek.engine.search.counting import facet, groups_of
 from numseek.engine.search.declining import with_reason
 from numseek.engine.search.explanation import Lacks, explain
@@ -62,7 +63,7 @@ class Search:
 
     def pager(self) -> Pager:
         """The plan fitted to the index, ready to be paged."""
-        (snapshot, catalog, meanings, _), request = self._source, self._request
+        (snapshot, catalog, meanings, findings), request = self._source, self._request
         text = self.wording.text(meanings, self.vectors or meanings.of(self.wording.texts))
         topic = topic_of(self._plan, self._scope, meanings, text, catalog.settings, self._exact, request.passages)
         searcher = snapshot.searcher(passages=True) if request.passages else self._scope.searcher
@@ -73,6 +74,8 @@ class Search:
             return searcher.candidates(handles, text).facts
 
         fitted = self._fitted(topic, topic_facts)
+        if request.check:
+            fitted = checked_in_index(fitted, topic, text, findings, searcher, request, catalog.settings)
         topic = with_facts(topic, fitted) if catalog.reports else topic
         self._topic_facts = topic_facts
         fitted, orders = self._with_later_keys(fitted)

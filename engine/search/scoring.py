@@ -13,6 +13,7 @@ from numseek.engine.conditions.criterion import Criterion, Level
 from numseek.engine.conditions.items import Ruled, chosen_items, is_chosen
 from numseek.engine.conditions.linking.reasons import Weighing
 from numseek.engine.conditions.planner import FittedPlan
+from numseek.engine.conditions.reader.review import located
 from numseek.engine.conditions.verdicts import (
     Evidence,
     NumberVectors,
@@ -95,7 +96,7 @@ def score(
     relevance = text.relevance(candidates.cosines, candidates.bm25)
     starts, on_topic = firsts_of(candidates.passage_owners), footings == int(Footing.ON)
 
-    evidence = [gather_evidence(criterion.comparison, candidates) for criterion in fitted.criteria]
+    evidence = [gather_evidence(criterion, candidates) for criterion in fitted.criteria]
     levels = [criterion.keys(own.weighed) for criterion, own in zip(fitted.criteria, evidence, strict=True)]
     placed = fitted.sorting.link.weigh(candidates) if fitted.sorting else None
     sort = (placed, fitted.sorting.keys(placed)) if placed and fitted.sorting else None
@@ -119,7 +120,10 @@ def score(
         scorer = fitted.answering(candidates.facts["label"])
         occurrences = list(candidates.occurrences(scorer.link.words))
         answering = Weighing(scorer, candidates.facts, occurrences)
-        answers, sureness, lag = find_answers(scorer, candidates, occurrences, promise)
+        answers, sureness, lag, _ = find_answers(scorer, candidates, occurrences, promise)
+        for finding, owner, rows, own in located(fitted.answers_read, candidates):
+            answers[owner] = rows[finding.decides.take(own)].max(initial=-1)
+            sureness[owner] *= answers[owner] >= 0
         features["answers"] = sureness * scorer.surely_wants_a_number
         features["relevance"] -= lag * scorer.surely_wants_a_number
     if speaking:

@@ -14,6 +14,7 @@ OUTRANKED = "outranked:"  # a column of the record gives its selling price, or i
 BESIDE_A_SUM = "rate:"  # a price per unit, where the document also has a plain one
 CONTENTS = "contents:"  # how much a listing sells
 IMPLIED_TOTAL = "implied:"  # the product of a count and a size that are only stated side by side
+PROSE = "prose:"  # it stands in running text
 TWIN = "twin:"  # a side that is as long as another of the same size, as in 18 x 18
 
 KINDS_WITH_A_PRINCIPAL = ("money", "duration")
