@@ -128,9 +128,9 @@ def forms_of(text: str) -> Forms:
     as_written = *(dictionary.WRITTEN + each for each in numbers), *compounds
     entries = *(dictionary.HAS + each for each in stems), *compounds
     longer = tuple(dict.fromkeys(phrase for phrase in phrases if len(phrase) > 1))
-    tallied = [*entries, *as_written, *(dictionary.LABELLED + each for each in stems)]
-    tallied += (prefix + stems[0] for prefix in _TALLIED_BY_STEM)
-    tallied += (dictionary.IS + sort for sort in sorts)
+    tallied = [*entries, *as_written, *[dictionary.LABELLED + each for each in stems]]
+    tallied += [prefix + stems[0] for prefix in _TALLIED_BY_STEM]
+    tallied += [dictionary.IS + sort for sort in sorts]
     return Forms(joined, key, stems, longer, entries, sorts, as_written, tuple(tallied), is_code, is_thing)
 
 

@@ -130,3 +130,15 @@ def test_an_update_keeps_hidden_fields_hidden(location):
         index.update([{"id": "a", "Supplier": "Obrantis", "title": "Ridge tent"}])
         shown = json.dumps([index.search("").to_dict(), *map(index.suggest, ("k", "q", "o"))])
         assert "Ridge tent" in shown and [secret for secret in SECRETS if secret in shown.lower()] == []
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["Supplier", "terms.note"], "supplier, terms.note", "supplier|terms", '["SUPPLIER", "terms"]'],
+    ids=["other case and nested", "a cell with commas", "a cell with bars", "a list saved as text"],
+)
+def test_hidden_fields_may_be_listed_in_any_way(indexed, names):
+    secrets = {"supplier": "Quorvex", "terms": {"note": "Kilnware"}}
+    index = indexed([{"text": "Dome tent", "brand": "Fell", "_hidden_fields": names} | secrets])
+    shown = json.dumps([index.search("tent").to_dict(), *map(index.suggest, ("k", "q"))])
+    assert "Fell" in shown and [secret for secret in SECRETS if secret in shown.lower()] == []

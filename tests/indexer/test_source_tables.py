@@ -172,6 +172,10 @@ def test_a_units_row_names_the_units(reader):
     assert values(reader("name,depth\n,cm\nShelf,30\nDesk,70\n"), "depth (cm)") == [30, 70]
 
 
+def test_a_code_that_starts_like_its_columns_unit_is_kept_whole(reader):
+    assert values(reader("name,MLS\nLoft,MLS70005\nBarn,MLS70006\n"), "MLS") == ["MLS70005", "MLS70006"]
+
+
 def test_a_company_called_total_is_kept(reader):
     assert values(reader("name,staff\nShell,90\nEni,30\nTotal,100\n"), "staff") == [90, 30, 100]
 
