@@ -62,6 +62,8 @@ class Roles:
             is_question and not self._is_numeric and (not self._is_catalogue or _ASKING.search(plan.query))
         )
         self._is_long = len(self._words) > most or bool(asks_for_a_fact)
+        # Whoever puts a question to one chosen document has said what it is about, and its text may only say "it".
+        self._names_bind = not (asks_for_a_fact and scope.size == 1 < scope.snapshot.size)
 
     def needs(self, synonyms: Thesaurus | None) -> list[Need]:
         """One for each word that asks for something. Words that are alternatives share one."""
@@ -123,7 +125,8 @@ class Roles:
             having = all_of(having, none_of(HasEntry((street,))))
         # Prose seldom repeats where a thing is or comes from, so a text that lacks that may still be meant.
         is_firm = self._is_catalogue or not (word.is_aside or _OF_A_PLACE.search(word.forms.joined))
-        return Need(word.text, having if word.forms.is_code else self._as_a_label(word, having), is_firm, is_name=True)
+        having = having if word.forms.is_code else self._as_a_label(word, having)
+        return Need(word.text, having, is_firm, is_name=self._names_bind)
 
     def _by_similarity(self, words: list[Word]) -> dict[Word, Need]:
         """A document that is near the whole of a long topic need not have its words."""

@@ -62,6 +62,7 @@ def read_question(query: str, settings: Settings) -> Question | None:
         unit for word in (*counted, *(one for one in focus if len(one) > 2)) if (unit := read_unit(word, settings))
     ]
     units = units[:1] if len(focus) > 1 and counted and read_unit(counted[0], settings) else units
+    units = units if units or form == "how many" else _units_after_in(words, settings)
     kinds = {plain_kind(resolve(unit, settings).kind) for unit in units}
     if form == "how":
         adjective = next((adjective for adjective in adjectives() if adjective.word == words[at - 1]), None)
@@ -79,6 +80,13 @@ def read_question(query: str, settings: Settings) -> Question | None:
         names,
         next(iter(units), None),
     )
+
+
+def _units_after_in(words: list[str], settings: Settings) -> list[str]:
+    """The unit that an answer is wanted in: "square miles" in "How large is it in square miles?"."""
+    phrases = (" ".join(words[at + 1 : at + 1 + n]) for at, word in enumerate(words) if word == "in" for n in (2, 1))
+    units = (read_unit(phrase, settings) for phrase in phrases if len(phrase) > 2)
+    return [unit for unit in units if unit and resolve(unit, settings).kind not in ("count", "duration")][:1]
 
 
 def _form(words: list[str], at: int) -> tuple[Form, int] | None:

@@ -106,7 +106,9 @@ def checked_in_memory(
 def _checked(fitted: FittedPlan, pools: Callable[[int | None], Iterable[Pool]], settings: Settings) -> FittedPlan:
     """`pools` gives the candidates for a condition by its position, or for the question."""
     for at, criterion in enumerate(fitted.criteria):
-        if criterion.answerable and not criterion.link.divisor:  # a ratio is not a number that the text states
+        has_words = fitted.plan.topic or criterion.condition.attribute or criterion.unit.kind == "count"
+        # A ratio is not a number that the text states.
+        if has_words and criterion.answerable and not criterion.link.divisor:
             query = partial(masked, fitted.plan, criterion.condition, settings)
             criterion.review = _review(criterion, query, pools(at), max(MOST_VERDICTS // len(fitted.criteria), 1))
     if not fitted.answering:

@@ -47,6 +47,7 @@ class Trial(NamedTuple):
     wrong: Array
     tie: float
     answerable: bool
+    is_vouched: Array
 
 
 def study(data: Path, work: Path, seed: int, progress: Progress) -> dict[str, Any]:
@@ -101,7 +102,8 @@ def _trial(example: Example, choice: Choice, weights: Weights, reader: Reader, c
     )
     half = zlib.adler32(example.text.encode()) % 2
     outcome = right, ~right & ~arguable, choice.tie, bool(example.answers)
-    return Trial(example.source, half, case, rivals.scores, logits, *outcome)
+    is_vouched = combination.vouched(choice.features, choice.mode, scores).take(rows)
+    return Trial(example.source, half, case, rivals.scores, logits, *outcome, is_vouched)
 
 
 def fit_combination(trials: Sequence[Trial]) -> dict[Case, dict[str, float]]:
@@ -144,7 +146,7 @@ def report_on(trials: Sequence[Trial]) -> dict[str, Any]:
             features = combination.features_of(trial.scores, trial.logits, trial.tie)
             odds = combination.combined(features, weights[trial.half][trial.case])
             by_rules = features[combination.CHOSEN] > 0
-            together = combination.deciding(trial.scores, odds, trial.case, trial.tie)
+            together = combination.deciding(trial.scores, odds, trial.case, trial.tie, trial.is_vouched)
         name = trial.source + ", answered" * (trial.source == "unanswerable" and trial.answerable)
         name += ", second look" * (trial.case == "second look")
         tallies[name].append([*_outcome(trial, by_rules), *_outcome(trial, together)])

@@ -20,11 +20,13 @@ CONDITIONS = "measure", "plain"
 CHOSEN = "the rules' choice"
 
 _MOST_OFFERED = 16
-_RULE_WEIGHT = -9.0  # a feature that weighs so little is a rule of meaning, such as "about another time"
+_RULE_WEIGHT = -6.0  # a feature that weighs so little is a rule of meaning, such as "about another time"
 _FAR = 12.0  # log-odds. Beyond this neither model's score tells more
 _TIE, _TIE_IN_A_LIST = 0.1, 1.0
 # The rules need no help where their choice scores this much, and no rival that would change the verdict comes near.
 _SURE, _CLEAR = 9.0, 9.0
+_LIKELY = 1.5
+_NAMED = "label has all of the measure"
 
 
 class Rivals(NamedTuple):
@@ -58,8 +60,20 @@ def likeliest(scores: Array) -> Array:
     return np.argsort(-scores, kind="stable")[:_MOST_OFFERED]
 
 
-def is_settled(scores: Array, dissents: Array) -> bool:
+def vouched(features: Features, mode: Mode, scores: Array) -> Array:
+    """Whether only a likelier rival can displace each fact, since its label is the measure or none is asked for.
+
+    A reader knows neither the lexicon nor a user's synonyms, so its finding nothing says little against these.
+    """
+    fits = {"plain": True, "measure": features.get(_NAMED, 0) > 0}.get(case_of(mode), False)
+    is_vouched: Array = (scores >= _LIKELY) & fits
+    return is_vouched
+
+
+def is_settled(scores: Array, dissents: Array, is_vouched: bool) -> bool:
     """Whether the rules are sure of the first of some facts, against those that would give another verdict."""
+    if is_vouched and not dissents.any():
+        return True
     return bool(scores[0] >= _SURE and scores[0] - scores[dissents].max(initial=-np.inf) >= _CLEAR)
 
 
@@ -89,7 +103,7 @@ def combined(features: Features, weight: Mapping[str, float]) -> Array:
     return total
 
 
-def deciding(scores: Array, odds: Array, case: Case, tie: float) -> Array:
+def deciding(scores: Array, odds: Array, case: Case, tie: float, is_vouched: Array) -> Array:
     """Which rivals decide. A question has one answer, and a condition may be met by any item of a list."""
     unread, odds = np.isnan(odds), np.nan_to_num(odds, nan=-np.inf)
     if case not in CONDITIONS:
@@ -97,6 +111,8 @@ def deciding(scores: Array, odds: Array, case: Case, tie: float) -> Array:
         return chosen
     # What ties under the rules may be one list, which may go on beyond what was read.
     leeway = np.where(np.abs(scores - scores[odds.argmax()]) <= _TIE, _TIE_IN_A_LIST, _TIE) + tie
-    chosen = odds >= np.maximum(odds.max() - leeway, 0)
+    best = odds.argmax()
+    least = min(odds[best], 0) if is_vouched[best] and scores[best] >= scores[0] - tie else 0
+    chosen = ~unread & (odds >= np.maximum(odds[best] - leeway, least))
     chosen |= unread & (scores >= max(scores[0] - tie, 0)) & (chosen[0] | unread[0])
     return chosen

@@ -11,6 +11,7 @@ from numseek.engine.backends.link import PASSAGE_LEEWAY, Weighed, best_of_owner,
 from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.conditions.answers import find_answers
 from numseek.engine.conditions.criterion import Criterion, Level
+from numseek.engine.conditions.linking.labels import Features
 from numseek.engine.conditions.linking.scorer import POINT, Scorer
 from numseek.engine.conditions.reader import combination
 from numseek.engine.conditions.reader.combination import Case, Rivals, is_settled, likeliest
@@ -27,6 +28,7 @@ class Contest(NamedTuple):
     owner: int
     rows: Array
     scores: Array
+    is_vouched: Array
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Judge:
         meets[compared], scores[compared] = criterion.keys(deciding) == Level.MET.value, points / POINT
         for contest in self._rivals(compared, scores, self.skipped | self._is_outshone() | ~self._has(meets)):
             own = meets.take(contest.rows)
-            if own[:ANCHORS].any() and not is_settled(contest.scores, own != own[0]):
+            if own[:ANCHORS].any() and not is_settled(contest.scores, own != own[0], contest.is_vouched[0]):
                 yield contest
 
     def questions(self) -> Iterator[Contest]:
@@ -58,11 +60,11 @@ class Judge:
 
     def finding(self, contest: Contest, reader: Reader, case: Case, query: str, text: str) -> Finding:
         """The numbers that the reader and the rules choose together, if any, and those left in doubt."""
-        (owner, rows, scores), tie = contest, self.scorer.tie
+        (owner, rows, scores, is_vouched), tie = contest, self.scorer.tie
         facts = self.candidates.facts.take(rows)
         logits = combination.read(reader, case, query, text, Rivals(facts[["start", "end"]].tolist(), scores))
         odds = combination.combined(combination.features_of(scores, logits, tie), combination.shipped_weights()[case])
-        decides = combination.deciding(scores, odds, case, tie)
+        decides = combination.deciding(scores, odds, case, tie, is_vouched)
         stands = decides | (odds >= np.nanmax(odds, initial=0) - _DOUBT if decides.any() else True)
         points = np.rint(POINT * np.fmax(scores, odds)).astype(np.int32)
         passage = self.candidates.passage_numbers[self.candidates.passage_owners.searchsorted(owner)]
@@ -74,6 +76,8 @@ class Judge:
         candidates = self.candidates
         relevance = np.maximum.reduceat(self.relevance, firsts_of(candidates.passage_owners))
         edges = candidates.fact_owners.take(compared).searchsorted(np.arange(len(relevance) + 1))
+        is_vouched = combination.vouched(self._features, self.scorer.mode, scores)
+        in_its_unit = self._features.get("in the unit asked for", np.zeros(len(scores))) > 0
         order = np.lexsort((candidates.id_keys, -relevance))
         for owner in order[~skipped.take(order)].tolist():
             rows = compared[edges[owner] : edges[owner + 1]]
@@ -81,8 +85,9 @@ class Judge:
             if not self._in_prose.take(rows[own >= own.max(initial=-np.inf) - self.scorer.tie]).all():
                 continue
             rows = rows[self._in_prose.take(rows) & ~self._ruled_out.take(rows)]
+            rows = rows[in_its_unit.take(rows)] if in_its_unit.take(rows).any() else rows
             if len(rows := rows.take(likeliest(scores.take(rows)))):
-                yield Contest(owner, rows, scores.take(rows))
+                yield Contest(owner, rows, scores.take(rows), is_vouched.take(rows))
 
     @cached_property
     def _in_prose(self) -> Array:
@@ -92,10 +97,12 @@ class Judge:
         return marked
 
     @cached_property
+    def _features(self) -> Features:
+        return self.scorer.features(self.candidates.facts, self.candidates.occurrences(self.scorer.words()))
+
+    @cached_property
     def _ruled_out(self) -> Array:
-        scorer, facts = self.scorer, self.candidates.facts
-        features = scorer.features(facts, self.candidates.occurrences(scorer.words()))
-        return combination.ruled_out(features, scorer.mode, len(facts))
+        return combination.ruled_out(self._features, self.scorer.mode, len(self.candidates.facts))
 
     def _has(self, facts: Array) -> Array:
         return np.bincount(self.candidates.fact_owners[facts], minlength=len(self.candidates.id_keys)) > 0
