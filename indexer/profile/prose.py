@@ -10,13 +10,18 @@ from numseek.indexer.terms import STOPWORDS
 ANY_PROSE = PROSE + "any"
 
 _NEARBY = 200  # characters
+_CAPITALISED = 2  # words for each one in lower case
 _LONGEST_KIND = 20  # so that an entry is never cut short
 
 
 def in_prose(text: str, mention: Mention) -> bool:
-    """A table's cell is not, nor is a bare list of specifications, which has no words such as "the" and "of"."""
-    near = text[max(mention.start - _NEARBY, 0) : mention.end + _NEARBY]
-    return mention.headers is None and any(len(word) > 1 for word in STOPWORDS.intersection(near.split()))
+    """A table's cell is not, nor is a title in capitals, or a list that has no words such as "the" and "of"."""
+    if mention.headers is not None:
+        return False
+    near = text[max(mention.start - _NEARBY, 0) : mention.end + _NEARBY].split()
+    initials = [word[0] for word in near]
+    is_capitalised = sum(map(str.isupper, initials)) > _CAPITALISED * sum(map(str.islower, initials))
+    return not is_capitalised and any(len(word) > 1 for word in STOPWORDS.intersection(near))
 
 
 def prose_entry(kind: str) -> str:

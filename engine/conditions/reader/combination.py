@@ -110,9 +110,12 @@ def deciding(scores: Array, odds: Array, case: Case, tie: float, is_vouched: Arr
         chosen: Array = (np.arange(len(odds)) == odds.argmax()) & (odds >= 0)
         return chosen
     # What ties under the rules may be one list, which may go on beyond what was read.
-    leeway = np.where(np.abs(scores - scores[odds.argmax()]) <= _TIE, _TIE_IN_A_LIST, _TIE) + tie
     best = odds.argmax()
-    least = min(odds[best], 0) if is_vouched[best] and scores[best] >= scores[0] - tie else 0
-    chosen = ~unread & (odds >= np.maximum(odds[best] - leeway, least))
+    is_tied = np.abs(scores - scores[best]) <= _TIE
+    stands = is_vouched[best] and scores[best] >= scores[0] - tie
+    leeway = np.where(is_tied, _TIE_IN_A_LIST, _TIE) + tie
+    chosen = ~unread & (odds >= np.maximum(odds[best] - leeway, min(odds[best], 0) if stands else 0))
+    if stands and case == "measure":
+        chosen |= is_tied & is_vouched
     chosen |= unread & (scores >= max(scores[0] - tie, 0)) & (chosen[0] | unread[0])
     return chosen

@@ -88,14 +88,19 @@ def _backward(left: Slot, right: Slot, marks: set[str], is_list: bool) -> None:
         # In '24"W x 12"D drawer' both are the drawer's.
         left.words = [*_qualifiers(right, with_measure=False), *left.words]
         left.rule = left.rule or "sides"
-    elif right.tie > left.tie and not left.mention.attribute:
+    elif (right.tie > left.tie or _is_only_a_verb(left)) and not left.mention.attribute:
         is_alternative = not left.words and not marks.isdisjoint(("or", "to"))
         # "$5m and $4m of debt" has one label, and "$500 and $20 shipping" has not.
-        is_shared = is_list and left.tie <= Tie.LOOSE and right.rule in ("label after", "list")
+        is_shared = is_list and (left.tie <= Tie.LOOSE or _is_only_a_verb(left)) and right.rule in ("label after", "list")
         if _converts(left, right, marks):
             left.take(right, "conversion")
         elif is_alternative or (is_shared and left.mention.unit == right.mention.unit):
             left.take(right, "list")
+
+
+def _is_only_a_verb(slot: Slot) -> bool:
+    """In "bought $5m and $4m of bonds", the noun after the list says more than the verb before it."""
+    return slot.from_before and slot.tie < Tie.MEASURE and any(word.verb for word in slot.words[-2:])
 
 
 def _qualifiers(slot: Slot, with_measure: bool) -> list[Token]:
