@@ -17,9 +17,8 @@ LONG = "The path follows the river. " * 40 + "A footbridge of 30 m crosses it. "
 NUMBERS = st.integers(0, 15)
 RECORDS = st.one_of(
     st.builds(record, NUMBERS, st.integers(0, 2)),
-    st.builds(
-        lambda number, text: {"id": f"d{number}", "text": text, "version": 9}, NUMBERS, st.sampled_from([LONG, ""])
-    ),
+    NUMBERS.map(lambda number: {"id": f"d{number}", "text": LONG, "version": 9}),
+    NUMBERS.map(lambda number: {"id": f"d{number}", "text": ""}),
 )
 
 

@@ -9,7 +9,7 @@ pytest.importorskip("transformers")
 
 def test_the_reader_mends_an_answer_that_only_a_paraphrase_gives():
     text = "The town was home to the old naval college, which opened in 1880. The college closed in 1910."
-    results = rerank("When did the old naval college in the town shut its doors?", [text])
+    results = rerank("When did the old naval college in the town shut its doors?", [text], check=False)
     assert (results[0].answer.text, second_look(results)[0].answer.text) == ("1880", "1910")
     assert second_look(results, top=0) == results
 

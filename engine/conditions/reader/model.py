@@ -39,7 +39,8 @@ class SmallReader:
 
         A role tells the query from the text, and whether the other has the token too.
         """
-        *asked, separator = self._tokenizer.encode(query).ids
+        storable = query.encode(errors="replace").decode()  # half a surrogate pair stops a tokenizer
+        *asked, separator = self._tokenizer.encode(storable).ids
         asked = [*asked[:_QUERY_TOKENS], separator]
         text = self._tokenizer.encode(window.text, add_special_tokens=False)
         read = [*text.ids[:_TEXT_TOKENS], separator]
