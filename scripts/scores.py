@@ -33,8 +33,8 @@ Figures = dict[str, float]
 
 
 def tool(name: str, function: str) -> Callable[..., Any]:
-    found: Callable[..., Any] = runpy.run_path(str(SHARED / "tools" / f"{name}.py"))[function]
-    return found
+    """A function of a shared tool, which is loaded only when it is called."""
+    return lambda *arguments: runpy.run_path(str(SHARED / "tools" / f"{name}.py"))[function](*arguments)
 
 
 def report_of(*arguments: object) -> Any:
@@ -68,7 +68,7 @@ def scorers() -> Iterator[tuple[str, Callable[[], Figures]]]:
         yield f"reading/{file.stem}", partial(tool("score_reading", "score_file"), file, numseek)
     for file in sorted((DATA / "verdicts").glob("*.jsonl")):
         yield f"verdicts/{file.stem}", partial(tool("score_verdicts", "score_file"), file)
-    for file in sorted((DATA / "cases").glob("library.jsonl")):
+    for file in sorted((DATA / "cases").glob("*.jsonl")):
         yield f"cases/{file.stem}", partial(tool("score_verdicts", "score_file"), file)
     for folder in sorted(DATA.glob("suites/*/")):
         yield f"suites/{folder.name}", partial(suite, folder)

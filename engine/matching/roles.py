@@ -190,18 +190,16 @@ class Roles:
         things = _being(forms) if being else HasEntry(tuple([MAY_BE + sort for sort in forms.sorts]))
         not_another, having = none_of(HasEntry(tuple([IS_NOT + sort for sort in forms.sorts]))), self._having(word)
         titles_tell = is_thing and scope.share(dictionary.KNOWN_THING) >= _MOSTLY
+        called_so = any_of(forms.having(LABELLED), all_of(none_of(_TITLED), having))
         if titles_tell and being >= _NEARLY_ALL * scope.size and scope.size >= FEWEST:
-            return Need(
-                word.text,
-                any_of(things, all_of(not_another, any_of(forms.having(LABELLED), likeness.usual()))),
-                is_dear=True,
-            ), True
+            others = all_of(not_another, any_of(called_so, likeness.usual()))
+            return Need(word.text, any_of(things, others), is_dear=True), True
         is_settled = titles_tell and being > 0 and forms.key not in listed("collective")
         may_mean_all = not is_settled or (stands_for_another(forms.key) and being < _OFTEN * scope.size)
         if may_mean_all and likeness.is_general(word.text, having):
             return Need(word.text, any_of(_UNKNOWN_THING, things, likeness.usual()), is_dear=True), True
         if is_settled:
-            having = any_of(forms.having(LABELLED), all_of(none_of(_TITLED), having))
+            having = called_so
             alike = likeness.like(word.text, things, _MODEL) if scope.share(dictionary.MODEL) else NOTHING
         elif forms.key in listed("bearers"):
             alike = likeness.bearing(word.text, among_listings=self._is_catalogue)
@@ -263,7 +261,7 @@ class Roles:
         share = _SELDOM if word.forms.is_thing else _NEARLY_ALL
         if not self._is_catalogue or self._tallies[LABELLED + first] <= share * self._tallies[HAS + first]:
             return having
-        return all_of(having, any_of(word.forms.having(LABELLED), _UNKNOWN_THING))
+        return all_of(having, any_of(word.forms.having(LABELLED), _UNKNOWN_THING, none_of(_TITLED)))
 
     def _is_what_some_are(self, forms: Forms) -> bool:
         """Whether titles use a word mostly for the thing itself, and not for its brand or its sort."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from numseek.indexer import dictionary
 from numseek.indexer.profile.denials import denied_in, field_stance
-from numseek.indexer.profile.nouns import is_specific, title_words
+from numseek.indexer.profile.nouns import is_specific, noun_key, title_words
 from numseek.indexer.profile.places import only_in_streets, places_in_field, places_in_text
 from numseek.indexer.profile.subject import Profile
 from numseek.indexer.profile.things import Naming, category_naming, naming_of, reads_as_sentence
@@ -65,7 +65,8 @@ def entries_of(
     joined += map("".join, _WITH_A_NUMBER.findall(labelling))
     amounts = [quantity for quantity in quantities if quantity.kind == "money"]
     is_priced = any(amount.field for amount in amounts) or 0 < len(amounts) <= _MOST_PRICES
-    is_listing = is_priced or (is_titled and len(text) <= _LONGEST_LISTING)
+    is_writing = not naming.things.isdisjoint(map(noun_key, title_words("writings")))
+    is_listing = is_priced or (is_titled and len(text) <= _LONGEST_LISTING and not is_writing)
     denied, affirmed = _stances(searched, values)
     filed: dict[str, Iterable[str]] = {
         dictionary.WRITTEN: words.difference(_CUT_SHORT.findall(plain) if "..." in plain else ()),

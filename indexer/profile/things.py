@@ -23,6 +23,7 @@ _ENDS, _ENDS_AFTER_A_THING, _VERBS, _NEVER_HEADS = map(
     title_words, ("ends the name", "ends after a thing", "verbs", "never heads")
 )
 _ARTICLES = ("a", "an", "the")
+_SMALL = (*_ARTICLES, "and")
 _MOST_PHRASES, _LONGEST_SUBJECT, _LONGEST_WITH_AN_ARTICLE = 3, 6, 8  # phrases, and words
 _PART_REACH = 2  # words between a thing and a part of it that is sold
 
@@ -74,7 +75,7 @@ def naming_of(title: str, *, is_sentence: bool = False) -> Naming:
         if head is not None or not number:
             trailing = range(max(stop - 2, 0 if head is None else head + 1), stop)
             things.update(
-                keys[at] for at in trailing if at not in listed and words[at].isalpha() and words[at] != "and"
+                keys[at] for at in trailing if at not in listed and words[at].isalpha() and words[at] not in _SMALL
             )
         if not number and not is_sentence and stop:
             is_plain_noun = LIKE_A_NOUN.fullmatch(words[stop - 1]) and words[stop - 1] not in _NEVER_HEADS

@@ -71,7 +71,7 @@ def test_a_large_topic_is_sampled(index, monkeypatch):
 
 @given(st.lists(st.floats(-1e100, 1e100) | st.integers(-50, 5000).map(float), min_size=1, max_size=6), st.booleans())
 def test_edges_are_few_ascending_and_enclose_the_values(values, whole):
-    edges = distribution.round_edges(np.array(values), 100, whole=whole)
+    edges = distribution.round_edges(np.array(values), distribution._MOST_BINS, whole=whole)
     assert 2 <= len(edges) <= 36
     assert (np.diff(edges) > 0).all()
     assert edges[0] <= min(values) and max(values) <= edges[-1]

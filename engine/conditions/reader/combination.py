@@ -25,7 +25,7 @@ _FAR = 12.0  # log-odds. Beyond this neither model's score tells more
 _TIE, _TIE_IN_A_LIST = 0.1, 1.0
 # The rules need no help where their choice scores this much, and no rival that would change the verdict comes near.
 _SURE, _CLEAR = 9.0, 9.0
-_LIKELY = 1.5
+_LIKELY: dict[Case, float] = {"measure": 1.5, "plain": 0.5}
 _NAMED = "label has all of the measure"
 
 
@@ -65,14 +65,17 @@ def vouched(features: Features, mode: Mode, scores: Array) -> Array:
 
     A reader knows neither the lexicon nor a user's synonyms, so its finding nothing says little against these.
     """
-    fits = {"plain": True, "measure": features.get(_NAMED, 0) > 0}.get(case_of(mode), False)
-    is_vouched: Array = (scores >= _LIKELY) & fits
+    case = case_of(mode)
+    is_vouched: Array = (scores >= _LIKELY.get(case, np.inf)) & (case == "plain" or features.get(_NAMED, 0) > 0)
     return is_vouched
 
 
-def is_settled(scores: Array, dissents: Array, is_vouched: bool) -> bool:
-    """Whether the rules are sure of the first of some facts, against those that would give another verdict."""
-    if is_vouched and not dissents.any():
+def is_settled(scores: Array, dissents: Array, is_vouched: Array, case: Case) -> bool:
+    """Whether the rules are sure of the first of some facts, against those that would give another verdict.
+
+    Facts that all have the measure for their label differ in time or status, which the rules know best.
+    """
+    if is_vouched[0] and not (dissents & ~(is_vouched & (case == "measure"))).any():
         return True
     return bool(scores[0] >= _SURE and scores[0] - scores[dissents].max(initial=-np.inf) >= _CLEAR)
 

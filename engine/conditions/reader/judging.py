@@ -42,14 +42,14 @@ class Judge:
 
     def contests(self, criterion: Criterion) -> Iterator[Contest]:
         """Those where a likely number would meet the condition, and the rules are not sure whether it is the one."""
-        facts = self.candidates.facts
+        facts, case = self.candidates.facts, combination.case_of(self.scorer.mode)
         compared, owners, points, _ = self.scorer.link.scored(self.candidates)
         deciding = Weighed(compared, owners, facts.take(compared), points, np.ones(len(compared), bool), [])
         meets, scores = np.zeros(len(facts), bool), np.zeros(len(facts))
         meets[compared], scores[compared] = criterion.keys(deciding) == Level.MET.value, points / POINT
         for contest in self._rivals(compared, scores, self.skipped | self._is_outshone() | ~self._has(meets)):
             own = meets.take(contest.rows)
-            if own[:ANCHORS].any() and not is_settled(contest.scores, own != own[0], contest.is_vouched[0]):
+            if own[:ANCHORS].any() and not is_settled(contest.scores, own != own[0], contest.is_vouched, case):
                 yield contest
 
     def questions(self) -> Iterator[Contest]:
