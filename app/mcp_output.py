@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from numseek.engine.search.figures import Figure
 from numseek.engine.search.results import Hit, Lack, Results, Verdict
+from numseek.indexer.reading.quantity import Quantity
 
 
 class Listed(BaseModel):
@@ -44,8 +45,11 @@ class Cited(Listed):
 
     @classmethod
     def of(cls, hit: Hit) -> Self:
+        def figure(quantity: Quantity | None) -> Figure | None:
+            return hit.figure(quantity) if quantity else None
+
         conditions = [
-            Judged(condition=str(one.condition), verdict=one.verdict, figure=one.quantity and hit.figure(one.quantity))
+            Judged(condition=str(one.condition), verdict=one.verdict, figure=figure(one.quantity))
             for one in hit.matches
         ]
         return cls(
@@ -56,8 +60,8 @@ class Cited(Listed):
             is_match=hit.on_topic and hit.satisfied,
             missing=list(hit.missing),
             conditions=conditions,
-            answer=hit.answer and hit.figure(hit.answer),
-            sorted_by=hit.sorted_by and hit.figure(hit.sorted_by),
+            answer=figure(hit.answer),
+            sorted_by=figure(hit.sorted_by),
         )
 
 

@@ -35,7 +35,7 @@ def report(scored: Iterable[tuple[str, str, float]]) -> str:
 
 def main(data: Path) -> None:
     """Index each collection, and print the report."""
-    encoder, scored = CachedEncoder(load_encoder(None), default_cache()), []
+    encoder, scored = CachedEncoder(load_encoder(None), default_cache()), list[tuple[str, str, float]]()
     for collection in collections(data):
         with TemporaryDirectory(prefix="numseek-topics-") as scratch, Index(scratch, encoder=encoder) as index:
             index.add(collection.records)

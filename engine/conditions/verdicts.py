@@ -16,6 +16,7 @@ from numseek.indexer.nekg import scales
 NumberVectors = Callable[[Array], Vectors]
 
 _SURE_SCORE = 8 * POINT  # a fact's strength, from 0 to 1, grows little beyond this
+_GUESSED_STRENGTH = -0.5
 _DISSENT_WEIGHT = 0.25
 _RANGE_GAP = 0.0025  # a range that holds a value is not quite that value
 
@@ -55,7 +56,7 @@ def gather_evidence(criterion: Criterion, candidates: Candidates) -> Evidence:
     if comparison.edges is not None:
         # A period guessed from an amount's size is weaker evidence than a figure that needs no converting.
         guessed = np.array([way.guessed for way, _ in comparison.routes])
-        strength[guessed[routes]] = 0
+        strength[guessed[routes]] = _GUESSED_STRENGTH
     return Evidence(weighed, routes, strength, odds)
 
 

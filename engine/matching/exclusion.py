@@ -9,9 +9,9 @@ from numseek.indexer.dictionary import AFFIRMS, DENIES, HAS, JOINED, run_togethe
 
 def free_of(phrase: str) -> Filter:
     """The documents that a phrase does not exclude. "Nuts" are almonds too, and "no peanuts" leaves those in."""
-    *leading, last = [word.forms for word in words_of(phrase)] or [None]
-    if last is None:
+    if not (words := words_of(phrase)):
         return all_of()
+    *leading, last = (word.forms for word in words)
     undenied = (all_of(HasEntry((HAS + stem,)), none_of(HasEntry((DENIES + stem,)))) for stem in last.stems)
     has_it = any_of(*undenied, last.having(AFFIRMS)) if last.is_thing else any_of(last.having(), last.having(AFFIRMS))
     has_all = all_of(*(any_of(forms.having(), forms.having(AFFIRMS)) for forms in leading), has_it)

@@ -167,5 +167,4 @@ def _low(values: Array) -> float:
 
 def _unit(vectors: Vectors) -> Vectors:
     lengths = np.sqrt(np.add.reduce(vectors * vectors, axis=-1, keepdims=True))
-    unit: Vectors = vectors / np.maximum(lengths, np.float32(1e-12))
-    return unit
+    return np.divide(vectors, np.maximum(lengths, 1e-12), dtype=np.float32)

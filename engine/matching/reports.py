@@ -38,7 +38,7 @@ def as_asked_of_reports(plan: Plan, scope: Scope, settings: Settings) -> Plan:
             one for one in years if period.start <= one.start < period.end or one.start <= period.start < one.end
         ]:
             topic = f"{plan.topic} {plan.query[period.start : period.end]}".strip()
-            plan = replace(plan, topic=topic, conditions=[one for one in plan.conditions if one not in own])
+            plan = replace(plan, topic=topic, conditions=tuple(one for one in plan.conditions if one not in own))
     return plan
 
 

@@ -38,7 +38,7 @@ def respelled(plan: Plan, scope: Scope) -> Plan:
         unknown = _unknown(words_of(phrase), phrase, scope) if phrase.isalpha() else []
         if unknown and (meant := _meant_by(unknown[0], EVERYTHING, scope, typing=False)):
             excluded = dict.fromkeys(meant if each == phrase else each for each in plan.excluded)
-            plan = noting(replace(plan, excluded=excluded.keys()), taken_as(phrase, [meant]))
+            plan = noting(replace(plan, excluded=tuple(excluded)), taken_as(phrase, [meant]))
     return plan
 
 

@@ -71,7 +71,7 @@ def with_subjects_as_topic(plan: Plan, scope: Scope, settings: Settings) -> Plan
     shift = blanked.find(rest.query)
     conditions = [replace(one, start=one.start + shift, end=one.end + shift) for one in rest.conditions]
     topic = f"{' or '.join(one.name for one in lost)} {rest.topic}".strip()
-    return replace(rest, query=plan.query, topic=topic, conditions=conditions)
+    return replace(rest, query=plan.query, topic=topic, conditions=tuple(conditions))
 
 
 def _names_in(text: str, scope: Scope) -> list[Named]:

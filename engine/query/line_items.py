@@ -23,7 +23,7 @@ def with_whole_lines(plan: Plan) -> Plan:
             attribute = " ".join(written.lower().split())
             conditions = list(plan.conditions)
             conditions[at] = replace(condition, attribute=attribute, start=min(start, condition.start))
-            plan = replace(plan, conditions=conditions, topic=_without(plan.topic, written))
+            plan = replace(plan, conditions=tuple(conditions), topic=_without(plan.topic, written))
     return plan
 
 

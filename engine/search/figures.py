@@ -38,7 +38,7 @@ class Figure:
         return asdict(self)
 
     def __str__(self) -> str:
-        about = filter(None, (self.subject, self.label, self.period, self.page and f"page {self.page}"))
+        about = filter(None, (self.subject, self.label, self.period, f"page {self.page}" if self.page else None))
         return f"{self.amount} ({said})" if (said := "; ".join(about)) else self.amount
 
 

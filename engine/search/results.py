@@ -208,7 +208,7 @@ class Hit(ExplainedOnDemand):
         """This hit as JSON values, without its hidden fields. Each quantity has its `figure`."""
 
         def shown(quantity: Quantity | None) -> dict[str, Any] | None:
-            return quantity and quantity.to_dict() | {"figure": self.figure(quantity).to_dict()}
+            return quantity.to_dict() | {"figure": self.figure(quantity).to_dict()} if quantity else None
 
         return {
             "id": self.id,

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from statistics import geometric_mean, mean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,7 +70,7 @@ class _Indexes(NamedTuple):
 
 def _beside_qdrant(setup: Setup, workload: Workload) -> Report:
     setup.tell("Building Qdrant Edge's shard")
-    encoder, rows = RememberingEncoder(), []
+    encoder, rows = RememberingEncoder(), list[dict[str, Any]]()
     runs = [workload.questions(*run) for run in RUNS]
     everything = [question for questions in runs for question in questions]
     with ExitStack() as stack:

@@ -1,7 +1,7 @@
 """Which period a report covers, and when its subject's year ends."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from numseek.indexer.reading.dates.calendar import Calendar, closing_of
@@ -71,7 +71,7 @@ def _ended(text: str, settings: Settings) -> Iterator[tuple[Phrase, int, bool]]:
 
 def _last_month(text: str, cover: str, ended: list[tuple[Phrase, int, bool]], settings: Settings) -> int:
     """Six or nine months start with the year, and a quarter that the cover names ends where the latest period does."""
-    votes: Counter[int] = Counter()
+    votes: dict[int, float] = defaultdict(float)
     for phrase, count, in_months in ended:
         if phrase.length > 3 and not closing_of(phrase.period).day:
             worth = _TRAILING_VOTE if in_months and phrase.length == 12 else 1.0
@@ -81,7 +81,7 @@ def _last_month(text: str, cover: str, ended: list[tuple[Phrase, int, bool]], se
     stated = _stated(cover, settings) if ended else None
     if stated and stated.part in PARTS:
         votes[_month_after(max(phrase.period for phrase, _, _ in ended), 12 - stated.months[1])] += 1
-    return votes.most_common(1)[0][0] if votes else 12
+    return max(votes, key=votes.__getitem__, default=12)
 
 
 def _month_after(day: Period, months: int) -> int:

@@ -55,7 +55,7 @@ def known_things() -> dict[str, str]:
 def sorts_of(key: str) -> tuple[str, ...]:
     """A noun, its synonyms, and everything that is one: for "shoe" also "footwear" and "sneaker"."""
     things = _things()
-    found, waiting = set(), [key]
+    found, waiting = set[str](), [key]
     while waiting:
         for name in things.synonyms.get(noun := waiting.pop(), {noun}) - found:
             found.add(name)

@@ -73,7 +73,7 @@ def read_report(document: Document, mentions: Sequence[Mention], profile: Profil
     text = document.text
     respelt = cache(partial(_respelt, _abbreviations(text), _any_name(profile.names)))
     lines = [mention.line or _of_prose(text, mention, profile) for mention in mentions]
-    lines = [Line(*map(respelt, line[:4]), line.is_cell) for line in lines]  # type: ignore[call-arg]
+    lines = [Line._make([*map(respelt, line[:4]), line.is_cell]) for line in lines]
     parts = _parts(lines)
     lines = list(_under_titles(text, mentions, lines, parts, respelt))
     of_parts = {stem for phrase in parts.values() for stem in stems_of(phrase)}
@@ -137,7 +137,7 @@ def _lines_above(text: str, cell: int) -> Iterator[str]:
 
 def _introduction(text: str, cell: int) -> str:
     """The titles above a cell's table, back to the sentence that leads to it, if one does."""
-    titles = []
+    titles: list[str] = []
     for line in islice(filter(str.strip, _lines_above(text, cell)), _MOST_TITLES):
         if len(line) > _LONGEST_TITLE or line.endswith((":", ".")):
             return " ".join([*titles, _SENTENCE.sub("", line) * (not titles or line.endswith(":"))])

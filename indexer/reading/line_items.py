@@ -138,7 +138,8 @@ def _terms(words: list[tuple[str, int, int]], wordings: Wordings) -> Iterator[Te
     light, at = listed("light"), 0
     while at < len(words):
         stems: tuple[str, ...] = ()
-        term, after, skipped = Term((words[at][0],), None, False, *words[at][1:]), at + 1, []
+        term, after = Term((words[at][0],), None, False, *words[at][1:]), at + 1
+        skipped: list[Term] = []
         inside: list[Term] = []
         for place in range(at, len(words)):
             stem, start, end = words[place]

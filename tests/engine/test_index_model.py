@@ -87,10 +87,14 @@ class Machine(RuleBasedStateMachine):
         assert len(self.index) == len(self.reader) == len(self.model)
         for id_ in map("d{}".format, range(16)):
             item = self.model.get(id_)
-            assert self.reader.get(id_) == (item and Document(id_, item["text"], {key: item[key] for key in item.keys() & {"version"}}))
+            assert self.reader.get(id_) == (
+                item and Document(id_, item["text"], {key: item[key] for key in item.keys() & {"version"}})
+            )
         found = self.reader.search("under 9 kg", 50, strict=True, where={"version": [0, 2]})
         light = {
-            id_ for id_, item in self.model.items() if item.get("version") in (0, 2) and int(item["text"].split()[-2]) < 9
+            id_
+            for id_, item in self.model.items()
+            if item.get("version") in (0, 2) and int(item["text"].split()[-2]) < 9
         }
         assert {hit.id for hit in found} == light
 

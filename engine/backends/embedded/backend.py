@@ -111,7 +111,7 @@ class EmbeddedBackend:
                     migrate(self._directory)
                     return self.snapshot()
                 searched = migrated_copy(commit)
-            _, snapshot = self._opened = commit, searched and EmbeddedSnapshot(searched)
+            _, snapshot = self._opened = commit, EmbeddedSnapshot(searched) if searched else None
         return snapshot
 
     def writer(

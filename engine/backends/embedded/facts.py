@@ -98,7 +98,7 @@ class FactTable:
         whole, moved, loss = self._every.get(shared, partial(self._weigh_all, shared)), [np.empty(0, np.intp)], 0
         words = [word for word in {*link.words, *shared.words} if link.words.get(word) is not shared.words.get(word)]
         for word in words:
-            loss -= min(np.min(link.words.get(word, 0) - shared.words.get(word, 0)), 0)
+            loss -= min(int(np.min(link.words.get(word, 0) - shared.words.get(word, 0))), 0)
         for number, (segment, leads) in enumerate(zip(layout.segments, whole.leads, strict=True)):
             for word in words:
                 facts = self._postings.get((number, word), partial(self._context_postings, number, word))[0]

@@ -108,7 +108,7 @@ class Lines:
                 slots = self._slots[phrases]
                 said[phrases] |= ((slots > 0) & ~self._is_measure.take(slots)).astype(np.uint32) << at
         is_touched = ((said | cover.near.take(self._slots)) & heavy).any(axis=1)
-        touched = is_touched.take(self.phrases_of).any(axis=1).nonzero()[0]
+        touched = np.flatnonzero(is_touched.take(self.phrases_of).any(axis=1))
         rows = np.full(len(self.members), len(touched))
         rows[touched] = np.arange(len(touched))
         phrases = np.vstack([self.phrases_of[touched], np.zeros(4, np.intp)])
@@ -121,14 +121,12 @@ class Lines:
         is_named = (said[:, :, :_SLOTS] > 0) & self._is_measure.take(slots[:, :, :_SLOTS])
         asked = {word.term.stems for word in words}
         is_worded_so = np.array([term.stems in asked for term in self._terms]).take(slots[:, :, :_SLOTS])
+        is_loose: Array = is_named & self._is_loose.take(slots[:, :, :_SLOTS]) & ~is_worded_so
+        is_other_line: Array = cover.is_other_line.take(slots[:, :_GROUP, :_SLOTS])
         features |= {
             "words the measure as the query does": (is_named & is_worded_so).any(axis=(1, 2)),
-            "words the measure loosely": (is_named & self._is_loose.take(slots[:, :, :_SLOTS]) & ~is_worded_so)[
-                :, :_SECTION
-            ].any(axis=(1, 2)),
-            "is another line with some of its words": cover.is_other_line.take(slots[:, :_GROUP, :_SLOTS]).any(
-                axis=(1, 2)
-            ),
+            "words the measure loosely": np.logical_or.reduce(is_loose[:, :_SECTION], axis=(1, 2)),
+            "is another line with some of its words": np.logical_or.reduce(is_other_line, axis=(1, 2)),
             "is prose, where a line of the accounts is asked for": ~is_cell
             & any(word.term.is_measure for word in words),
             "is prose": ~is_cell,
@@ -138,7 +136,7 @@ class Lines:
 
     def _cover(self, words: Sequence[Word], initial: str) -> _Cover:
         """An item is said by any of its wordings. One that the query doesn't name needs all its own words there."""
-        cover = _Cover(*np.zeros((2, len(self._terms)), np.uint32), np.zeros(len(self._terms), bool))
+        cover = _Cover(*(np.zeros(len(self._terms), kind) for kind in (np.uint32, np.uint32, bool)))
         stems = {word.stem for word in words}
         for at, word in enumerate(words):
             for number in self._by_key.get(word.stem, ()):
@@ -181,7 +179,7 @@ class Lines:
         added = slots * is_unsaid
         main, asides = added[:, :, :_SLOTS], added[:, :, _SLOTS:]
         is_heavy, is_measure = ~self._is_light.take(main), self._is_measure.take(main)
-        counts, alters = is_heavy.sum(axis=2), self._alters.take(added).any(axis=2)
+        counts, alters = is_heavy.sum(axis=2), self._alters.take(added)
         is_line = all(word.term.is_measure or word.term.is_light for word in words)
         is_paraphrase = any(word.lack == LACKS_WORD for word in words) and all(
             word.lack != LACKS_NAME for word in words
@@ -208,7 +206,7 @@ class Lines:
             & ~self._is_measure.take(slots).any(axis=(1, 2)),
             "its sentence is about another measure": ~is_cell & is_measure[:, _GROUP].any(axis=1),
             "adds a word that alters it": self._alters.take(main[:, :_SECTION]).any(axis=(1, 2)),
-            "stands under a word that alters it": alters[:, _SECTION:].any(axis=1),
+            "stands under a word that alters it": alters[:, _SECTION:].any(axis=(1, 2)),
             "adds an aside": (~self._is_light.take(asides[:, :_SECTION])).any(axis=(1, 2)),
             "is the cost of it": self._drains.take(main[:, :_SECTION]).any(axis=(1, 2)) & is_gain,
             "is a flow by the query, and stands under a balance": self._is_held.take(main[:, _GROUP]).any(axis=1)

@@ -1,7 +1,7 @@
 """How the facts of reports stand to what a query seeks: by their lines, their kinds, their periods and their marks."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, get_args
 
@@ -123,9 +123,9 @@ class Reports:
         members = reported.members[rows]
         return members[poles * asked < 0], members[is_magnitude]
 
-    def _of_kinds(self, kinds: object) -> Array:
+    def _of_kinds(self, kinds: Container[str]) -> Array:
         names, own = self._kinds
-        found: Array = np.array([name in kinds for name in names], bool).take(own)  # type: ignore[operator]
+        found: Array = np.array([name in kinds for name in names], np.bool_).take(own)
         return found
 
     def _restating(self, words: Sequence[Word], rows: Array, features: Features) -> Features:

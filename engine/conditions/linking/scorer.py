@@ -62,7 +62,7 @@ _NOT_FITTED |= {STATES_THE_RATE: 3.0, STATES_THE_RATE_IN_ITS_LABEL: 12.0, PER_UN
 # and above all one with the very value asked for.
 _TIES: Mapping[Mode, float] = {"measure": 0.1, "kind": 0.5, "topic": 0.1, "nothing": 0.9, "question": 0.0}
 _TIE_OF_EXACT_VALUES = 6.0
-_TIE_OF_LINES, _TIE_OF_OPEN_MEASURES, _TIE_OF_EXACT_LINES = 0.1, 0.7, 4.0
+_TIE_OF_LINES, _TIE_OF_OPEN_MEASURES, _TIE_OF_EXACT_LINES = 0.1, 0.7, 6.5
 _LEAST_IN_DOUBT = -6.0  # among a report's thousands of numbers, some stray one always meets a condition
 _DOUBT = 1.0  # beyond a tie
 
@@ -157,13 +157,9 @@ class Scorer:
     def _tie_of_lines(self) -> float:
         if self.mode == "question" or not self.reported:
             return 0.0
-        return (
-            _TIE_OF_EXACT_LINES
-            if self._ask.exact
-            else _TIE_OF_OPEN_MEASURES
-            if self.reported.is_open
-            else _TIE_OF_LINES
-        )
+        if self._ask.exact:
+            return _TIE_OF_EXACT_LINES
+        return _TIE_OF_OPEN_MEASURES if self.reported.is_open else _TIE_OF_LINES
 
     @property
     def _line_scale(self) -> float:
@@ -217,8 +213,8 @@ class Scorer:
                 scores += sum(weight.get(feature, 0.0) * amount for feature, _, amount in signs)
         if self.reported:
             members = self.reported.members
-            own = self._line_scale * _report_scores(self.reported)
-            scores[members] = np.where(self._ruled_out[members], _RULED_OUT_WEIGHT, own)
+            as_lines = self._line_scale * _report_scores(self.reported)
+            scores[members] = np.where(self._ruled_out[members], _RULED_OUT_WEIGHT, as_lines)
             if sizes is not None:
                 sizes[members] = 0.0, np.inf
         points = np.rint(POINT * scores).astype(np.int32)

@@ -153,7 +153,7 @@ def words_sought(phrase: str) -> tuple[Word, ...]:
             lacks[at] = LACKS_ENDING
     if set(lacks) == {LACKS_LIGHT}:
         lacks = [LACKS_WORD] * len(lacks)
-    words = {}
+    words: dict[tuple[str, object], Word] = {}
     for term, lack, following in zip_longest(terms, lacks, terms[1:]):
         share = 1 / len(term.stems)
         if lack == LACKS_WORD and not (following and following.is_measure) and term.stems[0] not in listed("altering"):

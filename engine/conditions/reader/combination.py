@@ -110,14 +110,14 @@ def deciding(scores: Array, odds: Array, case: Case, tie: float, is_vouched: Arr
     """Which rivals decide. A question has one answer, and a condition may be met by any item of a list."""
     unread, odds = np.isnan(odds), np.nan_to_num(odds, nan=-np.inf)
     if case not in CONDITIONS:
-        chosen: Array = (np.arange(len(odds)) == odds.argmax()) & (odds >= 0)
-        return chosen
+        answers: Array = (np.arange(len(odds)) == odds.argmax()) & (odds >= 0)
+        return answers
     # What ties under the rules may be one list, which may go on beyond what was read.
     best = odds.argmax()
     is_tied = np.abs(scores - scores[best]) <= _TIE
     stands = is_vouched[best] and scores[best] >= scores[0] - tie
     leeway = np.where(is_tied, _TIE_IN_A_LIST, _TIE) + tie
-    chosen = ~unread & (odds >= np.maximum(odds[best] - leeway, min(odds[best], 0) if stands else 0))
+    chosen: Array = ~unread & (odds >= np.maximum(odds[best] - leeway, min(odds[best], 0) if stands else 0))
     if stands and case == "measure":
         chosen |= is_tied & is_vouched
     chosen |= unread & (scores >= max(scores[0] - tie, 0)) & (chosen[0] | unread[0])

@@ -91,7 +91,9 @@ def _backward(left: Slot, right: Slot, marks: set[str], is_list: bool) -> None:
     elif (right.tie > left.tie or _is_only_a_verb(left)) and not left.mention.attribute:
         is_alternative = not left.words and not marks.isdisjoint(("or", "to"))
         # "$5m and $4m of debt" has one label, and "$500 and $20 shipping" has not.
-        is_shared = is_list and (left.tie <= Tie.LOOSE or _is_only_a_verb(left)) and right.rule in ("label after", "list")
+        is_shared = (
+            is_list and (left.tie <= Tie.LOOSE or _is_only_a_verb(left)) and right.rule in ("label after", "list")
+        )
         if _converts(left, right, marks):
             left.take(right, "conversion")
         elif is_alternative or (is_shared and left.mention.unit == right.mention.unit):
