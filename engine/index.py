@@ -200,21 +200,8 @@ class Index:
         snapshot = self._backend.snapshot()
         header = self._header(snapshot.header if snapshot else None)
         try:
-            request = request_of(
-                snapshot,
-                k,
-                offset,
-                strict,
-                where,
-                mode,
-                passages,
-                on_topic,
-                facets,
-                group_by,
-                sort,
-                ranges,
-                check=check,
-            )
+            options = offset, strict, where, mode, passages, on_topic, facets, group_by, sort, ranges
+            request = request_of(snapshot, k, *options, check=check)
             plans = [_plan_of(query, header.settings) for query in queries]
             if snapshot and snapshot.size:
                 return search_all(self._source(snapshot, header), plans, request)

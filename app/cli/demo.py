@@ -26,7 +26,7 @@ _EXCERPT_LENGTH = 150
 def demo_command(queries: tuple[str, ...], location: str | None, serving: bool, port: int) -> None:
     """Search made-up documents, beside plain dense search.
 
-    Give QUERIES of your own, or see a few of ours. The first run downloads the encoder (90 MB).
+    Give QUERIES of your own, or see a few of ours. The first run downloads the encoder (23 MB).
     """
     if serving:
         require_server()

@@ -150,3 +150,26 @@ def test_the_command_can_leave_it_out(cli, indexed):
     for flags, is_answered in ((), False), (("--no-check",), True):
         result = cli("search", "When did the town get a railway?", "--index", location, "--json", *flags)
         assert ('"answer": null' not in result.stdout) == is_answered
+
+
+def test_numbers_that_differ_only_in_time_are_left_to_the_rules(readings):
+    (hit,) = numseek.rerank("net sales over $10bn", ["Tarvo's net sales were $9bn in 2022 and $14bn in 2023."])
+    assert (hit.satisfied, readings) == (True, [])
+
+
+def test_a_title_is_not_read(readings):
+    numseek.rerank(
+        "drone with a wind resistance over 30 km/h", ["Wren Mini Drone with 45 MPH Top Speed and 12 MPH Hold"]
+    )
+    assert readings == []
+
+
+def test_a_question_is_answered_in_the_unit_that_it_asks_for():
+    text = "The island has an area of 1,036 square kilometres (400 square miles), and lies off the north coast."
+    assert numseek.rerank("How large is the island in square miles?", [text])[0].answer.text == "400 square miles"
+
+
+def test_a_question_to_one_chosen_document_need_not_find_its_names_there(indexed):
+    index = indexed({"college": COLLEGE, "other": "The harbour was dredged in 1921."})
+    (hit,) = index.search("When did the naval college in Dartwick close?", where={"id": "college"})
+    assert hit.answer.text == "1910"
