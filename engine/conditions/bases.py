@@ -65,8 +65,15 @@ def is_any_piece(basis: Unit) -> bool:
     return (basis.name or "").rpartition(" ")[2] in listed("any piece")
 
 
+def may_be_one(basis: Unit) -> bool:
+    """Whether a document that doesn't say how many it has of these has one."""
+    return basis.name in listed("bases that may be one") or basis.name in listed("bases as stated")
+
+
 def _basis(name: str, settings: Settings) -> Unit | None:
     if count := meanings("counted bases").get(name):
         return resolve(f"{count} count", settings)
     unit = resolve(name, settings)
-    return None if unit.kind == "duration" or canonical_noun(name) in listed("bases as stated") or not name else unit
+    # A bag may be what a price is for, but it is also one of 80 tea bags.
+    is_never_divided = canonical_noun(name) in listed("bases as stated") - listed("pieces of a pack")
+    return None if unit.kind == "duration" or is_never_divided or not name else unit

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from numseek.engine.backends.link import Array, Divisor, LabelSet
-from numseek.engine.conditions.bases import SERVING, bases_in, is_any_piece, split_attribute, split_unit
+from numseek.engine.conditions.bases import SERVING, bases_in, is_any_piece, may_be_one, split_attribute, split_unit
 from numseek.engine.conditions.comparison import Comparison, Need, Way
 from numseek.engine.conditions.conversion import Side
 from numseek.engine.conditions.linking.ask import UNITS_OF_LAND, Ask
@@ -78,7 +78,7 @@ class Ratio:
             mask[packs], scores[packs], factors[:] = True, -_CONTENTS_POINTS // 2, 1 / basis.factor
         words = {word: points for word, points in link.words.items() if word != IMPLIED_TOTAL}
         link = replace(link, labels=LabelSet(mask), scores=scores, words=words | {CONTENTS: at_tag(_CONTENTS_POINTS)})
-        return Divisor(link, factors, LabelSet(divided), basis.name in listed("bases that may be one"))
+        return Divisor(link, factors, LabelSet(divided), may_be_one(basis))
 
     def _measure(self) -> str:
         if self._by_serving:

@@ -29,6 +29,7 @@ from numseek.indexer.records.names import (
 from numseek.indexer.records.prices import qualifies_price, with_money_ranges, with_selling_price
 from numseek.indexer.records.principal import with_total_time
 from numseek.indexer.records.siblings import Siblings
+from numseek.indexer.records.text_fields import PROSE_SPACES
 from numseek.indexer.settings import Settings
 from numseek.indexer.sources.numerals import narrowed, read_numeral, without_minus
 
@@ -128,7 +129,7 @@ class _Walk:
                     own = f"{path}{name}[{place}]" if items is value else path + name
                     inner = self.quantities(item, f"{prefix}{name}.", around, siblings, f"{own}.")
                     yield from named_item(list(inner), item, own, around) if items is value else inner
-                elif self._is_read(item, role):
+                elif self._is_read(item, role, is_named=label != name):
                     header, time = _nested_header(parent, label, self._settings)
                     if meaning:
                         header = _meant(meaning, name, self._settings)
@@ -138,12 +139,14 @@ class _Walk:
                         period = is_sum and role is Role.OTHER and siblings.period(name, quantity.attribute or "")
                         yield _per(quantity, period, self._settings) if period else quantity
 
-    def _is_read(self, item: Any, role: Role) -> bool:
+    def _is_read(self, item: Any, role: Role, *, is_named: bool) -> bool:
         if not isinstance(item, str):
             return isinstance(item, int | float) and not isinstance(item, bool) and role in (Role.OTHER, Role.PROSE)
         if len(item) > _LONGEST_READ or not _DIGIT.search(item):
             return False
-        return role is Role.OTHER or not self._lines.issuperset(item.split("\n"))
+        # Sentences are prose under any header. Read again here, their numbers would pass for columns.
+        is_cell = role is Role.OTHER and (is_named or item.count(" ") < PROSE_SPACES)
+        return is_cell or not self._lines.issuperset(item.split("\n"))
 
     @cached_property
     def _lines(self) -> set[str]:

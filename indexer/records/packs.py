@@ -13,7 +13,7 @@ from numseek.indexer.reading.facts.tags import CONTENTS, IMPLIED_TOTAL
 from numseek.indexer.reading.quantities.nouns import PACK, PACK_NOUNS, PACKED_AS, canonical_noun
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import Quantity
-from numseek.indexer.records.names import Role, any_of, listed, name_words, role_of
+from numseek.indexer.records.names import Role, any_of, listed, meanings, name_words, role_of
 from numseek.indexer.settings import Settings
 from numseek.indexer.terms import WORD
 
@@ -78,6 +78,7 @@ class _Listing:
             has_total = kind in _SIZES and any(own and part < _PART * largest for own, part in map(self._rank, others))
             if count is None or quantities[count].low == 1 or (in_title and has_total) or self._is_whole(size):
                 self.packing.tags.append((size, CONTENTS))
+                self._name_plainly(size)
             else:
                 attribute = f"total {quantities[size].attribute or ''}".strip()
                 self._add(replace(self._total(count, size), attribute=attribute), size, CONTENTS, IMPLIED_TOTAL)
@@ -102,12 +103,24 @@ class _Listing:
     def _count(self, at: int) -> None:
         """A pack's count answers for "pack", and for the thing that is packed: "pods, 100-count" has 100 pods."""
         count = self._quantities[at]
-        nouns = [canonical_noun(word) for word in WORD.findall(self._title.lower()) if noun_key(word) in self._things]
+        nouns = [
+            canonical_noun(word)
+            for before, word in pairwise(["", *WORD.findall(self._title.lower())])
+            if not self._things.isdisjoint((noun_key(word), before + noun_key(word)))  # "trash bags" are bags
+        ]
         stated = {each.unit for each in self._quantities if each.item == count.item and each.low == count.low}
         for noun in dict.fromkeys([PACK] * (count.unit not in PACK_NOUNS) + nouns):
             if (noun == PACK or noun not in stated) and resolve(noun, self._settings).kind == "count":
                 self._add(replace(count, unit=noun, attribute=None), at, CONTENTS)
         self.packing.tags.append((at, CONTENTS))
+
+    def _name_plainly(self, at: int) -> None:
+        """A "size" of 5 lb or a "net weight" is the thing's weight, unless another column gives that."""
+        size = self._quantities[at]
+        measure = meanings("measures of a thing").get(size.kind) if size.kind in ("mass", "volume") else None
+        columns = (each for each in self._quantities if each.field and each.item in (None, size.item))
+        if measure and size.field and size.attribute and all(each.attribute != measure for each in columns):
+            self._add(replace(size, attribute=measure), at)
 
     def _total(self, count: int, size: int) -> Quantity:
         pieces, each = self._quantities[count], self._quantities[size]
@@ -153,6 +166,8 @@ class _Listing:
             return True
         if each.field is None and _PACK_OF.search(self._text, max(each.start - _LONGEST_LEAD, 0), each.start):
             return True
+        if each.field is not None and each.start and each.unit is None and each.attribute in PACKED_AS:
+            return True  # the cell itself says "case of 24"
         if each.unit and each.field is None and self._text[each.end - 1] == "s":  # "12 golf balls", but not "5 drawer"
             return not reads_as_sentence(self._title) and noun_key(each.unit) in self._things
         return each.unit is None and (

@@ -22,7 +22,7 @@ from numseek.indexer.records.siblings import naming_fields
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 LONGEST_SEARCHED_FIELD = 200  # The words of a field up to this long are found even if it is not in the text.
-_PROSE_SPACES = 11
+PROSE_SPACES = 11
 _LABEL_SPACES = 2
 _LONG_PROSE = 400  # characters. A category after this much might miss the first passage.
 _WORD = re.compile(r"[^\W\d_].|.[^\W\d_]")
@@ -101,7 +101,7 @@ def part_of(name: str, settings: Settings = DEFAULT_SETTINGS) -> Part:
         return Part.MAKE if subject in listed("make") else Part.MODEL
     if role is Role.CODE or role_of(without_notes(name)) is Role.CODE:
         return Part.NONE
-    if not listed("plumbing").isdisjoint(words):
+    if not listed("plumbing").isdisjoint(words) or (len(words) > 1 and words[-1] in listed("unit field")):
         return Part.PLUMBING
     if field_key(name) in listed("things"):
         return Part.TITLE
@@ -196,7 +196,7 @@ def _belongs(part: Part, text: str, heading: str, *, has_prose: bool) -> bool:
     if part in (Part.MAKE, Part.MODEL):
         is_new = part is Part.MAKE or text.casefold() not in heading.casefold()
         return not has_prose and is_new and _is_words(text.strip())
-    return part is not Part.OTHER or not has_prose or text.count(" ") >= _PROSE_SPACES
+    return part is not Part.OTHER or not has_prose or text.count(" ") >= PROSE_SPACES
 
 
 def _place(name: str, part: Part, text: str) -> tuple[float, tuple[bool, str]]:

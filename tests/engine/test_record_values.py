@@ -35,6 +35,12 @@ def made_of(title, **shares):
 PLANS = {"basic": {"price": 5, "storage_gb": 10}, "pro": {"price": 50, "storage_gb": 500}}
 TABLE = "Desk fans\n\n| Model | Power | Price |\n|---|---|---|\n| Breeze | 20 W | $30 |\n| Gale | {} W | ${} |"
 PANEL = "{} crisps\n\n| | Per 100 g | Per serving |\n|---|---|---|\n| Fat | {} g | {} g |\n| Salt | 1.4 g | 0.4 g |"
+HOME = {
+    "title": "Home",
+    "year_built": 1939,
+    "remarks": "The garage was built in 2019 and has a loft with room to spare.",
+}
+KIBBLE = {"title": "Dry dog food", "description": "Kibble for adult dogs over 50 lb.", "size": "4 lb"}
 RECORDS = {
     "farm": home(
         "Farm house. Three further bedrooms, and a barn built in 2018.", 5, 3000, (12, "acres"), 1920, 450_000
@@ -234,6 +240,19 @@ def test_the_reasons_name_the_column(index):
             True,
         ),
         ("Cabin for 4 guests, $200 a night.", "under $250 per night", True),
+        (HOME, "built after 2010", False),
+        (HOME, "built before 1950", True),
+        (KIBBLE, "dog food over 35 lb", False),
+        (KIBBLE, "dog food under 10 lb", True),
+        ({"text": "Cat litter for cats over 3 kg.", "net_weight": "10 kg"}, "cat litter under 5 kg", False),
+        ({"title": "Cat litter", "net_weight": "10 kg", "weight": "11 kg"}, "litter under 10.5 kg", False),
+        ({"title": "Cat food", "size": "5.5 oz can, case of 24", "price": 24}, "24 pack under 20 cents per oz", True),
+        ({"title": "Drawstring trash bags", "pack_size": 20, "price": 5}, "under $0.30 per bag", True),
+        ("Green tea bags, 80 count, $4", "under 10 cents a bag", True),
+        ("Dog treats, 50 count, $12", "under $10 per bag", False),
+        ("Dog treats, 50 count, $12", "under $15 per bag", True),
+        ("Mulch at $4 per bag.", "under $5 per bag", True),
+        ("Mulch at $4 per bag.", "under $5", True),
     ],
 )
 def test_one_document(document, query, satisfied):
