@@ -40,13 +40,16 @@ def in_words(text: str) -> str:
 
 
 def stated(quantity: Quantity) -> str:
-    """A quantity as it is written, with what its digits alone don't say: a table's scale, or a price's last 0."""
+    """A quantity as it is written, with what its digits alone don't say: a scale, a unit or a price's last 0."""
     if quantity.derivation:
         return quantity.derivation
     if quantity.field is None or scale_of(quantity):
         return " ".join(amount_of(quantity).replace("|", " ").split())
-    is_bare_price = quantity.kind == "money" and _NUMERAL.fullmatch(quantity.text)
-    return _TENTHS.sub(r"\g<0>0", quantity.text) if is_bare_price else quantity.text
+    if not _NUMERAL.fullmatch(quantity.text):
+        return quantity.text
+    if quantity.unit and quantity.low is not None:
+        return amount(quantity.low, quantity.unit)
+    return _TENTHS.sub(r"\g<0>0", quantity.text) if quantity.kind == "money" else quantity.text
 
 
 def scale_of(quantity: Quantity) -> str | None:

@@ -46,16 +46,33 @@ def title_of(fields: Fields) -> str | None:
     return next((titles[key] for key in _TITLES if titles.get(key)), None)
 
 
-def prices_of(quantities: Sequence[Quantity]) -> list[Quantity]:
-    """Of the quantities in a record's fields, what it sells for, and then any higher price that it had."""
-    selling = [each for each in quantities if is_selling_price(each) and each.low is not None]
-    price = min(selling, key=lambda each: each.low or 0, default=None)
+def prices_of(quantities: Sequence[Quantity], items: Collection[str] = ()) -> list[Quantity]:
+    """Of the quantities in a record's fields, what it sells for, and then any higher price that it had.
+
+    Of several variants, it is the price of one in `items`, or else the lowest.
+    """
+
+    def rank(price: Quantity) -> tuple[bool, bool, float]:
+        return price.item not in items, not (price.item or "").startswith(tuple(items)), price.low or 0
+
+    price = min(_selling(quantities), key=rank, default=None)
     if price is None:
         return []
-    former = [
-        each for each in quantities if each.status == "former" and each.unit == price.unit and each.kind == "money"
-    ]
+    former = [each for each in quantities if each.status == "former" and each.kind == "money"]
+    former = [each for each in former if (each.unit, each.item) == (price.unit, price.item)]
     return [price, *(each for each in former[:1] if (each.low or 0) > (price.low or 0))]
+
+
+def variant_of(fields: Fields, quantities: Sequence[Quantity], price: Quantity) -> dict[str, Any] | None:
+    """Which variant in a record's list has this price, and how many others the list has."""
+    others = {each.item for each in _selling(quantities)} - {None, price.item}
+    if not others or price.item is None:
+        return None
+    item = _item_at(fields, price.item)
+    options = [value for name, value in item.items() if not listed("option").isdisjoint(name_words(name))]
+    sizes = [stated(each) for each in quantities if each.item == price.item and each.unit and each.kind != "money"]
+    name = title_of(item) or " / ".join([each for each in options if each and isinstance(each, str)] or sizes[:1])
+    return {"name": cut(name), "others": len(others)}
 
 
 def price_words(price: Quantity) -> str:
@@ -107,12 +124,7 @@ def at_a_glance(
 
 def item_name(fields: Fields, item: str | None) -> str | None:
     """What people call an item of a list: "Blue / XL" for "variants[1]". Failing that, its path."""
-    value: Any = without_hidden(fields)
-    for name, position in _STEP.findall(item or ""):
-        value = value.get(name) if isinstance(value, Mapping) else None
-        if position:
-            value = value[int(position)] if isinstance(value, list) and int(position) < len(value) else None
-    return (item and isinstance(value, Mapping) and title_of(value)) or item
+    return item and (title_of(_item_at(without_hidden(fields), item)) or item)
 
 
 def is_group_key(name: str) -> bool:
@@ -140,6 +152,19 @@ def written(value: object) -> str:
 def cut(text: str, length: int = _GLANCE_LENGTH) -> str:
     """The text, ending in an ellipsis if it is too long."""
     return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def _selling(quantities: Sequence[Quantity]) -> list[Quantity]:
+    return [each for each in quantities if is_selling_price(each) and each.low is not None]
+
+
+def _item_at(fields: Fields, path: str) -> Fields:
+    value: Any = fields
+    for name, position in _STEP.findall(path):
+        value = value.get(name) if isinstance(value, Mapping) else None
+        if position:
+            value = value[int(position)] if isinstance(value, list) and int(position) < len(value) else None
+    return value if isinstance(value, Mapping) else {}
 
 
 def _addresses(fields: Fields) -> list[tuple[str, re.Match[str]]]:

@@ -64,7 +64,9 @@ def _circumstances(hit: Hit, quantity: Quantity | None) -> list[str]:
         return []
     time = quantity.event if quantity.kind in DATE_KINDS else quantity.time and describe_time(quantity.time)
     is_own = quantity.entity and (hit.subject or "").casefold().startswith(quantity.entity.casefold())
-    said = None if is_own else quantity.entity, item_name(hit.fields, quantity.item), time, quantity.status
+    item = item_name(hit.fields, quantity.item)
+    is_position = quantity.field and item == quantity.item and (item or "").rstrip("]")[-1:].isdecimal()
+    said = None if is_own else quantity.entity, None if is_position else item, time, quantity.status
     return [cut(each) for each in said if each]
 
 

@@ -43,7 +43,7 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
     """Everything in a hit's box."""
     own, layout = fields.visible(hit.fields, shape.settings), layout_of(hit.text)
     quantities, is_joined = field_quantities(own, shape.settings, hit.text), _is_joined(hit, own)
-    prices = fields.prices_of(quantities)
+    prices = fields.prices_of(quantities, _items(hit))
     title, skipped = _title(hit, own, layout, is_joined=is_joined)
     first = passage(hit, plan, layout, skipped)
     deciding = [match.quantity for match in verdicts.needed(hit).values()]
@@ -63,6 +63,7 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
         "link": fields.link_of(own),
         "picture": fields.picture_of(own),
         "prices": [fields.price_words(price) for price in prices],
+        "variant": fields.variant_of(own, quantities, prices[0]) if prices else None,
         "standing": verdicts.standing(hit),
         "missing": lacking(hit, plan),
         "run_on": is_joined,
@@ -79,7 +80,7 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
 def alike(hit: Hit, shape: Shape) -> dict[str, Any]:
     """A line for an item that is like another, with the numbers in which it differs."""
     own = fields.visible(hit.fields, shape.settings)
-    prices = fields.prices_of(field_quantities(own, shape.settings, hit.text))
+    prices = fields.prices_of(field_quantities(own, shape.settings, hit.text), _items(hit))
     differences = sorted(hit.differences, key=lambda each: each.measure != "price")
     differing = (replace(each, quantity=replace(each.quantity, text=stated(each.quantity))) for each in differences)
     return {
@@ -136,6 +137,12 @@ def whole_document(document: Document, marks: Sequence[Mark], settings: Settings
     page = page_at(Document(document.id, text, own), 0)
     blocks = layout.blocks([(0, len(layout.text))], placed, page)
     return {"blocks": [{"kind": "page", "number": page}] * bool(page) + blocks, "fields": fields.in_full(own)}
+
+
+def _items(hit: Hit) -> set[str]:
+    """The items of the record's lists that it was judged or sorted by."""
+    deciding = (*(match.quantity for match in verdicts.needed(hit).values()), hit.sorted_by)
+    return {each.item for each in deciding if each and each.item}
 
 
 def _marks(hit: Hit) -> dict[Span, Piece]:

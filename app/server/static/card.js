@@ -18,7 +18,7 @@ export function card(hit, actions) {
     { tabindex: "-1", "data-id": hit.id },
     picture(hit),
     title && h("h3", { dir: "auto" }, link ? outward(link.href, pieces(title)) : pieces(title), " ", about(hit.about)),
-    h("p.offer", {}, price(hit), variants),
+    h("p.offer", {}, price(hit), hit.variant && listedVariant(hit.variant), variants),
     hit.standing === "off" && h("p.missing", {}, hit.missing || "Off the topic"),
     passages,
     hit.more_passages && morePassages(hit, passages, actions.request),
@@ -43,6 +43,11 @@ function picture({ picture: src }) {
 
 function price({ prices: [now, before] }) {
   return now && [h("b.price", {}, now), before && h("s", { title: "The former price" }, before)];
+}
+
+/** Variants that are a list in one record have no hits of their own to show. */
+function listedVariant({ name, others }) {
+  return [name && h("span", { dir: "auto" }, name), h("small", {}, counted(others, "other variant"))];
 }
 
 function similar({ id }, request) {

@@ -67,6 +67,20 @@ def test_a_card_leads_with_its_title_price_and_picture_and_tells_of_other_varian
     assert ids_in(page, "#ours") == {"fell0", "fell1", "fell2"}
 
 
+def test_a_card_has_the_price_of_the_listed_variant_that_matched(view, start, tmp_path):
+    variants = [
+        {"weight": {"value": 3, "unit": "kg"}, "price": "$6", "old_price": "$30"},
+        {"weight": {"value": 10, "unit": "kg"}, "price": "$16"},
+    ]
+    with numseek.Index(tmp_path / "nested.idx") as index:
+        index.add([{"title": "Cat litter", "variants": variants}])
+    server = start(tmp_path / "nested.idx")
+    card = view(q="litter over 5 kg", on=server).locator(".hit")
+    expect(card.locator(".offer")).to_have_text(re.compile(r"^\$16\s*10 kg\s*1 other variant$"))
+    expect(card).to_contain_text("weight.value: 10 kg")
+    expect(view(q="litter", on=server).locator(".offer")).to_have_text(re.compile(r"^\$6\s*\$30\s*3 kg"))
+
+
 def test_a_title_links_to_the_products_page_though_its_number_decides(view):
     title = view(q="kettle over 1.5 L").locator("[data-id=steel0] h3 a")
     expect(title).to_have_attribute("href", "https://shop.example/Steel")

@@ -76,12 +76,12 @@ def test_a_long_text_is_cut_down_to_the_sentences_of_its_deciding_quantities():
     [
         ("under $500", "Costs $520.", "$20 over"),
         ("under $500", "Costs $507.50.", "$7.50 over"),
-        ("under 3 lb", {"text": "A tent.", "weight_g": 1360}, "weight_g: 1360 = 2.998 lb"),
+        ("under 3 lb", {"text": "A tent.", "weight_g": 1360}, "weight_g: 1,360 g = 2.998 lb"),
         ("at least 4 bedrooms", "Has 3 bedrooms.", "1 bedroom short"),
         ("more than 3 bedrooms", "Has 3 bedrooms.", "exactly on the limit"),
         ("built after 2010", "Built in 2004.", "6 years earlier"),
         ("under 2 kg", "It is green.", "not stated"),
-        ("under 2 kg", {"text": "A tent.", "weight_g": 1500}, "weight_g: 1500 = 1.5 kg"),
+        ("under 2 kg", {"text": "A tent.", "weight_g": 1500}, "weight_g: 1,500 g = 1.5 kg"),
     ],
 )
 def test_a_verdict_says_by_how_much_and_from_which_field(query, record, remark):
