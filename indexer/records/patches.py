@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from numseek.indexer.document import Document
+from numseek.indexer.errors import NumseekError
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.names import TEXT_NAMES, field_key
 from numseek.indexer.records.text_fields import LONGEST_SEARCHED_FIELD, Part, as_text, part_of, text_of
@@ -16,10 +17,21 @@ Fields = Mapping[str, Any]
 
 
 def merged(fields: Fields, patch: Fields) -> dict[str, Any]:
-    """Objects are merged, and lists are replaced. A name keeps its stored spelling, so "price" sets "Price"."""
+    """Objects are merged, and lists are replaced. A name keeps its stored spelling, so "price" sets "Price".
+
+    A dotted name, as a table has it, sets a field within a stored object.
+    """
     result, spelled = dict(fields), {name_key(name): name for name in fields}
     for given, value in patch.items():
         name = given if given in fields else spelled.get(name_key(given), given)
+        head, _, rest = name.partition(".")
+        outer = head if head in fields else spelled.get(name_key(head), head)
+        if name not in fields and rest and isinstance(result.get(outer), dict):
+            name, value = outer, {rest: value}
+        elif name not in fields and rest and value is not None and isinstance(result.get(outer), list):
+            raise NumseekError(
+                f"{name[:80]!r} does not say which item of {outer[:80]!r} to change. Give the whole list"
+            )
         old = result.get(name)
         result[name] = merged(old, value) if isinstance(old, dict) and isinstance(value, dict) else value
     return result

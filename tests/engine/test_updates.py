@@ -46,6 +46,13 @@ def test_fields_are_merged_and_nothing_is_embedded(index, encoder):
     assert [hit.id for hit in index.search("", where={"availability": "sold out"})] == ["c"]
 
 
+def test_a_dotted_name_sets_a_nested_field_but_no_item_of_a_list(index):
+    index.update([{"id": "n", "Size.width": 35, "size.height": 2}])
+    assert index.get("n").fields == {"price": 949, "size": {"width": 35, "depth": 20, "height": 2}, "tags": ["a", "b"]}
+    with pytest.raises(NumseekError, match="which item of 'tags'"):
+        index.update([{"id": "n", "tags.price": 1}])
+
+
 @pytest.mark.parametrize(
     ("record", "change"),
     [
