@@ -123,7 +123,7 @@ def _measures(source: Source, searcher: Searcher, own: Array) -> _Measures:
     firsts: dict[tuple[str, str | None], Quantity] = {}
     for first, last, opens, item, label, passage, cell, start, end, *_ in candidates.facts.take(rows).tolist():
         quantity = stored_quantity(Fact(first, last, opens, item, labels[label], passage, cell, start, end), record)
-        if _describes(quantity) and _value(quantity) not in map(_value, firsts.values()):
+        if _describes(quantity) and not any(_repeats(quantity, other) for other in firsts.values()):
             firsts.setdefault((quantity.kind, quantity.attribute or quantity.unit), quantity)
     quantities = list(firsts.values())[:_MOST_MEASURES]
     fitted = fit(Plan(conditions=map(_about, quantities)), source.catalog, lambda: candidates.facts)
@@ -139,6 +139,12 @@ def _describes(quantity: Quantity) -> bool:
     is_named = bool(quantity.unit or quantity.attribute) or quantity.kind != "count"
     is_a_shops = quantity.kind == "count" and quantity.attribute in listed("a shop's counts")
     return is_named and not (is_a_shops or quantity.status or None in (quantity.low, quantity.high))
+
+
+def _repeats(quantity: Quantity, other: Quantity) -> bool:
+    """A pack's count is stored under several nouns, but is one measure."""
+    mentions = {(each.field, each.item, each.start, each.low) for each in (quantity, other)}
+    return len(mentions) == 1 or _value(quantity) == _value(other)
 
 
 def _value(quantity: Quantity | None) -> tuple[object, ...] | None:

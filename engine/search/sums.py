@@ -4,8 +4,11 @@ from dataclasses import replace
 
 from numseek.engine.conditions.comparison import Need
 from numseek.engine.query.wording import describe_amount
+from numseek.indexer.reading.quantities.nouns import PACK_NOUNS
 from numseek.indexer.reading.quantities.units import resolve
 from numseek.indexer.reading.quantity import Quantity
+
+_ROUND_CENTS = 5
 
 
 def quotient(amount: Quantity, divisor: Quantity, first: float, last: float, need: Need) -> Quantity:
@@ -15,9 +18,10 @@ def quotient(amount: Quantity, divisor: Quantity, first: float, last: float, nee
     # A price column with no currency is in the query's.
     unit = (amount.unit or "").removesuffix(" / serving") or (asked.currency if amount.kind == "money" else None)
     size = _written(divisor.low or 0, divisor.unit) + ("" if divisor.unit else f" {divisor.attribute}")
+    size = f"pack of {divisor.low:,.0f}" if divisor.unit in PACK_NOUNS else size
     size = f"({divisor.derivation.partition(' = ')[0]})" if divisor.derivation else size
     stated = [_written(end, unit) for end in dict.fromkeys((amount.low, amount.high)) if end is not None]
-    ratios = [_written(float(f"{end:.{4 if end < 1000 else 7}g}"), unit) for end in dict.fromkeys((first, last))]
+    ratios = [_written(_rounded(end, unit), unit) for end in dict.fromkeys((first, last))]
     per = "dollar" if basis.symbol == "$" else basis.symbol
     return replace(
         amount,
@@ -28,9 +32,20 @@ def quotient(amount: Quantity, divisor: Quantity, first: float, last: float, nee
     )
 
 
+def _rounded(value: float, unit: str | None) -> float:
+    """Limits are round sums, so $1.998 is not shown as the $2 that it is under."""
+    if not _has_cents(value, unit):
+        return float(f"{value:.{4 if value < 1000 else 7}g}")
+    return round(value, 2 if round(100 * value, 0) % _ROUND_CENTS else 3)
+
+
 def _written(value: float, unit: str | None) -> str:
-    """A sum of money has no decimals, or two, unless it is a matter of a few cents."""
     written = describe_amount(value, unit)
-    if resolve(unit).currency is None or resolve(unit).factor != 1 or value < 0.1 or value.is_integer():
+    if not _has_cents(value, unit) or value.is_integer() or value != round(value, 2):
         return written
     return written.replace(describe_amount(value, None), f"{value:,.2f}")
+
+
+def _has_cents(value: float, unit: str | None) -> bool:
+    """Whether it is a sum of money that is written with two decimals: one of more than a few cents."""
+    return resolve(unit).currency is not None and resolve(unit).factor == 1 and value >= 0.1

@@ -182,6 +182,18 @@ def test_a_hit_shows_the_sum(index, query, id_, derivation):
     assert hit.matches[0].derivation == derivation
 
 
+@pytest.mark.parametrize(
+    ("title", "price", "query", "derivation"),
+    [
+        ("Flat of 1,010 sq ft", 215_000, "under $220 per sq ft", "$215,000 / 1,010 sq ft = $212.87 per sq ft"),
+        ("Kibble, 6 lb", 11.99, "under $2 per lb", "$11.99 / 6 lb = $1.998 per lb"),
+        ("Tea, 80 count", 4, "under 10 cents each", "$4 / pack of 80 = $0.05 per item"),
+    ],
+)
+def test_a_sum_is_right_to_the_cent_and_never_rounded_onto_a_limit(title, price, query, derivation):
+    assert rerank(query, [{"title": title, "price": price}])[0].matches[0].derivation == derivation
+
+
 def test_a_ratio_is_given_in_the_conditions_unit(index):
     (match,) = index.search("coffee under $20 per kg", where={"id": "sack"})[0].matches
     assert (match.verdict, match.unit, match.low) == ("met", "USD / kilogram", pytest.approx(13.228, abs=1e-3))
@@ -248,7 +260,7 @@ def test_the_reasons_name_the_column(index):
         ({"title": "Cat litter", "net_weight": "10 kg", "weight": "11 kg"}, "litter under 10.5 kg", False),
         ({"title": "Cat food", "size": "5.5 oz can, case of 24", "price": 24}, "24 pack under 20 cents per oz", True),
         ({"title": "Drawstring trash bags", "pack_size": 20, "price": 5}, "under $0.30 per bag", True),
-        ("Green tea bags, 80 count, $4", "under 10 cents a bag", True),
+        ("Green tea bags, 80 count, $4", "under $0.10 per bag", True),
         ("Dog treats, 50 count, $12", "under $10 per bag", False),
         ("Dog treats, 50 count, $12", "under $15 per bag", True),
         ("Mulch at $4 per bag.", "under $5 per bag", True),
@@ -292,3 +304,10 @@ def test_counts_and_hits_agree_with_brute_force(location):
             assert results.total == len(expected) > 0
             assert [hit.id in expected for hit in results] == [hit.satisfied for hit in results]
             assert {hit.id for hit in results[: len(expected)]} == expected
+
+
+def test_a_pack_is_one_measure_of_likeness(location):
+    with Index(location, encoder=ENCODER) as index:
+        index.add({"id": str(count), "title": "Chicken cat food", "size": f"{count} x 85 g"} for count in (12, 24))
+        differences = index.similar("12")[0].differences
+    assert [each.change for each in differences if each.quantity.kind == "count"] == [12]
