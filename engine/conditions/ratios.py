@@ -85,4 +85,6 @@ class Ratio:
             return "serving size"
         if self._basis.name in UNITS_OF_LAND:
             return "lot area"
+        if self._basis.name == "ounce":  # "weight" would rule out fluid ounces
+            return ""
         return meanings("measures of a thing").get(self._basis.kind.replace(" ", "_"), "")

@@ -265,6 +265,9 @@ def test_the_reasons_name_the_column(index):
         ("Dog treats, 50 count, $12", "under $15 per bag", True),
         ("Mulch at $4 per bag.", "under $5 per bag", True),
         ("Mulch at $4 per bag.", "under $5", True),
+        ({"title": "Detergent", "size": "92 fl oz", "price": 9}, "under 12 cents per oz", True),
+        ({"title": "Soap 10 fl oz", "shipping_weight": "2 lb", "price": 9}, "under 50 cents per oz", False),
+        ({"title": "Almonds", "weight": "1 lb", "price": 8}, "under 60 cents per oz", True),
     ],
 )
 def test_one_document(document, query, satisfied):
