@@ -39,9 +39,8 @@ def variant_key(records: Sequence[Mapping[str, Any]]) -> str | None:
     """The field that holds a shop's variants together, if a sample has one that repeats and keeps to one title."""
     for name in filter(is_group_key, dict.fromkeys(name for record in records for name in record)):
         rows = [(record[name], title_of(record)) for record in records if record.get(name) is not None]
-        if all(isinstance(key, str | int) and title for key, title in rows) and len(dict(rows)) == len(set(rows)) < len(
-            rows
-        ):
+        are_keyed = all(isinstance(key, str | int) and title for key, title in rows)
+        if are_keyed and len(dict(rows)) == len(set(rows)) < len(rows):
             return name
     return None
 

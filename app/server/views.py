@@ -15,6 +15,7 @@ from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
 from numseek.indexer.passages import Span
 from numseek.indexer.reading.dates.period import describe_time
+from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.columns import field_quantities
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.settings import Settings
@@ -43,10 +44,9 @@ def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
     """Everything in a hit's box."""
     own, layout = fields.visible(hit.fields, shape.settings), layout_of(hit.text)
     quantities, is_joined = field_quantities(own, shape.settings, hit.text), _is_joined(hit, own)
-    prices = fields.prices_of(quantities, _items(hit))
+    prices, deciding = fields.prices_of(quantities, _items(hit)), _deciding(hit)
     title, skipped = _title(hit, own, layout, is_joined=is_joined)
     first = passage(hit, plan, layout, skipped)
-    deciding = [match.quantity for match in verdicts.needed(hit).values()]
     if (order := hit.sorted_by) and (order.field is not None or scale_of(order)) and order not in (*deciding, *prices):
         figure = hit.figure(order)
         label = ": ".join(filter(None, [figure.label, stated(order)]))
@@ -139,10 +139,13 @@ def whole_document(document: Document, marks: Sequence[Mark], settings: Settings
     return {"blocks": [{"kind": "page", "number": page}] * bool(page) + blocks, "fields": fields.in_full(own)}
 
 
+def _deciding(hit: Hit) -> list[Quantity]:
+    return [match.quantity for match in verdicts.needed(hit).values() if match.quantity]
+
+
 def _items(hit: Hit) -> set[str]:
     """The items of the record's lists that it was judged or sorted by."""
-    deciding = (*(match.quantity for match in verdicts.needed(hit).values()), hit.sorted_by)
-    return {each.item for each in deciding if each and each.item}
+    return {each.item for each in (*_deciding(hit), hit.sorted_by) if each and each.item}
 
 
 def _marks(hit: Hit) -> dict[Span, Piece]:

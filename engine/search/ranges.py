@@ -72,6 +72,7 @@ def measure_ranges(
     firsts = [searcher.first(counted.matches, order, NO_TEXT, 1) for order in (rising, falling)]
     if not len(firsts[0]):
         return []
+    is_given = edges is not None
     if edges is None:
         least, most = (MeasureOrder(own).keys(searcher, at) for own, at in zip((rising, falling), firsts, strict=True))
         stating = all_of(counted.matches, MeasureOrder(rising).stated)
@@ -80,7 +81,9 @@ def measure_ranges(
     ends = [number for edge in edges if (number := as_number(edge)) is not None]
     below = [Judged(rising, min(nextafter(end - abs(end) * _NOISE, -inf), LARGEST)) for end in _bounded(ends)]
     counts = counted.counts([all_of(high, none_of(low)) for low, high in pairwise(below)])
-    return _ranges(edges, counts, rising.unit.name)
+    ranges = _ranges(edges, counts, rising.unit.name)
+    # The edges reach the dearest variant, but its product counts at its cheapest.
+    return ranges if is_given else ranges[: len(np.trim_zeros(counts, "b"))]
 
 
 def describe_ranges(ranges: Sequence[Range]) -> str:

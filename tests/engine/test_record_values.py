@@ -314,3 +314,8 @@ def test_a_pack_is_one_measure_of_likeness(location):
         index.add({"id": str(count), "title": "Chicken cat food", "size": f"{count} x 85 g"} for count in (12, 24))
         differences = index.similar("12")[0].differences
     assert [each.change for each in differences if each.quantity.kind == "count"] == [12]
+
+
+def test_ranges_end_with_the_last_bucket_that_counts_a_product(index):
+    buckets = index.search("ssd", ranges=["capacity"]).ranges["capacity"]
+    assert (sum(bucket["count"] for bucket in buckets), buckets[-1]["count"]) == (3, 2)
