@@ -21,12 +21,13 @@ from numseek.engine.backends.filters import (
 from numseek.engine.backends.protocol import Snapshot
 from numseek.engine.search.field_names import FieldNames
 from numseek.indexer.errors import NumseekError
-from numseek.indexer.records.values import as_amount, as_number, name_key, value_key
+from numseek.indexer.records.values import as_amount, as_number, is_date, name_key, value_key
 from numseek.indexer.sources.values import plain_record
 
 Where = Mapping[str, Any]
 
 _LIMITS = ("gt", "gte", "lt", "lte")
+_TIMESTAMPS = (1, -math.inf, 1e11), (1e3, 1e11, 1e14), (1e6, 1e14, 1e17), (1e9, 1e17, math.inf)  # scale, and its values
 
 
 def where_filter(where: Where | None, snapshot: Snapshot | None) -> tuple[Filter, FieldNames]:
@@ -92,7 +93,11 @@ def _range_filter(name: str, limits: Mapping[Any, object]) -> Filter:
             low = max(low, number if key == "gte" else math.nextafter(number, math.inf))
         else:
             high = min(high, number if key == "lte" else math.nextafter(number, -math.inf))
-    return HasNumber(name_key(name), low, high)
+    if not any(is_date(_scalar(name, limit)) for limit in limits.values()):
+        return HasNumber(name_key(name), low, high)
+    # A field may hold its dates as timestamps, in seconds or in thousandths or less of them.
+    scaled = ((max(low * scale, least), min(high * scale, most)) for scale, least, most in _TIMESTAMPS)
+    return any_of(*(HasNumber(name_key(name), first, last) for first, last in scaled if first <= last))
 
 
 def _scalar(name: str, value: object) -> object:

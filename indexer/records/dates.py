@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -22,6 +22,8 @@ _EVENTS = wordlists.words("time.txt", "milestones") | wordlists.words("time.txt"
 _CLOCK_WORDS = wordlists.words("time.txt", "beside a date")
 # Seconds since 1970, from 1973 to 2033, or thousandths or less of them. A later one may be an hour: 2024011512.
 _TIMESTAMP = re.compile(r"((?:1\d|[1-9])\d{8})(?:\d{3}){0,3}(?:\.\d+)?")
+# Days since a spreadsheet's first, from 1954 to 2064. Only a name with "date" tells these from amounts.
+_SERIAL, _DAY_ZERO = re.compile(r"([2-5]\d{4})(?:\.\d+)?"), date(1899, 12, 30)
 _DECIMAL = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")
 _LONGEST = 48  # characters
 _MOST = 32  # A field with more dates is a series, not a property.
@@ -62,6 +64,8 @@ def _dates(name: str, text: str, settings: Settings) -> Iterator[Quantity]:
     is_dated, is_code = _field(label)
     if is_dated and (stamp := _TIMESTAMP.fullmatch(text)) and read_header(label, settings).kind == "count":
         read = _period(datetime.fromtimestamp(int(stamp[1]), UTC).date().isoformat(), settings)
+    elif (serial := _SERIAL.fullmatch(text)) and _names_a_date(label):
+        read = _period((_DAY_ZERO + timedelta(int(serial[1]))).isoformat(), settings)
     elif (is_code and not is_dated) or (text.isdecimal() and not (is_dated and is_code)) or _DECIMAL.fullmatch(text):
         return
     elif text.isdecimal() and len(text) == len("YYYYMMDD"):
@@ -84,6 +88,12 @@ def _dates(name: str, text: str, settings: Settings) -> Iterator[Quantity]:
         time=str(read),
         event=event_of_field(label),
     )
+
+
+def _names_a_date(name: str) -> bool:
+    """Whether a name is like "sale_date" or "date added", and not like "sales to date"."""
+    words = name_words(name)
+    return "date" in (*words[:1], *words[-1:]) and "to" not in words
 
 
 @lru_cache(maxsize=4096)

@@ -122,7 +122,7 @@ def _map_fields(
         shown = {name: value for name, value in without_hidden(fields).items() if name != id_name}
         text, names, title = text_of(shown, settings)
         if not names and not _may_lack_text(fields, id_name, allow_blank):
-            hint = " (to change only these in stored records, use Index.update, PATCH or --update)" * bool(id_name)
+            hint = " (to change only these in stored records, use Index.update, PATCH or --update)"
             raise NumseekError(f"it has no text; its fields are {list_names(fields)}{hint}")
 
     document_id = content_id(own) if id_name is None else _as_id(fields[id_name])

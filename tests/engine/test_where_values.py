@@ -64,3 +64,17 @@ def test_a_missing_value_is_refused(found, missing):
     for wanted in missing, {"gte": missing}:
         with pytest.raises(NumseekError, match="missing value"):
             found(wanted)
+
+
+@pytest.mark.parametrize("scale", [1, 10**3, 10**6])
+def test_a_range_of_dates_holds_for_timestamps(indexed, scale):
+    stamps = {"february": 1_738_800_000, "april": 1_744_000_000}
+    index = indexed([{"id": id_, "text": "A house.", "listed_at": stamp * scale} for id_, stamp in stamps.items()])
+    for key, wanted in ("gte", "april"), ("lt", "february"):
+        assert [hit.id for hit in index.search("", where={"listed_at": {key: "2025-03-01"}})] == [wanted]
+
+
+def test_a_spreadsheets_day_number_is_a_date_under_a_dates_name(indexed):
+    rows = {"new": ("sale_date", 45366), "old": ("sale_date", 44592), "sum": ("sales to date", 45366)}
+    index = indexed([{"id": id_, "text": "A house.", name: day} for id_, (name, day) in rows.items()])
+    assert [hit.id for hit in index.search("houses after 2023", strict=True)] == ["new"]
