@@ -58,7 +58,7 @@ def test_verdicts_are_those_of_an_index(tmp_path):
     index = numseek.Index(tmp_path / "same.idx")
     index.add({"id": str(position), "text": text} for position, text in enumerate(texts))
     for query in demo.QUERIES:
-        searched, reranked = index.search(query, len(texts), check=False), numseek.rerank(query, texts)
+        searched, reranked = index.search(query, len(texts), check=False), numseek.rerank(query, texts, check=False)
         assert {hit.id: hit.matches for hit in reranked} == {hit.id: hit.matches for hit in searched}
 
 

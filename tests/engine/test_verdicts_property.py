@@ -2,6 +2,7 @@
 
 import tempfile
 from fractions import Fraction
+from functools import partial
 from math import inf
 from typing import NamedTuple
 from unittest import mock
@@ -119,10 +120,11 @@ def test_search_agrees_with_brute_force(commits, plans):
                 for id_, own in verdicts.items()
                 if all(any(own[at] == "met" for at in group) for group in plan.groups)
             }
-            strict, everything = index.search(plan, k=100, strict=True), index.search(plan, k=100)
+            by_rules = partial(index.search, plan, check=False)
+            strict, everything = by_rules(k=100, strict=True), by_rules(k=100)
             assert {hit.id for hit in strict} == accepted
             assert strict.total == everything.total == len(accepted)
             assert {hit.id: [match.verdict for match in hit.matches] for hit in everything} == verdicts
             # The back end's filters must stage documents just as the engine judges them, or short lists would differ.
             for k in 1, 3, 6:
-                assert [hit.id for hit in index.search(plan, k=k)] == [hit.id for hit in everything[:k]]
+                assert [hit.id for hit in by_rules(k=k)] == [hit.id for hit in everything[:k]]
