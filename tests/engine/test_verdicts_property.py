@@ -88,8 +88,9 @@ def verdict(quantities, condition):
 
 def no_doubt_from_sizes():
     """The values here are of any size and unit, which must not put unlabelled ones in doubt."""
-    weights = scorer.weights()["measure"]
-    return mock.patch.dict(weights, {name: 0 for name in weights if "seldom has" in name})
+    modes = scorer.weights()
+    without = {mode: own | {name: 0 for name in own if "seldom has" in name} for mode, own in modes.items()}
+    return mock.patch.dict(modes, without)
 
 
 @settings(max_examples=40, phases=[Phase.generate])
