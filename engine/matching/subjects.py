@@ -19,6 +19,7 @@ from numseek.indexer.settings import Settings
 _LONGEST_NAME, _MOST_WORDS = 6, 32  # words
 _JOINING = re.compile(r"(?i)(?:['’]s?)?\W*(?:and|or|vs|versus|nor)?\W*")
 _OWNS = re.compile(r"['’]")
+_SYMBOL = re.compile(r"[A-Z&]+")  # a ticker or initials, which only some of a firm's reports may give
 _HAS_SUBJECT = HasEntry((dictionary.HAS_SUBJECT,))
 
 
@@ -48,7 +49,13 @@ def subjects_in(text: str, scope: Scope) -> list[Named]:
         between = text[left.end : right.start]
         lists.append(lists[-1] + (not between.strip() or not _JOINING.fullmatch(between)))
     same = scope.counts(*(all_of(one.own, found[first].own) for one in found))
-    return [one for one, own, is_same in zip(found, lists, same, strict=True) if own == lists[first] or is_same]
+    listed = [one for one, own in zip(found, lists, strict=True) if own == lists[first]]
+    further = [one for one, is_same in zip(found, same, strict=True) if is_same and one not in listed]
+    if not further or any(_SYMBOL.fullmatch(one.name) for one in (*listed, *further)):
+        return [one for one in found if one in listed or one in further]
+    # A maker's name is all its products', so "Acme's X100" has to bear both names.
+    both = all_of(owned_by(listed), owned_by(further))
+    return [one._replace(own=all_of(one.own, both)) for one in found if one in listed or one in further]
 
 
 def owned_by(subjects: Sequence[Named]) -> Filter:

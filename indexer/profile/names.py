@@ -32,6 +32,8 @@ _AROUND_GENRE = re.compile(
     r"(?i)\b(?:(?:FY|fiscal|Q[1-4]|H[12]|first|second|third|fourth|full|half|form)\b|(?:FY ?)?20\d\d\b|FY\d\d).*"
     r"|\s[-–—:]\s.*|:.*"
 )
+# "Installation and" belongs to the "Operating Instructions" that follow.
+_ALSO_GENRE = re.compile(r"(?i)(?:\b[a-z]+, )*\b[a-z]+,? (?:and|&) $")
 _OF_GENRE = re.compile(r"(?:\s+20\d\d)?\s*(?:[-–—:,]|(?i:for|of)(?: the)?)\s+")
 _SELF = re.compile(
     r"(?:,? (?:and|together with) (?:all )?(?:its )?(?:\w+ )?subsidiaries|,? \((?:the )?[“\"]?(?:company|we|group)\b)"
@@ -44,7 +46,7 @@ _QUOTED = re.compile(r"[“\"]([A-Z][^“”\"]{1,30}?)[,.]?[”\"]")
 _TICKER = re.compile(
     rf"\b(?i:{_any_of('symbols')})\b(?::\s*|\s+[“\"]|(?s:.){{0,300}}?\|\s(?=[A-Z]{{1,5}}\s\|))([A-Z]{{1,5}})\b"
 )
-_CODE = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[A-Za-z\d][\w-]{2,}")
+CODE = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[A-Za-z\d][\w-]{2,}")
 _OFTEN = 20
 _MOST_CANDIDATES, _LONGEST_TITLE, _LONG = 40, 160, 1500
 
@@ -77,10 +79,8 @@ def names_of(subject: str, text: str, *, is_product: bool = False) -> tuple[str,
     core = _core(subject) or subject.split()
     names = [subject, " ".join(core), " ".join(core).replace(" & ", " and ")]
     if is_product:
-        codes = [at for at, word in enumerate(core) if _CODE.fullmatch(word)]
-        return tuple(
-            dict.fromkeys([*names, *(core[at] for at in codes), *_shortened(subject, text), *_tails(core, text)])
-        )
+        starts = [start for start in _shortened(subject, text) if not _is_kin(start, core, text)]
+        return tuple(dict.fromkeys([*names, *filter(CODE.fullmatch, core), *starts, *_tails(core, text)]))
     names += _shortened(subject, text)
     if len(subject.split()) > len(core):
         names += [f"{' '.join(core)} {form}" for form in ("Inc", "Corp", "Corporation", "Company", "Co")]
@@ -104,19 +104,22 @@ def names_of(subject: str, text: str, *, is_product: bool = False) -> tuple[str,
 def _candidates(cover: str, text: str, genre: re.Match[str]) -> Iterator[tuple[str, float]]:
     """Names, with what their places are worth: beside the word for the document, alone in a line, or a firm's."""
     start = max(cover.rfind(mark, 0, genre.start()) for mark in "\n|#\f") + 1
-    before = _AROUND_GENRE.sub("", cover[start : genre.start()]).strip(" *_-–—:,").removesuffix("’s").removesuffix("'s")
+    before = _AROUND_GENRE.sub("", _ALSO_GENRE.sub("", cover[start : genre.start()]))
+    before = before.strip(" *_-–—:,").removesuffix("’s").removesuffix("'s")
     link = _OF_GENRE.match(cover, genre.end())
     after = _NAME.match(cover, link.end()) if link else None
     if (titled := _NAME.match(before)) and (titled.end() == len(before) or genre["manual"]):
         yield _trimmed(titled[0], text, genre), 0 if _is_generic(_core(titled[0]), "") and " " not in before else 2
     elif after and not _is_generic(after[0].split(), text):
         yield _trimmed(after[0], text, genre), 2
-    for piece in _PIECE.findall(cover):
-        found = _NAME.match(piece := piece.strip())
+    for at, piece in enumerate(filter(None, map(str.strip, _PIECE.findall(cover)))):
+        found = _NAME.match(piece)
         if found and not _GENRE.search(piece) and len(piece) < _LONGEST_TITLE:
             name = _trimmed(found[0], text, genre)
-            is_code = genre["manual"] and _CODE.fullmatch(name.split()[-1])
-            if is_code or (found.end() == len(piece) and not piece.split()[0].isdecimal()):
+            is_code = genre["manual"] and CODE.fullmatch(name.split()[-1])
+            if genre["manual"] and not at and found.end() == len(piece) and not _is_generic(_core(name), text):
+                yield name, 1.0  # a manual opens with its product
+            elif is_code or (found.end() == len(piece) and not piece.split()[0].isdecimal()):
                 yield name, float(bool(is_code)) or 2.0 * (_bare(name.split()[-1]) in _FORMS and not genre["manual"])
     if not genre["manual"]:
         yield from ((name, 0) for name in dict.fromkeys(_FIRM.findall(text, 0, 100_000)))
@@ -125,7 +128,7 @@ def _candidates(cover: str, text: str, genre: re.Match[str]) -> Iterator[tuple[s
 def _trimmed(name: str, text: str, genre: re.Match[str]) -> str:
     """A product's name ends with its model: "LM317" in "LM317 Adjustable Regulator"."""
     words = name.split()
-    code = next((at for at, word in enumerate(words) if _CODE.fullmatch(word.rstrip(",."))), None)
+    code = next((at for at, word in enumerate(words) if CODE.fullmatch(word.rstrip(",."))), None)
     if genre["manual"] and code is not None:
         return " ".join(words[: code + 1]).rstrip(",.")
     return name if _bare(words[-1]) in _FORMS else name.rstrip(".")
@@ -137,7 +140,7 @@ def _part_in_title(cover: str, text: str) -> tuple[str, bool] | None:
     is_laid_out = "\f" in text or "|---" in text
     return (
         (first, True)
-        if is_laid_out and _CODE.fullmatch(first) and first[0].isupper() and text.count(first) > 2
+        if is_laid_out and CODE.fullmatch(first) and first[0].isupper() and text.count(first) > 2
         else None
     )
 
@@ -157,7 +160,7 @@ def _core(name: str) -> list[str]:
 def _is_generic(words: list[str], text: str) -> bool:
     """Whether none of some words is a name by itself. The text tells, by writing one in lower case."""
     return all(
-        (len(word) < 3 and not _CODE.fullmatch(word) and not (word[0].isdecimal() and word[-1].isalpha()))
+        (len(word) < 3 and not CODE.fullmatch(word) and not (word[0].isdecimal() and word[-1].isalpha()))
         or word in _GENERIC
         or word in MONTHS
         or not any(map(str.isalpha, word))
@@ -182,6 +185,12 @@ def _shortened(name: str, text: str) -> list[str]:
     alone = text.count(last.title()) - text.count(f"{rest[-1].title()} {last.title()}") if rest else 0
     is_after_initials = rest and _is_generic(rest, text) and rest[0].endswith(".")
     return shortened + [last] * bool((alone > 2 or is_after_initials) and not _is_generic([last], text))
+
+
+def _is_kin(start: str, core: list[str], text: str) -> bool:
+    """Whether the text always goes on after the start of a product's name, which may then be another model's."""
+    length = len(start.split())
+    return 1 < length < len(core) and 1 < text.count(" ".join(core[: length + 1])) == text.count(start)
 
 
 def _tails(core: list[str], text: str) -> list[str]:

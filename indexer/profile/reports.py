@@ -11,6 +11,7 @@ from functools import cache, lru_cache, partial
 from itertools import dropwhile, islice, takewhile
 
 from numseek.indexer.document import Document
+from numseek.indexer.profile.names import CODE
 from numseek.indexer.profile.subject import Profile
 from numseek.indexer.reading.dates.calendar import Calendar, closing_of
 from numseek.indexer.reading.dates.keys import names_of
@@ -20,6 +21,7 @@ from numseek.indexer.reading.facts.lines import tidy
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.line_items import Item, listed, measures_in, spelled, split_asides, stems_for, terms_in
 from numseek.indexer.reading.quantity import DATE_KINDS, Line, Mention
+from numseek.indexer.reading.text.shapes import is_value
 
 UNDATED, DATED_BY_TEXT, FLOW, INSTANT, LATEST = "undated:", "dated by text:", "flow:", "instant:", "latest:"
 REPEATED, MUCH_REPEATED, LARGEST, LESSER, IN_STATEMENT = "repeated:", "repeated:3", "largest:", "lesser:", "statement:"
@@ -74,18 +76,22 @@ def read_report(document: Document, mentions: Sequence[Mention], profile: Profil
     respelt = cache(partial(_respelt, _abbreviations(text), _any_name(profile.names)))
     lines = [mention.line or _of_prose(text, mention, profile) for mention in mentions]
     lines = [Line._make([*map(respelt, line[:4]), line.is_cell]) for line in lines]
+    lines = [line._replace(column="") if _is_untelling(line.column) else line for line in lines]
     parts = _parts(lines)
     lines = list(_under_titles(text, mentions, lines, parts, respelt))
     of_parts = {stem for phrase in parts.values() for stem in stems_of(phrase)}
     about = dict.fromkeys(_about(document, mentions, profile), Place.TITLE)
+    models = _models(mentions)
     marks = zip(_periods(mentions, profile), _standings(text, mentions, lines), strict=True)
     for mention, line, (when, standing) in zip(mentions, lines, marks, strict=True):
         said, reworded = _said_by(line)
-        around = () if line.is_cell else stems_of(_sentence_of(text, mention))
-        placed = about | dict.fromkeys(around, Place.SENTENCE) | mention.context
-        if line.is_cell:  # a cell is a part's only if its line says so
+        around, where = (_row_of, Place.HEADER) if line.is_cell else (_sentence_of, Place.SENTENCE)
+        placed = about | dict.fromkeys(stems_of(around(text, mention)), where) | mention.context
+        if line.is_cell:  # a cell is a part's or a model's only if its own headers say so
             placed = {
-                word: at for word, at in placed.items() if word not in of_parts or at % OF_OWNED_FACT == Place.HEADER
+                word: at
+                for word, at in placed.items()
+                if at % OF_OWNED_FACT == Place.HEADER or not (word in of_parts or word in models[mention.table])
             }
         words = {
             word: (Place.REWORDING if word in reworded else place % OF_OWNED_FACT) + OF_REPORT
@@ -94,6 +100,19 @@ def read_report(document: Document, mentions: Sequence[Mention], profile: Profil
         }
         mention.context = words | dict.fromkeys((*when, *standing), Place.TAG + OF_REPORT)
     return list(map(str, lines))
+
+
+def _is_untelling(column: str) -> bool:
+    return bool(column) and spelled("untelling").issuperset(column.split())
+
+
+def _models(mentions: Sequence[Mention]) -> dict[int, set[str]]:
+    """By table, the words of the models that its rows or columns set side by side."""
+    headers = {(one.table, header) for one in mentions if one.headers for header in one.headers[:2]}
+    names: dict[int, set[str]] = defaultdict(set)
+    for table, header in headers:
+        names[table].update(CODE.findall(header))
+    return defaultdict(set, {table: set(stems_of(" ".join(own))) for table, own in names.items() if len(own) > 1})
 
 
 def _parts(lines: Sequence[Line]) -> dict[frozenset[object], str]:
@@ -166,6 +185,13 @@ def _sentence_of(text: str, mention: Mention) -> str:
     return " ".join(_LETTERS.findall(f"{before} {after}".lower()))
 
 
+def _row_of(text: str, mention: Mention) -> str:
+    """The words between a row's label and its cell, such as the conditions of a test."""
+    before = text[max(mention.start - _LONGEST_SENTENCE, 0) : mention.start].rpartition("\n")[2]
+    cells = (cell.strip() for cell in before.split("|")[2:-1])
+    return " ".join(word for cell in cells if cell and not is_value(cell) for word in _LETTERS.findall(cell.lower()))
+
+
 def _of_prose(text: str, mention: Mention, profile: Profile) -> Line:
     """A count's noun belongs to its name, and so does an owner that is not the subject."""
     noun = (mention.unit or "").partition(" / ")[0].replace("_", " ") if mention.kind == "count" else ""
@@ -200,7 +226,7 @@ def _any_name(names: Sequence[str]) -> re.Pattern[str]:
         {
             name.lower().rstrip(".")
             for name in names
-            if len(name) > 4 or " " in name or not name.isupper() or name == names[1]
+            if len(name) > 4 or " " in name or not name.isupper() or name in names[:2]
         },
         key=len,
         reverse=True,

@@ -130,6 +130,8 @@ def _dated(phrase: str, periods: Sequence[Named]) -> Sought:
 def _only_asks(phrase: str, term: Term) -> bool:
     """A capital makes a name of such a word, as of a segment called Business."""
     word = phrase[term.start : term.end]
+    if word == "I":
+        return phrase[: term.start].rstrip().rpartition(" ")[2].lower() in lexicon().grammatical
     if (term.start or word in ("Business", "Markets")) and word.istitle() and not phrase.istitle():
         return False
     word = word.lower()
