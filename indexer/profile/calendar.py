@@ -16,7 +16,10 @@ _DATE = (
     r"|\d\d?[/.]\d\d?[/.]\d\d+|\d{4}-\d\d-\d\d"
 )
 # In a table's headers, other cells lie between "ended" and its date.
-_ENDED = re.compile(rf"(?i)(ended|ending)(?=(?:\s+on)?(?:\s*\|(?s:.){{0,400}}?|\s+)({_DATE}))")
+_ENDED = re.compile(
+    r"(?i)(ended|ending|to(?:(?<=year to)|(?<=months to)|(?<=weeks to))(?= (?:[a-z]+ )?\d))"
+    rf"(?=(?:\s+on)?(?:\s*\|(?s:.){{0,400}}?|\s+)({_DATE}))"
+)
 _YEAR_ENDS = re.compile(
     rf"(?i)\b(?:fiscal|financial) year[- ]end(?:s|ing)?\b[^.|\d]{{0,60}}?\b({_MONTH})\b(?:\s(\d\d?)\b)?"
 )

@@ -23,7 +23,7 @@ def _any_of(section: str) -> str:
 _FORMS, _GROUPS, _GENERIC = map(cover_words, ("legal forms", "groups", "generic"))
 _GENRE = re.compile(
     rf"(?i)\b(?:(?P<manual>{_any_of('manuals')})|{_any_of('reports')}|(?:{_any_of('announcing')})\b[^\n.|]{{0,60}}\b(?:results|earnings)"
-    r"|(?:[QH][1-4]|FY\s?\d+|20\d\d)\s(?:results|earnings))\b"
+    r"|(?:[QH][1-4]|FY\s?\d+|20\d\d)\s(?:results|earnings)|results for the (?:[\w-]+ ){1,3}(?:ended|to(?= \d)))\b"
 )
 _WORD = r"(?:[A-Z\d][\w'’+&-]*+(?:\.[\w-]++)*+|[a-z]{1,2}[A-Z][\w-]*+)\.?"
 _NAME = re.compile(rf"{_WORD}(?:,? (?:(?:&|and|of|de|AND) )?(?:{_WORD}|plc\b)){{0,6}}")
@@ -112,13 +112,15 @@ def _candidates(cover: str, text: str, genre: re.Match[str]) -> Iterator[tuple[s
         yield _trimmed(titled[0], text, genre), 0 if _is_generic(_core(titled[0]), "") and " " not in before else 2
     elif after and not _is_generic(after[0].split(), text):
         yield _trimmed(after[0], text, genre), 2
-    for at, piece in enumerate(filter(None, map(str.strip, _PIECE.findall(cover)))):
+    pieces = list(filter(None, map(str.strip, _PIECE.findall(cover))))
+    is_subtitle = genre["manual"] and "".join(pieces[1:2]).endswith(genre[0]) and not CODE.search(" ".join(pieces[:3]))
+    for at, piece in enumerate(pieces):
         found = _NAME.match(piece)
         if found and not _GENRE.search(piece) and len(piece) < _LONGEST_TITLE:
             name = _trimmed(found[0], text, genre)
             is_code = genre["manual"] and CODE.fullmatch(name.split()[-1])
-            if genre["manual"] and not at and found.end() == len(piece) and not _is_generic(_core(name), text):
-                yield name, 1.0  # a manual opens with its product
+            if is_subtitle and not at and found.end() == len(piece) and not _is_generic(_core(name), text):
+                yield name, 1.0  # with no model number, the title over "User manual" is all there is
             elif is_code or (found.end() == len(piece) and not piece.split()[0].isdecimal()):
                 yield name, float(bool(is_code)) or 2.0 * (_bare(name.split()[-1]) in _FORMS and not genre["manual"])
     if not genre["manual"]:

@@ -24,12 +24,13 @@ _NOTHING = Term(("",))
 class Matched(NamedTuple):
     """`features` have a row for each label that shares a word with the query, and a last one for all the others.
 
-    Those differ only in `apart`, which has an entry for each label.
+    Those differ only in `apart`, which has an entry for each label. `had` has each row's words of the query, as bits.
     """
 
     rows: Array
     features: Features
     apart: Features
+    had: Array
 
 
 class _Cover(NamedTuple):
@@ -132,7 +133,8 @@ class Lines:
             "is prose": ~is_cell,
             "shares no word": np.arange(len(slots)) == len(touched),
         }
-        return Matched(rows, features, {name: own & (rows == len(touched)) for name, own in self._apart.items()})
+        apart = {name: own & (rows == len(touched)) for name, own in self._apart.items()}
+        return Matched(rows, features, apart, np.bitwise_or.reduce(said | near, axis=(1, 2)))
 
     def _cover(self, words: Sequence[Word], initial: str) -> _Cover:
         """An item is said by any of its wordings. One that the query doesn't name needs all its own words there."""
@@ -141,7 +143,9 @@ class Lines:
         for at, word in enumerate(words):
             for number in self._by_key.get(word.stem, ()):
                 term = self._terms[number]
-                if stems.issuperset(stem for stem in term.stems if stem not in listed("light")):
+                # A light word may be all that parts two lines: "net assets" are not the assets.
+                is_rival = word.term.is_measure and not word.term.is_loose and term.item != word.item
+                if stems.issuperset(stem for stem in term.stems if is_rival or stem not in listed("light")):
                     cover.said[number] |= 1 << at
                     cover.is_other_line[number] |= word.term.is_measure and term.item != word.item and not term.is_light
             cover.said[self._by_key.get(word.item, [])] |= 1 << at

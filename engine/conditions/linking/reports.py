@@ -98,8 +98,8 @@ class Reports:
         if ask.question and ask.question.unit:
             words = tuple(word for word in words if word.written not in ask.question.measure.split()[:2]) or words
         asking = {term.stems[0] for term in terms_in(sought.phrase)} - {word.stem for word in words}
-        rows, features, apart = self.lines.match(words, sought.initial, asking)
-        by_kind = apart | self._restating(words, rows, features) | self._answering(words, ask.question)
+        rows, features, apart, had = self.lines.match(words, sought.initial, asking)
+        by_kind = apart | self._restating(words, had.take(rows)) | self._answering(words, ask.question)
         cues = [*_word_cues(words), *_period_cues(sought, words, exact=ask.exact), *_mark_cues(ask, sought, words)]
         return Reported(
             self.lines.members,
@@ -128,15 +128,13 @@ class Reports:
         found: Array = np.array([name in kinds for name in names], np.bool_).take(own)
         return found
 
-    def _restating(self, words: Sequence[Word], rows: Array, features: Features) -> Features:
-        """A mass with no label is a weight."""
+    def _restating(self, words: Sequence[Word], had: Array) -> Features:
+        """A mass with no label is a weight. Its kind makes up for no other word."""
         found: Features = {}
-        for word in words:
+        for at, word in enumerate(words):
             terms = ((kind, term_of(word.written.lower(), kind)) for kind in self._kinds[0])
             if kinds := {kind for kind, term in terms if term and term.traits & RESTATES}:
-                found["its kind is the word that it lacks"] = self._of_kinds(kinds) & (features[word.lack] > 0).take(
-                    rows
-                )
+                found["its kind is the word that it lacks"] = self._of_kinds(kinds) & (had >> at & 1 == 0)
         return found
 
     def _answering(self, words: Sequence[Word], question: Question | None) -> Features:

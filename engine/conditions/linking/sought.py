@@ -145,6 +145,10 @@ def words_sought(phrase: str) -> tuple[Word, ...]:
     terms = [term for term in terms_in(phrase) if term.item or not _only_asks(phrase, term)]
     lacks = [_lack(phrase, term, term.start in verbs) for term in terms]
     for at, (before, term) in enumerate(pairwise(terms), 1):
+        gap = phrase[before.end : term.start]
+        is_numbered = (gap == "-" and before.stems[0].isalpha()) or (gap == " " and lacks[at - 1] == LACKS_NAME)
+        if is_numbered and term.stems[0].isdecimal():
+            lacks[at] = LACKS_NAME  # the number is all that tells "SP-900" from "SP-400"
         is_last = lacks[at] == LACKS_NAME and LACKS_NAME not in lacks[at + 1 : at + 2]
         if (
             is_last
