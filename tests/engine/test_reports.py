@@ -239,6 +239,24 @@ def test_conditions_on_datasheets_and_manuals(manuals, query, ids):
     assert [hit.id for hit in manuals.search(query, strict=True)] == ids
 
 
+def test_the_sale_of_an_asset_is_no_revenue_and_longer_labels_are_known(location):
+    text = """# Tarvo Inc. Annual Report 2023
+
+| (in millions) | 2023 |
+|---|---|
+| Cash paid for acquisitions, net of cash assumed | $(410) |
+| Equity attributable to owners of the parent | 5,120 |
+| Total equity | 5,300 |
+| Gains on sale of stores: | |
+| Asia | 61 |
+| Africa | 20 |
+"""
+    with filled(location, [text]) as index:
+        measures = "Asia revenue", "cash paid for acquisitions", "shareholders' equity"
+        answers = [index.search(f"What was Tarvo's {one} in 2023?")[0].answer for one in measures]
+        assert [one and one.text for one in answers] == [None, "$(410)", "5,120"]
+
+
 def test_a_note_for_all_tables_and_a_period_over_sections(location):
     text = """# General Motive Company
 
