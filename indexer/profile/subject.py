@@ -49,8 +49,11 @@ def profile_of(document: Document, settings: Settings) -> Profile:
     names: tuple[str, ...] = ()
     if subject:
         names = names_of(subject, text, is_product=bool(read and read[1])) + tuple(filter(None, [given.get("ticker")]))
-        if read and read[0] != subject and not set(names).isdisjoint(others := names_of(read[0], text)):
-            names += others
+        if read and read[0] != subject:
+            # The cover's ticker is among both lists of names, and so is no sign that they are one firm's.
+            own = {name.lower() for name in (*names_of(subject, ""), given.get("ticker", ""))}
+            others = names_of(read[0], text)
+            names += () if own.isdisjoint(map(str.lower, others)) else others
     cover = " ".join(cover.replace("|", " ").split())
     if "period" in given:
         cover = f"{given['period']}. {cover}"

@@ -6,6 +6,9 @@ import pytest
 from contract_support import WordEncoder
 
 import numseek
+from numseek.indexer.document import Document
+from numseek.indexer.profile.subject import profile_of
+from numseek.indexer.settings import DEFAULT_SETTINGS
 
 DATA = Path(__file__).parent / "data"
 TARVO = """# Tarvo Inc. Annual Report
@@ -210,6 +213,13 @@ def test_a_field_corrects_the_profile(location):
         index.update([{"id": "brindle", "subject": "Kestrel Lines"}])
         hit = index.search("What was Kestrel's revenue in 2023?")[0]
         assert (hit.subject, hit.answer.low) == ("Kestrel Lines", 9.3e9)
+
+
+@pytest.mark.parametrize(("subject", "is_known"), [("Kestrel Lines", False), ("TARVO Shoes", True), ("COST", True)])
+def test_the_name_on_the_cover_stays_only_if_the_field_means_that_firm(subject, is_known):
+    assert (
+        "Tarvo Inc." in profile_of(Document("one", TARVO, {"subject": subject}), DEFAULT_SETTINGS).names
+    ) == is_known
 
 
 def test_reports_are_judged_alike_beside_other_documents(location):
