@@ -6,6 +6,9 @@ import pytest
 from contract_support import WordEncoder
 
 import numseek
+from numseek.indexer.document import Document
+from numseek.indexer.profile.subject import profile_of
+from numseek.indexer.settings import DEFAULT_SETTINGS
 
 DATA = Path(__file__).parent / "data"
 TARVO = """# Tarvo Inc. Annual Report
@@ -212,6 +215,13 @@ def test_a_field_corrects_the_profile(location):
         assert (hit.subject, hit.answer.low) == ("Kestrel Lines", 9.3e9)
 
 
+@pytest.mark.parametrize(("subject", "is_known"), [("Kestrel Lines", False), ("TARVO Shoes", True), ("COST", True)])
+def test_the_name_on_the_cover_stays_only_if_the_field_means_that_firm(subject, is_known):
+    assert (
+        "Tarvo Inc." in profile_of(Document("one", TARVO, {"subject": subject}), DEFAULT_SETTINGS).names
+    ) == is_known
+
+
 def test_reports_are_judged_alike_beside_other_documents(location):
     with filled(location, [*FIRMS, {"id": "tent", "text": "Solo tent, $90."}]) as index:
         assert [hit.id for hit in index.search("Tarvo revenue of exactly $3.6 billion", strict=True)] == ["tarvo"]
@@ -237,6 +247,24 @@ def test_a_library_that_is_not_financial(manuals):
 )
 def test_conditions_on_datasheets_and_manuals(manuals, query, ids):
     assert [hit.id for hit in manuals.search(query, strict=True)] == ids
+
+
+def test_the_sale_of_an_asset_is_no_revenue_and_longer_labels_are_known(location):
+    text = """# Tarvo Inc. Annual Report 2023
+
+| (in millions) | 2023 |
+|---|---|
+| Cash paid for acquisitions, net of cash assumed | $(410) |
+| Equity attributable to owners of the parent | 5,120 |
+| Total equity | 5,300 |
+| Gains on sale of stores: | |
+| Asia | 61 |
+| Africa | 20 |
+"""
+    with filled(location, [text]) as index:
+        measures = "Asia revenue", "cash paid for acquisitions", "shareholders' equity"
+        answers = [index.search(f"What was Tarvo's {one} in 2023?")[0].answer for one in measures]
+        assert [one and one.text for one in answers] == [None, "$(410)", "5,120"]
 
 
 def test_a_note_for_all_tables_and_a_period_over_sections(location):

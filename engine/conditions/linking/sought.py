@@ -130,6 +130,8 @@ def _dated(phrase: str, periods: Sequence[Named]) -> Sought:
 def _only_asks(phrase: str, term: Term) -> bool:
     """A capital makes a name of such a word, as of a segment called Business."""
     word = phrase[term.start : term.end]
+    if word == "I":
+        return phrase[: term.start].rstrip().rpartition(" ")[2].lower() in lexicon().grammatical
     if (term.start or word in ("Business", "Markets")) and word.istitle() and not phrase.istitle():
         return False
     word = word.lower()
@@ -143,6 +145,10 @@ def words_sought(phrase: str) -> tuple[Word, ...]:
     terms = [term for term in terms_in(phrase) if term.item or not _only_asks(phrase, term)]
     lacks = [_lack(phrase, term, term.start in verbs) for term in terms]
     for at, (before, term) in enumerate(pairwise(terms), 1):
+        gap = phrase[before.end : term.start]
+        is_numbered = (gap == "-" and before.stems[0].isalpha()) or (gap == " " and lacks[at - 1] == LACKS_NAME)
+        if is_numbered and term.stems[0].isdecimal():
+            lacks[at] = LACKS_NAME  # the number is all that tells "SP-900" from "SP-400"
         is_last = lacks[at] == LACKS_NAME and LACKS_NAME not in lacks[at + 1 : at + 2]
         if (
             is_last
