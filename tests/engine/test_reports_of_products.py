@@ -125,3 +125,26 @@ def test_another_model_meets_no_condition(library, query, ids):
 def test_a_cover_tells_the_subject_and_period(cover, subject, period):
     profile = profile_of(Document("one", cover, {}), DEFAULT_SETTINGS)
     assert (profile.subject, profile.period) == (subject, period)
+
+
+def test_british_headers_and_a_far_note_give_periods_and_scales(location):
+    text = f"""# Harwick Foods plc Annual Report
+
+For the 52 weeks ended 30 March 2024. Amounts within tables are in millions.
+
+{"We had a good year. " * 200}
+
+| | 2024 £m | 2023 £m |
+|---|---|---|
+| Revenue | 1,842.3 | 1,738.0 |
+
+## Balance sheet
+
+| | 30 March 2024 | 1 April 2023 |
+|---|---|---|
+| Inventories | £211.6 | £198.3 |
+"""
+    with numseek.Index(location, encoder=WordEncoder()) as index:
+        index.add([text])
+        questions = "What was Harwick's revenue in FY23?", "What was Harwick's inventory at year-end 2024?"
+        assert [index.search(question)[0].answer.low for question in questions] == [1738e6, 211.6e6]

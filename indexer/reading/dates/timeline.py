@@ -12,6 +12,7 @@ from numseek.indexer.reading.dates.period import Period
 from numseek.indexer.reading.dates.phrases import find_phrases
 from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.reading.dates.whens import MILESTONES, REPORTED, When, whens_of
+from numseek.indexer.reading.facts.scale_notes import without_scale
 from numseek.indexer.reading.facts.statements import Statement
 from numseek.indexer.reading.quantities.reading import About, Reading
 from numseek.indexer.reading.quantities.scanner import scan
@@ -125,7 +126,7 @@ class Timeline:
         )
 
     def _of_cell(self, headers: Headers) -> str | None:
-        column = _with_closing_day(headers.column, (headers.caption, *self._heading[::-1]))
+        column = _with_closing_day(without_scale(headers.column).strip(), (headers.caption, *self._heading[::-1]))
         if "ended" not in column.lower() and (
             length := _LENGTH_ALONE.search(f"{headers.caption} {headers.section}".strip())
         ):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from numseek.indexer.reading.facts.cell_labels import without_footnotes, without_note
+from numseek.indexer.reading.facts.scale_notes import without_scale
 from numseek.indexer.reading.line_items import listed, measures_in, terms_in
 from numseek.indexer.reading.quantity import Line, Mention
 from numseek.indexer.reading.text.shapes import MONTH, names_period
@@ -12,10 +13,11 @@ from numseek.indexer.reading.text.tables import Table
 
 _PERIOD = re.compile(
     rf"""(?:for\ the\ )?(?:fiscal\ )?(?:[\w-]+[\ -](?:fiscal\ )?(?:months?|weeks?)|(?:\w+\ )?quarters?|years?|periods?)
-      (?:\ periods?)?\ end(?:ed|ing)
+      (?:\ periods?)?\ (?:end(?:ed|ing)|to(?=\ \d))
     | \b(?:first|second|third|fourth)\ (?:quarter|half) | \b(?:first\ )?(?:three|six|nine|twelve)\ months
     | \byear[\ -]to[\ -]date
-    | \b(?:as\ (?:of|at)\ )?{MONTH}\b\.?(?:\ \d\d?\b)?,? | \b(?:fy\ ?)?(?:19|20)\d\d\b
+    | \b(?:as\ (?:of|at)\ )?(?:\d\d?(?:st|nd|rd|th)?\ )?{MONTH}\b\.?(?:\ \d\d?\b)?,?
+    | \b(?:fy\ ?)?(?:19|20)\d\d(?:/\d\d)?\b
     | \b\d\d?/\d\d?/\d+ | \b(?:fy|[qh])\d+\b | \bytd\b""",
     re.VERBOSE,
 )
@@ -31,7 +33,7 @@ _LONGEST = 160  # characters
 @lru_cache(maxsize=4096)
 def tidy(header: str) -> str:
     """A header in lower case, without its footnote marks, its scale and its period."""
-    text = without_footnotes(without_note(header)).lower()
+    text = without_footnotes(without_scale(without_note(header))).lower()
     return " ".join((_PERIOD.sub(" ", text) if names_period(text) else text).split()).strip(" :,-–—")[:_LONGEST]
 
 

@@ -30,7 +30,7 @@ def table_scales(reading: Reading) -> Iterator[Scale]:
     usual: Counter[Scale] = Counter()
     previous = None
     for table in reading.plain.tables:
-        for line in filter(_STANDING.search, table.lead.splitlines()):
+        for line in filter(_STANDING.search, reading.text[previous.end if previous else 0 : table.start].splitlines()):
             standing = stated if (stated := read_scale(line, settings)).power is not None else standing
         headings = outline.at(table.start)
         lead = table.lead[max(outline.start_at(table.start) - (table.start - len(table.lead)), 0) :]
