@@ -148,3 +148,19 @@ For the 52 weeks ended 30 March 2024. Amounts within tables are in millions.
         index.add([text])
         questions = "What was Harwick's revenue in FY23?", "What was Harwick's inventory at year-end 2024?"
         assert [index.search(question)[0].answer.low for question in questions] == [1738e6, 211.6e6]
+
+
+def test_a_year_in_a_row_of_its_own_dates_the_rows_below():
+    text = """| (in millions) | Retail | Wholesale |
+|---|---|---|
+| 2023 | | |
+| Revenues: | | |
+| Goods | $510 | $220 |
+| Depreciation | 31 | 12 |
+| 2022 | | |
+| Revenues: | | |
+| Goods | $480 | $205 |
+| Depreciation | 29 | 11 |
+"""
+    times = {quantity.text: quantity.time for quantity in numseek.extract(text)}
+    assert [times[figure] for figure in ("$510", "12", "$480", "11")] == ["2023", "2023", "2022", "2022"]

@@ -22,6 +22,7 @@ _SHARE_COUNT = re.compile(
     r"|dilutive"
 )
 _LARGEST_RATIO, _LARGEST_PER_UNIT, _SUM_TO_RATIO = 200, 1000, 20
+_FEWEST_SHARES = 20_000
 
 
 class Place(NamedTuple):
@@ -85,7 +86,9 @@ def _is_currency(unit: str | None) -> bool:
 def _power_of_count(figure: Figure, place: Place, scale: Scale) -> int | None:
     """The scale of a figure that counts shares, people or things among sums of money. None for any other."""
     if _counts_shares(place):
-        return scale.shares
+        # No firm that reports in millions has so few shares in all, whatever its note says of dollars only.
+        is_all = "weighted" in f"{place.row.name} {place.section.name}" and abs(figure.value) < _FEWEST_SHARES
+        return scale.shares or (scale.power or 0) * (is_all and "shares" not in scale.excepted)
     words = place.measure.words
     is_numbered = "number" in words[:3] or "no" in words[:1] or "count" in words[-1:]
     head = words[: next((at for at, word in enumerate(words) if word in _PREPOSITIONS and not is_numbered), len(words))]

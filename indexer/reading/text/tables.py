@@ -93,11 +93,11 @@ def _sort_rows(table: Table, rows: list[list[Cell]], marked: int) -> None:
             table.header_cells += (cell for cell in row if cell.text)
             if not table.rows:
                 table.body = max(cell.end for cell in row)
-                table.titles += filter(None, [title])
-        elif title and not is_value(title) and (row[0].text or names_period(title) or names_scale(title)):
+                table.titles += filter(None, [title] * (not _is_partial_note(row)))
+        elif _is_section(title, row, below):
             section = (f"{section} {title}" if follows_section else title)[-LONGEST_LABEL:]
             titles.append(title)
-            when = title if is_period(title) else when
+            when = title if is_period(title) or is_year(title) else when
             in_header, follows_section = not table.rows and (not headers or names_scale(title)), True
         else:
             table.rows.append(
@@ -105,6 +105,19 @@ def _sort_rows(table: Table, rows: list[list[Cell]], marked: int) -> None:
             )
             titles.clear()
             section, follows_section = "" if _TOTAL.match(row[0].text) else section, False
+
+
+def _is_section(title: str, row: list[Cell], below: list[list[Cell]]) -> bool:
+    """Whether a row's only text heads the rows below. A year does so unless it is one of a list of years."""
+    if is_year(title):
+        return bool(row[0].text) and len(row) > 2 and bool(below) and not is_value(below[0][0].text)
+    return bool(title) and not is_value(title) and (bool(row[0].text) or names_period(title) or names_scale(title))
+
+
+def _is_partial_note(header: list[Cell]) -> bool:
+    """Whether a scale spans only the later columns, which have another than the rest."""
+    places = [at for at, cell in enumerate(header) if cell.text]
+    return len(places) > 1 and places[0] > 2 and names_scale(_only_text(header))
 
 
 def _caption(lead: str) -> str:
@@ -199,6 +212,8 @@ def _column_headers(headers: list[list[Cell]]) -> tuple[str, ...]:
     rows = [[cell.text for cell in row] for row in headers]
     for number, row in enumerate(rows):
         title = _only_text(headers[number])
+        if _is_partial_note(headers[number]):
+            continue
         if title and (names_period(title) or names_scale(title)) and not is_year(title):
             is_for_all = names_period(title) or not row[0]
             row[1:] = [title if is_for_all else ""] * (len(row) - 1)
