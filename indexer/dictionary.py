@@ -25,6 +25,7 @@ DENIES = "d:"  # a stem that the document denies
 AFFIRMS = "a:"  # a stem in the name of a field that says yes
 SUBJECT = "s:"  # a name of the document's subject, run together
 PROSE = "p:"  # a kind of quantity that the document states in running text, and in no column
+RIVALS = "r:"  # the same, with several values
 
 # Entries with no word.
 TITLED = "@titled"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, HasEntry, all_of, any_of, none_of
+from numseek.engine.backends.filters import EVERYTHING, Filter, HasEntry, all_of, any_of, none_of
 from numseek.engine.backends.protocol import Array, Candidates, Searcher, TextQuery
 from numseek.engine.conditions.criterion import Criterion, Level
 from numseek.engine.conditions.planner import FittedPlan
@@ -22,7 +22,7 @@ from numseek.engine.memo import Memo
 from numseek.engine.search.request import Request
 from numseek.indexer import dictionary
 from numseek.indexer.analysis import Analysis
-from numseek.indexer.profile.prose import ANY_PROSE, prose_entry
+from numseek.indexer.profile.prose import ANY_PROSE, prose_entry, rivals_entry
 from numseek.indexer.settings import Settings
 
 # How many texts are read: for all of a search's conditions together, and for a question, whose texts are longer.
@@ -66,8 +66,11 @@ def checked_in_index(
     def pools(at: int | None) -> Iterator[Pool]:
         """Those that may be matches come first."""
         entry, size = (ANY_PROSE, MOST_ANSWERS) if at is None else (entries[at], _POOL)
-        for tier in tiers if entry in wanted else ():
-            handles = searcher.best(all_of(request.where, HasEntry((entry,)), tier), text, size)
+        if entry not in wanted:
+            return
+        unsettled = EVERYTHING if at is None else _unsettled(fitted.criteria[at], entry)
+        for tier in tiers:
+            handles = searcher.best(all_of(request.where, HasEntry((entry,)), tier, unsettled), text, size)
             if len(handles):
                 candidates = searcher.candidates(handles, text)
                 yield Pool(
@@ -84,6 +87,14 @@ def checked_in_index(
         return [text for _, text, _ in searcher.records(handles)]
 
     return _checked(fitted, pools, settings)
+
+
+def _unsettled(criterion: Criterion, entry: str) -> Filter:
+    """Where no measure is named, a document's only number of the kind needs no reader unless it is in doubt."""
+    if case_of(criterion.comparison.scorer.mode) != "plain":
+        return EVERYTHING
+    in_doubt = all_of(criterion.at_least(Level.WEAK), none_of(criterion.at_least(Level.BOUNDARY)))
+    return any_of(HasEntry((rivals_entry(entry),)), in_doubt)
 
 
 def checked_in_memory(

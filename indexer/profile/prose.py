@@ -1,8 +1,9 @@
 """Marks the numbers that stand in running text, which are all that the reader of prose may judge."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from numseek.indexer.dictionary import PROSE
+from numseek.indexer.dictionary import PROSE, RIVALS
 from numseek.indexer.reading.lexicon import plain_kind
 from numseek.indexer.reading.quantity import DATE_KINDS, Mention, Quantity
 from numseek.indexer.terms import STOPWORDS
@@ -29,8 +30,14 @@ def prose_entry(kind: str) -> str:
     return PROSE + ("year" if kind in DATE_KINDS else plain_kind(kind)[:_LONGEST_KIND])
 
 
+def rivals_entry(entry: str) -> str:
+    """The entry for those of a `prose_entry`'s documents that have several such values."""
+    return RIVALS + entry.removeprefix(PROSE)
+
+
 def prose_entries(stated: Sequence[Quantity], in_columns: Sequence[Quantity]) -> set[str]:
     """A document's entries, given its quantities in prose."""
     taken = {prose_entry(quantity.kind) for quantity in in_columns}
-    own = {prose_entry(quantity.kind) for quantity in stated} - taken
-    return own | {ANY_PROSE} if own else own
+    values = {(prose_entry(quantity.kind), quantity.low, quantity.high) for quantity in stated}
+    own = Counter(entry for entry, _, _ in values if entry not in taken)
+    return {*own, *(rivals_entry(entry) for entry, count in own.items() if count > 1), ANY_PROSE} if own else set()

@@ -25,7 +25,7 @@ _FAR = 12.0  # log-odds. Beyond this neither model's score tells more
 _TIE, _TIE_IN_A_LIST = 0.1, 1.0
 # The rules need no help where their choice scores this much, and no rival that would change the verdict comes near.
 _SURE, _CLEAR = 9.0, 9.0
-_LIKELY: dict[Case, float] = {"measure": 1.5, "plain": 0.5}
+_LIKELY: dict[Case, float] = {"measure": 1.5, "plain": 0.0}
 _NAMED = "label has all of the measure"
 
 

@@ -74,6 +74,8 @@ class Judge:
     def _rivals(self, compared: Array, scores: Array, skipped: Array) -> Iterator[Contest]:
         """The most relevant candidates first. One that a column or a cell is likeliest to decide is left alone."""
         candidates = self.candidates
+        if skipped.all():
+            return
         relevance = np.maximum.reduceat(self.relevance, firsts_of(candidates.passage_owners))
         edges = candidates.fact_owners.take(compared).searchsorted(np.arange(len(relevance) + 1))
         is_vouched = combination.vouched(self._features, self.scorer.mode, scores)
