@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, Filter, HasEntry, all_of, any_of, none_of
+from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, HasEntry, all_of, any_of, none_of
 from numseek.engine.backends.protocol import Array, Candidates, Searcher, TextQuery
 from numseek.engine.conditions.criterion import Criterion, Level
 from numseek.engine.conditions.planner import FittedPlan
@@ -68,8 +68,8 @@ def checked_in_index(
         entry, size = (ANY_PROSE, MOST_ANSWERS) if at is None else (entries[at], _POOL)
         if entry not in wanted:
             return
-        unsettled = EVERYTHING if at is None else _unsettled(fitted.criteria[at], entry)
         for tier in tiers:
+            unsettled = EVERYTHING if at is None else _unsettled(fitted.criteria[at], entry, tier is may_match)
             handles = searcher.best(all_of(request.where, HasEntry((entry,)), tier, unsettled), text, size)
             if len(handles):
                 candidates = searcher.candidates(handles, text)
@@ -89,12 +89,12 @@ def checked_in_index(
     return _checked(fitted, pools, settings)
 
 
-def _unsettled(criterion: Criterion, entry: str) -> Filter:
-    """Where no measure is named, a document's only number of the kind needs no reader unless it is in doubt."""
+def _unsettled(criterion: Criterion, entry: str, may_match: bool) -> Filter:
+    """With no measure named, a document's only number of the kind is read only if a match hangs on its doubt."""
     if case_of(criterion.comparison.scorer.mode) != "plain":
         return EVERYTHING
     in_doubt = all_of(criterion.at_least(Level.WEAK), none_of(criterion.at_least(Level.BOUNDARY)))
-    return any_of(HasEntry((rivals_entry(entry),)), in_doubt)
+    return any_of(HasEntry((rivals_entry(entry),)), in_doubt if may_match else NOTHING)
 
 
 def checked_in_memory(
