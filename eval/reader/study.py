@@ -32,7 +32,8 @@ _LARGEST_SOURCE = 300  # trials; a larger source counts for no more than this
 _PENALTY = 0.5
 # In log-odds. A wrong match is worse than a `weak` one, so even odds are not enough for a number to decide.
 _CAUTION: dict[Case, float] = {"measure": 1.4, "plain": 0.7}
-_NO_ANSWER_WORTH = 0.5  # of a question that has none, since most that people put to a relevant text have one
+# Of a question that has no answer. The small reader needs the greater weight to decline half of those.
+_NO_ANSWER_WORTH: dict[Case, float] = {"question": 1.5, "second look": 0.5}
 
 
 class Trial(NamedTuple):
@@ -124,7 +125,7 @@ def _fitted(trials: Sequence[Trial]) -> dict[str, float]:
         worth, winners = min(_LARGEST_SOURCE / sizes[trial.source], 1.0), table[read & trial.right]
         contests += [(np.vstack([winner, losers]), worth / len(winners)) for winner in winners]
         if not trial.answerable:
-            contests.append((losers, worth * (1.0 if trial.case in combination.CONDITIONS else _NO_ANSWER_WORTH)))
+            contests.append((losers, worth * _NO_ANSWER_WORTH.get(trial.case, 1.0)))
     rows, worths = np.vstack([own for own, _ in contests]), np.array([worth for _, worth in contests])
     starts = np.cumsum([0, *(len(own) for own, _ in contests[:-1])])
 
