@@ -28,7 +28,7 @@ class Topic(NamedTuple):
     Attributes:
         needs: One for each word, or for each choice of words, in the order of the query.
         filter: The documents that are on the topic.
-        doubtful: Others that may be, since they lack only words that their authors need not have used.
+        doubtful: Others that may be if `fairly_near`, since they lack only words that their authors need not have used.
         exact: The documents whose id or code is the whole query. They are on the topic, and come first.
         is_general: Whether every word is true of the whole index, so that relevance tells little.
         subjects: Those whose documents the query asks for.
@@ -49,7 +49,7 @@ class Topic(NamedTuple):
         cheap_first = sorted(needs, key=attrgetter("is_dear"))
         whole = any_of(self.exact, all_of(*[need.filter for need in cheap_first]))
         firm = [need.filter for need in cheap_first if need.is_firm]
-        doubtful = all_of(*firm, none_of(whole), self.fairly_near) if len(firm) < len(needs) else NOTHING
+        doubtful = all_of(*firm, none_of(whole)) if len(firm) < len(needs) else NOTHING
         return self._replace(needs=tuple(needs), filter=whole, doubtful=doubtful)
 
 

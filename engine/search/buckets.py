@@ -63,11 +63,12 @@ class Buckets:
         verdicts = self._verdicts()[:1] if request.strict else self._verdicts()
         near = [Bucket(all_of(self._on, having), Footing.ON, self._orders(level)) for level, having in verdicts[1:]]
         # One in doubt comes after those on the topic that are on a bound, and before those that fare worse.
+        # Its vector is tried last, since most of an index is fairly near.
         for place, (_, having) in zip((1, 2, 4), verdicts, strict=False):
-            near.insert(place, Bucket(all_of(doubtful, having), Footing.IN_DOUBT))
+            near.insert(place, Bucket(all_of(doubtful, having, topic.fairly_near), Footing.IN_DOUBT))
         yield near
         if not request.on_topic:
-            placed = all_of(doubtful, self._met if request.strict else self._at_least(Level.WEAK))
+            placed = all_of(doubtful, self._met if request.strict else self._at_least(Level.WEAK), topic.fairly_near)
             off = all_of(request.where, none_of(topic.filter), none_of(placed))
             own = owned_by(topic.subjects)
             for part in (off,) if own is EVERYTHING else (all_of(own, off), all_of(none_of(own), off)):

@@ -16,14 +16,14 @@ from numseek.indexer.storage.codes import CompressedVectors
 from numseek.indexer.storage.vectors import FlatVectors
 
 # These were set on real embeddings. Sizes are multiples of the number of passages wanted.
-_LEAST_HEADROOM = 3.0  # spreads above a list's centre
+_LEAST_HEADROOM = 3.5  # spreads above a list's centre
 _OPENING = 2  # scored to set the bar
 _FIRST_SCAN = 25  # passing passages in the lists that are scanned first
 _ESTIMATES = 6  # kept from a scan
 _WORD_MATCHES = 8  # scored for their words alone
-_ERROR_MARGIN = 2.5  # standard deviations of the codes' error
+_ERROR_MARGIN = 3.5  # standard deviations of the codes' error
 _LEAST_WANTED = 32
-_HEADROOM_OF_A_BAR = 6.0
+_HEADROOM_OF_A_BAR = 8.0
 _FIRST_REACH, _REACH_GROWTH, _MOST_REACH = 512, 8, 4096  # passages
 
 
