@@ -1,5 +1,7 @@
 """The `numseek` command: finds subcommands, and turns errors into a line on standard error."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -37,6 +39,7 @@ COMMANDS = {
 class _LazyGroup(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         write_any_character()
+        atexit.register(gc.freeze)  # the last collection is a tenth of a cold search, and frees nothing that matters
         return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

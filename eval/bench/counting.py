@@ -29,7 +29,7 @@ def facets(setup: Setup) -> Report:
         if not len(index):
             setup.tell(f"Indexing {len(catalogue.prices) * len(_SIZES):,} generated variants")
             index.add(_variants(catalogue))
-        topics = products.topics(len(_SHARES) * setup.queries + _WARM_UP)
+        topics = products.topics(len(_SHARES) * setup.queries + _WARM_UP, broad=True)
         for topic in topics[-_WARM_UP:]:
             index.search(f"{topic} under $100", **_COUNTED)
         rows = []

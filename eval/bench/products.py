@@ -88,11 +88,11 @@ class Catalogue:
                 yield templates[number % len(templates)].format_map(dict(zip(columns, row, strict=True)))
 
 
-def topics(count: int) -> list[str]:
-    """Things to search the catalogue for, common and rare alike."""
-    random = np.random.default_rng(1)
+def topics(count: int, *, broad: bool = False) -> list[str]:
+    """Things to search the catalogue for, common and rare alike. A `broad` one is a noun alone, with many matches."""
+    random, shapes = np.random.default_rng(1), _TOPICS[:1] if broad else _TOPICS
     return [
-        _TOPICS[number % len(_TOPICS)].format_map({role: random.choice(members) for role, members in _words().items()})
+        shapes[number % len(shapes)].format_map({role: random.choice(members) for role, members in _words().items()})
         for number in range(count)
     ]
 
