@@ -142,6 +142,9 @@ def _superlative(words: Words, at: int, *, certain: bool = False) -> Order | Non
     efficient = following + 1 + (words[following + 1] == "-")
     if word in ("most", "least") and words[following] in _EFFICIENCIES and words[efficient] == "efficient":
         return _order(words, _sort(_EFFICIENCIES[words[following]], word == "most"), at, efficient + 1)
+    if word in ("most", "least") and words[following] == "recently" and words.is_content(following + 1):
+        by_event = Sort(attribute=words[following + 1], descending=word == "most", kind="year")
+        return _order(words, by_event, at, following + 2)
     if word in ("best", "worst") and (order := _best(words, at)):
         return order
     noun = vocabulary.SORT_PARTICIPLES.get(words[following])

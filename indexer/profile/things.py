@@ -137,7 +137,7 @@ def _is_a_flavour(words: list[str], listed: dict[int, str], head: int, at: int, 
     follows_a_food = listed.get(head) in _foods() and not is_plural
     if listed[at] in _flavours():
         return not follows_a_food
-    if is_plural and at == head + 1 and not words[at].endswith("s"):
+    if is_plural and not words[at].endswith("s") and listed.keys() >= set(range(head + 1, at)):
         return True
     following = words[at + 1] if at + 1 < len(words) else "1"
     closes = _is_an_amount(following) or following in _ENDS or noun_key(following) in _forms()

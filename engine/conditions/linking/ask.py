@@ -8,7 +8,8 @@ from numseek.engine.conditions.linking.sought import Sought
 from numseek.engine.conditions.linking.vectors import vector_of
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.question import Question
-from numseek.engine.query.vocabulary import OTHER_SIDE, SIDE
+from numseek.engine.query.vocabulary import ANY_MEASURE, OTHER_SIDE, SIDE
+from numseek.indexer.profile.nouns import known_things, noun_key
 from numseek.indexer.reading.dates.keys import periods_in
 from numseek.indexer.reading.facts.context import stem_of, words_in
 from numseek.indexer.reading.facts.status import statuses_asked
@@ -92,11 +93,18 @@ def ask_of_question(query: str, question: Question) -> Ask:
 
 
 def _labels_it(plan: Plan, condition: Condition, unit: Unit, size: float) -> bool:
-    """Things are sought by their price or size. A share, a large sum or "… of 5" is a measure of something."""
+    """Things are sought by their price or size. A share, a large sum or "… of 5" is a measure of something.
+
+    In "a bike of 20 kg" that something is the thing itself.
+    """
     if unit.kind == "percent" or (unit.kind == "money" and size >= _LARGE_SUM):
         return True
     lead = plan.query[max(condition.start - 4, 0) : condition.start + 6].lower()
-    return unit.kind != "count" and condition.start > 0 and _LINKED.search(lead) is not None
+    if unit.kind == "count" or not condition.start or not _LINKED.search(lead):
+        return False
+    *others, last = plan.topic.lower().split()
+    is_thing = noun_key(last) in known_things() and not ANY_MEASURE.has_noun(last)
+    return not is_thing or not lexicon().grammatical.isdisjoint(others)
 
 
 def _words(text: str, besides: str = "") -> tuple[str, ...]:
