@@ -80,14 +80,13 @@ class FactTable:
         numbers = passages - self._layout.passage_offsets.take(homes)
         return self.of(documents, labels).by_passage(documents.searchsorted(homes), numbers)
 
-    def weighed(self, link: Link, handles: Array, *, passages: bool) -> list[Weighed]:
+    def weighed(self, link: Link, handles: Array, *, passages: bool) -> Iterator[Weighed]:
         """The facts that have a standing, a block at a time, with handles as their owners."""
-        gather, blocks = self.of_passages if passages else self.of, []
+        gather = self.of_passages if passages else self.of
         for start in range(0, len(handles), _WEIGHED_TOGETHER):
             block = handles[start : start + _WEIGHED_TOGETHER]
             _, owners, facts, scores, decides, *_ = link.weigh(gather(block, link.needed))
-            blocks.append(Weighed(owners[:0], block.take(owners), facts, scores, decides, []))
-        return blocks
+            yield Weighed(owners[:0], block.take(owners), facts, scores, decides, [])
 
     def all_weighed(self, link: Link) -> tuple[list[Weighed], Array]:
         """`weighed` for every document, deleted ones included, and the documents for which that may not hold.
@@ -108,7 +107,8 @@ class FactTable:
 
     def _weigh_all(self, link: Link) -> _Whole:
         starts = self._layout.document_starts
-        blocks, leads = self.weighed(link, np.arange(starts[-1]), passages=False), []
+        weighed, leads = self.weighed(link, np.arange(starts[-1]), passages=False), []
+        blocks = [block._replace(facts=_by_column(block.facts)) for block in weighed]
         by_document = np.full(starts[-1], np.iinfo(np.int32).max, np.int32)
         for block in blocks:
             by_document[block.owners] = block.scores
@@ -116,7 +116,7 @@ class FactTable:
             sizes = np.diff(segment.arrays["fact_offsets"])
             has_rivals = np.bincount(holders, minlength=len(sizes)) > 1
             leads.append(np.where(has_rivals, np.int32(-1), by_document[start : start + len(sizes)]).repeat(sizes))
-        return _Whole([block._replace(facts=_by_column(block.facts)) for block in blocks], leads)
+        return _Whole(blocks, leads)
 
     def number_vectors(self, handles: Array) -> Vectors:
         """The NEKG vectors that facts refer to."""

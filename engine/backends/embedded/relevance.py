@@ -18,6 +18,7 @@ from numseek.indexer.storage.segment import Segment
 from numseek.indexer.terms import key_of
 
 _COMMON_SHARE, _COMMON_BEYOND = 1 / 12, 8_192
+_LARGE_SEGMENT = 250_000  # passages
 
 
 class SegmentText:
@@ -28,7 +29,7 @@ class SegmentText:
         self._arrays, self._mean_length = segment.arrays, mean_length
         self._live = None if segment.live.all() else segment.live_passages
         self._common: Memo[str, Term] = Memo(16)
-        self._rare: Memo[str, Term] = Memo(256)
+        self._rare: Memo[str, Term] = Memo(256 if self.size < _LARGE_SEGMENT else 64)
 
     def term(self, term: str) -> Term:
         """A term's live passages."""

@@ -1,5 +1,6 @@
 """Evaluates one query's filters, as sets of a snapshot's documents or passages."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -107,7 +108,7 @@ class Sieve:
         return bits(near if self._passages or layout.one_passage_each else layout.passage_documents.take(near))
 
 
-def _keyed(ruler: Ruler, blocks: list[Weighed]) -> list[_Keyed]:
+def _keyed(ruler: Ruler, blocks: Iterable[Weighed]) -> list[_Keyed]:
     return [(block.owners, ruler.keys(block), block.facts["item"]) for block in blocks]
 
 
