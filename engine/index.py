@@ -101,10 +101,8 @@ class Index:
 
     def delete(self, ids: Iterable[str] | str) -> int:
         """Remove documents in one atomic, durable commit, and say how many there were. Unknown ids are ignored."""
-        wanted = [
-            checked_id(id_)
-            for id_ in (ids if isinstance(ids, Iterable) and not isinstance(ids, str | bytes | Mapping) else [ids])
-        ]
+        are_several = isinstance(ids, Iterable) and not isinstance(ids, str | bytes | Mapping)
+        wanted = [checked_id(id_) for id_ in (ids if are_several else [ids])]
         if self._backend.snapshot() is None:
             return 0
         with self._backend.writer(self._header) as writer:
