@@ -1,6 +1,5 @@
 """The default encoder: all-MiniLM-L6-v2 on onnxruntime, which starts faster and weighs less than torch."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from numseek.indexer.cores import usable_cores
 from numseek.indexer.encoders.hub import cached_revision, model_file
+from numseek.indexer.encoders.runtime import session_of
 from numseek.indexer.encoders.window import Window, window_of
 from numseek.indexer.errors import NumseekError
 
@@ -77,19 +77,13 @@ class MiniLM:
 
     @cached_property
     def _session(self) -> Any:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # a search library must not call home
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
         try:
             path = model_file(_ONNX_REPOSITORY, self._file)
         except NumseekError:  # a machine with no network may have been given only the full weights
             if not cached_revision(_ONNX_REPOSITORY, _FULL_WEIGHTS):
                 raise
             path = model_file(_ONNX_REPOSITORY, _FULL_WEIGHTS)
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        return session_of(path)
 
 
 def _batches_by_length(tokens: list[list[int]]) -> Iterator[list[int]]:

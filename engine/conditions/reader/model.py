@@ -1,6 +1,5 @@
 """The shipped reader, on onnxruntime. `numseek eval reader` trains it."""
 
-import os
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from numseek.engine.backends.link import Array
 from numseek.engine.conditions.reader.window import Window
 from numseek.engine.memo import Memo
+from numseek.indexer.encoders.runtime import session_of
 
 DATA = Path(__file__).parent / "data"
 MODEL, TOKENIZER = "reader.onnx", "tokenizer.json"
@@ -63,13 +63,7 @@ class SmallReader:
 
     @cached_property
     def _session(self) -> Any:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        return onnxruntime.InferenceSession(str(self._folder / MODEL), options, providers=["CPUExecutionProvider"])
+        return session_of(str(self._folder / MODEL))
 
 
 @cache

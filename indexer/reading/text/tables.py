@@ -93,7 +93,8 @@ def _sort_rows(table: Table, rows: list[list[Cell]], marked: int) -> None:
             table.header_cells += (cell for cell in row if cell.text)
             if not table.rows:
                 table.body = max(cell.end for cell in row)
-                table.titles += filter(None, [title] * (not _is_partial_note(row)))
+                if title and not _is_partial_note(row):
+                    table.titles.append(title)
         elif _is_section(title, row, below):
             section = (f"{section} {title}" if follows_section else title)[-LONGEST_LABEL:]
             titles.append(title)
