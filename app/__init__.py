@@ -3,43 +3,19 @@
 Only the names in `__all__`, and the adapters in docs/integrations.md, are public.
 """
 
-from numseek.engine.index import Index
-from numseek.engine.query.parser import parse
-from numseek.engine.query.plan import Condition, Plan, Sort
-from numseek.engine.search.figures import Figure
-from numseek.engine.search.rerank import rerank
-from numseek.engine.search.results import Difference, Hit, Match, Results
-from numseek.engine.search.second_look import second_look
-from numseek.indexer.document import Document
-from numseek.indexer.encoders.protocol import Encoder
-from numseek.indexer.errors import NumseekError
-from numseek.indexer.extraction import extract
-from numseek.indexer.ingestion import AddReport
-from numseek.indexer.nekg.embedding import NEKG
-from numseek.indexer.reading.quantity import Quantity
-from numseek.indexer.settings import Settings
-from numseek.indexer.updates import UpdateReport
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "NEKG",
-    "AddReport",
-    "Condition",
-    "Difference",
-    "Document",
-    "Encoder",
-    "Figure",
-    "Hit",
-    "Index",
-    "Match",
-    "NumseekError",
-    "Plan",
-    "Quantity",
-    "Results",
-    "Settings",
-    "Sort",
-    "UpdateReport",
-    "extract",
-    "parse",
-    "rerank",
-    "second_look",
-]
+if TYPE_CHECKING:
+    from numseek._public import *  # noqa: F403
+else:
+    # The engine is imported on first use, so that the command can prepare its process before that.
+
+    def __getattr__(name: str) -> object:
+        public = import_module("numseek._public")
+        if name != "__all__" and name not in public.__all__:
+            raise AttributeError(f"module 'numseek' has no attribute {name!r}")
+        return globals().setdefault(name, getattr(public, name))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__getattr__("__all__")})

@@ -5,10 +5,9 @@ from typing import Any
 
 import click
 
+from numseek.cli.brief import briefly_opened
 from numseek.cli.options import index_option, json_option
 from numseek.cli.terminal import console, print_json, printable
-from numseek.engine.index import Index
-from numseek.engine.search.second_look import second_look
 
 _CLAUSE = re.compile(r"([^<>=]+?)(<=|>=|!=|<|>|=)(.*)", re.DOTALL)
 _LIMITS = {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte"}
@@ -93,9 +92,11 @@ def search_command(
       numseek search 'cheapest tent' --index shop.idx --where brand=Aero --json
       numseek search 'tent' --index shop.idx --on-topic --facet brand --sort -price
     """
-    with Index(location, create=False) as index:
+    with briefly_opened(location, encodes=bool(query.strip())) as index:
         results = index.search(query, **options)
         if rereads:
+            from numseek.engine.search.second_look import second_look
+
             results = second_look(results, settings=index.settings)
     if as_json:
         print_json(results.to_dict(fields or None))
@@ -125,7 +126,7 @@ def similar_command(id_: str, location: str, as_json: bool, fields: tuple[str, .
     \b
       numseek similar a1 'under $900' --index shop.idx
     """
-    with Index(location, create=False) as index:
+    with briefly_opened(location) as index:
         results = index.similar(id_, **options)
     if as_json:
         print_json(results.to_dict(fields or None))
@@ -147,7 +148,7 @@ def suggest_command(text: str, location: str, as_json: bool, **options: Any) -> 
     \b
       numseek suggest 'paper tow' --index shop.idx
     """
-    with Index(location, create=False) as index:
+    with briefly_opened(location) as index:
         completions = index.suggest(text, **options)
     if as_json:
         print_json(completions)

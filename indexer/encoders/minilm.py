@@ -1,8 +1,10 @@
 """The default encoder: all-MiniLM-L6-v2 on onnxruntime, which starts faster and weighs less than torch."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -18,10 +20,14 @@ NAME = "sentence-transformers/all-MiniLM-L6-v2"
 QUANTIZED = f"{NAME}-int8"
 NAMES = (NAME, QUANTIZED)  # their vectors are close enough for what was fitted on one to hold for the other
 _ONNX_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_TOKENIZER, _FULL_WEIGHTS = "tokenizer.json", "onnx/model.onnx"
+_TOKENIZER, _FULL_WEIGHTS, _QUANTIZED_WEIGHTS = "tokenizer.json", "onnx/model.onnx", "onnx/model_quantized.onnx"
 _DIMENSIONS = 384
 _MAX_TOKENS = 256  # as in sentence-transformers
 _TOKENS_PER_BATCH = 512  # small enough for the activations to stay in cache
+_TOKENS_WORTH_THREADS = 32
+
+_shared_session = cache(session_of)
+_loading = threading.Lock()
 
 
 def full_model(name: str) -> str:
@@ -29,12 +35,19 @@ def full_model(name: str) -> str:
     return NAME if name == QUANTIZED else name
 
 
+def preload() -> None:
+    """Load the default weights, if they have been downloaded. Other threads can run meanwhile."""
+    if cached_revision(_ONNX_REPOSITORY, _QUANTIZED_WEIGHTS):
+        with _loading, suppress(Exception):  # whoever needs the model will meet the same error
+            _shared_session(model_file(_ONNX_REPOSITORY, _QUANTIZED_WEIGHTS))
+
+
 class MiniLM:
     """Gives the same vectors as sentence-transformers does with this model, or nearly so with the quantized one."""
 
     def __init__(self, name: str = NAME) -> None:
         self.name = name
-        self._file = "onnx/model_quantized.onnx" if name == QUANTIZED else _FULL_WEIGHTS
+        self._file = _QUANTIZED_WEIGHTS if name == QUANTIZED else _FULL_WEIGHTS
 
     @property
     def revision(self) -> str:
@@ -57,8 +70,8 @@ class MiniLM:
         def run(batch: list[int]) -> None:
             vectors[batch] = _mean_pooled(session, [tokens[position] for position in batch])
 
-        if len(batches) == 1:
-            run(batches[0])
+        if len(batches) == 1 or sum(map(len, tokens)) < _TOKENS_WORTH_THREADS:
+            list(map(run, batches))
         else:
             # A batch to each core beats every core on one batch, and leaves no thread spinning between calls.
             with ThreadPoolExecutor(usable_cores()) as pool:
@@ -83,7 +96,8 @@ class MiniLM:
             if not cached_revision(_ONNX_REPOSITORY, _FULL_WEIGHTS):
                 raise
             path = model_file(_ONNX_REPOSITORY, _FULL_WEIGHTS)
-        return session_of(path)
+        with _loading:
+            return _shared_session(path)
 
 
 def _batches_by_length(tokens: list[list[int]]) -> Iterator[list[int]]:

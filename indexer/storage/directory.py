@@ -9,7 +9,7 @@ from pathlib import Path
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 from numseek.indexer.storage.commit import Commit
-from numseek.indexer.storage.files import damaged, reporting, sync_directory, verify
+from numseek.indexer.storage.files import damaged, reporting, sync_directory, verify_all
 from numseek.indexer.storage.lock import locked
 from numseek.indexer.storage.manifest import (
     FORMAT_VERSION,
@@ -55,13 +55,8 @@ class IndexDirectory:
 
     def check(self) -> None:
         """Read every byte of the newest commit against its checksums."""
-
-        def verify_all(manifest: Manifest) -> None:
-            for name, fingerprint in manifest.files.items():
-                verify(self.path / name, fingerprint, whole=True)
-
         with reporting(self.path, "read"):
-            if self._on_newest(verify_all) is None:
+            if self._on_newest(lambda manifest: verify_all(self.path, manifest.files)) is None:
                 raise damaged(self.path / MANIFEST, "is missing")
 
     def _open(self) -> tuple[bytes | None, Commit | None]:

@@ -2,10 +2,12 @@
 
 import errno
 import hashlib
+import math
 import mmap
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -18,6 +20,7 @@ _Result = TypeVar("_Result")
 
 SHARING_PATIENCE = 2.0  # seconds
 _HEAD = 1 << 16
+_WORTH_THREADS = 1 << 22  # bytes
 _CREATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
@@ -124,6 +127,19 @@ def verify(path: Path, expected: Fingerprint, *, whole: bool) -> None:
         digest = hashlib.file_digest(file, "sha256") if whole else hashlib.sha256(file.read(_HEAD))
     if digest.hexdigest() != (expected.sha256 if whole else expected.head_sha256):
         raise damaged(path, "does not match its checksum")
+
+
+def verify_all(directory: Path, files: Mapping[str, Fingerprint], *, whole_up_to: float = math.inf) -> None:
+    """`verify` some files, side by side if they are large."""
+
+    def check(name: str) -> None:
+        verify(directory / name, files[name], whole=files[name].size <= whole_up_to)
+
+    if sum(file.size for file in files.values()) < _WORTH_THREADS:
+        list(map(check, files))
+    else:
+        with ThreadPoolExecutor(len(files)) as pool:
+            list(pool.map(check, files))
 
 
 def map_file(path: Path) -> mmap.mmap:

@@ -14,7 +14,7 @@ from numseek.indexer.nekg import scales
 from numseek.indexer.storage.arrays import SCHEMA, Array, fit_together, rows_of, unpack, unpack_labels
 from numseek.indexer.storage.codes import CompressedVectors
 from numseek.indexer.storage.contents import SEPARATOR, Contents
-from numseek.indexer.storage.files import damaged, map_file, verify
+from numseek.indexer.storage.files import damaged, map_file, verify, verify_all
 from numseek.indexer.storage.manifest import SegmentEntry
 from numseek.indexer.storage.number_vectors import RebuiltVectors
 from numseek.indexer.storage.vectors import FlatVectors, Vectors
@@ -32,8 +32,7 @@ class Segment(Contents):
         self.entry = entry
         self.directory = directory
         if not just_written:
-            for name, fingerprint in entry.files.items():
-                verify(directory / name, fingerprint, whole=fingerprint.size <= CHECKED_WHOLE_UP_TO)
+            verify_all(directory, entry.files, whole_up_to=CHECKED_WHOLE_UP_TO)
         try:
             self.arrays = unpack(self._path("arrays"), self._SCHEMA)
             self.labels = unpack_labels(self.arrays["labels"])
@@ -62,8 +61,7 @@ class Segment(Contents):
 
     def verify(self) -> None:
         """Check every byte. Whatever copies from a segment must, or it would give damage a fresh checksum."""
-        for name, fingerprint in self.entry.files.items():
-            verify(self.directory / name, fingerprint, whole=True)
+        verify_all(self.directory, self.entry.files)
 
     def _path(self, suffix: str) -> Path:
         name = f"{self.entry.stem}.{suffix}"

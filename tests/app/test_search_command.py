@@ -95,6 +95,12 @@ def test_a_search_imports_nothing_heavy(shop):
     assert {"torch", "scipy", "pandas", "pint", "sentence_transformers", "fastapi"}.isdisjoint(modules.split())
 
 
+def test_help_does_not_import_the_engine():
+    program = "import sys; from numseek.cli.main import main; main(standalone_mode=False); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", program, "search", "-h"], capture_output=True, text=True, check=True)
+    assert "Search an index" in done.stdout and "numpy" not in done.stdout.split()
+
+
 def test_the_demo_shows_both_searches(cli):
     output = cli("demo").stdout
     assert "made-up" in output and "plain dense search" in output and "✓" in output
