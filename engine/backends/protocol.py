@@ -93,6 +93,10 @@ class Searcher(Protocol):
     Where a limit falls among equals, the documents with the lower id keys are kept.
     """
 
+    def expect(self, filter_: Filter, text: TextQuery) -> None:
+        """Hint that several questions will be about parts of one set, ranked by a text. It changes no answer."""
+        ...
+
     def counts(self, filters: Sequence[Filter]) -> list[int]:
         """How many pass each filter."""
         ...

@@ -4,6 +4,7 @@ A large bucket is ranked from a pool of its best, and a deeper pool may hold one
 ranks are filled in rounds whose depths no request changes, and what a later round finds goes after all earlier ranks.
 """
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -59,14 +60,18 @@ class Pager:
         """Every hit in order, for as long as the caller goes on asking."""
         searcher, group_by = self.searcher, self.request.group_by
         grouped: list[int] = []
+        is_whole = self.is_small or self.request.mode == "nekg"
         for stage in buckets.stages():
             stage = [bucket for bucket in stage if bucket.filter is not NOTHING]
-            for bucket, left in zip(stage, searcher.counts([bucket.filter for bucket in stage]), strict=True):
+            # What is off the topic is most of an index, and a count would have to judge it all.
+            is_vast = not is_whole and len(stage) == 1 and stage[0].footing is Footing.OFF
+            counts = [sys.maxsize] if is_vast else searcher.counts([bucket.filter for bucket in stage])
+            for bucket, left in zip(stage, counts, strict=True):
                 placed, depth = np.empty(0, np.int64), _FIRST_ROUND
                 while left:
                     fresh = none_of(Among(placed)) if len(placed) else EVERYTHING
                     ungrouped = none_of(HasValue(tuple(grouped))) if grouped else EVERYTHING
-                    size = left if self.is_small or self.request.mode == "nekg" else round(_POOL_PER_RANK * depth)
+                    size = left if is_whole else round(_POOL_PER_RANK * depth)
                     handles = self._pool(bucket, all_of(bucket.filter, fresh, ungrouped), min(size, MAX_DEPTH), left)
                     if not len(handles):
                         break

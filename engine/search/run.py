@@ -67,9 +67,10 @@ class Search:
         text = self.wording.text(meanings, self.vectors or meanings.of(self.wording.texts))
         topic = topic_of(self._plan, self._scope, meanings, text, catalog.settings, self._exact, request.passages)
         searcher = snapshot.searcher(passages=True) if request.passages else self._scope.searcher
+        searcher.expect(on_topic := all_of(request.where, topic.filter), text)
 
         def topic_facts() -> Array:
-            handles = searcher.best(all_of(request.where, topic.filter), text, _WITNESSES)
+            handles = searcher.best(on_topic, text, _WITNESSES)
             handles = handles if len(handles) else searcher.best(request.where, text, _WITNESSES)
             return searcher.candidates(handles, text).facts
 
@@ -149,7 +150,8 @@ class Search:
             scored.scores[order] = np.minimum.accumulate(np.minimum(scored.scores.take(order), lowest))
             page, lowest = order[max(start, 0) : stop], scored.scores[order[-1]]
             if len(page):
-                records, lacks = pager.searcher.records(handles.take(page)), _lacks(pager, round_, page)
+                lacks = _lacks(pager, round_, page)  # on a cluster, this brings the records too
+                records = pager.searcher.records(handles.take(page))
                 hits += explain(page, records, pager.fitted, pager.text, candidates, scored, snapshot.labels, lacks)
             start, stop = start - len(order), stop - len(order)
             if stop <= 0:

@@ -39,6 +39,9 @@ class EmbeddedSearcher:
         self._relevance: Relevance | None = None
         self.number_vectors = facts.number_vectors
 
+    def expect(self, filter_: Filter, text: TextQuery) -> None:
+        pass
+
     def counts(self, filters: Sequence[Filter]) -> list[int]:
         return [count_of(self._sieve.passing(filter_)) for filter_ in filters]
 

@@ -51,6 +51,9 @@ class ClusterSearcher:
         self._wording: Json = {"terms": []}
         self._most_passing = 0
 
+    def expect(self, filter_: Filter, text: TextQuery) -> None:
+        pass
+
     def counts(self, filters: Sequence[Filter]) -> list[int]:
         known = self._statistics.known
         names = [self._name(filter_) for filter_ in filters]
