@@ -40,6 +40,7 @@ def _count_option(name: str, default: int, least: int, about: str) -> Callable[[
 @click.option(
     "--tables", type=_EXISTING_FOLDER, multiple=True, help="More text: a folder with the NumQ study's tables."
 )
+@click.option("--library", type=_EXISTING_FOLDER, help="Real reports for `interfaces`: a folder of files.")
 @click.option("--cluster", metavar="URL", help="An OpenSearch cluster for `cluster`, which makes indexes on it.")
 @click.option(
     "--work", type=_FOLDER, help="Keep the built indexes here, for later runs.  [default: a temporary folder]"
@@ -69,6 +70,7 @@ def bench_command(names: tuple[str, ...], work: Path | None, out: Path | None, a
       pdf         time and memory for PDFs with tables, of up to 300 pages
       adds        search after single adds, beside search after one bulk add
       serving     `numseek serve` under load, beside searching in process
+      interfaces  each feature through the CLI, HTTP, MCP and the page, beside Python
       cluster     a search on the cluster named by --cluster, beside the embedded index
 
     \b

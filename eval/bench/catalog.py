@@ -13,6 +13,7 @@ from numseek.eval.bench import (
     counting,
     documents,
     indexing,
+    interfaces,
     processes,
     prose,
     reading,
@@ -40,6 +41,7 @@ BENCHMARKS: dict[str, Callable[[Setup], Report]] = {
     "pdf": documents.pdf,
     "adds": indexing.adds,
     "serving": processes.serving,
+    "interfaces": interfaces.interfaces,
     "cluster": cluster.cluster,
 }
 _PACKAGES = (

@@ -4,15 +4,12 @@ import json
 import math
 import os
 import re
-import secrets
 import shutil
-import subprocess
-import sysconfig
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -23,7 +20,7 @@ import numpy as np
 
 from numseek.engine.index import Index
 from numseek.engine.search.results import Results
-from numseek.indexer.errors import NumseekError
+from numseek.eval.bench.clients import served
 
 Batch = Sequence[Mapping[str, Any]]
 Search = Callable[[str], bytes | None]
@@ -71,9 +68,9 @@ def measure_serving(
     """
     batches = [additions[start::_ADDS] for start in range(_ADDS)]
     with tempfile.TemporaryDirectory() as scratch:
-        one, many, served, replayed = (Path(shutil.copytree(index, Path(scratch, name))) for name in "abcd")
+        one, many, remote, replayed = (Path(shutil.copytree(index, Path(scratch, name))) for name in "abcd")
         direct = [_in_process(path, queries, batches, count, seconds) for path, count in ((one, 1), (many, clients))]
-        run, memory = _over_http(served, queries, batches, clients, seconds)
+        run, memory = _over_http(remote, queries, batches, clients, seconds)
         wrong = _count_wrong(replayed, batches, run.answers)
     median, slow = np.percentile([answer.seconds * 1000 for answer in run.answers], [50, 99]).tolist()
     return {
@@ -105,25 +102,22 @@ def _over_http(
     path: Path, queries: Sequence[str], batches: list[Batch], clients: int, seconds: float
 ) -> tuple[_Run, list[float]]:
     """Adds go through the server. The compaction is another process's commit to it."""
-    token = secrets.token_hex()
     memory = []
-    with _server(path, token) as (pid, port), Index(path, create=False) as index:
+    with served(path) as server, Index(path, create=False) as index:
 
         def add(batch: Batch) -> None:
-            memory.extend(_resident_mb(pid))
-            with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
-                connection.request("POST", "/documents", json.dumps(batch), {"Authorization": f"Bearer {token}"})
-                if (response := connection.getresponse()).status != 200:
-                    raise NumseekError(f"the server refused an add: {response.read().decode()}")
+            memory.extend(_resident_mb(server.pid))
+            with closing(server.connection()) as connection:
+                server.ask(connection, "POST", "/documents", batch)
 
-        connections = [HTTPConnection("127.0.0.1", port, timeout=120) for _ in range(clients)]
+        connections = [server.connection() for _ in range(clients)]
         searches = [_client(connection) for connection in connections]
         for query in queries:
             searches[0](query)
-        warm = _cpu_seconds(pid)
+        warm = _cpu_seconds(server.pid)
         run = _load(searches, queries, batches, add, index.compact, seconds)
-        run.cpu_seconds += _cpu_seconds(pid) - warm
-        memory.extend(_resident_mb(pid))
+        run.cpu_seconds += _cpu_seconds(server.pid) - warm
+        memory.extend(_resident_mb(server.pid))
         for connection in connections:
             connection.close()
     return run, memory
@@ -213,22 +207,6 @@ def _agrees(served: dict[str, Any], expected: Results) -> bool:
         and all(math.isclose(hit["score"], score, abs_tol=_SCORE_TOLERANCE) for score in (own["score"], ranked.score))
         for hit, ranked in zip(served["hits"], expected, strict=False)
     )
-
-
-@contextmanager
-def _server(path: Path, token: str) -> Iterator[tuple[int, int]]:
-    """The process id and port of a `numseek serve` of its own."""
-    program = shutil.which("numseek", path=sysconfig.get_path("scripts")) or "numseek"
-    command = [program, "serve", "--index", str(path), "--port", "0", "--writable"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=os.environ | {"NUMSEEK_TOKEN": token}
-    ) as child:
-        try:
-            if not (address := re.search(r"127\.0\.0\.1:(\d+)", child.stdout.readline() if child.stdout else "")):
-                raise NumseekError("numseek serve did not start; its message is above")
-            yield child.pid, int(address[1])
-        finally:
-            child.terminate()
 
 
 def _resident_mb(pid: int) -> list[float]:

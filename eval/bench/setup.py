@@ -35,6 +35,7 @@ class Setup:
         embedded: The most documents to embed for the check of recall.
         corpora: BEIR folders.
         tables: Folders with the NumQ study's tables.
+        library: A folder of reports.
         cluster: The URL of an OpenSearch cluster.
         keeps_work: Whether `work` outlasts the run.
         tell: Told what is being done.
@@ -48,6 +49,7 @@ class Setup:
     embedded: int
     corpora: Sequence[Path] = ()
     tables: Sequence[Path] = ()
+    library: Path | None = None
     cluster: str | None = None
     keeps_work: bool = True
     tell: Callable[[str], None] = lambda doing: None

@@ -56,7 +56,7 @@ def storefront(setup: Setup) -> Report:
     size, count = min(setup.size, _MOST_DOCUMENTS), setup.queries + _WARM_UP
     random = np.random.default_rng(0)
     topics = products.topics(2 * count)
-    with _shop(setup, size) as index:
+    with shop(setup) as index:
         setup.tell("Searching, suggesting and finding similar items")
         calls: dict[str, tuple[Callable[[str], object], list[str]]] = {
             "search": (index.search, topics[:count]),
@@ -85,7 +85,7 @@ def ratios(setup: Setup) -> Report:
     catalogue, random = products.Catalogue(size), np.random.default_rng(0)
     values = {"plain": ("", catalogue.prices), "per unit": (" per kg", catalogue.prices / catalogue.weights)}
     rows: list[Row] = []
-    with _shop(setup, size) as index:
+    with shop(setup) as index:
         setup.tell("Searching by price and by price per kilogram")
         for name, topics in ("a topic", products.topics(count)), ("none", [""] * count):
             seconds: dict[str, list[float]] = {kind: [] for kind in values}
@@ -106,7 +106,9 @@ def ratios(setup: Setup) -> Report:
     )
 
 
-def _shop(setup: Setup, size: int) -> Index:
+def shop(setup: Setup) -> Index:
+    """Generated listings, with a column for each number."""
+    size = min(setup.size, _MOST_DOCUMENTS)
     index = Index(setup.work / f"listings-{size}.idx", encoder=products.StandInEncoder())
     if not len(index):
         setup.tell(f"Indexing {size:,} generated listings")
