@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
+from numseek.engine.backends.opening import folder_of
 from numseek.engine.index import Index
 from numseek.indexer.errors import NumseekError
 from numseek.server.guard import Guard
@@ -32,7 +33,7 @@ def create_app(
 
     `origins` are the sites whose pages may read the answers. None of them may send the token.
     """
-    workers = Workers()
+    workers = Workers(is_local=folder_of(index._backend.location) is not None)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

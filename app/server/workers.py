@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from starlette.exceptions import HTTPException
@@ -14,8 +14,10 @@ from numseek.server.long_texts import LongTextReader, quantities_json
 
 T = TypeVar("T")
 
-# Enough to overlap waits for a cluster. A local search mostly holds the GIL, and gains nothing from more.
-_READERS = 8
+_READERS = 8  # enough to overlap waits for a cluster
+# Local searches that run together fight for the GIL, which costs more than half as much again. So each has this long
+# to itself, and only a slow one is joined by the next.
+_TURN_SECONDS = 0.01
 # What may be running or waiting at once.
 MAX_READS = 256
 MAX_WRITES = 64
@@ -48,7 +50,8 @@ class Workers:
     Cancelling a call takes its work out of the queue. Work beyond a queue's allowance is refused with 503.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_local: bool) -> None:
+        self._turn, self._turn_seconds = asyncio.Lock(), _TURN_SECONDS if is_local else 0
         self._readers = ThreadPoolExecutor(_READERS, "numseek-read")
         self._writer = ThreadPoolExecutor(1, "numseek-write")
         self._prober = ThreadPoolExecutor(2, "numseek-probe")
@@ -59,8 +62,12 @@ class Workers:
 
     async def read(self, work: Callable[[], T]) -> T:
         """Run something that leaves the index as it is."""
-        with self._reads.taken():
-            return await asyncio.get_running_loop().run_in_executor(self._readers, work)
+        with self._reads.taken(), ExitStack() as cleanup:
+            async with self._turn:
+                running = asyncio.get_running_loop().run_in_executor(self._readers, work)
+                cleanup.callback(running.cancel)
+                await asyncio.wait([running], timeout=self._turn_seconds)
+            return await running
 
     async def write(self, work: Callable[[], T]) -> T:
         """Run a change, after those that came before it."""
