@@ -35,7 +35,7 @@ _FORMATS = (
 )
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _MOST_LISTED = 10
-_MOST_PROFILED = 100  # files, which are read again to tell of them
+_MOST_COUNTED = 100  # files whose subjects are looked up
 _MOST_COLUMNS = 12
 _UNSOURCED = (
     "--sync left alone {documents} with no recorded source: from Python, HTTP or a pipe, or from an earlier numseek. "
@@ -170,7 +170,9 @@ def index_command(
         report, swept = index._add(
             chain(first, documents), lambda done: bar.update(task, completed=done), reader.scope, guard
         )
-        size, profiles = len(index), _profiles(index, reader.reports, None if as_json else _MOST_PROFILED)
+        size, ids = len(index), [file.id for file in reader.reports if file.id]
+        ids = ids if as_json else _with_subjects(index, ids[:_MOST_COUNTED])
+        profiles = _profiles(index, ids[: None if as_json else _MOST_LISTED])
 
     duplicates = reader.places(report.duplicates)
     _list_skipped(reader)
@@ -193,7 +195,7 @@ def index_command(
         print_json({"index": location, "documents": size, **counts, **problems, **read})
         return
     _list_files(reader.reports)
-    _print_some([_profile_line(id_, own) for id_, own in profiles.items()], len(profiles), indent="  ")
+    _print_some([_profile_line(id_, own) for id_, own in profiles.items()], len(ids), indent="  ")
     done = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what in ("added", "removed"))
     skipped = f", {reader.skipped_count:,} skipped" if reader.skipped_count else ""
     click.echo(printable(f"{done}{skipped}. {location} has {_counted(size, 'document')}."))
@@ -239,11 +241,16 @@ def _list_files(reports: "list[FileReport]") -> None:
         click.echo(f"{_counted(whole, 'file')} read whole, each with its path as its id")
 
 
-def _profiles(index: "Index", reports: "list[FileReport]", most: int | None) -> dict[str, dict[str, Any]]:
-    """What each file with a subject was taken for, by its id."""
+def _with_subjects(index: "Index", ids: list[str]) -> list[str]:
+    found = {hit.id for hit in index.search("", len(ids), where={"id": ids}) if hit.subject} if ids else set()
+    return [id_ for id_ in dict.fromkeys(ids) if id_ in found]
+
+
+def _profiles(index: "Index", ids: list[str]) -> dict[str, dict[str, Any]]:
+    """What each file with a subject was taken for, by its id. Each is read again, as the index holds only part."""
     from numseek.indexer.profile.subject import profile_of
 
-    documents = filter(None, map(index.get, islice((file.id for file in reports if file.id), most)))
+    documents = filter(None, map(index.get, ids))
     profiles = ((document.id, profile_of(document, index.settings)) for document in documents)
     return {id_: profile.to_dict() for id_, profile in profiles if profile.subject}
 

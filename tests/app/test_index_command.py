@@ -121,3 +121,8 @@ def test_it_says_what_it_took_a_report_for(cli):
     assert "tarvo.md: Tarvo Inc., 2023-FY; its year ends in June" in told
     profile = json.loads(cli("index", "tarvo.md", "--index", "reports.idx", "--json").stdout)["profiles"]["tarvo.md"]
     assert "Tarvo" in profile["names"]
+    Path("more").mkdir()
+    for number in range(14):
+        Path(f"more/{number:02}.md").write_text(Path("tarvo.md").read_text() if number > 1 else "we met at noon")
+    told = cli("index", "more", "--index", "reports.idx").stdout
+    assert told.count("Tarvo Inc., 2023-FY") == 10 and "and 2 more" in told
