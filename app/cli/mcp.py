@@ -1,5 +1,6 @@
 """`numseek mcp`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import click
@@ -23,5 +24,6 @@ def mcp_command(location: str, writable: bool) -> None:
     require("mcp.server.mcpserver", "mcp")
     from numseek.mcp_server import create_server
 
-    with Index(location, create=False) as index, suppress(KeyboardInterrupt):
+    with Index(location, create=False) as index, suppress(KeyboardInterrupt), ThreadPoolExecutor(1) as pool:
+        pool.submit(index.search, "tent under 2 kg")  # loads the encoder; a failure is told to the first tool call
         create_server(index, writable=writable).run("stdio")
