@@ -103,9 +103,9 @@ def _http(server: Server, method: str, arguments: dict[str, Any]) -> object:
 
 def _page(server: Server, method: str, arguments: dict[str, Any]) -> object:
     with closing(server.connection()) as connection:
-        if not (body := {"q": ""} | _with_q(arguments))["q"] and method == "search":
+        if arguments == {"query": ""}:  # the page has no query yet
             return server.ask(connection, "GET", "/ui/start")
-        return server.ask(connection, "POST", f"/ui/{method}", body)
+        return server.ask(connection, "POST", f"/ui/{method}", {"q": ""} | _with_q(arguments))
 
 
 def _with_q(arguments: dict[str, Any]) -> dict[str, Any]:
