@@ -14,10 +14,10 @@ from numseek.engine.query.wording import describe_amount
 from numseek.engine.search.citations import lacking
 from numseek.engine.search.ranges import describe_ranges
 from numseek.engine.search.results import Hit, Match, Results
+from numseek.engine.search.surroundings import heading_at
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
-from numseek.indexer.reading.text.places import heading_at
 
 MARKS = {
     "met": ("✓", "green"),

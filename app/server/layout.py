@@ -3,19 +3,22 @@
 The text goes out already cut at its marks, since JavaScript counts offsets otherwise than Python does.
 """
 
+import copy
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import Any
+from typing import Any, Self
 
+from numseek.engine.search.surroundings import cut_down
 from numseek.indexer.pages import PAGE_BREAK
 from numseek.indexer.passages import Span
 from numseek.indexer.reading.text.grids import find_tables
 from numseek.indexer.reading.text.headings import Outline, marked_headings
 from numseek.indexer.reading.text.layout import Cell
 from numseek.indexer.reading.text.markdown import without_markdown
+from numseek.indexer.reading.text.rewrite import Rewrite
 from numseek.indexer.reading.text.shapes import is_nothing, is_value
 from numseek.indexer.reading.text.struck import struck_spans
 from numseek.indexer.reading.text.tables import Row, Table
@@ -48,6 +51,12 @@ class Layout:
         text = _HASHES_AND_RULES.sub(lambda found: " " * len(found[0]), text)
         self.text = _PIPED_LINE.sub(lambda found: found[0].replace("|", " "), text)
         self._struck: Marks = {self.span(span): {"verdict": "struck"} for span in struck_spans(source)}
+
+    def within(self, rewrite: Rewrite) -> Self:
+        """This layout of a rewritten source, taking and giving offsets in the source as it was."""
+        other = copy.copy(self)
+        other._rewrites = [*self._rewrites, rewrite]
+        return other
 
     def place(self, offset: int) -> int:
         """Where a place in the source lies in the text."""
@@ -169,6 +178,12 @@ _SHORT = 5000
 def layout_of(source: str) -> Layout:
     """The last few long texts' layouts are kept."""
     return _kept(source) if len(source) > _SHORT else Layout(source)
+
+
+def layout_around(source: str, offsets: Iterable[int]) -> Layout:
+    """A layout that holds only near some places, which spares reading the rest of a long text."""
+    rewrite = cut_down(source, offsets)
+    return layout_of(rewrite.text()).within(rewrite)
 
 
 def extent(row: Sequence[Cell]) -> Span:

@@ -16,6 +16,7 @@ from numseek.server.chips import Comparison, Typed, retyped
 from numseek.server.examples import example_queries
 from numseek.server.phrasing import rephrase
 from numseek.server.responses import reply
+from numseek.server.samples import remembered
 from numseek.server.screen import Asked, AskedPassages, AskedSimilar, Screens
 from numseek.server.views import Mark, whole_document
 from numseek.server.workers import Workers
@@ -47,7 +48,7 @@ class _Document(BaseModel):
 
 def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIRouter:
     """All wording of numbers and all cutting of text happen here, so that the page only lays out what it is sent."""
-    router, screens = APIRouter(), Screens(index)
+    router, screens, own_examples = APIRouter(), Screens(index), remembered(index, example_queries)
     files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
 
     @router.api_route("/static/{name}", methods=["GET", "HEAD"])
@@ -67,7 +68,7 @@ def page_routes(index: Index, workers: Workers, examples: Sequence[str]) -> APIR
     @router.get("/ui/start")
     async def start() -> Response:
         return await workers.read(
-            lambda: reply({"documents": len(index), "examples": list(examples) or example_queries(index)})
+            lambda: reply({"documents": len(index), "examples": list(examples) or own_examples()})
         )
 
     @router.post("/ui/search")

@@ -1,9 +1,8 @@
 """Puts together all that the page shows for one search."""
 
-import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -18,11 +17,11 @@ from numseek.server.chips import chips, condition_label
 from numseek.server.facets import facet, folded
 from numseek.server.fields import written
 from numseek.server.histograms import histogram
-from numseek.server.layout import layout_of
 from numseek.server.phrasing import order_words
+from numseek.server.samples import remembered
 from numseek.server.schemas import QueryOrPlan
 from numseek.server.shape import Shape, shape_of
-from numseek.server.views import alike, card, passage
+from numseek.server.views import alike, card, layout_for, passage
 
 _MOST_FILTERS = 16
 _SIMILAR, _SUGGESTIONS = 4, 5
@@ -60,8 +59,7 @@ class Screens:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        # The arguments say only when to look again.
-        self._shape_at = lru_cache(maxsize=1)(lambda documents, minute: shape_of(index))
+        self._shape = remembered(index, shape_of)
 
     def screen(self, asked: Asked) -> dict[str, Any]:
         """The first hits, and everything around them."""
@@ -134,7 +132,7 @@ class Screens:
     def _search(self, asked: Asked) -> "_Search":
         query = asked.query()
         plan = query if isinstance(query, Plan) else self._index.parse(query) if query.strip() else Plan()
-        return _Search(self._index, plan, asked, self._shape_at(len(self._index), time.monotonic() // 60))
+        return _Search(self._index, plan, asked, self._shape())
 
 
 @dataclass(frozen=True)
@@ -214,7 +212,7 @@ class _Search:
         return [hit for hit in found if hit.passage_start not in shown][:count]
 
     def passage(self, hit: Hit) -> dict[str, Any]:
-        return passage(hit, self.plan, layout_of(hit.text))
+        return passage(hit, self.plan, layout_for(hit))
 
     def _cards(self, found: Results) -> list[dict[str, Any]]:
         hits, key = found[: self.asked.k], self.group_by

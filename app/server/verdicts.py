@@ -1,6 +1,7 @@
 """The lines under a passage: its answer, and how it stands to each condition."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from numseek.engine.search.results import Hit, Match
@@ -56,6 +57,14 @@ def verdicts(hit: Hit, layout: Layout) -> list[dict[str, Any]]:
         }
         for position, match in needed(hit).items()
     ]
+
+
+def rival_offsets(hit: Hit) -> Iterator[int]:
+    """Where in the text the numbers are that its reasons say were passed over."""
+    deciding = {position: match.quantity for position, match in needed(hit).items()}
+    for position, quantity in [(None, hit.answer), *deciding.items()]:
+        if quantity and (rival := contest_of(hit, position).rival) and rival.quantity.field is None:
+            yield rival.quantity.start
 
 
 def _circumstances(hit: Hit, quantity: Quantity | None) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import PurePath
 from typing import Any, Literal, cast
 
@@ -22,7 +23,7 @@ from numseek.indexer.settings import Settings
 from numseek.server import fields, verdicts
 from numseek.server.amounts import scale_of, stated
 from numseek.server.excerpts import excerpt, topical_place
-from numseek.server.layout import Layout, Piece, layout_of
+from numseek.server.layout import Layout, Piece, layout_around, layout_of
 from numseek.server.shape import Shape
 
 _LONGEST_TITLE = 200
@@ -42,7 +43,7 @@ class Mark(BaseModel):
 
 def card(hit: Hit, plan: Plan, shape: Shape) -> dict[str, Any]:
     """Everything in a hit's box."""
-    own, layout = fields.visible(hit.fields, shape.settings), layout_of(hit.text)
+    own, layout = fields.visible(hit.fields, shape.settings), layout_for(hit)
     quantities, is_joined = field_quantities(own, shape.settings, hit.text), _is_joined(hit, own)
     prices, deciding = fields.prices_of(quantities, _items(hit)), _deciding(hit)
     title, skipped = _title(hit, own, layout, is_joined=is_joined)
@@ -85,7 +86,7 @@ def alike(hit: Hit, shape: Shape) -> dict[str, Any]:
     differing = (replace(each, quantity=replace(each.quantity, text=stated(each.quantity))) for each in differences)
     return {
         "id": hit.id,
-        "title": fields.cut(fields.title_of(own) or layout_of(hit.text).text.strip().partition("\n")[0] or hit.id, 140),
+        "title": fields.cut(fields.title_of(own) or _first_line(hit.text) or hit.id, 140),
         "link": fields.link_of(own),
         "picture": fields.picture_of(own),
         "prices": [fields.price_words(price) for price in prices],
@@ -129,6 +130,13 @@ def passage(hit: Hit, plan: Plan, layout: Layout, skipped: int = 0) -> dict[str,
     }
 
 
+def layout_for(hit: Hit) -> Layout:
+    """All that a hit's card may show or refer to: the title, the passage, its numbers and their runners-up."""
+    title = [] if hit.subject and hit.period else [0]
+    ends = hit.passage_start, hit.passage_start + len(hit.passage)
+    return layout_around(hit.text, chain(title, ends, *_marks(hit), verdicts.rival_offsets(hit)))
+
+
 def whole_document(document: Document, marks: Sequence[Mark], settings: Settings) -> dict[str, Any]:
     """All of its text, with its pages and the marks that still fit it, and all of its fields."""
     text, layout, own = document.text, layout_of(document.text), fields.visible(document.fields, settings)
@@ -137,6 +145,10 @@ def whole_document(document: Document, marks: Sequence[Mark], settings: Settings
     page = page_at(Document(document.id, text, own), 0)
     blocks = layout.blocks([(0, len(layout.text))], placed, page)
     return {"blocks": [{"kind": "page", "number": page}] * bool(page) + blocks, "fields": fields.in_full(own)}
+
+
+def _first_line(text: str) -> str:
+    return layout_around(text, [0]).text.strip().partition("\n")[0]
 
 
 def _deciding(hit: Hit) -> list[Quantity]:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from numseek.engine.query.plan import Plan
 from numseek.engine.search.excerpts import MAX_REACH, Excerpter, cut_before, sentences
+from numseek.engine.search.surroundings import heading_at
 from numseek.indexer.document import Document
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.pages import page_at
 from numseek.indexer.passages import Span
 from numseek.indexer.reading.quantity import Quantity
-from numseek.indexer.reading.text.places import heading_at
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.terms import terms
 

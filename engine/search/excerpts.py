@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
+from numseek.engine.search.surroundings import headers_at
 from numseek.indexer.extraction import extract
 from numseek.indexer.passages import Span
-from numseek.indexer.reading.text.places import headers_at
 
 # How far an excerpt can reach on each side of its place.
 MAX_REACH = 400
@@ -26,7 +27,6 @@ class Excerpter:
     def __init__(self, text: str, places: Sequence[Span]) -> None:
         self._text = text
         self._places = [(place, headers_at(text, place[0])) for place in sorted(set(places))]
-        self._uncut = {offset for place, _ in self._places for offset in self._inside_numbers(place)}
 
     def at(self, reach: int) -> str:
         """The text within `reach` of each place, with "…" for what is left out inside a line or between them.
@@ -46,22 +46,29 @@ class Excerpter:
         start, end = place
         if in_table and reach:
             # Other rows would only offer wrong numbers.
-            before = self._cuts([_ROW_END], start - _LONGEST_ROW, start)
-            after = self._cuts([_ROW_END], end, end + _LONGEST_ROW)
-            if before and after:
-                return before[-1], after[0]
-        before = self._cuts(_CUTS, start - reach, start)
-        after = self._cuts(_CUTS, end, end + reach)
-        return min(before, default=start), max(after, default=end)
+            before = self._cut([_ROW_END], start - _LONGEST_ROW, start, last=True)
+            after = self._cut([_ROW_END], end, end + _LONGEST_ROW, last=False)
+            if before is not None and after is not None:
+                return before, after
+        before = self._cut(_CUTS, start - reach, start, last=False)
+        after = self._cut(_CUTS, end, end + reach, last=True)
+        return start if before is None else before, end if after is None else after
 
-    def _cuts(self, patterns: Sequence[re.Pattern[str]], low: int, high: int) -> list[int]:
-        """The places from `low` to `high` where the text may be cut, by the first pattern that gives any."""
-        edges = [edge for edge in (0, len(self._text)) if low <= edge <= high]
+    def _cut(self, patterns: Sequence[re.Pattern[str]], low: int, high: int, *, last: bool) -> int | None:
+        """The first or `last` place from `low` to `high` to cut the text at, by the first pattern that gives any."""
+        text = self._text
+        edges = [edge for edge in (0, len(text)) if low <= edge <= high]
         for pattern in patterns:
-            ends = [found.end() for found in pattern.finditer(self._text, max(low, 0), high + 1)]
-            if cuts := edges + [end for end in ends if end <= high and end not in self._uncut]:
-                return sorted(cuts)
-        return []
+            ends = [found.end() for found in pattern.finditer(text, max(low, 0), high + 1) if found.end() <= high]
+            for cut in sorted(edges + ends, reverse=last):
+                # Finding the numbers takes far longer than all the rest, and none reaches past a row's last bar.
+                if cut in edges or text.endswith("|\n", 0, cut) or cut not in self._uncut:
+                    return cut
+        return None
+
+    @cached_property
+    def _uncut(self) -> set[int]:
+        return {offset for place, _ in self._places for offset in self._inside_numbers(place)}
 
     def _shown(self, start: int, end: int, headers: str) -> str:
         text = self._text

@@ -1,8 +1,12 @@
+import math
 from dataclasses import replace
 
 import pytest
 
 import numseek
+from numseek.corpora import demo
+from numseek.engine.search import surroundings
+from numseek.server import page
 from numseek.server.amounts import in_words
 from numseek.server.chips import Typed, retyped
 from numseek.server.examples import example_queries
@@ -180,3 +184,31 @@ def test_a_verdict_names_the_variant_and_shows_the_sum():
     assert verdict["about"] == ["Large"]
     (verdict,) = shown_for("under $8 per lb", {"title": "Almonds, 5 lb", "price": "$30"})["passages"][0]["verdicts"]
     assert verdict["remark"] == "$30 / 5 lb = $6 per lb"
+
+
+def test_a_long_report_is_shown_the_same_from_the_parts_around_its_numbers(start, tmp_path, monkeypatch):
+    filler = (
+        "The millers swept the floors and oiled the rollers, as they do in every week of the year, all told.\n\n"
+    )
+    with numseek.Index(tmp_path / "long.idx") as index:
+        index.add(each | {"text": each["text"].replace("\f", f"\n{filler * 100}\f")} for each in demo.reports()[:1])
+    client = start(tmp_path / "long.idx")
+
+    def cards():
+        queries = "net sales over $1 billion", "What was the cost of sales in 2022?", "rollers"
+        return [client.post("/ui/search", json={"q": query}).json()["hits"][0] for query in queries]
+
+    from_parts = cards()
+    monkeypatch.setattr(surroundings, "_LONG", math.inf)
+    assert from_parts == cards()
+
+
+def test_the_examples_are_made_again_only_after_a_change(start, shop_copy, monkeypatch):
+    made = []
+    monkeypatch.setattr(page, "example_queries", lambda index: made.append(len(index)) or ["tent"])
+    client = start(shop_copy)
+    for _ in range(2):
+        assert client.get("/ui/start").json()["examples"] == ["tent"]
+    numseek.Index(shop_copy).delete("solo")
+    client.get("/ui/start")
+    assert made == [6, 5]
