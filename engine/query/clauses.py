@@ -1,7 +1,6 @@
 """Builds a clause around each value by applying the rules in turn."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
@@ -11,17 +10,20 @@ from numseek.engine.query.vocabulary import AUXILIARIES, NEGATORS, RELATIVES, qu
 from numseek.engine.query.words import Clause, Words
 from numseek.indexer.reading.facts.binding import bind
 from numseek.indexer.reading.quantities.rates import KINDS_WITH_A_BASIS, basis_at
+from numseek.indexer.reading.quantity import Mention
 
 Rules = Mapping[str, Callable[[Words, Clause], object]]
 
 _state = attrgetter("first", "last", "sense", "negated", "attribute", "value.kind")
 # Above this, a budget is a film's or a city's, and below it a shopper's.
 _LARGEST_SHOPPING_BUDGET = 1_000_000
+_YEARLY = ("year", "annum", "month")
 
 
-def read_clauses(words: Words) -> list[Clause]:
+def read_clauses(words: Words, is_traced: bool) -> list[Clause]:
     """The clauses of a query that are conditions, in order."""
-    clauses = _with_operators(words)
+    if not (clauses := _with_operators(words, is_traced)):
+        return []
     _bind(words, clauses)
     wanted: set[int] = set()
     floor = 0
@@ -30,7 +32,7 @@ def read_clauses(words: Words) -> list[Clause]:
         if clause.at >= floor and _asks(words, clause):
             wanted.add(clause.at)
             floor = clause.last
-    for left, right in pairwise(clause for clause in clauses if clause.at >= clause.floor):
+    for left, right in pairwise([clause for clause in clauses if clause.at >= clause.floor]):
         if pairs.share(words, left, right) and wanted & {left.at, right.at}:
             wanted |= {left.at, right.at}
         elif wanted >= {left.at, right.at}:
@@ -38,11 +40,11 @@ def read_clauses(words: Words) -> list[Clause]:
     return [clause for clause in clauses if clause.at in wanted]
 
 
-def _with_operators(words: Words) -> list[Clause]:
+def _with_operators(words: Words, is_traced: bool) -> list[Clause]:
     clauses = []
     floor = 0
     for at, mentions in words.values_at.items():
-        clause = Clause(at=at, mentions=mentions, floor=floor, first=at, last=at + 1)
+        clause = Clause(at=at, mentions=mentions, floor=floor, first=at, last=at + 1, is_traced=is_traced)
         is_basis = words[at - 1] == "per" and mentions[0].kind in ("mass", "volume")  # "cheapest per 100 g"
         if at >= floor and not is_basis and not names.names_a_group(words, clause):
             _apply(_OPERATOR_RULES, words, clause)
@@ -54,11 +56,15 @@ def _with_operators(words: Words) -> list[Clause]:
 def _bind(words: Words, clauses: list[Clause]) -> None:
     """Runs the binder of documents over the query."""
     operators: set[int] = set()
+    bound: list[Mention] = []
     for clause in clauses:
-        clause.bound = [replace(mention) for mention in clause.mentions]
-        around = (*range(_lead_start(words, clause), clause.at), *range(clause.at + 1, clause.last))
-        operators.update(token for at in around for token in words.tokens[at])
-    bind(words.reading, [mention for clause in clauses for mention in clause.bound], operators)
+        clause.bound = list(map(Mention.copy, clause.mentions))
+        bound += clause.bound
+        operators.update(*words.tokens[_lead_start(words, clause) : clause.at])
+        operators.update(*words.tokens[clause.at + 1 : clause.last])
+    bind(words.reading, bound, operators)
+    for clause in clauses:
+        clause.named = words.holding([token for mention in clause.bound for token in mention.named_at])
 
 
 def _lead_start(words: Words, clause: Clause) -> int:
@@ -85,6 +91,10 @@ def _asks(words: Words, clause: Clause) -> bool:
 
 def _apply(rules: Rules, words: Words, clause: Clause) -> None:
     """Applies each rule in turn, and notes those that changed the clause."""
+    if not clause.is_traced:
+        for rule in rules.values():
+            rule(words, clause)
+        return
     before = _state(clause)
     for name, rule in rules.items():
         rule(words, clause)
@@ -94,7 +104,7 @@ def _apply(rules: Rules, words: Words, clause: Clause) -> None:
 
 def _read_basis(words: Words, clause: Clause) -> None:
     """What a value is per, where that stands apart, is no topic: "5 g of sugar per serving", "8% a year"."""
-    mark, noun, value = words[clause.last], words[clause.last + 1], clause.value
+    mark, value = words[clause.last], clause.value
     if value.kind in KINDS_WITH_A_BASIS and value.unit and " / " not in value.unit:
         if mark == "per" and (basis := basis_at(words.reading, words.tokens[clause.last].start)):
             value.unit, clause.last = f"{value.unit} / {basis[0]}", words.holding([basis[1] - 1])[0] + 1
@@ -102,7 +112,7 @@ def _read_basis(words: Words, clause: Clause) -> None:
         if value.kind == "money" and mark in ("each", "apiece"):
             value.unit, clause.last = f"{value.unit} / item", clause.last + 1
             return
-    is_yearly = clause.value.kind == "percent" and mark in ("a", "per") and noun in ("year", "annum", "month")
+    is_yearly = value.kind == "percent" and mark in ("a", "per") and words[clause.last + 1] in _YEARLY
     is_base = mark == "per" and clause.last + 1 in words.values_at  # "per 100 g", "per 100,000 people"
     if is_yearly or is_base or (clause.attribute and mark == "per" and words.is_content(clause.last + 1)):
         clause.last += 2

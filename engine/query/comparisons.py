@@ -14,6 +14,7 @@ _CHAINED: dict[str, Sense] = {
     ">=": "at_most",
     "≥": "at_most",
 }
+_OPERATORS = operators("queries")
 _RULES_OUT = query_class("rules_out")
 
 
@@ -22,7 +23,7 @@ def read_before(words: Words, clause: Clause) -> None:
     end = clause.first
     if words[end - 1] in ("a", "an", "the", ":") or (words[end - 1] in "-." and words.touches_previous(end - 1)):
         end -= 1
-    found = _ending(words, clause, clause.first) or _ending(words, clause, end)
+    found = _ending(words, clause, clause.first) or (end < clause.first and _ending(words, clause, end))
     if not found:
         return
     if found[0].sense == "around":
@@ -34,7 +35,7 @@ def read_before(words: Words, clause: Clause) -> None:
 
 def read_inside(words: Words, clause: Clause) -> None:
     """Take an operator that stands between the number and its unit: "3+ beds", "40 or more staff"."""
-    clause.sense = inner_sense(words.reading, clause.value, operators("queries")) or clause.sense
+    clause.sense = inner_sense(words.reading, clause.value, _OPERATORS) or clause.sense
 
 
 def read_after(words: Words, clause: Clause) -> None:
@@ -90,6 +91,8 @@ def read_range_words(words: Words, clause: Clause) -> None:
 
 def read_negation(words: Words, clause: Clause) -> None:
     """Look back for a negation, across verbs only: "no more than", "that doesn't cost over"."""
+    if NEGATORS.isdisjoint(words.lower[clause.floor : clause.first]):
+        return
     for at in range(clause.first - 1, max(clause.floor, clause.first - 7) - 1, -1):
         word = words[at]
         if word in NEGATORS:
@@ -130,7 +133,7 @@ def _read_exclusion(words: Words, clause: Clause) -> None:
 
 
 def _operators(clause: Clause) -> Operators:
-    return operators("queries", "years") if clause.is_date else operators("queries")
+    return operators("queries", "years") if clause.is_date else _OPERATORS
 
 
 def _ending(words: Words, clause: Clause, end: int) -> tuple[Operator, int] | None:

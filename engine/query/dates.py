@@ -9,6 +9,7 @@ from numseek.engine.query.words import Clause, Words
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.dates.period import Period
 from numseek.indexer.reading.dates.whens import MILESTONES, REPORTED
+from numseek.indexer.reading.patterns import Cued, deferred
 from numseek.indexer.reading.quantities.operators import operators
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
@@ -16,16 +17,19 @@ from numseek.indexer.reading.quantity import Mention
 _EVENTS = DATED | MILESTONES
 _QUESTIONS = wordlists.words("time.txt", "questions")
 _PART = r"(?:\b(?P<part>early|mid|late)[ -]?)?"
-_DECADE = re.compile(_PART + r"(?<![\w$€£.,])['’]?(?P<digits>(?:1[0-9]|20)?\d0)['’]?s\b", re.IGNORECASE)
-_CENTURY = re.compile(_PART + r"(?<![\w.,])(?P<digits>1\d|2[01])(?:st|th)[ -]century\b(?! fox)", re.IGNORECASE)
-_IN_THEIR = re.compile(r"\bin (?:their|his|her|my|your|our) $", re.IGNORECASE)
-_DATE_FOLLOWS = re.compile(r"(?:\bthe |\bfrom |^)$", re.IGNORECASE)
-_OPERATOR = re.compile(r"(?:\b(?:over|under|than|within|least|most|max|in)|[<>=])[ -]?$", re.IGNORECASE)
-_FIGURES = re.compile(r"\b(?P<digits>[5-9]|five|six|seven|eight|nine)[ -]figures?\b", re.IGNORECASE | re.ASCII)
-_PREFIXED_YEAR = re.compile(r"\b(?:pre|post)[ -](1[5-9]\d\d|20\d\d)(?![\w.,'’-]\w|\w)", re.IGNORECASE)
-_MAY_HAVE_PERIOD = re.compile(r"0['’]?s|century|figure|freezing|zero|\d{4}", re.IGNORECASE)
-_NO_YEAR_IS_WRITTEN_SO = re.compile(r"\d[,.]\d|\d[kK]")
-_FREEZING = re.compile(r"\b(?:below|under|above|sub)[ -]?(freezing|zero(?= temp| weather))\b", re.IGNORECASE)
+_DECADE = Cued(
+    _PART + r"(?<![\w$€£.,])['’]?(?=\d+CUE)(?P<digits>(?:1[0-9]|20)?\d0)['’]?s\b", ("0s", "0's", "0’s"), re.IGNORECASE
+)
+_CENTURY = Cued(_PART + r"(?<![\w.,])(?P<digits>1\d|2[01])(?:st|th)[ -]CUE\b(?! fox)", ["century"], re.IGNORECASE)
+_IN_THEIR = deferred(r"\bin (?:their|his|her|my|your|our) $", re.IGNORECASE)
+_DATE_FOLLOWS = deferred(r"(?:\bthe |\bfrom |^)$", re.IGNORECASE)
+_OPERATOR = deferred(r"(?:\b(?:over|under|than|within|least|most|max|in)|[<>=])[ -]?$", re.IGNORECASE)
+_FIGURES = Cued(r"\b(?P<digits>[5-9]|five|six|seven|eight|nine)[ -]CUEs?\b", ["figure"], re.IGNORECASE | re.ASCII)
+_PREFIXED_YEAR = Cued(r"\bCUE(1[5-9]\d\d|20\d\d)(?![\w.,'’-]\w|\w)", ("pre ", "pre-", "post ", "post-"), re.IGNORECASE)
+_NO_YEAR_IS_WRITTEN_SO = deferred(r"\d[,.]\d|\d[kK]")
+_FREEZING = Cued(
+    r"\b(?:below|under|above|sub)[ -]?(CUE(?:(?<!zero)|(?= temp| weather)))\b", ("freezing", "zero"), re.IGNORECASE
+)
 _PERIODS = {"week": "week", "pw": "week", "month": "month", "mo": "month", "pcm": "month", "year": "year", "yr": "year"}
 _DIGITS = {"five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9}
 _THIRDS = {"early": (0.0, 0.4), "mid": (0.3, 0.7), "late": (0.6, 1.0), "": (0.0, 1.0)}
@@ -34,9 +38,8 @@ _THIRDS = {"early": (0.0, 0.4), "mid": (0.3, 0.7), "late": (0.6, 1.0), "": (0.0,
 def periods(reading: Reading, scanned: list[Mention]) -> Iterator[Mention]:
     """The values that the scanner leaves: "March 2021", "last year", "the 1990s", "in their 30s", "six figures"."""
     yield from calendar_periods(reading, scanned)
-    if not _MAY_HAVE_PERIOD.search(text := reading.written):
-        return
-    for found in _DECADE.finditer(text):
+    text = reading.written
+    for found in _DECADE.all_in(text):
         before, first = text[max(found.start() - 12, 0) : found.start()], int(found["digits"])
         is_date = found["part"] or _DATE_FOLLOWS.search(before) or (first >= 50 and not _OPERATOR.search(before))
         if first < 100 and _IN_THEIR.search(before):
@@ -45,14 +48,14 @@ def periods(reading: Reading, scanned: list[Mention]) -> Iterator[Mention]:
             yield _period(found, first, 100 if first % 100 == 0 and first < 2000 else 10, None, "year", "year")
         elif is_date and first != 10:
             yield _period(found, first + (1900 if first else 2000), 10, None, "year", "year")
-    for found in _CENTURY.finditer(text):
+    for found in _CENTURY.all_in(text):
         yield _period(found, (int(found["digits"]) - 1) * 100, 100, None, "year", "year")
-    for found in _FIGURES.finditer(text):
+    for found in _FIGURES.all_in(text):
         digits = _DIGITS.get(found["digits"].lower()) or int(found["digits"])
         yield Mention(10.0 ** (digits - 1), 10.0**digits - 1, None, "count", *found.span(), "period")
-    for found in _FREEZING.finditer(text):
+    for found in _FREEZING.all_in(text):
         yield Mention(0.0, 0.0, "degree_Celsius", "temperature", *found.span(1), "measure")
-    for found in _PREFIXED_YEAR.finditer(text):
+    for found in _PREFIXED_YEAR.all_in(text):
         yield Mention(float(found[1]), float(found[1]), None, "year", *found.span(1), "period", "year")
 
 
@@ -61,8 +64,8 @@ def settle_year(words: Words, clause: Clause) -> None:
     value = clause.value
     if value.rule == "period" or value.unit or not (clause.is_bare or value.kind == "year"):
         return
-    ends = (value.low or 0.0, value.high or 0.0)
-    in_range = all(1000 <= end <= 2100 and end.is_integer() for end in ends)
+    ends = low, high = value.low or 0.0, value.high or 0.0
+    in_range = 1000 <= low <= 2100 and 1000 <= high <= 2100 and low.is_integer() and high.is_integer()
     if not in_range or _NO_YEAR_IS_WRITTEN_SO.search(words.source(clause.at, clause.at + 1)):
         return
     if _is_year(words, clause, ends):

@@ -33,11 +33,12 @@ from numseek.indexer.reading.quantities.operators import adjectives, operators
 
 _ADJECTIVES = {adjective.word: adjective for adjective in adjectives()}
 _LINKS = query_class("links") | AUXILIARIES | NEGATORS | LIGHT_VERBS | TALLYING | {"range"}
+_LINKS_AND_ARTICLES = _LINKS | ARTICLES
 
 
 def take_before(words: Words, clause: Clause) -> None:
     """Takes what the binder found before the value, as far as it is a measure."""
-    named = _named(words, clause, clause.floor, clause.first)
+    named = [at for at in clause.named if clause.floor <= at < clause.first]
     operator, change = clause.first, ""
     if named and tells_change(words, clause, named[-1]):
         clause.first, change = named.pop(), clause.bound[0].change
@@ -46,7 +47,7 @@ def take_before(words: Words, clause: Clause) -> None:
     if named:
         start, end = _phrase_around(words, named, clause.floor, clause.first)
         link = link_to_thing(words, clause, start, end)
-        if link or not all(word in _LINKS or word in ARTICLES for word in words.lower[end : clause.first]):
+        if link or not _LINKS_AND_ARTICLES.issuperset(words.lower[end : clause.first]):
             _take_apart(words, clause, start, link or end)
         elif (first := measure_start(words, clause, start, end, bool(change))) is not None:
             _take(words, clause, first, end)
@@ -68,8 +69,10 @@ def take_after(words: Words, clause: Clause) -> None:
     )
     if clause.value.unit == "star" and singular(words[clause.last]) in ("rating", "rated"):
         clause.last += 1
+    if not clause.named or clause.named[-1] < clause.last:
+        return
     ceiling = next((at for at in words.values_at if at > clause.at), len(words))
-    if not (named := _named(words, clause, clause.last, ceiling)):
+    if not (named := [at for at in clause.named if clause.last <= at < ceiling]):
         return
     if adjective := next((at for at in named if at <= clause.last + 1 and words[at] in word_class("adjectives")), None):
         _take_adjective(words, clause, adjective)
@@ -83,11 +86,6 @@ def take_after(words: Words, clause: Clause) -> None:
         link = " ".join(words.lower[clause.last : start])
         if link in ("", "of", "in", "to", "'", "-") and start < end:
             _take_noun_after(words, clause, link, start, end, named)
-
-
-def _named(words: Words, clause: Clause, first: int, last: int) -> list[int]:
-    tokens = (token for mention in clause.bound for token in mention.named_at)
-    return [at for at in words.holding(tokens) if first <= at < last]
 
 
 def _phrase_around(words: Words, named: list[int], floor: int, ceiling: int) -> tuple[int, int]:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from numseek.engine.query.plan import Condition, Plan
 from numseek.indexer.reading.dates.keys import periods_asked
 from numseek.indexer.reading.line_items import Term, terms_in
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.units import resolve
 
-_WORD = re.compile(r"[\w&]+")
-_VALUE = re.compile(r"[\d$€£¥]")
-_LINK = re.compile(r"(?i)(?:\W|\b(?:expenses?|costs?|charges|spend(?:ing)?|of|was|were|is|are)\b)*")
+_WORD = deferred(r"[\w&]+")
+_VALUE = deferred(r"[\d$€£¥]")
+_LINK = deferred(r"(?i)(?:\W|\b(?:expenses?|costs?|charges|spend(?:ing)?|of|was|were|is|are)\b)*")
 _SMALLEST_SUM = 1e5  # "inventory software under $500" and "cash register under $200" are for sale
 
 
@@ -30,9 +31,8 @@ def with_whole_lines(plan: Plan) -> Plan:
 def _line_of(plan: Plan, condition: Condition) -> tuple[int, int] | None:
     """The span of the last item before the value, if nothing but a period or a link lies between."""
     size = abs(condition.target or condition.high or 0.0)
-    if not condition.unit or (condition.unit != "percent" and resolve(condition.unit).kind != "money"):
-        return None
-    if not condition.attribute and condition.unit != "percent" and size < _SMALLEST_SUM:
+    is_small = not condition.attribute and size < _SMALLEST_SUM
+    if condition.unit != "percent" and (is_small or resolve(condition.unit).kind != "money"):
         return None
     text = plan.query
     for period in periods_asked(text[: condition.end]) if plan.topic else ():

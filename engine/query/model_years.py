@@ -9,7 +9,7 @@ from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.vocabulary import FUNCTION_WORDS, singular
 from numseek.indexer.terms import WORD
 
-_YEAR = re.compile(r"(?<!\S)(?:19|20)\d\d(?= +[^\W\d])")
+_YEAR = re.compile(r"(?:19|20)(?<!\S..)\d\d(?= +[^\W\d])")
 _YEARS_AHEAD = 2
 _MOST_WORDS = 8
 

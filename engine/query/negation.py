@@ -10,6 +10,7 @@ from numseek.indexer.reading.quantities.operators import Phrases
 from numseek.indexer.terms import terms
 
 _EXCLUDING = Phrases((phrase, phrase) for phrase in listed("excluding"))
+_FIRST_WORDS = _EXCLUDING.first_words | {"non"}
 _LONGEST_PHRASE = 3
 # A query with more words than this, besides those that it rules out, is prose: "not" is then part of what it is about.
 _MOST_TELLING_WORDS, _MOST_IN_A_SENTENCE = 9, 4
@@ -24,10 +25,11 @@ class Negation(NamedTuple):
 
 def read_negations(words: Words, taken: set[int]) -> list[Negation]:
     """The negations among the words that no condition or order has taken."""
-    if not any(word == "non" or _EXCLUDING.may_start(word) for word in words.lower):
+    if _FIRST_WORDS.isdisjoint(words.lower):
         return []
     free = words.without(taken | _quoted(words))
-    negations = list(_negations(free, alone=not taken))
+    if not (negations := list(_negations(free, alone=not taken))):
+        return []
     said = {at for negation in negations for at in negation.positions}
     telling = sum(free.is_content(at) and not free.is_joiner(at) for at in range(len(free)) if at not in said)
     is_question = words[0] in listed("asking") and not OPENINGS.starting(words.lower, 0)
@@ -43,12 +45,11 @@ def _quoted(words: Words) -> set[int]:
 
 
 def _negations(words: Words, *, alone: bool) -> Iterator[Negation]:
-    at = 0
-    while at < len(words):
-        negation = _prefixed(words, at) or _introduced(words, at, alone)
-        if negation:
-            yield negation
-        at = max(at + 1, negation.positions.stop if negation else 0)
+    free = 0
+    for at, word in enumerate(words.lower):
+        if word in _FIRST_WORDS and at >= free and (found := _prefixed(words, at) or _introduced(words, at, alone)):
+            yield found
+            free = found.positions.stop
 
 
 def _prefixed(words: Words, at: int) -> Negation | None:

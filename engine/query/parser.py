@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from numseek.engine.query import dates, worded
@@ -28,11 +29,13 @@ from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Mention
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
-_HUGE = re.compile(r"(?<![\w.])\d++(?:\.\d++)?[eE]\+?\d{2,}+\b|\d{81,}+")
+# It opens with the digit, which lets the search skip ahead.
+_HUGE = re.compile(r"\d(?:(?<![\w.]\d)\d*+(?:\.\d++)?[eE]\+?\d{2,}+\b|\d{80,}+)")
 # The scanner reads nothing larger.
 _LARGEST = 1e80
 # 15% of a year's number would be three centuries.
 _YEARS_AROUND = 5.0
+_KIND = attrgetter("kind")
 
 
 class Parsed(NamedTuple):
@@ -50,38 +53,50 @@ def parse(query: str, settings: Settings = DEFAULT_SETTINGS) -> Plan:
     Raises:
         NumseekError: If the query is empty, too long or not a string.
     """
-    return parse_with_rules(query, settings).plan
+    return _parsed(query, settings, negations=True, is_traced=False)[0]
 
 
 def parse_with_rules(query: str, settings: Settings = DEFAULT_SETTINGS, *, negations: bool = True) -> Parsed:
     """As `parse`, and says which rules fired. Without `negations`, they stay in the topic."""
+    return Parsed(*_parsed(query, settings, negations=negations, is_traced=True))
+
+
+def _parsed(query: str, settings: Settings, *, negations: bool, is_traced: bool) -> tuple[Plan, list[tuple[str, ...]]]:
     _check(query, settings)
     reading = Reading(query, settings, query=True)
     mentions, notes = _values(reading)
     words = Words(reading, mentions)
-    clauses = read_clauses(words)
-    taken = {at for clause in clauses for at in (*range(clause.first, clause.last), *clause.apart)}
-    order = read_order(words, taken)
-    taken.update(order.positions if order else ())
-    denied = read_negations(words, taken) if negations else []
-    taken.update(at for negation in denied for at in negation.positions)
-    gone = left_out(words, taken.difference(at for clause in clauses for at in clause.kept)) if taken else set()
-    read = list(_conditions(words, clauses, gone - taken))
-    conditions = [condition for condition, _ in read]
-    topic = topic_of(words, gone, query) or _part_sought(clauses) if taken else query
+    clauses = read_clauses(words, is_traced)
+    taken: set[int] = set()
+    kept: list[int] = []
+    for clause in clauses:
+        taken.update(range(clause.first, clause.last), clause.apart)
+        kept += clause.kept
+    if order := read_order(words, taken):
+        taken.update(order.positions)
+    excluded: list[str] = []
+    for negation in read_negations(words, taken) if negations else ():
+        taken.update(negation.positions)
+        excluded += negation.phrases
+    topic, conditions, fired = query, [], []
+    if taken:
+        gone = left_out(words, taken.difference(kept))
+        topic = topic_of(words, gone, query) or _part_sought(clauses)
+        for condition, rules in _conditions(words, clauses, gone - taken):
+            conditions.append(condition)
+            fired.append(rules)
     plan = Plan(
         topic=topic,
         conditions=conditions,
         sort=order.sort if order else None,
         query=query,
         notes=notes + _contradictions(conditions),
-        excluded=dict.fromkeys(phrase for negation in denied for phrase in negation.phrases).keys(),
+        excluded=list(dict.fromkeys(excluded)),
         leaning=LOW_PRICES if not order and cheap_word(topic) else None,
     )
-    fired = [rules for _, rules in read]
     if (year := leading_year(plan)) and names_a_vehicle(topic):
         plan, fired = with_year(plan, year), [("model year",), *fired]
-    return Parsed(with_synonyms(with_whole_lines(plan), settings), fired)
+    return with_synonyms(with_whole_lines(plan), settings), fired
 
 
 def _check(query: object, settings: object) -> None:
@@ -97,27 +112,22 @@ def _check(query: object, settings: object) -> None:
 
 def _values(reading: Reading) -> tuple[list[Mention], list[str]]:
     """The query's values, and a note if a number in it is too large to compare."""
-    text = reading.written
-    huge = [found for found in _HUGE.finditer(text) if float(found[0]) >= _LARGEST]
-    scanned = scan(reading)
-    if any(mention.kind == "count" for mention in scanned):
-        read_packs(reading, scanned)
-    periods = list(dates.periods(reading, scanned))
+    text, mentions = reading.written, scan(reading)
+    if "count" in map(_KIND, mentions):
+        read_packs(reading, mentions)
+    periods = list(dates.periods(reading, mentions))
     for period in periods:
         period.after = reading.after(0, period.end)
         period.first = reading.after(0, period.start + 1) - 1
     periods += worded.values(reading)
-    covered = {at for found in huge for at in range(*found.span())}
-    covered.update(at for period in periods for at in range(period.start, period.end))
-    mentions = [
-        mention
-        for mention in scanned
-        if all(end is not None and abs(end) <= _LARGEST for end in (mention.low, mention.high))
-        and covered.isdisjoint(range(mention.start, mention.end))
-        and not (mention.kind == "count" and counts_results(text[mention.start : mention.end]))
-    ]
+    huge = [found for found in _HUGE.finditer(text) if float(found[0]) >= _LARGEST]
+    if huge or periods:
+        covered = {at for found in huge for at in range(*found.span())}
+        covered.update(at for period in periods for at in range(period.start, period.end))
+        mentions = [mention for mention in mentions if covered.isdisjoint(range(mention.start, mention.end))]
+    values = [each for each in mentions if each.kind != "count" or not counts_results(text[each.start : each.end])]
     notes = [f"{huge[0][0][:20]} is too large to compare, so it is searched as text."] if huge else []
-    return mentions + periods, notes
+    return values + periods, notes
 
 
 def _part_sought(clauses: list[Clause]) -> str:
@@ -134,10 +144,10 @@ def _conditions(words: Words, clauses: list[Clause], dangling: set[int]) -> Iter
         in_list = joined[at + 1] and words.source(left.last, right.first) == "," and left.value.unit == right.value.unit
         joined[at] = in_list or are_alternatives(words, left, right)
     group = -1
-    for clause, is_alternative in zip(clauses, joined, strict=False):
+    for at, clause in enumerate(clauses):
         start, end = _span(words, clause, dangling)
         for position, mention in enumerate(clause.mentions):
-            group += not (is_alternative and position == 0)
+            group += not (joined[at] and position == 0)
             attribute = _attribute(clause, mention)
             rules = tuple(dict.fromkeys((mention.rule, *clause.rules)))
             for interval in _intervals(clause, mention, words.reading.settings):
@@ -149,7 +159,9 @@ def _conditions(words: Words, clauses: list[Clause], dangling: set[int]) -> Iter
 
 def _span(words: Words, clause: Clause, dangling: set[int]) -> tuple[int, int]:
     """Where a condition lies in the query. It holds each telling word that left the topic for its sake."""
-    first, last = min([clause.first, *clause.apart]), max([clause.last - 1, *clause.apart])
+    first, last = clause.first, clause.last - 1
+    if clause.apart:
+        first, last = min(first, *clause.apart), max(last, *clause.apart)
     at = first - 1
     while at in dangling:
         first = at if words[at].isalpha() and words[at] not in FUNCTION_WORDS else first

@@ -6,7 +6,9 @@ from datetime import date, timedelta
 
 from numseek.indexer.reading.dates.mentions import periods_among
 from numseek.indexer.reading.dates.period import Period, quarter_of
+from numseek.indexer.reading.dates.phrases import find_phrases
 from numseek.indexer.reading.dates.rules import Phrase
+from numseek.indexer.reading.patterns import Cued
 from numseek.indexer.reading.quantities.number_words import SMALL
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
@@ -16,16 +18,18 @@ WINDOW = "window"
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "decade": 120}
 _DAYS_IN = {"day": 1, "week": 7}
 _STEPS = {"last": -1, "this": 0, "next": 1, "yesterday": -1, "today": 0, "tomorrow": 1}
-_WINDOW = re.compile(
+_WINDOW = Cued(
     r"\b(?:(?:(?:in|within|over|during|for|from)\s)(?:the\s|(?=\w+\s\w+\s\w+s\b))|the\s|(?=past\s))"
-    r"(?P<way>last|past|previous|next|coming)\s"
+    r"(?P<way>CUE)\s"
     rf"(?:(?P<count>\d{{1,3}}|{'|'.join(SMALL)})[\s-])?(?P<unit>hour|day|week|month|quarter|year|decade)s?\b(?!\sof\b)",
+    ("last", "past", "previous", "next", "coming"),
     re.IGNORECASE | re.ASCII,
 )
 # In lower case only, since "Last Year at Marienbad" and "USA Today" are names.
-_NEAR = re.compile(
-    r"(?<![Tt]he\s)\b(?P<way>[Ll]ast|[Tt]his|[Nn]ext)\s(?P<unit>week|month|quarter|year)\b"
-    r"|(?<!\bto\s)\b(?P<day>yesterday|today|tomorrow)\b"
+_NEAR = Cued(
+    r"(?=(?i:CUE))(?:(?<![Tt]he\s)\b(?P<way>[Ll]ast|[Tt]his|[Nn]ext)\s(?P<unit>week|month|quarter|year)\b"
+    r"|(?<!\bto\s)\b(?P<day>yesterday|today|tomorrow)\b)",
+    _STEPS,
 )
 
 
@@ -36,15 +40,16 @@ def today() -> date:
 
 def calendar_periods(reading: Reading, scanned: list[Mention]) -> Iterator[Mention]:
     """Each period but the bare years, which the scanner reads. A single period has its `time`, and a span has none."""
-    text, taken = reading.text, set[int]()
-    for found in _WINDOW.finditer(text):
+    text = reading.text
+    taken: set[int] = set()
+    for found in _WINDOW.all_in(text):
         taken.update(range(*found.span()))
         yield _mention(*found.span(), *_window(found), WINDOW)
-    for found in _NEAR.finditer(text):
+    for found in _NEAR.all_in(text):
         if found.start() not in taken:
             first, last = _near(found)
             yield _mention(*found.span(), first, last, found[0].lower())
-    for phrase, _ in periods_among(reading, scanned):
+    for phrase, _ in periods_among(reading, scanned, find_phrases(reading)):
         is_bare_year = phrase.rule == "year" and (phrase.until or phrase.after - phrase.first == 1)
         if not (phrase.shift or is_bare_year or reading.start(phrase.first) in taken):
             yield _stated(reading, phrase)

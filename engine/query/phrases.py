@@ -1,6 +1,5 @@
 """The classes of wording.txt, and finding a phrase among a topic's words."""
 
-import re
 from functools import cache
 
 from numseek.indexer.reading import wordlists
@@ -10,12 +9,6 @@ from numseek.indexer.reading import wordlists
 def listed(section: str) -> frozenset[str]:
     """The words and phrases of a section of wording.txt."""
     return frozenset(entry.replace("_", " ") for entry in wordlists.words("wording.txt", section))
-
-
-def pattern_of(*phrases: str) -> re.Pattern[str]:
-    """Matches the longest of these phrases as whole words, in any letter case."""
-    choices = "|".join(map(re.escape, sorted(phrases, key=lambda phrase: (-len(phrase), phrase))))
-    return re.compile(rf"(?<!\w)(?:{choices})(?!\w)", re.IGNORECASE)
 
 
 def without(topic: str, span: tuple[int, int]) -> str:

@@ -176,9 +176,10 @@ class Plan:
         if len(conditions) > MAX_CONDITIONS:
             raise NumseekError(f"a query can have at most {MAX_CONDITIONS} conditions; this has {len(conditions)}")
         for name, order in ("sort", sort), ("leaning", leaning):
-            if not isinstance(order, Sort | None):
+            if order is not None and not isinstance(order, Sort):
                 raise NumseekError(f"{name} must be a Sort or None, not {_shown(order)}")
-        excluded = tuple(filter(None, (_phrase("excluded", phrase) for phrase in _items("excluded", excluded, str))))
+        if excluded := _items("excluded", excluded, str):
+            excluded = tuple(filter(None, (_phrase("excluded", phrase) for phrase in excluded)))
         if len(excluded) > MAX_EXCLUDED:
             raise NumseekError(f"a query can exclude at most {MAX_EXCLUDED} things; this has {len(excluded)}")
         topic, query, notes = _text("topic", topic), _text("query", query), _items("notes", notes, str)
@@ -275,8 +276,9 @@ def _interval(
 
 
 def _assign(frozen: object, **values: object) -> None:
+    assign = object.__setattr__
     for name, value in values.items():
-        object.__setattr__(frozen, name, value)
+        assign(frozen, name, value)
 
 
 def _shown(value: object) -> str:
@@ -289,7 +291,7 @@ def _shown(value: object) -> str:
 def _number(name: str, value: object) -> float | None:
     if value is None:
         return None
-    if isinstance(value, float | Real) and not isinstance(value, bool):
+    if isinstance(value, float) or (isinstance(value, Real) and not isinstance(value, bool)):
         try:
             if math.isfinite(value):
                 return float(value)
@@ -305,7 +307,7 @@ def _whole(name: str, value: object) -> int:
 
 
 def _flag(name: str, value: object, *, default: bool) -> bool:
-    if not isinstance(value, bool | None):
+    if value is not None and not isinstance(value, bool):
         raise NumseekError(f"{name} must be true or false, not {_shown(value)}")
     return default if value is None else value
 
@@ -322,8 +324,9 @@ def _phrase(name: str, value: object) -> str | None:
     return None if value is None else _text(name, value).strip() or None
 
 
-def _items(name: str, values: object, kind: type) -> tuple[Any, ...]:
-    if not isinstance(values, Iterable) or isinstance(values, str | bytes | Mapping):
+def _items(name: str, values: Any, kind: type) -> tuple[Any, ...]:
+    is_plain = type(values) in (list, tuple)  # abstract types are slow to check
+    if not is_plain and (not isinstance(values, Iterable) or isinstance(values, str | bytes | Mapping)):
         raise NumseekError(f"{name} must be a list, not {_shown(values)}")
     items = tuple(values)
     for item in items:

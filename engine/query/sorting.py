@@ -18,6 +18,7 @@ _SUPERLATIVES = {adjective.superlative: adjective for adjective in adjectives() 
 _ADJECTIVES = {adjective.word: adjective for adjective in adjectives() if adjective.noun}
 _POINTERS, _TIMED, _MORE_IS_BETTER = map(query_class, ("pointers", "timed", "more_is_better"))
 _EFFICIENCIES = vocabulary.EFFICIENCIES
+_COUNTING_RESULTS = frozenset((*_SUPERLATIVES, "most", "least", "best"))
 _LONGEST = 4
 
 
@@ -69,7 +70,8 @@ def order_start(words: Words, first: int, last: int) -> int:
 
 def _orders(words: Words, places: range) -> Iterator[Order]:
     for rule, triggers in _TRIGGERS.items():
-        yield from filter(None, (rule(words, at) for at in places if words.lower[at] in triggers))
+        if not triggers.isdisjoint(words.lower[places.start : places.stop]):
+            yield from filter(None, (rule(words, at) for at in places if words.lower[at] in triggers))
 
 
 def _command(words: Words, at: int) -> Order | None:
@@ -288,7 +290,7 @@ def _is_measure(word: str) -> bool:
 
 def counts_results(written: str) -> bool:
     """Whether what looks like a count noun is the number of hits wanted: "5 tallest buildings"."""
-    return any(word in _SUPERLATIVES or word in ("most", "least", "best") for word in written.lower().split()[1:2])
+    return not _COUNTING_RESULTS.isdisjoint(written.lower().split()[1:2])
 
 
 def _count_of_results(words: Words) -> list[int]:

@@ -28,6 +28,7 @@ from numseek.indexer.reading.lexicon import NAME, is_assay, lexicon, word_class
 _ALSO_NOUNS = frozenset(
     form for form in vocabulary.conjugated("also_nouns") if not lexicon().is_verb(form) or form.endswith("ing")
 )
+_ABSTRACT_ENDINGS = tuple(query_class("abstract_endings"))
 _BEFORE_A_VERB = RELATIVES | AUXILIARIES | NEGATORS | vocabulary.PRONOUNS | {"of"}
 
 
@@ -56,14 +57,13 @@ def measure_start(words: Words, clause: Clause, start: int, end: int, has_change
     )
     if (words[head_end - 2] in ("for", "to") and head in ("rent", "sale")) or COMPOUNDS.ending(words.lower, end):
         return None
-    is_symbol = words.phrase(start, end) == head and (abs(clause.number) < 1000 or clause.value.kind != "count")
-    if head in query_class("symbols") and not (is_symbol or is_assay(clause.value.kind)):
-        return None  # "MG under 20000"
+    if head in query_class("symbols") and not is_assay(clause.value.kind):
+        is_large = abs(clause.number) >= 1000 and clause.value.kind == "count"
+        if is_large or words.phrase(start, end) != head:
+            return None  # "MG under 20000"
     if words[start - 1] == "of" and words[start - 2] in query_class("amounts"):
         return start
-    # In "flat with parking under $900", the price is the flat's.
-    is_extra = words[end] != "of" and lexicon().concepts["surcharge"] in lexicon().entry(head).senses
-    is_part = measures.has_thing(head) and is_listed and not clause.is_bare and not is_extra
+    is_part = is_listed and measures.has_thing(head) and not clause.is_bare and not _is_extra(words, head, end)
     if measures.has_noun(head) or is_part or (ANY_MEASURE.has_noun(head) and not _is_of_whole_thing(clause)):
         has_article = words[start - 1] in ARTICLES or words[start - 1] == "whose"
         is_whole = (introduced or first > start) and (has_article or singular(head) not in query_class("standalone"))
@@ -92,6 +92,11 @@ def measure_start(words: Words, clause: Clause, start: int, end: int, has_change
         known = max(words.compound_start(known - 1), start)
     clause.kept += range(known, end) if known == start else []
     return known
+
+
+def _is_extra(words: Words, head: str, end: int) -> bool:
+    """In "flat with parking under $900", the price is the flat's."""
+    return words[end] != "of" and lexicon().concepts["surcharge"] in lexicon().entry(head).senses
 
 
 def ends_in_verb(words: Words, clause: Clause, start: int, end: int) -> bool:
@@ -131,7 +136,7 @@ def _is_labelled_alone(words: Words, clause: Clause, end: int) -> bool:
     is_equated = words[end] == "of" or (clause.sense == "equal" and clause.is_bare)
     if is_equated and (kind == "money" or clause.is_bare) and not words.is_content(clause.last):
         return singular(last) == last and last not in query_class("groupings")
-    is_abstract = last.endswith(tuple(query_class("abstract_endings"))) and not _is_of_whole_thing(clause)
+    is_abstract = last.endswith(_ABSTRACT_ENDINGS) and not _is_of_whole_thing(clause)
     is_ratio = clause.is_bare and words[end - 2] == "/" and len(last) == len(words[end - 3]) == 1
     is_compared = bool(clause.sense) or clause.is_range or words[end] in ("of", ":", "=", "-")
     return (is_abstract or is_ratio or is_assay(kind)) and is_compared
@@ -145,7 +150,7 @@ def link_to_thing(words: Words, clause: Clause, start: int, end: int) -> int | N
 
 def tells_change(words: Words, clause: Clause, at: int) -> bool:
     """Whether a word tells of a change here, as it doesn't in "hikes around 3 hours" or "hair cut for $20"."""
-    if not is_change_word(words[at], clause.value.kind) or "change" not in clause.bound[0].later_rules:
+    if "change" not in clause.bound[0].later_rules or not is_change_word(words[at], clause.value.kind):
         return False
     if not clause.bound[0].change and clause.value.kind == "length":
         return False  # "coffee grown above 1,500 m"
@@ -195,7 +200,10 @@ def past_verb(words: Words, start: int, end: int) -> int:
 
 def _first_of(words: Words, links: frozenset[str], start: int, end: int) -> int:
     """The position of the first of these links in a phrase, or its end. That of "sign-on bonus" is none."""
-    return next((at for at in range(start + 1, end) if words[at] in links and not words.is_joiner(at - 1)), end)
+    for at in range(start + 1, end):
+        if words[at] in links and not words.is_joiner(at - 1):
+            return at
+    return end
 
 
 def _is_of_whole_thing(clause: Clause) -> bool:

@@ -7,6 +7,8 @@ from numseek.engine.query.vocabulary import CLOSINGS, COMPOUNDS, CONJUNCTIONS, F
 from numseek.engine.query.words import VALUE, Words
 
 _ONLY_VERBS = vocabulary.conjugated("only_verbs")
+_VERBS = LIGHT_VERBS | vocabulary.ANY_MEASURE.verbs
+_MAY_DANGLE = FUNCTION_WORDS | _VERBS | _ONLY_VERBS
 _MARKS = frozenset(",;:.!?()[]{}|/-–—&=~\"'")
 _BLANK = re.compile(r"\n {4,}")  # what the reader leaves of a web address
 
@@ -62,6 +64,8 @@ def _dangles(words: Words, at: int, gone: set[int]) -> bool:
     word = words[at]
     if word in _MARKS:
         return word not in ")\"'" or at - 1 in gone
+    if word not in _MAY_DANGLE:
+        return False
     if _is_name(words, at) or words.is_joiner(at - 1) or COMPOUNDS.ending(words.lower, at + 1):
         return False
     if word in FUNCTION_WORDS:
@@ -69,8 +73,7 @@ def _dangles(words: Words, at: int, gone: set[int]) -> bool:
     # A light verb may be the noun sought ("gas range", "monitor stand"), so it goes only where it is plainly a verb.
     before = words[at - 1]
     plainly = before in vocabulary.RELATIVES or before in vocabulary.AUXILIARIES or before in vocabulary.PRONOUNS
-    is_verb = word in LIGHT_VERBS or word in vocabulary.ANY_MEASURE.verbs
-    return at + 1 in gone and ((is_verb and plainly) or word in _ONLY_VERBS)
+    return at + 1 in gone and ((word in _VERBS and plainly) or word in _ONLY_VERBS)
 
 
 def _leads_to_a_noun(words: Words, at: int, gone: set[int]) -> bool:
@@ -95,15 +98,20 @@ def _strays(words: Words, at: int, started: bool, gone: set[int]) -> bool:
 
 def topic_of(words: Words, gone: set[int], query: str) -> str:
     """The query as it was written, without the words that are gone."""
-    pieces, start = _web_addresses(words, query), None
-    for at in range(len(words) + 1):
-        is_kept = at < len(words) and at not in gone
-        if start is not None and (not is_kept or "\n" in words.text[words.spans[at - 1][1] : words.spans[at][0]]):
+    has_lines, count = "\n" in words.text, len(words)
+    pieces, start = _web_addresses(words, query) if has_lines else [], None
+    for at in range(count + 1):
+        is_kept = at < count and at not in gone
+        if start is not None and (not is_kept or (has_lines and _starts_line(words, at))):
             pieces.append((words.spans[start][0], words.source(start, at)))
             start = None
         if is_kept and start is None:
             start = at
-    return " ".join(word for _, piece in sorted(pieces) for word in piece.split())
+    return " ".join([word for _, piece in sorted(pieces) for word in piece.split()])
+
+
+def _starts_line(words: Words, at: int) -> bool:
+    return "\n" in words.text[words.spans[at - 1][1] : words.spans[at][0]]
 
 
 def _web_addresses(words: Words, query: str) -> list[tuple[int, str]]:

@@ -8,13 +8,16 @@ from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 
 SIGN, DIGIT_COUNT = "sign", "digit count"
+_SIGNS = frozenset(("negative", "positive"))
+_FIRST_WORDS = _SIGNS.union(DIGITS)
 
 
 def values(reading: Reading) -> list[Mention]:
     """A mention for each such value that stands beside a measure which can have it."""
     found, lower = [], reading.lower
-    for at, word in enumerate(lower):
-        if word in ("negative", "positive") and lower[at - 1] not in query_class("before_result"):
+    for at in reading.positions(_FIRST_WORDS):
+        word = lower[at]
+        if word in _SIGNS and lower[at - 1] not in query_class("before_result"):
             is_predicate = lower[at - 1] in word_class("being") and not _phrase(reading, at + 1)
             phrase = lower[max(at - 3, 0) : at - 1] if is_predicate else _phrase(reading, at + 1)
             if any(concept.name in query_class("signed") for concept in _concepts(phrase)):

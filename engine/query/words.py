@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
-from copy import copy
 from dataclasses import dataclass, field
 from operator import attrgetter
 
@@ -11,11 +10,11 @@ from numseek.indexer.reading.lexicon import lexicon, word_class
 from numseek.indexer.reading.quantities.operators import Operator, Sense
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
-from numseek.indexer.reading.text.words import words_in
+from numseek.indexer.reading.text.words import tokens_of_words
 
 # Stands for a value. No real word is a space.
 VALUE = " "
-_JOINERS = ("-", "/", "&", ".")
+_JOINERS = frozenset("-/&.")
 _START = attrgetter("start")
 _LONGEST_COMPOUND = 8
 _BETWEEN_SIDES = word_class("times") | {"/"}
@@ -54,13 +53,8 @@ class Words(dict[int, str]):
             done = max(done, mention.after)
         self._add_words(done, reading.count)
         self.update(enumerate(self.lower))
-        self._joiners = {
-            at
-            for at, word in enumerate(self.lower)
-            if word in _JOINERS
-            and (self.touches_previous(at) and self[at - 1].isalnum())
-            and (self.touches_previous(at + 1) and self[at + 1].isalnum())
-        }
+        has_marks = not _JOINERS.isdisjoint(self.lower)
+        self._joiners = {at for at, word in self.items() if word in _JOINERS and self._joins(at)} if has_marks else ()
 
     def __missing__(self, at: int) -> str:
         return ""
@@ -104,16 +98,30 @@ class Words(dict[int, str]):
         return first
 
     def without(self, positions: Collection[int]) -> "Words":
-        """A copy with a comma in each of these positions, which no phrase reaches across."""
-        other = copy(self)
+        """The same with a comma in each of these positions, which no phrase reaches across."""
+        if not positions:
+            return self
+        other = Words.__new__(Words)
+        vars(other).update(vars(self))
         other.lower = ["," if at in positions else word for at, word in enumerate(self.lower)]
         other.update(enumerate(other.lower))
         return other
 
+    def _joins(self, at: int) -> bool:
+        is_inside = self[at - 1].isalnum() and self[at + 1].isalnum()
+        return is_inside and self.touches_previous(at) and self.touches_previous(at + 1)
+
     def _add_words(self, first: int, after: int) -> None:
-        for text, start, end in words_in(self.reading, first, after):
-            if text != "\n":
-                self._add(text, (self.reading.start(start), self.reading.end(end - 1)), range(start, end))
+        if first >= after:
+            return
+        lower = self.reading.lower
+        words = tokens_of_words(self.reading, first, after)
+        if "\n" in self.text:
+            words = [word for word in words if lower[word.start] != "\n"]
+        self.tokens += words
+        self.spans += self.reading.spans(words)
+        are_tokens = len(words) == after - first
+        self.lower += lower[first:after] if are_tokens else ["".join(lower[word.start : word.stop]) for word in words]
 
     def _add(self, word: str, span: tuple[int, int], tokens: range) -> None:
         self.lower.append(word)
@@ -134,8 +142,9 @@ class Clause:
         sense: How it compares, or None while no operator has been found.
         reach: How far "give or take" or "within ... of" lets it stray, in the value's unit.
         bound: Copies of its mentions, with what the binder found for them.
+        named: The positions of the words that the binder found.
         modifiers: The words between its number and its count noun: "gold" in "10 gold medals".
-        rules: The names of the rules that told something of it.
+        rules: The names of the rules that told something of it. They are all there only if it `is_traced`.
         kept: Positions inside the clause that stay in the topic.
         apart: Positions outside it that leave the topic.
     """
@@ -145,12 +154,14 @@ class Clause:
     floor: int
     first: int
     last: int
+    is_traced: bool
     operator: Operator | None = None
     sense: Sense | None = None
     negated: bool = False
     reach: float | None = None
     attribute: str | None = None
     bound: list[Mention] = field(default_factory=list)
+    named: Sequence[int] = ()
     modifiers: str = ""
     rules: list[str] = field(default_factory=list)
     kept: list[int] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """A quantity found in text, while it is being read and once it has been."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 Status = Literal["former", "forecast", "denied", "threshold"]
@@ -84,6 +85,12 @@ class Mention:
     heading: tuple[str, ...] = ()
     later_rules: tuple[str, ...] = ()
     context: dict[str, int] = field(default_factory=dict)
+
+    def copy(self) -> "Mention":
+        return Mention(*_all_fields(self))
+
+
+_all_fields = attrgetter(*Mention.__slots__)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,7 @@ from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.dates.calendar import FIRST_CLOSING_DAY, Calendar, closing_of
 from numseek.indexer.reading.dates.mentions import periods_among
 from numseek.indexer.reading.dates.period import PARTS, Period, quarter_of
-from numseek.indexer.reading.dates.phrases import may_name_a_period
+from numseek.indexer.reading.dates.phrases import find_phrases, may_name_a_period
 from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
@@ -50,7 +50,9 @@ def phrases_in(text: str, settings: Settings = DEFAULT_SETTINGS) -> list[tuple[R
     if not may_name_a_period(text):
         return []
     reading = Reading(text, settings, query=True)
-    return [(reading, phrase) for phrase, _ in periods_among(reading, scan(reading)) if not phrase.shift]
+    if not (phrases := find_phrases(reading)):
+        return []
+    return [(reading, phrase) for phrase, _ in periods_among(reading, scan(reading), phrases) if not phrase.shift]
 
 
 @lru_cache(maxsize=256)

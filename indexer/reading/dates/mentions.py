@@ -1,18 +1,21 @@
 """Reads days, months and quarters as intervals."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
-from numseek.indexer.reading.dates.phrases import find_phrases
 from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Mention
 
 # The scanner finds amounts in "9M 2023" and "the six months ended", which are periods all the same.
 _SURE_RULES = ("part", "ended", "fiscal year", "relative")
+_KIND = attrgetter("kind")
 
 
 def with_dates(reading: Reading, mentions: list[Mention], phrases: list[Phrase]) -> list[Mention]:
     """The mentions, with each date as exact as it is written, and without the years of citations."""
+    if not phrases and "year" not in map(_KIND, mentions):
+        return mentions
     replaced: set[int] = set()
     dates = []
     for phrase, inside in periods_among(reading, mentions, phrases):
@@ -32,14 +35,11 @@ def with_dates(reading: Reading, mentions: list[Mention], phrases: list[Phrase])
 
 
 def periods_among(
-    reading: Reading, mentions: list[Mention], phrases: list[Phrase] | None = None
+    reading: Reading, mentions: list[Mention], phrases: list[Phrase]
 ) -> Iterator[tuple[Phrase, list[Mention]]]:
-    """Each period with the mentions inside it, unless they show it to be none: "2000 staff", "in May 20 people".
-
-    `phrases` are the reading's, if they have been found already.
-    """
+    """Each period with the mentions inside it, unless they show it to be none: "2000 staff", "in May 20 people"."""
     at = 0
-    for phrase in find_phrases(reading) if phrases is None else phrases:
+    for phrase in phrases:
         while at < len(mentions) and mentions[at].after <= phrase.first:
             at += 1
         end = at

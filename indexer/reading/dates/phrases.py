@@ -35,14 +35,16 @@ def find_phrases(reading: Reading) -> list[Phrase]:
 
 def _starts(reading: Reading) -> list[int]:
     """The tokens at which a phrase may start. Matching is slow, so most are ruled out by their neighbours."""
-    lower, starts = reading.lower, set[int]()
-    for at in [at for at, word in enumerate(lower) if word in _PERIOD_WORDS or "0" <= word < ":"]:
+    lower = reading.lower
+    starts = set()
+    for at in reading.numerals:
         word = lower[at]
-        if word in _PERIOD_WORDS:
-            lead = range(max(at - _LONGEST_LEAD, 0), at + 1)
-            starts.update(place for place in lead if lower[place] in _OPENERS or lower[place].isdecimal())
-        elif (len(word) == 4 and word.isdecimal()) or lower[at + 1] in ("/", "-", "m") or word.count(".") == 2:
+        if (len(word) == 4 and word.isdecimal()) or lower[at + 1] in ("/", "-", "m") or word.count(".") == 2:
             starts.add(at)
+    for at in reading.positions(_PERIOD_WORDS):
+        for place in range(max(at - _LONGEST_LEAD, 0), at + 1):
+            if lower[place] in _OPENERS or lower[place].isdecimal():
+                starts.add(place)
     return sorted(starts)
 
 

@@ -21,6 +21,7 @@ from numseek.indexer.reading.text.shapes import MONTH, YEAR
 from numseek.indexer.settings import Settings
 
 _PRESENT = wordlists.words("time.txt", "present")
+_UNSTATED = Period()
 _LONGEST_TITLE = 25  # tokens
 _LONGEST_HEADER = 400  # characters
 _BARE_SPAN = re.compile(r"(?i)\b(?:three|six|nine|twelve) months\b(?! end)")
@@ -126,11 +127,7 @@ class Timeline:
         )
 
     def _of_cell(self, headers: Headers) -> str | None:
-        column = _with_closing_day(without_scale(headers.column).strip(), (headers.caption, *self._heading[::-1]))
-        if "ended" not in column.lower() and (
-            length := _LENGTH_ALONE.search(f"{headers.caption} {headers.section}".strip())
-        ):
-            column = _DAY.sub(lambda day: f"{length[0]} {day[0]}", column, 1)  # the corner has "Years Ended"
+        column = _whole_column(headers.column, headers.section, headers.caption, self._heading)
         others = headers.row, headers.section, headers.caption
         if _BALANCE.match(headers.row) and _DAY.search(headers.row) and re.search(YEAR, headers.row):
             column = headers.row
@@ -138,6 +135,15 @@ class Timeline:
         if period and not period.year and (outer := self._of_heading() or self._title):
             period = period._replace(year=outer.year)
         return str(period) if period else None
+
+
+@lru_cache(maxsize=256)
+def _whole_column(column: str, section: str, caption: str, heading: tuple[str, ...]) -> str:
+    """A column's header, completed by what stands over it."""
+    column = _with_closing_day(without_scale(column).strip(), (caption, *heading[::-1]))
+    if "ended" not in column.lower() and (length := _LENGTH_ALONE.search(f"{caption} {section}".strip())):
+        return _DAY.sub(lambda day: f"{length[0]} {day[0]}", column, 1)  # the corner has "Years Ended"
+    return column
 
 
 def _with_closing_day(column: str, above: tuple[str, ...]) -> str:
@@ -188,28 +194,32 @@ def _is_earlier(time: str | None, base: Period | None) -> bool:
 @lru_cache(maxsize=1024)
 def _combined(column: str, others: tuple[str, ...], settings: Settings, calendar: Calendar | None) -> Period | None:
     """The period of the first text that names one, completed by the others: "2019" under "Quarter ended June 30"."""
-    year, rest = 0, Period()
+    year, rest = 0, _UNSTATED
     for periods in (_named(text, settings, calendar, at == 0) for at, text in enumerate((column, *others))):
+        if not periods:
+            continue
         years = {period.year for period in periods} - {0}
-        rests = {period._replace(year=0) for period in periods} - {Period()}
+        rests = {period._replace(year=0) for period in periods} - {_UNSTATED}
         if len(years) > 1 and not year:
             break
-        if len(rests) == 1 and rest == Period() and (not year or not years or year in years):
+        if len(rests) == 1 and rest == _UNSTATED and (not year or not years or year in years):
             rest = rests.pop()
         year = year or min(years, default=0)
-    return rest._replace(year=year) if year or rest != Period() else None
+    return rest._replace(year=year) if year or rest != _UNSTATED else None
 
 
 @lru_cache(maxsize=1024)
 def _named(text: str, settings: Settings, calendar: Calendar | None, is_column: bool) -> list[Period]:
     """The periods that a header names. A year in a name, as in "2019 Honda Civic" or "Notes due 2025", is none."""
     reading = Reading(text[:_LONGEST_HEADER], settings, query=False, about=About(calendar=calendar))
-    phrases = [phrase for phrase, _ in periods_among(reading, scan(reading)) if not (phrase.shift or phrase.until)]
+    if not (found := find_phrases(reading)):
+        return []
+    phrases = [
+        phrase for phrase, _ in periods_among(reading, scan(reading), found) if not (phrase.shift or phrase.until)
+    ]
     if is_column and not phrases:  # the scanner takes the year of "Net revenue 2023" for an amount
         phrases = [
-            phrase
-            for phrase in find_phrases(reading)
-            if phrase.rule == "year" and phrase.after == reading.count and not phrase.until
+            phrase for phrase in found if phrase.rule == "year" and phrase.after == reading.count and not phrase.until
         ]
     in_phrases = {at for phrase in phrases for at in range(phrase.first, phrase.after)}
     words = {word for at, word in enumerate(reading.lower) if word.isalpha() and at not in in_phrases}

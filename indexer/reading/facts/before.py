@@ -21,6 +21,7 @@ _NUMBER = Token(0, 0, "0", OTHER)
 PRODUCT_KINDS = frozenset({"money", "length", "data size", "count", "frequency", "power"})
 _HAVING = word_class("having")
 _PASSED_OVER = _HAVING | {"by", "("}
+_SKIPPED = frozenset((FILLER, LINK, DASH, COLON))
 _BARRIERS, _OPENERS = word_class("barriers") | _HAVING, word_class("openers")
 _SUBJECTS = word_class("subjects")
 _PLACING = word_class("time_prepositions") - {"as", "of"} | {"after", "before", "by"}
@@ -30,6 +31,8 @@ _LINKING_VERBS = (word_class("links") | BEING) - word_class("leading")
 
 def phrase_before(tokens: list[Token], kind: str) -> Phrase:
     """The phrase that closes `tokens`."""
+    if not tokens:
+        return NOTHING
     at, between = _skip_to_content(tokens, kind)
     words, start = run_before(tokens, at, kind)
     if changed := change_before(tokens, start, words, between, kind):
@@ -79,8 +82,9 @@ def _long_label(tokens: list[Token], at: int, between: list[str], kind: str) -> 
     """Reads the subject of "was" and the like, or the phrases before "of" or an operator."""
     is_subject = not _LINKING_VERBS.isdisjoint(between)
     is_linked = is_subject or between[-1:] == ["of"]
-    is_compared = bool(between) and all(token.part == FILLER for token in tokens[at + 1 :])
-    if ":" in between or not (is_linked or (is_compared and ARTICLES.isdisjoint(between))):
+    if not between or ":" in between:
+        return None
+    if not is_linked and not (ARTICLES.isdisjoint(between) and all(token.part == FILLER for token in tokens[at + 1 :])):
         return None
     tokens = without_asides(tokens[: at + 1])
     chain = chain_before(tokens, len(tokens), coordinated := is_subject and kind == "money")
@@ -88,13 +92,11 @@ def _long_label(tokens: list[Token], at: int, between: list[str], kind: str) -> 
     if coordinated and chain and chain[0].start and ("is" in between or "was" in between):
         coordinated = tokens[chain[0].start - 1].part in (PAUSE, STOP)
         chain = chain_before(tokens, len(tokens), coordinated)
-    if not chain:
+    if not chain or (not is_linked and len(chain) == 1):
         return None
     measures = [place for place, phrase in enumerate(chain) if any(_is_measure(tokens[i], kind) for i in phrase)]
     if not is_subject:  # in "rates on saving accounts above", only the first phrase ends in a measure
         measures = [place for place in measures if _is_measure(tokens[chain[place][-1]], kind)] or measures
-    if not is_linked and len(chain) == 1:
-        return None
     # A sum of money needs no known measure, but one farther off says more: "its gross so far is".
     if not measures and (
         kind != "money" or not is_linked or _measure(tokens, len(tokens) - 1, kind, FARTHEST_MEASURE, True)
@@ -151,7 +153,7 @@ def _skip_to_content(tokens: list[Token], kind: str) -> tuple[int, list[str]]:
                 break
         elif text == ")" and (not between or between[-1] == ":"):
             at = next((index for index in range(at, max(at - 10, -1), -1) if tokens[index].text == "("), at)
-        elif part not in (FILLER, LINK, DASH, COLON) and text not in _PASSED_OVER:
+        elif part not in _SKIPPED and text not in _PASSED_OVER:
             follows_colon = text == "\n" and at > 0 and tokens[at - 1].part == COLON
             if not follows_colon and not (text == "in" and between[-1:] == ["at"]):
                 break

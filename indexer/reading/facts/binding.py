@@ -5,7 +5,7 @@ surely. Numbers that stand together, as in a conversion or a list, then share wh
 """
 
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from numseek.indexer.reading.facts.after import phrase_after
 from numseek.indexer.reading.facts.before import PRODUCT_KINDS, measure_beyond, phrase_before
@@ -53,7 +53,7 @@ def bind(reading: Reading, mentions: Sequence[Mention], operators: Collection[in
         return
     slots: list[Slot] = []
     gap = classified(reading, _window_start(reading, 0, measured[0].first), measured[0].first, operators)
-    for mention, upcoming in zip(measured, [*measured[1:], None], strict=True):
+    for mention, upcoming in zip_longest(measured, measured[1:]):
         first, limit = mention.after, upcoming.first if upcoming else reading.count
         start = _window_start(reading, first, limit) if upcoming else limit
         adjoins = upcoming is not None and start == first
@@ -84,7 +84,7 @@ def bind(reading: Reading, mentions: Sequence[Mention], operators: Collection[in
         if slot.mention.unit and (measure := MEASURES_BY_UNIT.get(slot.mention.unit.partition(" / ")[0])):
             add_implied_measure(reading, slot, measure)
         _annotate(slot)
-    if len(slots) > 1:
+    if len(slots) > 1 and "\n" in reading.text:
         _label_repeats(reading.text, slots)
 
 
@@ -116,8 +116,7 @@ def _read(
 ) -> tuple[Slot, int]:
     """Chooses between a number's two phrases. Also says how many tokens after it are taken."""
     # The phrase after "8 km (5 miles)" is after both.
-    closed = int(bool(following) and following[0].text == ")" and any(token.text == "(" for token in gap[:2]))
-    closed &= len(gap) <= 3
+    closed = 1 if following and following[0].text == ")" and len(gap) <= 3 and _opens_bracket(gap) else 0
     if kind in CHANGES_BY_KIND:
         gap, following = with_changes(gap, kind), with_changes(following, kind)
     before, after = phrase_before(gap, kind), phrase_after(following[closed:], kind)
@@ -157,6 +156,10 @@ def _read(
     if adjoins and _leads_on(after, rest, mention):
         return slot, 0
     return slot, after.used + closed if after.used and (chosen is after or after.change) else 0
+
+
+def _opens_bracket(gap: list[Token]) -> bool:
+    return any(token.text == "(" for token in gap[:2])
 
 
 def _leads_on(after: Phrase, rest: list[Token], mention: Mention) -> bool:
@@ -301,22 +304,22 @@ def _annotate(slot: Slot) -> None:
     mention, kind = slot.mention, slot.mention.kind
     axes = lexicon().axes if kind == "length" else {}
     words: list[str] = []
-    named_at: list[int] = []
+    named_at: set[int] = set()
     for word in slot.words:
         if not word.change or kind == "length" or (kind in word.kinds and not word.verb):
             words.append(axes.get(word.text, word.text))
-            named_at += range(word.first, word.after)
+            named_at.update(range(word.first, word.after))
     for word in slot.told:
-        named_at += range(word.first, word.after)
+        named_at.update(range(word.first, word.after))
     words = f"{' '.join(words)} {mention.attribute or ''} {slot.change}".split()
     if (
-        words[:1]
+        len(words) > 2
         and words[0] in words[2:]
         and words[(again := words.index(words[0], 2)) - 1] not in lexicon().grammatical
     ):
         words = words[again:] if "and" in words[again:] else words  # a heading ran on: "Cash flow Cash and equivalents"
     most = MOST_WORDS if slot.tie > Tie.LOOSE else LONGEST_RUN
     mention.attribute = " ".join([*dict.fromkeys(words)][-most:]) or None
-    mention.named_at = tuple(sorted(set(named_at)))
+    mention.named_at = tuple(sorted(named_at))
     mention.change = slot.change
     mention.later_rules += (slot.rule or "change",)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.facts.cell_labels import Label
 from numseek.indexer.reading.facts.figures import Figure
 from numseek.indexer.reading.facts.scale_notes import Scale
@@ -101,9 +102,14 @@ def _power_of_count(figure: Figure, place: Place, scale: Scale) -> int | None:
     return 0 if is_numbered or is_thing or not _STAFF.isdisjoint(head[-1:]) else None
 
 
+@word_cache(4096)
+def _names_a_rate(label: str) -> bool:
+    return bool(_PER_UNIT.search(label))
+
+
 def _counts_shares(place: Place) -> bool:
     names = [place.row.name, place.column.name]
-    if not _PER_UNIT.search(names[0]) and (
+    if not _names_a_rate(names[0]) and (
         "dilutive" in place.section.words or not _KINDS_OF_SHARE.isdisjoint(place.row.words)
     ):
         names.append(place.section.name)
@@ -124,10 +130,10 @@ def _is_ratio(figure: Figure, place: Place) -> bool:
 
 def _is_per_unit(figure: Figure, place: Place) -> bool:
     """Whether a sum is for each share or unit. A section's last rows may not be, and are told by their decimals."""
-    if _PER_UNIT.search(" ".join(place.row.words)) or _PER_UNIT.search(place.column.name):
+    if _names_a_rate(" ".join(place.row.words)) or _names_a_rate(place.column.name):
         return figure.decimals > 0 or not re.search(r"\b(?:for|used|numerator)\b", place.measure.name)
-    is_in_section = _PER_UNIT.search(" ".join(place.section.words)) or not _KINDS_OF_SHARE.isdisjoint(place.row.words)
-    return bool(is_in_section) and figure.decimals >= 2 and abs(figure.value) < _LARGEST_PER_UNIT
+    is_in_section = _names_a_rate(" ".join(place.section.words)) or not _KINDS_OF_SHARE.isdisjoint(place.row.words)
+    return is_in_section and figure.decimals >= 2 and abs(figure.value) < _LARGEST_PER_UNIT
 
 
 def implied_signs(column: Sequence[Figure | None], is_one_measure: bool) -> list[str | None]:

@@ -159,13 +159,13 @@ class _TableReader:
         headers = Headers(
             " ".join(names).strip(), without_note(row.columns[at]), without_note(row.section), self.caption
         )
+        is_alone = len(mentions) == 1 and is_value(cell.text)
         for mention in mentions:
             mention.headers, mention.table = headers, self.table.end
             mention.later_rules += ("cell",)
             if column.words == ("range",) and any(name.lower() in ("value", "result") for name in row.columns):
                 mention.status = "threshold"  # beside a result, it is the normal one
-            name_cell(mention, place, len(mentions) == 1 and is_value(cell.text), at in self.roles.changes)
-            is_alone = len(mentions) == 1 and is_value(cell.text)
+            name_cell(mention, place, is_alone, at in self.roles.changes)
             mention.line = cell_line(line, row.columns[at], mention, cell.text, is_alone)
         return mentions
 
@@ -182,7 +182,7 @@ class _TableReader:
             return []
         reading = self.reading
         end = cell.end - (len(cell.text) - figure.length)
-        first, after = (bisect_left(range(reading.count), edge, key=reading.start) for edge in (cell.start, end))
+        first, after = reading.after(0, cell.start), reading.after(0, end)
         mention = Mention(figure.value, figure.value, None, "count", cell.start, end, "cell", None, first, after)
         if is_year(cell.text) and place.measure.may_be_year:
             mention.kind = mention.attribute = "year"

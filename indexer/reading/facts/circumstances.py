@@ -15,9 +15,11 @@ def read_circumstances(reading: Reading, mentions: list[Mention], phrases: list[
     if not mentions:
         return
     timeline, entities = Timeline(reading), Entities(reading, mentions)
+    may_be_dated = phrases or reading.plain.tables or reading.plain.outline.starts
     for statement in statements(reading, mentions, phrases):
         if statement.values:
             read_status(reading, statement)
-        timeline.read(statement)
+        if may_be_dated:
+            timeline.read(statement)
         entities.read(statement)
     read_events(reading, mentions)

@@ -7,7 +7,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import filterfalse, groupby, pairwise
+from functools import partial
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from numseek.indexer.reading import wordlists
@@ -39,7 +40,10 @@ class Place(IntEnum):
     ITEM = 15  # it tells the number's item from the others of its list
 
 
-_BESIDE = (Place.JUST_BEFORE, Place.JUST_AFTER)
+# Looking up an enum's member is slow.
+_JUST_BEFORE, _BEFORE, _JUST_AFTER, _AFTER = Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.AFTER
+_BESIDE = (_JUST_BEFORE, _JUST_AFTER)
+_ENTITY_OF = attrgetter("entity")
 
 Context = dict[str, int]
 OF_OWNED_FACT = 16  # added to each word's place if the fact has an entity
@@ -66,13 +70,15 @@ def read_contexts(reading: Reading, mentions: Sequence[Mention]) -> None:
     for mention in mentions:
         if mention.headers or mention.heading:
             _add_layout(mention)
-    _add_entities(mentions)
+    if any(map(_ENTITY_OF, mentions)):
+        _add_entities(mentions)
     for mention in mentions:
+        context = mention.context
         for stem in _label_stems(mention.event or mention.attribute or ""):
-            if mention.context.get(stem) != Place.ENTITY:
-                mention.context.pop(stem, None)
+            if stem in context and context[stem] != Place.ENTITY:
+                del context[stem]
         if mention.entity:
-            mention.context = {stem: place + OF_OWNED_FACT for stem, place in mention.context.items()}
+            mention.context = {stem: place + OF_OWNED_FACT for stem, place in context.items()}
 
 
 @word_cache(1 << 12)
@@ -111,14 +117,18 @@ def _words(tokens: Tokens, start: int, stop: int) -> dict[int, str]:
     """The telling words by their positions. Letters and digits that touch, as in Q3 and HbA1c, are one word."""
     lower, gaps = tokens.lower, tokens.gaps
     words, free = {}, start
-    for first, word in enumerate(lower[start:stop], start):
-        if word.isalnum() and first >= free:
+    for first in range(start, stop):
+        if first < free:
+            continue
+        word = lower[first]
+        if not gaps[first + 1] and word.isalnum():
             at = first + 1
             while not gaps[at] and at < stop and lower[at].isalnum() and lower[at].isalpha() != word[-1].isalpha():
                 word += lower[at]
-                free = at = at + 1
-            if word not in _IDLE and len(word) <= _LONGEST_WORD:
-                words[first] = word
+                at += 1
+            free = at
+        if word not in _IDLE and word.isalnum() and len(word) <= _LONGEST_WORD:
+            words[first] = word
     return words
 
 
@@ -162,6 +172,7 @@ class _Sentence:
         words |= _words(tokens, start, stop)
         self._positions = list(words)
         self._stems = list(map(stem_of, words.values()))
+        self._word_at = partial(bisect_left, self._positions)
 
     def share_among(self, rivals: list[Mention]) -> None:
         """Parts the sentence among numbers of one kind. Those with no word between them are a list, and share."""
@@ -182,15 +193,12 @@ class _Sentence:
             context = self._context(
                 start, self._word_at(members[0].first), self._word_at(members[-1].after), stop, opening
             )
-            labelling = [stem for member in members for stem in _label_stems(member.attribute or "")]
-            if len({member.attribute for member in members if member.attribute}) < 2:
-                labelling = []
-            for mention in members:
+            if len(members) > 1 and len({member.attribute for member in members if member.attribute}) > 1:
                 # In a list, "respectively" may have given each number a label of its own.
-                mention.context = context | {stem: Place.NEARBY for stem in labelling if stem in context}
-
-    def _word_at(self, position: int) -> int:
-        return bisect_left(self._positions, position)
+                labelling = [stem for member in members for stem in _label_stems(member.attribute or "")]
+                context |= {stem: Place.NEARBY for stem in labelling if stem in context}
+            for mention in members:
+                mention.context = context.copy()
 
     def _border(self, after: int, first: int) -> tuple[int, int]:
         """The word at which the left number's stretch stops, and the one at which the right number's starts."""
@@ -206,10 +214,14 @@ class _Sentence:
         """What `_context` gives a number whose stretch is the whole sentence, in fewer steps."""
         leading = self._stems[max(before - _MOST_BEFORE, 0) : before]
         trailing = self._stems[after : after + _MOST_AFTER]
-        context: Context = dict.fromkeys(leading, Place.BEFORE)
-        context |= dict.fromkeys(filterfalse(context.__contains__, trailing), Place.AFTER)
-        context |= dict.fromkeys(trailing[:_JUST], Place.JUST_AFTER)
-        return context | dict.fromkeys(leading[-_JUST:], Place.JUST_BEFORE)
+        context: Context = dict.fromkeys(leading, _BEFORE)
+        for stem in trailing:
+            context.setdefault(stem, _AFTER)
+        for stem in trailing[:_JUST]:
+            context[stem] = _JUST_AFTER
+        for stem in leading[-_JUST:]:
+            context[stem] = _JUST_BEFORE
+        return context
 
     def _context(self, start: int, before: int, after: int, stop: int, opening: int) -> Context:
         """The places of the words around those from `before` to `after`. A word's closest place is written last."""
@@ -222,10 +234,10 @@ class _Sentence:
             (max(before - _NEAR, 0), before, Place.NEARBY),
             (after, after + _NEAR, Place.NEARBY),
             (max(opening - _NEAR - _JUST, 0), opening, Place.OPENING),
-            (after, stop, Place.AFTER),
-            (start, before, Place.BEFORE),
-            (after, min(after + _JUST, stop), Place.JUST_AFTER),
-            (max(before - _JUST, start), before, Place.JUST_BEFORE),
+            (after, stop, _AFTER),
+            (start, before, _BEFORE),
+            (after, min(after + _JUST, stop), _JUST_AFTER),
+            (max(before - _JUST, start), before, _JUST_BEFORE),
         )
         return {stem: place for low, high, place in stretches for stem in stems[low:high]}
 
@@ -242,12 +254,12 @@ def _add_layout(mention: Mention) -> None:
 
 
 def _add_entities(mentions: Sequence[Mention]) -> None:
-    owned = [(entity, list(own)) for entity, own in groupby(mentions, attrgetter("entity")) if entity]
+    owned = [(entity, list(own)) for entity, own in groupby(mentions, _ENTITY_OF) if entity]
     for at, (entity, own) in enumerate(owned):
         others = [stem for other, _ in owned[max(at - _JUST, 0) : at + _JUST + 1] for stem in stems_of(other)]
         names = dict.fromkeys(others, Place.OTHER_ENTITY) | dict.fromkeys(stems_of(entity), Place.ENTITY)
         for mention in own:
             # The reader may mistake an owner, while a name right beside the number is plain evidence.
-            mention.context |= {
-                stem: place for stem, place in names.items() if mention.context.get(stem) not in _BESIDE
-            }
+            for stem, place in names.items():
+                if mention.context.get(stem) not in _BESIDE:
+                    mention.context[stem] = place

@@ -1,7 +1,6 @@
 """Tells whose each quantity is. Where that is in doubt, it is nobody's."""
 
-from functools import lru_cache
-
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.facts.names import is_measure, name_cues, names_in
 from numseek.indexer.reading.facts.owners import HOLDINGS, STAND_INS, Owner, is_title, is_verb, owners_among, title_of
 from numseek.indexer.reading.facts.statements import Statement, restates, word_before
@@ -11,6 +10,7 @@ from numseek.indexer.settings import Settings
 
 _FURTHEST = 3  # statements between a pronoun and its name
 _LASTING = ("subject", "possessor")
+_CONTRASTING = frozenset(("while", "whereas", "but", "than", "compared", "versus"))
 _PRONOUNS, _FIRST_PERSON, _OTHERS = map(name_cues, ("pronouns", "first person", "others"))
 
 
@@ -19,7 +19,9 @@ class Entities:
 
     def __init__(self, reading: Reading, mentions: list[Mention]) -> None:
         self._reading = reading
-        self._taken = {at for mention in mentions for at in range(mention.first, mention.after)}
+        self._taken: set[int] = set()
+        for mention in mentions:
+            self._taken.update(range(mention.first, mention.after))
         self._known: set[str] = set()
         self._subjects: set[str] = set()
         self._first: str | None = None
@@ -38,7 +40,7 @@ class Entities:
             self._heading = values[0].heading
             if name := next(filter(None, (title_of(text, reading.settings) for text in self._heading[::-1])), None):
                 self._note(name)
-        names = list(names_in(reading, statement.first, statement.after, self._taken))
+        names = names_in(reading, statement.first, statement.after, self._taken)
         owners = owners_among(reading, statement, names, self._known) if names else []
         for at, value in enumerate(values):
             if value.headers:
@@ -51,7 +53,7 @@ class Entities:
                 value.entity = self._carried(statement, value)
             if value.entity:
                 value.later_rules += ("owner",)
-        if subject := next((owner for owner in owners if owner.role in _LASTING), None):
+        if owners and (subject := next((owner for owner in owners if owner.role in _LASTING), None)):
             self._note(subject.names[0] if len(subject.names) == 1 else None)
         elif not statement.first and names and is_title(reading, statement, names[0]):
             self._note(names[0].text)
@@ -93,8 +95,7 @@ class Entities:
 
     def _carried(self, statement: Statement, value: Mention) -> str | None:
         """The owner of a value whose sentence names none, if it speaks of the last subject or of a bare measure."""
-        words = self._reading.lower[statement.first : value.first]
-        if not self._first or not _OTHERS.isdisjoint(words):
+        if not self._first or not _OTHERS.isdisjoint(words := self._reading.lower[statement.first : value.first]):
             return None
         if not _FIRST_PERSON.isdisjoint(words) or "Company" in self._reading.raw[statement.first : value.first]:
             return self._first if len(self._subjects) == 1 else None
@@ -106,9 +107,10 @@ class Entities:
 
 def _own_clause(lower: list[str], floor: int, value: Mention) -> list[str]:
     """The words between a value and the last word before it that begins a clause of contrast or comparison."""
-    places = range(value.first - 1, floor - 1, -1)
-    start = next((at for at in places if lower[at] in ("while", "whereas", "but", "than", "compared", "versus")), None)
-    return lower[start : value.after + 3] if start is not None else []
+    for at in range(value.first - 1, floor - 1, -1):
+        if lower[at] in _CONTRASTING:
+            return lower[at : value.after + 3]
+    return []
 
 
 def _tagged(reading: Reading, statement: Statement, tag: Owner) -> list[Mention]:
@@ -138,7 +140,6 @@ def _paired(statement: Statement, value: Mention, owner: Owner) -> str | None:
     return owner.names[alike.index(value) % len(owner.names)]
 
 
-@lru_cache(maxsize=1024)
 def _of_cell(headers: Headers, settings: Settings) -> str | None:
     """A cell's row or column, if that is a name and the other is a measure."""
     for name, measure in ((headers.row, headers.column), (headers.column, headers.row)):
@@ -147,6 +148,7 @@ def _of_cell(headers: Headers, settings: Settings) -> str | None:
     return None
 
 
+@word_cache(4096)
 def _names_measure(header: str) -> bool:
     words = (word.strip("():,") for word in header.lower().split())
     return any(is_measure(word) or word in HOLDINGS for word in words)

@@ -1,9 +1,8 @@
 """Finds the names in a statement, by their capitals and the words beside them."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import compress
 from operator import ne
-from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.caches import word_cache
@@ -27,7 +26,8 @@ _LONGEST = 12  # tokens
 _SHORTEST_STEM = 4  # "Boeing" and "Sony" are no participle and no adverb
 
 
-class Name(NamedTuple):
+@dataclass(slots=True)
+class Name:
     """A run of capitalised words, with any model number. `first` and `after` are token positions."""
 
     text: str
@@ -35,15 +35,16 @@ class Name(NamedTuple):
     after: int
 
 
-def names_in(reading: Reading, first: int, after: int, taken: set[int]) -> Iterator[Name]:
+def names_in(reading: Reading, first: int, after: int, taken: set[int]) -> list[Name]:
     """The names among some tokens. Those at the `taken` positions belong to quantities and dates."""
-    raw, lower, free = reading.raw, reading.lower, first
+    raw, lower, free, names = reading.raw, reading.lower, first, []
     for at in compress(range(first, after), map(ne, raw[first:after], lower[first:after])):
         if at < free or at in taken or not _may_be_in_name(reading, at):
             continue
         start = at - (not reading.gaps[at] and raw[at - 1].isalnum() and at - 1 not in taken)  # iPhone, 3M
         free = _end_of_name(reading, at, min(after, at + _LONGEST), taken)
-        yield Name(reading.text[reading.start(start) : reading.end(free - 1)], start, free)
+        names.append(Name(reading.text[reading.start(start) : reading.end(free - 1)], start, free))
+    return names
 
 
 def _may_be_in_name(reading: Reading, at: int) -> bool:

@@ -1,8 +1,9 @@
 """Finds the names that may own a statement's values: subjects and possessors, but no places, sources or objects."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.dates.phrases import find_phrases
@@ -17,6 +18,7 @@ _OWNING, _NEUTRAL, _MOVING = map(name_cues, ("owning", "neutral verbs", "moving"
 _ADVERBS, _SAYING, _PREPOSITIONS = map(name_cues, ("adverbs", "saying", "prepositions"))
 _PLACING = frozenset(("in", "near", "on", "to", "from"))
 _SENTENCE_OPENERS = frozenset((":", '"', "-", ")", "*"))
+_LAST_LINKS = (["and"], [",", "and"], ["and", "the"])
 _LONGEST_ASIDE = 25  # tokens between a subject and its verb
 _LONGEST_TITLE = 14  # tokens
 _LONGEST_HEADER = 200  # characters
@@ -24,7 +26,8 @@ _LONGEST_HEADER = 200  # characters
 Role = Literal["subject", "possessor", "tag", "label"]
 
 
-class Owner(NamedTuple):
+@dataclass(slots=True)
+class Owner:
     """A name, or a list of names, that values may belong to.
 
     A tag and a label own one value only. A tag follows it, as in "$5m for Acme", and a label leads it: "Acme: $5m".
@@ -68,8 +71,8 @@ def title_of(text: str, settings: Settings) -> str | None:
     """The name that a heading or a header starts with."""
     reading = Reading(text[:_LONGEST_HEADER], settings, query=False)
     periods = {at for phrase in find_phrases(reading) for at in range(phrase.first, phrase.after)}
-    name = next(names_in(reading, 0, reading.count, periods), None)
-    return name.text if name and is_title(reading, Statement(0, reading.count, True), name) else None
+    names = names_in(reading, 0, reading.count, periods)
+    return names[0].text if names and is_title(reading, Statement(0, reading.count, True), names[0]) else None
 
 
 def _key(name: Name) -> str:
@@ -84,7 +87,7 @@ def _lists(lower: list[str], names: list[Name]) -> list[list[Name]]:
     for right, left in pairwise(reversed(names)):
         link = lower[left.after : right.first]
         goes_on = link == [","] and len(lists[-1]) > 1 and lower[left.first - 1] not in _PLACING
-        if goes_on or link in (["and"], [",", "and"], ["and", "the"]):
+        if goes_on or link in _LAST_LINKS:
             lists[-1].insert(0, left)
         else:
             lists.append([left])
@@ -116,11 +119,12 @@ def _role(reading: Reading, statement: Statement, first: int, after: int) -> Rol
             return "label"
         if value.first == after and word in ("and", ",") and value is not statement.values[0]:
             return "label" if value.kind == statement.values[0].kind else None  # "Acme earned $9m and Bolt $4m"
+    if word not in ("", ",", "while", "and", "but"):
+        return None
     has_model = after - first > 2 and any(token[0].isdecimal() for token in lower[first:after])
     is_measured = lower[after] in REPORTED or lower[after] in HOLDINGS or (has_model and is_measure(lower[after]))
-    is_dated = any(phrase.first == after for phrase in statement.phrases)
-    opens_clause = word in ("", ",", "while", "and", "but")
-    return "possessor" if opens_clause and (is_measured or (is_dated and not word)) else None
+    is_dated = not word and any(phrase.first == after for phrase in statement.phrases)
+    return "possessor" if is_measured or is_dated else None
 
 
 def _role_after_preposition(lower: list[str], statement: Statement, at: int, after: int) -> Role | None:

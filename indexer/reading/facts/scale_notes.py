@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import text_cache, word_cache
 from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.units import read_unit, resolve
 from numseek.indexer.reading.text.layout import table_words
@@ -48,6 +49,7 @@ class Scale(NamedTuple):
     excepted: str = ""
 
 
+@text_cache(1024)
 def read_scale(text: str, settings: Settings) -> Scale:
     """The last note in a text, with those in the same brackets."""
     scale, previous_end = Scale(), 0
@@ -89,11 +91,13 @@ def _is_prose(found: re.Match[str]) -> bool:
     return bool(found["word"] and (found["counted"] or runs_on))
 
 
+@word_cache(4096)
 def without_scale(text: str) -> str:
     """A label without its note of scale."""
     return _NOTE.sub(lambda found: "(" if found["opening"] == "(" else " ", text)
 
 
+@text_cache(256)
 def currency_named(text: str, settings: Settings) -> str | None:
     """The code of the currency that a sign or a name stands for. Words before the name are passed over."""
     words = text.replace("U.S.", "US").split()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.dates.mentions import periods_among
@@ -14,6 +15,7 @@ _ABBREVIATIONS = wordlists.words("status.txt", "abbreviations") | cues("months")
 _COMPARING = wordlists.words("status.txt", "comparing")
 _MARKERS = _COMPARING | {"from"}  # no value is a baseline without one
 _RANGING = wordlists.words("status.txt", "ranging")
+_RESTATING = {("(",), (",", "or"), ("or",), ("(", "or")}
 _MOVES = cues("changes") | cues("moves")
 # A longer run of tokens is cut, so that rules may look through a whole statement and the time stays linear.
 _LONGEST = 200
@@ -39,9 +41,11 @@ class Statement:
 
 def statements(reading: Reading, mentions: list[Mention], phrases: list[Phrase]) -> list[Statement]:
     """The text's statements, in order, as far as its last mention."""
-    periods = list(periods_among(reading, mentions, phrases))
-    in_periods = {id(mention) for _, inside in periods for mention in inside}
-    values = [mention for mention in mentions if mention.kind not in DATE_KINDS and id(mention) not in in_periods]
+    values = [mention for mention in mentions if mention.kind not in DATE_KINDS]
+    periods = list(periods_among(reading, mentions, phrases)) if phrases else []
+    if periods:
+        in_periods = {id(mention) for _, inside in periods for mention in inside}
+        values = [value for value in values if id(value) not in in_periods]
     found, has_markers = [], not _MARKERS.isdisjoint(reading.lower)
     next_value = next_period = 0
     for statement in _split(reading):
@@ -69,8 +73,8 @@ def word_before(reading: Reading, at: int, floor: int) -> int:
 
 def restates(reading: Reading, value: Mention, previous: Mention) -> bool:
     """Whether a value says the one before in other terms: "€5m ($6m)", "$5m, or 20 cents a share"."""
-    between = [word for word in reading.lower[previous.after : value.first] if word not in HEDGES]
-    return value.unit != previous.unit and between in (["("], [",", "or"], ["or"], ["(", "or"])
+    between = reading.lower[previous.after : value.first]
+    return value.unit != previous.unit and tuple(filterfalse(HEDGES.__contains__, between)) in _RESTATING
 
 
 def _split(reading: Reading) -> Iterator[Statement]:

@@ -2,7 +2,9 @@
 
 import re
 from functools import lru_cache
+from itertools import zip_longest
 
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.facts.forecasts import FORECAST_RULES, PROPERTIES
 from numseek.indexer.reading.facts.statements import HEDGES, Statement, restates, word_before
 from numseek.indexer.reading.facts.status_cues import AFTER_LABEL, REACH, Phrases, Place, Rule, status_cues
@@ -32,6 +34,7 @@ def statuses_asked(text: str) -> frozenset[Status]:
     return frozenset(status for status, phrases in _NAMED.items() if phrases.among(words))
 
 
+@word_cache(4096)
 def status_of_label(words: str) -> Status | None:
     """The status of the values under a field's or column's name, such as "compare at price"."""
     split = _WORD.findall(words.lower())
@@ -47,11 +50,13 @@ def read_status(reading: Reading, statement: Statement) -> None:
     values, rules = statement.values, _cued(_CUES.intersection(reading.lower[statement.first : statement.after]))
     if not (rules or statement.baselines or reading.plain.tables):
         return
-    for previous, value, following in zip([None, *values], values, [*values[1:], None], strict=False):
+    previous = None
+    for value, following in zip_longest(values, values[1:]):
         name, status = _status(Place(reading, statement, value, previous, following), rules)
         if status:
             value.status = status
             value.later_rules += (name,)
+        previous = value
 
 
 @lru_cache(maxsize=1024)

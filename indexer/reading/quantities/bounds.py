@@ -6,6 +6,7 @@ from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.quantities.operators import (
     NEGATED,
     Operator,
+    Operators,
     Sense,
     cue,
     inner_sense,
@@ -24,14 +25,14 @@ _EXTENTS = ("length", "area")
 
 def apply_bounds(reading: Reading, mentions: Sequence[Mention]) -> None:
     """Set `low` or `high` to None in each mention that the text gives as a bound. Spans stay as they are."""
-    previous = None
+    known, previous = operators("documents"), None
     for mention in mentions:
         if mention.low is not None and mention.high is not None and mention.kind not in ("year", "date"):
-            if sense := _before(reading, mention, previous):
+            if sense := _before(reading, mention, previous, known):
                 _open(mention, sense, "bound before")
-            elif sense := inner_sense(reading, mention, operators("documents")):
+            elif sense := inner_sense(reading, mention, known):
                 _open(mention, sense, "bound inside")
-            elif sense := _after(reading, mention):
+            elif sense := _after(reading, mention, known):
                 _open(mention, sense, "bound after")
         previous = mention
 
@@ -44,18 +45,18 @@ def _open(mention: Mention, sense: Sense, rule: str) -> None:
     mention.later_rules += (rule,)
 
 
-def _before(reading: Reading, mention: Mention, previous: Mention | None) -> Sense | None:
-    known, lower, end = operators("documents"), reading.lower, mention.first
+def _before(reading: Reading, mention: Mention, previous: Mention | None, known: Operators) -> Sense | None:
+    lower, end = reading.lower, mention.first
     if lower[end - 1] in (".", ":", "-") and lower[end - 2] in cue("labels"):
         end -= lower[end - 1] != "." or len(lower[end - 2]) == 3  # "Max. 5 kg", and not "the maximum. 5 kg"
     elif lower[end - 1] == "\n" and lower[end - 2] == ":" and lower[end - 3] in cue("labels"):
         end -= 2
-    if mention.low != mention.high or not (known.before.may_end(lower[end - 1]) or lower[end - 1] in ("=", "<")):
+    if mention.low != mention.high or not (lower[end - 1] in known.before.last_words or lower[end - 1] in ("=", "<")):
         return None
     if lower[end - 1].isalpha() and not known.before.ending(lower, end):
         return None  # most stop here, before any words are joined
     floor = previous.after if previous else 0
-    words = [word.text for word in words_in(reading, max(end - _REACH, floor), end)]
+    words = words_in(reading, max(end - _REACH, floor), end)
     if not (found := known.before.ending(words, len(words))):
         return None
     operator, first = found
@@ -105,8 +106,8 @@ def _starts_change(reading: Reading, mention: Mention) -> bool:
     return False
 
 
-def _after(reading: Reading, mention: Mention) -> Sense | None:
-    known, lower, at = operators("documents"), reading.lower, mention.after
+def _after(reading: Reading, mention: Mention, known: Operators) -> Sense | None:
+    lower, at = reading.lower, mention.after
     if lower[at] == "+":
         is_sum = _starts_value(lower[at + 1]) or reading.touches(at + 1) or lower[at + 1] in ("/", "-")
         return None if reading.gaps[at] or (is_sum and not _is_bullet(reading, at + 1)) else "at_least"

@@ -46,7 +46,8 @@ def join(reading: Reading, amounts: list[Amount]) -> list[Amount]:
             run = []
         run.append(right)
     joined += _join_run(reading, run)
-    measure_bare_sides(reading, name_sides(reading, joined))
+    if sides := [amount for amount in joined if amount.rule == "size"]:
+        measure_bare_sides(reading, name_sides(reading, sides))
     return joined
 
 

@@ -48,33 +48,28 @@ class Phrases(Generic[Meaning]):
 
     def __init__(self, meanings: Iterable[tuple[str, Meaning]]) -> None:
         self._meanings = {split(phrase): meaning for phrase, meaning in meanings}
-        self._longest_from: dict[str, int] = {}
-        self._longest_to: dict[str, int] = {}
-        for words in sorted(self._meanings, key=len):
-            self._longest_from[words[0]] = self._longest_to[words[-1]] = len(words)
-
-    def may_start(self, word: str) -> bool:
-        """Whether any phrase starts with this word."""
-        return word in self._longest_from
-
-    def may_end(self, word: str) -> bool:
-        """Whether any phrase ends with this word."""
-        return word in self._longest_to
+        # For each word, the lengths of the phrases that start or end with it, longest first.
+        self._lengths_from: dict[str, dict[int, None]] = {}
+        self._lengths_to: dict[str, dict[int, None]] = {}
+        for words in sorted(self._meanings, key=len, reverse=True):
+            self._lengths_from.setdefault(words[0], {})[len(words)] = None
+            self._lengths_to.setdefault(words[-1], {})[len(words)] = None
+        self.first_words, self.last_words = frozenset(self._lengths_from), frozenset(self._lengths_to)
 
     def starting(self, words: Sequence[str], start: int) -> tuple[Meaning, int] | None:
         """The meaning of the phrase that starts at `start`, and where it ends."""
-        if 0 <= start < len(words):
-            for end in range(min(start + self._longest_from.get(words[start], 0), len(words)), start, -1):
-                if (key := tuple(words[start:end])) in self._meanings:
-                    return self._meanings[key], end
+        if 0 <= start < len(words) and words[start] in self.first_words:
+            for length in self._lengths_from[words[start]]:
+                if (key := tuple(words[start : start + length])) in self._meanings:
+                    return self._meanings[key], start + len(key)
         return None
 
     def ending(self, words: Sequence[str], end: int) -> tuple[Meaning, int] | None:
         """The meaning of the phrase that ends just before `end`, and where it starts."""
-        if 0 < end <= len(words):
-            for start in range(max(end - self._longest_to.get(words[end - 1], 0), 0), end):
-                if (key := tuple(words[start:end])) in self._meanings:
-                    return self._meanings[key], start
+        if 0 < end <= len(words) and words[end - 1] in self.last_words:
+            for length in self._lengths_to[words[end - 1]]:
+                if length <= end and (key := tuple(words[end - length : end])) in self._meanings:
+                    return self._meanings[key], end - length
         return None
 
 
@@ -133,7 +128,7 @@ def inner_sense(tokens: Tokens, mention: Mention, known: Operators) -> Sense | N
         return None
     lower = tokens.lower
     for at in range(mention.first + 1, mention.after):
-        if known.inside.may_start(lower[at]) and (found := known.inside.starting(lower, at)):
+        if lower[at] in known.inside.first_words and (found := known.inside.starting(lower, at)):
             following = lower[found[1]]
             is_sum = (
                 lower[at] == "+" and not tokens.gaps[at + 1] and (following[:1].isdecimal() or following in ("/", "-"))

@@ -91,16 +91,30 @@ class Reading(Tokens):
     """One text, without its markup, under one choice of settings. Every stage of the reader works on these tokens.
 
     Attributes:
+        numerals: The positions of the tokens that are in digits.
         stops: The positions of the marks that may end a sentence.
     """
 
-    __slots__ = ("about", "calendar", "decimal_comma", "lexicon", "plain", "query", "resolve", "settings", "stops")
+    __slots__ = (
+        "about",
+        "calendar",
+        "decimal_comma",
+        "lexicon",
+        "numerals",
+        "plain",
+        "query",
+        "resolve",
+        "settings",
+        "stops",
+    )
 
     def __init__(self, source: str, settings: Settings, query: bool, about: About = NOWHERE) -> None:
         self.about = about
         self.plain = Plain(source, query)
         super().__init__(self.plain.text)
-        self.stops = [at for at, token in enumerate(self.raw) if token in _STOPS]
+        # Only numerals and "/" sort between "." and ":", and comparing is the quickest test.
+        self.numerals = [at for at, token in enumerate(self.raw) if token < ":" and token > "." and token != "/"]
+        self.stops = self.positions(_STOPS)
         self.settings = settings
         self.query, self.calendar = query, about.calendar
         self.lexicon, self.resolve, self.decimal_comma = _prepared(settings)

@@ -28,18 +28,18 @@ def scan(reading: Reading) -> list[Mention]:
         low = amount.value + 0.0  # no negative zero
         high = low if amount.high is None else amount.high
         if not amount.doubt and abs(low) + abs(high) < _LARGEST:
-            span, tokens = (reading.start(amount.first), reading.end(amount.after - 1)), (amount.first, amount.after)
-            mentions.append(Mention(low, high, amount.unit, amount.kind, *span, amount.rule, amount.attribute, *tokens))
+            unit, kind, first, after = amount.unit, amount.kind, amount.first, amount.after
+            start, end = reading.start(first), reading.end(after - 1)
+            mentions.append(Mention(low, high, unit, kind, start, end, amount.rule, amount.attribute, first, after))
     return mentions
 
 
 def _read_all(reading: Reading) -> list[Amount]:
     amounts: list[Amount] = []
     free, lower = 0, reading.lower
-    # Only numerals and "/" sort between "." and ":", and comparing is the quickest test.
-    for at in [at for at, token in enumerate(lower) if (token < ":" and token > ".") or token in _STARTERS]:
+    for at in sorted(reading.numerals + reading.positions(_STARTERS)):
         word = lower[at]
-        if at < free or word == "/" or (word in ("a", "an") and is_mere_article(lower, at)):
+        if at < free or (word in ("a", "an") and is_mere_article(lower, at)):
             continue
         is_numeral, previous = word not in _STARTERS, amounts[-1] if amounts else None
         has_notation = lower[at + 1] in (":", "s", "'") or lower[at - 1] in ("p", "pt") or word in eras.CENTURY_WORDS

@@ -93,11 +93,10 @@ def _is_power_of_sides(reading: Reading, left: Amount, right: Amount) -> bool:
     return right.kind == "area" and mark in ("2", "²") and left.digits == right.digits and left.digits > 4
 
 
-def name_sides(reading: Reading, amounts: list[Amount]) -> list[list[Amount]]:
+def name_sides(reading: Reading, sides: list[Amount]) -> list[list[Amount]]:
     """Finishes each run of sides, and gives the runs."""
     runs: list[list[Amount]] = []
     run: list[Amount] = []
-    sides = [amount for amount in amounts if amount.rule == "size"]
     for amount, following in zip_longest(sides, sides[1:]):
         run.append(amount)
         if (

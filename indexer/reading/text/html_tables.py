@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from numseek.indexer.reading.patterns import deferred
+from numseek.indexer.reading.patterns import Cued
 from numseek.indexer.reading.text.layout import BLANK, MOST_COLUMNS, Cell, Grid, cell_at
 
-_SPAN = deferred(r"""\b(col|row)span\s*=\s*["']?(\d{1,4})""", re.IGNORECASE)
+_SPAN = Cued(r"""\b(col|row)CUE\s*=\s*["']?(\d{1,4})""", ["span"], re.IGNORECASE)
 _PARTS = frozenset(("table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th"))
 
 
@@ -59,7 +59,7 @@ class TableBuilder:
         elif name == "tr":
             table.rows.append([])
         elif name != "table":
-            spans = {axis.lower(): max(int(size), 1) for axis, size in _SPAN.findall(attributes)}
+            spans = {found[1].lower(): max(int(found[2]), 1) for found in _SPAN.all_in(attributes)}
             table.current = _Written(end, -1, spans.get("col", 1), spans.get("row", 1), table.in_head or name == "th")
             if not table.rows:
                 table.rows.append([])

@@ -2,6 +2,7 @@
 
 import re
 
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.layout import table_words
 
@@ -39,12 +40,13 @@ _SCALE = deferred(
 )
 _LONGEST_FIGURE = 48
 
-_OF_A_PERIOD = re.compile(
+_OF_A_PERIOD = deferred(
     rf"(?i)\b(?:{MONTH}|as|of|at|and|for|the|fiscal|end(?:ed|ing)|(?:year|quarter|month|week)s?|half"
     r"|three|six|nine|twelve|first|second|third|fourth|(?:fy|[qh])\d*)\b"
 )
 
 
+@word_cache(4096)
 def figure(text: str) -> re.Match[str] | None:
     """The parts of a number that has at most a currency, a percent sign, brackets and footnote marks with it."""
     return _FIGURE.fullmatch(text) if len(text) <= _LONGEST_FIGURE else None
@@ -60,6 +62,7 @@ def is_year(text: str) -> bool:
     return bool(_YEAR.fullmatch(text))
 
 
+@word_cache(4096)
 def names_period(text: str) -> bool:
     """Whether a cell names a year, a quarter, a date or the like."""
     return bool(_PERIOD.search(text))
@@ -75,6 +78,7 @@ def names_scale(text: str) -> bool:
     return bool(_SCALE.search(text))
 
 
+@word_cache(4096)
 def is_value(text: str) -> bool:
     """Whether a cell is a figure or opens with an amount, as "80 cm" does and "31 March 2020" does not."""
     return bool(_VALUE.match(text)) and bool(figure(text) or not (names_period(text) or _SCALE.match(text)))

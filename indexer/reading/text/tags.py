@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.html_tables import TableBuilder
 from numseek.indexer.reading.text.layout import Grid, Heading, cell_at
@@ -32,7 +34,8 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LONGEST_ROW = 2000
 
 
-class Tag(NamedTuple):
+@dataclass(slots=True)
+class Tag:
     """A tag, or, with no name, an entity or a comment, for which `text` stands."""
 
     start: int
@@ -82,7 +85,7 @@ class Html:
 
     def _element(self, tag: Tag, closing: Tag) -> str | None:
         """What stands for a whole element, or None if its content is to be read on."""
-        if tag.name in _UNSEEN or (tag.attributes and _HIDDEN.search(tag.attributes[:_LONGEST_ROW])):
+        if tag.name in _UNSEEN or (tag.attributes and _hides(tag.attributes[:_LONGEST_ROW])):
             return ""
         if tag.name not in _INLINE or closing.start - tag.end > _LONGEST_ROW // 8:
             return None
@@ -110,13 +113,19 @@ class Html:
         return " " if line.rpartition("\n")[2].startswith("|") else "\n"  # a row of Markdown goes on after <br>
 
 
+@lru_cache(maxsize=512)  # a page repeats a few styles
+def _hides(attributes: str) -> bool:
+    return bool(_HIDDEN.search(attributes))
+
+
 def _tags(source: str) -> Iterator[Tag]:
     at = 0
     missing: set[re.Pattern[str]] = set()
     while found := _MARKUP.search(source, at):
         start, at = found.span()
-        name, attributes = (found["name"] or "").lower(), found["attributes"] or ""
-        ending = _COMMENT_END if found["comment"] else None if found["slash"] else _RAW_ENDS.get(name)
+        slash, name, attributes, comment, entity = found.groups("")
+        name = name.lower()
+        ending = _COMMENT_END if comment else None if slash else _RAW_ENDS.get(name)
         if ending:
             if closed := ending not in missing and ending.search(source, at):
                 at = closed.end()
@@ -124,9 +133,9 @@ def _tags(source: str) -> Iterator[Tag]:
             else:
                 missing.add(ending)
         elif not name:
-            yield Tag(start, at, text=_unescaped(found["entity"] or ""))
+            yield Tag(start, at, text=_unescaped(entity))
         elif "=" in attributes or name in _TAKE_BARE_ATTRIBUTES or attributes.strip(" \t\r\n/") in ("", "hidden"):
-            yield Tag(start, at, name, bool(found["slash"]), attributes)  # and not the "<b and c>" of an inequality
+            yield Tag(start, at, name, bool(slash), attributes)  # and not the "<b and c>" of an inequality
 
 
 def _partners(tags: list[Tag]) -> dict[int, int]:
@@ -145,6 +154,7 @@ def _bare(source: str) -> str:
     return _MARKUP.sub(lambda found: _unescaped(found["entity"] or ""), source)
 
 
+@word_cache(256)
 def _unescaped(entity: str) -> str:
     from html import unescape  # its table of entities is slow to load, and queries seldom need it
 

@@ -1,6 +1,7 @@
 """Splits text into numerals, words and marks."""
 
 import re
+from bisect import bisect_left
 from itertools import accumulate
 
 VULGAR_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
@@ -68,6 +69,10 @@ class Tokens:
         self.written = text
         self._offsets = list(accumulate(map(len, parts)))
 
+    def positions(self, words: frozenset[str]) -> list[int]:
+        """Where any of these lower-case words stand."""
+        return [] if words.isdisjoint(self.lower) else [at for at, word in enumerate(self.lower) if word in words]
+
     def start(self, at: int) -> int:
         """Where the token at this position starts in the text."""
         return self._offsets[2 * at]
@@ -76,8 +81,11 @@ class Tokens:
         """Where the token at this position ends in the text."""
         return self._offsets[2 * at + 1]
 
+    def spans(self, stretches: list[range]) -> list[tuple[int, int]]:
+        """Where each stretch of tokens starts and ends in the text."""
+        offsets = self._offsets
+        return [(offsets[2 * stretch.start], offsets[2 * stretch.stop - 1]) for stretch in stretches]
+
     def after(self, at: int, offset: int) -> int:
         """The position of the first token, from `at` on, that starts at or after a text offset."""
-        while at < self.count and self._offsets[2 * at] < offset:
-            at += 1
-        return at
+        return max(at, min((bisect_left(self._offsets, offset) + 1) // 2, self.count))

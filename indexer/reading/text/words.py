@@ -1,18 +1,8 @@
 """Joins the tokens that people read as one word: "HbA1c", "don't", ">="."""
 
-from typing import NamedTuple
-
 from numseek.indexer.reading.text.tokens import Tokens
 
 _SIGNS = frozenset(("<=", ">=", "==", "!=", "~=", "=<", "=>", "<>"))
-
-
-class Word(NamedTuple):
-    """A word in lower case, with its first token and the position after its last."""
-
-    text: str
-    first: int
-    after: int
 
 
 def word_end(tokens: Tokens, at: int, limit: int) -> int:
@@ -32,12 +22,19 @@ def word_end(tokens: Tokens, at: int, limit: int) -> int:
     return at
 
 
-def words_in(tokens: Tokens, first: int, after: int) -> list[Word]:
-    """The words that a stretch of tokens makes."""
-    words = []
+def words_in(tokens: Tokens, first: int, after: int) -> list[str]:
+    """The words, in lower case, that a stretch of tokens makes."""
+    if "" not in tokens.gaps[first + 1 : after]:
+        return tokens.lower[first:after]
+    return ["".join(tokens.lower[word.start : word.stop]) for word in tokens_of_words(tokens, first, after)]
+
+
+def tokens_of_words(tokens: Tokens, first: int, after: int) -> list[range]:
+    """The tokens of each of those words."""
+    words, gaps = [], tokens.gaps
     while first < after:
-        end = word_end(tokens, first, after)
-        words.append(Word("".join(tokens.lower[first:end]), first, end))
+        end = first + 1 if gaps[first + 1] else word_end(tokens, first, after)
+        words.append(range(first, end))
         first = end
     return words
 
@@ -47,4 +44,4 @@ def split(phrase: str) -> tuple[str, ...]:
     if phrase.replace(" ", "").isalpha():
         return tuple(phrase.split())
     tokens = Tokens(phrase)
-    return tuple(word.text for word in words_in(tokens, 0, tokens.count))
+    return tuple(words_in(tokens, 0, tokens.count))

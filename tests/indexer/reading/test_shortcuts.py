@@ -1,5 +1,7 @@
 """The reader skips work that a plain text does not need. Each shortcut must give what the long way gives."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,8 +9,10 @@ from hypothesis import strategies as st
 from numseek import Settings, extract
 from numseek.indexer.extraction import quantity_of
 from numseek.indexer.reading.facts.context import Place, words_in
+from numseek.indexer.reading.patterns import Cued
 from numseek.indexer.reading.reader import read
 from numseek.indexer.reading.text.markup import Plain
+from numseek.indexer.reading.text.tokens import Tokens
 
 PIECES = [
     *("Sales", "1,200", "3,400", "kg", " ", " ", "  ", "\n", "\t", "\f", "|", "# ", "**b**", "_i_", "`c`", "~~s~~"),
@@ -40,3 +44,17 @@ def test_a_lone_number_has_the_context_that_a_list_shares(length):
 def test_extract_gives_the_facts_that_an_index_gets():
     text = "Acme's revenue rose to $5m in 2023, from $4m. It expects $6m next year."
     assert extract(text) == [quantity_of(text, mention) for mention in read(text, Settings())]
+
+
+@given(st.lists(st.sampled_from(["six", "SIX", "sİx", "ſıx", "sixty", "s.x", "si", "5", " "])).map("".join))
+def test_a_cued_pattern_finds_what_the_plain_one_does(text):
+    cued = Cued(r"CUE ?\d?", ["six", "sixty", "s.x"], re.IGNORECASE).all_in(text)
+    plain = re.finditer(r"(?:sixty|six|s\.x) ?\d?", text, re.IGNORECASE)
+    assert [found.span() for found in cued] == [found.span() for found in plain]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), st.integers(0, 40))
+def test_the_token_after_an_offset_is_the_first_that_starts_there_or_later(text, offset):
+    tokens = Tokens(text)
+    later = [at for at in range(tokens.count) if tokens.start(at) >= offset]
+    assert tokens.after(0, offset) == min(later, default=tokens.count)
