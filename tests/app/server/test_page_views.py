@@ -4,7 +4,6 @@ from dataclasses import replace
 import pytest
 
 import numseek
-from numseek.corpora import demo
 from numseek.engine.search import surroundings
 from numseek.server import page
 from numseek.server.amounts import in_words
@@ -187,18 +186,19 @@ def test_a_verdict_names_the_variant_and_shows_the_sum():
 
 
 def test_a_long_report_is_shown_the_same_from_the_parts_around_its_numbers(start, tmp_path, monkeypatch):
-    filler = (
-        "The millers swept the floors and oiled the rollers, as they do in every week of the year, all told.\n\n"
-    )
+    prose = "The millers swept the floors and oiled the rollers, as they do in every week of the year, all told.\n\n"
+    table = "Flour (in millions)\n\n| | {} |\n|---|---|\n| {} | ${} |\n\n"
+    parts = "# Mills\n\n", table.format(2024, "Net sales", 900), table.format(2023, "Cost of sales", 700), ""
     with numseek.Index(tmp_path / "long.idx") as index:
-        index.add(each | {"text": each["text"].replace("\f", f"\n{filler * 100}\f")} for each in demo.reports()[:1])
+        index.add([(prose * 100).join(parts)])
     client = start(tmp_path / "long.idx")
 
     def cards():
-        queries = "net sales over $1 billion", "What was the cost of sales in 2022?", "rollers"
+        queries = "net sales over $800 million", "What was the cost of sales in 2023?", "rollers"
         return [client.post("/ui/search", json={"q": query}).json()["hits"][0] for query in queries]
 
     from_parts = cards()
+    assert "Passed over" in str(from_parts)
     monkeypatch.setattr(surroundings, "_LONG", math.inf)
     assert from_parts == cards()
 
