@@ -186,7 +186,7 @@ def test_a_verdict_names_the_variant_and_shows_the_sum():
 
 
 def test_a_long_report_is_shown_the_same_from_the_parts_around_its_numbers(start, tmp_path, monkeypatch):
-    prose = "The millers swept the floors and oiled the rollers, as they do in every week of the year, all told.\n\n"
+    prose = "The millers swept the floors and oiled the rollers, as they do in each week of the year, if it is dry.\n\n"
     table = "Flour (in millions)\n\n| | {} |\n|---|---|\n| {} | ${} |\n\n"
     parts = "# Mills\n\n", table.format(2024, "Net sales", 900), table.format(2023, "Cost of sales", 700), ""
     with numseek.Index(tmp_path / "long.idx") as index:
