@@ -37,9 +37,18 @@ COMMANDS = {
 
 
 class _LazyGroup(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self.main(*args, **kwargs)
+        except SystemExit as end:
+            # A search leaves nothing to clear away, and taking Python apart would be a twentieth of its time.
+            if end.code == 0 and sys.argv[1:2] == ["search"]:
+                os._exit(0)
+            raise
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         write_any_character()
-        atexit.register(gc.freeze)  # the last collection is a tenth of a cold search, and frees nothing that matters
+        atexit.register(gc.freeze)  # the last collection is slow, and frees nothing that matters
         return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

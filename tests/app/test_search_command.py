@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from numseek import Index
+from numseek.eval.bench import probes
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +94,11 @@ def test_a_search_imports_nothing_heavy(shop):
     modules = subprocess.run([sys.executable, "-c", program, shop], capture_output=True, text=True, check=True).stdout
     assert "onnxruntime" in modules.split()
     assert {"torch", "scipy", "pandas", "pint", "sentence_transformers", "fastapi"}.isdisjoint(modules.split())
+
+
+def test_the_program_prints_everything_before_it_exits(cli, shop):
+    command = ["search", "laptop under 3 lbs", "--index", str(shop), "--json"]
+    assert probes.timed([*probes.NUMSEEK, *command])[1] == cli(*command).stdout
 
 
 def test_help_does_not_import_the_engine():
