@@ -18,6 +18,10 @@ class Memo(Generic[Key, Value]):
         self._capacity = capacity
         self._values: dict[Key, Value] = {}
 
+    def peek(self, key: Key) -> Value | None:
+        """The value for a key, if it is here."""
+        return self._values.get(key)
+
     def get(self, key: Key, compute: Callable[[], Value]) -> Value:
         """The value for a key, computed if it is not here."""
         try:

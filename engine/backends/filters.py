@@ -11,9 +11,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numseek.engine.backends.gauge import Gauge
-from numseek.engine.backends.link import LabelSet, Link, Weighed
+from numseek.engine.backends.link import LabelSet, Link
 
 Array = NDArray[Any]
+
+
+class Standing(Protocol):
+    """The columns of some facts that have a standing: see storage.arrays.FACT, and `decides` of link.Weighed."""
+
+    @property
+    def first(self) -> Array: ...
+
+    @property
+    def last(self) -> Array: ...
+
+    @property
+    def open(self) -> Array: ...
+
+    @property
+    def label(self) -> Array: ...
+
+    @property
+    def decides(self) -> Array: ...
 
 
 class Ruler(Protocol):
@@ -27,7 +46,7 @@ class Ruler(Protocol):
         """The same keys as plain numbers."""
         ...
 
-    def keys(self, weighed: Weighed) -> Array:
+    def keys(self, facts: Standing) -> Array:
         """A verdict's level, or a place in an order. It is infinite for a fact that has no place."""
         ...
 

@@ -102,6 +102,22 @@ class Weighed(NamedTuple):
     occurrences: list[Occurrences]
     divisors: Array | None = None
 
+    @property
+    def first(self) -> Array:
+        return self.facts["first"]
+
+    @property
+    def last(self) -> Array:
+        return self.facts["last"]
+
+    @property
+    def open(self) -> Array:
+        return self.facts["open"]
+
+    @property
+    def label(self) -> Array:
+        return self.facts["label"]
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Divisor:
@@ -178,6 +194,19 @@ class Link:
     def needed(self) -> LabelSet:
         """The labels of all the facts that weighing looks at."""
         return LabelSet(self.labels.mask | self.divisor.link.labels.mask) if self.divisor else self.labels
+
+    def own_words(self) -> list[str]:
+        """The words that score otherwise than under `shared`."""
+        shared = self.shared.words if self.shared else self.words
+        return [word for word in {**self.words, **shared} if self.words.get(word) is not shared.get(word)]
+
+    def drift(self) -> tuple[int, int]:
+        """The most points that a fact may lose by those words, and the most that it may gain."""
+        shared, loss, gain = self.shared.words if self.shared else self.words, 0, 0
+        for word in self.own_words():
+            changes = np.subtract(self.words.get(word, 0), shared.get(word, 0)).tolist()
+            loss, gain = loss - min(0, *changes), gain + max(0, *changes)
+        return loss, gain
 
     def weigh(self, stated: Facts) -> Weighed:
         """Which facts decide for their owners, and which are in doubt."""

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from numseek.engine.backends.filters import Standing
 from numseek.engine.backends.gauge import Gauge, Line
-from numseek.engine.backends.link import Link, Occurrences, Weighed, best_of_owner, firsts_of
+from numseek.engine.backends.link import Link, Occurrences, best_of_owner, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates
 from numseek.engine.conditions.linking.scorer import Scorer
 
@@ -25,8 +26,8 @@ class Deciding(NamedTuple):
         """`keys`, for a script."""
         return Gauge(np.zeros(len(self.link.scores), np.intp), None, [Line(0.0, 0.0)])
 
-    def keys(self, weighed: Weighed) -> Array:
-        return np.where(weighed.decides, 0.0, np.inf)
+    def keys(self, facts: Standing) -> Array:
+        return np.where(facts.decides, 0.0, np.inf)
 
 
 class Answers(NamedTuple):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.filters import NOTHING, Filter, Judged
+from numseek.engine.backends.filters import NOTHING, Filter, Judged, Standing
 from numseek.engine.backends.gauge import Band, Distance, Gauge
-from numseek.engine.backends.link import Link, Weighed
+from numseek.engine.backends.link import Link
 from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.comparison import Comparison
 from numseek.engine.conditions.conversion import Conversion
@@ -95,29 +95,29 @@ class Criterion:
         ]
         return Gauge(self.comparison.first_routes, self.comparison.edges, rules)
 
-    def keys(self, weighed: Weighed) -> Array:
+    def keys(self, facts: Standing) -> Array:
         """The verdict that each fact gives. One in doubt gives `weak` at best, and never `missed`."""
-        facts = weighed.facts
-        if not len(weighed.owners):
+        first, last, opens = facts.first, facts.last, facts.open
+        if not len(first):
             return np.empty(0, np.int8)
-        first, last, opens, limits = facts["first"], facts["last"], facts["open"], self.limits_of(facts)
-        levels = np.full(len(first), _MISSED, np.int8)
-        if np.count_nonzero(opens):
-            levels[((opens > 0) & (first <= limits.high)) | ((opens < 0) & (last >= limits.low))] = _WEAK
-        reaching = (first <= limits.outer_high) & (last >= limits.outer_low)
-        inside = (first <= limits.high) & (last >= limits.low)
+        limits = self.limits_of(facts)
+        outside = _lie_outside(first, last, limits.low, limits.high)
         if self.unit.kind == "data size":
-            inside |= (first <= limits.also_high) & (last >= limits.also_low)
-        levels = np.where(reaching, np.int8(_BOUNDARY), levels) * ~inside
-        if np.count_nonzero(weighed.decides) < len(levels):
-            levels = np.where(weighed.decides, levels, np.where(inside, np.int8(_WEAK), np.int8(_UNSTATED)))
+            outside &= _lie_outside(first, last, limits.also_low, limits.also_high)
+        missed = outside & _lie_outside(first, last, limits.outer_low, limits.outer_high)
+        levels: Array = missed.view(np.int8) * np.int8(_MISSED - _BOUNDARY)
+        levels += outside.view(np.int8)  # which is BOUNDARY
+        if np.count_nonzero(opens):
+            levels[missed & (((opens > 0) & (first <= limits.high)) | ((opens < 0) & (last >= limits.low)))] = _WEAK
+        if np.count_nonzero(facts.decides) < len(levels):
+            levels = np.where(facts.decides, levels, np.where(outside, np.int8(_UNSTATED), np.int8(_WEAK)))
         return levels
 
-    def limits_of(self, facts: Array) -> Limits:
+    def limits_of(self, facts: Standing) -> Limits:
         """The limits in each fact's own unit."""
         if len(self.limits) == 1:
             return self.limits[0]
-        return Limits(*np.array(self.limits).T.take(self.comparison.routes_of(facts["label"], facts["first"]), axis=1))
+        return Limits(*np.array(self.limits).T.take(self.comparison.routes_of(facts.label, facts.first), axis=1))
 
 
 class Nearness(NamedTuple):
@@ -139,18 +139,26 @@ class Nearness(NamedTuple):
         ]
         return Gauge(comparison.first_routes, comparison.edges, rules)
 
-    def keys(self, weighed: Weighed) -> Array:
+    def keys(self, facts: Standing) -> Array:
         """0 for a fact that overlaps the aim. Years and temperatures differ by steps, and the rest by ratios."""
-        criterion, facts = self.criterion, weighed.facts
+        criterion = self.criterion
         limits = criterion.limits_of(facts)
-        nearest = np.minimum(np.maximum(facts["first"], limits.aim_low), facts["last"])
+        nearest = np.minimum(np.maximum(facts.first, limits.aim_low), facts.last)
         aim = np.minimum(np.maximum(nearest, limits.aim_low), limits.aim_high)
         if criterion.unit.kind in _LINEAR_KINDS:
             steps = np.array([route.conversion.source.factor for route in criterion.comparison.routes])
-            scale = 1 / steps.take(criterion.comparison.routes_of(facts["label"], facts["first"]))
+            scale = 1 / steps.take(criterion.comparison.routes_of(facts.label, facts.first))
         else:
             scale = np.maximum(np.abs(nearest) + np.abs(aim), 1e-300)
-        return np.where(weighed.decides, np.abs(nearest - aim) / scale, inf)
+        return np.where(facts.decides, np.abs(nearest - aim) / scale, inf)
+
+
+def _lie_outside(first: Array, last: Array, low: float, high: float) -> Array:
+    """Most conditions have one end, which saves a pass over a long column."""
+    if isinstance(low, float) and (low == -inf or high == inf):
+        return first > high if low == -inf else last < low
+    outside: Array = (first > high) | (last < low)
+    return outside
 
 
 def _date_limits(condition: Condition, *, whole_years: bool) -> Limits:

@@ -8,8 +8,9 @@ from functools import cache, partial
 
 import numpy as np
 
+from numseek.engine.backends.filters import Standing
 from numseek.engine.backends.gauge import Gauge, Line
-from numseek.engine.backends.link import Link, Weighed
+from numseek.engine.backends.link import Link
 from numseek.engine.backends.protocol import Array
 from numseek.engine.conditions.bases import is_ratio, split_attribute, split_unit
 from numseek.engine.conditions.catalog import Catalog, side_of
@@ -63,14 +64,14 @@ class Sorting:
         rules = [Line(sign * way.scale, sign * way.shift) for way, _ in comparison.routes]
         return Gauge(comparison.first_routes, comparison.edges, rules)
 
-    def keys(self, weighed: Weighed) -> Array:
+    def keys(self, facts: Standing) -> Array:
         """Each deciding fact's place, least first. A range counts by its better end."""
-        facts, comparison = weighed.facts, self.comparison
+        comparison = self.comparison
         ways = np.array([route.conversion[1:3] for route in comparison.routes])
-        scales, shifts = ways.T.take(comparison.routes_of(facts["label"], facts["first"]), axis=1)
+        scales, shifts = ways.T.take(comparison.routes_of(facts.label, facts.first), axis=1)
         with np.errstate(over="ignore"):
-            keys = -(facts["last"] * scales + shifts) if self.sort.descending else facts["first"] * scales + shifts
-        return np.where(weighed.decides, keys, math.inf)
+            keys = -(facts.last * scales + shifts) if self.sort.descending else facts.first * scales + shifts
+        return np.where(facts.decides, keys, math.inf)
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def rule(
         elif criterion.condition.op == "equal":
             gaps = np.maximum(gaps, _RANGE_GAP * (evidence.weighed.facts["first"] < evidence.weighed.facts["last"]))
 
-    chosen, confidence = firsts_of(evidence.weighed.owners), evidence.strength
+    chosen, confidence = firsts_of(evidence.weighed.owners), evidence.strength + np.minimum(evidence.strength, 0)
     if len(chosen) < len(levels):
         stated_in = evidence.weighed.facts["passage"]
         elsewhere = (

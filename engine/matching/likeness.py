@@ -5,8 +5,8 @@ is that the films are nearer still to "movies". So a word is compared with *land
 The thresholds were set with `python -m numseek.eval.topics`.
 """
 
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from numseek.engine.backends.filters import EVERYTHING, NOTHING, Filter, Near, a
 from numseek.engine.backends.protocol import Array, Vectors
 from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.scope import Scope
+from numseek.engine.memo import Memo
 
 _SAMPLE_SIZE, _WITNESSES, FEWEST = 128, 24, 20  # documents
+_REMEMBERED_WORDS = 2_000
 _FEWEST_LET_THROUGH = 5  # of a larger index, by `where`
 _NEIGHBOURS, _NEAREST_LANDMARKS = 8, 4
 _NEARLY_EVERYWHERE = 0.15  # the share of places that may disagree
@@ -41,6 +43,8 @@ class Likeness:
 
     def __init__(self, scope: Scope, meanings: Meanings) -> None:
         self._scope, self._meanings = scope, meanings
+        self._kinds: Memo[str, Filter] = scope.remembered("kinds", _memo)
+        self._general: Memo[tuple[str, Filter], bool] = scope.remembered("general", _memo)
 
     def near(self, text: str, similarity: float) -> Filter:
         """The documents that are this similar to a text, in any of its senses."""
@@ -59,6 +63,9 @@ class Likeness:
 
     def of_the_kind(self, noun: str) -> Filter:
         """The documents that are similar to a noun, or like the places whose landmarks mean the same."""
+        return self._kinds.get(noun, partial(self._of_the_kind, noun))
+
+    def _of_the_kind(self, noun: str) -> Filter:
         if self._scope.size < FEWEST:
             return self.near(noun, _NEAR_A_THING_AMONG_FEW)
         senses = self._meanings.senses(noun)
@@ -87,13 +94,16 @@ class Likeness:
         Either it means the same as the landmarks that nearly every place is nearest, or it is about as near as they
         are, and no nearer to the documents that have it.
         """
+        return self._general.get((word, holders), partial(self._is_general, word, holders))
+
+    def _is_general(self, word: str, holders: Filter) -> bool:
         if self._scope.snapshot.size < FEWEST or self._scope.size < _FEWEST_LET_THROUGH:
             return False
         senses, places = self._meanings.senses(word), self._places
         similarities = self._similarities(self._sample, senses).max(axis=1)
-        kinship = self._kinship(senses, places.landmarks)
         if similarities.std() > _EVEN:
             return False
+        kinship = self._kinship(senses, places.landmarks)
         if kinship.mean() >= _KIN and _low(kinship) >= _KIN_EVERYWHERE:
             return True
         leads = self._similarities(places.middles, senses).max(axis=1) - places.levels
@@ -157,6 +167,10 @@ class NoLikeness:
 
     near = like = of_the_kind = bearing = usual = _nothing
     is_general = completes = _never
+
+
+def _memo() -> Memo[Any, Any]:
+    return Memo(_REMEMBERED_WORDS)
 
 
 def _low(values: Array) -> float:

@@ -7,6 +7,7 @@ ranks are filled in rounds whose depths no request changes, and what a later rou
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -58,30 +59,42 @@ class Pager:
 
     def rounds(self, buckets: Buckets) -> Iterator[Round]:
         """Every hit in order, for as long as the caller goes on asking."""
-        searcher, group_by = self.searcher, self.request.group_by
-        grouped: list[int] = []
-        is_whole = self.is_small or self.request.mode == "nekg"
+        request, grouped, pools = self.request, list[int](), list[tuple[Bucket, Array]]()
+        is_whole = self.is_small or request.mode == "nekg"
+        # Ranking a few costs about as much as ranking a hundred, so small buckets wait for those that fill the page.
+        # They cannot where one's place depends on the others that are ranked with it, as an answer's does.
+        unfilled = 0 if self.fitted.answering or request.group_by or self.orders else request.offset + request.k
+        for bucket, left in self._counted(buckets, exactly=is_whole):
+            placed, depth = np.empty(0, np.int64), _FIRST_ROUND
+            while left:
+                fresh = none_of(Among(placed)) if len(placed) else EVERYTHING
+                ungrouped = none_of(HasValue(tuple(grouped))) if grouped else EVERYTHING
+                size = min(left if is_whole else round(_POOL_PER_RANK * depth), MAX_DEPTH)
+                if not len(handles := self._pool(bucket, all_of(bucket.filter, fresh, ungrouped), size, left)):
+                    break
+                is_all = len(handles) >= left or len(handles) < size
+                taken = len(handles) if is_all or is_whole else min(depth, len(handles))
+                pools, left, unfilled = [*pools, (bucket, handles)], 0 if is_all else left - taken, unfilled - taken
+                if is_all and unfilled > 0:
+                    break
+                ranked, pools = self._ranked(pools), []
+                order = ranked.order[: len(ranked.order) - len(handles) + taken]
+                placed = np.sort(np.concatenate([placed, ranked.handles.take(order[-taken:])]))
+                if request.group_by:
+                    order = self._first_of_each_group(request.group_by, handles, order, grouped)
+                yield ranked._replace(order=order)
+                depth *= _GROWTH
+        if pools:
+            yield self._ranked(pools)
+
+    def _counted(self, buckets: Buckets, *, exactly: bool) -> Iterator[tuple[Bucket, int]]:
+        """Each bucket, with its size. One that is not on the topic may be most of an index, and is taken as endless."""
         for stage in buckets.stages():
             stage = [bucket for bucket in stage if bucket.filter is not NOTHING]
-            # What is off the topic is most of an index, and a count would have to judge it all.
-            is_vast = not is_whole and len(stage) == 1 and stage[0].footing is Footing.OFF
-            counts = [sys.maxsize] if is_vast else searcher.counts([bucket.filter for bucket in stage])
-            for bucket, left in zip(stage, counts, strict=True):
-                placed, depth = np.empty(0, np.int64), _FIRST_ROUND
-                while left:
-                    fresh = none_of(Among(placed)) if len(placed) else EVERYTHING
-                    ungrouped = none_of(HasValue(tuple(grouped))) if grouped else EVERYTHING
-                    size = left if is_whole else round(_POOL_PER_RANK * depth)
-                    handles = self._pool(bucket, all_of(bucket.filter, fresh, ungrouped), min(size, MAX_DEPTH), left)
-                    if not len(handles):
-                        break
-                    ranked = self._ranked(bucket, handles)
-                    order = ranked.order if len(handles) >= left or len(handles) < size else ranked.order[:depth]
-                    placed, left = np.sort(np.concatenate([placed, handles.take(order)])), left - len(order)
-                    if group_by:
-                        order = self._first_of_each_group(group_by, handles, order, grouped)
-                    yield ranked._replace(order=order)
-                    depth *= _GROWTH
+            are_counted = [exactly or bucket.footing not in (Footing.OFF, Footing.IN_DOUBT) for bucket in stage]
+            counts = iter(self.searcher.counts([bucket.filter for bucket in compress(stage, are_counted)]))
+            for bucket, is_counted in zip(stage, are_counted, strict=True):
+                yield bucket, next(counts) if is_counted else sys.maxsize
 
     def _pool(self, bucket: Bucket, filter_: Filter, size: int, left: int) -> Array:
         searcher = self.searcher
@@ -94,19 +107,25 @@ class Pager:
             pools.append(searcher.best(filter_, self.text, size))
         return pools[0] if len(pools) == 1 else distinct(np.concatenate(pools))
 
-    def _ranked(self, bucket: Bucket, handles: Array) -> Round:
+    def _ranked(self, pools: list[tuple[Bucket, Array]]) -> Round:
+        """Each bucket's pool in order, after those before it."""
         fitted, searcher, request = self.fitted, self.searcher, self.request
+        bucket, handles = pools[0]
+        homes = np.arange(len(pools)).repeat([len(own) for _, own in pools])
+        if len(pools) > 1:
+            ascending = (handles := np.concatenate([own for _, own in pools])).argsort()
+            handles, homes = handles.take(ascending), homes.take(ascending)
         with_facts = bool(fitted.criteria or fitted.sorting or fitted.answering)
         candidates = searcher.candidates(handles, self.text, with_facts=with_facts)
         if bucket.footing is None:
             footings = searcher.passing([self.topic.filter], handles)[0] * np.int8(Footing.ON)
         else:
-            footings = np.full(len(handles), bucket.footing, np.int8)
+            footings = np.array([own.footing for own, _ in pools], np.int8).take(homes)
         vectors = searcher.number_vectors if request.mode == "full" else None
         scored = score(fitted, self.text, candidates, footings, vectors, general=self.topic.is_general)
         if not request.is_ruled:
             scored = self._by_scores_alone(scored, candidates)
-        order = scored.order(candidates.id_keys)
+        order = scored.order(candidates.id_keys, homes)
         if self.orders and bucket.matches:
             order = order[np.lexsort([each.keys(searcher, handles).take(order) for each in reversed(self.orders)])]
         return Round(handles, candidates, scored, order)

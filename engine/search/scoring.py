@@ -73,9 +73,9 @@ class Scored(NamedTuple):
     sort: Ruled | None
     answering: Weighing | None
 
-    def order(self, id_keys: Array) -> Array:
-        """The candidates' positions, best first."""
-        return np.lexsort((id_keys, *(-key for key in reversed(self.keys))))
+    def order(self, id_keys: Array, *foremost: Array) -> Array:
+        """The candidates' positions, best first. A key that is `foremost` outranks all others, least first."""
+        return np.lexsort((id_keys, *[-key for key in reversed(self.keys)], *foremost))
 
     def ranked_by(self, scores: Array) -> "Scored":
         """The same verdicts, in the order of other scores."""

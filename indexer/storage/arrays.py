@@ -106,10 +106,11 @@ def rows_of(offsets: Array, owners: Array) -> tuple[Array, Array]:
     return np.arange(len(positions)) + (stops - sizes.cumsum()).take(positions), positions
 
 
-def runs_of(keys: Array, offsets: Array, wanted: Array) -> Array:
-    """The rows filed under any of several keys."""
-    positions = keys.searchsorted(wanted)
-    return rows_of(offsets, positions[keys.searchsorted(wanted, "right") > positions])[0]
+def shared(few: Array, many: Array) -> tuple[Array, Array]:
+    """The positions in each of the values that both have. `many` ascend, and are distinct."""
+    positions = many.searchsorted(few)
+    found = (many.take(positions, mode="clip") == few).nonzero()[0] if len(many) else positions[:0]
+    return found, positions.take(found)
 
 
 def run_of(keys: Array, offsets: Array, key: int | bytes) -> slice:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import numseek
-from numseek.engine.backends.embedded import facts, relevance, sieve, strategy
+from numseek.engine.backends.embedded import facts, relevance, tables, strategy
 from numseek.engine.backends.embedded.strategy import forced
 from numseek.engine.search import run
 from numseek.eval.bench import products
@@ -172,7 +172,7 @@ def test_verdicts_that_are_kept_between_queries_follow_each_topic(indexed, monke
         return [set(ids(index.search(f"{thing} under $50", 300, strict=True, on_topic=False))) for thing in things]
 
     kept = matches()
-    monkeypatch.setattr(sieve, "_WHOLE_FROM_SHARE", 2)
+    monkeypatch.setattr(tables.Tables, "of", lambda *_: None)
     assert kept == matches() and kept[0] != kept[1]
 
 

@@ -14,6 +14,7 @@ from numseek.engine.backends.embedded.layout import Layout
 from numseek.engine.backends.embedded.lookups import Lookups
 from numseek.engine.backends.embedded.relevance import SegmentText
 from numseek.engine.backends.embedded.searcher import EmbeddedSearcher
+from numseek.engine.backends.embedded.tables import Tables
 from numseek.engine.backends.protocol import REMEMBERED_VALUES, Array
 from numseek.engine.memo import Memo
 from numseek.indexer.analysis import Embedded
@@ -61,6 +62,10 @@ class EmbeddedSnapshot:
         return FactTable(self._layout, self.labels)
 
     @cached_property
+    def _tables(self) -> Tables:
+        return Tables(self._layout, self._facts)
+
+    @cached_property
     def _lookups(self) -> Lookups:
         return Lookups(self._layout, self._facts)
 
@@ -72,7 +77,7 @@ class EmbeddedSnapshot:
         return self._fields.names()
 
     def searcher(self, *, passages: bool = False) -> EmbeddedSearcher:
-        return EmbeddedSearcher(self._layout, self._lookups, self._facts, self._texts, self._fields, passages=passages)
+        return EmbeddedSearcher(self._layout, self._lookups, self._tables, self._texts, self._fields, passages=passages)
 
     def lookup(self, ids: Sequence[str]) -> dict[str, Embedded]:
         return self.commit.lookup(ids)

@@ -1,10 +1,15 @@
 """Sets of documents or passages as arrays of 64-bit words, which are quick to combine and cheap to keep."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from numseek.engine.backends.protocol import Array
 
 Bits = Array  # combined with & | ~, and never changed in place
+
+_SPARSE = 1_000  # positions to each member, beyond which setting bits one by one is quicker than packing a mask
+_SINGLE = np.uint64(1) << np.arange(64, dtype=np.uint64)
 
 
 def empty_mask(size: int) -> Array:
@@ -17,10 +22,16 @@ def packed(mask: Array) -> Bits:
     return np.packbits(mask, bitorder="little").view(np.uint64)
 
 
-def bits_of(members: Array, size: int) -> Bits:
-    """The set of some positions."""
+def bits_of(members: Sequence[Array], size: int) -> Bits:
+    """The set of the positions in some arrays."""
+    if sum(map(len, members)) * _SPARSE < size:
+        bits = np.zeros(-(-size // 64), np.uint64)
+        for positions in members:
+            np.bitwise_or.at(bits, positions >> 6, _SINGLE.take(positions & 63))
+        return bits
     mask = empty_mask(size)
-    mask.put(members, True)
+    for positions in members:
+        mask[positions.astype(np.intp, copy=False)] = True
     return packed(mask)
 
 
@@ -29,6 +40,21 @@ def mask_of(bits: Bits) -> Array:
     return np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool)
 
 
+def members_of(bits: Bits) -> Array:
+    """A set's positions, in ascending order."""
+    if 4 * np.count_nonzero(bits) > len(bits):
+        return mask_of(bits).nonzero()[0]
+    words = (bits != 0).nonzero()[0]
+    places = mask_of(bits.take(words)).nonzero()[0]
+    members: Array = words.take(places >> 6) << 6 | places & 63
+    return members
+
+
+def has_each(bits: Bits, positions: Array) -> Array:
+    """Whether each of some positions is in a set."""
+    return (bits.take(positions >> 6) & _SINGLE.take(positions & 63)).astype(bool)
+
+
 def count_of(bits: Bits) -> int:
     """How many are in a set."""
-    return int(np.add.reduce(np.bitwise_count(bits), dtype=np.int64))
+    return int(np.add.reduce(np.bitwise_count(bits), dtype=np.uint32))

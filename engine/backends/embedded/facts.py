@@ -1,32 +1,23 @@
 """Gathers the facts of a snapshot's documents, across its segments."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import accumulate
-from typing import NamedTuple
+from operator import or_
 
 import numpy as np
 
+from numseek.engine.backends.embedded.bits import Bits, bits_of
 from numseek.engine.backends.embedded.layout import Layout, joined
-from numseek.engine.backends.link import Facts, LabelSet, Link, Occurrences, Weighed, distinct
+from numseek.engine.backends.link import Facts, LabelSet, Occurrences, distinct
 from numseek.engine.backends.protocol import Array, Vectors
 from numseek.engine.memo import Memo
 from numseek.indexer.label import Label
 from numseek.indexer.nekg import scales
-from numseek.indexer.storage.arrays import rows_of, run_of
+from numseek.indexer.storage.arrays import rows_of, run_of, shared
 from numseek.indexer.terms import key_of
 
 _WEIGHED_TOGETHER = 32_768  # documents, since weighing takes 150 bytes a fact
-_REMEMBERED_FACTS = 2_000_000
-_MOST_REMEMBERED_LINKS = 8
-
-
-class _Whole(NamedTuple):
-    """Every document weighed by a link. `leads` has, for each segment's facts, the points that one can lose and still
-    decide as it does: none if it has a rival."""
-
-    blocks: list[Weighed]
-    leads: list[Array]
 
 
 class FactTable:
@@ -38,9 +29,7 @@ class FactTable:
         self._labels = [np.array([numbering[label] for label in segment.labels], np.int32) for segment in segments]
         self._vector_starts = np.array([0, *accumulate(segment.number_vectors.rows for segment in segments)])
         self._postings: Memo[tuple[int, str], tuple[Array, Array]] = Memo(4096)
-        self._every: Memo[Link, _Whole] = Memo(
-            min(max(_REMEMBERED_FACTS // (layout.size + 1), 1), _MOST_REMEMBERED_LINKS)
-        )
+        self._with_word: Memo[str, Bits] = Memo(layout.remembered_sets // 4)
 
     def live(self) -> Iterator[tuple[Array, Array]]:
         """For each segment, the labels and the first numbers of its live facts."""
@@ -80,43 +69,17 @@ class FactTable:
         numbers = passages - self._layout.passage_offsets.take(homes)
         return self.of(documents, labels).by_passage(documents.searchsorted(homes), numbers)
 
-    def weighed(self, link: Link, handles: Array, *, passages: bool) -> Iterator[Weighed]:
-        """The facts that have a standing, a block at a time, with handles as their owners."""
+    def in_blocks(self, handles: Array, labels: LabelSet, *, passages: bool) -> Iterator[tuple[Array, Facts]]:
+        """Some of many documents or passages at a time, with their facts that have some labels."""
         gather = self.of_passages if passages else self.of
         for start in range(0, len(handles), _WEIGHED_TOGETHER):
             block = handles[start : start + _WEIGHED_TOGETHER]
-            _, owners, facts, scores, decides, *_ = link.weigh(gather(block, link.needed))
-            yield Weighed(owners[:0], block.take(owners), facts, scores, decides, [])
+            yield block, gather(block, labels)
 
-    def all_weighed(self, link: Link) -> tuple[list[Weighed], Array]:
-        """`weighed` for every document, deleted ones included, and the documents for which that may not hold.
-
-        It is kept for the next query that shares the link. A topic's words can change few verdicts.
-        """
-        shared, layout = link.shared or link, self._layout
-        whole, moved, loss = self._every.get(shared, partial(self._weigh_all, shared)), [np.empty(0, np.intp)], 0
-        words = [word for word in {*link.words, *shared.words} if link.words.get(word) is not shared.words.get(word)]
-        for word in words:
-            loss -= min(int(np.min(link.words.get(word, 0) - shared.words.get(word, 0))), 0)
-        for number, (segment, leads) in enumerate(zip(layout.segments, whole.leads, strict=True)):
-            for word in words:
-                facts = self._postings.get((number, word), partial(self._context_postings, number, word))[0]
-                after = segment.arrays["fact_offsets"].searchsorted(facts.compress(leads.take(facts) < loss), "right")
-                moved.append(after + (layout.document_starts[number] - 1))
-        return whole.blocks, distinct(np.concatenate(moved))
-
-    def _weigh_all(self, link: Link) -> _Whole:
-        starts = self._layout.document_starts
-        weighed, leads = self.weighed(link, np.arange(starts[-1]), passages=False), []
-        blocks = [block._replace(facts=_by_column(block.facts)) for block in weighed]
-        by_document = np.full(starts[-1], np.iinfo(np.int32).max, np.int32)
-        for block in blocks:
-            by_document[block.owners] = block.scores
-        for segment, start, holders in zip(self._layout.segments, starts, self.holders(link.labels), strict=False):
-            sizes = np.diff(segment.arrays["fact_offsets"])
-            has_rivals = np.bincount(holders, minlength=len(sizes)) > 1
-            leads.append(np.where(has_rivals, np.int32(-1), by_document[start : start + len(sizes)]).repeat(sizes))
-        return _Whole(blocks, leads)
+    def with_words(self, words: Iterable[str]) -> Bits:
+        """The documents that have one of some words in a fact's context."""
+        each = [self._with_word.get(word, partial(self._holders_of, word)) for word in words]
+        return reduce(or_, each, np.zeros_like(self._layout.live))
 
     def number_vectors(self, handles: Array) -> Vectors:
         """The NEKG vectors that facts refer to."""
@@ -137,32 +100,23 @@ class FactTable:
             for word in words if len(rows) else ():
                 facts, places = self._postings.get((number, word), partial(self._context_postings, number, word))
                 if len(facts) >= len(rows):
-                    positions, filed = _shared(rows, facts)
+                    positions, filed = shared(rows, facts)
                 elif len(facts):
-                    filed, positions = _shared(facts, rows)
+                    filed, positions = shared(facts, rows)
                 else:
                     continue
                 found.append(Occurrences(word, positions + before, places.take(filed)))
             before += len(rows)
         return found
 
+    def _holders_of(self, word: str) -> Bits:
+        layout, found = self._layout, []
+        for number, (segment, start) in enumerate(zip(layout.segments, layout.document_starts, strict=False)):
+            facts = self._context_postings(number, word)[0]
+            found.append(segment.arrays["fact_offsets"].searchsorted(facts, "right") + (start - 1))
+        return bits_of(found, layout.document_starts[-1])
+
     def _context_postings(self, number: int, word: str) -> tuple[Array, Array]:
         arrays = self._layout.segments[number].arrays
         run = run_of(arrays["context_keys"], arrays["context_offsets"], key_of(word))
         return arrays["context_facts"][run], arrays["context_places"][run]
-
-
-def _by_column(facts: Array) -> Array:
-    """What rulers read of some facts, as one record of whole columns, which are several times quicker to compare."""
-    names = "first", "last", "label", "item", "open"
-    columns = np.empty((), [(name, facts.dtype[name], (len(facts),)) for name in names])
-    for name in names:
-        columns[name] = facts[name]
-    return columns
-
-
-def _shared(few: Array, many: Array) -> tuple[Array, Array]:
-    """The positions, in each of two ascending arrays, of the values that both have."""
-    positions = many.searchsorted(few)
-    found = (many.take(positions, mode="clip") == few).nonzero()[0]
-    return found, positions.take(found)

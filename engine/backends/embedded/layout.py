@@ -11,6 +11,8 @@ from numseek.engine.backends.protocol import Array
 from numseek.indexer.storage.arrays import rows_of
 from numseek.indexer.storage.segment import Segment
 
+_REMEMBERED_BITS = 1 << 28
+
 
 class Layout:
     """`size` and `passages` count live ones, and the starts count deleted ones too."""
@@ -22,6 +24,11 @@ class Layout:
         self.size = sum(int(np.count_nonzero(segment.live)) for segment in segments)
         self.is_whole = self.size == self.document_starts[-1]
         self.one_passage_each = self.passage_starts[-1] == self.document_starts[-1]
+
+    @property
+    def remembered_sets(self) -> int:
+        """How many sets of documents are worth the memory that they take."""
+        return _REMEMBERED_BITS // (self.passage_starts[-1] + 65_536) + 8
 
     @cached_property
     def passages(self) -> int:

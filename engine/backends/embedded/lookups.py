@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from numseek.engine.backends.embedded.bits import Bits, empty_mask, mask_of, packed
+from numseek.engine.backends.embedded.bits import Bits, bits_of, mask_of
 from numseek.engine.backends.embedded.facts import FactTable
 from numseek.engine.backends.embedded.fields import field_run
 from numseek.engine.backends.embedded.layout import Layout
@@ -24,12 +24,13 @@ from numseek.engine.backends.filters import (
 from numseek.engine.backends.protocol import Array
 from numseek.engine.memo import Memo
 from numseek.indexer.dictionary import LONGEST_ENTRY, fitted
-from numseek.indexer.storage.arrays import SCHEMA, offsets_of, rows_of, runs_of
+from numseek.indexer.storage.arrays import SCHEMA, offsets_of, rows_of, shared
 from numseek.indexer.storage.segment import Segment
 from numseek.indexer.terms import key_of
 
-_REMEMBERED_BITS = 1 << 26
 _LONGEST_REMEMBERED = 64  # keys in one leaf
+_REMEMBERED_TALLIES = 50_000
+_SLICED_UP_TO = 16  # keys
 
 
 class Lookups:
@@ -37,7 +38,8 @@ class Lookups:
 
     def __init__(self, layout: Layout, facts: FactTable) -> None:
         self._layout, self._facts = layout, facts
-        self._sets: Memo[tuple[Lookup, bool], Bits] = Memo(_REMEMBERED_BITS // (layout.passage_starts[-1] + 65_536) + 8)
+        self._sets: Memo[tuple[Lookup, bool], Bits] = Memo(layout.remembered_sets)
+        self._tallies: dict[str, int] = {}
 
     def holders(self, leaf: Lookup, *, passages: bool) -> Bits:
         """The documents, or the passages, for which a leaf holds."""
@@ -47,14 +49,12 @@ class Lookups:
 
     def tally(self, entries: Sequence[str], within: Bits | None) -> list[int]:
         """How many of some documents, or of all, are filed under each entry."""
-        wanted, counts = _keys_of(entries), np.zeros(len(entries), np.int64)
-        for segment, mask in self._masks(within):
-            keys = segment.arrays["entry_keys"]
-            positions = keys.searchsorted(wanted)
-            known = (keys.searchsorted(wanted, "right") > positions).nonzero()[0]
-            counts[known] += _sizes(segment, positions.take(known), mask)
-        tally: list[int] = counts.tolist()
-        return tally
+        if within is not None:
+            return self._tally(entries, within)
+        known = self._tallies = self._tallies if len(self._tallies) < _REMEMBERED_TALLIES else {}
+        if fresh := [entry for entry in entries if entry not in known]:
+            known.update(zip(fresh, self._tally(fresh, None), strict=True))
+        return [known[entry] for entry in entries]
 
     def entries(self, prefix: str, within: Bits | None) -> dict[str, int]:
         """The tallies of the entries that begin with a prefix. Those that were cut short are left out."""
@@ -66,6 +66,14 @@ class Lookups:
                 dict(zip(keys.take(positions).tolist(), _sizes(segment, positions, mask).tolist(), strict=True))
             )
         return {key[2:].decode(): count for key, count in found.items() if count and len(key) < LONGEST_ENTRY}
+
+    def _tally(self, entries: Sequence[str], within: Bits | None) -> list[int]:
+        wanted, counts = _keys_of(entries), np.zeros(len(entries), np.int64)
+        for segment, mask in self._masks(within):
+            known, positions = shared(wanted, segment.arrays["entry_keys"])
+            counts[known] += _sizes(segment, positions, mask)
+        tally: list[int] = counts.tolist()
+        return tally
 
     def _masks(self, within: Bits | None) -> list[tuple[Segment, Array | None]]:
         layout = self._layout
@@ -79,11 +87,9 @@ class Lookups:
     def _holders(self, leaf: Lookup, passages: bool) -> Bits:
         layout, by_passage = self._layout, passages and isinstance(leaf, HasTerm)
         starts = layout.passage_starts if by_passage else layout.document_starts
-        mask = empty_mask(starts[-1])
         found = self._facts.holders(leaf.labels) if isinstance(leaf, HasLabel) else self._filed(leaf, by_passage)
-        for start, members in zip(starts, found, strict=False):
-            mask[start:].put(members, True)
-        return layout.passages_in(packed(mask)) if passages and not by_passage else packed(mask)
+        bits = bits_of([own + start if start else own for start, own in zip(starts, found, strict=False)], starts[-1])
+        return layout.passages_in(bits) if passages and not by_passage else bits
 
     def _filed(self, leaf: Lookup, by_passage: bool) -> Iterator[Array]:
         for segment in self._layout.segments:
@@ -114,7 +120,9 @@ def _keys_of(entries: Sequence[str]) -> Array:
 
 def _under(segment: Segment, postings: str, wanted: Array) -> Array:
     keys, offsets, owners, _ = segment.postings(postings)
-    return owners.take(runs_of(keys, offsets, wanted))
+    if len(positions := shared(wanted, keys)[1]) > _SLICED_UP_TO:
+        return owners.take(rows_of(offsets, positions)[0])
+    return np.concatenate([owners[:0], *[owners[offsets.item(at) : offsets.item(at + 1)] for at in positions.tolist()]])
 
 
 def _sizes(segment: Segment, positions: Array, mask: Array | None) -> Array:

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from numseek.engine.backends.embedded import strategy
+from numseek.engine.backends.embedded.bits import Bits, count_of, mask_of, members_of
 from numseek.engine.backends.embedded.layout import Layout, joined
 from numseek.engine.backends.embedded.lexical import LexicalScores, Term
 from numseek.engine.backends.embedded.shortlist import Neighbourhood, Shortlist
-from numseek.engine.backends.filters import Near
 from numseek.engine.backends.protocol import BM25_B, BM25_K1, Array, TextQuery
 from numseek.engine.memo import Memo
 from numseek.indexer.storage.arrays import run_of
@@ -83,9 +83,12 @@ class Relevance:
             bm25.append(self._lexical[number].of(own))
         return joined(cosines), joined(bm25)
 
-    def leading(self, allowed: Array, wanted: int) -> tuple[Array, Array]:
-        """Ascending passages of a mask that very likely include its `wanted` best, and their relevance."""
+    def leading(self, among: Bits, wanted: int) -> tuple[Array, Array]:
+        """Ascending passages of a set that very likely include its `wanted` best, and their relevance."""
         layout, text, found, scores = self._layout, self.text, [], []
+        if strategy.choose(count_of(among), layout.passage_starts[-1], wanted) == "exact":
+            return (passages := members_of(among)), text.relevance(*self.scores(passages))
+        allowed = mask_of(among)
         for number, segment in enumerate(layout.segments):
             start = layout.passage_starts[number]
             own = allowed[start : layout.passage_starts[number + 1]]
@@ -105,16 +108,3 @@ class Relevance:
             found.append(passages)
             scores.append(relevance)
         return joined(found), joined(scores)
-
-
-def passages_near(layout: Layout, near: Near, allowed: Array) -> Array:
-    """The passages of a mask that are near enough."""
-    found = []
-    for segment, start, stop in zip(layout.segments, layout.passage_starts, layout.passage_starts[1:], strict=False):
-        own, exact = allowed[start:stop], segment.passage_vectors
-        if segment.codes is None or strategy.choose(int(np.count_nonzero(own)), len(own), 0) == "exact":
-            passages = own.nonzero()[0]
-        else:
-            passages = Neighbourhood(exact, segment.codes, near.vector).reaching(own, near.at_least)
-        found.append(passages[exact.dot(near.vector, passages) >= near.at_least] + start)
-    return joined(found)

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from numseek.engine.backends.embedded.bits import bits_of, count_of, mask_of
-from numseek.engine.backends.embedded.facts import FactTable
+from numseek.engine.backends.embedded.bits import Bits, bits_of, count_of, has_each, members_of
 from numseek.engine.backends.embedded.fields import FieldColumns
 from numseek.engine.backends.embedded.layout import Layout, joined
 from numseek.engine.backends.embedded.lookups import Lookups
 from numseek.engine.backends.embedded.relevance import Relevance, SegmentText
 from numseek.engine.backends.embedded.sieve import Sieve
-from numseek.engine.backends.filters import EVERYTHING, Filter, Ruler
+from numseek.engine.backends.embedded.tables import Tables
+from numseek.engine.backends.filters import EVERYTHING, AllOf, Filter, Near, Ruler, all_of
 from numseek.engine.backends.link import distinct, firsts_of
 from numseek.engine.backends.protocol import Array, Candidates, Column, TextQuery, Vectors
 from numseek.indexer.analysis import Stored
 
 _MOST_PASSAGES_PER_HIT = 4  # a long document may fill several places of a shortlist
 _WANTED_GROWTH = 3
+_TRIED_WHOLE_UP_TO = 6  # times the number wanted
 
 
 class EmbeddedSearcher:
@@ -27,17 +28,18 @@ class EmbeddedSearcher:
         self,
         layout: Layout,
         lookups: Lookups,
-        facts: FactTable,
+        tables: Tables,
         texts: Sequence[SegmentText],
         fields: FieldColumns,
         *,
         passages: bool,
     ) -> None:
-        self._layout, self._lookups, self._facts, self._texts, self._fields = layout, lookups, facts, texts, fields
+        self._layout, self._lookups, self._texts, self._fields = layout, lookups, texts, fields
+        self._facts = tables.facts
         self._passages = passages and not layout.one_passage_each
-        self._sieve = Sieve(layout, lookups, facts, passages=self._passages)
+        self._sieve = Sieve(layout, lookups, tables, passages=self._passages)
         self._relevance: Relevance | None = None
-        self.number_vectors = facts.number_vectors
+        self.number_vectors = self._facts.number_vectors
 
     def expect(self, filter_: Filter, text: TextQuery) -> None:
         pass
@@ -52,22 +54,32 @@ class EmbeddedSearcher:
         return self._lookups.entries(prefix, None if within is EVERYTHING else self._sieve.passing(within))
 
     def every(self, filter_: Filter) -> Array:
-        return mask_of(self._sieve.passing(filter_)).nonzero()[0]
+        return members_of(self._sieve.passing(filter_))
 
     def passing(self, filters: Sequence[Filter], handles: Array) -> list[Array]:
-        layout = self._layout
-        within = bits_of(handles, (layout.passage_starts if self._passages else layout.document_starts)[-1])
-        return [mask_of(self._sieve.passing(filter_, within)).take(handles) for filter_ in filters]
+        within = bits_of([handles], self._sieve.size)
+        return [has_each(self._sieve.passing(filter_, within), handles) for filter_ in filters]
 
     def best(self, filter_: Filter, text: TextQuery, limit: int) -> Array:
-        layout, passing, relevance = self._layout, self._sieve.passing(filter_), self._relevance_of(text)
-        if count_of(passing) <= limit or relevance.is_level:
-            handles = mask_of(passing).nonzero()[0]
-            return handles if len(handles) <= limit else self._least(np.zeros(len(handles), np.int8), handles, limit)
+        if isinstance(filter_, AllOf) and filter_.parts and isinstance(near := filter_.parts[-1], Near):
+            # The most relevant are mostly near enough, and then no other vector need be tried.
+            passing = self._sieve.passing(all_of(*filter_.parts[:-1]))
+            if near.vector is text.vector and count_of(passing) > _TRIED_WHOLE_UP_TO * limit:
+                handles = self._best(passing, text, limit)
+                if self.passing([near], handles)[0].all():
+                    return handles
+        return self._best(self._sieve.passing(filter_), text, limit)
+
+    def _best(self, passing: Bits, text: TextQuery, limit: int) -> Array:
+        layout = self._layout
+        if (count := count_of(passing)) <= limit:
+            return members_of(passing) if count else np.empty(0, np.intp)
+        if (relevance := self._relevance_of(text)).is_level:
+            return self._least(np.zeros(count, np.int8), members_of(passing), limit)
         if self._passages or layout.one_passage_each:
-            handles, scores = relevance.leading(mask_of(passing), limit)
+            handles, scores = relevance.leading(passing, limit)
             return self._least(-scores, handles, limit)
-        allowed = mask_of(layout.passages_in(passing))
+        allowed = layout.passages_in(passing)
         wanted = round(limit * min(layout.passages / layout.size, _MOST_PASSAGES_PER_HIT))
         while True:
             passages, scores = relevance.leading(allowed, wanted)
@@ -78,11 +90,15 @@ class EmbeddedSearcher:
 
     def first(self, filter_: Filter, order: Ruler, text: TextQuery, limit: int) -> Array:
         passing = self._sieve.passing(filter_)
-        owners, keys = self._sieve.keys(order, passing)
-        kept = mask_of(passing).take(owners) & np.isfinite(keys)
-        owners, keys = owners[kept], keys[kept]
-        firsts = firsts_of(owners)
-        return np.sort(self._least(np.minimum.reduceat(keys, firsts), owners.take(firsts), limit))
+        if not (parts := self._sieve.measuring(order).parts(passing)):
+            return np.empty(0, np.intp)
+        owners, keys = joined([part.owners for part in parts]), joined([part.keys for part in parts])
+        kept = (has_each(passing, owners) & np.isfinite(keys)).nonzero()[0]
+        kept = kept.take(owners.take(kept).argsort(kind="stable")) if len(parts) > 1 else kept
+        owners, keys = owners.take(kept), keys.take(kept)
+        if len(firsts := firsts_of(owners)) < len(owners):
+            owners, keys = owners.take(firsts), np.minimum.reduceat(keys, firsts)
+        return self._least(keys, owners, limit)
 
     def sample(self, filter_: Filter, limit: int) -> Vectors:
         layout, documents = self._layout, self.every(filter_)

@@ -24,7 +24,7 @@ _WORD_MATCHES = 8  # scored for their words alone
 _ERROR_MARGIN = 3.5  # standard deviations of the codes' error
 _LEAST_WANTED = 32
 _HEADROOM_OF_A_BAR = 8.0
-_FIRST_REACH, _REACH_GROWTH, _MOST_REACH = 512, 8, 4096  # passages
+_FIRST_REACH, _REACH_GROWTH = 1024, 6  # passages
 
 
 class Neighbourhood:
@@ -50,19 +50,20 @@ class Neighbourhood:
         ceilings: Array = self.centres + max(math.log(passing / (2 * wanted)), _LEAST_HEADROOM) * self._spreads
         return ceilings
 
-    def reaching(self, allowed: Array, at_least: float) -> Array:
-        """The allowed passages that may have this cosine. The lower it is, the more of the codes are read."""
-        lists = (self.centres + _HEADROOM_OF_A_BAR * self._spreads >= at_least).nonzero()[0]
-        size, bitmap = _FIRST_REACH, _bitmap(allowed)
+    def reaching(self, at_least: float, most: int) -> Array | None:
+        """The passages that may have this cosine, in ascending order. None if they are likely more than `most`.
+
+        FAISS takes three times as long to scan with a filter, so this takes none.
+        """
+        lists, size = (self.centres + _HEADROOM_OF_A_BAR * self._spreads >= at_least).nonzero()[0], _FIRST_REACH
         while len(lists):
-            passages, estimates = self.codes.scan(self.vector, lists, self.centres, bitmap, size)
+            passages, estimates = self.codes.scan(self.vector, lists, self.centres, None, size)
             errors = self.exact.dot(self.vector, passages[-_LEAST_WANTED:]) - estimates[-_LEAST_WANTED:]
             lowest = at_least - (_margin(errors) if len(errors) == _LEAST_WANTED else 2.0)
             if len(passages) < size or estimates[-1] < lowest:
                 return np.sort(passages[estimates >= lowest])
-            if (size := size * _REACH_GROWTH) > _MOST_REACH:  # scoring them all is then quicker
-                hopeful = np.isin(np.arange(len(self.centres)), lists).take(self.codes.passage_lists)
-                return (allowed & hopeful).nonzero()[0]
+            if (size := size * _REACH_GROWTH) > most:
+                return None
         return lists
 
 

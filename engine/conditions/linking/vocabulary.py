@@ -80,7 +80,7 @@ class Vocabulary:
             places.setdefault(label.kind, []).append(place)
         self.kinds = {kind: np.array(found, dtype=np.intp) for kind, found in places.items()}
         self._kinds: Memo[str, _Kind] = Memo(1024)
-        self._described: Memo[tuple[str, str, Ask], Described] = Memo(16)
+        self._described: Memo[tuple[str, str, Ask], Described] = Memo(64)
         self._named: Memo[str, Array] = Memo(64)
 
     @cached_property
