@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import numseek
-from numseek.engine.backends.embedded import facts, relevance, tables, strategy
+from numseek.engine.backends.embedded import facts, measuring, relevance, strategy, tables
 from numseek.engine.backends.embedded.strategy import forced
 from numseek.engine.search import run
 from numseek.eval.bench import products
@@ -174,6 +174,49 @@ def test_verdicts_that_are_kept_between_queries_follow_each_topic(indexed, monke
     kept = matches()
     monkeypatch.setattr(tables.Tables, "of", lambda *_: None)
     assert kept == matches() and kept[0] != kept[1]
+
+
+@pytest.mark.parametrize("afresh", [0, 10_000])
+def test_a_table_of_numbers_gives_the_hits_that_weighing_each_document_does(indexed, monkeypatch, afresh):
+    """Among plain numbers, rivals, ranges, bounds, lists and deletions, in several segments."""
+    monkeypatch.setattr(run, "RANKED_WHOLE_UP_TO", 0)
+    monkeypatch.setattr(measuring, "_WEIGHED_AFRESH_UP_TO", afresh)
+    random, things = np.random.default_rng(0), ("kettle", "lamp", "stool", "pump")
+    shapes = (
+        "A {0} for ${2}, weighing {3} kg.",
+        "The {0} is ${2}, and the {1} is ${3}.",
+        "This {0} was ${3}, and is now ${2}. Weight: {3} lb.",
+        "A {0} from ${2} to ${2}0. Its {1} holds {3} kg.",
+        "A {0} for over ${2}. Shipping costs ${3}.",
+        "A {0} with a {1}.",
+    )
+
+    def record(at):
+        numbers = random.integers(1, 99, 4).tolist()
+        text = shapes[at % len(shapes)].format(*random.permutation(things)[:2], *numbers)
+        variants = [{"price": f"${price}", "weight": f"{100 - price} kg"} for price in numbers[2:]]
+        return {"id": str(at), "text": text} | ({"variants": variants} if at % 12 == 5 else {})
+
+    index = indexed({"0": "A rug."}, encoder=Scattered(4))
+    for start in 1, 700:
+        index.add(map(record, range(start, start + 500)))
+    index.delete([str(at) for at in range(0, 1200, 7)])
+    wordings = "{} under $50", "cheapest {}", "{} around 20 kg", "{} over $60 under 30 kg", "{} shipping under $9"
+    queries = [wording.format(topic) for wording in wordings for topic in ("", "kettle", "pump", "lamp stool")]
+
+    def hits():
+        return [
+            (results.total, [(hit.id, hit.score) for hit in results])
+            for on_topic in (False, None)
+            for results in index.search_many(queries, 400, on_topic=on_topic, check=False)
+        ]
+
+    built, table = [], tables.Table
+    monkeypatch.setattr(tables, "Table", lambda *given: built.append(table(*given)) or built[-1])
+    kept = hits()
+    assert any(own.plain.any() and own.blocks for own in built)
+    monkeypatch.setattr(tables.Tables, "of", lambda *_: None)
+    assert kept == hits()
 
 
 @pytest.mark.parametrize("dimensions", [2, 7, 100, 258, 770])

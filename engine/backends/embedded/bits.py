@@ -52,7 +52,8 @@ def members_of(bits: Bits) -> Array:
 
 def has_each(bits: Bits, positions: Array) -> Array:
     """Whether each of some positions is in a set."""
-    return (bits.take(positions >> 6) & _SINGLE.take(positions & 63)).astype(bool)
+    found: Array = (bits.take(positions >> 6) & _SINGLE.take(positions & 63)) != 0
+    return found
 
 
 def count_of(bits: Bits) -> int:

@@ -24,7 +24,7 @@ _WORD_MATCHES = 8  # scored for their words alone
 _ERROR_MARGIN = 3.5  # standard deviations of the codes' error
 _LEAST_WANTED = 32
 _HEADROOM_OF_A_BAR = 8.0
-_FIRST_REACH, _REACH_GROWTH = 1024, 6  # passages
+_FIRST_REACH, _REACH_GROWTH, _SAMPLED_ERRORS = 1024, 5, 64  # passages
 
 
 class Neighbourhood:
@@ -58,8 +58,9 @@ class Neighbourhood:
         lists, size = (self.centres + _HEADROOM_OF_A_BAR * self._spreads >= at_least).nonzero()[0], _FIRST_REACH
         while len(lists):
             passages, estimates = self.codes.scan(self.vector, lists, self.centres, None, size)
-            errors = self.exact.dot(self.vector, passages[-_LEAST_WANTED:]) - estimates[-_LEAST_WANTED:]
-            lowest = at_least - (_margin(errors) if len(errors) == _LEAST_WANTED else 2.0)
+            sampled = slice(None, _FIRST_REACH, _FIRST_REACH // _SAMPLED_ERRORS)
+            errors = self.exact.dot(self.vector, passages[sampled]) - estimates[sampled]
+            lowest = at_least - (_margin(errors) if len(errors) >= _LEAST_WANTED else 2.0)
             if len(passages) < size or estimates[-1] < lowest:
                 return np.sort(passages[estimates >= lowest])
             if (size := size * _REACH_GROWTH) > most:

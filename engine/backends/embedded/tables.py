@@ -37,8 +37,8 @@ class Block(NamedTuple):
     @classmethod
     def of(cls, weighed: Weighed, handles: Array, rows: Array | slice = slice(None)) -> "Block":
         """Some rows of the facts of some documents or passages."""
-        columns = [weighed.facts[name][rows] for name in ("item", "first", "last", "open", "label")]
-        return cls(handles.take(weighed.owners[rows]), *columns, weighed.decides[rows])
+        columns = weighed.facts["item"], weighed.first, weighed.last, weighed.open, weighed.label, weighed.decides
+        return cls(handles.take(weighed.owners[rows]), *[column[rows] for column in columns])
 
 
 class Table:

@@ -37,7 +37,7 @@ class Vicinity:
         return joined(found)
 
     def _reachable(self, number: int, count: int) -> Array | None:
-        """The passages of a segment that may be near enough, or None if it is quicker to try some `count` as they are."""
+        """The passages of a segment that may be near enough, or None if it is quicker to try all `count`."""
         segment = self._layout.segments[number]
         if segment.codes is None or strategy.choose(count, segment.passage_vectors.rows, 0) == "exact":
             return None
