@@ -88,18 +88,18 @@ def _of_a_library(questions: list[str]) -> list[_Feature]:
 
 
 def _row(feature: _Feature, clients: dict[str, Client]) -> Row:
-    def median_ms(name: str) -> float:
-        seconds = []
-        for arguments in feature.calls[: 1 + _MOST_STARTS if name == "CLI" else None]:
-            if feature.method == "update":  # with a new price each time, or there would be nothing to do
-                arguments = {"records": [arguments | {"price": f"${random.uniform(5, 900):.2f}"}]}
+    """The interfaces take turns, so that all meet the same load. The first call of each only warms it up."""
+    seconds: dict[str, list[float]] = {name: [] for name in ("Python", *feature.offered.split())}
+    for (number, arguments), name in product(enumerate(feature.calls), seconds):
+        if feature.method == "update":  # with a new price each time, or there would be nothing to do
+            arguments = {"records": [arguments | {"price": f"${random.uniform(5, 900):.2f}"}]}
+        if name != "CLI" or number <= _MOST_STARTS:
             start = time.perf_counter()
             clients[name](feature.method, arguments)
-            seconds.append(time.perf_counter() - start)
-        return milliseconds(seconds[1:])  # the first warms up
-
-    own, offered = median_ms("Python"), feature.offered.split()
-    ratios = {name: median_ms(name) / own if name in offered else "" for name in clients if name != "Python"}
+            seconds[name].append(time.perf_counter() - start)
+    medians = {name: milliseconds(own[1:]) for name, own in seconds.items()}
+    own = medians["Python"]
+    ratios = {name: medians[name] / own if name in medians else "" for name in clients if name != "Python"}
     return {"feature": feature.name, "Python ms": own, **ratios}
 
 
