@@ -14,7 +14,7 @@ _LONG = 20_000  # characters
 _NEAR = 700  # a caption lies within this, and so does the rest of an excerpt
 _LEAD = 3_000  # a table's scale may be stated this far before it
 # With any of these, how a part reads may depend on something far before it.
-_FAR_REACHING = ("</", "<!--", "```", "\\#")
+_FAR_REACHING = ("</", "<!--", "```")
 # No table goes on across a heading or a paragraph of prose, nor from a row with bars to a line without.
 _BREAK = r"\n\n(?=#{1,6} [A-Z]|[A-Z](?:[^\s|]++ ){20}|(?<=\|\n\n)[A-Z][^|\t\n]*+\n)"
 _NEXT_BREAK, _LAST_BREAK = re.compile(_BREAK), re.compile(f"(?s).*{_BREAK}")
@@ -75,7 +75,8 @@ def _starts_of_headings(text: str) -> list[int] | None:
     def find() -> list[int] | None:
         if any(mark in text for mark in _FAR_REACHING):
             return None
-        return [heading.start for heading in marked_headings(text) if heading.text]
+        unescaped = text.replace("\\#", " #")  # as it is read, at the same length
+        return [heading.start for heading in marked_headings(unescaped) if heading.text]
 
     # Not by the text itself, which that would keep in memory.
     return _heading_starts.get((len(text), hash(text)), find) if len(text) >= _LONG else None

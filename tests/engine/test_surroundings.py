@@ -21,7 +21,8 @@ def report(heading):
 
 
 @pytest.mark.parametrize(
-    "heading", ["## Mill *{}* &amp; store", "Mill {}\n======", "\f# Mill {}", "<h2>Mill {}</h2>", "# of mills: {}"]
+    "heading",
+    ["## Mill *{}* &amp; store", "Mill {}\n======", "\f# Mill {}", "<h2>Mill {}</h2>", "# of mills: {}", "\\# M{}"],
 )
 def test_headings_and_headers_are_those_of_the_whole_text(heading):
     text = report(heading)
