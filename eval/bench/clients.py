@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -116,7 +117,8 @@ def _with_q(arguments: dict[str, Any]) -> dict[str, Any]:
 def _mcp(path: Path) -> Iterator[Client]:
     sdk = require("mcp", "mcp")
     program, *words = *probes.NUMSEEK, "mcp", "--index", str(path), "--writable"
-    client = sdk.Client(sdk.StdioServerParameters(command=program, args=words, env=dict(os.environ)))
+    command = sdk.StdioServerParameters(command=program, args=words, env=dict(os.environ))
+    client = sdk.Client(sdk.stdio_client(command, errlog=sys.__stderr__))  # sys.stderr may be no real file
 
     def call(method: str, arguments: dict[str, Any]) -> object:
         given = {name: value for name, value in arguments.items() if name != "passages"}  # it always gives passages
