@@ -1,12 +1,12 @@
 """The one grammar of numerals. Prose, table cells and spreadsheets each add their own rules for signs and codes."""
 
-import re
+from numseek.indexer.reading.patterns import deferred
 
 _GROUPED = r"(?!0)\d{1,3}(?P<gap>[THOUSANDS '’])\d{3}(?:(?P=gap)\d{3})*"
 _IN_LAKHS = r"(?!0)\d{1,3}(?:,\d\d)+(?:,\d{3})+"
 _NUMERALS = {
-    ".": re.compile(rf"(?:\d+|{_GROUPED.replace('THOUSANDS', ',')}|{_IN_LAKHS})(?:\.\d+)?|\.\d+"),
-    ",": re.compile(rf"(?:\d+|{_GROUPED.replace('THOUSANDS', '.')})(?:,\d+)?|,\d+"),
+    ".": deferred(rf"(?:\d+|{_GROUPED.replace('THOUSANDS', ',')}|{_IN_LAKHS})(?:\.\d+)?|\.\d+"),
+    ",": deferred(rf"(?:\d+|{_GROUPED.replace('THOUSANDS', '.')})(?:,\d+)?|,\d+"),
 }
 _TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 OTHER_MARK = {".": ",", ",": "."}

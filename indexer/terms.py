@@ -5,21 +5,22 @@ import re
 import threading
 import unicodedata
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 
 import Stemmer
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.text_cache import text_cache
 
 WORD = re.compile(r"[^\W_]{1,64}")
-_TAG = re.compile(r"</?(?P<name>[a-zA-Z][a-zA-Z0-9]{0,15})(?:\s[^<>]{0,200}=[^<>]{0,200})?\s?/?>")
-_END_TAG = re.compile(r"</([a-zA-Z0-9]{1,16})")
+_TAG = deferred(r"</?(?P<name>[a-zA-Z][a-zA-Z0-9]{0,15})(?:\s[^<>]{0,200}=[^<>]{0,200})?\s?/?>")
+_END_TAG = deferred(r"</([a-zA-Z0-9]{1,16})")
 _LAYOUT_TAGS = wordlists.words("markup.txt", "inline tags") | wordlists.words("markup.txt", "tags with bare attributes")
 _UNCLOSED_TAGS = wordlists.words("markup.txt", "void tags") | {"p", "li"}
-_TRADE_MARK = re.compile("[™℠]")  # normalising would make these letters of the word before
-_ACCENT = re.compile("[\u0300-\u036f]")
-STOPWORDS = frozenset(files("numseek.indexer").joinpath("data/stopwords.txt").read_text("utf-8").split())
+_TRADE_MARK = deferred("[™℠]")  # normalising would make these letters of the word before
+_ACCENT = deferred("[\u0300-\u036f]")
+STOPWORDS = frozenset((Path(__file__).parent / "data/stopwords.txt").read_text("utf-8").split())
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()  # a Stemmer must not be called from two threads at once
 

@@ -7,9 +7,10 @@ from numseek.engine.query.periods import today
 from numseek.engine.query.phrases import listed, without
 from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.vocabulary import FUNCTION_WORDS, singular
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.terms import WORD
 
-_YEAR = re.compile(r"(?:19|20)(?<!\S..)\d\d(?= +[^\W\d])")
+_YEAR = deferred(r"(?:19|20)(?<!\S..)\d\d(?= +[^\W\d])")  # digits first, so that the search skips ahead
 _YEARS_AHEAD = 2
 _MOST_WORDS = 8
 

@@ -1,7 +1,6 @@
 """Reads a query into a plan."""
 
 import math
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 from operator import attrgetter
@@ -23,6 +22,7 @@ from numseek.engine.query.vocabulary import FUNCTION_WORDS, OTHER_SIDE, PARTS, S
 from numseek.engine.query.words import Clause, Words
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.limits import MAX_QUERY_CHARACTERS
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.operators import NEGATED, Sense, sense_for
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
@@ -30,7 +30,7 @@ from numseek.indexer.reading.quantity import Mention
 from numseek.indexer.settings import DEFAULT_SETTINGS, Settings
 
 # It opens with the digit, which lets the search skip ahead.
-_HUGE = re.compile(r"\d(?:(?<![\w.]\d)\d*+(?:\.\d++)?[eE]\+?\d{2,}+\b|\d{80,}+)")
+_HUGE = deferred(r"\d(?:(?<![\w.]\d)\d*+(?:\.\d++)?[eE]\+?\d{2,}+\b|\d{80,}+)")
 # The scanner reads nothing larger.
 _LARGEST = 1e80
 # 15% of a year's number would be three centuries.

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.facts.context import stems_of
 from numseek.indexer.reading.lexicon import ANY_KIND, HINT, lexicon, plain_kind
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.operators import adjectives
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantities.scanner import scan
@@ -14,8 +15,8 @@ from numseek.indexer.settings import Settings
 
 Form = Literal["when", "what year", "what day", "how many", "how much", "how", "what share", "what"]
 
-_WORD = re.compile(r"[^\W_]+|%")
-_ASKS = re.compile(r"\?\W*$|^\W*(?:\w+\W+)?(?:how|what|when|which)\b", re.IGNORECASE)
+_WORD = deferred(r"[^\W_]+|%")
+_ASKS = deferred(r"\?\W*$|^\W*(?:\w+\W+)?(?:how|what|when|which)\b", re.IGNORECASE)
 _YEARS, _DAYS, _SHARES, _TALLIES, _AMOUNTS, _DEGREES, _NO_QUANTITY = (
     wordlists.words("questions.txt", name)
     for name in ("years", "days", "shares", "tallies", "amounts", "degrees", "no quantity")

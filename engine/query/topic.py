@@ -1,16 +1,15 @@
 """What is left of a query, to be searched as text, once its conditions and order are taken out."""
 
-import re
-
 from numseek.engine.query import vocabulary
 from numseek.engine.query.vocabulary import CLOSINGS, COMPOUNDS, CONJUNCTIONS, FUNCTION_WORDS, LIGHT_VERBS, OPENINGS
 from numseek.engine.query.words import VALUE, Words
+from numseek.indexer.reading.patterns import deferred
 
 _ONLY_VERBS = vocabulary.conjugated("only_verbs")
 _VERBS = LIGHT_VERBS | vocabulary.ANY_MEASURE.verbs
 _MAY_DANGLE = FUNCTION_WORDS | _VERBS | _ONLY_VERBS
 _MARKS = frozenset(",;:.!?()[]{}|/-–—&=~\"'")
-_BLANK = re.compile(r"\n {4,}")  # what the reader leaves of a web address
+_BLANK = deferred(r"\n {4,}")  # what the reader leaves of a web address
 
 
 def left_out(words: Words, taken: set[int]) -> set[int]:

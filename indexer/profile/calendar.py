@@ -1,6 +1,5 @@
 """Which period a report covers, and when its subject's year ends."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -8,6 +7,7 @@ from numseek.indexer.reading.dates.calendar import Calendar, closing_of
 from numseek.indexer.reading.dates.keys import phrases_in
 from numseek.indexer.reading.dates.period import MONTHS, PARTS, Period
 from numseek.indexer.reading.dates.rules import Phrase
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.settings import Settings
 
 _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
@@ -16,15 +16,15 @@ _DATE = (
     r"|\d\d?[/.]\d\d?[/.]\d\d+|\d{4}-\d\d-\d\d"
 )
 # In a table's headers, other cells lie between "ended" and its date.
-_ENDED = re.compile(
+_ENDED = deferred(
     r"(?i)(ended|ending|to(?:(?<=year to)|(?<=months to)|(?<=weeks to))(?= (?:[a-z]+ )?\d))"
     rf"(?=(?:\s+on)?(?:\s*\|(?s:.){{0,400}}?|\s+)({_DATE}))"
 )
-_YEAR_ENDS = re.compile(
+_YEAR_ENDS = deferred(
     rf"(?i)\b(?:fiscal|financial) year[- ]end(?:s|ing)?\b[^.|\d]{{0,60}}?\b({_MONTH})\b(?:\s(\d\d?)\b)?"
 )
-_FISCAL_YEAR = re.compile(r"(?:[Ff]iscal(?: [Yy]ear)?\s|FY ?)(?:20)?(\d\d)\b")
-_YEAR_ALONE = re.compile(r"(?<!\d,\s)(?<![\d/.$-])20(\d\d)\b")
+_FISCAL_YEAR = deferred(r"(?:[Ff]iscal(?: [Yy]ear)?\s|FY ?)(?:20)?(\d\d)\b")
+_YEAR_ALONE = deferred(r"(?<!\d,\s)(?<![\d/.$-])20(\d\d)\b")
 _LONGEST_LENGTH = 40  # characters before "ended"
 _MOST_PHRASES = 200
 # Twelve months may end in any quarter, and three say nothing of the year.

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.records.names import REMEMBERED_NAMES, listed, name_words
 from numseek.indexer.terms import STOPWORDS, folded, stem, terms
 
@@ -13,9 +14,9 @@ def _listed(section: str) -> frozenset[str]:
     return wordlists.words("wording.txt", section)
 
 
-_TOKEN = re.compile(r"w/o\b|[^\W_]+(?:'t\b)?|[^\w\s]|\n")
-_TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
-_NUMBER = re.compile(r"\s*(\d+(?:\.\d+)?)")
+_TOKEN = deferred(r"w/o\b|[^\W_]+(?:'t\b)?|[^\w\s]|\n")
+_TAG = deferred(r"</?[a-zA-Z][^<>]{0,200}>")
+_NUMBER = deferred(r"\s*(\d+(?:\.\d+)?)")
 _DENYING, _DENYING_OF, _FREE_OF_CHARGE = map(_listed, ("denying", "denying before of", "free of charge"))
 _REACHING, _BEING, _LISTING, _TURNING = map(_listed, ("reaching", "being", "listing", "turning"))
 _ABSENT, _PRESENT, _UNKNOWN = map(_listed, ("absent", "present", "unknown"))

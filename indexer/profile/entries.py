@@ -13,6 +13,7 @@ from numseek.indexer.profile.subject import Profile
 from numseek.indexer.profile.things import Naming, category_naming, naming_of, reads_as_sentence
 from numseek.indexer.reading.facts.names import is_common
 from numseek.indexer.reading.line_items import measures_in
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.records.names import REMEMBERED_NAMES, Role, field_key, name_words, role_of
 from numseek.indexer.records.text_fields import LONGEST_SEARCHED_FIELD, Part, part_of
@@ -21,12 +22,12 @@ from numseek.indexer.terms import STOPWORDS, WORD, folded, stem, terms
 
 Leaves = Sequence[tuple[str, Any]]
 
-_OPENING = re.compile(r"\s*(.{0,250}?)(?:\n|[.!?](?=\s+[A-Z$]|\s*$)|$|(?<=.{250}))")
-_WITH_A_NUMBER = re.compile(r"\b([a-z]{1,20}) (\d{1,4}[a-z]?)\b")
-_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z][a-zA-Z]+")
-_LOWER_CASE = re.compile(r"\b[a-z]+")
-_CUT_SHORT = re.compile(r"\b(\w+)\.\.\.$", re.MULTILINE)
-_LINK = re.compile(r"https?://\S+")
+_OPENING = deferred(r"\s*(.{0,250}?)(?:\n|[.!?](?=\s+[A-Z$]|\s*$)|$|(?<=.{250}))")
+_WITH_A_NUMBER = deferred(r"\b([a-z]{1,20}) (\d{1,4}[a-z]?)\b")
+_MID_SENTENCE_CAPITAL = deferred(r"(?<=[a-z,] )[A-Z][a-zA-Z]+")
+_LOWER_CASE = deferred(r"\b[a-z]+")
+_CUT_SHORT = deferred(r"\b(\w+)\.\.\.$", re.MULTILINE)
+_LINK = deferred(r"https?://\S+")
 _LONGEST_LISTING = 300  # characters. A longer text is a listing only if it has a price
 _LONGEST_LABEL = 80
 _MOST_PRICES = 4  # a text with more amounts than this is about money, and not a thing for sale

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.dates.period import MONTHS
 from numseek.indexer.reading.facts.names import is_common
+from numseek.indexer.reading.patterns import deferred
 
 
 def cover_words(section: str) -> frozenset[str]:
@@ -21,32 +22,32 @@ def _any_of(section: str) -> str:
 
 
 _FORMS, _GROUPS, _GENERIC = map(cover_words, ("legal forms", "groups", "generic"))
-_GENRE = re.compile(
+_GENRE = deferred(
     rf"(?i)\b(?:(?P<manual>{_any_of('manuals')})|{_any_of('reports')}|(?:{_any_of('announcing')})\b[^\n.|]{{0,60}}\b(?:results|earnings)"
     r"|(?:[QH][1-4]|FY\s?\d+|20\d\d)\s(?:results|earnings)|results for the (?:[\w-]+ ){1,3}(?:ended|to(?= \d)))\b"
 )
 _WORD = r"(?:[A-Z\d][\w'’+&-]*+(?:\.[\w-]++)*+|[a-z]{1,2}[A-Z][\w-]*+)\.?"
-_NAME = re.compile(rf"{_WORD}(?:,? (?:(?:&|and|of|de|AND) )?(?:{_WORD}|plc\b)){{0,6}}")
-_PIECE = re.compile(r"[^\n\f|#*_()®™]+")
-_AROUND_GENRE = re.compile(
+_NAME = deferred(rf"{_WORD}(?:,? (?:(?:&|and|of|de|AND) )?(?:{_WORD}|plc\b)){{0,6}}")
+_PIECE = deferred(r"[^\n\f|#*_()®™]+")
+_AROUND_GENRE = deferred(
     r"(?i)\b(?:(?:FY|fiscal|Q[1-4]|H[12]|first|second|third|fourth|full|half|form)\b|(?:FY ?)?20\d\d\b|FY\d\d).*"
     r"|\s[-–—:]\s.*|:.*"
 )
 # "Installation and" belongs to the "Operating Instructions" that follow.
-_ALSO_GENRE = re.compile(r"(?i)(?:\b[a-z]+, )*\b[a-z]+,? (?:and|&) $")
-_OF_GENRE = re.compile(r"(?:\s+20\d\d)?\s*(?:[-–—:,]|(?i:for|of)(?: the)?)\s+")
-_SELF = re.compile(
+_ALSO_GENRE = deferred(r"(?i)(?:\b[a-z]+, )*\b[a-z]+,? (?:and|&) $")
+_OF_GENRE = deferred(r"(?:\s+20\d\d)?\s*(?:[-–—:,]|(?i:for|of)(?: the)?)\s+")
+_SELF = deferred(
     r"(?:,? (?:and|together with) (?:all )?(?:its )?(?:\w+ )?subsidiaries|,? \((?:the )?[“\"]?(?:company|we|group)\b)"
 )
-_FIRM = re.compile(
+_FIRM = deferred(
     r"\b(?:[A-Z][\w&’'.-]*+(?<![a-z]{4}\.) (?:& )?){1,4}?"
     r"(?:(?<= )|(?<=, ))(?:Inc|Corporation|Corp|Ltd|Limited|plc|PLC|AG|SE)\b"
 )
-_QUOTED = re.compile(r"[“\"]([A-Z][^“”\"]{1,30}?)[,.]?[”\"]")
-_TICKER = re.compile(
+_QUOTED = deferred(r"[“\"]([A-Z][^“”\"]{1,30}?)[,.]?[”\"]")
+_TICKER = deferred(
     rf"\b(?i:{_any_of('symbols')})\b(?::\s*|\s+[“\"]|(?s:.){{0,300}}?\|\s(?=[A-Z]{{1,5}}\s\|))([A-Z]{{1,5}})\b"
 )
-CODE = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[A-Za-z\d][\w-]{2,}")
+CODE = deferred(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[A-Za-z\d][\w-]{2,}")
 _OFTEN = 20
 _MOST_CANDIDATES, _LONGEST_TITLE, _LONG = 40, 160, 1500
 

@@ -1,14 +1,14 @@
 """The common nouns for things, with their synonyms and sorts."""
 
-import re
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 
 DATA = Path(__file__).parent / "data"
-_IDLE_E = re.compile(r"(?<=[sxzoi])e$|(?<=[cs]h)e$")
+_IDLE_E = deferred(r"(?<=[sxzoi])e$|(?<=[cs]h)e$")
 _MOST_SORTS = 24
 _PLURAL_ONLY = frozenset({"glasses", "shorts", "chips", "spirits", "sweets"})  # their singulars are other things
 

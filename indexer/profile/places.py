@@ -1,16 +1,16 @@
 """The names that places' codes stand for."""
 
-import re
 from functools import cache
 
 from numseek.indexer.profile.nouns import DATA
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.records.names import name_words
 from numseek.indexer.terms import terms
 
-_AFTER_A_TOWN = re.compile(r"\b[A-Z][a-z]+, ?([A-Z]{2,3})(?=$|[,.;)\n]| \d| [a-z])")
+_AFTER_A_TOWN = deferred(r"\b[A-Z][a-z]+, ?([A-Z]{2,3})(?=$|[,.;)\n]| \d| [a-z])")
 STREET_WORDS = frozenset(wordlists.words(DATA / "places.txt", "streets"))
-_STREET = re.compile(rf"\d ((?:[A-Z]\w*\.? ){{1,3}})(?i:{'|'.join(sorted(STREET_WORDS))})\b")
+_STREET = deferred(rf"\d ((?:[A-Z]\w*\.? ){{1,3}})(?i:{'|'.join(sorted(STREET_WORDS))})\b")
 _LONGEST_CODE = 3
 
 

@@ -20,6 +20,7 @@ from numseek.indexer.reading.facts.context import OF_OWNED_FACT, OF_REPORT, Plac
 from numseek.indexer.reading.facts.lines import tidy
 from numseek.indexer.reading.lexicon import lexicon
 from numseek.indexer.reading.line_items import Item, listed, measures_in, spelled, split_asides, stems_for, terms_in
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantity import DATE_KINDS, Line, Mention
 from numseek.indexer.reading.text.shapes import is_value
 
@@ -27,17 +28,17 @@ UNDATED, DATED_BY_TEXT, FLOW, INSTANT, LATEST = "undated:", "dated by text:", "f
 REPEATED, MUCH_REPEATED, LARGEST, LESSER, IN_STATEMENT = "repeated:", "repeated:3", "largest:", "lesser:", "statement:"
 ROUGH, GROSS, ANOTHERS = "rough:", "gross:", "another's:"
 
-OF_ANOTHER = re.compile(rf"(?i)\b(?:{'|'.join(spelled('another')).replace('_', '[ -]')})s?\b")
+OF_ANOTHER = deferred(rf"(?i)\b(?:{'|'.join(spelled('another')).replace('_', '[ -]')})s?\b")
 
 _MOST_TITLES = 6
 _FEWEST_FACTS, _ACCOUNTS_SHARE = 8, 0.3
 _STATEMENT_ITEMS = 6  # a table with so many lines of the accounts is a main one
-_DEFINITION = re.compile(r"\((?:the |or )?[“\"]?([A-Z][A-Za-z&]{0,5}[A-Z](?:[a-rt-z]|[a-z]{2})?)s?[”\"]?\)")
-_CLOSING = re.compile(r"\b(?:end|ending|closing)\b")
-_SENTENCE_END = re.compile(r"(?<=[a-z\d)%]{2})\.\s|[\n;|]")
-_SENTENCE = re.compile(rf"(?s).*(?:{_SENTENCE_END.pattern})")
-_TWICE = re.compile(r"\b(\w+) \1\b")
-_LETTERS = re.compile(r"[^\W\d_]{2,}")
+_DEFINITION = deferred(r"\((?:the |or )?[“\"]?([A-Z][A-Za-z&]{0,5}[A-Z](?:[a-rt-z]|[a-z]{2})?)s?[”\"]?\)")
+_CLOSING = deferred(r"\b(?:end|ending|closing)\b")
+_SENTENCE_END = deferred(r"(?<=[a-z\d)%]{2})\.\s|[\n;|]")
+_SENTENCE = deferred(rf"(?s).*(?:{_SENTENCE_END.pattern})")
+_TWICE = deferred(r"\b(\w+) \1\b")
+_LETTERS = deferred(r"[^\W\d_]{2,}")
 _LONGEST_SENTENCE, _LONGEST_TITLE, _FARTHEST_TITLE = 400, 120, 2500  # characters
 
 

@@ -1,6 +1,5 @@
 """Whose document it is, which period it covers, and by which calendar."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from numseek.indexer.profile.names import cover_words, name_on, names_of
 from numseek.indexer.reading.dates.calendar import Calendar, closing_of
 from numseek.indexer.reading.dates.keys import phrases_in
 from numseek.indexer.reading.dates.period import MONTH_NAMES, Period
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.meanings import meaning_of
 from numseek.indexer.records.names import Role, field_key, role_of
@@ -20,7 +20,7 @@ _ROLES = {
     key: role for role in ("subject", "firm", "ticker", "period", "year end") for key in cover_words(f"{role} fields")
 }
 _COVER, _LONG, _LONGEST_NAME = 2500, 5000, 80  # characters
-_MONTH_AND_DAY = re.compile(r"-{0,2}(0?[1-9]|1[0-2])(?:[-/]?([0-3]\d))?")
+_MONTH_AND_DAY = deferred(r"-{0,2}(0?[1-9]|1[0-2])(?:[-/]?([0-3]\d))?")
 
 
 class Profile(NamedTuple):

@@ -1,24 +1,24 @@
 """Reads what a title or a category says that a document is: a "TV wall bracket" and a "bracket for TVs" are no TV."""
 
-import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from numseek.indexer.profile.nouns import known_things, noun_key, sorts_of, title_words
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.terms import WORD, folded
 
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_BREAK = re.compile(r"[,;:|()\[\]!?]|\.(?:\s|$)|\s[-–—/]+\s|[-–—]\s")
-_JOINED_TO = re.compile(r"\bw/")
-_FIXED_PHRASE = re.compile(r"\b(in|on)[- ](ear|one|1|line|wall|dash|car)\b")
-_SHADE = re.compile(r"\b(?:light (?=(?:blue|brown|gr[ae]y|green|pink|purple)\b)|rose (?=gold\b))")
-_IN_A_CODE = re.compile(r"(?<=[a-z])-(?=\d{1,3}\b(?![-.]))")  # a "DIP-8" is no dip
-_AND_SEVERAL = re.compile(r" and (?=\d{1,2} [a-z]+s\b)")  # "table and 4 chairs"
-_STEP_OF_A_PATH = re.compile(r">|\s/\s|::|›|»|\|")
-_ONE_OF_SEVERAL = re.compile(r"[,;&/]|\band\b")
-_PAST_TENSE = re.compile(r"\w [a-z]{2,}ed (?:an? |the |its |over |about |more |[$€£]?\d)")
-_PURPOSE = re.compile(r"\b(?:for|with|fits)\b")
-LIKE_A_NOUN = re.compile(r"[a-z]{3,}(?:[eo]rs?|[^su]s)")
+_ASIDE = deferred(r"\([^()]*\)|\[[^\[\]]*\]")
+_BREAK = deferred(r"[,;:|()\[\]!?]|\.(?:\s|$)|\s[-–—/]+\s|[-–—]\s")
+_JOINED_TO = deferred(r"\bw/")
+_FIXED_PHRASE = deferred(r"\b(in|on)[- ](ear|one|1|line|wall|dash|car)\b")
+_SHADE = deferred(r"\b(?:light (?=(?:blue|brown|gr[ae]y|green|pink|purple)\b)|rose (?=gold\b))")
+_IN_A_CODE = deferred(r"(?<=[a-z])-(?=\d{1,3}\b(?![-.]))")  # a "DIP-8" is no dip
+_AND_SEVERAL = deferred(r" and (?=\d{1,2} [a-z]+s\b)")  # "table and 4 chairs"
+_STEP_OF_A_PATH = deferred(r">|\s/\s|::|›|»|\|")
+_ONE_OF_SEVERAL = deferred(r"[,;&/]|\band\b")
+_PAST_TENSE = deferred(r"\w [a-z]{2,}ed (?:an? |the |its |over |about |more |[$€£]?\d)")
+_PURPOSE = deferred(r"\b(?:for|with|fits)\b")
+LIKE_A_NOUN = deferred(r"[a-z]{3,}(?:[eo]rs?|[^su]s)")
 _ENDS, _ENDS_AFTER_A_THING, _VERBS, _NEVER_HEADS = map(
     title_words, ("ends the name", "ends after a thing", "verbs", "never heads")
 )

@@ -1,6 +1,5 @@
 """A general lexicon of what numbers measure, shared by documents and queries."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,16 +9,17 @@ from typing import Any, NamedTuple
 import Stemmer
 
 from numseek.indexer.reading.caches import word_cache
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.wordlists import tables
 
 NAME, HINT = 1.0, 0.75
 ANY_KIND = "*"
 
 _AMERICAN = {"our": "or", "tre": "ter", "bre": "ber", "aem": "em", "isation": "ization", "oestr": "estr"}
-_BRITISH = re.compile(r"(?<=[a-z]{3})our(?=s?$)|(?<=[a-z]{2})[tb]re(?=s?$)|aem|isation|^oestr")
-_MAY_BE_BRITISH = re.compile("|".join(_AMERICAN))
-_PARTICIPLE = re.compile(r"\w*[aeiouy]\w*(?:(?<!e)ed|ing)")
-_DOUBLES_ITS_END = re.compile(r"[^aeiou]*[aeiou][^aeiouwxy]|\w+mit")
+_BRITISH = deferred(r"(?<=[a-z]{3})our(?=s?$)|(?<=[a-z]{2})[tb]re(?=s?$)|aem|isation|^oestr")
+_MAY_BE_BRITISH = deferred("|".join(_AMERICAN))
+_PARTICIPLE = deferred(r"\w*[aeiouy]\w*(?:(?<!e)ed|ing)")
+_DOUBLES_ITS_END = deferred(r"[^aeiou]*[aeiou][^aeiouwxy]|\w+mit")
 # By its last letter, the endings that a word may have, each with the letters that it replaced.
 _ENDINGS = {
     "s": (("s", ""), ("ies", "y"), ("es", "")),

@@ -2,19 +2,20 @@
 
 import json
 import re
-import tomllib
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import product
-from typing import Any, Literal, NamedTuple
+from itertools import chain, product
+from typing import Literal, NamedTuple
 
 from numseek.indexer.reading.lexicon import lexicon
-from numseek.indexer.reading.wordlists import DATA
+from numseek.indexer.reading.patterns import deferred
+from numseek.indexer.reading.wordlists import DATA, tables
 
 ALIASES = DATA / "line_aliases.json"
 Sort = Literal["earned", "spent", "held", "shares", "counts", "alike"]
 
-_WORD = re.compile(r"non-gaap|[^\W_]+(?:(?:[&'’]|\.(?=[^\W\d]))[^\W_]+)*|%")
+_WORD = deferred(r"non-gaap|[^\W_]+(?:(?:[&'’]|\.(?=[^\W\d]))[^\W_]+)*|%")
 _WHOLE = (
     "used",
     "marketing",
@@ -25,9 +26,10 @@ _WHOLE = (
     "corporate",
 )  # their stems are other words'
 _LONGEST = 16  # words of an item
-_MARKS = re.compile(r"['’]s$|[&'’.]")
+_MACRO = deferred("[A-Z]+")
+_MARKS = deferred(r"['’]s$|[&'’.]")
 # What follows one of these only says how a figure was reached.
-_ASIDE = re.compile(
+_ASIDE = deferred(
     r"\([^()]*\)?|(?:\bnet of\b(?! cash)|, (?:less|at cost)\b"
     r"|\b(?:excluding|exclusive of|including|includes|inclusive of)\b|[;$]).*"
 )
@@ -41,6 +43,7 @@ class Item(NamedTuple):
 
 
 Wordings = dict[tuple[str, ...], tuple[Item, bool] | None]
+_Template = tuple[list[str], Item, bool]  # its slots, and whether it is loose
 
 
 class Term(NamedTuple):
@@ -66,11 +69,6 @@ class Term(NamedTuple):
         return self.item is not None and self.item.sort != "alike"
 
 
-@cache
-def _data() -> dict[str, Any]:
-    return tomllib.loads((DATA / "line_items.toml").read_text("utf-8"))
-
-
 @lru_cache(maxsize=1 << 16)
 def term_stem(word: str) -> str:
     """What stands for a lower-case word in a term."""
@@ -81,7 +79,7 @@ def term_stem(word: str) -> str:
 @cache
 def spelled(name: str) -> frozenset[str]:
     """A list under [words]."""
-    return frozenset(_data()["words"][name].split())
+    return frozenset(tables("line_items.toml")["words"][name].split())
 
 
 @cache
@@ -91,21 +89,47 @@ def listed(name: str) -> frozenset[str]:
 
 
 @cache
-def _wordings(*, learned: bool = True) -> Wordings:
-    """The item of each wording and whether it is loose, and None for what only starts one."""
-    data = dict(_data())
+def _templates(*, learned: bool) -> dict[str, list[_Template]]:
+    """The phrases of line_items.toml, under each stem that they may start with."""
+    data = dict(tables("line_items.toml"))
     macros, _ = data.pop("macros"), data.pop("words")
-    found: Wordings = {}
+    found = defaultdict(list)
     aliases = json.loads(ALIASES.read_text("utf-8"))["aliases"] if learned else {}
     for sort, items in data.items():
         for name, phrases in items.items():
+            item = Item(name, sort)  # type: ignore[arg-type]
             for phrase in [*map(str.strip, phrases.split(",")), *(f"~{_bare(one)}" for one in aliases.get(name, ()))]:
-                written = re.sub("[A-Z]+", lambda macro: macros[macro[0]], phrase.lstrip("~"))
-                choices = [word.rstrip("?").split("|") + [""] * word.endswith("?") for word in written.split()]
-                for words in product(*choices):
-                    stems = tuple(stem for stem, _, _ in _words(" ".join(words)))
-                    found |= {stems[:end]: None for end in range(1, len(stems)) if stems[:end] not in found}
-                    found[stems] = found.get(stems) or (Item(name, sort), phrase[0] == "~")  # type: ignore[arg-type]
+                slots = _MACRO.sub(lambda macro: macros[macro[0]], phrase.lstrip("~")).split()
+                for stem in _first_stems(slots):
+                    found[stem].append((slots, item, phrase[0] == "~"))
+    return dict(found)
+
+
+@cache
+def _choices(slot: str) -> list[tuple[str, ...]]:
+    """The stems of each word that may fill a slot such as "cost|costs?"."""
+    words = slot.rstrip("?").split("|") + [""] * slot.endswith("?")
+    return [tuple(stem for stem, _, _ in _words(word)) for word in words]
+
+
+def _first_stems(slots: list[str]) -> set[str]:
+    stems = set()
+    for choices in map(_choices, slots):
+        stems |= {choice[0] for choice in choices if choice}
+        if all(choices):
+            break
+    return stems
+
+
+@cache
+def _wordings(first: str, *, learned: bool) -> Wordings:
+    """The item of each wording that starts with a stem and whether it is loose, and None for what only starts one."""
+    found: Wordings = {}
+    for slots, item, is_loose in _templates(learned=learned)[first]:
+        for words in product(*map(_choices, slots)):
+            if (stems := tuple(chain.from_iterable(words)))[:1] == (first,):
+                found |= {stems[:end]: None for end in range(1, len(stems)) if stems[:end] not in found}
+                found[stems] = found.get(stems) or (item, is_loose)
     return found
 
 
@@ -117,12 +141,12 @@ def _bare(alias: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def terms_in(phrase: str) -> tuple[Term, ...]:
     """A phrase's terms in order. Of items that overlap, the first and longest is taken."""
-    return tuple(_terms(_words(phrase), _wordings()))
+    return tuple(_terms(_words(phrase), learned=True))
 
 
 def listed_terms_in(phrase: str) -> tuple[Term, ...]:
     """As `terms_in`, without the wordings that were learned."""
-    return tuple(_terms(_words(phrase), _wordings(learned=False)))
+    return tuple(_terms(_words(phrase), learned=False))
 
 
 def _words(phrase: str) -> list[tuple[str, int, int]]:
@@ -134,9 +158,10 @@ def _words(phrase: str) -> list[tuple[str, int, int]]:
     ]
 
 
-def _terms(words: list[tuple[str, int, int]], wordings: Wordings) -> Iterator[Term]:
-    light, at = listed("light"), 0
+def _terms(words: list[tuple[str, int, int]], *, learned: bool) -> Iterator[Term]:
+    light, first_stems, at = listed("light"), _templates(learned=learned), 0
     while at < len(words):
+        wordings = _wordings(words[at][0], learned=learned) if words[at][0] in first_stems else {}
         stems: tuple[str, ...] = ()
         term, after = Term((words[at][0],), None, False, *words[at][1:]), at + 1
         skipped: list[Term] = []
@@ -154,7 +179,7 @@ def _terms(words: list[tuple[str, int, int]], wordings: Wordings) -> Iterator[Te
         if (
             term.item
             and words[at][0] in light
-            and next(_terms(words[at + 1 : at + _LONGEST], wordings), Term(())).end > term.end - term.is_loose
+            and next(_terms(words[at + 1 : at + _LONGEST], learned=learned), Term(())).end > term.end - term.is_loose
         ):
             term, after, inside = (
                 Term((words[at][0],), None, False, *words[at][1:]),
@@ -174,7 +199,8 @@ def measures_in(phrase: str) -> tuple[Term, ...]:
 @cache
 def stems_for(item: Item) -> frozenset[str]:
     """The words of all of an item's wordings."""
-    return frozenset(stem for stems, found in _wordings().items() if found and found[0] == item for stem in stems)
+    wordings = chain.from_iterable(_wordings(first, learned=True).items() for first in _templates(learned=True))
+    return frozenset(stem for stems, found in wordings if found and found[0] == item for stem in stems)
 
 
 def split_asides(label: str) -> tuple[str, str]:

@@ -1,10 +1,10 @@
 """The one path from a text to its facts."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import NOWHERE, About, Reading
 from numseek.indexer.reading.quantity import Mention
 from numseek.indexer.reading.text.rewrite import Rewrite
@@ -13,7 +13,7 @@ from numseek.indexer.settings import Settings
 
 # A longer text is read in pieces, so that its tokens take bounded memory. No table or heading reaches across two.
 _BLOCK = 1_000_000
-_BREAKS = tuple(re.compile(f"(?s).*{end}") for end in (r"\n\n", r"\n", r"[a-z]{2}\. (?=[A-Z][a-z])", " "))
+_BREAKS = tuple(deferred(f"(?s).*{end}") for end in (r"\n\n", r"\n", r"[a-z]{2}\. (?=[A-Z][a-z])", " "))
 
 
 def read(text: str, settings: Settings, *, contexts: bool = True, about: About = NOWHERE) -> list[Mention]:

@@ -1,11 +1,11 @@
 """A stretch of the calendar, as exact as it was written."""
 
-import re
 from calendar import isleap, monthrange
 from datetime import date
 from typing import NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 
 MONTHS = {name: int(number) for name, number in wordlists.pairs("time.txt", "months").items()}
 MONTH_NAMES = {number: name.title() for name, number in reversed(MONTHS.items())}
@@ -19,7 +19,7 @@ PARTS = {
 }
 # A date ends this long before the next begins, in years: half a minute.
 INSTANT = 1e-6
-_CANONICAL = re.compile(
+_CANONICAL = deferred(
     rf"(?P<year>\d{{4}})?-?(?P<part>{'|'.join(PARTS)}|6M|12M)?-?(?:(?P<month>\d\d|[A-Z][a-z]+)(?:-(?P<day>\d\d))?)?"
 )
 

@@ -1,17 +1,16 @@
 """Finds the phrases that name a period: "5 May 2020", "FY23", "the nine months ended June 30", "a year earlier"."""
 
-import re
-
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.dates.period import MONTHS, Period, part_of
 from numseek.indexer.reading.dates.rules import Phrase, phrases_at
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Reading
 
 PREPOSITIONS = wordlists.words("time.txt", "prepositions")
 _PERIOD_WORDS = wordlists.words("time.txt", "period words") | set(MONTHS)
 _OPENERS = wordlists.words("time.txt", "period openers") | set(MONTHS)
 _BEFORE_MONTH = PREPOSITIONS | {"of", "last", "early", "mid", "late", "-", "to", "and", "with", "ended", "ending"}
-_RUN = re.compile(r"\d+|[^\W\d_]+")
+_RUN = deferred(r"\d+|[^\W\d_]+")
 _LONGEST_LEAD = 5  # tokens before a phrase's first period word
 
 

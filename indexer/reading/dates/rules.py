@@ -31,7 +31,7 @@ _CODE = r"(?P<code>q0?[1-4]|[1-4]q|(?-i:H[12]|[12]H|9M)|h[12](?=\s20\d\d))"
 _ORDINAL = rf"(?P<ordinal>{'|'.join(ORDINALS)})"
 _NUMBER = "|".join(word for word in LENGTHS if word not in ("quarter", "half", "year"))
 _REPORTED = rf"(?:net\s|operating\s)?(?:{'|'.join(sorted(wordlists.words('time.txt', 'reported')))})\b"
-_LONE_YEAR = re.compile(_YEAR + _END)
+_LONE_YEAR = deferred(_YEAR + _END)
 _STEP = r"(?P<step>year|quarter|month)"
 
 

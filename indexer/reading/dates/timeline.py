@@ -14,6 +14,7 @@ from numseek.indexer.reading.dates.rules import Phrase
 from numseek.indexer.reading.dates.whens import MILESTONES, REPORTED, When, whens_of
 from numseek.indexer.reading.facts.scale_notes import without_scale
 from numseek.indexer.reading.facts.statements import Statement
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import About, Reading
 from numseek.indexer.reading.quantities.scanner import scan
 from numseek.indexer.reading.quantity import Headers, Mention
@@ -24,11 +25,11 @@ _PRESENT = wordlists.words("time.txt", "present")
 _UNSTATED = Period()
 _LONGEST_TITLE = 25  # tokens
 _LONGEST_HEADER = 400  # characters
-_BARE_SPAN = re.compile(r"(?i)\b(?:three|six|nine|twelve) months\b(?! end)")
-_LENGTH_ALONE = re.compile(r"(?i)\b(?:\w+[ -](?:months|weeks)|years?|quarters?) ended\b(?=:?$| \()")
-_BALANCE = re.compile(r"(?i)balances?\b|as (?:of|at) |at ")
-_DAY = re.compile(rf"(?i)\b{MONTH}\b\.? \d|\b\d\d?/\d\d?/")
-_CLOSING_DAY = re.compile(r"(?i)\bmonths( ended [a-z]+\.? \d\d?)\b")
+_BARE_SPAN = deferred(r"(?i)\b(?:three|six|nine|twelve) months\b(?! end)")
+_LENGTH_ALONE = deferred(r"(?i)\b(?:\w+[ -](?:months|weeks)|years?|quarters?) ended\b(?=:?$| \()")
+_BALANCE = deferred(r"(?i)balances?\b|as (?:of|at) |at ")
+_DAY = deferred(rf"(?i)\b{MONTH}\b\.? \d|\b\d\d?/\d\d?/")
+_CLOSING_DAY = deferred(r"(?i)\bmonths( ended [a-z]+\.? \d\d?)\b")
 
 
 class Timeline:

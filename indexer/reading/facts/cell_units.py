@@ -8,16 +8,17 @@ from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.facts.cell_labels import Label
 from numseek.indexer.reading.facts.figures import Figure
 from numseek.indexer.reading.facts.scale_notes import Scale
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.layout import table_words
 
 _RATIOS, _STAFF, _AUDIENCES, _THINGS = map(table_words, ("ratios", "head counts", "audiences", "counted things"))
 _KINDS_OF_SHARE, _PREPOSITIONS, _DOLLARS = map(table_words, ("kinds of share", "prepositions", "dollars"))
 _RATIOS_OR_SUMS = table_words("ratios or sums")
-_PER_UNIT = re.compile(
+_PER_UNIT = deferred(
     r"(?<!\d )\bper[ -](?!cent|annum|year|month|quarter)|\b(?:eps|dps|arpu)\b"
     r"|\b(?:share|stock|exercise|average|unit|closing) price|grant.date fair value"
 )
-_SHARE_COUNT = re.compile(
+_SHARE_COUNT = deferred(
     r"^(?:(?:basic|diluted|total|common|ordinary|and) )*shares(?: (?:used|outstanding|in issue|available)|$)"
     r"|(?:weighted|average|number).*\b(?:shares|options|units)\b|\bshares outstanding$|^denominator|\bshare count"
     r"|dilutive"

@@ -1,6 +1,5 @@
 """Gives quantities what the layout says of them: their headings, and a cell's headers, unit and scale."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from operator import attrgetter
@@ -14,6 +13,7 @@ from numseek.indexer.reading.facts.lines import cell_line, row_lines
 from numseek.indexer.reading.facts.prose_scale import is_bare_sum, scale_up
 from numseek.indexer.reading.facts.scale_notes import Scale
 from numseek.indexer.reading.facts.table_scale import table_scales
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Reading, scaled
 from numseek.indexer.reading.quantity import Headers, Line, Mention
 from numseek.indexer.reading.text.layout import LONGEST_LABEL, Cell, table_words
@@ -21,11 +21,11 @@ from numseek.indexer.reading.text.shapes import is_nothing, is_value, is_year, n
 from numseek.indexer.reading.text.tables import Row, Table
 
 _SUMS, _FLAGS = table_words("sums"), table_words("flags")
-_WORD = re.compile(r"\b(?!to\b|x\b)[^\W\d_]")
-_MAGNITUDE = re.compile(r"\d ?(?!to |[eExX])[^\W\d_]")
-_FOOTNOTE = re.compile(r"[(\[]\d\d?[)\],]")
-_LETTERED = re.compile(r" ?\([A-H]\)")
-_SHARE_OF_ROW_ABOVE = re.compile(r"(?i)(?:as an? )?(?:%|per ?cent(?:age)?) (?:of|change)\b")
+_WORD = deferred(r"\b(?!to\b|x\b)[^\W\d_]")
+_MAGNITUDE = deferred(r"\d ?(?!to |[eExX])[^\W\d_]")
+_FOOTNOTE = deferred(r"[(\[]\d\d?[)\],]")
+_LETTERED = deferred(r" ?\([A-H]\)")
+_SHARE_OF_ROW_ABOVE = deferred(r"(?i)(?:as an? )?(?:%|per ?cent(?:age)?) (?:of|change)\b")
 _START, _END = attrgetter("start"), attrgetter("end")
 
 

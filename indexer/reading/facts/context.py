@@ -3,17 +3,17 @@
 An index stores these, so a change here needs a new EXTRACTOR_VERSION.
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import filterfalse, groupby, pairwise
 from operator import attrgetter
 
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.lexicon import lexicon
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import DATE_KINDS, Mention
 from numseek.indexer.reading.text.tokens import Tokens
@@ -40,9 +40,7 @@ class Place(IntEnum):
     ITEM = 15  # it tells the number's item from the others of its list
 
 
-# Looking up an enum's member is slow.
-_JUST_BEFORE, _BEFORE, _JUST_AFTER, _AFTER = Place.JUST_BEFORE, Place.BEFORE, Place.JUST_AFTER, Place.AFTER
-_BESIDE = (_JUST_BEFORE, _JUST_AFTER)
+_BESIDE = (Place.JUST_BEFORE, Place.JUST_AFTER)
 _ENTITY_OF = attrgetter("entity")
 
 Context = dict[str, int]
@@ -55,7 +53,7 @@ _MOST_BEFORE, _MOST_AFTER, _MOST_IN_CAPTION, _LONGEST_WORD = 16, 10, 8, 40
 _IDLE = wordlists.words("clauses.txt", "idle")
 _ABBREVIATIONS = wordlists.words("clauses.txt", "abbreviations")
 _BREAKS = {word: int(rank) for word, rank in wordlists.pairs("clauses.txt", "breaks").items()}
-_PLAIN_WORDS = re.compile(r"(?:[A-Za-z][a-z]*+(?: |\Z))*+")  # each is one token
+_PLAIN_WORDS = deferred(r"(?:[A-Za-z][a-z]*+(?: |\Z))*+")  # each is one token
 
 
 def read_contexts(reading: Reading, mentions: Sequence[Mention]) -> None:
@@ -117,18 +115,14 @@ def _words(tokens: Tokens, start: int, stop: int) -> dict[int, str]:
     """The telling words by their positions. Letters and digits that touch, as in Q3 and HbA1c, are one word."""
     lower, gaps = tokens.lower, tokens.gaps
     words, free = {}, start
-    for first in range(start, stop):
-        if first < free:
-            continue
-        word = lower[first]
-        if not gaps[first + 1] and word.isalnum():
+    for first, word in enumerate(lower[start:stop], start):
+        if word.isalnum() and first >= free:
             at = first + 1
             while not gaps[at] and at < stop and lower[at].isalnum() and lower[at].isalpha() != word[-1].isalpha():
                 word += lower[at]
-                at += 1
-            free = at
-        if word not in _IDLE and word.isalnum() and len(word) <= _LONGEST_WORD:
-            words[first] = word
+                free = at = at + 1
+            if word not in _IDLE and len(word) <= _LONGEST_WORD:
+                words[first] = word
     return words
 
 
@@ -214,13 +208,12 @@ class _Sentence:
         """What `_context` gives a number whose stretch is the whole sentence, in fewer steps."""
         leading = self._stems[max(before - _MOST_BEFORE, 0) : before]
         trailing = self._stems[after : after + _MOST_AFTER]
-        context: Context = dict.fromkeys(leading, _BEFORE)
-        for stem in trailing:
-            context.setdefault(stem, _AFTER)
+        context: Context = dict.fromkeys(leading, Place.BEFORE)
+        context |= dict.fromkeys(filterfalse(context.__contains__, trailing), Place.AFTER)
         for stem in trailing[:_JUST]:
-            context[stem] = _JUST_AFTER
+            context[stem] = Place.JUST_AFTER
         for stem in leading[-_JUST:]:
-            context[stem] = _JUST_BEFORE
+            context[stem] = Place.JUST_BEFORE
         return context
 
     def _context(self, start: int, before: int, after: int, stop: int, opening: int) -> Context:
@@ -234,10 +227,10 @@ class _Sentence:
             (max(before - _NEAR, 0), before, Place.NEARBY),
             (after, after + _NEAR, Place.NEARBY),
             (max(opening - _NEAR - _JUST, 0), opening, Place.OPENING),
-            (after, stop, _AFTER),
-            (start, before, _BEFORE),
-            (after, min(after + _JUST, stop), _JUST_AFTER),
-            (max(before - _JUST, start), before, _JUST_BEFORE),
+            (after, stop, Place.AFTER),
+            (start, before, Place.BEFORE),
+            (after, min(after + _JUST, stop), Place.JUST_AFTER),
+            (max(before - _JUST, start), before, Place.JUST_BEFORE),
         )
         return {stem: place for low, high, place in stretches for stem in stems[low:high]}
 

@@ -7,11 +7,12 @@ from functools import lru_cache
 from numseek.indexer.reading.facts.cell_labels import without_footnotes, without_note
 from numseek.indexer.reading.facts.scale_notes import without_scale
 from numseek.indexer.reading.line_items import listed, measures_in, terms_in
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantity import Line, Mention
 from numseek.indexer.reading.text.shapes import MONTH, names_period
 from numseek.indexer.reading.text.tables import Table
 
-_PERIOD = re.compile(
+_PERIOD = deferred(
     rf"""(?:for\ the\ )?(?:fiscal\ )?(?:[\w-]+[\ -](?:fiscal\ )?(?:months?|weeks?)|(?:\w+\ )?quarters?|years?|periods?)
       (?:\ periods?)?\ (?:end(?:ed|ing)|to(?=\ \d))
     | \b(?:first|second|third|fourth)\ (?:quarter|half) | \b(?:first\ )?(?:three|six|nine|twelve)\ months
@@ -21,12 +22,12 @@ _PERIOD = re.compile(
     | \b\d\d?/\d\d?/\d+ | \b(?:fy|[qh])\d+\b | \bytd\b""",
     re.VERBOSE,
 )
-_TOTAL = re.compile(
+_TOTAL = deferred(
     r"(?:sub-?)?total\b|(?:net )?cash (?:flows? )?\(?(?:provided|used|generated|from)\b|consolidated\b|worldwide$|$"
 )
-_JOINED = re.compile(r" and [a-z]+")
-_CENTS = re.compile(r"\.\d\d")
-_PER_SHARE = re.compile(r"per (?:\w+ )?share|\beps\b")
+_JOINED = deferred(r" and [a-z]+")
+_CENTS = deferred(r"\.\d\d")
+_PER_SHARE = deferred(r"per (?:\w+ )?share|\beps\b")
 _LONGEST = 160  # characters
 
 

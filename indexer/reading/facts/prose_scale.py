@@ -1,19 +1,19 @@
 """Scales the sums in prose by a note over their section: "(dollars in millions)"."""
 
-import re
 from bisect import bisect_right
 
 from numseek.indexer.reading.facts.scale_notes import read_scale
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Reading, scaled
 from numseek.indexer.reading.quantity import Mention
 
 # A note that ends a heading or stands alone. One that ends in a colon introduces a table.
-_NOTE = re.compile(
+_NOTE = deferred(
     r"(?m)\((?=[^()\n]{0,60}(?i:thousands|millions|billions))(?![^()\n]*(?i:tab[lu]))[^()\n]{8,160}\)[ *]*$"
 )
-_MAGNITUDE = re.compile(r"(?i)\d\s?(?:[a-z]*illion|thousand|[kmb]n?\b)")
-_PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|price|\bpar\b|\ba share")
-_CENTS = re.compile(r"\.\d\d+$")
+_MAGNITUDE = deferred(r"(?i)\d\s?(?:[a-z]*illion|thousand|[kmb]n?\b)")
+_PER_UNIT = deferred(r"(?i)\bper\b|\beps\b|price|\bpar\b|\ba share")
+_CENTS = deferred(r"\.\d\d+$")
 
 
 def is_bare_sum(text: str, mention: Mention) -> bool:

@@ -1,6 +1,5 @@
 """Tells former, forecast, denied and threshold values from plain statements."""
 
-import re
 from functools import lru_cache
 from itertools import zip_longest
 
@@ -9,10 +8,11 @@ from numseek.indexer.reading.facts.forecasts import FORECAST_RULES, PROPERTIES
 from numseek.indexer.reading.facts.statements import HEDGES, Statement, restates, word_before
 from numseek.indexer.reading.facts.status_cues import AFTER_LABEL, REACH, Phrases, Place, Rule, status_cues
 from numseek.indexer.reading.lexicon import lexicon
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.quantity import Status
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = deferred(r"[^\W_]+")
 _FORMER, _FORMER_BEFORE = Phrases("former"), Phrases("former", "former before")
 _FORMER_PRICE, _USUAL_PRICE = Phrases("former before a price"), Phrases("usual")
 _THRESHOLDS = Phrases("thresholds")

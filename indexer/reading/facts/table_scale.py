@@ -1,22 +1,22 @@
 """Finds the scale and currency of each table, from the nearest place that states them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from numseek.indexer.reading.facts.scale_notes import Scale, currency_named, read_scale
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Reading
 from numseek.indexer.reading.text.shapes import SIGN, names_period
 from numseek.indexer.reading.text.tables import Table
 
 # These make a note hold for all the tables that follow.
-_STANDING = re.compile(
+_STANDING = deferred(
     r"(?i)\b(?:unless|tabular|all (?:amounts|figures|tables)|except (?:as|where)|(?:with)?in (?:the )?tables)\b"
 )
-_SUM = re.compile(rf"({SIGN}) ?\(?\d")
-_IN_FULL = re.compile(rf"{SIGN} ?\(?(?:\d+,\d+,\d|\d+\.\d\d\b)")
-_FOOTNOTE = re.compile(r"(?m)^[(⁽]\w[)⁾].*")
-_WORD = re.compile(r"[^\W\d]{3,}")
+_SUM = deferred(rf"({SIGN}) ?\(?\d")
+_IN_FULL = deferred(rf"{SIGN} ?\(?(?:\d+,\d+,\d|\d+\.\d\d\b)")
+_FOOTNOTE = deferred(r"(?m)^[(⁽]\w[)⁾].*")
+_WORD = deferred(r"[^\W\d]{3,}")
 _NEAR = 300  # characters before a table
 
 

@@ -1,16 +1,15 @@
 """Reads durations that have a notation of their own: 2:03:59, 3:43.13, PT1H30M."""
 
-import re
-
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Amount, Reading, cues, tidy
 
-_ELAPSED = re.compile(
+_ELAPSED = deferred(
     r"(\d\d?):([0-5]\d)(?::([0-5]\d))?(\.\d{1,3})?(?![\d:])(?!\ ?(?:[AaPp]\.?[Mm]\b|[A-Z]{1,2}T\b|UTC|Z\b|[-+]\d))"
 )
 _PART = r"(?:(?P<{}>\d{{1,9}}(?:\.\d{{1,9}})?){})?"
 _DATE_PARTS = "".join(map(_PART.format, ("year", "month", "week", "day"), "YMWD"))
 _TIME_PARTS = "".join(map(_PART.format, ("hour", "minute", "second"), "HMS"))
-_ISO_8601 = re.compile(rf"(?<![\w-])P{_DATE_PARTS}(?:T{_TIME_PARTS})?(?![\w-]|\.\d)")
+_ISO_8601 = deferred(rf"(?<![\w-])P{_DATE_PARTS}(?:T{_TIME_PARTS})?(?![\w-]|\.\d)")
 _DURATIONS = cues("durations")
 _TIMED, _LONG_EVENTS, _BEFORE_CLOCK = map(cues, ("timed", "timed in hours", "before a clock time"))
 _MINUTES = cues("minutes")

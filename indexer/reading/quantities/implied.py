@@ -1,19 +1,19 @@
 """Lets the measure, the column or the thing that a number belongs to settle its unit: "Resistor 4k7", "Temp 103.4"."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.reading import Amount, Doubt, Reading, cues
 
 _BEFORE, _AFTER, _TITLE, _LONGEST_NAME = 10, 5, 16, 4  # tokens
 # How far off a word counts as being, if it is in the number's header or in the text's title.
 _IN_HEADER, _IN_TITLE = 2, 99
 _LONGEST_HEADER = 200  # characters
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = deferred(r"[^\W\d_]+")
 _FUNCTION, _MONEY = cues("function"), cues("money")
 _CHART_LETTERS = wordlists.pairs("context.txt", "charted")
 CHARTED = frozenset(_CHART_LETTERS)

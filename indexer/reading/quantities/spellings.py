@@ -1,10 +1,12 @@
 """Finds the spelling of a unit or currency at a token."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Literal
 
 from numseek.indexer.reading import wordlists
+from numseek.indexer.reading.caches import word_cache
 from numseek.indexer.reading.conventions import Conventions
 from numseek.indexer.reading.quantities.table import LENGTHS, LISTED, PREFIXED, SI_PREFIXES
 from numseek.indexer.reading.text.tokens import Tokens
@@ -15,23 +17,37 @@ _TONS = {"short": "ton", "metric": "metric_ton", "long": "long_ton"}
 _POWER_BEFORE = {word: int(power) for word, power in wordlists.pairs("numbers.txt", "powers").items()}
 _POWER_AFTER = {"2": 2, "²": 2, "3": 3, "³": 3}
 _LOCAL_SPELLINGS = {country: spelled for country, *spelled in wordlists.rows("local_currencies.tsv", 3)}
+_How = Literal["any case", "exact", "override"]
 
 
-@dataclass(slots=True)
 class _Node:
     """A place in a trie of lower-case tokens."""
 
-    any_case: str | None = None
-    exact: dict[str, str] = field(default_factory=dict)
-    following: dict[str, "_Node"] = field(default_factory=dict)
+    __slots__ = ("any_case", "exact", "following")
+
+    def __init__(self) -> None:
+        self.any_case: str | None = None
+        self.exact: dict[str, str] = {}
+        self.following: dict[str, _Node] = {}
+
+    def reach(self, spelling: str) -> "_Node":
+        """The place that a spelling leads to, which is made if it is new."""
+        node = self
+        for key in _keys(spelling):
+            node = node.following.get(key) or node.following.setdefault(key, _Node())
+        return node
 
 
 class Lexicon:
-    """Every spelling of every unit, under one choice of settings."""
+    """Every spelling of every unit, under one choice of settings.
+
+    The trie is built an initial at a time, since a query needs little of it.
+    """
 
     def __init__(self, settings: Conventions) -> None:
-        self._root = _Node()
         self.own = frozenset(settings.units)
+        self._spellings: defaultdict[str, list[tuple[str, str, _How]]] = defaultdict(list)
+        self._branch = word_cache(4096)(self._built_branch)
         chosen = {"dollar": settings.dollar, "ton": _TONS[settings.ton]}
         for code, _, any_case, exact in wordlists.rows("currencies.tsv", 4):
             self._add(code, any_case, f"{exact},{code}" if code not in _CODES_THAT_ARE_UNITS else exact)
@@ -41,36 +57,39 @@ class Lexicon:
         for row in PREFIXED.values():
             self._add(row.name, row.any_case, row.exact)
         if local := _LOCAL_SPELLINGS.get(settings.locale.rpartition("-")[2].upper()):
-            self._override(*local)
+            self._note(local[0], local[1].split(","), "override")
         for name in settings.units:
-            self._override(name, name.lower())
+            self._note(name, name.lower().split(","), "override")
 
     def _add(self, name: str, any_case: str, exact: str) -> None:
-        for spelling in filter(None, any_case.split(",")):
-            for variant in _variants(spelling):
-                self._node(variant).any_case = name
-        for spelling in filter(None, exact.split(",")):
-            self._node(spelling).exact[spelling.replace(" ", "")] = name
+        self._note(name, any_case.split(","), "any case")
+        self._note(name, exact.split(","), "exact")
 
-    def _override(self, name: str, spellings: str) -> None:
-        for spelling in spellings.split(","):
-            for variant in (*_variants(spelling), spelling + "es"):
-                node = self._node(variant)
-                node.any_case, node.exact = name, {}
+    def _note(self, name: str, spellings: list[str], how: _How) -> None:
+        for spelling in filter(None, spellings):
+            is_plain = spelling[0].isascii() and spelling[0].isalpha()
+            initial = spelling[0].lower() if is_plain else "".join(_keys(spelling))[:1]
+            self._spellings[initial].append((spelling, name, how))
 
-    def _node(self, spelling: str) -> _Node:
-        node = self._root
-        plain = spelling.replace(" ", "").isalpha() and (spelling.islower() or len(spelling) < 4)
-        for token in spelling.split() if plain else Tokens(spelling).raw:
-            if token and token not in ".-":
-                key = token.lower()
-                node = node.following.get(key) or node.following.setdefault(key, _Node())
-        return node
+    def _built_branch(self, initial: str) -> dict[str, _Node]:
+        """The first tokens that have this initial. Of two units with one spelling, the later wins."""
+        root = _Node()
+        for spelling, name, how in self._spellings.get(initial, ()):
+            if how == "exact":
+                root.reach(spelling).exact[spelling.replace(" ", "")] = name
+            elif how == "any case":
+                for variant in _variants(spelling):
+                    root.reach(variant).any_case = name
+            else:
+                for variant in (*_variants(spelling), spelling + "es"):
+                    node = root.reach(variant)
+                    node.any_case, node.exact = name, {}
+        return root.following
 
     def spelling(self, tokens: Tokens, at: int, any_case: bool = False) -> tuple[str, int] | None:
         """The unit of the longest spelling that starts at a token, and the position after it."""
         lower = tokens.lower
-        node = self._root.following.get(lower[at])
+        node = self._branch(lower[at][:1]).get(lower[at])
         found = None
         written = ""
         while node:
@@ -99,7 +118,8 @@ class Lexicon:
                 return f"{side[0]} ** {power}", side[1]
         if lower[at] in SI_PREFIXES:
             stem = at + 1 + (lower[at + 1] == "-")
-            if (whole := self._root.following.get(lower[at] + lower[stem])) and whole.any_case and len(lower[stem]) > 2:
+            whole = self._branch(lower[at][0]).get(lower[at] + lower[stem])
+            if whole and whole.any_case and len(lower[stem]) > 2:
                 return whole.any_case, stem + 1
         found = self.spelling(tokens, at, any_case)
         if found and found[0] in LENGTHS and lower[at].isalpha():
@@ -111,6 +131,12 @@ class Lexicon:
             if lower[after] in ("squared", "sq") and lower[after + 1] not in ("ft", "m", "."):
                 return f"{name} ** 2", after + 1
         return found
+
+
+def _keys(spelling: str) -> list[str]:
+    """A spelling's tokens in lower case, without stops and hyphens."""
+    is_plain = spelling.replace(" ", "").isalpha() and (spelling.islower() or len(spelling) < 4)
+    return spelling.lower().split() if is_plain else [key for key in Tokens(spelling).lower if key not in ".-"]
 
 
 def _variants(spelling: str) -> Iterator[str]:

@@ -10,6 +10,7 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.reading import wordlists
 from numseek.indexer.reading.caches import text_cache
 from numseek.indexer.reading.conventions import DEFAULT_CONVENTIONS, Conventions
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.quantities.nouns import canonical_noun
 from numseek.indexer.reading.quantities.spellings import Lexicon, lexicon_for
 from numseek.indexer.reading.quantities.table import LISTED, ROWS, SI_PREFIXES
@@ -49,7 +50,7 @@ class Unit:
 CURRENCY_SYMBOLS = {code: symbol for code, symbol, *_ in wordlists.rows("currencies.tsv", 4)}
 _SUBUNITS = {"cent": ("", "¢"), "penny": ("GBP", "p"), "paisa": ("INR", "paisa")}
 _BINARY_STEPS = {"kilobyte": 1, "megabyte": 2, "gigabyte": 3, "terabyte": 4, "petabyte": 5, "exabyte": 6}
-_PREFIXED = re.compile(f"({'|'.join(SI_PREFIXES)})(.+)")
+_PREFIXED = deferred(f"({'|'.join(SI_PREFIXES)})(.+)")
 # The quotients that are a kind with a name of its own.
 _QUOTIENTS = {
     ("length", "duration"): "speed",
@@ -67,9 +68,9 @@ _QUOTIENTS = {
 NAMED_QUOTIENTS = frozenset(_QUOTIENTS.values()).union(row.kind for row in ROWS.values()) - {"mass", "energy"}
 _KINDS_OF_BASIS = ("mass", "volume", "length", "area", "data size")
 FIELDS_OF_VIEW = ("hpf", "10 hpf", "lpf")  # a microscope's, at high and at low power
-_MULTIPLE = re.compile(r"([1-9]\d{0,8}) ([a-z_]+(?: \*\* [23])?)")  # a basis, such as "100 gram"
+_MULTIPLE = deferred(r"([1-9]\d{0,8}) ([a-z_]+(?: \*\* [23])?)")  # a basis, such as "100 gram"
 _DAY = 86_400
-_DEFINITION = re.compile(r"\s*(\d[\d,]*\.?\d*(?:[eE][-+]?\d+)?|\.\d+)?\s*(.*?)\s*", re.DOTALL)
+_DEFINITION = deferred(r"\s*(\d[\d,]*\.?\d*(?:[eE][-+]?\d+)?|\.\d+)?\s*(.*?)\s*", re.DOTALL)
 _LONGEST_NAME = 200
 _DEEPEST_DEFINITION = 20
 

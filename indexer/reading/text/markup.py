@@ -1,8 +1,8 @@
 """Takes the markup out of a text, remembers where the rest stood, and finds its headings and tables."""
 
-import re
 from typing import TYPE_CHECKING
 
+from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.headings import Outline, marked_headings
 from numseek.indexer.reading.text.layout import may_be_row
 from numseek.indexer.reading.text.rewrite import Rewrite
@@ -10,10 +10,15 @@ from numseek.indexer.reading.text.rewrite import Rewrite
 if TYPE_CHECKING:
     from numseek.indexer.reading.text.tables import Table
 
-_LINK = re.compile(r"(?:https?://|www\.)[^\s|]{1,2000}+")
+_LINK = deferred(r"(?:https?://|www\.)[^\s|]{1,2000}+")
 # All markup, and every table but a lone row, has one of these.
-_MAY_BE_MARKED = re.compile(r"[\\*_`\[^~<&#|\t\n\f\u3380-\u33df]")
+_MAY_BE_MARKED = deferred(r"[\\*_`\[^~<&#|\t\n\f\u3380-\u33df]")
 _NO_OUTLINE = Outline([])
+
+
+def may_be_marked(source: str) -> bool:
+    """Whether a text may have markup, a heading or a table of several rows."""
+    return bool(_MAY_BE_MARKED.search(source))
 
 
 class Plain:
@@ -29,7 +34,7 @@ class Plain:
         self.text, self.outline = source, _NO_OUTLINE
         self.tables: list[Table] = []
         self._rewrites: tuple[Rewrite, ...] = ()
-        if _MAY_BE_MARKED.search(source) or (not query and may_be_row(source)):
+        if may_be_marked(source) or (not query and may_be_row(source)):
             self._read(source)
         if "://" in source or "www." in source or self._rewrites:
             self.text = _LINK.sub(lambda link: "\n".ljust(len(link[0])), self.text)  # at the same length

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from functools import lru_cache
 
-from numseek.indexer.reading.text.markup import Plain
+from numseek.indexer.reading.text.markup import Plain, may_be_marked
 
 _LONGEST_HEADERS = 2000
 
@@ -38,7 +38,7 @@ _places = lru_cache(maxsize=16)(Places)
 
 def heading_at(text: str, offset: int) -> str | None:
     """The nearest heading that a place in a text stands under. The last few texts' layouts are kept."""
-    return next(reversed(_places(text).headings_at(offset)), None)
+    return next(reversed(_places(text).headings_at(offset)), None) if may_be_marked(text) else None
 
 
 def headers_at(text: str, offset: int) -> str:

@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from itertools import accumulate
 
+from numseek.indexer.reading.patterns import deferred
+
 VULGAR_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
@@ -39,7 +41,7 @@ _PLAIN = str.maketrans(
     | {chr(ord(zero) + digit): str(digit) for zero in "０٠۰०০๐" for digit in range(10)}
     | dict(zip("μ\u2126\u212a\u212b✕％＄￥￡～〜＜＞＋", "µΩKÅ×%$¥£~~<>+", strict=True))
 )
-_UNUSUAL = re.compile(f"[{re.escape(''.join(map(chr, _PLAIN)))}]")
+_UNUSUAL = deferred(f"[{re.escape(''.join(map(chr, _PLAIN)))}]")
 _PADDING = 8
 
 
