@@ -1,6 +1,7 @@
 """A ruler's keys as plain numbers, for a back end that cannot call Python."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from math import inf
 from typing import NamedTuple
 
@@ -52,3 +53,11 @@ def span_of(rule: Rule, at_most: float) -> tuple[float, float]:
         return -inf, inf
     bands = [band for band in rule if not band.open and min(band.key, band.doubted) <= at_most]
     return min((band.last_min for band in bands), default=inf), max((band.first_max for band in bands), default=-inf)
+
+
+def fills_span(rule: Rule, at_most: float) -> bool:
+    """Whether it gives such a key to every plain number in that span, if the number decides."""
+    if not isinstance(rule, list):
+        return False
+    leading = takewhile(lambda band: band.key <= at_most, (band for band in rule if not band.open))
+    return span_of(rule, at_most) in [(band.last_min, band.first_max) for band in leading]

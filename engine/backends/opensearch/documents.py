@@ -6,6 +6,7 @@ import json
 import math
 import struct
 import zlib
+from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.opensearch.schema import FORMAT_VERSION, PACKED_FIELDS
-from numseek.engine.backends.protocol import Vectors
+from numseek.engine.backends.protocol import Array, Vectors
 from numseek.indexer.analysis import Analysis, Embedded, Record
 from numseek.indexer.dictionary import fitted
 from numseek.indexer.label import Label
@@ -74,6 +75,16 @@ def unit_key(label: Label) -> int:
     return key_of(label.kind if label.kind == "count" else f"{label.kind} {label.unit}")
 
 
+def word_cue(word: str) -> str:
+    """What a document has in `cues` if the word is in the context of one of its facts."""
+    return token(term_code(word))
+
+
+def kind_cue(kind: str) -> str:
+    """What it has there if its facts of a kind are anything but one plain number outside any list."""
+    return f"kind:{kind}"
+
+
 def checksum(record: str, packed: Iterable[bytes]) -> int:
     """Tells one version of a document from another, and a damaged one from both."""
     running = zlib.crc32(record.encode("utf-8", "surrogatepass"))
@@ -82,8 +93,8 @@ def checksum(record: str, packed: Iterable[bytes]) -> int:
     return running % (1 << _CHECKSUM_BITS)
 
 
-def to_source(analysis: Analysis, vectors: Vectors) -> Json:
-    """The JSON to index. `vectors` has a row for each passage."""
+def to_source(analysis: Analysis, vectors: Vectors, cells: Array) -> Json:
+    """The JSON to index. `vectors` and `cells` have a row for each passage."""
     record, facts, values = analysis.record, analysis.facts, field_values(analysis.record.fields)
     stated = {name: value for name, value in record._asdict().items() if value is not None}
     line = json.dumps(stated, ensure_ascii=False, separators=(",", ":"))
@@ -110,6 +121,10 @@ def to_source(analysis: Analysis, vectors: Vectors) -> Json:
     }
     # A range or a bound may meet any condition, so it is filed where every search of its unit looks.
     sizes = {(unit_key(own.label), math.nan if own.open or own.first < own.last else own.first) for own in facts}
+    kinds = Counter(own.label.kind for own in facts)
+    tangled = {
+        own.label.kind for own in facts if kinds[own.label.kind] > 1 or own.open or own.first < own.last or own.item
+    }
     return {
         "key": key_of(record.id),
         "record": line,
@@ -123,6 +138,8 @@ def to_source(analysis: Analysis, vectors: Vectors) -> Json:
         "names": sorted(json.dumps(name[:_LONGEST_NAME]) for name in field_names(record.fields)),
         "labels": [f"{key:016x}{name}" for name, key in sorted({label_name(fact.label) for fact in facts})],
         "sizes": sorted(point(*size) for size in sizes),
+        "cues": sorted([*map(word_cue, set().union(*analysis.contexts)), *map(kind_cue, tangled)]),
+        "cells": sorted(set(cells.tolist())),
         "points": sorted({point(value.name, value.number) for value in values}),
         "amounts": sorted({point(value.name, value.number) for value in values if value.is_amount}),
         **{name: base64.b64encode(rows.tobytes()).decode() for name, rows in packed.items() if len(rows)},

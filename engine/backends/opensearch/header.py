@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from numseek.engine.backends.opensearch.client import Client, Json
 from numseek.engine.backends.opensearch.reading import version_of
-from numseek.engine.backends.opensearch.schema import HEADER_ID, HEADER_KEY
+from numseek.engine.backends.opensearch.schema import HEADER_ID, NO_KEY
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.header import Header
 
@@ -38,6 +38,6 @@ def read_header(client: Client) -> StoredHeader | None:
 
 def swap_header(client: Client, old: StoredHeader | None, new: Header) -> bool:
     """Store a header, unless another writer has stored one since `old` was read."""
-    source = {"key": HEADER_KEY, "record": json.dumps(new.to_dict())}
+    source = {"key": NO_KEY, "record": json.dumps(new.to_dict())}
     params = (old.version if old else {"op_type": "create"}) | {"refresh": "true"}
     return client.request("PUT", _PATH, source, params=params, accept=[409])[0] != 409

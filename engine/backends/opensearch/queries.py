@@ -1,10 +1,10 @@
-"""Turns filters into OpenSearch's query language. Users' text appears only as JSON values.
+"""Turns filters into OpenSearch's query language.
 
-Inverted lists answer the lookups. Vectors and verdicts take a script, which runs only where the lists leave it open.
+Inverted lists answer the lookups. A script tries vectors and verdicts, only where the lists leave them open.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import filterfalse
 from math import inf, nan
 
@@ -28,43 +28,40 @@ from numseek.engine.backends.filters import (
     all_of,
     any_of,
 )
-from numseek.engine.backends.gauge import span_of
+from numseek.engine.backends.opensearch.clauses import LONG, all_queries, among, any_query, between, no_query
 from numseek.engine.backends.opensearch.client import Json
-from numseek.engine.backends.opensearch.documents import entry_token, label_name, point, token, unit_key
+from numseek.engine.backends.opensearch.documents import entry_token, point, token
 from numseek.engine.backends.opensearch.formula import Formulas
+from numseek.engine.backends.opensearch.ranges import MOST_RANGES, Ranges
+from numseek.engine.backends.opensearch.schema import NO_KEY
 from numseek.engine.backends.opensearch.scripts import script
+from numseek.engine.backends.opensearch.statistics import Vocabulary
 from numseek.engine.backends.protocol import Array
-from numseek.indexer.label import Label
 
-MAX_TERMS = 65_536  # the default of index.max_terms_count
-MOST_RANGES = 200  # of a query's 1,024 clauses
-LONG: Json = {"range": {"passages": {"gt": 1}}}
 _SHORT: Json = {"term": {"passages": 1}}
-_ALL: Json = {"bool": {"must_not": {"term": {"key": -1}}}}
+_ALL = no_query({"term": {"key": NO_KEY}})
 
 
 class Translator:
     """One searcher's. `keys_of` gives the id keys of some handles."""
 
-    def __init__(self, labels: Sequence[Label], formulas: Formulas, keys_of: Callable[[Array], Array]) -> None:
-        self._labels, self._formulas, self._keys_of = labels, formulas, keys_of
-        self._room = 0
+    def __init__(self, vocabulary: Vocabulary, formulas: Formulas, keys_of: Callable[[Array], Array]) -> None:
+        self._ranges, self._formulas, self._keys_of = Ranges(vocabulary), formulas, keys_of
 
     def documents(self, filter_: Filter) -> Json:
         """The query for the documents that pass."""
-        self._room = MOST_RANGES
+        self._ranges.room = MOST_RANGES
         return all_queries([_ALL, self._query(filter_)])
 
     def passages(self, filter_: Filter, formula: Json) -> Json:
         """The query for the documents with a passage that passes. `formula` has the parts that tell them apart."""
-        self._room = MOST_RANGES
+        self._ranges.room = MOST_RANGES
         long = [LONG, self._possible(filter_), {"script": {"script": script("holds", formula=formula, passages=True)}}]
         return any_query([all_queries([_SHORT, self._query(filter_)]), all_queries(long)])
 
     def _query(self, filter_: Filter) -> Json:
         if _is_scripted(filter_):
-            holds = script("holds", formula=self._formulas.formula(filter_), passages=False)
-            return all_queries([self._possible(filter_), {"script": {"script": holds}}])
+            return self._scripted(filter_)
         match filter_:
             case AllOf():
                 parts = conjuncts(filter_)
@@ -74,7 +71,7 @@ class Translator:
             case AnyOf(parts):
                 return any_query(list(map(self._query, parts)))
             case Not(part):
-                return {"bool": {"must_not": self._query(part)}}
+                return no_query(self._query(part))
             case HasEntry(entries):
                 return among("entries", list(map(entry_token, entries)))
             case HasEntryBetween(low, high):
@@ -84,14 +81,13 @@ class Translator:
             case HasValue(keys):
                 return among("values", list(map(token, keys)))
             case HasField(key):
-                return _between("points", key, -inf, nan)
+                return between("points", key, -inf, nan)
             case HasNumber(key, low, high):
-                return _between("points", key, low, high)
+                return between("points", key, low, high)
             case HasAmount(key, amounts):
                 return among("amounts", [point(key, amount) for amount in amounts])
             case HasLabel(labels):
-                names = (label_name(self._labels[number]) for number in labels.mask.nonzero()[0].tolist())
-                return among("labels", [f"{key:016x}{name}" for name, key in names])
+                return self._ranges.labelled(labels.mask)
             case Among(handles):
                 return among("key", self._keys_of(handles).tolist())
         raise AssertionError(filter_)
@@ -103,29 +99,37 @@ class Translator:
                 return all_queries(list(map(self._possible, parts)))
             case AnyOf(parts):
                 return any_query(list(map(self._possible, parts)))
-            case Judged() if not filter_.ruler.link.divisor:
-                return self._sizes(filter_)
+            case Judged() if query := self._ranges.possible(filter_):
+                return query
             case Judged() | Apart() | Near() | Not() if tells_passages_apart(filter_):
                 return all_queries([])
         return self._query(filter_)
 
-    def _sizes(self, judged: Judged) -> Json:
-        """The documents with a number that would have such a key if it decided."""
-        gauge, used = judged.ruler.gauge, judged.ruler.link.labels.mask.nonzero()[0]
-        routes: dict[int, set[int]] = defaultdict(set)
-        for number, route in zip(used.tolist(), gauge.first_routes.take(used).tolist(), strict=True):
-            routes[unit_key(self._labels[number])].add(route)
-        self._room -= 2 * len(routes)
-        if self._room < 0:
-            return all_queries([])
-        ranges: list[Json] = []
-        reach = 1 if gauge.edges is None else 1 + gauge.edges.shape[1]
-        for key, firsts in routes.items():
-            rules = [rule for first in firsts for rule in gauge.rules[first : first + reach]]
-            spans = [span_of(rule, judged.at_most) for rule in rules]
-            low, high = min(low for low, _ in spans), max(high for _, high in spans)
-            ranges += _between("sizes", key, low, high), _between("sizes", key, nan, nan)
-        return any_query(ranges)
+    def _scripted(self, filter_: Filter) -> Json:
+        holds = script("holds", formula=self._formulas.formula(filter_), passages=False)
+        query = all_queries([self._possible(filter_), {"script": {"script": holds}}])
+        others: list[Json] = []
+        if (plain := self._plain(filter_, others)) is None or not others:
+            return query
+        rest = any_query(others)
+        return any_query([all_queries([plain, no_query(rest)]), all_queries([rest, query])])
+
+    def _plain(self, filter_: Filter, others: list[Json]) -> Json | None:
+        """A query without scripts, which is right about all documents but those of the queries it adds to `others`."""
+        match filter_:
+            case AllOf(parts) | AnyOf(parts):
+                queries = [query for part in parts if (query := self._plain(part, others))]
+                joined = all_queries if isinstance(filter_, AllOf) else any_query
+                return joined(queries) if len(queries) == len(parts) else None
+            case Not(part):
+                return no_query(query) if (query := self._plain(part, others)) else None
+            case Apart(groups):  # a plain number is on no item
+                told = [self._plain(judged, others) for group in groups for judged in group]
+                return any_query([]) if all(told) else None
+            case Judged() if found := self._ranges.plain(filter_):
+                others += [] if found[1] in others else [found[1]]
+                return found[0]
+        return None
 
 
 def leaves_of(filter_: Filter) -> Iterator[Filter]:
@@ -163,25 +167,3 @@ def conjuncts(filter_: Filter) -> list[Filter]:
         else:
             parts.append(part)
     return parts + [any_of(all_of(*needs), near) for near, needs in unless.items()]
-
-
-def among(field: str, values: Sequence[str | int]) -> Json:
-    """The query for any of some values, however many."""
-    return any_query([{"terms": {field: values[at : at + MAX_TERMS]}} for at in range(0, len(values), MAX_TERMS)])
-
-
-def all_queries(queries: list[Json]) -> Json:
-    """The intersection."""
-    return queries[0] if len(queries) == 1 else {"bool": {"filter": queries}}
-
-
-def any_query(queries: list[Json]) -> Json:
-    """The union."""
-    if len(queries) < 2:
-        return queries[0] if queries else {"match_none": {}}
-    return {"bool": {"should": queries, "minimum_should_match": 1}}
-
-
-def _between(field: str, key: int, low: float, high: float) -> Json:
-    """What is no number comes after infinity."""
-    return any_query([] if low > high else [{"range": {field: {"gte": point(key, low), "lte": point(key, high)}}}])

@@ -41,6 +41,11 @@ def pages(client: Client, body: Json, limit: float = float("inf"), page: int = P
         body = body | {"search_after": hits[-1]["sort"], "track_total_hits": False}
 
 
+def hits_of(client: Client, body: Json, limit: int) -> list[Json]:
+    """A sorted search's first hits."""
+    return [hit for reply in pages(client, {"track_total_hits": False} | body, limit) for hit in reply["hits"]["hits"]]
+
+
 def scan(client: Client, fields: Sequence[str]) -> Iterator[list[Json]]:
     """Every document's hit, in batches of bounded size. A document that is there throughout is seen exactly once."""
     for low, high in _key_ranges(client):

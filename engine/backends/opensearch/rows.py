@@ -45,7 +45,7 @@ class Rows:
         """Those of some documents, or of some of their passages: each by its document's position and its number."""
         keys = np.array([hit["sort"][-1] for hit in hits], np.int64)
         spans, offsets = _joined(hits, "spans", SPAN)
-        scores = np.array([score for hit in hits for score in hit["fields"]["scores"]]).reshape(-1, 3)
+        scores = scores_of(hits)
         stated = self._stated(hits if with_facts else [])
         if passages is None:
             rows, owners = rows_of(offsets, np.arange(len(hits)))
@@ -55,7 +55,7 @@ class Rows:
             keys, rows, owners = keys.take(documents), offsets.take(documents) + numbers, np.arange(len(numbers))
             stated = stated.by_passage(documents, numbers)
         facts = stated.facts, stated.fact_owners, stated.occurrences, stated.whole
-        (starts, ends), (cosines, bm25) = spans.take(rows, axis=0).T, scores[rows, :2].astype(np.float32).T
+        (starts, ends), (cosines, bm25) = spans.take(rows, axis=0).T, scores[rows].astype(np.float32).T
         return Candidates(*facts, keys, owners, numbers, starts, ends, cosines, bm25)
 
     def number_vectors(self, handles: Array) -> Vectors:
@@ -87,6 +87,11 @@ class Rows:
                     yield Occurrences(word, positions.take(found), contexts["place"].take(found).astype(np.uint8))
 
         return Facts(facts, np.arange(len(hits)).repeat(np.diff(offsets))[known], occurrences, None)
+
+
+def scores_of(hits: Sequence[Json]) -> Array:
+    """The cosine and the BM25 score of each of their passages."""
+    return np.array([score for hit in hits for score in hit["fields"]["scores"]]).reshape(-1, 2)
 
 
 def _joined(hits: Sequence[Json], name: str, layout: np.dtype[Any]) -> tuple[Array, Array]:

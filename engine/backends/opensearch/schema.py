@@ -7,9 +7,9 @@ from numseek.indexer.errors import NumseekError
 
 FORMAT_VERSION = 3
 
-# The header is a document too, so that racing writers can settle it by compare-and-set. No id has a negative key.
+# The header is a document too, so that racing writers can settle it by compare-and-set.
 HEADER_ID = "header"
-HEADER_KEY = -1
+NO_KEY = -1  # that of the header and the atlases. No id has a negative key
 DOCUMENTS: Json = {"range": {"key": {"gte": 0}}}
 
 PACKED_FIELDS = ("spans", "facts", "postings", "codes", "vectors", "contexts", "fields")
@@ -23,11 +23,12 @@ _MAPPING: Json = {
     "properties": {
         "key": {"type": "long"},
         "record": {"type": "object", "enabled": False},
-        "passages": {"type": "integer"},
+        **{name: {"type": "integer"} for name in ("passages", "cells")},
         **{name: {"type": "integer", "index": False} for name in ("format", "checksum", "length")},
         **{name: {"type": "keyword"} for name in ("entries", "names", "labels")},
-        **{name: {"type": "keyword", "doc_values": False} for name in ("terms", "values")},
-        **{name: {"type": "ip", "doc_values": False} for name in ("sizes", "points", "amounts")},
+        **{name: {"type": "keyword", "doc_values": False} for name in ("terms", "values", "cues")},
+        "sizes": {"type": "ip"},
+        **{name: {"type": "ip", "doc_values": False} for name in ("points", "amounts")},
         **{name: {"type": "binary", "doc_values": True} for name in PACKED_FIELDS},
     },
 }

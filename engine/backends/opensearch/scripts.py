@@ -14,6 +14,7 @@ from numseek.engine.backends.opensearch.documents import POSTING, STORED_FACT, S
 from numseek.engine.backends.protocol import Vectors
 from numseek.indexer.records.items import PLACE_BITS
 
+COSINE_SHIFT = 1.1  # keeps a score positive, as it must be
 _CODE_ERROR = 0.003  # a cosine from int8 codes is almost never further off than this
 _HALF = 1 << 14  # of 15 bits, which lie below the surrogates that JSON could not carry alone
 
@@ -51,7 +52,7 @@ def vector_parts(vector: Vectors) -> list[str | float]:
 @cache
 def _sources() -> dict[str, str]:
     constants: dict[str, float] = {"leeway": PASSAGE_LEEWAY, "code_error": _CODE_ERROR}
-    constants |= {"same_size": SAME_SIZE, "place_bits": PLACE_BITS}
+    constants |= {"same_size": SAME_SIZE, "place_bits": PLACE_BITS, "cosine_shift": COSINE_SHIFT}
     for name, layout in ("fact", STORED_FACT), ("value", STORED_VALUE), ("posting", POSTING):
         constants[name] = layout.itemsize
         constants |= {f"{name}_{field}": place[1] for field, place in dict(layout.fields or {}).items()}

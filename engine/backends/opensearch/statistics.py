@@ -7,16 +7,18 @@ import json
 import threading
 from collections.abc import Iterator
 from functools import cached_property
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from numseek.engine.backends.opensearch import scripts
-from numseek.engine.backends.opensearch.client import Client, Json
-from numseek.engine.backends.opensearch.documents import label_name
+from numseek.engine.backends.opensearch.cells import Atlas, read_atlases
+from numseek.engine.backends.opensearch.client import Client, Json, to_line
+from numseek.engine.backends.opensearch.documents import label_name, unit_key
 from numseek.engine.backends.opensearch.header import parse_header
 from numseek.engine.backends.opensearch.reading import WITH_SOURCE
-from numseek.engine.backends.opensearch.schema import DOCUMENTS, FORMAT_VERSION, HEADER_KEY
+from numseek.engine.backends.opensearch.schema import DOCUMENTS, FORMAT_VERSION, HEADER_ID
 from numseek.engine.backends.protocol import Array
 from numseek.engine.memo import Memo
 from numseek.indexer.errors import NumseekError
@@ -46,19 +48,36 @@ class State(NamedTuple):
 
 
 class Vocabulary(NamedTuple):
-    """The labels in use, in order, with their keys, their counts and the sums of label.size_moments."""
+    """The labels in use, in order, with their keys, their counts and the sums of label.size_moments.
+
+    `kinds` are equal for labels of one kind, and `units` has each one's documents.unit_key.
+    """
 
     labels: list[Label]
     keys: Array
     by_key: Array
     counts: Array
     sizes: Array
+    kinds: Array
+    units: Array
+
+
+class Cells(NamedTuple):
+    """The atlases, and how many documents are in each of their cells."""
+
+    atlases: list[Atlas]
+    sizes: Array
+
+
+def name_of(query: Json | None) -> bytes | None:
+    """A short key for what is remembered of a query."""
+    return blake2b(to_line(query), digest_size=16).digest() if query else None
 
 
 def read_state(client: Client) -> State | None:
     """The index's present state, or None if it has no header yet."""
     sums = {name: {"sum": {"field": name}} for name in _SUMS}
-    header = {"filter": {"term": {"key": HEADER_KEY}}, "aggs": {"only": {"top_hits": {"size": 1, **WITH_SOURCE}}}}
+    header = {"filter": {"ids": {"values": [HEADER_ID]}}, "aggs": {"only": {"top_hits": {"size": 1, **WITH_SOURCE}}}}
     # A search with no hits of its own is answered whole from each shard's cache, until that shard changes.
     body = {"size": 0, "aggs": {"header": header, "totals": {"filter": DOCUMENTS, "aggs": sums}}}
     found = client.search(body)["aggregations"]
@@ -74,7 +93,7 @@ class Statistics:
     def __init__(self, client: Client, state: State) -> None:
         self.client, self.state = client, state
         self.header = parse_header(state.header, client.address.location)
-        self.bulky: Memo[tuple[bytes, str | int], Any] = Memo(128)
+        self.bulky: Memo[tuple[bytes | None, str | int], Any] = Memo(128)
         self._vocabulary: Vocabulary | None = None
         self._lock = threading.Lock()
         self._known: dict[Any, Any] = {}
@@ -98,6 +117,20 @@ class Statistics:
         """The dotted name of every field."""
         return list(self._fetch_names())
 
+    @cached_property
+    def cells(self) -> Cells | None:
+        """None if there is no atlas, or if a copy of a shard has yet to show one of them."""
+        atlases = read_atlases(self.client)
+        if [atlas.first for atlas in atlases] != [0, *(atlas.end for atlas in atlases[:-1])]:
+            return None
+        sizes = np.zeros(atlases[-1].end)
+        query, terms = {"range": {"cells": {"gte": 0}}}, {"field": "cells", "size": len(sizes) + 1}
+        reply = self.client.search({"query": query, "size": 0, "aggs": {"cells": {"terms": terms}}})
+        for bucket in reply["aggregations"]["cells"]["buckets"]:
+            if 0 <= bucket["key"] < len(sizes):
+                sizes[bucket["key"]] = bucket["doc_count"]
+        return Cells(atlases, sizes)
+
     def _fetch_vocabulary(self) -> Vocabulary:
         self.state.require_current(self.client.address.location)
         rows = scripts.rows_in(self.client.search(scripts.table("labels", DOCUMENTS)))
@@ -107,7 +140,9 @@ class Statistics:
         if rows:
             np.add.at(sums, [numbers[named[name]] for name, _ in rows], np.array([own for _, own in rows], float))
         keys = np.array([label_name(label)[1] for label in labels], np.int64)
-        return Vocabulary(labels, keys, keys.argsort(), sums[:, 0].astype(np.int64), sums[:, 1:])
+        kinds = np.unique([label.kind for label in labels], return_inverse=True)[1]
+        units = np.array(list(map(unit_key, labels)), np.int64)
+        return Vocabulary(labels, keys, keys.argsort(), sums[:, 0].astype(np.int64), sums[:, 1:], kinds, units)
 
     def _fetch_names(self) -> Iterator[str]:
         page: Json = {"size": NAMES_PER_PAGE, "sources": [{"name": {"terms": {"field": "names"}}}]}

@@ -6,10 +6,11 @@ import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, Among, Filter, Not, all_of
 from numseek.engine.backends.opensearch import scripts
+from numseek.engine.backends.opensearch.clauses import LONG, all_queries
 from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.opensearch.documents import token
 from numseek.engine.backends.opensearch.formula import Formulas
-from numseek.engine.backends.opensearch.queries import LONG, Translator, all_queries, conjuncts, tells_passages_apart
+from numseek.engine.backends.opensearch.queries import Translator, conjuncts, tells_passages_apart
 from numseek.engine.backends.opensearch.statistics import Statistics
 from numseek.engine.backends.protocol import Array
 
@@ -33,7 +34,7 @@ class Documents:
     def __init__(self, statistics: Statistics) -> None:
         self.formulas = Formulas(statistics.vocabulary.keys)
         self._client = statistics.client
-        self._translator = Translator(statistics.vocabulary.labels, self.formulas, self.keys_of)
+        self._translator = Translator(statistics.vocabulary, self.formulas, self.keys_of)
         self._selected: dict[int, tuple[Filter, Selection]] = {}
 
     def handles(self, keys: Array, numbers: Array) -> Array:

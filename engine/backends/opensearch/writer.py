@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
-from numseek.engine.backends.opensearch import bulk, reading, schema
+from numseek.engine.backends.opensearch import bulk, cells, reading, schema
 from numseek.engine.backends.opensearch.client import Client, Json
 from numseek.engine.backends.opensearch.documents import embedded_of, to_source
 from numseek.engine.backends.opensearch.header import read_header, swap_header
 from numseek.engine.backends.opensearch.statistics import read_state
-from numseek.engine.backends.protocol import Vectors
+from numseek.engine.backends.protocol import Array, Vectors
 from numseek.indexer.analysis import Analysis, Embedded
 from numseek.indexer.encoders.loading import CheckedEncoder
 from numseek.indexer.errors import NumseekError
@@ -34,11 +34,15 @@ class ClusterWriter:
         stored = read_header(client) if self._format else None
         self._base = stored.header if stored else None
         self.header = choose_header(self._base)
+        self._passages = 0  # in the index, counting as new those that this writer has replaced
         if stored:
             # A writer that died may have left documents unrefreshed, and `lookup` must not call those unchanged.
             self._refresh()
-            if not rereading and (state := read_state(client)):
-                state.require_current(client.address.location)
+            if state := read_state(client):
+                self._passages = state.passages
+                if not rereading:
+                    state.require_current(client.address.location)
+        self._atlas: cells.Atlas | None = None
         self._claimed: dict[str, Json] = {}
         self._rounds = 0
         # The cluster indexes one batch while this process reads the next.
@@ -89,10 +93,11 @@ class ClusterWriter:
         if self._format and self._format < schema.FORMAT_VERSION:
             schema.upgrade(self._client)
             self._format = schema.FORMAT_VERSION
-        parts = np.split(vectors, np.cumsum([len(analysis.spans) for analysis in analyses])[:-1])
+        edges = np.cumsum([len(analysis.spans) for analysis in analyses])[:-1]
+        parts = np.split(vectors, edges), np.split(self._cells_of(vectors), edges)
         actions = [
-            bulk.indexing(analysis.record.id, to_source(analysis, own), self._claimed.pop(analysis.record.id, {}))
-            for analysis, own in zip(analyses, parts, strict=True)
+            bulk.indexing(analysis.record.id, to_source(analysis, *own), self._claimed.pop(analysis.record.id, {}))
+            for analysis, *own in zip(analyses, *parts, strict=True)
         ]
         self._finish_sending()
         if len(self._bulk.rejected) >= _MAX_REJECTED:
@@ -117,6 +122,19 @@ class ClusterWriter:
         self._refresh()
         if self._bulk.rejected:
             raise self._rejections("The rest of the change is stored.")
+
+    def _cells_of(self, vectors: Vectors) -> Array:
+        """Those of some passages that are about to be written, in a new atlas if the index has outgrown the last."""
+        self._passages += len(vectors)
+        if self._passages >= cells.due_at(self._atlas):
+            self._atlas = next(iter(cells.read_atlases(self._client, 1)), None)
+        if self._passages >= cells.due_at(self._atlas):
+            self._finish_sending()
+            self._refresh()
+            self._passages = len(vectors) + (state.passages if (state := read_state(self._client)) else 0)
+        if self._passages >= cells.due_at(self._atlas):
+            self._atlas = cells.add_atlas(self._client, self._atlas.end if self._atlas else 0, self._passages, vectors)
+        return self._atlas.cells_of(vectors) if self._atlas else np.full(len(vectors), cells.NO_CELL)
 
     def _claim(self, hits: Iterable[Json]) -> dict[str, Embedded]:
         found = {}
