@@ -45,6 +45,12 @@ def twins(locations):
         yield embedded, cluster
 
 
+@pytest.fixture(params=["a small topic whole", "only the best"])
+def fetching(request, monkeypatch):
+    if request.param == "only the best":
+        monkeypatch.setattr("numseek.engine.backends.opensearch.searcher._FETCHED_WHOLE_UP_TO", -1)
+
+
 def units(searcher, handles):
     found = searcher.candidates(handles, NO_TEXT)
     return sorted(zip(found.id_keys.take(found.passage_owners).tolist(), found.passage_numbers.tolist(), strict=True))
@@ -115,10 +121,27 @@ def test_the_dictionary_is_the_same(twins):
     [{"passages": True, "facets": ["brand"]}, {"passages": True, "group_by": "price"}, {"sort": "-stock"}],
     ids=str,
 )
-def test_searches_give_the_same_hits_and_counts(twins, options):
+def test_searches_give_the_same_hits_and_counts(twins, options, fetching):
     for query in QUERIES[::3]:
         ours, theirs = (index.search(query, 30, **options) for index in twins)
         assert [(hit.id, hit.passage, hit.matches, hit.missing) for hit in ours] == [
             (hit.id, hit.passage, hit.matches, hit.missing) for hit in theirs
         ]
         assert (ours.total, ours.facets) == (theirs.total, theirs.facets)
+
+
+def test_ratios_items_and_numbers_that_are_not_plain_are_judged_the_same(locations, fetching):
+    texts = ["Tent, was $40", "Tent, $40", "Tent from $30", "Tent, $20-90", "Tent for $4 a night", "Disk of 1024 GB"]
+    texts += ["Tent, 30 EUR", "Tent, $50", "Tent weighing 900 tonnes", "Tent for 4 people", "Tent with 4 doors"]
+    queries = ["tent under $50", "exactly 1 TB", "tent over 1 kg", "tent for at least 3 people"]
+    queries += ["coffee under $8 per lb", "cheapest coffee per lb", "ssd with at least 1000 GB under $100"]
+    records = [{"title": f"Coffee, {size}", "price": price} for size, price in [("5 lb", 30), ("4 oz", 7), ("tin", 3)]]
+    for variants in [(500, 60), (2000, 190)], [(500, 45), (2000, 95)], [(None, 45), (2000, None)]:
+        records.append({"title": "SSD", "variants": [{"capacity_gb": gb, "price": price} for gb, price in variants]})
+    url = locations("opensearch")
+    with Index(locations("embedded"), encoder=WordEncoder()) as embedded, Index(url, encoder=WordEncoder()) as cluster:
+        embedded.add([*texts, *({"id": str(at), **record} for at, record in enumerate(records))])
+        embedded.copy(url)
+        for query in queries:
+            ours, theirs = (index.search(query, 8, check=False) for index in (embedded, cluster))
+            assert (ours.total, [hit.id for hit in ours]) == (theirs.total, [hit.id for hit in theirs]), query

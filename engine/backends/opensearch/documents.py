@@ -1,6 +1,7 @@
 """A document as the cluster stores it, and the way back. docs/opensearch.md describes the fields."""
 
 import base64
+import binascii
 import hashlib
 import json
 import math
@@ -149,7 +150,7 @@ def to_source(analysis: Analysis, vectors: Vectors, cells: Array) -> Json:
 def unpacked(hit: Json, name: str) -> bytes:
     """One of a hit's packed fields."""
     values = hit.get("fields", {}).get(name)
-    return base64.b64decode(values[0] + "==") if values else b""  # OpenSearch leaves out the padding
+    return binascii.a2b_base64(values[0] + "==") if values else b""  # OpenSearch leaves out the padding
 
 
 def record_of(hit: Json) -> Record:
