@@ -5,8 +5,9 @@ is that the films are nearer still to "movies". So a word is compared with *land
 The thresholds were set with `python -m numseek.eval.topics`.
 """
 
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable
+from functools import cached_property, partial, wraps
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import numpy as np
 
@@ -16,8 +17,11 @@ from numseek.engine.matching.meanings import Meanings
 from numseek.engine.matching.scope import Scope
 from numseek.engine.memo import Memo
 
+_Given = TypeVarTuple("_Given")
+_Found = TypeVar("_Found")
+
 _SAMPLE_SIZE, _WITNESSES, FEWEST = 128, 24, 20  # documents
-_REMEMBERED_WORDS = 2_000
+_REMEMBERED_FINDINGS = 2_000
 _FEWEST_LET_THROUGH = 5  # of a larger index, by `where`
 _NEIGHBOURS, _NEAREST_LANDMARKS = 8, 4
 _NEARLY_EVERYWHERE = 0.15  # the share of places that may disagree
@@ -38,19 +42,30 @@ class _Places(NamedTuple):
     levels: Array
 
 
+def _remembered(find: Callable[["Likeness", *_Given], _Found]) -> Callable[["Likeness", *_Given], _Found]:
+    """Queries share their nouns, and what a scope's vectors say of one does not change."""
+
+    @wraps(find)
+    def recall(likeness: "Likeness", *given: *_Given) -> _Found:
+        found: _Found = likeness.known.get((find, *given), lambda: find(likeness, *given))
+        return found
+
+    return recall
+
+
 class Likeness:
     """Judges words against a fixed sample of a scope's documents."""
 
     def __init__(self, scope: Scope, meanings: Meanings) -> None:
         self._scope, self._meanings = scope, meanings
-        self._kinds: Memo[str, Filter] = scope.remembered("kinds", _memo)
-        self._general: Memo[tuple[str, Filter], bool] = scope.remembered("general", _memo)
+        self.known: Memo[Hashable, Any] = scope.remembered("likeness", partial(Memo, _REMEMBERED_FINDINGS))
 
     def near(self, text: str, similarity: float) -> Filter:
         """The documents that are this similar to a text, in any of its senses."""
         meanings = self._meanings
         return any_of(*[Near(sense, meanings.cosine_at(sense, similarity)) for sense in meanings.senses(text)])
 
+    @_remembered
     def like(self, noun: str, witnesses: Filter, among: Filter) -> Filter:
         """Those of some documents that differ from the average one as a noun's witnesses do.
 
@@ -61,11 +76,9 @@ class Likeness:
         found = self._sample_of(all_of(among, alike))
         return all_of(among, any_of(alike, self._like(word, found, _LIKE_THOSE)) if len(found) >= FEWEST else alike)
 
+    @_remembered
     def of_the_kind(self, noun: str) -> Filter:
         """The documents that are similar to a noun, or like the places whose landmarks mean the same."""
-        return self._kinds.get(noun, partial(self._of_the_kind, noun))
-
-    def _of_the_kind(self, noun: str) -> Filter:
         if self._scope.size < FEWEST:
             return self.near(noun, _NEAR_A_THING_AMONG_FEW)
         senses = self._meanings.senses(noun)
@@ -74,12 +87,14 @@ class Likeness:
             return self.near(noun, _NEAR_A_THING)
         return self._like(senses[-1], self._sample[own], _LIKE_PLACES)
 
-    def bearing(self, noun: str, *, among_listings: bool) -> Filter:
+    @_remembered
+    def bearing(self, noun: str, among_listings: bool) -> Filter:
         """For a noun that only says who has a measure: all documents, unless it is much nearer to some."""
         similarities = self._similarities(self._sample, self._meanings.senses(noun)).max(axis=1)
         is_level = similarities.std() <= _LEVEL and (not among_listings or similarities.mean() >= _CONCEIVABLE)
         return EVERYTHING if is_level else self.near(noun, _NEAR_A_BEARER)
 
+    @_remembered
     def usual(self) -> Filter:
         """The documents that are no outliers."""
         middle = _unit(self._sample.sum(axis=0))
@@ -88,15 +103,13 @@ class Likeness:
         least = (1 - _USUAL_SHARE) * (median - self._meanings.floor(middle))
         return Near(middle, median - max(_DEVIATIONS * (upper - median), least))
 
+    @_remembered
     def is_general(self, word: str, holders: Filter) -> bool:
         """Whether a word is true of the whole index.
 
         Either it means the same as the landmarks that nearly every place is nearest, or it is about as near as they
         are, and no nearer to the documents that have it.
         """
-        return self._general.get((word, holders), partial(self._is_general, word, holders))
-
-    def _is_general(self, word: str, holders: Filter) -> bool:
         if self._scope.snapshot.size < FEWEST or self._scope.size < _FEWEST_LET_THROUGH:
             return False
         senses, places = self._meanings.senses(word), self._places
@@ -167,10 +180,6 @@ class NoLikeness:
 
     near = like = of_the_kind = bearing = usual = _nothing
     is_general = completes = _never
-
-
-def _memo() -> Memo[Any, Any]:
-    return Memo(_REMEMBERED_WORDS)
 
 
 def _low(values: Array) -> float:

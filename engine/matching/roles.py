@@ -202,7 +202,7 @@ class Roles:
             having = called_so
             alike = likeness.like(word.text, things, _MODEL) if scope.share(dictionary.MODEL) else NOTHING
         elif forms.key in listed("bearers"):
-            alike = likeness.bearing(word.text, among_listings=self._is_catalogue)
+            alike = likeness.bearing(word.text, self._is_catalogue)
         elif not is_thing and self._is_catalogue and self._is_had(forms) and not is_landmark(forms.key):
             alike = NOTHING  # it is a word that tells things apart, such as "diesel"
         else:

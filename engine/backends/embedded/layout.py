@@ -6,12 +6,13 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from numseek.engine.backends.embedded.bits import Bits, empty_mask, mask_of, packed
+from numseek.engine.backends.embedded.bits import Bits, bits_of, empty_mask, mask_of, packed
 from numseek.engine.backends.protocol import Array
 from numseek.indexer.storage.arrays import rows_of
 from numseek.indexer.storage.segment import Segment
 
 _REMEMBERED_BITS = 1 << 28
+_LOWEST_KEYED = 4_096
 
 
 class Layout:
@@ -54,6 +55,13 @@ class Layout:
     @cached_property
     def id_keys(self) -> Array:
         return self._joined("id_keys", [0] * len(self.segments))
+
+    @cached_property
+    def lowest_keyed(self) -> Bits:
+        """A few thousand live documents, which have the lowest id keys."""
+        last = min(_LOWEST_KEYED, len(self.id_keys)) - 1
+        lowest = (self.id_keys <= np.partition(self.id_keys, last)[last]).nonzero()[0]
+        return bits_of([lowest], len(self.id_keys)) & self.live
 
     @cached_property
     def passage_documents(self) -> Array:

@@ -101,7 +101,9 @@ class EmbeddedSearcher:
         return self._least(keys, owners, limit)
 
     def sample(self, filter_: Filter, limit: int) -> Vectors:
-        layout, documents = self._layout, self.every(filter_)
+        layout = self._layout
+        if len(documents := members_of(self._sieve.passing(filter_, layout.lowest_keyed))) < limit:
+            documents = self.every(filter_)
         documents = self._least(np.zeros(len(documents), np.int8), documents, limit)
         parts = layout.split(documents, layout.document_starts)
         segments = [(layout.segments[number], own) for number, own in parts]
