@@ -1,10 +1,12 @@
 """A small cache that belongs to one object."""
 
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
+
+_ABSENT: Any = object()
 
 
 class Memo(Generic[Key, Value]):
@@ -24,10 +26,8 @@ class Memo(Generic[Key, Value]):
 
     def get(self, key: Key, compute: Callable[[], Value]) -> Value:
         """The value for a key, computed if it is not here."""
-        try:
-            return self._values[key]
-        except KeyError:
-            pass
+        if (known := self._values.get(key, _ABSENT)) is not _ABSENT:
+            return known
         value = compute()
         if len(self._values) >= self._capacity:
             self._values = {}

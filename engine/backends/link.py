@@ -5,7 +5,7 @@ to the same verdicts.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -174,7 +174,8 @@ class Link:
         doubt: How far behind it may be, and still be in doubt.
         in_column: For each label, what a fact gains by being a field's. None if none gains.
         divisor: What the facts are divided by, if the condition is on a ratio.
-        shared: A link that differs only in `words`, and that queries on other topics have too.
+        shared: A link that queries on other topics have too. It differs only in `words` and in what `own_labels` score.
+        own_labels: Those that `scores`, `sizes` or `in_column` treat otherwise than `shared` does, if any.
         floor: The least score of a fact that is in doubt.
     """
 
@@ -189,11 +190,27 @@ class Link:
     divisor: Divisor | None = None
     shared: "Link | None" = None
     floor: int = NO_FLOOR
+    own_labels: LabelSet | None = None
 
     @property
     def needed(self) -> LabelSet:
         """The labels of all the facts that weighing looks at."""
         return LabelSet(self.labels.mask | self.divisor.link.labels.mask) if self.divisor else self.labels
+
+    def sharing(self, other: "Link") -> "Link":
+        """This link with another as `shared`, unless they differ in more than words and labels' scores."""
+        mine, theirs = ((own.labels, own.odd_size, own.tie, own.doubt, own.floor, own.divisor) for own in (self, other))
+        if mine != theirs:
+            return self
+        compared, differing = self.labels.mask.nonzero()[0], np.zeros_like(self.labels.mask)
+        differing[compared] = (self.traits(compared) != other.traits(compared)).any(axis=1)
+        return replace(self, shared=other, own_labels=LabelSet(differing) if differing.any() else None)
+
+    def traits(self, labels: Array) -> Array:
+        """A row for each label: its score, its least and greatest usual size, and its gain in a column."""
+        sizes = np.tile([0.0, np.inf], (len(labels), 1)) if self.sizes is None else self.sizes[labels]
+        gains = np.zeros(len(labels)) if self.in_column is None else self.in_column[labels]
+        return np.column_stack([self.scores[labels], sizes, gains])
 
     def own_words(self) -> list[str]:
         """The words that score otherwise than under `shared`."""

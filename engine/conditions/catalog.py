@@ -114,10 +114,18 @@ class Catalog:
         return not all(self.vocabulary.is_unmoved(kind, need.ask) for kind in kinds)
 
     def _compare(self, need: Need) -> Comparison:
-        if need.ask.words and not self._is_moved_by_words(need):
+        if not need.ask.words:
+            return self._compare_anew(need)
+        wordless = partial(self.compare, need._replace(ask=need.ask._replace(words=())))
+        if not self._is_moved_by_words(need):
             # Most topics are like no label, and then one comparison serves them all.
-            shared = self.compare(need._replace(ask=need.ask._replace(words=())))
-            return replace(shared, scorer=shared.scorer.with_words(need.ask.words))
+            return replace(shared := wordless(), scorer=shared.scorer.with_words(need.ask.words))
+        own = self._compare_anew(need)
+        if not need.ask.sought:  # what is sought in reports seldom comes twice
+            own.scorer.share(wordless().scorer)
+        return own
+
+    def _compare_anew(self, need: Need) -> Comparison:
         size, asked = len(self.labels), need.side.unit
         compared, divided = np.zeros((2, size), bool)
         merits: dict[str, Array] = defaultdict(partial(np.zeros, size, bool))

@@ -1,6 +1,7 @@
 """Finds the words of an index that a query's mistyped, unfinished or run-together words stand for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -43,7 +44,7 @@ def respelled(plan: Plan, scope: Scope) -> Plan:
     return plan
 
 
-def _unknown(words: list[Word], topic: str, scope: Scope) -> list[Word]:
+def _unknown(words: Sequence[Word], topic: str, scope: Scope) -> list[Word]:
     """The words that no document has. A stem may hide a slip, as that of "porch" does in "porche"."""
     # Roles will ask for each pair as one word, and on a cluster that would be a round trip.
     pairs = [forms_of(one.forms.joined + other.forms.joined) for one, other in pairwise(words) if not other.link]

@@ -36,7 +36,8 @@ class Wording(NamedTuple):
         if whole_query:
             return cls([text] if (text := (plan.query or plan.topic).strip()) else [], {})
         topic, measures = plan.topic.strip(), _measures(plan)
-        if (plan.conditions or plan.sort) and listed("anything").issuperset([w.forms.key for w in words_of(topic)]):
+        keys = [word.forms.key for word in words_of(plan.topic, plan.query)]
+        if (plan.conditions or plan.sort) and listed("anything").issuperset(keys):
             topic = ""
         weights = dict.fromkeys(terms(measures) if measures else (), MEASURE_WEIGHT) | dict.fromkeys(terms(topic), 1.0)
         return cls([text for text in (topic, measures) if text] if topic else [], weights)

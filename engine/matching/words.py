@@ -1,6 +1,7 @@
 """A topic's words, each with all the forms in which a document may have it."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -77,7 +78,8 @@ class Word(NamedTuple):
     is_aside: bool
 
 
-def words_of(topic: str, query: str = "") -> list[Word]:
+@lru_cache(maxsize=64)
+def words_of(topic: str, query: str = "") -> tuple[Word, ...]:
     """A topic's telling words. Two that make a listed noun, such as "ice cream", are one."""
     query = query or topic
     capitals_tell = not (query.isupper() or query.istitle())
@@ -100,7 +102,7 @@ def words_of(topic: str, query: str = "") -> list[Word]:
         opens = query.startswith(text) and text[1:].islower()
         words.append(Word(text, start, end, forms, capitals_tell and not opens and text != lower, link, is_aside))
         link = ""
-    return words
+    return tuple(words)
 
 
 @lru_cache(maxsize=4096)
@@ -134,7 +136,7 @@ def forms_of(text: str) -> Forms:
     return Forms(joined, key, stems, longer, entries, sorts, as_written, tuple(tallied), is_code, is_thing)
 
 
-def head_of(words: list[Word]) -> Word | None:
+def head_of(words: Sequence[Word]) -> Word | None:
     """The last word before any preposition that could name what is sought."""
     own = [word for word in words if not word.is_aside and not word.forms.is_code]
     return next((word for word in reversed(own) if word.forms.joined not in listed("idle")), None)

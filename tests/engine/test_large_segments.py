@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import numseek
-from numseek.engine.backends.embedded import facts, measuring, relevance, strategy, tables
+from numseek.engine.backends.embedded import facts, lexical, measuring, strategy, tables
 from numseek.engine.backends.embedded.strategy import forced
 from numseek.engine.search import run
 from numseek.eval.bench import products
@@ -121,7 +121,7 @@ def test_common_terms_score_as_rare_ones_do(shop, monkeypatch):
     queries = ["ideal", "ideal suits", "kettle made ideal", "steel kettle price", "kg weighs"]
     with forced("exact"):
         expected = shop.search_many(queries, 30)
-        monkeypatch.setattr(relevance, "_COMMON_BEYOND", 0)
+        monkeypatch.setattr(lexical, "_COMMON_BEYOND", 0)
         found = numseek.Index(shop.info()["location"]).search_many(queries, 30)
     for want, got in zip(expected, found, strict=True):
         assert [hit.score for hit in got] == pytest.approx([hit.score for hit in want], abs=1e-5)
@@ -202,7 +202,9 @@ def test_a_table_of_numbers_gives_the_hits_that_weighing_each_document_does(inde
         index.add(map(record, range(start, start + 500)))
     index.delete([str(at) for at in range(0, 1200, 7)])
     wordings = "{} under $50", "cheapest {}", "{} around 20 kg", "{} over $60 under 30 kg", "{} shipping under $9"
-    queries = [wording.format(topic) for wording in wordings for topic in ("", "kettle", "pump", "lamp stool")]
+    queries = [
+        wording.format(topic) for wording in wordings for topic in ("", "kettle", "pump", "lamp stool", "shipping box")
+    ]
 
     def hits():
         return [
@@ -211,10 +213,11 @@ def test_a_table_of_numbers_gives_the_hits_that_weighing_each_document_does(inde
             for results in index.search_many(queries, 400, on_topic=on_topic, check=False)
         ]
 
-    built, table = [], tables.Table
+    built, table, relabelled, with_labels = [], tables.Table, [], facts.FactTable.with_labels
+    monkeypatch.setattr(facts.FactTable, "with_labels", lambda *given: relabelled.append(1) or with_labels(*given))
     monkeypatch.setattr(tables, "Table", lambda *given: built.append(table(*given)) or built[-1])
     kept = hits()
-    assert any(own.plain.any() and own.blocks for own in built)
+    assert relabelled and any(own.plain.any() and own.blocks for own in built)
     monkeypatch.setattr(tables.Tables, "of", lambda *_: None)
     assert kept == hits()
 

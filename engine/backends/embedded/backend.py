@@ -11,8 +11,8 @@ import numpy as np
 from numseek.engine.backends.embedded.facts import FactTable
 from numseek.engine.backends.embedded.fields import FieldColumns
 from numseek.engine.backends.embedded.layout import Layout
+from numseek.engine.backends.embedded.lexical import SegmentText
 from numseek.engine.backends.embedded.lookups import Lookups
-from numseek.engine.backends.embedded.relevance import SegmentText
 from numseek.engine.backends.embedded.searcher import EmbeddedSearcher
 from numseek.engine.backends.embedded.tables import Tables
 from numseek.engine.backends.protocol import REMEMBERED_VALUES, Array

@@ -29,7 +29,8 @@ class FactTable:
         self._labels = [np.array([numbering[label] for label in segment.labels], np.int32) for segment in segments]
         self._vector_starts = np.array([0, *accumulate(segment.number_vectors.rows for segment in segments)])
         self._postings: Memo[tuple[int, str], tuple[Array, Array]] = Memo(4096)
-        self._with_word: Memo[str, Bits] = Memo(layout.remembered_sets // 4)
+        self._with_word: Memo[str, Bits] = Memo(layout.remembered_sets // 8)
+        self._with_labels: Memo[LabelSet, Bits] = Memo(layout.remembered_sets // 8)
 
     def live(self) -> Iterator[tuple[Array, Array]]:
         """For each segment, the labels and the first numbers of its live facts."""
@@ -37,11 +38,9 @@ class FactTable:
             facts, live = segment.arrays["facts"], slice(None) if self._layout.is_whole else segment.live_facts
             yield labels.take(facts["label"][live]), facts["first"][live]
 
-    def holders(self, labels: LabelSet) -> Iterator[Array]:
-        """For each segment, its documents that have a fact with one of these labels."""
-        for segment, own in zip(self._layout.segments, self._labels, strict=True):
-            rows = labels.mask.take(own).take(segment.arrays["facts"]["label"]).nonzero()[0]
-            yield segment.arrays["fact_offsets"].searchsorted(rows, "right") - 1
+    def with_labels(self, labels: LabelSet) -> Bits:
+        """The documents that have a fact with one of some labels."""
+        return self._with_labels.get(labels, partial(self._labelled, labels))
 
     def of(self, documents: Array, labels: LabelSet | None = None) -> Facts:
         """The facts of some documents, or only those with some labels."""
@@ -78,7 +77,7 @@ class FactTable:
 
     def with_words(self, words: Iterable[str]) -> Bits:
         """The documents that have one of some words in a fact's context."""
-        each = [self._with_word.get(word, partial(self._holders_of, word)) for word in words]
+        each = [self._with_word.get(word, partial(self._worded, word)) for word in words]
         return reduce(or_, each, np.zeros_like(self._layout.live))
 
     def number_vectors(self, handles: Array) -> Vectors:
@@ -109,11 +108,21 @@ class FactTable:
             before += len(rows)
         return found
 
-    def _holders_of(self, word: str) -> Bits:
-        layout, found = self._layout, []
-        for number, (segment, start) in enumerate(zip(layout.segments, layout.document_starts, strict=False)):
-            facts = self._context_postings(number, word)[0]
-            found.append(segment.arrays["fact_offsets"].searchsorted(facts, "right") + (start - 1))
+    def _labelled(self, labels: LabelSet) -> Bits:
+        pairs = zip(self._layout.segments, self._labels, strict=True)
+        masks = (labels.mask.take(own).take(segment.arrays["facts"]["label"]) for segment, own in pairs)
+        return self._holders(mask.nonzero()[0] for mask in masks)
+
+    def _worded(self, word: str) -> Bits:
+        return self._holders(self._context_postings(number, word)[0] for number in range(len(self._labels)))
+
+    def _holders(self, rows: Iterable[Array]) -> Bits:
+        """The documents that have some facts, given their rows in each segment."""
+        layout = self._layout
+        found = [
+            segment.arrays["fact_offsets"].searchsorted(own, "right") + (start - 1)
+            for segment, start, own in zip(layout.segments, layout.document_starts, rows, strict=False)
+        ]
         return bits_of(found, layout.document_starts[-1])
 
     def _context_postings(self, number: int, word: str) -> tuple[Array, Array]:

@@ -43,6 +43,8 @@ class Lookups:
 
     def holders(self, leaf: Lookup, *, passages: bool) -> Bits:
         """The documents, or the passages, for which a leaf holds."""
+        if (known := self._sets.peek((leaf, passages))) is not None:
+            return known
         if isinstance(leaf, HasValue) and len(leaf.keys) > _LONGEST_REMEMBERED:
             return self._holders(leaf, passages)
         return self._sets.get((leaf, passages), partial(self._holders, leaf, passages))
@@ -87,8 +89,11 @@ class Lookups:
     def _holders(self, leaf: Lookup, passages: bool) -> Bits:
         layout, by_passage = self._layout, passages and isinstance(leaf, HasTerm)
         starts = layout.passage_starts if by_passage else layout.document_starts
-        found = self._facts.holders(leaf.labels) if isinstance(leaf, HasLabel) else self._filed(leaf, by_passage)
-        bits = bits_of([own + start if start else own for start, own in zip(starts, found, strict=False)], starts[-1])
+        if isinstance(leaf, HasLabel):
+            bits = self._facts.with_labels(leaf.labels)
+        else:
+            found = zip(starts, self._filed(leaf, by_passage), strict=False)
+            bits = bits_of([own + start if start else own for start, own in found], starts[-1])
         return layout.passages_in(bits) if passages and not by_passage else bits
 
     def _filed(self, leaf: Lookup, by_passage: bool) -> Iterator[Array]:

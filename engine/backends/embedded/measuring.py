@@ -63,6 +63,7 @@ class Measuring:
         link, tables, count = self.ruler.link, self._tables, count_of(fresh)
         if not self._table and not self._passages and (table := tables.of(link, count)):
             unsure = table.unsure(*link.drift())
+            unsure = unsure | tables.facts.with_labels(link.own_labels) if link.own_labels else unsure
             self._table, self._in_column, self._open = table, self._open & table.plain & ~unsure, self._open & unsure
             return self.listed(within)
         is_many = count * tables.facts_each > _WEIGHED_AFRESH_UP_TO
@@ -74,10 +75,12 @@ class Measuring:
         return self._parts
 
     def _take_blocks(self, table: Table, count: int) -> None:
-        """The table holds for every document that lacks the words in which the link differs from the shared one."""
+        """The table holds for every document without the words and labels in which the two links differ."""
         if count < _WEIGHED_AFRESH_SHARE * count_of(table.others):
             return
-        moved = self._tables.facts.with_words(self.ruler.link.own_words())
+        link, facts = self.ruler.link, self._tables.facts
+        moved = facts.with_words(link.own_words())
+        moved = moved | facts.with_labels(link.own_labels) if link.own_labels else moved
         parts = self._keyed(table.blocks)
         if np.count_nonzero(moved & table.others):
             stays = ~mask_of(moved)

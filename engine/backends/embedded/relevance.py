@@ -2,54 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from numseek.engine.backends.embedded import strategy
 from numseek.engine.backends.embedded.bits import Bits, count_of, mask_of, members_of
 from numseek.engine.backends.embedded.layout import Layout, joined
-from numseek.engine.backends.embedded.lexical import LexicalScores, Term
+from numseek.engine.backends.embedded.lexical import LexicalScores, SegmentText
 from numseek.engine.backends.embedded.shortlist import Neighbourhood, Shortlist
-from numseek.engine.backends.protocol import BM25_B, BM25_K1, Array, TextQuery
-from numseek.engine.memo import Memo
-from numseek.indexer.storage.arrays import run_of
-from numseek.indexer.storage.segment import Segment
-from numseek.indexer.terms import key_of
-
-_COMMON_SHARE, _COMMON_BEYOND = 1 / 12, 8_192
-_LARGE_SEGMENT = 250_000  # passages
-
-
-class SegmentText:
-    """One segment's terms, ready to be weighed. Recent ones are kept for the next query."""
-
-    def __init__(self, segment: Segment, mean_length: float) -> None:
-        self.size = len(segment.arrays["passage_lengths"])
-        self._arrays, self._mean_length = segment.arrays, mean_length
-        self._live = None if segment.live.all() else segment.live_passages
-        self._common: Memo[str, Term] = Memo(16)
-        self._rare: Memo[str, Term] = Memo(256 if self.size < _LARGE_SEGMENT else 64)
-
-    def term(self, term: str) -> Term:
-        """A term's live passages."""
-        run = run_of(self._arrays["term_keys"], self._arrays["term_offsets"], key_of(term))
-        common = run.stop - run.start > max(_COMMON_SHARE * self.size, _COMMON_BEYOND)
-        return (self._common if common else self._rare).get(term, partial(self._term, run, common))
-
-    def _term(self, run: slice, common: bool) -> Term:
-        passages, counts = self._arrays["term_passages"][run].astype(np.intp), self._arrays["term_counts"][run]
-        if self._live is not None:
-            live = self._live.take(passages)
-            passages, counts = passages[live], counts[live]
-        frequencies, lengths = counts.astype(np.float32), self._arrays["passage_lengths"].take(passages)
-        norms = lengths.astype(np.float32) * (BM25_K1 * BM25_B / self._mean_length) + BM25_K1 * (1 - BM25_B)
-        saturations = frequencies / (frequencies + norms)
-        if not common:
-            return Term(len(passages), passages, saturations, 1.0)
-        spread_out = np.zeros(self.size, np.float32)
-        spread_out[passages] = saturations
-        return Term(len(passages), None, spread_out, float(saturations.max(initial=0)))
+from numseek.engine.backends.protocol import BM25_K1, Array, TextQuery
 
 
 class Relevance:

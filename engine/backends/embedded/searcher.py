@@ -7,8 +7,9 @@ import numpy as np
 from numseek.engine.backends.embedded.bits import Bits, bits_of, count_of, has_each, members_of
 from numseek.engine.backends.embedded.fields import FieldColumns
 from numseek.engine.backends.embedded.layout import Layout, joined
+from numseek.engine.backends.embedded.lexical import SegmentText
 from numseek.engine.backends.embedded.lookups import Lookups
-from numseek.engine.backends.embedded.relevance import Relevance, SegmentText
+from numseek.engine.backends.embedded.relevance import Relevance
 from numseek.engine.backends.embedded.sieve import Sieve
 from numseek.engine.backends.embedded.tables import Tables
 from numseek.engine.backends.filters import EVERYTHING, AllOf, Filter, Near, Ruler, all_of

@@ -93,7 +93,7 @@ class Shortlist:
         around, text = self._around, self._text
         stored = self._allowed.size
         mask, bitmap = (self._allowed, _bitmap(self._allowed)) if self._passing < stored else (None, None)
-        size = _ESTIMATES * self._wanted
+        size, worded = _ESTIMATES * self._wanted, self._lexical.matching(mask)
         lists = around.nearest(_FIRST_SCAN * self._wanted * stored / self._passing)
         passages, estimates = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
         opening = _highest(text.relevance(estimates, self._lexical.of(passages)), _OPENING * self._wanted)
@@ -102,7 +102,7 @@ class Shortlist:
         if len(passages) == size:
             self._ceilings[lists] = np.minimum(self._ceilings[lists], estimates[-1] + margin)
 
-        promise = text.relevance(self._ceilings, self._score_word_matches(mask))
+        promise = text.relevance(self._ceilings, self._score_word_matches(worded))
         promise[lists] = np.nan
         if len(lists := (promise >= self._bar).nonzero()[0]):
             further = around.codes.scan(around.vector, lists, around.centres, bitmap, size)
@@ -116,11 +116,11 @@ class Shortlist:
         kept = (self._relevance >= self._bar).nonzero()[0]
         return self._passages[kept], self._relevance[kept]
 
-    def _score_word_matches(self, mask: Array | None) -> Array:
+    def _score_word_matches(self, passages: Array) -> Array:
         """Score passages that their words may lift over the bar. Returns each list's highest BM25 among the rest."""
         lexical, lists = self._lexical, self._around.codes.passage_lists
         highest = np.full(len(self._ceilings), lexical.elsewhere, np.float32)
-        if self._text.lexical_weight > 0 and len(passages := lexical.matching(mask)):
+        if self._text.lexical_weight > 0 and len(passages):
             shortfalls = self._bar - self._text.relevance(self._ceilings, np.zeros(1))
             needed = (shortfalls / self._text.lexical_weight).astype(np.float32)
             passages = passages.compress(lexical.of(passages) >= needed.take(lists.take(passages)))

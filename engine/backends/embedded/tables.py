@@ -135,16 +135,6 @@ def _leads(link: Link, stated: Facts, weighed: Weighed) -> Array:
 
 
 def _content(link: Link) -> Hashable:
-    arrays = [own[link.labels.mask].tobytes() for own in (link.scores, link.sizes, link.in_column) if own is not None]
+    traits = link.traits(link.labels.mask.nonzero()[0]).tobytes()
     words = tuple([(word, points.tobytes()) for word, points in link.words.items()])
-    return (
-        link.labels,
-        link.sizes is None,
-        *arrays,
-        words,
-        link.odd_size,
-        link.tie,
-        link.doubt,
-        link.floor,
-        link.divisor,
-    )
+    return link.labels, traits, words, link.odd_size, link.tie, link.doubt, link.floor, link.divisor

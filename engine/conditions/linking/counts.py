@@ -86,7 +86,7 @@ class Counts:
 
     def is_unmoved(self, ask: Ask) -> bool:
         """Whether the ask's other words are like no noun that is counted."""
-        return not any(map(self._nouns.is_touched_by, terms_of(" ".join(ask.words), KIND)))
+        return not any(map(self._nouns.kin, terms_of(" ".join(ask.words), KIND)))
 
     def _by_noun(self, noun: str, names_noun: Array, overlap: Overlap) -> Counted:
         terms = terms_of(noun, KIND)[-1:]

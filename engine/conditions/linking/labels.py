@@ -19,7 +19,6 @@ from numseek.engine.conditions.linking.terms import (
     MEASURE,
     MOST_TERMS,
     NOUN,
-    RELATED_COSINE,
     RESTATES,
     SAME,
     SIDE,
@@ -87,7 +86,7 @@ def is_unmoved(phrases: Phrases, kind: str, ask: Ask) -> bool:
     """Whether an `Overlap` would be the same without the ask's other words."""
     words = " ".join(ask.words)
     return not (
-        any(map(phrases.is_touched_by, terms_of(words, kind)))
+        any(map(phrases.kin, terms_of(words, kind)))
         or (not ask.attribute and phrases.abbreviating(words))
         or (kind == "money" and is_pay(words))
     )
@@ -129,6 +128,7 @@ class Overlap:
             every = (1 << len(self.asked)) - 1 << _SYNONYM if self.asked else (1 << len(self._topic)) - 1 << _LIKE_TOPIC
             self._flags[same], self._other_head[same] = every, False
 
+        self._having: dict[int, Array] = {}
         self._matched = self._bits(_SYNONYM, len(self.asked))
         self._is_full = self._matched == (1 << len(self.asked)) - 1
         # "Gross and net" is both.
@@ -143,7 +143,9 @@ class Overlap:
 
     def has(self, flags: int) -> Array:
         """The labels with any of these flags."""
-        return (self._flags & flags).astype(bool)
+        if flags not in self._having:
+            self._having[flags] = (self._flags & flags).astype(bool)
+        return self._having[flags]
 
     @property
     def in_topic(self) -> Array:
@@ -242,17 +244,18 @@ class Overlap:
         }
 
     def _mark_topic(self, flags: Array) -> None:
-        phrases = self._phrases
         for place, term in enumerate(self._topic):
-            cosines = phrases.cosines(term)
-            flags[(cosines >= RELATED_COSINE) & (flags == NOUN)] = _RELATED_TOPIC
-            for number, likeness in phrases.alike(term, cosines).items():
+            if not (kin := self._phrases.kin(term)):
+                continue
+            flags[kin.related[flags[kin.related] == NOUN]] = _RELATED_TOPIC
+            for number, likeness in kin.alike.items():
                 if likeness >= SAME:
                     # The thing sought may share a word with a measure, as a "cost calculator" does.
                     kept = flags.item(number) & ~(MEASURE | HINTED | NOUN | VERB | SIDE | ASIDE | CHANGE)
                     kept |= _MEASURE_IN_TOPIC * bool(flags.item(number) & MEASURE)
                     flags[number] = kept | 1 << _LIKE_TOPIC + place | (likeness == NAME) << _TOPIC + place
-            flags[phrases.opposites(term)] |= np.uint64(_OPPOSITE if term.traits & CHANGE else _CONTRARY)
+            if kin.opposites:
+                flags[kin.opposites] |= np.uint64(_OPPOSITE if term.traits & CHANGE else _CONTRARY)
 
     def _mark_asked(self, flags: Array) -> Array:
         """Also gives each term's closeness to the measure."""

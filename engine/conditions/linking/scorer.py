@@ -129,7 +129,6 @@ class Scorer:
         self.mode, self.reported = mode, reported
         self._ask, self._kinds = ask, kinds
         self._compared, self._merits, self._divisor = compared, merits, divisor
-        self._shared: Scorer | None = None
 
     @property
     def ask(self) -> Ask:
@@ -170,8 +169,16 @@ class Scorer:
         """The scorer for the same ask with other words, which must have no bearing on any label."""
         ask = self._ask._replace(words=words)
         other = Scorer(ask, self.mode, self._kinds, self._compared, self._merits, self.reported, self._divisor)
-        other._by_labels, other._shared = self._by_labels, self
+        other._by_labels = self._with_nothing_own
         return other
+
+    def share(self, other: "Scorer") -> None:
+        """Say which scorer, for the same ask without its other words, back ends may have judged by before."""
+        self._by_labels = self._by_labels.sharing(other.link)
+
+    @cached_property
+    def _with_nothing_own(self) -> Link:
+        return replace(self._by_labels, shared=self.link)
 
     @cached_property
     def link(self) -> Link:
@@ -183,7 +190,7 @@ class Scorer:
                 if word and (points := _points(signs, mode, scale)) is not None:
                     points = points * (np.arange(PLACES) < OF_REPORT) if self.reported and mode != REPORT else points
                     words[word] = words[word] + points if word in words else points
-        return replace(self._by_labels, words=words, shared=self._shared.link if self._shared else None)
+        return replace(self._by_labels, words=words)
 
     @property
     def _ruled_out(self) -> Array:

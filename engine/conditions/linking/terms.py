@@ -124,6 +124,14 @@ def _is_one_line(phrase: str) -> bool:
     return sum(not term.is_light for term in terms_in(phrase)) == 1
 
 
+class Kin(NamedTuple):
+    """How some terms, by their numbers, stand to another. See `Phrases.alike`."""
+
+    related: NDArray[np.intp]
+    alike: dict[int, float]
+    opposites: list[int]
+
+
 class Phrases:
     """Phrases as columns of term numbers. Term 0 is the padding, which is like nothing.
 
@@ -159,7 +167,7 @@ class Phrases:
         self._phrases = phrases
         self._vectors = vectors_of([term.stem for term in terms])
         self._is_known = [bool(term.senses or term.sides) for term in terms]
-        self._touched: Memo[str, bool] = Memo(4096)
+        self._kin: Memo[str, Kin | None] = Memo(4096)
         self._by_stem: dict[str, list[int]] = {}
         self._by_sense: dict[Concept, dict[int, float]] = {}
         self._by_contrast: dict[str, dict[int, int]] = {}
@@ -245,14 +253,15 @@ class Phrases:
             }
         return alike | dict.fromkeys(self._by_stem.get(term.stem, ()), NAME)
 
-    def is_touched_by(self, term: Term) -> bool:
-        """Whether any term here is like this one, on its subject, or opposed to it."""
+    def kin(self, term: Term) -> Kin | None:
+        """The terms here that are like this one, on its subject, or opposed to it. None if there are none."""
 
-        def find() -> bool:
+        def find() -> Kin | None:
             cosines = self.cosines(term)
-            return bool(cosines.max() >= RELATED_COSINE or self.alike(term, cosines) or self.opposites(term))
+            kin = Kin((cosines >= RELATED_COSINE).nonzero()[0], self.alike(term, cosines), self.opposites(term))
+            return kin if len(kin.related) or kin.alike or kin.opposites else None
 
-        return self._touched.get(term.text, find)
+        return self._kin.get(term.text, find)
 
     def likeness(self, term: Term) -> NDArray[np.float32]:
         """For each phrase, how nearly one of its terms means what this one does."""
