@@ -294,6 +294,13 @@ def best_of_owner(scores: Array, owners: Array) -> Array:
     return best
 
 
+def least_of(weighed: Weighed, keys: Array, count: int) -> Array:
+    """For each of `count` owners, the least key of its facts. It is infinite for one that has none."""
+    least = np.full(count, np.inf)
+    np.minimum.at(least, weighed.owners, keys)
+    return least
+
+
 def firsts_of(owners: Array) -> Array:
     """The position at which each run of equal owners starts."""
     return _starts(owners).nonzero()[0]

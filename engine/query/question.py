@@ -29,7 +29,8 @@ _LONGEST_FOCUS = 3
 class Question(NamedTuple):
     """`measure` has the words that say what is wanted, and `kinds` the kinds of quantity that they point to.
 
-    `numbers` are those that the question states itself, and `names` the stems of its capitalised words.
+    `numbers` are those that the question states itself, and `names` the stems of its capitalised words. If it
+    `is_exclusive`, no amount of another kind can answer: a weight never says how much a thing costs.
     """
 
     form: Form
@@ -38,6 +39,7 @@ class Question(NamedTuple):
     numbers: tuple[float, ...]
     names: tuple[str, ...]
     unit: str | None = None
+    is_exclusive: bool = False
 
 
 def read_question(query: str, settings: Settings) -> Question | None:
@@ -73,6 +75,8 @@ def read_question(query: str, settings: Settings) -> Question | None:
     if not kinds and form != "how many":
         named = (_kinds_measured(word, hints) for hints in (False, True) for word in (*focus, *measures))
         kinds = next(filter(None, named), set())
+    # "How much oil was sold?" asks for some of a thing, whatever its other words measure.
+    is_bare = form == "how much" and "".join(words[at : at + 1]) in lexicon().grammatical - {"of"}
     return Question(
         form,
         " ".join(dict.fromkeys(word for word in words if word in measures or word in focus)),
@@ -80,6 +84,7 @@ def read_question(query: str, settings: Settings) -> Question | None:
         numbers,
         names,
         next(iter(units), None),
+        is_bare and bool(kinds) and kinds == set().union(*(_kinds_measured(word, hints=False) for word in words)),
     )
 
 

@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 
 from numseek.engine.backends.filters import Filter, HasNumber, Judged, all_of
+from numseek.engine.backends.link import least_of
 from numseek.engine.backends.protocol import NO_TEXT, Array, Searcher, Snapshot
 from numseek.engine.conditions.planner import Sorting
 from numseek.engine.query.plan import Sort
@@ -72,11 +73,10 @@ class MeasureOrder:
 
     def keys(self, searcher: Searcher, handles: Array) -> Array:
         """Each document's place, least first. It is infinite for one that does not state the measure."""
-        keys = np.full(len(handles), inf)
-        if len(handles):
-            weighed = self.sorting.link.weigh(searcher.candidates(handles, NO_TEXT))
-            np.minimum.at(keys, weighed.owners, self.sorting.keys(weighed))
-        return keys
+        if not len(handles):
+            return np.empty(0)
+        weighed = self.sorting.link.weigh(searcher.candidates(handles, NO_TEXT))
+        return least_of(weighed, self.sorting.keys(weighed), len(handles))
 
 
 Order = FieldOrder | MeasureOrder

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numseek.engine.backends.filters import EVERYTHING, NOTHING, Among, Filter, HasValue, all_of, none_of
-from numseek.engine.backends.link import distinct
+from numseek.engine.backends.link import distinct, least_of
 from numseek.engine.backends.protocol import Array, Candidates, Searcher, TextQuery
 from numseek.engine.conditions.planner import FittedPlan
 from numseek.engine.matching.topic import Topic
@@ -62,8 +62,9 @@ class Pager:
         request, grouped, pools = self.request, list[int](), list[tuple[Bucket, Array]]()
         is_whole = self.is_small or request.mode == "nekg"
         # Ranking a few costs about as much as ranking a hundred, so small buckets wait for those that fill the page.
-        # They cannot where one's place depends on the others that are ranked with it, as an answer's does.
-        unfilled = 0 if self.fitted.answering or request.group_by or self.orders else request.offset + request.k
+        # They cannot where a hit's place depends on the others in its round.
+        may_wait = not (self.fitted.answering or self.fitted.sorting or self.orders or request.group_by)
+        unfilled = (request.offset + request.k) * may_wait
         for bucket, left in self._counted(buckets, exactly=is_whole):
             placed, depth = np.empty(0, np.int64), _FIRST_ROUND
             while left:
@@ -74,16 +75,18 @@ class Pager:
                     break
                 is_all = len(handles) >= left or len(handles) < size
                 taken = len(handles) if is_all or is_whole else min(depth, len(handles))
-                pools, left, unfilled = [*pools, (bucket, handles)], 0 if is_all else left - taken, unfilled - taken
+                pools, unfilled, depth = [*pools, (bucket, handles)], unfilled - taken, depth * _GROWTH
                 if is_all and unfilled > 0:
                     break
-                ranked, pools = self._ranked(pools), []
-                order = ranked.order[: len(ranked.order) - len(handles) + taken]
-                placed = np.sort(np.concatenate([placed, ranked.handles.take(order[-taken:])]))
-                if request.group_by:
+                ranked, earlier, pools = self._ranked(pools), sum([len(own) for _, own in pools[:-1]]), []
+                if bucket.matches and not is_all and size < MAX_DEPTH:
+                    taken = min(taken, self._surely_first(ranked))
+                order, left = ranked.order[: earlier + taken], 0 if is_all else left - taken
+                placed = np.sort(np.concatenate([placed, ranked.handles.take(order[earlier:])]))
+                if request.group_by and taken:
                     order = self._first_of_each_group(request.group_by, handles, order, grouped)
-                yield ranked._replace(order=order)
-                depth *= _GROWTH
+                if len(order):
+                    yield ranked._replace(order=order)
         if pools:
             yield self._ranked(pools)
 
@@ -127,8 +130,21 @@ class Pager:
             scored = self._by_scores_alone(scored, candidates)
         order = scored.order(candidates.id_keys, homes)
         if self.orders and bucket.matches:
-            order = order[np.lexsort([each.keys(searcher, handles).take(order) for each in reversed(self.orders)])]
+            keys = [least_of(*scored.sort, len(handles))] if scored.sort else []
+            keys += [each.keys(searcher, handles) for each in self.orders[len(keys) :]]
+            order = order[np.lexsort([own.take(order) for own in reversed(keys)])]
         return Round(handles, candidates, scored, order)
+
+    def _surely_first(self, ranked: Round) -> int:
+        """How many of a sorted pool nothing outside it can beat.
+
+        A back end chooses by each record's best item, but a hit has the place of the item that meets the conditions.
+        """
+        count, sort = len(ranked.handles), ranked.scored.sort
+        if not sort or not self.fitted.sorting or not np.count_nonzero(sort[0].facts["item"]):
+            return count
+        last = least_of(sort[0], self.fitted.sorting.keys(sort[0]), count).max()
+        return int(np.count_nonzero(least_of(*sort, count) <= last))
 
     def _by_scores_alone(self, scored: Scored, candidates: Candidates) -> Scored:
         """The topic and the verdicts are still reported, but play no part in the order."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numseek.engine.backends.link import Weighed, firsts_of
+from numseek.engine.backends.link import Weighed, firsts_of, least_of
 from numseek.engine.backends.protocol import Array, Candidates, TextQuery
 from numseek.engine.conditions.answers import find_answers
 from numseek.engine.conditions.criterion import Criterion, Level
@@ -258,8 +258,7 @@ def _best_alternative(group: tuple[int, ...], rulings: list[Ruling]) -> Ruling:
 
 def _sort_scores(weighed: Weighed, places: Array, count: int) -> Array:
     """From 0 to 1, higher for a better value, and 0 for a candidate that states none."""
-    keys = np.full(count, np.inf)
-    np.minimum.at(keys, weighed.owners, places)
+    keys = least_of(weighed, places, count)
     stated = np.isfinite(keys)
     logarithms = np.arcsinh(np.where(stated, keys, 0.0) * 1e6) / 20
     return np.where(stated, _squashed(-logarithms), 0.0)

@@ -6,6 +6,7 @@ import pytest
 from index_support import ENCODER
 
 from numseek import Index, rerank
+from numseek.engine.search import run
 
 
 def home(description, bedrooms, area, lot, built, price, **more):
@@ -319,3 +320,14 @@ def test_a_pack_is_one_measure_of_likeness(location):
 def test_ranges_end_with_the_last_bucket_that_counts_a_product(index):
     buckets = index.search("ssd", ranges=["capacity"]).ranges["capacity"]
     assert (sum(bucket["count"] for bucket in buckets), buckets[-1]["count"]) == (3, 2)
+
+
+@pytest.mark.parametrize("sort", ["price", ["price", "-capacity"]])
+def test_a_sort_of_many_records_goes_by_the_item_that_matches(location, monkeypatch, sort):
+    """The cheaper a record's small drive, the dearer its large one."""
+    monkeypatch.setattr(run, "RANKED_WHOLE_UP_TO", 0)
+    index = Index(location)
+    index.add(variants("SSD", ("red", 500, 10 + at), ("red", 2000, 2000 - at), id=str(at)) for at in range(700))
+    found = index.search("ssd over 1 TB", 250, sort=sort, strict=True)
+    assert [int(hit.id) for hit in found] == list(range(699, 449, -1))
+    assert [hit.id for hit in index.search("ssd over 1 TB", 5, offset=98, sort=sort)] == [h.id for h in found[98:103]]

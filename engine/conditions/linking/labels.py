@@ -45,6 +45,7 @@ _EXACT, _SYNONYM, _RELATED, _TOPIC = (16 + MOST_TERMS * row for row in range(4))
 _LIKE_TOPIC = _TOPIC + MOST_WORDS
 OTHER_LINE = "label is another line of the accounts"
 OTHER_SUBSTANCE, NO_SUBSTANCE = "label is another substance", "label names no substance"
+OTHER_KIND = "of a kind that cannot answer"
 WEIGHT_CHANGE = "weight lost or gained, not asked for"
 _CHANGES = {"percent": "a percent change, not asked for", "mass": WEIGHT_CHANGE}
 _ONE_IS_PRINCIPAL = (*KINDS_WITH_A_PRINCIPAL, "count", "year")

@@ -27,6 +27,7 @@ from numseek.engine.conditions.linking.context import (
 )
 from numseek.engine.conditions.linking.labels import (
     NO_SUBSTANCE,
+    OTHER_KIND,
     OTHER_LINE,
     OTHER_SUBSTANCE,
     WEIGHT_CHANGE,
@@ -55,7 +56,7 @@ _RULED_OUT_WEIGHT = -100.0
 _NOT_FITTED = {RULED_OUT: _RULED_OUT_WEIGHT, NOT_PRINCIPAL: -9.0, OTHER_LINE: -12.0, NAMES_ITS_ROW: 2.0}
 # A nameless value may still be named by the words before it.
 _NOT_FITTED |= {NO_TWIN: -25.0, WEIGHT_CHANGE: -25.0, OTHER_SUBSTANCE: -9.0, NO_SUBSTANCE: -2.0}
-_NOT_FITTED |= {IN_A_COLUMN: 12.0, OF_THE_ITEM: 4.0, NOT_STATED: -25.0}
+_NOT_FITTED |= {IN_A_COLUMN: 12.0, OF_THE_ITEM: 4.0, NOT_STATED: -25.0, OTHER_KIND: -25.0}
 # A label that says "per kg" must make up for those words, which count against it.
 _NOT_FITTED |= {STATES_THE_RATE: 3.0, STATES_THE_RATE_IN_ITS_LABEL: 12.0, PER_UNIT: -4.0}
 # How far behind the best a fact may be and still decide, in log-odds. With no measure named, several may be meant,

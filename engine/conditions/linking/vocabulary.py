@@ -9,7 +9,7 @@ import numpy as np
 
 from numseek.engine.conditions.linking import counts as counting
 from numseek.engine.conditions.linking.ask import Ask
-from numseek.engine.conditions.linking.labels import Array, Features, Overlap, is_unmoved, is_usual
+from numseek.engine.conditions.linking.labels import OTHER_KIND, Array, Features, Overlap, is_unmoved, is_usual
 from numseek.engine.conditions.linking.terms import (
     ASIDE,
     CHANGE,
@@ -205,6 +205,8 @@ class _Kind:
         if question.kinds:
             fit = "of the kind" if plain_kind(self._kind) in question.kinds else "not of the kind"
             features[f"{question.form}: {fit} asked for"] = everyone
+        if question.is_exclusive and plain_kind(self._kind) not in (*question.kinds, "percent", counting.KIND):
+            features[OTHER_KIND] = everyone
         if question.unit:
             features["in the unit asked for"] = np.array([unit == question.unit for unit in self._units]).take(
                 self._unit_of
