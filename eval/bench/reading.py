@@ -9,7 +9,7 @@ from numseek.engine.query.parser import parse
 from numseek.eval.bench.report import Report, Target
 from numseek.eval.bench.setup import Setup
 from numseek.indexer.encoders.loading import load_encoder
-from numseek.indexer.extraction import quantity_of
+from numseek.indexer.extraction import extract, quantity_of
 from numseek.indexer.reading.quantities.quantulum import quantulum_parser
 from numseek.indexer.reading.quantity import Quantity
 from numseek.indexer.reading.reader import read
@@ -21,7 +21,7 @@ _TURN = 200
 
 
 def extraction(setup: Setup) -> Report:
-    """Reading facts for an index, beside quantulum3 reading quantities."""
+    """`extract`, and reading facts for an index, beside quantulum3 reading quantities."""
     sentences, source = setup.sentences(max(int(_SENTENCES_PER_DOCUMENT * setup.documents), 8))
     parser = quantulum_parser()
 
@@ -33,13 +33,13 @@ def extraction(setup: Setup) -> Report:
         with suppress(Exception):  # it raises errors of many types on ordinary text
             parser.parse(sentence)
 
-    ours, theirs = _seconds(sentences, facts, quantulum)
-    rows = [
-        {"reader": name, "sentences per s": len(each) / sum(each)}
-        for name, each in (("numseek", ours), ("quantulum3", theirs))
-    ]
-    target = Target("times as fast as quantulum3", sum(theirs) / sum(ours), "at least", 25)
-    return Report(f"{len(ours):,} sentences with a digit from {source}, each read once, on one core.", rows, [target])
+    # Each of ours has sentences of its own, so that neither finds the other's words remembered.
+    rows, targets = [], []
+    for at, (name, reader) in enumerate([("extract", extract), ("reading for an index", facts)]):
+        ours, theirs = _seconds(sentences[at::2], reader, quantulum)
+        rows.append({"reader": name, "sentences per s": len(ours) / sum(ours), "quantulum3": len(ours) / sum(theirs)})
+        targets.append(Target(f"{name}: times as fast as quantulum3", sum(theirs) / sum(ours), "at least", 25))
+    return Report(f"{len(ours):,} sentences a row from {source}, each read once, on one core.", rows, targets)
 
 
 def parsing(setup: Setup) -> Report:

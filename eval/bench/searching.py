@@ -96,6 +96,7 @@ def _beside_qdrant(setup: Setup, workload: Workload) -> Report:
         Target("the same on any topic, which gives as many hits", ratio("Qdrant ms", "any topic"), "at least", 0.8),
         Target("times as fast from the text", ratio("Qdrant from text", "from text"), "at least", 1.2),
         Target("not strict, times a strict search's time", ratio("not strict", "ms"), "at most", 1.5),
+        Target("the same against one on any topic", ratio("not strict", "any topic"), "at most", 1.5),
         Target(f"recall@{K}, at worst", min(row["recall"] for row in rows), "at least", RECALL),
     ]
     about = f"{workload.description}; {workload.queries} queries a row, for {K} hits; medians in milliseconds."
