@@ -17,7 +17,8 @@ from numseek.eval.bench.setup import Setup
 from numseek.eval.bench.workloads import RememberingEncoder, Workload
 from numseek.eval.cache import digest
 
-_SMALL = 2_000
+_SMALL, _MIDDLING = 2_000, 100_000
+_RELEASE_2_MS = 4.5  # its embedded index on the usual query at _MIDDLING, on the machine of docs/performance.md
 _USUAL = "topic and condition"
 _SHAPES = {
     _USUAL: "{topic} under ${limit:.2f}",
@@ -32,18 +33,24 @@ def cluster(setup: Setup) -> Report:
     """The time and the round trips of a search on a cluster, beside the embedded index's time."""
     if not setup.cluster:
         return Report("skipped, since it needs a cluster. Name one with --cluster URL.", [])
-    rows, targets = [], []
-    for size in dict.fromkeys([min(_SMALL, setup.size), setup.size]):
+    rows = []
+    for size in dict.fromkeys([min(_SMALL, setup.size), min(_MIDDLING, setup.size), setup.size]):
         workload = workloads.generated(setup, size)
         with _copied(setup, setup.cluster, workload, size) as url:
             setup.tell(f"Searching {size:,} documents on the cluster")
             rows += [{"documents": size} | row for row in _side_by_side(workload, url)]
-    for row in rows:
-        if row["query"] == _USUAL:
-            what = f"times the embedded index's time at {row['documents']:,}, query vector {row['vector']}"
-            targets.append(Target(what, row["ratio"], "at most", 4 if row["documents"] <= _SMALL else 6))
     about = f"generated documents; {setup.queries} queries a row, 10 hits each; medians in milliseconds."
-    return Report(about, rows, targets)
+    return Report(about, rows, list(_targets(rows, setup.size)))
+
+
+def _targets(rows: list[Row], largest: int) -> Iterator[Target]:
+    usual = {row["documents"]: row for row in rows if (row["query"], row["vector"]) == (_USUAL, "given")}
+    if _MIDDLING in usual:
+        what = f"times release 2's embedded time of {_RELEASE_2_MS} ms at {_MIDDLING:,}"
+        yield Target(what, usual[_MIDDLING]["cluster ms"] / _RELEASE_2_MS, "at most", 4)
+    for figure in ("cluster ms", "cluster p95") if largest > _MIDDLING else ():
+        growth = usual[largest][figure] / usual[_MIDDLING][figure]
+        yield Target(f"growth of {figure} from {_MIDDLING:,} to {largest:,}", growth, "at most", largest / _MIDDLING)
 
 
 @contextmanager

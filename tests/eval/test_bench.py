@@ -66,7 +66,7 @@ def test_the_cluster_benchmark_keeps_its_index_only_with_a_work_folder(cli, work
     urllib.request.urlopen(urllib.request.Request(f"{server}/{made}", method="DELETE")).close()
     assert "Copying" in first.stderr and "Copying" not in second.stderr
     rows = json.loads(second.stdout)["benchmarks"]["cluster"]["rows"]
-    assert all(1 <= row["round trips"] <= 14 and row["same hits %"] == 100 for row in rows)
+    assert all(1 <= row["round trips"] <= 7 and row["same hits %"] == 100 for row in rows)
     assert "round trips" in cli("bench", "cluster", *TINY, "--cluster", f"{server}/").stdout
     assert indexes() == before
 

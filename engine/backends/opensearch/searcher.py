@@ -164,7 +164,9 @@ class ClusterSearcher:
 
     def _fetched_whole(self, filter_: Filter, text: TextQuery) -> Expected | None:
         most = _FETCHED_WHOLE_UP_TO * self._state.documents // self._state.passages
-        if (guess := self._guess(filter_, 0)) > most:
+        if (guess := self._guess(filter_, 1)) > most >= self._guess(filter_, 0):
+            (guess,) = self._counted([filter_])
+        if guess > most:
             return None
         self._hits.score_by(text)
         body = {"query": self._select(filter_).query, "sort": [BY_KEY], **self._hits.fields(guess)}
