@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from numseek.engine.backends.filters import EVERYTHING, NOTHING, Among, Filter, Ruler, all_of
+from numseek.engine.backends.filters import EVERYTHING, NOTHING, Among, Filter, Near, Ruler, all_of
 from numseek.engine.backends.opensearch.clauses import all_queries, among
 from numseek.engine.backends.opensearch.client import Json
 from numseek.engine.backends.opensearch.documents import record_of, unpacked
@@ -164,10 +164,12 @@ class ClusterSearcher:
 
     def _fetched_whole(self, filter_: Filter, text: TextQuery) -> Expected | None:
         most = _FETCHED_WHOLE_UP_TO * self._state.documents // self._state.passages
-        if (guess := self._guess(filter_, 1)) > most >= self._guess(filter_, 0):
-            (guess,) = self._counted([filter_])
-        if guess > most:
-            return None
+        if (guess := self._guess(filter_, 1)) > most:
+            if self._guess(filter_, 0) > most:
+                return None
+            # A count is cheaper than a fetch in vain, unless it has to try vectors.
+            if Near not in kinds_in(filter_) and (guess := self._counted([filter_])[0]) > most:
+                return None
         self._hits.score_by(text)
         body = {"query": self._select(filter_).query, "sort": [BY_KEY], **self._hits.fields(guess)}
         if len(hits := hits_of(self._client, body, most + 1)) > most:
