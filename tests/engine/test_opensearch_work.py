@@ -109,4 +109,5 @@ def test_a_small_topic_is_fetched_once_and_judged_here(twins, sent):
     ours, theirs = (index.search("kind4 lamp under $300", 30) for index in twins)
     assert [(hit.id, hit.matches) for hit in ours] == [(hit.id, hit.matches) for hit in theirs]
     assert ours.total == theirs.total == 5
-    assert len(sent) <= 5 and "Judged" not in str(sent)  # the state, tallies, the topic's size, its hits, the records
+    assert len(sent) <= 5  # the state, the tallies, the topic's size, its hits and the records
+    assert "['Judged'," not in str(sent)

@@ -6,7 +6,7 @@ import numpy as np
 
 from numseek.engine.backends.filters import AllOf, Among, AnyOf, Apart, Filter, Judged, Not, Ruler
 from numseek.engine.backends.items import held_apart
-from numseek.engine.backends.link import Weighed, firsts_of
+from numseek.engine.backends.link import Weighed, firsts_of, least_of
 from numseek.engine.backends.protocol import Array, Candidates, TextQuery
 
 ANSWERABLE = {Judged, Apart, Among}
@@ -40,9 +40,7 @@ class Expected:
 
     def places(self, ruler: Ruler) -> Array:
         """The key that a ruler gives each."""
-        (weighed, keys), places = self._keyed(ruler), np.full(len(self.keys), np.inf)
-        np.minimum.at(places, weighed.owners, keys)
-        return places
+        return least_of(*self._keyed(ruler), len(self.keys))
 
     def relevance(self) -> Array:
         """That of each one's best passage."""
