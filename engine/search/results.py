@@ -10,10 +10,10 @@ from numseek.engine.query.plan import Condition, Plan
 from numseek.engine.query.wording import describe_amount
 from numseek.engine.search.citations import context_of
 from numseek.engine.search.figures import Figure, figure_of
+from numseek.engine.search.surroundings import heading_at
 from numseek.indexer.document import Document
 from numseek.indexer.pages import page_at
 from numseek.indexer.reading.quantity import DATE_KINDS, Quantity
-from numseek.indexer.reading.text.places import heading_at
 from numseek.indexer.records.hidden import without_hidden
 from numseek.indexer.records.values import name_key
 
