@@ -1,7 +1,7 @@
 """Turns the page of candidates that was chosen into hits."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, get_args
 
 import numpy as np
@@ -72,6 +72,7 @@ class _Explanations:
         self._are_passages = candidates.whole is not None
         self._sorting, self._whole = fitted.sorting, candidates.whole[0].facts if candidates.whole else candidates.facts
         self._records: dict[int, Record] = {}
+        self._deciding: dict[int, tuple[Array, Weighing]] = {}
 
     def fields(self, row: int) -> Any:
         return self._record(row).fields
@@ -152,6 +153,15 @@ class _Explanations:
         pairs = zip(self._criteria, self._scored.evidence, strict=True)
         return [Weighing(criterion.comparison.scorer, self._facts, own.weighed.occurrences) for criterion, own in pairs]
 
+    def _weights_of(self, position: int, fact: int) -> dict[str, float]:
+        """Only the facts that decide for this page are weighed, since a report has thousands of others."""
+        if position not in self._deciding:
+            choices = self._scored.rulings[position].choices.take(self._page)
+            rows = np.sort(self._scored.evidence[position].weighed.rows.take(choices[choices >= 0]))
+            self._deciding[position] = rows, self._weighings[position].only(rows)
+        rows, weighing = self._deciding[position]
+        return weighing.of(int(rows.searchsorted(fact)))
+
     def _match(self, position: int, row: int) -> Match:
         criterion, scored = self._criteria[position], self._scored
         evidence, ruling = scored.evidence[position], scored.rulings[position]
@@ -172,7 +182,7 @@ class _Explanations:
             high=high,
             unit=criterion.unit_name,
             period=conversion.period,
-            why=Reasons(self._weighings[position], fact, evidence.odds.get(fact)),
+            why=Reasons(partial(self._weights_of, position, fact), evidence.odds.get(fact)),
         )
 
     def _judged(self, weighed: Weighed, at: int, comparison: Comparison, row: int) -> Quantity:

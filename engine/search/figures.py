@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from numseek.engine.query.wording import describe_amount
@@ -35,7 +35,7 @@ class Figure:
 
     def to_dict(self) -> dict[str, Any]:
         """This figure as JSON values."""
-        return asdict(self)
+        return {name: getattr(self, name) for name in self.__slots__}
 
     def __str__(self) -> str:
         about = filter(None, (self.subject, self.label, self.period, f"page {self.page}" if self.page else None))

@@ -35,7 +35,8 @@ def extraction(setup: Setup) -> Report:
 
     # Each of ours has sentences of its own, so that neither finds the other's words remembered.
     rows, targets = [], []
-    for at, (name, reader) in enumerate([("extract", extract), ("reading for an index", facts)]):
+    readers: dict[str, Callable[[str], object]] = {"extract": extract, "reading for an index": facts}
+    for at, (name, reader) in enumerate(readers.items()):
         ours, theirs = _seconds(sentences[at::2], reader, quantulum)
         rows.append({"reader": name, "sentences per s": len(ours) / sum(ours), "quantulum3": len(ours) / sum(theirs)})
         targets.append(Target(f"{name}: times as fast as quantulum3", sum(theirs) / sum(ours), "at least", 25))

@@ -1,7 +1,7 @@
 """Gathers the facts of a snapshot's documents, across its segments."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import accumulate
 from operator import or_
 
@@ -18,6 +18,7 @@ from numseek.indexer.storage.arrays import rows_of, run_of, shared
 from numseek.indexer.terms import key_of
 
 _WEIGHED_TOGETHER = 32_768  # documents, since weighing takes 150 bytes a fact
+_LOOKED_UP_FROM_SHARE = 0.05  # of the rows that some span: a table of so many is quicker than a search for each
 
 
 class FactTable:
@@ -96,15 +97,12 @@ class FactTable:
         """Where words stand in the contexts of some facts, given their ascending rows in each segment."""
         found, before = [], 0
         for number, rows in placed:
+            finder = _Finder(rows)
             for word in words if len(rows) else ():
                 facts, places = self._postings.get((number, word), partial(self._context_postings, number, word))
-                if len(facts) >= len(rows):
-                    positions, filed = shared(rows, facts)
-                elif len(facts):
-                    filed, positions = shared(facts, rows)
-                else:
-                    continue
-                found.append(Occurrences(word, positions + before, places.take(filed)))
+                if len(facts):
+                    positions, filed = finder.shared(facts)
+                    found.append(Occurrences(word, positions + before, places.take(filed)))
             before += len(rows)
         return found
 
@@ -129,3 +127,29 @@ class FactTable:
         arrays = self._layout.segments[number].arrays
         run = run_of(arrays["context_keys"], arrays["context_offsets"], key_of(word))
         return arrays["context_facts"][run], arrays["context_places"][run]
+
+
+class _Finder:
+    """Finds some ascending rows of facts in one list of postings after another."""
+
+    def __init__(self, rows: Array) -> None:
+        self._rows = rows
+
+    def shared(self, facts: Array) -> tuple[Array, Array]:
+        """The positions, among the rows and among some ascending facts, of those that are in both."""
+        rows = self._rows
+        first, last = rows.item(0), rows.item(-1)
+        if len(rows) < _LOOKED_UP_FROM_SHARE * (last - first):
+            return shared(rows, facts) if len(facts) >= len(rows) else shared(facts, rows)[::-1]
+        start, stop = facts.searchsorted(np.array([first, last + 1], facts.dtype)).tolist()
+        positions = self._positions.take(facts[start:stop] - first)
+        filed = (positions >= 0).nonzero()[0]
+        return positions.take(filed), filed + start
+
+    @cached_property
+    def _positions(self) -> Array:
+        """For each row from the first to the last, its position or -1."""
+        rows = self._rows
+        positions = np.full(rows[-1] - rows[0] + 1, -1)
+        positions[rows - rows[0]] = np.arange(len(rows))
+        return positions

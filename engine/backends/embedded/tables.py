@@ -66,7 +66,8 @@ class Table:
             plain[own.owners], self._values[own.owners], self._labels[own.owners] = True, own.first, own.label
             compared[handles.take(stated.fact_owners)] = True
             self._scores[own.owners] = np.minimum(weighed.scores[is_plain], _SAFEST)
-            self._leads[own.owners] = _leads(link, stated, weighed)[is_plain].clip(0, _SAFEST)
+            if len(own.owners) and len(weighed.rows) < len(stated.facts):
+                self._leads[own.owners] = _leads(link, stated, weighed)[is_plain].clip(0, _SAFEST)
             if not is_plain.all():
                 self.blocks.append(Block.of(weighed, handles, ~is_plain))
         self.plain, self.others = packed(plain), packed(compared & ~plain)
@@ -126,10 +127,9 @@ def _is_plain(weighed: Weighed) -> Array:
 def _leads(link: Link, stated: Facts, weighed: Weighed) -> Array:
     """For each fact that has a standing, how far behind being in doubt the best of its owner's other facts is."""
     rivals = np.full(stated.fact_owners.max(initial=0) + 1, np.iinfo(np.int32).min, np.int64)
-    if len(weighed.rows) < len(stated.facts):
-        rows, owners, scores, _ = link.scored(stated)
-        behind = np.isin(rows, weighed.rows, invert=True, kind="table")
-        np.maximum.at(rivals, owners[behind], scores[behind].astype(np.int64))
+    rows, owners, scores, _ = link.scored(stated)
+    behind = np.isin(rows, weighed.rows, invert=True, kind="table")
+    np.maximum.at(rivals, owners[behind], scores[behind].astype(np.int64))
     leads: Array = weighed.scores - rivals.take(weighed.owners) - link.doubt
     return leads
 

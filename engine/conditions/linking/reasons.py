@@ -1,7 +1,6 @@
 """Why a number decided. Nothing is worked out until somebody looks."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -21,9 +20,17 @@ class Weighing:
 
     def of(self, row: int) -> dict[str, float]:
         """One fact's, without those that add nothing."""
-        names, table = self._table
-        parts = [(name, round(part, 2)) for name, part in zip(names, table[row].tolist(), strict=True) if part]
-        return {name: part for name, part in sorted(parts, key=lambda named: -abs(named[1])) if part}
+        weighted = self._weighted[self._by_line.item(row)]
+        parts = [(name, round(value * weight, 2)) for name, values, weight in weighted if (value := values.item(row))]
+        return {name: part for name, part in sorted(parts, key=lambda named: (-abs(named[1]), named[0])) if part}
+
+    def only(self, rows: Array) -> "Weighing":
+        """That of a few distinct facts, numbered afresh."""
+        positions = np.full(len(self._facts), -1)
+        positions[rows] = np.arange(len(rows))
+        moved = ((word, positions.take(facts), places) for word, facts, places in self._occurrences)
+        occurrences = [Occurrences(word, own[own >= 0], places[own >= 0]) for word, own, places in moved]
+        return Weighing(self._scorer, self._facts.take(rows), occurrences)
 
     def compared(self) -> Array:
         """Whether each fact is of a kind that could be taken at all."""
@@ -32,30 +39,33 @@ class Weighing:
 
     def totals(self) -> Array:
         """Each fact's score."""
-        totals: Array = self._table[1].sum(axis=1)
-        return totals
+        plain, by_line = (sum([values * weight for _, values, weight in own], 0.0) for own in self._weighted)
+        return np.where(self._by_line, by_line, plain)
 
     @cached_property
-    def _table(self) -> tuple[list[str], Array]:
-        """The names in order, and a column for each."""
-        scorer, parts = self._scorer, defaultdict[str, Array](lambda: np.zeros(len(self._facts)))
-        by_line = scorer.by_line(self._facts["label"])
-        for mode, find, own in (scorer.mode, scorer.features, ~by_line), (REPORT, scorer.report_features, by_line):
-            for name, values in find(self._facts, self._occurrences).items() if own.any() else ():
-                parts[name] += values * own * weights()[mode].get(name, 0.0)
-        names = sorted(name for name, values in parts.items() if values.any())
-        return names, np.array([parts[name] for name in names]).reshape(len(names), len(self._facts)).T
+    def _by_line(self) -> Array:
+        return self._scorer.by_line(self._facts["label"])
+
+    @cached_property
+    def _weighted(self) -> list[list[tuple[str, Array, float]]]:
+        """Each feature's name, column and weight: for ordinary facts, and then for those that are judged by a line."""
+        scorer, weighted = self._scorer, []
+        ways = (scorer.mode, scorer.features, ~self._by_line), (REPORT, scorer.report_features, self._by_line)
+        for mode, find, own in ways:
+            features = find(self._facts, self._occurrences) if own.any() else {}
+            weighted.append([(name, values, weights()[mode].get(name, 0.0)) for name, values in features.items()])
+        return weighted
 
 
 class Reasons(Mapping[str, float]):
     """What each feature adds to one fact's score, the weightiest first. A reader may have made that score `odds`."""
 
-    def __init__(self, weighed: Weighing, row: int, odds: float | None) -> None:
-        self._weighed, self._row, self._odds = weighed, row, odds
+    def __init__(self, weights_of: Callable[[], dict[str, float]], odds: float | None) -> None:
+        self._weights_of, self._odds = weights_of, odds
 
     @cached_property
     def _parts(self) -> dict[str, float]:
-        parts = self._weighed.of(self._row)
+        parts = self._weights_of()
         return parts if self._odds is None else parts | {BY_READER: round(self._odds - sum(parts.values()), 2)}
 
     def __getitem__(self, name: str) -> float:
