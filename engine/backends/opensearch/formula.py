@@ -76,10 +76,8 @@ class Formulas:
         it is divided, its first route and its edges, or else a divisor's factor.
         """
         used = link.labels.mask.nonzero()[0]
-        sizes = np.tile([0.0, np.inf], (len(used), 1)) if link.sizes is None else link.sizes[used]
-        gains = np.zeros(len(used)) if link.in_column is None else link.in_column[used]
         rows: dict[tuple[float, ...], int] = {}
-        traits = _finite(np.column_stack([link.scores[used], sizes, gains, *(own[used] for own in more)]))
+        traits = _finite(np.column_stack([link.traits(used), *(own[used] for own in more)]))
         keys, codes = self._label_keys[used].tolist(), list(map(term_code, link.words))
         return {
             "labels": {

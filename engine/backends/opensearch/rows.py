@@ -16,7 +16,7 @@ from numseek.indexer.settings import Settings
 from numseek.indexer.storage.arrays import FACT, offsets_of, rows_of
 from numseek.indexer.storage.number_vectors import RebuiltVectors
 
-RANKED_FIELDS = ["checksum", "spans", "facts", "contexts"]
+RANKED_FIELDS = ["checksum", "spans", "facts", "contexts", "cells"]
 _EAGER_SECONDS = 60
 
 

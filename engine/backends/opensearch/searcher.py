@@ -17,7 +17,7 @@ from numseek.engine.backends.opensearch.queries import conjuncts, kinds_in
 from numseek.engine.backends.opensearch.reach import Reach
 from numseek.engine.backends.opensearch.reading import BY_KEY, WITHOUT_SOURCE, hits_of
 from numseek.engine.backends.opensearch.rows import Caution, Rows, scores_of
-from numseek.engine.backends.opensearch.scripts import COSINE_SHIFT, rows_in, script
+from numseek.engine.backends.opensearch.scripts import rows_in, script
 from numseek.engine.backends.opensearch.statistics import Statistics, name_of
 from numseek.engine.backends.opensearch.tallies import Tallies, summing, units_in
 from numseek.engine.backends.opensearch.units import Documents, Passages, Selection
@@ -28,7 +28,7 @@ from numseek.indexer.storage.arrays import FIELD_VALUE, rows_of
 _EXACT_UP_TO = 10_000  # passages in the index. Beyond that, shards choose by int8 codes
 _FETCHED_WHOLE_UP_TO = 400  # passages
 _LEAST_WANTED = 100  # the very best lie furthest above their cells' centres, so a bar must be set lower than theirs
-_FIRST_REACH, _REACH_GROWTH = 50, 8  # documents for each that is wanted
+_FIRST_REACH, _REACH_GROWTH = 35, 8  # documents for each that is wanted
 
 
 class ClusterSearcher:
@@ -72,7 +72,7 @@ class ClusterSearcher:
             body = {"query": query, "sort": [BY_KEY], **self._hits.fields(min(limit, guess), formula)}
             return self._leading(hits_of(self._client, body, limit), limit)
         wanted = max(limit, _LEAST_WANTED)
-        is_broad = text.vector is not None and guess > 2 * _FIRST_REACH * wanted
+        is_broad = text.vector is not None and guess > 3 * _FIRST_REACH * wanted
         hits = self._within_reach(Selection(query, formula), wanted) if is_broad else None
         return self._leading((hits or self._most_relevant(Selection(query, formula), limit, guess))[:limit], limit)
 
@@ -203,18 +203,17 @@ class ClusterSearcher:
         return hits_of(self._client, body | self._hits.fields(min(limit, guess), formula), limit)
 
     def _within_reach(self, selection: Selection, wanted: int) -> list[Json] | None:
-        """Score the most promising, and then more until no other could reach the bar. None if that takes most."""
+        """Score the most promising, and then more until no other is likely to count. None if that takes most."""
         if not (cells := self._statistics.cells):
             return None
-        text, size = self._hits.text, _FIRST_REACH * wanted
-        reach = Reach(cells, text, self._hits.terms)
+        reach, size = Reach(cells, self._hits.text, self._hits.terms), _FIRST_REACH * wanted
         score = reach.score(size)
-        while reach.size(score) < self._state.documents / 2 and score > -inf:
+        while reach.size(score) < self._state.documents / 2:
             query = all_queries([reach.query(score), selection.query])
             if len(hits := self._most_relevant(selection._replace(query=query), wanted)) < wanted:
                 score = reach.score(size := size * _FIRST_REACH * wanted // max(len(hits), 1))
-            elif (bar := hits[-1]["sort"][0] - COSINE_SHIFT * text.dense_weight + text.bias) < score:
-                score = max(bar, reach.score(size := size * _REACH_GROWTH))
+            elif reach.bar(hits) < score and not reach.has_petered_out(score, hits):
+                score = max(reach.bar(hits), reach.score(size := size * _REACH_GROWTH))
             else:
                 self._is_pruned = True
                 return hits
