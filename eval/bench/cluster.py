@@ -18,7 +18,7 @@ from numseek.eval.bench.workloads import RememberingEncoder, Workload
 from numseek.eval.cache import digest
 
 _SMALL, _MIDDLING = 2_000, 100_000
-_RELEASE_2_MS = 4.5  # its embedded index on the usual query at _MIDDLING, on the machine of docs/performance.md
+_RELEASE_2_MS = 3.3  # its embedded index on the usual query at _MIDDLING, on the machine of docs/performance.md
 _USUAL = "topic and condition"
 _SHAPES = {
     _USUAL: "{topic} under ${limit:.2f}",
