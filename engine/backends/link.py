@@ -213,7 +213,7 @@ class Link:
         return np.column_stack([self.scores[labels], sizes, gains])
 
     def own_words(self) -> list[str]:
-        """The words that score otherwise than under `shared`."""
+        """The words that may score otherwise than under `shared`. Most of the rest have the very same array."""
         shared = self.shared.words if self.shared else self.words
         return [word for word in {**self.words, **shared} if self.words.get(word) is not shared.get(word)]
 

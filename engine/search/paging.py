@@ -59,12 +59,13 @@ class Pager:
 
     def rounds(self, buckets: Buckets) -> Iterator[Round]:
         """Every hit in order, for as long as the caller goes on asking."""
-        request, grouped, pools = self.request, list[int](), list[tuple[Bucket, Array]]()
-        is_whole = self.is_small or request.mode == "nekg"
+        request, is_whole = self.request, self.is_small or self.request.mode == "nekg"
+        grouped: list[int] = []
+        waiting: list[tuple[Bucket, Array]] = []
         # Ranking a few costs about as much as ranking a hundred, so small buckets wait for those that fill the page.
         # They cannot where a hit's place depends on the others in its round.
-        may_wait = not (self.fitted.answering or self.fitted.sorting or self.orders or request.group_by)
-        unfilled = (request.offset + request.k) * may_wait
+        is_alone = self.fitted.answering or self.fitted.sorting or self.orders or request.group_by
+        unfilled = 0 if is_alone else request.offset + request.k
         for bucket, left in self._counted(buckets, exactly=is_whole):
             placed, depth = np.empty(0, np.int64), _FIRST_ROUND
             while left:
@@ -73,22 +74,27 @@ class Pager:
                 size = min(left if is_whole else round(_POOL_PER_RANK * depth), MAX_DEPTH)
                 if not len(handles := self._pool(bucket, all_of(bucket.filter, fresh, ungrouped), size, left)):
                     break
-                is_all = len(handles) >= left or len(handles) < size
-                taken = len(handles) if is_all or is_whole else min(depth, len(handles))
-                pools, unfilled, depth = [*pools, (bucket, handles)], unfilled - taken, depth * _GROWTH
-                if is_all and unfilled > 0:
+                is_last = len(handles) >= left or len(handles) < size
+                taken = len(handles) if is_last or is_whole else min(depth, len(handles))
+                unfilled -= taken
+                if is_last and unfilled > 0:
+                    waiting.append((bucket, handles))
                     break
-                ranked, earlier, pools = self._ranked(pools), sum([len(own) for _, own in pools[:-1]]), []
-                if bucket.matches and not is_all and size < MAX_DEPTH:
+                ranked = self._ranked([*waiting, (bucket, handles)])
+                if bucket.matches and not is_last and size < MAX_DEPTH:
                     taken = min(taken, self._surely_first(ranked))
-                order, left = ranked.order[: earlier + taken], 0 if is_all else left - taken
-                placed = np.sort(np.concatenate([placed, ranked.handles.take(order[earlier:])]))
+                waited = len(ranked.handles) - len(handles)
+                order = ranked.order[: waited + taken]
+                placed = np.sort(np.concatenate([placed, ranked.handles.take(order[waited:])]))
                 if request.group_by and taken:
                     order = self._first_of_each_group(request.group_by, handles, order, grouped)
                 if len(order):
                     yield ranked._replace(order=order)
-        if pools:
-            yield self._ranked(pools)
+                left = 0 if is_last else left - taken
+                depth *= _GROWTH
+                waiting.clear()
+        if waiting:
+            yield self._ranked(waiting)
 
     def _counted(self, buckets: Buckets, *, exactly: bool) -> Iterator[tuple[Bucket, int]]:
         """Each bucket, with its size. One that is not on the topic may be most of an index, and is taken as endless."""

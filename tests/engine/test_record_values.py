@@ -322,6 +322,15 @@ def test_ranges_end_with_the_last_bucket_that_counts_a_product(index):
     assert (sum(bucket["count"] for bucket in buckets), buckets[-1]["count"]) == (3, 2)
 
 
+def test_an_alternative_that_is_met_outside_a_list_ties_no_item(location):
+    """No one variant is both cheap and light, but the power is the record's own."""
+    items = [{"price": "$20", "weight": "9 kg"}, {"price": "$90", "weight": "1 kg"}]
+    index = Index(location)
+    index.add({"id": str(watts), "text": "Heater", "power": f"{watts} W", "variants": items} for watts in (5, 500))
+    found = index.search("price under $50 or power over 100 W, weight under 2 kg", strict=True)
+    assert [hit.id for hit in found] == ["500"]
+
+
 @pytest.mark.parametrize("sort", ["price", ["price", "-capacity"]])
 def test_a_sort_of_many_records_goes_by_the_item_that_matches(location, monkeypatch, sort):
     """The cheaper a record's small drive, the dearer its large one."""

@@ -33,60 +33,69 @@ class Measuring:
         self.ruler, self._tables, self._passages = ruler, tables, passages
         self._table: Table | None = None
         self._has_blocks = False
-        # Each document is in `_parts`, or takes the number that the table's column has, or is still open.
+        # Each document is still open, or is in `_parts`, or takes the number that the table's column has.
+        self._open, self._in_column = live, live ^ live
         self._parts: list[Keyed] = []
-        self._in_column = self._open = live
         self._column_keys: Array | None = None
 
     def at_most(self, key: float, within: Bits) -> Bits:
         """Those of a set that have such a key."""
-        parts, table, size = self.listed(within), self._table, 64 * len(within)
-        if table and self._column_keys is None and count_of(within) > _WHOLE_COLUMN_FROM_SHARE * size:
-            self._column_keys = self.ruler.keys(table.numbers())
+        self._settle(within)
+        size = 64 * len(within)
+        if self._table and self._column_keys is None and count_of(within) > _WHOLE_COLUMN_FROM_SHARE * size:
+            self._column_keys = self.ruler.keys(self._table.numbers())
         if self._column_keys is None:
             return _passing(self.parts(within), key, size) & within
         passed = packed(self._column_keys <= key) & self._in_column
-        return (passed | _passing(parts, key, size) if parts else passed) & within
+        return (passed | _passing(self._parts, key, size) if self._parts else passed) & within
 
     def parts(self, within: Bits) -> list[Keyed]:
         """The facts of a set. Those of other documents may come too, and some may come twice."""
-        self.listed(within)
+        self._settle(within)
         if self._table and np.count_nonzero(fresh := within & self._in_column):
             self._parts += self._keyed([self._table.numbers(members_of(fresh))])
             self._in_column = self._in_column ^ fresh
         return self._parts
 
-    def listed(self, within: Bits) -> list[Keyed]:
-        """The same, less some facts that are of no list."""
+    def may_have_items(self, within: Bits) -> bool:
+        """False only if none of a set's facts is of a list."""
+        self._settle(within)
+        return any(np.count_nonzero(part.items) for part in self._parts)
+
+    def _settle(self, within: Bits) -> None:
+        """Leave none of a set open."""
         if not np.count_nonzero(fresh := within & self._open):
-            return self._parts
+            return
         link, tables, count = self.ruler.link, self._tables, count_of(fresh)
         if not self._table and not self._passages and (table := tables.of(link, count)):
-            unsure = table.unsure(*link.drift())
-            unsure = unsure | tables.facts.with_labels(link.own_labels) if link.own_labels else unsure
-            self._table, self._in_column, self._open = table, self._open & table.plain & ~unsure, self._open & unsure
-            return self.listed(within)
-        is_many = count * tables.facts_each > _WEIGHED_AFRESH_UP_TO
-        if self._table and is_many and not self._has_blocks:
+            self._table = table
+            self._trust(table, self._with_own_labels(table.unsure(*link.drift())))
+            self._settle(within)
+            return
+        if self._table and not self._has_blocks and count * tables.facts_each > _WEIGHED_AFRESH_UP_TO:
             self._take_blocks(self._table, count)
         if len(handles := members_of(fresh & self._open)):
             self._parts += self._keyed(tables.weighed(link, handles, passages=self._passages))
         self._open = self._open & ~fresh
-        return self._parts
 
     def _take_blocks(self, table: Table, count: int) -> None:
         """The table holds for every document without the words and labels in which the two links differ."""
         if count < _WEIGHED_AFRESH_SHARE * count_of(table.others):
             return
-        link, facts = self.ruler.link, self._tables.facts
-        moved = facts.with_words(link.own_words())
-        moved = moved | facts.with_labels(link.own_labels) if link.own_labels else moved
+        moved = self._with_own_labels(self._tables.facts.with_words(self.ruler.link.own_words()))
         parts = self._keyed(table.blocks)
         if np.count_nonzero(moved & table.others):
             stays = ~mask_of(moved)
             parts = [part.where(stays.take(part.owners)) for part in parts]
-        self._in_column = self._in_column | (self._open & table.plain & ~moved)
-        self._parts, self._open, self._has_blocks = self._parts + parts, self._open & moved, True
+        self._parts, self._has_blocks = self._parts + parts, True
+        self._trust(table, moved)
+
+    def _trust(self, table: Table, but: Bits) -> None:
+        self._in_column, self._open = self._in_column | (self._open & table.plain & ~but), self._open & but
+
+    def _with_own_labels(self, documents: Bits) -> Bits:
+        labels = self.ruler.link.own_labels
+        return documents | self._tables.facts.with_labels(labels) if labels else documents
 
     def _keyed(self, blocks: Iterable[Block]) -> list[Keyed]:
         return [Keyed(block.owners, self.ruler.keys(block), block.items) for block in blocks]

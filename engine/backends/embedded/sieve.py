@@ -24,7 +24,7 @@ class Sieve:
         # Each keeps the object that it is filed under by identity.
         self._tried: dict[int, tuple[Filter, Bits, Bits]] = {}
         self._measuring: dict[int, Measuring] = {}
-        self._vicinities: dict[int, Vicinity] = {}
+        self._vicinities: dict[Near, Vicinity] = {}
 
     def passing(self, filter_: Filter, within: Bits | None = None) -> Bits:
         """Those of a set that pass, or of all the live ones."""
@@ -70,14 +70,19 @@ class Sieve:
         return self._apart(filter_, within) if isinstance(filter_, Apart) else self._near(filter_, within)
 
     def _apart(self, apart: Apart, within: Bits) -> Bits:
+        listed = [
+            group for group in apart.groups if any(self.measuring(own.ruler).may_have_items(within) for own in group)
+        ]
+        if len(listed) < 2:
+            return np.zeros_like(within)
         groups = []
-        for group in apart.groups:
-            parts = [(judged.at_most, part) for judged in group for part in self.measuring(judged.ruler).listed(within)]
-            if sum([np.count_nonzero(part.items) for _, part in parts]):
-                owners, _, items = zip(*[part.where(part.keys <= most) for most, part in parts], strict=True)
-                groups.append((joined(owners), joined(items)))
-        return bits_of([held_apart(groups)], self.size) & within if len(groups) > 1 else np.zeros_like(within)
+        for group in listed:
+            parts = [(own.at_most, part) for own in group for part in self.measuring(own.ruler).parts(within)]
+            owners, _, items = zip(*[part.where(part.keys <= most) for most, part in parts], strict=True)
+            groups.append((joined(owners), joined(items)))
+        return bits_of([held_apart(groups)], self.size) & within
 
     def _near(self, near: Near, within: Bits) -> Bits:
-        vicinity = self._vicinities.setdefault(id(near), Vicinity(self._layout, near))
-        return bits_of([vicinity.among(within, passages=self._passages)], self.size)
+        if near not in self._vicinities:
+            self._vicinities[near] = Vicinity(self._layout, near)
+        return bits_of([self._vicinities[near].among(within, passages=self._passages)], self.size)

@@ -55,8 +55,7 @@ class Table:
         self.blocks: list[Block] = []
         self._values = np.zeros(len(plain))
         self._labels = np.full(len(plain), link.labels.mask.argmax(), np.min_scalar_type(len(link.scores)))
-        self._closed = np.zeros(len(plain), bool)
-        self._deciding = ~self._closed
+        self._zeros, self._deciding = np.zeros(len(plain), bool), np.ones(len(plain), bool)
         # The points that a plain number can lose and still decide, and those by which it can close on its rivals.
         self._scores, self._leads = np.full((2, len(plain)), _SAFEST, np.int16)
         for handles, stated in facts.in_blocks(np.arange(size), link.needed, passages=False):
@@ -74,12 +73,12 @@ class Table:
         self._least_score, self._least_lead = int(self._scores.min()), int(self._leads.min())
 
     def numbers(self, handles: Array | None = None) -> Block:
-        """Those of some plain documents. With none named there is a row for every position of a set, plain or not."""
+        """Those of some plain documents. With none named, a row for each position of a set, and no owners."""
         values, labels = self._values, self._labels
         if handles is not None:
             values, labels = values.take(handles), labels.take(handles)
-        closed, deciding = self._closed[: len(values)], self._deciding[: len(values)]
-        return Block(closed[:0] if handles is None else handles, closed, values, values, closed, labels, deciding)
+        zeros, owners = self._zeros[: len(values)], np.empty(0, np.intp) if handles is None else handles
+        return Block(owners, zeros, values, values, open=zeros, label=labels, decides=self._deciding[: len(values)])
 
     def unsure(self, loss: int, gain: int) -> Bits:
         """`others`, and the plain documents that may not be so if each fact loses or gains up to so many points."""

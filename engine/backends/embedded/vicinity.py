@@ -12,15 +12,15 @@ from numseek.indexer.storage.arrays import rows_of
 
 
 class Vicinity:
-    """One query's use of one such filter. A segment's codes are scanned once, however often it is asked."""
+    """One query's use of one such filter. What a scan of a segment's codes finds is kept."""
 
     def __init__(self, layout: Layout, near: Near) -> None:
-        self.near, self._layout = near, layout
+        self._near, self._layout = near, layout
         self._reaching: dict[int, Array | None] = {}
 
     def among(self, within: Bits, *, passages: bool) -> Array:
         """Those of a set of documents, or of passages, that are near enough. A document may come twice."""
-        layout, (vector, at_least), found = self._layout, (self.near.vector, self.near.at_least), []
+        layout, (vector, at_least), found = self._layout, (self._near.vector, self._near.at_least), []
         are_passages, mask = passages or layout.one_passage_each, mask_of(within)
         starts = layout.passage_starts if are_passages else layout.document_starts
         for number, segment in enumerate(layout.segments):
@@ -42,6 +42,6 @@ class Vicinity:
         if segment.codes is None or strategy.choose(count, segment.passage_vectors.rows, 0) == "exact":
             return None
         if self._reaching.get(number) is None:
-            around = Neighbourhood(segment.passage_vectors, segment.codes, self.near.vector)
-            self._reaching[number] = around.reaching(self.near.at_least, count)
+            around = Neighbourhood(segment.passage_vectors, segment.codes, self._near.vector)
+            self._reaching[number] = around.reaching(self._near.at_least, count)
         return self._reaching[number]
