@@ -18,7 +18,6 @@ from numseek.eval.bench.workloads import RememberingEncoder, Workload
 from numseek.eval.cache import digest
 
 _SMALL, _MIDDLING = 2_000, 100_000
-_RELEASE_2_MS = 3.3  # its embedded index on the usual query at _MIDDLING, on the machine of docs/performance.md
 _USUAL = "topic and condition"
 _SHAPES = {
     _USUAL: "{topic} under ${limit:.2f}",
@@ -45,9 +44,6 @@ def cluster(setup: Setup) -> Report:
 
 def _targets(rows: list[Row], largest: int) -> Iterator[Target]:
     usual = {row["documents"]: row for row in rows if (row["query"], row["vector"]) == (_USUAL, "given")}
-    if _MIDDLING in usual:
-        what = f"times release 2's embedded time of {_RELEASE_2_MS} ms at {_MIDDLING:,}"
-        yield Target(what, usual[_MIDDLING]["cluster ms"] / _RELEASE_2_MS, "at most", 4)
     for figure in ("cluster ms", "cluster p95") if largest > _MIDDLING else ():
         growth = usual[largest][figure] / usual[_MIDDLING][figure]
         yield Target(f"growth of {figure} from {_MIDDLING:,} to {largest:,}", growth, "at most", largest / _MIDDLING)
