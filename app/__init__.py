@@ -3,6 +3,7 @@
 Only the names in `__all__`, and the adapters in docs/integrations.md, are public.
 """
 
+import concurrent.futures.thread  # noqa: F401  (a thread that outlives the main one could no longer import it)
 from importlib import import_module
 from typing import TYPE_CHECKING
 

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from numseek.indexer.cores import usable_cores
+from numseek.indexer.cores import side_by_side, usable_cores
 from numseek.indexer.encoders.hub import cached_revision, model_file
 from numseek.indexer.encoders.runtime import session_of
 from numseek.indexer.encoders.window import Window, window_of
@@ -70,12 +69,9 @@ class MiniLM:
         def run(batch: list[int]) -> None:
             vectors[batch] = _mean_pooled(session, [tokens[position] for position in batch])
 
-        if len(batches) == 1 or sum(map(len, tokens)) < _TOKENS_WORTH_THREADS:
-            list(map(run, batches))
-        else:
-            # A batch to each core beats every core on one batch, and leaves no thread spinning between calls.
-            with ThreadPoolExecutor(usable_cores()) as pool:
-                list(pool.map(run, batches))
+        # A batch to each core beats every core on one batch, and leaves no thread spinning between calls.
+        is_worth_threads = len(batches) > 1 and sum(map(len, tokens)) >= _TOKENS_WORTH_THREADS
+        side_by_side(run, batches, usable_cores() if is_worth_threads else 1)
         return vectors
 
     @cached_property

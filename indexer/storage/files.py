@@ -7,11 +7,11 @@ import mmap
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from numseek.indexer.cores import side_by_side
 from numseek.indexer.errors import NumseekError
 from numseek.indexer.retries import attempts
 
@@ -21,6 +21,7 @@ _Result = TypeVar("_Result")
 SHARING_PATIENCE = 2.0  # seconds
 _HEAD = 1 << 16
 _WORTH_THREADS = 1 << 22  # bytes
+_THREADS = 8  # counting the cores would slow a cold search
 _CREATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
@@ -135,11 +136,7 @@ def verify_all(directory: Path, files: Mapping[str, Fingerprint], *, whole_up_to
     def check(name: str) -> None:
         verify(directory / name, files[name], whole=files[name].size <= whole_up_to)
 
-    if sum(file.size for file in files.values()) < _WORTH_THREADS:
-        list(map(check, files))
-    else:
-        with ThreadPoolExecutor(len(files)) as pool:
-            list(pool.map(check, files))
+    side_by_side(check, files, _THREADS if sum(file.size for file in files.values()) >= _WORTH_THREADS else 1)
 
 
 def map_file(path: Path) -> mmap.mmap:

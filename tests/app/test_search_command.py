@@ -96,6 +96,22 @@ def test_a_search_imports_nothing_heavy(shop):
     assert {"torch", "scipy", "pandas", "pint", "sentence_transformers", "fastapi"}.isdisjoint(modules.split())
 
 
+def test_a_thread_can_search_after_the_main_one_has_ended(shop):
+    program = """
+import sys, threading, numseek
+
+def search():
+    threading.main_thread().join()
+    open_index = numseek.Index
+    sys.modules["numseek.indexer.storage.files"]._WORTH_THREADS = 0
+    print(open_index(sys.argv[1]).search("laptop")[0].text)
+
+threading.Thread(target=search).start()
+"""
+    done = subprocess.run([sys.executable, "-c", program, shop], capture_output=True, text=True, check=True)
+    assert not done.stderr and "laptop" in done.stdout.lower()
+
+
 def test_the_program_prints_everything_before_it_exits(cli, shop):
     command = ["search", "laptop under 3 lbs", "--index", str(shop), "--json"]
     assert probes.timed([*probes.NUMSEEK, *command])[1] == cli(*command).stdout
