@@ -46,9 +46,16 @@ class Layout:
         text = html.text if html.rewrite.source else markdown.text()
         self._rewrites = [html.rewrite, markdown] if html.rewrite.source else [markdown]
         self.tables = [table for table in find_tables(text, html.grids)[0] if len(table.grid) > 1]
-        self.outline = Outline([*html.headings, *marked_headings(text)])
-        # Spaces take the marks' place, so that every offset still holds.
-        text = _HASHES_AND_RULES.sub(lambda found: " " * len(found[0]), text)
+
+        def was_escaped(at: int) -> bool:
+            return source.startswith("\\", self.in_source(at))
+
+        def blanked(mark: re.Match[str]) -> str:
+            """Spaces take a mark's place, so that every offset still holds."""
+            return mark[0] if was_escaped(mark.end() - len(mark[0].lstrip())) else " " * len(mark[0])
+
+        self.outline = Outline([*html.headings, *marked_headings(text, was_escaped)])
+        text = _HASHES_AND_RULES.sub(blanked, text)
         self.text = _PIPED_LINE.sub(lambda found: found[0].replace("|", " "), text)
         self._struck: Marks = {self.span(span): {"verdict": "struck"} for span in struck_spans(source)}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from numseek.engine.memo import Memo
 from numseek.indexer.passages import Span
 from numseek.indexer.reading.text import places
-from numseek.indexer.reading.text.headings import marked_headings
+from numseek.indexer.reading.text.headings import LONGEST_TITLE, marked_headings
 from numseek.indexer.reading.text.rewrite import Rewrite
 
 _LONG = 20_000  # characters
@@ -15,6 +15,7 @@ _NEAR = 700  # a caption lies within this, and so does the rest of an excerpt
 _LEAD = 3_000  # a table's scale may be stated this far before it
 # With any of these, how a part reads may depend on something far before it.
 _FAR_REACHING = ("</", "<!--", "```")
+_OVERLONG_HEADING = re.compile(rf"#(?<![^#\n\f]#) [^\n]{{{LONGEST_TITLE + 1}}}")  # may be one without its links
 # No table goes on across a heading or a paragraph of prose, nor from a row with bars to a line without.
 _BREAK = r"\n\n(?=#{1,6} [A-Z]|[A-Z](?:[^\s|]++ ){20}|(?<=\|\n\n)[A-Z][^|\t\n]*+\n)"
 _NEXT_BREAK, _LAST_BREAK = re.compile(_BREAK), re.compile(f"(?s).*{_BREAK}")
@@ -27,8 +28,7 @@ def heading_at(text: str, offset: int) -> str | None:
     """The nearest heading that a place stands under."""
     if (starts := _starts_of_headings(text)) is None:
         return places.heading_at(text, offset)
-    start, end = _heading(text, starts, offset)
-    return next(iter(places.Places(text[start:end]).headings_at(end - start)), None)
+    return _heading(text, starts, offset)[1]
 
 
 def headers_at(text: str, offset: int) -> str:
@@ -43,7 +43,7 @@ def cut_down(text: str, offsets: Iterable[int]) -> Rewrite:
     """The text without what is far from all of some places, but for their headings. A short one stays whole."""
     rewrite, kept = Rewrite(text), 0
     if (starts := _starts_of_headings(text)) is not None:
-        spans = [span for at in offsets for span in (_heading(text, starts, at), _around(text, at, _LEAD, _NEAR))]
+        spans = [span for at in offsets for span in (_heading(text, starts, at)[0], _around(text, at, _LEAD, _NEAR))]
         for start, end in sorted([*spans, (len(text), len(text))]):
             if start > kept:
                 rewrite.replace(kept, start, "\n\n")
@@ -62,21 +62,22 @@ def _break_before(text: str, offset: int) -> int:
     return found.end() if found else 0
 
 
-def _heading(text: str, starts: list[int], offset: int) -> Span:
-    """The lines of the heading over a place, or an empty span."""
-    at = bisect_right(starts, offset)
-    lines = _HEADING_LINES.match(text, starts[at - 1]) if at else None
-    return lines.span() if lines else (0, 0)
+def _heading(text: str, starts: list[int], offset: int) -> tuple[Span, str | None]:
+    """The lines of the heading over a place and its words, or an empty span. One of markup alone does not count."""
+    for start in reversed(starts[: bisect_right(starts, offset)]):
+        lines = _HEADING_LINES.match(text, start)
+        if lines and (path := places.Places(lines[0]).headings_at(len(lines[0]))):
+            return lines.span(), path[0]
+    return (0, 0), None
 
 
 def _starts_of_headings(text: str) -> list[int] | None:
     """None if the text is to be read whole."""
 
     def find() -> list[int] | None:
-        if any(mark in text for mark in _FAR_REACHING):
+        if any(mark in text for mark in _FAR_REACHING) or _OVERLONG_HEADING.search(text):
             return None
-        unescaped = text.replace("\\#", " #")  # as it is read, at the same length
-        return [heading.start for heading in marked_headings(unescaped) if heading.text]
+        return [heading.start for heading in marked_headings(text)]
 
     # Not by the text itself, which that would keep in memory.
     return _heading_starts.get((len(text), hash(text)), find) if len(text) >= _LONG else None

@@ -22,7 +22,10 @@ def report(heading):
 
 @pytest.mark.parametrize(
     "heading",
-    ["## Mill *{}* &amp; store", "Mill {}\n======", "\f# Mill {}", "<h2>Mill {}</h2>", "# of mills: {}", "\\# M{}"],
+    [
+        *("## Mill *{}* &amp; store", "Mill {}\n======", "\f# Mill {}", "<h2>Mill {}</h2>", "# of mills: {}"),
+        *("# Mill {}\n\n\\# a footnote", "# Mill {}\n\n## ![](logo.png)", f"# [Mill {{}}](/{'far/' * 60})"),
+    ],
 )
 def test_headings_and_headers_are_those_of_the_whole_text(heading):
     text = report(heading)

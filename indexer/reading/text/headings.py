@@ -2,16 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from numseek.indexer.reading.patterns import deferred
 from numseek.indexer.reading.text.layout import Heading
 
+LONGEST_TITLE = 240
 _MARKED = deferred(
-    r"""(?:^|(?<=\f))(?:
-      (?P<code>```(?s:.){0,20000}?^```)
-    | \ {0,3}(?P<hashes>\#{1,6})[ \t]++(?P<title>[^\n]{1,240}+)$
-    | (?P<underlined>[^\s|-][^\n|]{0,120}+)\n(?P<rule>={3,}+|-{3,}+)[ \t\r]*+$
+    rf"""(?:^|(?<=\f))(?:
+      (?P<code>```(?s:.){{0,20000}}?^```)
+    | \ {{0,3}}(?P<hashes>\#{{1,6}})[ \t]++(?P<title>[^\n]{{1,{LONGEST_TITLE}}}+)$
+    | (?P<underlined>[^\s|-][^\n|]{{0,120}}+)\n(?P<rule>={{3,}}+|-{{3,}}+)[ \t\r]*+$
     )""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -19,11 +20,13 @@ _MARKED = deferred(
 _NO_TITLE = deferred(r"^of |\S {2,}\S|\t")
 
 
-def marked_headings(text: str) -> Iterator[Heading]:
-    """The headings that "#" or an underline marks."""
+def marked_headings(text: str, was_escaped: Callable[[int], bool] = lambda _: False) -> Iterator[Heading]:
+    """The headings that "#" or an underline marks. `was_escaped` says whether a character has lost a backslash."""
     if "# " not in text and "\n===" not in text and "\n---" not in text:
         return
     for found in _MARKED.finditer(text):
+        if found["code"] or was_escaped(found.start("hashes" if found["hashes"] else "rule")):
+            continue
         if found["hashes"] and not found["title"].startswith("of "):
             yield Heading(found.start(), len(found["hashes"]), " ".join(found["title"].rstrip("# \r").split()))
         elif found["rule"] and not _NO_TITLE.search(found["underlined"]) and _opens_block(text, found.start()):

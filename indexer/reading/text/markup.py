@@ -49,7 +49,8 @@ class Plain:
         html = Html(markdown.text())
         text = html.text
         self._rewrites = html.rewrite, markdown
-        self.outline = Outline([*html.headings, *marked_headings(text)])
+        marked = marked_headings(text, lambda at: source.startswith("\\", self.span(at, at + 1)[0]))
+        self.outline = Outline([*html.headings, *marked])
         self.tables, self.text = find_tables(text, html.grids)
 
     def span(self, start: int, end: int) -> tuple[int, int]:

@@ -101,6 +101,12 @@ def test_the_heading_and_headers_over_a_place():
     assert heading_at("No heading\n# of rooms: 3\n```\n# a comment\n```\nthe end", 45) is None
 
 
+@pytest.mark.parametrize("line", [r"\# 1 in tents", r"  \#\# note", "Sum\n\\---", "Sum\n\\==="])
+def test_an_escaped_mark_makes_no_heading(line):
+    text = f"# \\# Tents\n\n{line}\n\nthe end"
+    assert heading_at(text, len(text) - 1) == "# Tents"
+
+
 def test_damaged_tables_give_quantities_in_order_and_apart():
     pieces = ["", "", "|", "\n", "\t", "  ", "<td>", "<tr>", "</table>", "$", "%", ")", "2019", "(in millions)", "\f"]
     chance, texts = random.Random(12), [text for text, _ in EXAMPLES.values()]
