@@ -12,6 +12,7 @@ from numseek.server.examples import example_queries
 from numseek.server.facets import facet_fields
 from numseek.server.fields import link_of
 from numseek.server.phrasing import rephrase
+from numseek.server.samples import remembered
 from numseek.server.shape import Shape
 from numseek.server.views import card
 
@@ -212,3 +213,16 @@ def test_the_examples_are_made_again_only_after_a_change(start, shop_copy, monke
     numseek.Index(shop_copy).delete("solo")
     client.get("/ui/start")
     assert made == [6, 5]
+
+
+def test_a_card_shows_an_escaped_mark_as_text():
+    shown = shown_for("tent under $90", "# Tents\n\n\\# 1 in sales\n\nThis tent costs $80.")
+    assert "# 1 in sales" in str(shown)
+
+
+def test_what_was_sampled_is_sampled_again_under_new_settings(shop_copy):
+    with numseek.Index(shop_copy) as index:
+        dollar = remembered(index, lambda index: index.settings.dollar)
+        assert dollar() == "USD"
+        index.reread(replace(index.settings, dollar="CAD"))
+        assert dollar() == "CAD"
