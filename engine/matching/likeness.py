@@ -90,6 +90,8 @@ class Likeness:
     @_remembered
     def bearing(self, noun: str, among_listings: bool) -> Filter:
         """For a noun that only says who has a measure: all documents, unless it is much nearer to some."""
+        if not len(self._sample):
+            return EVERYTHING
         similarities = self._similarities(self._sample, self._meanings.senses(noun)).max(axis=1)
         is_level = similarities.std() <= _LEVEL and (not among_listings or similarities.mean() >= _CONCEIVABLE)
         return EVERYTHING if is_level else self.near(noun, _NEAR_A_BEARER)

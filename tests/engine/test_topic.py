@@ -68,6 +68,11 @@ def test_a_thing_is_told_from_what_is_made_for_it(shop, query, expected):
     assert on_topic(shop, query) == expected
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_filter_that_nothing_passes_is_no_cause_for_a_warning(shop):
+    assert not shop.search("jobs under $500", where={"id": "absent"})
+
+
 def test_the_cheapest_is_the_thing_itself(shop):
     results = shop.search("cheapest tv")
     assert [hit.id for hit in results[:2]] == ["television", "tv"]
