@@ -1,6 +1,7 @@
 """A search of a large index on a cluster does little work, and still finds what an exhaustive one would."""
 
 import zlib
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ pytest.importorskip("opensearchpy", reason='needs pip install ".[opensearch]"')
 
 SIZE, KINDS, WANTED = 4_500, 60, 20
 COLOURS = ["red", "green", "blue", "black", "white", "pink", "brown"]
+SHOP = [{"id": f"{noun}{n}", "text": f"{noun} for ${n}"} for noun in ("tent", "lamp") for n in (10, 20, 30, 40)]
 
 
 class KindEncoder:
@@ -111,3 +113,47 @@ def test_a_small_topic_is_fetched_once_and_judged_here(twins, sent):
     assert ours.total == theirs.total == 5
     assert len(sent) <= 5  # the state, the tallies, the topic's size, its hits and the records
     assert "['Judged'," not in str(sent)
+
+
+def test_an_index_rebuilt_from_the_same_documents_is_searched_by_its_own_cells(locations, sent):
+    texts, url = [f"kind{n % KINDS} lamp {COLOURS[n % 7]} {n}" for n in range(1_500)], locations("opensearch")
+    queries = [TextQuery(KindEncoder().encode([f"kind{n}"])[0], {"lamp": 1.0}, 1.0, 1.0) for n in range(10)]
+    with Index(url, encoder=KindEncoder()) as reader, Index(url, encoder=KindEncoder()) as writer:
+        writer.add(texts)
+        before = [best(reader, EVERYTHING, text) for text in queries]
+        writer._backend._client.request("DELETE", "/{index}")
+        writer.add(reversed(texts))
+        assert [best(reader, EVERYTHING, text) for text in queries] == before
+
+
+@pytest.fixture
+def shop(locations, monkeypatch):
+    """A reader and a writer. The reader calls each of its `interruptions` before one of its requests."""
+    url, search_many = locations("opensearch"), Client.search_many
+    with Index(url, encoder=KindEncoder()) as reader, Index(url, encoder=KindEncoder()) as writer:
+
+        def interrupted(client, bodies):
+            if client is reader._backend._client and bodies:
+                next(reader.interruptions, int)()
+            return search_many(client, bodies)
+
+        writer.add(SHOP)
+        monkeypatch.setattr(Client, "search_many", interrupted)
+        yield reader, writer
+
+
+def test_a_search_ends_though_its_hits_change_before_every_request(shop):
+    reader, writer = shop
+    reader.interruptions = (partial(writer.add, [item | {"version": n} for item in SHOP]) for n in range(100))
+    results = reader.search("tent under $25", check=False)
+    assert results.total == 2 and len({hit.id for hit in results}) == len(SHOP)
+
+
+@pytest.mark.parametrize("requests", range(4, 7))
+def test_what_was_counted_while_a_document_was_away_is_forgotten_when_it_is_back(shop, monkeypatch, requests):
+    monkeypatch.setattr(searcher, "_FETCHED_WHOLE_UP_TO", -1)
+    reader, writer = shop
+    reader.interruptions = iter([*[int] * requests, partial(writer.delete, "tent10")])
+    reader.search("tent under $25", check=False)
+    writer.add(SHOP)
+    assert reader.search("tent under $25", check=False).total == 2

@@ -36,7 +36,7 @@ class ClusterSearcher:
 
     def __init__(self, statistics: Statistics, caution: Caution, *, passages: bool) -> None:
         self._statistics, self._client, self._state = statistics, statistics.client, statistics.state
-        self._passages, self._tallies = passages, Tallies(statistics)
+        self._passages, self._caution, self._tallies = passages, caution, Tallies(statistics)
         self._units = (Passages if passages else Documents)(statistics)
         self._hits = Hits(statistics, self._tallies, caution)
         self._rows = Rows(statistics.vocabulary, statistics.header.settings)
@@ -91,7 +91,8 @@ class ClusterSearcher:
         return part[0].keys.compress(part[1]) if (part := self._part(filter_)) else self._members([filter_])[0]
 
     def passing(self, filters: Sequence[Filter], handles: Array) -> list[Array]:
-        if self._passages or not 0 < len(handles) <= SOURCES_UP_TO:
+        # Fetching the hits again brings their records too, but fails if one has changed, as a second try must not.
+        if self._passages or self._caution or not 0 < len(handles) <= SOURCES_UP_TO:
             members = self._members([all_of(Among(handles), each) for each in filters])
             return [np.isin(handles, own) for own in members]
         return list(map(np.array, self._hits.found_by([self._select(own).query for own in filters], handles.tolist())))

@@ -25,11 +25,14 @@ from numseek.indexer.errors import NumseekError
 from numseek.indexer.label import Label
 
 NAMES_PER_PAGE = 10_000
-_SUMS = ("format", "checksum", "passages", "length")
+_SUMS = ("format", "checksum", "passages", "length", "_seq_no", "cells")
 
 
 class State(NamedTuple):
-    """Changes with any document or the header, whoever wrote it and whether or not they lived to commit."""
+    """Changes with any document or the header, whoever wrote it and whether or not they lived to commit.
+
+    `versions` tells apart the same documents after some were written again, and `cells` after a rebuild.
+    """
 
     header: str
     documents: int
@@ -37,6 +40,8 @@ class State(NamedTuple):
     checksum: int
     passages: int
     length: int
+    versions: int
+    cells: int
 
     def require_current(self, location: str) -> None:
         """Raise if some documents are of an older format, which can only be read back."""
