@@ -143,13 +143,14 @@ class Search:
     def _hits(self, pager: Pager, buckets: Buckets) -> list[Hit]:
         request, snapshot = self._request, self._source.snapshot
         hits: list[Hit] = []
+        shown: set[int] = set()
         start, stop, lowest = request.offset, request.offset + request.k, inf
         for round_ in pager.rounds(buckets):
             handles, candidates, scored, order = round_
             # Scores follow the order, even where a round or a field has set it.
             scored.scores[order] = np.minimum.accumulate(np.minimum(scored.scores.take(order), lowest))
             page, lowest = order[max(start, 0) : stop], scored.scores[order[-1]]
-            if len(page):
+            if len(page := _unshown(page, handles, shown)):
                 lacks = _lacks(pager, round_, page)  # on a cluster, this brings the records too
                 records = pager.searcher.records(handles.take(page))
                 hits += explain(page, records, pager.fitted, pager.text, candidates, scored, snapshot.labels, lacks)
@@ -170,6 +171,15 @@ class Search:
         groups = groups_of(searcher, request.group_by, matches) if request.group_by else None
         facets = {name: facet(searcher, own, matches, groups, spellings) for name, own in request.facets.items()}
         return len(matches) if groups is None else int(np.count_nonzero(np.bincount(groups))), facets
+
+
+def _unshown(page: Array, handles: Array, shown: set[int]) -> Array:
+    """Those of a page that are new to `shown`, which gains them. A document that changes may be in two buckets."""
+    is_new = []
+    for handle in handles.take(page).tolist():
+        is_new.append(handle not in shown)
+        shown.add(handle)
+    return page.compress(is_new)
 
 
 def _lacks(pager: Pager, round_: Round, page: Array) -> Lacks:

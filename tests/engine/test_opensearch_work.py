@@ -157,3 +157,11 @@ def test_what_was_counted_while_a_document_was_away_is_forgotten_when_it_is_back
     reader.search("tent under $25", check=False)
     writer.add(SHOP)
     assert reader.search("tent under $25", check=False).total == 2
+
+
+@pytest.mark.parametrize("requests", range(5, 10))
+def test_a_document_that_leaves_the_topic_in_mid_search_is_shown_once(shop, requests):
+    reader, writer = shop
+    writer.add(f"stool {n}" for n in range(50))
+    reader.interruptions = iter([*[int] * requests, partial(writer.add, [{"id": "tent10", "text": "lamp for $10"}])])
+    assert [hit.id for hit in reader.search("tent under $25", 60, check=False)].count("tent10") == 1
