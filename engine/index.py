@@ -17,7 +17,7 @@ from numseek.engine.memo import Memo
 from numseek.engine.query.parser import parse
 from numseek.engine.query.plan import Plan
 from numseek.engine.search.overview import Overview, overview_of
-from numseek.engine.search.request import Mode, Ranges, Sorts, checked_id, checked_settings, request_of
+from numseek.engine.search.request import Mode, Ranges, Sorts, checked_id, checked_settings, plan_of, request_of
 from numseek.engine.search.results import Results
 from numseek.engine.search.run import Source, no_results, search_all, twice
 from numseek.engine.search.similar import similar, unknown_id
@@ -200,7 +200,7 @@ class Index:
         try:
             options = offset, strict, where, mode, passages, on_topic, facets, group_by, sort, ranges
             request = request_of(snapshot, k, *options, check=check)
-            plans = [_plan_of(query, header.settings) for query in queries]
+            plans = [plan_of(query, header.settings) for query in queries]
             if snapshot and snapshot.size:
                 return search_all(self._source(snapshot, header), plans, request)
         except _SIGNS_OF_DAMAGE as error:
@@ -226,7 +226,7 @@ class Index:
             raise unknown_id(id)
         source = self._source(snapshot, self._header(snapshot.header))
         request = request_of(snapshot, k, where=where, group_by=group_by)
-        return twice(similar, source, id, _plan_of(query or "", source.catalog.settings), request)
+        return twice(similar, source, id, plan_of(query or "", source.catalog.settings), request)
 
     def suggest(self, text: str, k: int = 8, *, where: Where | None = None) -> list[str]:
         """Up to `k` completions of a query's last word that have matches within `where`, the commonest first."""
@@ -391,12 +391,6 @@ class Index:
             catalog = Catalog(snapshot.labels, snapshot.label_counts, lambda: snapshot.label_sizes, header.settings)
             source = self._searched = Source(snapshot, catalog, meanings, Memo(8))
         return source
-
-
-def _plan_of(query: str | Plan, settings: Settings) -> Plan:
-    if isinstance(query, Plan):
-        return query
-    return Plan() if isinstance(query, str) and not query.strip() else parse(query, settings)
 
 
 def _quiet(done: int) -> None:

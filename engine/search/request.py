@@ -10,7 +10,8 @@ import numpy as np
 
 from numseek.engine.backends.filters import Filter
 from numseek.engine.backends.protocol import Snapshot
-from numseek.engine.query.plan import Sort
+from numseek.engine.query.parser import parse
+from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.search.field_names import FieldNames
 from numseek.engine.search.orders import FieldOrder
 from numseek.engine.search.where import Where, where_filter
@@ -153,6 +154,13 @@ def _field_name(argument: str, name: object) -> str:
     if not isinstance(name, str) or not name.strip():
         raise NumseekError(f'{argument} must be the name of a field, such as "brand"')
     return name
+
+
+def plan_of(query: str | Plan, settings: Settings) -> Plan:
+    """A caller's query. An empty one asks for everything."""
+    if isinstance(query, Plan):
+        return query
+    return Plan() if isinstance(query, str) and not query.strip() else parse(query, settings)
 
 
 def checked_settings(settings: Settings | None) -> Settings | None:

@@ -5,7 +5,11 @@ from pathlib import Path
 from numseek.eval.bench.report import Report
 from numseek.indexer.errors import require
 
-_SYSTEMS = (("Qdrant Edge", "Qdrant ms", "Qdrant p95", "tab:gray"), ("numseek", "ms", "p95", "tab:blue"))
+_SYSTEMS = (
+    ("Qdrant Edge", "Qdrant ms", "Qdrant p95", "tab:gray"),
+    ("numseek, matches only", "ms", "p95", "tab:blue"),
+    ("numseek, on any topic", "any topic", "any topic", "tab:orange"),
+)
 
 
 def plot_latency(report: Report, path: Path) -> None:
@@ -19,12 +23,10 @@ def plot_latency(report: Report, path: Path) -> None:
             medians = [row[median] for row in rows]
             panel.plot(shares, medians, "o-", color=colour, label=name)
             panel.fill_between(shares, medians, [row[tail] for row in rows], color=colour, alpha=0.15, linewidth=0)
-            for point in zip(shares, medians, strict=True):
-                panel.annotate(f"{point[1]:.1f}", point, (0, -13), textcoords="offset points", ha="center", fontsize=8)
         panel.set(xscale="log", xlabel="documents that pass", title=f"Condition {kind} {relation} the topic")
         panel.xaxis.set_major_formatter("{x:g}%")
         panel.grid(alpha=0.3)
-    panels[0].set(ylabel="milliseconds: median, and up to p95", ylim=(0, None))
-    panels[0].legend(loc="upper left")
+    panels[0].set(ylabel="milliseconds: median, and up to p95", ylim=(0, 1.2 * panels[0].get_ylim()[1]))
+    panels[0].legend(loc="upper left", fontsize=8)
     figure.suptitle(report.about.partition(";")[0])
     figure.savefig(path, dpi=110)
