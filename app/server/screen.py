@@ -10,6 +10,7 @@ from pydantic import Field
 from numseek.engine.index import Index
 from numseek.engine.query.plan import Plan, Sort
 from numseek.engine.query.question import read_question
+from numseek.engine.search.request import plan_of
 from numseek.engine.search.results import Hit, Results
 from numseek.indexer.limits import MAX_DEPTH
 from numseek.indexer.terms import stem
@@ -130,8 +131,7 @@ class Screens:
         return [] if found and stem(folded(found[0])) == stem(folded(typed)) else found
 
     def _search(self, asked: Asked) -> "_Search":
-        query = asked.query()
-        plan = query if isinstance(query, Plan) else self._index.parse(query) if query.strip() else Plan()
+        plan = plan_of(asked.query(), self._index.settings)
         return _Search(self._index, plan, asked, self._shape())
 
 

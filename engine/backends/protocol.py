@@ -1,5 +1,6 @@
 """The seam between the engine and storage. Reading, planning, verdicts and fusion all lie on the engine's side."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -22,6 +23,11 @@ Vectors = NDArray[np.float32]
 
 BM25_K1, BM25_B = 1.2, 0.75
 REMEMBERED_VALUES = 50_000
+
+
+def idf(holding: int, passages: int) -> float:
+    """BM25's weight for a term that some of the passages have. A cluster may count more than its state had."""
+    return math.log(1 + (max(passages - holding, 0) + 0.5) / (holding + 0.5))
 
 
 class OutdatedError(NumseekError):

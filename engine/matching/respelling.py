@@ -9,7 +9,7 @@ from numseek.engine.backends.filters import EVERYTHING, Filter, all_of
 from numseek.engine.conditions.linking.vectors import neighbours
 from numseek.engine.matching.english import is_common, is_derived, is_known_name
 from numseek.engine.matching.scope import Scope
-from numseek.engine.matching.words import Word, forms_of, having_all, words_of
+from numseek.engine.matching.words import Word, as_one, having_all, words_of
 from numseek.engine.query.phrases import taken_as
 from numseek.engine.query.plan import Plan, noting
 from numseek.indexer.dictionary import JOINED, NAME, REPORT, WRITTEN
@@ -47,7 +47,7 @@ def respelled(plan: Plan, scope: Scope) -> Plan:
 def _unknown(words: Sequence[Word], topic: str, scope: Scope) -> list[Word]:
     """The words that no document has. A stem may hide a slip, as that of "porch" does in "porche"."""
     # Roles will ask for each pair as one word, and on a cluster that would be a round trip.
-    pairs = [forms_of(one.forms.joined + other.forms.joined) for one, other in pairwise(words) if not other.link]
+    pairs = [as_one(one, other) for one, other in pairwise(words) if not other.link]
     entries = [word.forms.tallied for word in words] + [pair.as_written for pair in pairs]
     known = scope.tallies([entry for own in entries for entry in own])
     return [

@@ -11,7 +11,7 @@ from numseek.engine.matching.meanings import Meanings, is_landmark, stands_for_a
 from numseek.engine.matching.needs import JOINING, Need, merged
 from numseek.engine.matching.scope import Scope
 from numseek.engine.matching.subjects import Named, subjects_in
-from numseek.engine.matching.words import Forms, Word, forms_of, head_of, words_of
+from numseek.engine.matching.words import Forms, Word, as_one, forms_of, head_of, words_of
 from numseek.engine.query.plan import Plan
 from numseek.engine.query.synonyms import Thesaurus
 from numseek.indexer import dictionary
@@ -244,7 +244,7 @@ class Roles:
             having = any_of(forms.having(in_passage=True), forms.having(LABELLED))
         for pair in self._words[max(at - 1, 0) : at + 1], self._words[at : at + 2]:
             if len(pair) == 2 and not pair[1].link:
-                together = forms_of(pair[0].forms.joined + pair[1].forms.joined)
+                together = as_one(*pair)
                 if any(map(self._scope.tallies(together.as_written).get, together.as_written)):
                     is_model = word is pair[1] and forms.is_code  # the "13" of "iphone 13" is no other 13
                     having = any_of(together.having(), NOTHING if is_model else having)

@@ -136,6 +136,11 @@ def forms_of(text: str) -> Forms:
     return Forms(joined, key, stems, longer, entries, sorts, as_written, tuple(tallied), is_code, is_thing)
 
 
+def as_one(first: Word, second: Word) -> Forms:
+    """The forms of two words when they are run together."""
+    return forms_of(first.forms.joined + second.forms.joined)
+
+
 def head_of(words: Sequence[Word]) -> Word | None:
     """The last word before any preposition that could name what is sought."""
     own = [word for word in words if not word.is_aside and not word.forms.is_code]

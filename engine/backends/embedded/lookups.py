@@ -43,8 +43,6 @@ class Lookups:
 
     def holders(self, leaf: Lookup, *, passages: bool) -> Bits:
         """The documents, or the passages, for which a leaf holds."""
-        if (known := self._sets.peek((leaf, passages))) is not None:
-            return known
         if isinstance(leaf, HasValue) and len(leaf.keys) > _LONGEST_REMEMBERED:
             return self._holders(leaf, passages)
         return self._sets.get((leaf, passages), partial(self._holders, leaf, passages))

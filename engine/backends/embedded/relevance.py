@@ -1,6 +1,5 @@
 """Scores a snapshot's passages for a text or a vector: exactly, or from a shortlist where many pass."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from numseek.engine.backends.embedded.bits import Bits, count_of, mask_of, membe
 from numseek.engine.backends.embedded.layout import Layout, joined
 from numseek.engine.backends.embedded.lexical import LexicalScores, SegmentText
 from numseek.engine.backends.embedded.shortlist import Neighbourhood, Shortlist
-from numseek.engine.backends.protocol import BM25_K1, Array, TextQuery
+from numseek.engine.backends.protocol import BM25_K1, Array, TextQuery, idf
 
 
 class Relevance:
@@ -26,7 +25,7 @@ class Relevance:
             own = [segment.term(term) for segment in texts]
             if holding := sum([each.holding for each in own]):
                 found.append(own)
-                weights.append(weight * math.log(1 + (layout.passages - holding + 0.5) / (holding + 0.5)))
+                weights.append(weight * idf(holding, layout.passages))
                 ideal += weights[-1] / (BM25_K1 + 1)
         self.is_level = text.vector is None and not found
         self._lexical = [

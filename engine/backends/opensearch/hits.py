@@ -1,6 +1,5 @@
 """The hits that one search has fetched. Each brings all that ranking needs, and stays one version of its document."""
 
-import math
 from collections.abc import Sequence
 
 from numseek.engine.backends.opensearch.clauses import among
@@ -11,7 +10,7 @@ from numseek.engine.backends.opensearch.rows import RANKED_FIELDS, Caution
 from numseek.engine.backends.opensearch.scripts import script, vector_parts
 from numseek.engine.backends.opensearch.statistics import Statistics
 from numseek.engine.backends.opensearch.tallies import Tallies
-from numseek.engine.backends.protocol import BM25_B, BM25_K1, NO_TEXT, OutdatedError, TextQuery
+from numseek.engine.backends.protocol import BM25_B, BM25_K1, NO_TEXT, OutdatedError, TextQuery, idf
 
 SOURCES_UP_TO = 32  # the records of so few hits cost less than a second request for them
 _RECORD: Json = {"docvalue_fields": ["checksum"], **WITH_SOURCE}
@@ -32,10 +31,7 @@ class Hits:
         if text is self.text:
             return
         state, holding = self._state, self._tallies.holding(text.terms)
-        weights = {
-            term: text.terms[term] * math.log(1 + (max(state.passages - count, 0) + 0.5) / (count + 0.5))
-            for term, count in holding.items()
-        }
+        weights = {term: text.terms[term] * idf(count, state.passages) for term, count in holding.items()}
         total = sum(weights.values())
         self._seen, self.text = {}, text
         self.terms = {term: (weight / total, holding[term] / state.passages) for term, weight in weights.items()}
